@@ -1,0 +1,1 @@
+"""Slash commands for the hosts, one file each."""

@@ -1,0 +1,1 @@
+"""Tables in plain SQL, for any backend that speaks it."""

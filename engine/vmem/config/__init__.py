@@ -1,0 +1,1 @@
+"""Settings, their layers, and where vmem keeps its files."""

@@ -1,0 +1,41 @@
+"""Every error that vmem raises on purpose. Each message names the cause and the mend."""
+
+
+class VmemError(Exception):
+    """A failure whose message can be shown to a person as it is."""
+
+
+class InvalidInputError(VmemError):
+    pass
+
+
+class NotFoundError(VmemError):
+    pass
+
+
+class AmbiguousIdError(VmemError):
+    pass
+
+
+class StaleEditError(VmemError):
+    """Someone else changed the same fields since the editor read them."""
+
+
+class UndoError(VmemError):
+    pass
+
+
+class ConfigError(VmemError):
+    pass
+
+
+class StoreError(VmemError):
+    pass
+
+
+class StoreBusyError(StoreError):
+    """Another process holds the write lock. The store itself is sound."""
+
+
+class ProviderError(VmemError):
+    """A model is missing, unreachable or answering wrongly."""

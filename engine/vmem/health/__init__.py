@@ -1,0 +1,1 @@
+"""Checks, figures, logs and background upkeep."""

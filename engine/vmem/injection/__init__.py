@@ -1,0 +1,1 @@
+"""Choosing what an agent is told, and accounting for it."""

@@ -1,0 +1,20 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a long job is. `total` is None while it is unknown."""
+
+    label: str
+    done: int = 0
+    total: int | None = None
+    unit: Literal["bytes", "items"] = "items"
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def ignore_progress(_progress: Progress) -> None:
+    """The listener for callers that show nothing."""

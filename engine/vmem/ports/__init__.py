@@ -1,0 +1,1 @@
+"""What the engine asks of its adapters."""
