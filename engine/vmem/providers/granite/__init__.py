@@ -1,0 +1,1 @@
+"""The default embedder: granite-embedding-107m-multilingual, as int8 on CTranslate2."""

@@ -1,0 +1,91 @@
+"""Fetches the model's files from the Hugging Face hub or a mirror of it.
+
+This streams through the hub's HTTP client because `hf_hub_download` retries a dead host for minutes,
+prints to the terminal and keeps a second copy of the weights.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from http import HTTPStatus
+from pathlib import Path
+
+from huggingface_hub import constants, get_session, hf_hub_url
+
+from vmem.errors import ProviderError
+from vmem.model.progress import OnProgress, Progress
+from vmem.providers.granite.source import FILES, REPOSITORY, REVISION, SourceFile
+
+_LABEL = "Downloading the embedding model"
+_CONNECT_SECONDS = 4
+_REPORT_EVERY_BYTES = 1 << 20
+
+
+def download(files: Sequence[SourceFile], folder: Path, on_progress: OnProgress) -> None:
+    """Fill `folder` with verified files, carrying on from where an earlier attempt stopped."""
+    folder.mkdir(exist_ok=True)
+    total = sum(file.size for file in files)
+    finished = 0
+    for file in files:
+        for size in _fetch(file, folder):
+            on_progress(Progress(_LABEL, finished + size, total, "bytes"))
+        finished += file.size
+
+
+def _fetch(file: SourceFile, folder: Path) -> Iterator[int]:
+    """Yields the size of the file as it grows."""
+    path = folder / file.name
+    path.touch()
+    size = reported = path.stat().st_size
+    yield min(size, file.size)
+    if size < file.size:
+        with path.open("r+b") as output:
+            for offset, chunk in _stream(file.name, start=size):
+                output.seek(offset)
+                size = offset + output.write(chunk)
+                if size > file.size:
+                    break
+                if size - reported >= _REPORT_EVERY_BYTES:
+                    reported = size
+                    yield size
+    if not file.is_intact_in(folder):
+        path.unlink()
+        raise _failure(f"{file.name} arrived with the wrong checksum")
+    yield file.size
+
+
+def _stream(name: str, start: int) -> Iterator[tuple[int, bytes]]:
+    """Yields chunks with their offsets, which begin at 0 if the server cannot resume."""
+    headers = {"Accept-Encoding": "identity"}
+    if start:
+        headers["Range"] = f"bytes={start}-"
+    if token := os.environ.get("HF_TOKEN", "").strip():  # A company's mirror may ask for one.
+        headers["Authorization"] = f"Bearer {token}"
+    patience = constants.HF_HUB_DOWNLOAD_TIMEOUT
+    try:
+        url = hf_hub_url(REPOSITORY, name, revision=REVISION, endpoint=_endpoint())
+        timeouts = (_CONNECT_SECONDS, patience, patience, patience)
+        with get_session().stream("GET", url, headers=headers, timeout=timeouts) as response:
+            if response.is_success:
+                offset = start if response.status_code == HTTPStatus.PARTIAL_CONTENT else 0
+                for chunk in response.iter_bytes():
+                    yield offset, chunk
+                    offset += len(chunk)
+    except Exception as error:  # The HTTP library, and so its errors, differs between the hub's versions.
+        raise _failure(str(error).rstrip(".") or type(error).__name__) from error
+    if not response.is_success:
+        raise _failure(f"HTTP {response.status_code} for {name}")
+
+
+def _endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+
+
+def _failure(cause: str) -> ProviderError:
+    without_login = re.sub(r"//[^/]*@", "//", _endpoint())
+    names = " and ".join(file.name for file in FILES)
+    return ProviderError(
+        f"Could not download the embedding model from {without_login}: {cause}. "
+        f"Set HF_ENDPOINT to a mirror or HTTPS_PROXY to a proxy, or copy {names} from {REPOSITORY} "
+        "into a folder and name it in embedder.options.folder. Then run `vmem maintain`."
+    )

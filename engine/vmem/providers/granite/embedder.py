@@ -1,0 +1,81 @@
+"""The EmbeddingProvider for the default model. Heavy imports wait until they are needed."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vmem.errors import ProviderError
+from vmem.model.progress import OnProgress
+from vmem.ports.providers import Vectors
+from vmem.providers.granite import cache
+
+if TYPE_CHECKING:
+    from vmem.providers.granite.encoder import Encoder
+
+
+class GraniteEmbedder:
+    """`folder` holds a copy of the hub's files, to install from where the hub cannot be reached."""
+
+    def __init__(self, folder: str | None = None) -> None:
+        # Unlike Path.expanduser, this does not raise on the home of an unknown user.
+        self._local_copy = Path(os.path.expanduser(folder)) if folder else None  # noqa: PTH111
+        self._model_folder = cache.model_folder()
+        self._encoder: Encoder | None = None
+        self._loading = threading.Lock()
+
+    @property
+    def fingerprint(self) -> str:
+        return "granite-embedding-107m-multilingual@d6cffd3/int8"
+
+    def is_installed(self) -> bool:
+        return cache.is_complete(self._model_folder)
+
+    def install(self, on_progress: OnProgress) -> None:
+        if cache.is_intact(self._model_folder):
+            return
+        try:
+            from vmem.providers.granite.install import install
+
+            install(self._model_folder, self._local_copy, on_progress)
+        except ImportError as error:
+            raise _broken_library(error) from error
+
+    def embed_query(self, text: str) -> Vectors:
+        vector: Vectors = self.embed_passages([text])[0]
+        return vector
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        with self._loading:
+            if self._encoder is None:
+                self._encoder = self._load()
+        try:
+            return self._encoder.encode(texts)
+        except (RuntimeError, ValueError, MemoryError) as error:
+            raise ProviderError(f"The embedding model failed: {error!r}. Run `vmem doctor`.") from error
+
+    def _load(self) -> Encoder:
+        folder = self._model_folder
+        if not folder.is_dir():
+            raise ProviderError("The embedding model is not installed. Run `vmem maintain` to install it.")
+        if not cache.is_intact(folder):
+            cache.mark_damaged(folder)
+            raise ProviderError(
+                f"The embedding model in {folder} is damaged. Run `vmem maintain` to install it again."
+            )
+        try:
+            from vmem.providers.granite.encoder import Encoder
+
+            return Encoder(folder)
+        except Exception as error:  # Native libraries fail in many ways, and none may stop a save.
+            raise _broken_library(error) from error
+
+
+def _broken_library(error: Exception) -> ProviderError:
+    return ProviderError(
+        f"A library that the embedding model needs could not start ({type(error).__name__}: {error}). "
+        "Reinstall vmem with its dependencies, or choose another embedder in the config."
+    )
