@@ -17,6 +17,10 @@ class AmbiguousIdError(VmemError):
     pass
 
 
+class NotAllowedError(VmemError):
+    """An agent tried what only a person may do."""
+
+
 class StaleEditError(VmemError):
     """Someone else changed the same fields since the editor read them."""
 

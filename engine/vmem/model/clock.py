@@ -1,0 +1,62 @@
+"""Times, and the hybrid logical clock that orders revisions."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from vmem.errors import InvalidInputError
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_COUNTER_BITS = 16
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
+_DURATION_PART = r"(\d{1,9}(?:\.\d+)?)\s*(mo|[smhdwy])\s*"
+MAX_DURATION = timedelta(days=36_500)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def to_millis(moment: datetime) -> int:
+    return (moment.astimezone(UTC) - _EPOCH) // timedelta(milliseconds=1)
+
+
+def from_millis(millis: int) -> datetime:
+    return _EPOCH + timedelta(milliseconds=millis)
+
+
+def tick(last: int, wall: datetime) -> int:
+    """The next clock value: wall time in the high bits, yet always after `last`."""
+    return max(last + 1, to_millis(wall) << _COUNTER_BITS)
+
+
+def wall_time(clock: int) -> datetime:
+    return from_millis(clock >> _COUNTER_BITS)
+
+
+def after(duration: timedelta) -> datetime:
+    if not timedelta(0) < duration <= MAX_DURATION:
+        raise InvalidInputError("A duration must be more than zero and at most 100 years.")
+    return now() + duration
+
+
+def parse_duration(text: str) -> timedelta:
+    """Read `45m`, `1h30m` or `2w`."""
+    spelled = text.strip().lower()
+    if not re.fullmatch(f"(?:{_DURATION_PART})+", spelled):
+        raise InvalidInputError(f"{text!r} is not a duration. Write it like 45m, 2h, 7d, 2w, 6mo or 1y.")
+    seconds = sum(float(count) * _SECONDS[unit] for count, unit in re.findall(_DURATION_PART, spelled))
+    if not 0 < seconds <= MAX_DURATION.total_seconds():
+        raise InvalidInputError(f"The duration {text!r} must be more than zero and at most 100 years.")
+    return timedelta(seconds=seconds)
+
+
+def parse_moment(text: str) -> datetime:
+    """Read an ISO date or time (local unless it names a zone), or a duration meaning that long ago."""
+    try:
+        if re.fullmatch(f"(?:{_DURATION_PART})+", text.strip().lower()):
+            return now() - parse_duration(text)
+        return datetime.fromisoformat(text.strip()).astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InvalidInputError(
+            f"{text!r} is not a date. Write it like 2026-03-31, or 7d for a week ago."
+        ) from None

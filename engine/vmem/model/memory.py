@@ -1,0 +1,193 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Any, Literal, get_args
+
+from vmem.model.action import Action
+from vmem.model.clock import from_millis, now
+from vmem.model.ids import digest, short_id
+from vmem.model.revision import Record, Revision, members
+from vmem.model.scope import GLOBAL
+
+MEMORY = "memory"
+TAG = "tag"
+
+Kind = Literal["preference", "decision", "fix", "fact", "summary"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+DEFAULTS: Mapping[str, Any] = {
+    "text": "",
+    "title": "",
+    "scope": GLOBAL,
+    "kind": "fact",
+    "topic": "",
+    "metadata": {},
+    "importance": 3,
+    "pinned": False,
+    "expires": None,
+    "origin": "",
+    "files": [],
+    "forgotten": False,
+    "unhelpful": False,
+}
+"""The value of each stored field until a revision sets it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    id: str
+    text: str
+    title: str
+    scope: str
+    scope_id: str
+    kind: str
+    topic: str
+    tags: tuple[str, ...]
+    metadata: Mapping[str, Any]
+    importance: int
+    pinned: bool
+    expires_at: datetime | None
+    origin: str
+    files: tuple[str, ...]
+    forgotten: bool
+    unhelpful: bool
+    created_at: datetime
+    created_by: str
+    """`person`, `agent` or `system`."""
+    updated_at: datetime
+    version: str
+    """Pass it to an edit as `base`, so that the edit cannot overwrite a change that it never saw."""
+
+    @property
+    def short_id(self) -> str:
+        return short_id(self.id)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= now()
+
+    @property
+    def content(self) -> str:
+        """What is embedded, and what an agent is shown."""
+        return f"{self.title}\n{self.text}" if self.title else self.text
+
+    @property
+    def content_digest(self) -> str:
+        return digest(self.content)
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A memory to save. What is left as None takes its default, or stays as it is on a duplicate."""
+
+    text: str
+    title: str | None = None
+    kind: Kind | None = None
+    topic: str | None = None
+    tags: Sequence[str] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    importance: int | None = None
+    pinned: bool = False
+    ttl: timedelta | None = None
+    files: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A change to a memory. What is left as None stays; an empty title or topic removes it."""
+
+    text: str | None = None
+    title: str | None = None
+    kind: Kind | None = None
+    topic: str | None = None
+    tags: Sequence[str] | None = None
+    metadata: Mapping[str, Any] | None = None
+    importance: int | None = None
+    ttl: timedelta | Literal["never"] | None = None
+    files: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    memory: Memory
+    created: bool
+    conflicts: tuple[str, ...] = ()
+    redacted: bool = False
+    """A secret or a private span was taken out of the text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Changed:
+    memories: tuple[Memory, ...]
+    """The memories that were named, as they are now."""
+    action: Action | None
+    """None if they were that way already."""
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One step of a memory's history."""
+
+    revision: Revision
+    verb: str
+    memory: Memory
+    """As it stood after this revision."""
+
+
+@dataclass(frozen=True, slots=True)
+class Purged:
+    count: int
+    out_of_reach: tuple[str, ...]
+    """Where copies of the text may remain."""
+
+
+def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
+    values = {**DEFAULTS, **{name: value for name, value in record.fields.items() if value is not None}}
+    first, last = record.revisions[0], record.revisions[-1]
+    return Memory(
+        id=record.id,
+        text=values["text"],
+        title=values["title"],
+        scope=scope_name,
+        scope_id=scope_id,
+        kind=values["kind"],
+        topic=values["topic"],
+        tags=members(record.fields, TAG),
+        metadata=dict(values["metadata"]),
+        importance=values["importance"],
+        pinned=values["pinned"],
+        expires_at=None if values["expires"] is None else from_millis(values["expires"]),
+        origin=values["origin"],
+        files=tuple(values["files"]),
+        forgotten=values["forgotten"],
+        unhelpful=values["unhelpful"],
+        created_at=first.at,
+        created_by=first.actor,
+        updated_at=last.at,
+        version=last.id,
+    )
+
+
+def as_one(twins: Sequence[Memory]) -> Memory:
+    """Equal texts in one scope show as one memory, under the lowest id, losing nothing that either has."""
+    ordered = sorted(twins, key=lambda twin: twin.id)
+    if len(ordered) == 1:
+        return ordered[0]
+    expiries = [twin.expires_at for twin in ordered if twin.expires_at]
+    newest = max(ordered, key=lambda twin: twin.updated_at)
+    return replace(
+        ordered[0],
+        title=next((twin.title for twin in ordered if twin.title), ""),
+        topic=next((twin.topic for twin in ordered if twin.topic), ""),
+        kind=next((twin.kind for twin in ordered if twin.kind != DEFAULTS["kind"]), DEFAULTS["kind"]),
+        tags=tuple(sorted({tag for twin in ordered for tag in twin.tags})),
+        files=tuple(dict.fromkeys(path for twin in ordered for path in twin.files)),
+        metadata={key: value for twin in reversed(ordered) for key, value in twin.metadata.items()},
+        importance=max(twin.importance for twin in ordered),
+        pinned=any(twin.pinned for twin in ordered),
+        unhelpful=all(twin.unhelpful for twin in ordered),
+        expires_at=max(expiries) if len(expiries) == len(ordered) else None,
+        created_at=min(twin.created_at for twin in ordered),
+        updated_at=newest.updated_at,
+        version=newest.version,
+    )

@@ -1,0 +1,81 @@
+"""Which memories are wanted, and what a search says of each."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from vmem.model.memory import Memory
+
+Order = Literal["newest", "oldest", "updated", "importance", "used", "text"]
+Strength = Literal["strong", "possible"]
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    topic: str | None = None
+    """This topic and those below it."""
+    tags: tuple[str, ...] = ()
+    """All of them."""
+    kinds: tuple[str, ...] = ()
+    """Any of them."""
+    since: datetime | None = None
+    until: datetime | None = None
+    origin: str | None = None
+    created_by: str | None = None
+    pinned: bool = False
+    never_used: bool = False
+    containing: str | None = None
+    """A literal piece of the text, in any case."""
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    scope_ids: tuple[str, ...] | None = None
+    """None selects every scope."""
+    filters: Filters = Filters()
+    state: Literal["live", "forgotten", "expired"] = "live"
+
+
+@dataclass(frozen=True, slots=True)
+class KeywordMatch:
+    bm25: float
+    terms: tuple[str, ...]
+    coverage: float
+    """The share of the query's term weight that the memory holds, from 0 to 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The raw reasons for a match. Ranks count from 1."""
+
+    cosine: float | None = None
+    meaning_rank: int | None = None
+    bm25: float = 0.0
+    keyword_rank: int | None = None
+    words: tuple[str, ...] = ()
+    coverage: float = 0.0
+
+    def __str__(self) -> str:
+        reasons = []
+        if self.words:
+            rank = f" {_ordinal(self.keyword_rank)}" if self.keyword_rank else ""
+            reasons.append(f"keyword{rank} ({', '.join(self.words[:6])})")
+        if self.cosine is not None:
+            rank = f" {_ordinal(self.meaning_rank)}" if self.meaning_rank else ""
+            reasons.append(f"meaning{rank} (cosine {self.cosine:.2f})")
+        return ", ".join(reasons)
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    memory: Memory
+    score: float
+    """Orders the hits of one search. It means nothing across searches."""
+    why: Evidence = Evidence()
+    strength: Strength | None = None
+    """What the relevance gate makes of the evidence. None is below the gate."""
+
+
+def _ordinal(number: int) -> str:
+    suffix = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"

@@ -1,0 +1,124 @@
+"""Revisions, and the rule that turns a record's revisions into its state."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from vmem.errors import NotAllowedError
+from vmem.model.clock import wall_time
+
+Actor = Literal["person", "agent", "system"]
+Fields = Mapping[str, Any]
+
+PURGED = "purged"
+# Where a record came from (a session's message, an importer's row). Tombstones keep these.
+SOURCE = "source"
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who is using the engine, and through what (`cli`, `tui`, `opencode`)."""
+
+    actor: Actor = "person"
+    origin: str = "python"
+
+    def must_be_person(self, deed: str) -> None:
+        if self.actor != "person":
+            raise NotAllowedError(f"Only a person can {deed}. Ask the user to do it in vmem-tui.")
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    id: str
+    record_id: str
+    record_type: str
+    parents: tuple[str, ...]
+    clock: int
+    node: str
+    author: str
+    actor: str
+    action: str
+    fields: Fields
+    """What it sets. A purge empties this and leaves the rest."""
+    resolves: tuple[str, ...] = ()
+    undoes: str | None = None
+
+    @property
+    def at(self) -> datetime:
+        return wall_time(self.clock)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    id: str
+    type: str
+    fields: Fields
+    heads: tuple[str, ...]
+    revisions: tuple[Revision, ...]
+    """Parents before children."""
+
+    @property
+    def purged(self) -> bool:
+        return bool(self.fields.get(PURGED))
+
+
+def fold(revisions: Sequence[Revision]) -> Record | None:
+    """One record's state. It depends on the set of revisions alone, never on their order.
+
+    Per field, a setter that is an ancestor of another is dropped, and the greatest
+    (clock, node, id) of the rest wins. A revision with missing parents waits; a tombstone does not.
+    """
+    ordered = tuple(_parents_first(revisions))
+    bit = {revision.id: 1 << place for place, revision in enumerate(ordered)}
+    ancestors: dict[str, int] = {}
+    setters: dict[str, list[Revision]] = defaultdict(list)
+    for revision in ordered:
+        seen = 0
+        for parent in revision.parents:
+            seen |= ancestors[parent] | bit[parent]
+        ancestors[revision.id] = seen
+        for name in revision.fields:
+            setters[name] = [*(rival for rival in setters[name] if not seen & bit[rival.id]), revision]
+    fields: Fields = {name: max(rivals, key=_precedence).fields[name] for name, rivals in setters.items()}
+
+    if any(revision.fields.get(PURGED) for revision in revisions):
+        fields = tombstone({name: True for revision in revisions for name in revision.fields})
+    elif not ordered:
+        return None
+    superseded = {parent for revision in ordered for parent in revision.parents}
+    heads = tuple(sorted(bit.keys() - superseded))
+    return Record(revisions[0].record_id, revisions[0].record_type, fields, heads, ordered)
+
+
+def tombstone(fields: Fields) -> Fields:
+    return {PURGED: True, **set_fields(SOURCE, members(fields, SOURCE))}
+
+
+def members(fields: Fields, family: str) -> tuple[str, ...]:
+    """A set is stored as one field an element (`tag:db`), so that it merges per element."""
+    prefix = f"{family}:"
+    return tuple(sorted(name[len(prefix) :] for name in fields if name.startswith(prefix) and fields[name]))
+
+
+def set_fields(family: str, add: Iterable[str], remove: Iterable[str] = ()) -> dict[str, bool]:
+    return {f"{family}:{item}": False for item in remove} | {f"{family}:{item}": True for item in add}
+
+
+def _precedence(revision: Revision) -> tuple[int, str, str]:
+    return revision.clock, revision.node, revision.id
+
+
+def _parents_first(revisions: Iterable[Revision]) -> Iterator[Revision]:
+    placed: set[str] = set()
+    waiting: dict[str, list[Revision]] = defaultdict(list)
+    stack = sorted(revisions, key=_precedence, reverse=True)
+    while stack:
+        revision = stack.pop()
+        if missing := next((parent for parent in revision.parents if parent not in placed), None):
+            waiting[missing].append(revision)
+        elif revision.id not in placed:
+            placed.add(revision.id)
+            yield revision
+            stack.extend(reversed(waiting.pop(revision.id, ())))

@@ -1,0 +1,47 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from vmem.model.ids import short_id
+from vmem.model.revision import Record, members
+
+SCOPE = "scope"
+GLOBAL = "global"
+"""Both the name and the id of the scope that applies everywhere."""
+IDENTITY_KEY = "key"
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    id: str
+    name: str
+    keys: tuple[str, ...] = ()
+    """What identifies it on any machine: `remote:…`, `root:…` and `name:…`."""
+    merged_into: str | None = None
+
+
+GLOBAL_SCOPE = Scope(GLOBAL, GLOBAL)
+
+
+@dataclass(frozen=True, slots=True)
+class ScopeSummary:
+    scope: Scope
+    memories: int
+    forgotten: int
+    topics: Mapping[str, int]
+    """Live memories at each topic path, not counting the paths below it."""
+
+
+def scope_from(record: Record) -> Scope:
+    fields = record.fields
+    name = fields.get("name") or short_id(record.id)
+    return Scope(record.id, name, members(fields, IDENTITY_KEY), fields.get("merged_into"))
+
+
+def follow_merges(scope_id: str, scopes: Mapping[str, Scope]) -> str:
+    """The scope that holds `scope_id`'s memories. Opposite merges on two machines meet at the lowest id."""
+    path = [scope_id]
+    while (scope := scopes.get(path[-1])) and scope.merged_into:
+        if scope.merged_into in path:
+            return min(path[path.index(scope.merged_into) :])
+        path.append(scope.merged_into)
+    return path[-1]

@@ -1,0 +1,210 @@
+"""The VectorBackend port. A backend stores and searches; it holds no rule about what a change means."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal, Protocol
+
+from vmem.model.action import Action
+from vmem.model.health import Check
+from vmem.model.injection import Receipt
+from vmem.model.memory import Memory
+from vmem.model.query import KeywordMatch, Order, Selection
+from vmem.model.revision import Revision
+from vmem.model.scope import Scope
+from vmem.ports.providers import Vectors
+
+Facet = Literal["kind", "origin", "day"]
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryEntry:
+    """A memory as it is indexed."""
+
+    memory: Memory
+    home_scope_id: str
+    """The scope that its record names, before merges are followed."""
+    sameness_key: str
+    shown: bool
+    """False for a twin that shows under another id."""
+    terms: Mapping[str, int]
+    """Empty unless it can be searched."""
+
+
+class RevisionLog(Protocol):
+    def append(self, revisions: Sequence[Revision]) -> None: ...
+
+    def of_records(self, record_ids: Collection[str]) -> dict[str, list[Revision]]:
+        """Each record's revisions, in the order in which this store received them."""
+
+    def of_action(self, action_id: str) -> list[Revision]: ...
+
+    def record_ids(self, record_type: str) -> list[str]: ...
+
+    def erase(self, record_ids: Collection[str]) -> None:
+        """Empty the fields of these records' revisions."""
+
+
+class ActionLog(Protocol):
+    def add(self, action: Action) -> None:
+        """Adding an id again adds to its count."""
+
+    def get(self, action_ids: Collection[str]) -> dict[str, Action]: ...
+
+    def matching(self, prefix: str) -> list[Action]: ...
+
+    def recent(self, limit: int) -> list[Action]: ...
+
+    def last_undoable(self, actor: str, author: str) -> Action | None: ...
+
+    def close(self, action_id: str) -> None:
+        """Take it off the undo stack."""
+
+
+class ScopeTable(Protocol):
+    def all(self) -> dict[str, Scope]: ...
+
+    def put(self, scope: Scope) -> None: ...
+
+    def remove(self, scope_id: str) -> None: ...
+
+
+class MemoryTable(Protocol):
+    def put(self, entries: Sequence[MemoryEntry]) -> None:
+        """Index these, dropping the vectors of any whose content changed."""
+
+    def remove(self, memory_ids: Collection[str]) -> None:
+        """Drop them, with their terms and vectors."""
+
+    def get(self, memory_ids: Collection[str]) -> dict[str, Memory]: ...
+
+    def ids_starting(self, prefix: str, limit: int) -> list[str]: ...
+
+    def ids_with_text(self, scope_id: str, sameness_keys: Collection[str]) -> dict[str, list[str]]:
+        """For each key, the ids of the scope's memories that have it, lowest first, forgotten or not."""
+
+    def ids_at_home_in(self, scope_ids: Collection[str]) -> list[str]: ...
+
+    def page(self, selection: Selection, order: Order, offset: int, limit: int | None) -> list[Memory]: ...
+
+    def ids(self, selection: Selection, order: Order) -> list[str]: ...
+
+    def count(self, selection: Selection) -> int: ...
+
+    def count_by(self, facet: Facet, selection: Selection) -> dict[Any, int]: ...
+
+    def count_by_topic(self, selection: Selection) -> dict[tuple[str, str], int]:
+        """Counts by scope id and topic."""
+
+
+class KeywordIndex(Protocol):
+    def search(
+        self, terms: Collection[str], selection: Selection, limit: int, also: Collection[str] = ()
+    ) -> dict[str, KeywordMatch]:
+        """The best matches by BM25, best first, followed by any of `also` that hold a term."""
+
+    def population(self, scope_ids: Collection[str] | None) -> int:
+        """How many memories these scopes hold, without counting them one by one."""
+
+    def completions(self, prefix: str, selection: Selection, limit: int) -> list[str]:
+        """Indexed terms that start with `prefix`."""
+
+
+class VectorIndex(Protocol):
+    def put(self, model: str, vectors: Sequence[tuple[Memory, Vectors]]) -> None:
+        """One row a passage. Vectors of content that has changed since are ignored."""
+
+    def missing(self, model: str, limit: int, among: Collection[str] | None = None) -> list[Memory]: ...
+
+    def count_missing(self, model: str) -> int: ...
+
+    def search(self, model: str, query: Vectors, selection: Selection, limit: int) -> dict[str, float]:
+        """The nearest memories, nearest first, each with the cosine of its best passage."""
+
+    def cosines(self, model: str, query: Vectors, memory_ids: Collection[str]) -> dict[str, float]: ...
+
+
+class ReceiptTable(Protocol):
+    def add(self, receipt: Receipt) -> None: ...
+
+    def page(self, scope_ids: Collection[str] | None, offset: int, limit: int) -> list[Receipt]:
+        """Newest first."""
+
+    def count(self, scope_ids: Collection[str] | None) -> int: ...
+
+    def totals_by_day(self, scope_ids: Collection[str] | None) -> dict[date, tuple[int, int, int]]:
+        """Calls, calls that injected something, and tokens."""
+
+    def drop_before(self, moment: datetime) -> None: ...
+
+    def prompts(self) -> dict[str, str]: ...
+
+    def erase(
+        self, memory_ids: Collection[str], prompts_of: Collection[str], scope_ids: Collection[str]
+    ) -> None:
+        """Drop these memories' lines, these receipts' prompts, and these scopes' receipts."""
+
+
+class UseCounts(Protocol):
+    def add(self, memory_ids: Collection[str], day: date) -> None: ...
+
+    def by_day(self, memory_id: str) -> dict[date, int]: ...
+
+
+class LocalState(Protocol):
+    """Small JSON values that belong to this person on this machine, and never sync."""
+
+    def get(self, area: str, key: str) -> Any: ...
+
+    def all(self, area: str) -> dict[str, Any]: ...
+
+    def put(self, area: str, key: str, value: Any, expires: datetime | None = None) -> None: ...
+
+    def remove(self, area: str, key: str) -> None: ...
+
+    def drop_expired(self) -> None: ...
+
+
+class VectorBackend(Protocol):
+    """Built as `Backend(data_folder, **options)`. Safe to share between threads and processes."""
+
+    @property
+    def revisions(self) -> RevisionLog: ...
+    @property
+    def actions(self) -> ActionLog: ...
+    @property
+    def scopes(self) -> ScopeTable: ...
+    @property
+    def memories(self) -> MemoryTable: ...
+    @property
+    def keywords(self) -> KeywordIndex: ...
+    @property
+    def vectors(self) -> VectorIndex: ...
+    @property
+    def receipts(self) -> ReceiptTable: ...
+    @property
+    def uses(self) -> UseCounts: ...
+    @property
+    def local(self) -> LocalState: ...
+
+    def transaction(self, wait: float | None = None) -> AbstractContextManager[None]:
+        """All writes happen inside one. It excludes other writers, nests, and is durable on exit.
+
+        After `wait` seconds without the lock it raises StoreBusyError.
+        """
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads inside it see one state of the store."""
+
+    def sequence(self) -> int:
+        """Rises with each committed change, from any process."""
+
+    def scrub(self) -> list[str]:
+        """Remove erased text from free space, logs and backups. Returns what it could not reach."""
+
+    def size_in_bytes(self) -> int: ...
+
+    def checks(self) -> list[Check]: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,40 @@
+"""What every piece of text goes through on its way in."""
+
+import re
+import unicodedata
+
+from vmem.errors import InvalidInputError
+from vmem.model.ids import digest
+from vmem.text.scripts import CJK
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# NFKC would turn 10² into 102, which is a different fact.
+_FOLDABLE = re.compile("[^²³¹\u2070-\u209f]+")
+_SPACE_BESIDE_CJK = re.compile(f"(?<=[{CJK}]) | (?=[{CJK}])")
+_CLOSING = ".。!?;,"
+
+
+def decode(data: bytes, source: str) -> str:
+    """The text of a file or pipe, as editors and shells in English and Chinese locales save it."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "gb18030"]
+    best = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False).best()
+    if best is None:
+        raise InvalidInputError(f"{source} is not UTF-8, UTF-16 or GBK text. Save it as UTF-8.")
+    return str(best)
+
+
+def clean(text: str) -> str:
+    """Text that any database can hold, with one kind of line end."""
+    text = _SURROGATE.sub("\ufffd", text).replace("\0", "").replace("\r\n", "\n").lstrip("\ufeff")
+    return text.strip()
+
+
+def sameness_key(text: str) -> str:
+    """Equal for texts that differ only in Unicode form, spacing and closing punctuation."""
+    folded = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    spaced = _SPACE_BESIDE_CJK.sub("", " ".join(folded.split()))
+    bare = spaced.rstrip(_CLOSING)
+    # The dots of `git add .` and `cd ../..` are arguments, not punctuation.
+    return digest(bare if bare and bare[-1] not in " /\\" else spaced)
