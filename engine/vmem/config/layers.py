@@ -1,0 +1,121 @@
+"""Lowest first: defaults, profile, user file, project file, VMEM_* variables, overrides."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from vmem.config import sources
+from vmem.config.keys import KEYS
+from vmem.config.paths import Paths
+from vmem.config.settings import PROFILES, PROJECT_KEYS, Settings
+from vmem.config.sources import Value
+from vmem.model.scope import GLOBAL
+from vmem.text.secrets import is_secret_name, redact
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    settings: Settings
+    paths: Paths
+    folder: str
+    """The project folder that it was read for."""
+    overrides: tuple[str, ...]
+    values: tuple[Value, ...]
+    """Each value in force and where it came from, with secrets masked."""
+    warnings: tuple[str, ...]
+
+
+def load_config(
+    home: str | Path | None = None, folder: str | Path | None = None, overrides: Sequence[str] = ()
+) -> Config:
+    paths = Paths.locate(home)
+    return load_layers(paths, str(folder) if folder else _working_folder(), overrides)
+
+
+def load_layers(paths: Paths, folder: str, overrides: Sequence[str]) -> Config:
+    project_file = sources.find_project_file(Path(folder))
+    project = sources.from_file(project_file) if project_file else []
+    chosen = [
+        *sources.from_file(paths.config_file),
+        *filter(_open_to_projects, project),
+        *sources.from_environment(os.environ),
+        *sources.from_overrides(overrides),
+    ]
+    warnings = [
+        f'{value.source}: "{value.key}" is ignored, because a project file may not set it to that. '
+        f"Set it in {paths.config_file} instead."
+        for value in project
+        if not _open_to_projects(value)
+    ]
+    warnings += sources.mistyped_variables(os.environ)
+
+    profile = next(
+        (value.value for value in reversed(chosen) if value.key == "profile"), KEYS["profile"].default
+    )
+    values = _in_force(
+        [
+            *(Value(key.name, key.default, "default") for key in KEYS.values() if not key.entry_type),
+            *(Value(key, value, f"profile {profile}") for key, value in PROFILES[profile].items()),
+            *chosen,
+        ]
+    )
+    settings = msgspec.convert(_nested(values), Settings)
+    return Config(settings, paths, folder, tuple(overrides), tuple(map(_masked, values)), tuple(warnings))
+
+
+def _working_folder() -> str:
+    try:
+        return str(Path.cwd())
+    except FileNotFoundError:  # It was deleted under the shell.
+        return os.environ.get("PWD") or str(Path.home())
+
+
+def _open_to_projects(value: Value) -> bool:
+    # With the global scope, one cloned repository's notes would reach every other project.
+    return value.key in PROJECT_KEYS and (value.key != "scope" or str(value.value).strip().lower() != GLOBAL)
+
+
+def _in_force(layered: list[Value]) -> list[Value]:
+    values: dict[str, Value] = {}
+    for value in layered:
+        if value.key.endswith(".name") and value.key in KEYS and value.key in values:
+            # One adapter's options mean nothing to the adapter that replaces it.
+            options = value.key.removesuffix("name") + "options."
+            if values[value.key].value != value.value:
+                values = {
+                    k: v for k, v in values.items() if not k.startswith(options) or v.source == value.source
+                }
+        values[value.key] = value
+    return list(values.values())
+
+
+def _nested(values: list[Value]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for value in values:
+        key = next(name for name in KEYS if f"{value.key}.".startswith(f"{name}."))
+        *sections, leaf = *key.split("."), *filter(None, [value.key[len(key) + 1 :]])
+        branch = tree
+        for section in sections:
+            branch = branch.setdefault(section, {})
+        branch[leaf] = value.value
+    return tree
+
+
+def _masked(value: Value) -> Value:
+    if ".options." not in value.key:
+        return value
+    return replace(value, value=_mask(value.key.rpartition(".")[2], value.value))
+
+
+def _mask(name: str, value: Any) -> Any:
+    if is_secret_name(name):
+        return "[redacted]"
+    if isinstance(value, dict):
+        return {inner: _mask(inner, item) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [_mask(name, item) for item in value]
+    return redact(value) if isinstance(value, str) else value

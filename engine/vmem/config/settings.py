@@ -1,0 +1,104 @@
+"""Every setting, with its type, default and description. The schema and default file derive from it."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+Profile = Literal["conservative", "balanced", "aggressive"]
+Gate = Literal["strict", "normal", "loose"]
+DecayMode = Literal["none", "exponential", "hybrid"]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Adapter(Section, frozen=True):
+    name: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+class Retrieval(Section, frozen=True):
+    retriever: Annotated[Adapter, Meta(description="How candidates are found: hybrid, vector or bm25.")] = (
+        Adapter("hybrid")
+    )
+    reranker: Annotated[
+        Adapter,
+        Meta(description="How they are ordered: raw-score, or identity to keep the retriever's order."),
+    ] = Adapter("raw-score")
+    shortlist: Annotated[int, Meta(ge=1, le=1000, description="How many candidates reach the reranker.")] = 50
+    decay: Annotated[
+        DecayMode,
+        Meta(description="Whether newer memories come first. Decay reorders results and never drops one."),
+    ] = "none"
+    half_life_days: Annotated[float, Meta(gt=0, description="The age at which decay halves a score.")] = 30
+
+
+class Injection(Section, frozen=True):
+    injector: Annotated[
+        Adapter,
+        Meta(
+            description="tiered (pinned notes, full notes, then pointers) or plain (relevant notes in full)."
+        ),
+    ] = Adapter("tiered")
+    budget_tokens: Annotated[
+        int, Meta(ge=150, le=20_000, description="The most that one prompt is given. The profile sets it.")
+    ] = 1000
+    gate: Annotated[
+        Gate, Meta(description="How much evidence a note needs to be injected. The profile sets it.")
+    ] = "normal"
+
+
+class Ui(Section, frozen=True):
+    theme: Annotated[
+        str, Meta(description="dark, light, high-contrast, or the name of a file in the themes folder.")
+    ] = "dark"
+    keys: Annotated[dict[str, str], Meta(description="Remapped keys, by binding id.")] = field(
+        default_factory=dict
+    )
+
+
+class Settings(Section, frozen=True):
+    profile: Annotated[Profile, Meta(description="A set of defaults for the gate and the budget.")] = (
+        "balanced"
+    )
+    scope: Annotated[
+        str | None, Meta(description="The scope to use instead of the one derived from the folder.")
+    ] = None
+    author: Annotated[
+        str | None, Meta(description="The name recorded on your changes. The default is your login name.")
+    ] = None
+    backend: Annotated[Adapter, Meta(description="Where memories are stored: sqlite.")] = Adapter("sqlite")
+    embedder: Annotated[
+        Adapter,
+        Meta(
+            description="granite (options.folder names a local copy of the model), or none for keywords only."
+        ),
+    ] = Adapter("granite")
+    retrieval: Retrieval = Retrieval()
+    injection: Injection = Injection()
+    ui: Ui = Ui()
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"],
+        Meta(description="The least severe message that is logged."),
+    ] = "info"
+
+
+PROFILES: dict[Profile, dict[str, Any]] = {
+    "conservative": {"injection.gate": "strict", "injection.budget_tokens": 500},
+    "balanced": {},
+    "aggressive": {"injection.gate": "loose", "injection.budget_tokens": 2000},
+}
+
+PROJECT_KEYS = frozenset(
+    {
+        "scope",
+        "profile",
+        "retrieval.shortlist",
+        "retrieval.decay",
+        "retrieval.half_life_days",
+        "injection.budget_tokens",
+        "injection.gate",
+    }
+)
+"""A project file arrives with a cloned repository, so it may set these, and nothing that runs code."""

@@ -1,0 +1,143 @@
+"""Reading each layer of configuration into checked, dotted keys."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import msgspec
+
+from vmem.config.keys import KEYS, Key, bare
+from vmem.errors import ConfigError, InvalidInputError
+from vmem.text.cleaning import decode
+
+PROJECT_FILE = ".vmem.jsonc"
+MAX_FILE_BYTES = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    key: str
+    value: Any
+    source: str
+
+
+def from_file(path: Path) -> list[Value]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise ConfigError(f"{path} is larger than the {MAX_FILE_BYTES:,} bytes that a config file may be.")
+    tree = _parse(data, path)
+    tree.pop("$schema", None)
+    return [value for name, branch in tree.items() for value in _flatten(name, branch, str(path))]
+
+
+def find_project_file(folder: Path) -> Path | None:
+    """The nearest one at or above `folder`, without leaving its repository or reaching the home folder."""
+    if not folder.is_dir():
+        return None
+    folder = folder.resolve()
+    for place in (folder, *folder.parents):
+        if place != folder and place == Path.home().resolve():
+            break
+        if (place / PROJECT_FILE).is_file():
+            return place / PROJECT_FILE
+        git = place / ".git"
+        if git.is_dir() or (git.is_file() and b"/modules/" not in git.read_bytes()):
+            break
+    return None
+
+
+def from_environment(environment: Mapping[str, str]) -> list[Value]:
+    given = ((key, environment.get(key.variable)) for key in KEYS.values())
+    return [value for key, text in given if text for value in _from_text(key.name, text, key.variable)]
+
+
+def mistyped_variables(environment: Iterable[str]) -> Iterator[str]:
+    known = [key.variable for key in KEYS.values()]
+    for name in environment:
+        if name.startswith("VMEM_") and name not in known:
+            for nearest in difflib.get_close_matches(name, known, n=1, cutoff=0.85):
+                yield f"{name} is not a setting and is ignored. Did you mean {nearest}?"
+
+
+def from_overrides(overrides: Sequence[str]) -> list[Value]:
+    values: list[Value] = []
+    for override in overrides:
+        name, equals, text = override.partition("=")
+        if not equals:
+            raise ConfigError(f"--override takes KEY=VALUE, such as profile=aggressive, not {override!r}.")
+        values += _from_text(name.strip(), text, "--override")
+    return values
+
+
+def nearest_hint(name: str, known: Iterable[str]) -> str:
+    choices = sorted(known)
+    # A key in the wrong section is as likely as a misspelt one.
+    by_ending = {choice.rpartition(".")[2]: choice for choice in choices}
+    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0.85)
+    nearest += [by_ending[end] for end in difflib.get_close_matches(name.rpartition(".")[2], by_ending, n=1)]
+    nearest += difflib.get_close_matches(name, choices, n=1)
+    return f' Did you mean "{nearest[0]}"?' if nearest else ""
+
+
+def _parse(data: bytes, path: Path) -> dict[str, Any]:
+    import json5
+
+    try:
+        # Within brackets, a file that is empty or all comments parses too.
+        documents = json5.loads(f"[{decode(data, str(path))}\n]", allow_duplicate_keys=False)
+    except InvalidInputError as error:
+        raise ConfigError(str(error)) from error
+    except (ValueError, RecursionError) as error:
+        reason = (
+            str(error).replace("<string>:", "line ").replace('Unexpected "]" at column 1', "Unexpected end")
+        )
+        raise ConfigError(f"{path} is not valid JSONC: {reason}. Mend it, or move it aside.") from error
+    if len(documents) > 1 or not all(isinstance(document, dict) for document in documents):
+        raise ConfigError(f'{path} must hold one object, such as {{"profile": "balanced"}}.')
+    return dict(*documents)
+
+
+def _from_text(name: str, text: str, source: str) -> Iterator[Value]:
+    value: Any = text
+    if name not in KEYS or bare(KEYS[name].type) not in (str, str | None):
+        try:
+            value = msgspec.json.decode(text)
+        except (msgspec.DecodeError, UnicodeError):
+            value = text
+    return _flatten(name, value, source)
+
+
+def _flatten(name: str, value: Any, source: str) -> Iterator[Value]:
+    table = next((key for key in KEYS.values() if key.entry_type and name.startswith(f"{key.name}.")), None)
+    if table:
+        yield _checked(Key(name, table.entry_type, None), value, source)
+    elif name in KEYS and not KEYS[name].entry_type:
+        yield _checked(KEYS[name], value, source)
+    elif not any(f"{known}.".startswith(f"{name}.") for known in KEYS):
+        sections = {known.rpartition(".")[0] for known in KEYS} - {""}
+        raise ConfigError(f'{source}: "{name}" is not a setting.{nearest_hint(name, sections | set(KEYS))}')
+    elif isinstance(value, dict):
+        for inner, branch in value.items():
+            yield from _flatten(f"{name}.{inner}", branch, source)
+    elif f"{name}.name" in KEYS:
+        yield from _flatten(f"{name}.name", value, source)
+    else:
+        raise ConfigError(f'{source}: "{name}" must be an object. `vmem config` lists its keys.')
+
+
+def _checked(key: Key, value: Any, source: str) -> Value:
+    try:
+        return Value(key.name, msgspec.convert(value, key.type), source)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        reason = str(error)
+        if get_origin(bare(key.type)) is Literal:
+            reason = f"{value!r} is not one of {', '.join(get_args(bare(key.type)))}"
+        raise ConfigError(f'{source}: "{key.name}" has a wrong value: {reason}.') from error
