@@ -1,0 +1,112 @@
+"""BM25 over the postings table.
+
+Term statistics come from the searched scopes alone, so one project's vocabulary cannot skew another's.
+"""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from vmem.backends.sql.database import Database, marks, prefix_range, query_in
+from vmem.backends.sql.postings import MAX_LENGTH, MAX_TIMES
+from vmem.backends.sql.ranking import Numbers, Scores, admitted, best, ids_of
+from vmem.backends.sql.scopes import scope_numbers
+from vmem.model.query import KeywordMatch, Selection
+
+_K1 = 1.2
+_B = 0.75
+_LENGTHS = MAX_LENGTH + 1
+_TIMES = MAX_TIMES + 1
+
+
+@dataclass(frozen=True, slots=True)
+class _Term:
+    text: str
+    weight: float
+    memories: Numbers
+    scores: Scores
+
+
+class SqlKeywordIndex:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def search(
+        self, terms: Collection[str], selection: Selection, limit: int, also: Collection[str] = ()
+    ) -> dict[str, KeywordMatch]:
+        with self._database.snapshot():
+            scored = self._score_terms(terms, scope_numbers(self._database, selection.scope_ids))
+            if not scored:
+                return {}
+            memories = np.concatenate([term.memories for term in scored])
+            totals = np.bincount(memories, np.concatenate([term.scores for term in scored])).astype(
+                np.float32
+            )
+            numbers = np.flatnonzero(totals)
+            numbers = numbers[admitted(self._database, selection, numbers)]
+            chosen = best(numbers, totals[numbers], limit)
+            for (number,) in query_in(self._database, "SELECT num FROM memories WHERE id IN ({})", also):
+                if number < len(totals) and totals[number]:
+                    chosen.setdefault(number, float(totals[number]))
+            ids = ids_of(self._database, list(chosen))
+
+        held = _terms_held(scored, list(chosen), len(totals))
+        full_weight = sum(term.weight for term in scored)
+        return {
+            ids[number]: KeywordMatch(
+                score,
+                tuple(term.text for term in held[number]),
+                sum(term.weight for term in held[number]) / full_weight,
+            )
+            for number, score in chosen.items()
+        }
+
+    def population(self, scope_ids: Collection[str] | None) -> int:
+        return self._totals(scope_numbers(self._database, scope_ids))[0]
+
+    def completions(self, prefix: str, selection: Selection, limit: int) -> list[str]:
+        scopes = scope_numbers(self._database, selection.scope_ids)
+        rows = self._database.query(
+            f"SELECT DISTINCT term FROM postings WHERE term BETWEEN ? AND ? AND scope IN ({marks(scopes)})"
+            " ORDER BY term LIMIT ?",
+            (*prefix_range(prefix), *scopes, limit),
+        )
+        return [row[0] for row in rows]
+
+    def _totals(self, scopes: list[int]) -> tuple[int, int]:
+        select = (
+            f"SELECT SUM(indexed_memories), SUM(indexed_terms) FROM scopes WHERE num IN ({marks(scopes)})"
+        )
+        [(memories, terms)] = self._database.query(select, scopes)
+        return int(memories or 0), int(terms or 0)
+
+    def _score_terms(self, terms: Collection[str], scopes: list[int]) -> list[_Term]:
+        documents, total_length = self._totals(scopes)
+        if not documents:
+            return []
+        # Three columns travel as one integer, which is several times faster than fetching rows.
+        select = (
+            f"SELECT (memory * {_TIMES} + times) * {_LENGTHS} + length AS n FROM postings"
+            f" WHERE term = ? AND scope IN ({marks(scopes)})"
+        )
+        scored = []
+        for term in terms:
+            rest, lengths = np.divmod(self._database.integers(select, (term, *scopes)), _LENGTHS)
+            memories, times = np.divmod(rest, _TIMES)
+            weight = math.log(1 + (documents - len(memories) + 0.5) / (len(memories) + 0.5))
+            damping = _K1 * (1 - _B + _B * lengths * (documents / total_length))
+            scores = (weight * times * (_K1 + 1) / (times + damping)).astype(np.float32)
+            scored.append(_Term(term, weight, memories, scores))
+        return sorted(scored, key=lambda term: -term.weight)
+
+
+def _terms_held(terms: list[_Term], chosen: list[int], size: int) -> dict[int, list[_Term]]:
+    is_chosen = np.zeros(size, dtype=bool)
+    is_chosen[chosen] = True
+    held: dict[int, list[_Term]] = {number: [] for number in chosen}
+    for term in terms:
+        for number in term.memories[is_chosen[term.memories]].tolist():
+            held[number].append(term)
+    return held

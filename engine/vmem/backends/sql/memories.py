@@ -1,0 +1,169 @@
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from msgspec import json
+
+from vmem.backends.sql.database import (
+    CURRENT_SEQUENCE,
+    MILLIS_A_DAY,
+    Database,
+    Row,
+    day_from,
+    prefix_range,
+    query_in,
+)
+from vmem.backends.sql.postings import add_postings, remove_postings
+from vmem.backends.sql.selection import where
+from vmem.model.clock import to_millis
+from vmem.model.memory import Memory
+from vmem.model.query import Order, Selection
+from vmem.ports.storage import Facet, MemoryEntry
+
+SELECT_MEMORIES = (
+    "SELECT t.text, t.details, s.name FROM memories m"
+    " JOIN memory_texts t ON t.memory = m.num JOIN scopes s ON s.num = m.scope"
+)
+_ORDERS: dict[Order, str] = {
+    "newest": "m.created DESC, m.num DESC",
+    "oldest": "m.created, m.num",
+    "updated": "m.updated DESC, m.num DESC",
+    "importance": "m.pinned DESC, m.importance DESC, m.created DESC, m.num DESC",
+    "used": "(SELECT COALESCE(SUM(u.times), 0) FROM uses u WHERE u.memory_id = m.id) DESC, m.num DESC",
+    "text": "(SELECT lower(substr(c.text, 1, 80)) FROM memory_texts c WHERE c.memory = m.num), m.num",
+}
+_FACETS: dict[Facet, str] = {"kind": "m.kind", "origin": "m.origin", "day": f"m.created / {MILLIS_A_DAY}"}
+_COLUMNS = (
+    *("scope", "home_scope_id", "state", "sameness", "content_digest", "kind", "topic", "tags"),
+    *("origin", "created_by", "importance", "pinned", "expires", "created", "updated"),
+)
+_UPSERT = (
+    f"INSERT INTO memories (id, changed, {', '.join(_COLUMNS)})"
+    f" VALUES (?, {CURRENT_SEQUENCE}, {', '.join('?' * len(_COLUMNS))}) ON CONFLICT (id) DO UPDATE SET "
+    + ", ".join(f"{column} = excluded.{column}" for column in ("changed", *_COLUMNS))
+)
+_details = json.Decoder(Memory)
+
+
+class SqlMemoryTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, entries: Sequence[MemoryEntry]) -> None:
+        ids = [entry.memory.id for entry in entries]
+        digests = {entry.memory.id: entry.memory.content_digest for entry in entries}
+        known = list(
+            query_in(self._database, "SELECT num, id, content_digest FROM memories WHERE id IN ({})", ids)
+        )
+        self._drop_texts([num for num, _, _ in known])
+        self._drop_vectors([num for num, id_, digest in known if digest != digests[id_]])
+
+        scopes: dict[str, int] = dict(self._database.query("SELECT id, num FROM scopes"))
+        self._database.execute_many(
+            _UPSERT, [_row(entry, scopes[entry.memory.scope_id]) for entry in entries]
+        )
+        numbers = self._numbers(ids)
+        self._database.execute_many(
+            "INSERT INTO memory_texts (memory, text, details, terms) VALUES (?, ?, ?, ?)",
+            [(numbers[entry.memory.id], *_text_row(entry)) for entry in entries],
+        )
+        add_postings(
+            self._database,
+            [(numbers[e.memory.id], scopes[e.memory.scope_id], e.terms) for e in entries if e.terms],
+        )
+
+    def remove(self, memory_ids: Collection[str]) -> None:
+        numbers = list(self._numbers(memory_ids).values())
+        self._drop_texts(numbers)
+        self._drop_vectors(numbers)
+        # The bare row stays, to tell other processes to drop their copy of its vectors.
+        blanks = ", ".join(f"{column} = NULL" for column in _COLUMNS if column != "state")
+        self._database.execute_many(
+            f"UPDATE memories SET state = 'gone', changed = {CURRENT_SEQUENCE}, {blanks} WHERE num = ?",
+            [(number,) for number in numbers],
+        )
+
+    def get(self, memory_ids: Collection[str]) -> dict[str, Memory]:
+        rows = query_in(self._database, f"{SELECT_MEMORIES} WHERE m.id IN ({{}})", memory_ids)
+        return {memory.id: memory for memory in map(memory_in, rows)}
+
+    def ids_starting(self, prefix: str, limit: int) -> list[str]:
+        select = "SELECT id FROM memories WHERE id BETWEEN ? AND ? AND state <> 'gone' ORDER BY id LIMIT ?"
+        return [row[0] for row in self._database.query(select, (*prefix_range(prefix), limit))]
+
+    def ids_with_text(self, scope_id: str, sameness_keys: Collection[str]) -> dict[str, list[str]]:
+        select = (
+            "SELECT sameness, id FROM memories WHERE scope = (SELECT num FROM scopes WHERE id = ?)"
+            " AND sameness IN ({})"
+        )
+        found = defaultdict(list)
+        for key, memory_id in sorted(query_in(self._database, select, set(sameness_keys), scope_id)):
+            found[key].append(memory_id)
+        return dict(found)
+
+    def ids_at_home_in(self, scope_ids: Collection[str]) -> list[str]:
+        select = "SELECT id FROM memories WHERE home_scope_id IN ({})"
+        return [row[0] for row in query_in(self._database, select, scope_ids)]
+
+    def page(self, selection: Selection, order: Order, offset: int, limit: int | None) -> list[Memory]:
+        with self._database.snapshot():
+            ids = self._ids(
+                selection, order, f"LIMIT {2**62 if limit is None else limit:d} OFFSET {offset:d}"
+            )
+            found = self.get(ids)
+        return [found[memory_id] for memory_id in ids]
+
+    def ids(self, selection: Selection, order: Order) -> list[str]:
+        return self._ids(selection, order, "")
+
+    def count(self, selection: Selection) -> int:
+        return int(self._select("COUNT(*)", selection)[0][0])
+
+    def count_by(self, facet: Facet, selection: Selection) -> dict[Any, int]:
+        rows = self._select(f"{_FACETS[facet]}, COUNT(*)", selection, "GROUP BY 1 ORDER BY 2 DESC, 1")
+        return {day_from(value) if facet == "day" else value: count for value, count in rows}
+
+    def count_by_topic(self, selection: Selection) -> dict[tuple[str, str], int]:
+        with self._database.snapshot():
+            scope_ids: dict[int, str] = dict(self._database.query("SELECT num, id FROM scopes"))
+            rows = self._select("m.scope, m.topic, COUNT(*)", selection, "GROUP BY 1, 2")
+        return {(scope_ids[scope], topic): count for scope, topic, count in rows}
+
+    def _ids(self, selection: Selection, order: Order, window: str) -> list[str]:
+        return [row[0] for row in self._select("m.id", selection, f"ORDER BY {_ORDERS[order]} {window}")]
+
+    def _select(self, columns: str, selection: Selection, ending: str = "") -> list[Row]:
+        condition, values = where(self._database, selection)
+        return self._database.query(f"SELECT {columns} FROM memories m WHERE {condition} {ending}", values)
+
+    def _numbers(self, memory_ids: Collection[str]) -> dict[str, int]:
+        return dict(query_in(self._database, "SELECT id, num FROM memories WHERE id IN ({})", memory_ids))
+
+    def _drop_texts(self, numbers: Sequence[int]) -> None:
+        remove_postings(self._database, numbers)
+        self._database.execute_many("DELETE FROM memory_texts WHERE memory = ?", [(n,) for n in numbers])
+
+    def _drop_vectors(self, numbers: Sequence[int]) -> None:
+        self._database.execute_many("DELETE FROM vectors WHERE memory = ?", [(n,) for n in numbers])
+
+
+def memory_in(row: Row) -> Memory:
+    text, details, scope_name = row
+    return replace(_details.decode(details), text=text, scope=scope_name)
+
+
+def _row(entry: MemoryEntry, scope: int) -> Row:
+    memory = entry.memory
+    state = "twin" if not entry.shown else "forgotten" if memory.forgotten else "live"
+    return (
+        *(memory.id, scope, entry.home_scope_id, state, entry.sameness_key, memory.content_digest),
+        *(memory.kind, memory.topic, "\n".join(("", *memory.tags, "")), memory.origin, memory.created_by),
+        *(memory.importance, int(memory.pinned), memory.expires_at and to_millis(memory.expires_at)),
+        *(to_millis(memory.created_at), to_millis(memory.updated_at)),
+    )
+
+
+def _text_row(entry: MemoryEntry) -> Row:
+    details = json.encode(replace(entry.memory, text="", scope="")).decode()
+    return entry.memory.text, details, "\n".join(entry.terms)

@@ -1,0 +1,41 @@
+"""Picking the best of many scored memories, for both kinds of search."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vmem.backends.sql.database import Database, query_in
+from vmem.backends.sql.selection import where
+from vmem.model.clock import now, to_millis
+from vmem.model.query import Filters, Selection
+
+Numbers = NDArray[np.int64]
+Scores = NDArray[np.float32]
+
+
+def admitted(database: Database, selection: Selection, numbers: Numbers) -> NDArray[np.bool_]:
+    """Which of these live memories of the selection's scopes pass its filters and have not expired."""
+    if selection.filters == Filters():
+        expired = database.integers("SELECT num AS n FROM memories WHERE expires <= ?", (to_millis(now()),))
+        return np.isin(numbers, expired, invert=True)
+    condition, values = where(database, selection)
+    return np.isin(numbers, database.integers(f"SELECT m.num AS n FROM memories m WHERE {condition}", values))
+
+
+def best(numbers: Numbers, scores: Scores, limit: int) -> dict[int, float]:
+    """The highest-scoring memories, best first. A memory that occurs more than once takes its best score."""
+    wanted = limit * 4
+    while True:
+        places = np.argpartition(-scores, wanted)[:wanted] if wanted < len(scores) else np.arange(len(scores))
+        places = places[np.lexsort((-numbers[places], -scores[places]))]
+        found: dict[int, float] = {}
+        for number, score in zip(numbers[places].tolist(), scores[places].tolist(), strict=True):
+            found.setdefault(number, score)
+            if len(found) == limit:
+                return found
+        if wanted >= len(scores):
+            return found
+        wanted *= 8
+
+
+def ids_of(database: Database, numbers: list[int]) -> dict[int, str]:
+    return dict(query_in(database, "SELECT num, id FROM memories WHERE num IN ({})", numbers))

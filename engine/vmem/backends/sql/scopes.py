@@ -1,0 +1,33 @@
+from collections.abc import Collection
+
+from msgspec import json
+
+from vmem.backends.sql.database import Database, query_in
+from vmem.model.scope import Scope
+
+
+class SqlScopeTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[str, Scope]:
+        rows = self._database.query("SELECT id, name, identity_keys, merged_into FROM scopes ORDER BY id")
+        return {id_: Scope(id_, name, tuple(json.decode(keys)), merged) for id_, name, keys, merged in rows}
+
+    def put(self, scope: Scope) -> None:
+        self._database.query(
+            "INSERT INTO scopes (id, name, identity_keys, merged_into) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET name = excluded.name, identity_keys = excluded.identity_keys,"
+            " merged_into = excluded.merged_into",
+            (scope.id, scope.name, json.encode(scope.keys).decode(), scope.merged_into),
+        )
+
+    def remove(self, scope_id: str) -> None:
+        self._database.query("DELETE FROM scopes WHERE id = ?", (scope_id,))
+
+
+def scope_numbers(database: Database, scope_ids: Collection[str] | None) -> list[int]:
+    """The small integers by which the indexes know these scopes. None stands for all."""
+    if scope_ids is None:
+        return [row[0] for row in database.query("SELECT num FROM scopes")]
+    return [row[0] for row in query_in(database, "SELECT num FROM scopes WHERE id IN ({})", scope_ids)]

@@ -1,0 +1,126 @@
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from vmem.backends.sql.actions import SqlActionLog
+from vmem.backends.sql.database import CURRENT_SEQUENCE
+from vmem.backends.sql.keywords import SqlKeywordIndex
+from vmem.backends.sql.local import SqlLocalState
+from vmem.backends.sql.memories import SqlMemoryTable
+from vmem.backends.sql.receipts import SqlReceiptTable, SqlUseCounts
+from vmem.backends.sql.revisions import SqlRevisionLog
+from vmem.backends.sql.scopes import SqlScopeTable
+from vmem.backends.sqlite.database import SqliteDatabase, waiting_at_most
+from vmem.backends.sqlite.failures import damaged
+from vmem.backends.sqlite.filesystem import network_filesystem
+from vmem.backends.sqlite.schema import MIGRATIONS, backup_folder, prepare
+from vmem.backends.sqlite.vectors import SqliteVectorIndex
+from vmem.config.paths import make_private_folder
+from vmem.errors import StoreBusyError, StoreError
+from vmem.model.health import Check
+
+_CHECKPOINT_WAIT_SECONDS = 5
+
+
+class SqliteBackend:
+    def __init__(self, data_folder: Path) -> None:
+        self._path = data_folder / "vmem.db"
+        self._network = network_filesystem(data_folder)
+        self._database = database = _open(self._path, "delete" if self._network else "wal")
+        self.revisions = SqlRevisionLog(database)
+        self.actions = SqlActionLog(database)
+        self.scopes = SqlScopeTable(database)
+        self.memories = SqlMemoryTable(database)
+        self.keywords = SqlKeywordIndex(database)
+        self.vectors = SqliteVectorIndex(database)
+        self.receipts = SqlReceiptTable(database)
+        self.uses = SqlUseCounts(database)
+        self.local = SqlLocalState(database)
+
+    def transaction(self, wait: float | None = None) -> AbstractContextManager[None]:
+        return self._database.transaction(wait)
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        return self._database.snapshot()
+
+    def sequence(self) -> int:
+        return int(self._database.query(f"SELECT {CURRENT_SEQUENCE}")[0][0])
+
+    def scrub(self) -> list[str]:
+        out_of_reach = []
+        for backup in backup_folder(self._path).glob("schema-*"):
+            try:
+                backup.unlink()
+            except OSError as error:
+                out_of_reach.append(f"the backup {backup} ({error.strerror})")
+        # secure_delete clears what is deleted, but page splits leave stray copies that only VACUUM drops.
+        with self._database.connection() as connection:
+            connection.execute("VACUUM")
+            with waiting_at_most(connection, _CHECKPOINT_WAIT_SECONDS):
+                [(blocked, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if blocked:
+            out_of_reach.append(
+                f"the files of {self._path}, while another process is in the middle of a read"
+            )
+        return out_of_reach
+
+    def size_in_bytes(self) -> int:
+        return int(
+            self._database.query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][
+                0
+            ]
+        )
+
+    def checks(self) -> list[Check]:
+        checks = [self._check_integrity(), self._check_writing()]
+        if self._network:
+            detail = f"The database is on a network filesystem ({self._network}), so it runs without WAL."
+            checks.append(Check("Filesystem", "yellow", detail, "Point VMEM_HOME at a local disk."))
+        if os.name == "posix" and self._path.stat().st_mode & 0o077:
+            detail = "Other users of this machine may be able to read the database."
+            checks.append(Check("Permissions", "yellow", detail, f"Run: chmod 600 '{self._path}'"))
+        return checks
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _check_integrity(self) -> Check:
+        [(verdict,), *_] = self._database.query("PRAGMA integrity_check(1)")
+        if verdict != "ok":
+            raise damaged(self._path, " ".join(verdict.split()))
+        return Check("Database", "green", f"{self._path} reads cleanly (schema {len(MIGRATIONS)}).")
+
+    def _check_writing(self) -> Check:
+        try:
+            with self._database.connection() as connection, waiting_at_most(connection, 3):
+                try:
+                    connection.execute("BEGIN IMMEDIATE")
+                    connection.execute("UPDATE change_sequence SET value = value")
+                finally:
+                    connection.rollback()
+        except StoreBusyError as error:
+            return Check(
+                "Writing", "yellow", str(error), "If it stays busy, close the program that holds it."
+            )
+        except StoreError as error:
+            return Check("Writing", "red", "Nothing can be saved.", str(error))
+        return Check("Writing", "green", "The database accepts writes.")
+
+
+def _open(path: Path, journal_mode: str) -> SqliteDatabase:
+    try:
+        if not path.exists():
+            make_private_folder(path.parent)
+            path.touch(mode=0o600)
+        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        database = SqliteDatabase(path, frozen=frozen)
+        try:
+            prepare(database, "delete" if frozen else journal_mode)
+        except BaseException:
+            database.close()
+            raise
+    except OSError as error:
+        raise StoreError(
+            f"Cannot set up the database {path}: {error.strerror}. Make its folder writable or set VMEM_HOME."
+        ) from error
+    return database

@@ -1,0 +1,127 @@
+"""Connections and transactions. Each thread borrows a connection for a statement or a transaction."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vmem.backends.sql.database import Row
+from vmem.backends.sqlite.failures import explained
+from vmem.errors import StoreError
+
+LOCK_WAIT_SECONDS = 30.0
+
+
+class SqliteDatabase:
+    def __init__(self, path: Path, *, frozen: bool = False) -> None:
+        """`frozen` reads a file in a read-only folder, where SQLite cannot make its lock files."""
+        self.path = path
+        self._uri = f"{path.absolute().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+        self._idle: list[sqlite3.Connection] = []
+        self._lock = threading.Lock()
+        self._held = threading.local()
+        self._closed = False
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        with self.connection() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def integers(self, sql: str, parameters: Sequence[Any] = ()) -> NDArray[np.int64]:
+        [(joined,)] = self.query(f"SELECT group_concat(n) FROM ({sql})", parameters)
+        return np.fromstring(joined or "", dtype=np.int64, sep=",")
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.connection() as connection:
+            connection.executemany(sql, rows)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        with self.connection() as connection:
+            if connection.in_transaction:
+                yield
+                return
+            connection.execute("BEGIN")
+            try:
+                yield
+            finally:
+                connection.rollback()
+
+    @contextmanager
+    def transaction(self, wait: float | None = None) -> Iterator[None]:
+        with self.connection() as connection:
+            if connection.in_transaction:
+                yield
+                return
+            try:
+                with waiting_at_most(connection, wait):
+                    connection.execute("BEGIN IMMEDIATE")
+                connection.execute("UPDATE change_sequence SET value = value + 1")
+                yield
+                connection.commit()
+            finally:
+                connection.rollback()
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        if held := getattr(self._held, "connection", None):
+            yield held
+            return
+        with explained(self.path):
+            self._held.connection = connection = self._borrow()
+            try:
+                yield connection
+            finally:
+                self._held.connection = None
+                self._give_back(connection)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            while self._idle:
+                self._idle.pop().close()
+
+    def _borrow(self) -> sqlite3.Connection:
+        with self._lock:
+            if self._closed:
+                raise StoreError("This engine is closed. Open a new one with Engine.open().")
+            if self._idle:
+                return self._idle.pop()
+        connection = sqlite3.connect(
+            self._uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            # Sorting in memory keeps texts out of the system's temporary folder.
+            for pragma in (
+                "foreign_keys = ON",
+                "secure_delete = ON",
+                "temp_store = MEMORY",
+                "synchronous = FULL",
+            ):
+                connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def _give_back(self, connection: sqlite3.Connection) -> None:
+        with self._lock:
+            if self._closed:
+                connection.close()
+            else:
+                self._idle.append(connection)
+
+
+@contextmanager
+def waiting_at_most(connection: sqlite3.Connection, seconds: float | None) -> Iterator[None]:
+    connection.execute(
+        f"PRAGMA busy_timeout = {(LOCK_WAIT_SECONDS if seconds is None else seconds) * 1000:.0f}"
+    )
+    try:
+        yield
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000:.0f}")

@@ -1,0 +1,46 @@
+"""SQLite's errors in words that name the cause and the mend."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from vmem.errors import StoreBusyError, StoreError
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise _explanation(error, path) from error
+
+
+def damaged(path: Path, detail: object) -> StoreError:
+    return StoreError(
+        f"The database {path} is damaged or is not a vmem store ({detail}). vmem has not changed it. "
+        "Put a backup in its place, or move it aside to start an empty store."
+    )
+
+
+def _explanation(error: sqlite3.Error, path: Path) -> StoreError:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            return StoreBusyError(
+                f"The database {path} is busy: another process is writing to it. Try again."
+            )
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return damaged(path, error)
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
+            return StoreError(
+                f"The database {path} is read-only, so nothing was changed. "
+                "Make it, its folder and any -wal and -shm files beside it writable."
+            )
+        case sqlite3.SQLITE_FULL:
+            return StoreError(f"The disk that holds {path} is full, so nothing was changed. Free some space.")
+        case sqlite3.SQLITE_CANTOPEN:
+            return StoreError(
+                f"Cannot open the database {path}. Check that it is a file that you may read and write."
+            )
+        case _:
+            return StoreError(f"The database {path} failed: {error}. Check the disk, then run `vmem doctor`.")

@@ -1,0 +1,136 @@
+-- Times are milliseconds since 1970, UTC. `revisions` is the truth; the next five tables derive from it.
+
+CREATE TABLE revisions (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    record_id TEXT NOT NULL,
+    record_type TEXT NOT NULL,
+    parents TEXT NOT NULL,
+    clock INTEGER NOT NULL,
+    node TEXT NOT NULL,
+    author TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    resolves TEXT NOT NULL,
+    undoes TEXT,
+    fields TEXT NOT NULL
+);
+CREATE INDEX revisions_by_record ON revisions (record_id);
+CREATE INDEX revisions_by_action ON revisions (action);
+
+CREATE TABLE scopes (
+    num INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    identity_keys TEXT NOT NULL,
+    merged_into TEXT,
+    indexed_memories INTEGER NOT NULL DEFAULT 0,
+    indexed_terms INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO scopes (id, name, identity_keys) VALUES ('global', 'global', '[]');
+
+-- Narrow, so that filtering and sorting never read the texts.
+CREATE TABLE memories (
+    num INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    changed INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    scope INTEGER,
+    home_scope_id TEXT,
+    sameness TEXT,
+    content_digest TEXT,
+    kind TEXT,
+    topic TEXT,
+    tags TEXT,
+    origin TEXT,
+    created_by TEXT,
+    importance INTEGER,
+    pinned INTEGER,
+    expires INTEGER,
+    created INTEGER,
+    updated INTEGER
+);
+CREATE INDEX memories_by_change ON memories (changed);
+CREATE INDEX memories_by_text ON memories (sameness, scope);
+CREATE INDEX memories_by_age ON memories (state, scope, created, num, expires);
+CREATE INDEX memories_by_topic ON memories (state, scope, topic, expires);
+CREATE INDEX memories_pinned ON memories (pinned, state, scope) WHERE pinned = 1;
+CREATE INDEX memories_expiring ON memories (expires) WHERE expires IS NOT NULL;
+
+CREATE TABLE memory_texts (
+    memory INTEGER PRIMARY KEY,
+    text TEXT NOT NULL,
+    details TEXT NOT NULL,
+    terms TEXT NOT NULL
+);
+
+CREATE TABLE postings (
+    term TEXT NOT NULL,
+    scope INTEGER NOT NULL,
+    memory INTEGER NOT NULL,
+    times INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    PRIMARY KEY (term, scope, memory)
+) WITHOUT ROWID;
+
+CREATE TABLE vectors (
+    memory INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    passage INTEGER NOT NULL,
+    vector BLOB NOT NULL,
+    PRIMARY KEY (memory, model, passage)
+);
+
+-- The rest is local state, which never leaves this store.
+
+CREATE TABLE change_sequence (value INTEGER NOT NULL);
+INSERT INTO change_sequence VALUES (0);
+
+CREATE TABLE actions (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    author TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    verb TEXT NOT NULL,
+    noun TEXT NOT NULL,
+    records INTEGER NOT NULL,
+    undoable INTEGER NOT NULL
+);
+
+CREATE TABLE receipts (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    at INTEGER NOT NULL,
+    scope_id TEXT NOT NULL,
+    tokens INTEGER NOT NULL,
+    prompt TEXT NOT NULL,
+    details TEXT NOT NULL
+);
+CREATE INDEX receipts_by_time ON receipts (at);
+
+CREATE TABLE receipt_lines (
+    receipt_id TEXT NOT NULL REFERENCES receipts (id) ON DELETE CASCADE,
+    place INTEGER NOT NULL,
+    memory_id TEXT NOT NULL,
+    details TEXT NOT NULL,
+    PRIMARY KEY (receipt_id, place)
+);
+CREATE INDEX receipt_lines_by_memory ON receipt_lines (memory_id);
+
+CREATE TABLE uses (
+    memory_id TEXT NOT NULL,
+    day INTEGER NOT NULL,
+    times INTEGER NOT NULL,
+    PRIMARY KEY (memory_id, day)
+) WITHOUT ROWID;
+
+CREATE TABLE local_state (
+    area TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    expires INTEGER,
+    PRIMARY KEY (area, name)
+);
+CREATE INDEX local_state_expiring ON local_state (expires) WHERE expires IS NOT NULL;

@@ -1,0 +1,85 @@
+"""Bringing a database file up to date. Migration N takes `user_version` from N - 1 to N."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from vmem.backends.sqlite.database import LOCK_WAIT_SECONDS, SqliteDatabase
+from vmem.backends.sqlite.failures import damaged
+from vmem.errors import StoreBusyError, StoreError
+from vmem.model.clock import now
+
+APPLICATION_ID = int.from_bytes(b"vmem")
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+
+
+def backup_folder(path: Path) -> Path:
+    return path.with_name("backups")
+
+
+def prepare(database: SqliteDatabase, journal_mode: str) -> None:
+    with database.connection() as connection:
+        if _version(connection, database.path) == len(MIGRATIONS) and _journal(connection) == journal_mode:
+            return
+        from filelock import FileLock, Timeout
+
+        # SQLite does not wait for other connections when the journal mode changes.
+        try:
+            with FileLock(database.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS, mode=0o600):
+                _migrate(connection, database.path)
+                _set_journal(connection, journal_mode)
+        except Timeout:
+            raise StoreBusyError(
+                f"The database {database.path} is busy with an upgrade. Try again."
+            ) from None
+
+
+def _version(connection: sqlite3.Connection, path: Path) -> int:
+    [(version, application, tables)] = connection.execute(
+        "SELECT user_version, application_id, (SELECT COUNT(*) FROM sqlite_master)"
+        " FROM pragma_user_version, pragma_application_id"
+    )
+    if tables and application != APPLICATION_ID:
+        raise damaged(path, "it belongs to another program")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"The database {path} was written by a newer vmem (schema {version}; this one knows "
+            f"{len(MIGRATIONS)}) and has not been touched. Upgrade vmem."
+        )
+    return int(version)
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    version = _version(connection, path)
+    if version == len(MIGRATIONS):
+        return
+    if version:
+        _back_up(connection, backup_folder(path) / f"schema-{version}-{now():%Y%m%dT%H%M%S}.db")
+    steps = "\n".join(migration.read_text(encoding="utf-8") for migration in MIGRATIONS[version:])
+    stamps = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)};"
+    try:
+        connection.executescript(f"BEGIN IMMEDIATE;\n{steps}\n{stamps}\nCOMMIT;")
+    finally:
+        connection.rollback()
+
+
+def _back_up(connection: sqlite3.Connection, target: Path) -> None:
+    target.parent.mkdir(mode=0o700, exist_ok=True)
+    partial = target.with_suffix(".partial")
+    partial.touch(mode=0o600)
+    with closing(sqlite3.connect(partial)) as copy:
+        connection.backup(copy)
+    partial.replace(target)
+
+
+def _journal(connection: sqlite3.Connection) -> str:
+    return str(connection.execute("PRAGMA journal_mode").fetchone()[0])
+
+
+def _set_journal(connection: sqlite3.Connection, mode: str) -> None:
+    try:
+        connection.execute(f"PRAGMA journal_mode = {mode}")
+    except sqlite3.OperationalError as error:
+        # The store works in either mode, and the next process to open it tries again.
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY):
+            raise

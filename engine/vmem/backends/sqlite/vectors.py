@@ -1,0 +1,107 @@
+"""Exact vector search, from matrices that follow the database as any process changes it."""
+
+import threading
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from vmem.backends.sql.database import CURRENT_SEQUENCE, query_in
+from vmem.backends.sql.memories import SELECT_MEMORIES, memory_in
+from vmem.backends.sql.ranking import admitted, best, ids_of
+from vmem.backends.sql.scopes import scope_numbers
+from vmem.backends.sqlite.database import SqliteDatabase
+from vmem.backends.sqlite.matrix import Matrix
+from vmem.model.memory import Memory
+from vmem.model.query import Selection
+from vmem.ports.providers import Vectors
+
+_LACKS_VECTOR = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.memory = m.num AND v.model = ?)"
+_JOIN_VECTORS = "CROSS JOIN vectors v ON v.memory = m.num AND v.model = ?"
+_LOAD_BATCH = 1024
+
+
+class SqliteVectorIndex:
+    def __init__(self, database: SqliteDatabase) -> None:
+        self._database = database
+        self._matrices: dict[tuple[str, int], Matrix] = {}
+        self._lock = threading.Lock()
+
+    def put(self, model: str, vectors: Sequence[tuple[Memory, Vectors]]) -> None:
+        select = "SELECT id, content_digest, num FROM memories WHERE id IN ({})"
+        rows = query_in(self._database, select, [memory.id for memory, _ in vectors])
+        numbers = {(id_, digest): number for id_, digest, number in rows}
+        current = [
+            (numbers[key], rows) for m, rows in vectors if (key := (m.id, m.content_digest)) in numbers
+        ]
+        self._database.execute_many(
+            "INSERT OR REPLACE INTO vectors (memory, model, passage, vector) VALUES (?, ?, ?, ?)",
+            [
+                (number, model, passage, vector.astype("<f4").tobytes())
+                for number, passages in current
+                for passage, vector in enumerate(passages)
+            ],
+        )
+        self._database.execute_many(
+            f"UPDATE memories SET changed = {CURRENT_SEQUENCE} WHERE num = ?", [(n,) for n, _ in current]
+        )
+
+    def missing(self, model: str, limit: int, among: Collection[str] | None = None) -> list[Memory]:
+        # The plus sign keeps SQLite from preferring an index on the state to the ids.
+        select = f"{SELECT_MEMORIES} WHERE +m.state = 'live' AND {_LACKS_VECTOR}"
+        if among is None:
+            rows = self._database.query(f"{select} ORDER BY m.num DESC LIMIT ?", (model, limit))
+        else:
+            rows = list(query_in(self._database, f"{select} AND m.id IN ({{}})", among, model))[:limit]
+        return [memory_in(row) for row in rows]
+
+    def count_missing(self, model: str) -> int:
+        select = f"SELECT COUNT(*) FROM memories m WHERE m.state = 'live' AND {_LACKS_VECTOR}"
+        return int(self._database.query(select, (model,))[0][0])
+
+    def search(self, model: str, query: Vectors, selection: Selection, limit: int) -> dict[str, float]:
+        with self._database.snapshot():
+            with self._lock:
+                scopes = scope_numbers(self._database, selection.scope_ids)
+                parts = [self._matrix(model, scope, len(query)).cosines(query) for scope in scopes]
+            if not parts:
+                return {}
+            numbers = np.concatenate([numbers for numbers, _ in parts])
+            cosines = np.concatenate([cosines for _, cosines in parts])
+            keep = admitted(self._database, selection, numbers)
+            nearest = best(numbers[keep], cosines[keep], limit)
+            ids = ids_of(self._database, list(nearest))
+        # Another thread may have brought a matrix past this thread's snapshot.
+        return {ids[number]: cosine for number, cosine in nearest.items() if number in ids}
+
+    def cosines(self, model: str, query: Vectors, memory_ids: Collection[str]) -> dict[str, float]:
+        select = f"SELECT m.id, v.vector FROM memories m {_JOIN_VECTORS} WHERE m.id IN ({{}})"
+        found: dict[str, float] = {}
+        for memory_id, vector in query_in(self._database, select, memory_ids, model):
+            cosine = float(np.frombuffer(vector, dtype="<f4") @ query)
+            found[memory_id] = max(cosine, found.get(memory_id, -1.0))
+        return found
+
+    def _matrix(self, model: str, scope: int, dimensions: int) -> Matrix:
+        [(sequence,)] = self._database.query(f"SELECT {CURRENT_SEQUENCE}")
+        # Taken out while it changes, so that a failure midway cannot leave a half-updated matrix in use.
+        matrix = self._matrices.pop((model, scope), None)
+        if matrix is None:
+            [(size,)] = self._database.query("SELECT indexed_memories FROM scopes WHERE num = ?", (scope,))
+            matrix = Matrix(dimensions, size)
+            self._load(matrix, "m.state = 'live' AND m.scope = ?", (model, scope))
+        elif matrix.sequence < sequence:
+            since = matrix.sequence
+            matrix.remove(
+                self._database.integers("SELECT num AS n FROM memories WHERE changed > ?", (since,))
+            )
+            self._load(matrix, "+m.state = 'live' AND +m.scope = ? AND m.changed > ?", (model, scope, since))
+        matrix.sequence = max(matrix.sequence, sequence)
+        self._matrices[model, scope] = matrix
+        return matrix
+
+    def _load(self, matrix: Matrix, condition: str, values: tuple[object, ...]) -> None:
+        select = f"SELECT m.num, v.vector FROM memories m {_JOIN_VECTORS} WHERE {condition}"
+        with self._database.connection() as connection:
+            cursor = connection.execute(select, values)
+            while rows := cursor.fetchmany(_LOAD_BATCH):
+                matrix.add(rows)
