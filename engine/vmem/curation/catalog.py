@@ -1,0 +1,124 @@
+from __future__ import annotations
+
+import builtins
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from vmem.curation.fields import checked_kind, checked_tags, checked_topic
+from vmem.errors import AmbiguousIdError, NotFoundError
+from vmem.journal.journal import Journal
+from vmem.model.ids import MIN_PREFIX_LENGTH
+from vmem.model.injection import Usage
+from vmem.model.memory import Memory, Version, memory_from
+from vmem.model.query import Filters, Order, Selection
+from vmem.model.revision import Revision, fold
+from vmem.model.scope import GLOBAL, follow_merges
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.directory import Scopes
+from vmem.text.cleaning import clean, sameness_key
+from vmem.text.display import one_line
+
+_MATCHES_SHOWN = 10
+
+
+class Catalog:
+    """Reading memories. Wherever an id is taken, an unambiguous prefix will do."""
+
+    def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._scopes = scopes
+
+    def get(self, memory_id: str) -> Memory:
+        return self.get_many([memory_id])[0]
+
+    def get_many(self, memory_ids: Iterable[str]) -> builtins.list[Memory]:
+        """In order, without repeats. Fails if any is unknown; to an agent, other projects' are unknown."""
+        visible = self._scopes.visible() if self._journal.caller.actor == "agent" else None
+        ids = [memory_ids] if isinstance(memory_ids, str) else memory_ids
+        with self._backend.snapshot():
+            return list({memory.id: memory for memory in (self._one(id_, visible) for id_ in ids)}.values())
+
+    def existing(self, memory_ids: Collection[str]) -> dict[str, Memory]:
+        """By full id, leaving out those that have been purged."""
+        return self._backend.memories.get(memory_ids)
+
+    def list(
+        self, selection: Selection, order: Order = "newest", offset: int = 0, limit: int | None = None
+    ) -> builtins.list[Memory]:
+        return self._backend.memories.page(checked_selection(selection), order, offset, limit)
+
+    def ids(self, selection: Selection, order: Order = "newest") -> builtins.list[str]:
+        return self._backend.memories.ids(checked_selection(selection), order)
+
+    def count(self, selection: Selection) -> int:
+        return self._backend.memories.count(checked_selection(selection))
+
+    def origins(self, selection: Selection) -> dict[str, int]:
+        return self._backend.memories.count_by("origin", checked_selection(selection))
+
+    def usage(self, memory_id: str) -> Usage:
+        by_day = self._backend.uses.by_day(self.get(memory_id).id)
+        return Usage(sum(by_day.values()), by_day)
+
+    def twin_ids(self, memory: Memory, *, forgotten_or_not: bool = False) -> builtins.list[str]:
+        """The records that show as this memory, its own included, lowest first."""
+        key = sameness_key(memory.text)
+        ids = self._backend.memories.ids_with_text(memory.scope_id, [key]).get(key, [memory.id])
+        if forgotten_or_not or len(ids) == 1:
+            return ids
+        return sorted(twin.id for twin in self.existing(ids).values() if twin.forgotten == memory.forgotten)
+
+    def history(self, memory_id: str) -> builtins.list[Version]:
+        """Every version, oldest first."""
+        memory = self.get(memory_id)
+        with self._backend.snapshot():
+            records = self._journal.records(self.twin_ids(memory)).values()
+            actions = self._backend.actions.get({r.action for record in records for r in record.revisions})
+            scopes = self._backend.scopes.all()
+        versions = []
+        for record in records:
+            for place, revision in enumerate(record.revisions, 1):
+                if then := fold(record.revisions[:place]):
+                    scope = scopes.get(follow_merges(then.fields.get("scope") or GLOBAL, scopes))
+                    state = memory_from(then, *((scope.id, scope.name) if scope else ("", "(purged)")))
+                    verb = actions[revision.action].verb if revision.action in actions else _verb(revision)
+                    versions.append(Version(revision, verb, state))
+        return versions if len(records) == 1 else sorted(versions, key=lambda version: version.revision.clock)
+
+    def _one(self, memory_id: str, visible: tuple[str, ...] | None) -> Memory:
+        prefix = clean(memory_id).lower()
+        ids = self._backend.memories.ids_starting(prefix, _MATCHES_SHOWN) if prefix else []
+        matches = [m for m in self.existing(ids).values() if visible is None or m.scope_id in visible]
+        if len(matches) > 1:
+            listed = "".join(f"\n  {match.id}  {one_line(match.text, 60)}" for match in matches)
+            raise AmbiguousIdError(f"The id {prefix} could mean several memories. Give more of it:{listed}")
+        if not matches:
+            raise NotFoundError(f"No memory has the id {one_line(memory_id, 40)!r}. `vmem list` shows ids.")
+        if len(prefix) < MIN_PREFIX_LENGTH:
+            raise NotFoundError(f"Give at least {MIN_PREFIX_LENGTH} characters of the id, not {prefix!r}.")
+        shown_id = self.twin_ids(matches[0])[0]
+        return matches[0] if shown_id == matches[0].id else self.existing([shown_id])[shown_id]
+
+
+def checked_selection(selection: Selection) -> Selection:
+    """Filters spelled the way that the fields are stored."""
+    given = selection.filters
+    if given == Filters():
+        return selection
+    filters = replace(
+        given,
+        topic=given.topic and checked_topic(given.topic),
+        tags=checked_tags(given.tags),
+        kinds=tuple(map(checked_kind, given.kinds)),
+        origin=given.origin and clean(given.origin),
+        containing=given.containing and clean(given.containing)[:1000],
+    )
+    return replace(selection, filters=filters)
+
+
+def _verb(revision: Revision) -> str:
+    """For a revision made on another machine, whose action is not logged here."""
+    if not revision.parents:
+        return "saved"
+    return "forgot" if revision.fields.get("forgotten") else "changed"

@@ -1,0 +1,115 @@
+"""Checking, cleaning and redacting what a caller gives, before any of it is written."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
+from pathlib import PurePath
+from typing import Any
+
+import msgspec
+
+from vmem.errors import InvalidInputError
+from vmem.model.clock import after, to_millis
+from vmem.model.memory import KINDS, Draft, Edit
+from vmem.text.cleaning import clean
+from vmem.text.secrets import is_secret_name, redact
+
+MAX_TEXT_LENGTH = 100_000
+MAX_LABEL_LENGTH = 500
+MAX_LIST_LENGTH = 200
+MAX_METADATA_BYTES = 100_000
+
+
+def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> dict[str, Any]:
+    """The fields that were given, as they are stored. Tags are apart, in `checked_tags`."""
+    fields: dict[str, Any] = {}
+    if given.text is not None:
+        fields["text"] = checked_text(given.text)
+    if given.title is not None:
+        fields["title"] = _label(given.title, "title")
+    if given.kind is not None:
+        fields["kind"] = checked_kind(given.kind)
+    if given.topic is not None:
+        fields["topic"] = checked_topic(given.topic)
+    if given.metadata is not None:
+        fields["metadata"] = _metadata(given.metadata)
+    if given.importance is not None:
+        if type(given.importance) is not int or not 1 <= given.importance <= 5:
+            raise InvalidInputError(f"Importance is a whole number from 1 to 5, not {given.importance!r}.")
+        fields["importance"] = given.importance
+    if given.ttl is not None:
+        fields["expires"] = to_millis(after(given.ttl)) if isinstance(given.ttl, timedelta) else None
+    if given.files is not None:
+        fields["files"] = [_cited_file(path, project_root) for path in _labels(given.files, "file")]
+    return fields
+
+
+def checked_text(text: str) -> str:
+    if len(text) > 2 * MAX_TEXT_LENGTH or len(text := clean(text)) > MAX_TEXT_LENGTH:
+        raise InvalidInputError(
+            f"The text has {len(text):,} characters, and a memory can hold {MAX_TEXT_LENGTH:,}. Split it."
+        )
+    if not text:
+        raise InvalidInputError("The text is empty, so there is nothing to save.")
+    if not (text := redact(text).strip()):
+        raise InvalidInputError("All of the text is marked <private>, so there is nothing to save.")
+    return text
+
+
+def checked_kind(kind: str) -> str:
+    if kind not in KINDS:
+        raise InvalidInputError(f"{kind!r} is not a kind. Choose one of: {', '.join(KINDS)}.")
+    return kind
+
+
+def checked_topic(topic: str) -> str:
+    return "/".join(part for piece in _label(topic, "topic").split("/") if (part := piece.strip()))
+
+
+def checked_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tag.lower() for tag in _labels(tags, "tag")))
+
+
+def _label(text: str, what: str) -> str:
+    if len(text) > MAX_LABEL_LENGTH:
+        raise InvalidInputError(f"A {what} can be at most {MAX_LABEL_LENGTH} characters, not {len(text):,}.")
+    return " ".join(redact(clean(text)).split())
+
+
+def _labels(texts: Iterable[str], what: str) -> list[str]:
+    items = [texts] if isinstance(texts, str) else list(texts)
+    if len(items) > MAX_LIST_LENGTH:
+        raise InvalidInputError(f"A memory can have at most {MAX_LIST_LENGTH} {what}s, not {len(items):,}.")
+    return list(dict.fromkeys(label for item in items if (label := _label(item, what))))
+
+
+def _cited_file(path: str, project_root: Callable[[], PurePath]) -> str:
+    cited = PurePath(path.replace("\\", "/"))
+    if not cited.is_absolute():
+        return cited.as_posix()
+    if not cited.is_relative_to(root := project_root()):
+        raise InvalidInputError(f"{path} is outside the project ({root}). Cite a file inside it.")
+    return cited.relative_to(root).as_posix()
+
+
+def _metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        safe: dict[str, Any] = _safe_value("", msgspec.to_builtins(dict(metadata), str_keys=True))
+        size = len(encoded := msgspec.json.encode(safe))
+        safe = msgspec.json.decode(encoded)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInputError(f"Metadata must be a mapping of JSON values: {error}.") from error
+    if size > MAX_METADATA_BYTES:
+        raise InvalidInputError(
+            f"Metadata can be at most {MAX_METADATA_BYTES:,} bytes of JSON, not {size:,}."
+        )
+    return safe
+
+
+def _safe_value(name: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {redact(clean(key)): _safe_value(key, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_safe_value(name, item) for item in value]
+    if value and not isinstance(value, bool) and is_secret_name(name):
+        return "[redacted:secret]"
+    return redact(clean(value)) if isinstance(value, str) else value

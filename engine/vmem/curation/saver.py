@@ -1,0 +1,108 @@
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from vmem.curation.fields import checked_tags, stored_fields
+from vmem.errors import InvalidInputError
+from vmem.journal.journal import Change, Journal
+from vmem.model.action import Action
+from vmem.model.ids import new_id
+from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft, Saved
+from vmem.model.revision import Fields, set_fields
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.embeddings import Embeddings
+from vmem.scopes.directory import Scopes
+from vmem.text.cleaning import clean, sameness_key
+
+# One transaction a batch, so that a bulk save never holds other writers up for long.
+_BATCH = 500
+
+
+@dataclass(frozen=True, slots=True)
+class _Checked:
+    fields: Fields
+    key: str
+    redacted: bool
+
+
+class Saver:
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, scopes: Scopes, embeddings: Embeddings
+    ) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._scopes = scopes
+        self._embeddings = embeddings
+
+    def save(self, drafts: Iterable[Draft], scope: str | None) -> list[Saved]:
+        """Save all of them as one action, or none if any is invalid."""
+        checked = self._check_all(list(drafts))
+        if not checked:
+            return []
+        scope_id = self._scopes.find_or_create(scope).id
+        action = self._journal.new_action("saved", "memory", 0)
+        saved: list[Saved] = []
+        for start in range(0, len(checked), _BATCH):
+            saved += self._save_batch(checked[start : start + _BATCH], scope_id, action)
+        self._embeddings.fill([item.memory.id for item in saved])
+        return saved
+
+    def _check_all(self, drafts: Sequence[Draft]) -> list[_Checked]:
+        checked = []
+        for place, draft in enumerate(drafts, 1):
+            try:
+                checked.append(self._check(draft))
+            except InvalidInputError as error:
+                if len(drafts) == 1:
+                    raise
+                raise InvalidInputError(f"Nothing was saved, because of text {place}. {error}") from error
+        return checked
+
+    def _check(self, draft: Draft) -> _Checked:
+        fields = {
+            name: value for name, value in stored_fields(draft, self._scopes.project_root).items() if value
+        }
+        fields |= set_fields(TAG, checked_tags(draft.tags))
+        if draft.pinned:
+            self._journal.caller.must_be_person("pin a memory")
+            fields["pinned"] = True
+        return _Checked(fields, sameness_key(fields["text"]), fields["text"] != clean(draft.text))
+
+    def _save_batch(self, batch: Sequence[_Checked], scope_id: str, action: Action) -> list[Saved]:
+        with self._backend.transaction():
+            known = self._live_by_key(scope_id, [item.key for item in batch])
+            changes, outcomes = [], []
+            for item in batch:
+                if created := item.key not in known:
+                    known[item.key] = new_id(), {}
+                memory_id, state = known[item.key]
+                origin = {"scope": scope_id, "origin": self._journal.caller.origin}
+                if fields := {**item.fields, **origin} if created else _additions(state, item.fields):
+                    changes.append(Change(memory_id, MEMORY, fields))
+                    state.update(fields)
+                outcomes.append((memory_id, created, item.redacted))
+            self._journal.write(replace(action, count=len({c.record_id for c in changes})), changes)
+            memories = self._backend.memories.get([memory_id for memory_id, _, _ in outcomes])
+        return [Saved(memories[id_], created, redacted=redacted) for id_, created, redacted in outcomes]
+
+    def _live_by_key(self, scope_id: str, keys: Sequence[str]) -> dict[str, tuple[str, dict[str, Any]]]:
+        groups = self._backend.memories.ids_with_text(scope_id, keys)
+        records = self._journal.records([memory_id for ids in groups.values() for memory_id in ids])
+        return {
+            key: (memory_id, dict(records[memory_id].fields))
+            for key, ids in groups.items()
+            for memory_id in reversed(ids)
+            if not records[memory_id].fields.get("forgotten")
+        }
+
+
+def _additions(state: Fields, given: Fields) -> dict[str, Any]:
+    """What saving a text again adds to its memory. It never takes anything away or shortens its life."""
+    wanted = {name: value for name, value in given.items() if name != "text"}
+    if "metadata" in given:
+        wanted["metadata"] = {**(state.get("metadata") or {}), **given["metadata"]}
+    if "files" in given:
+        wanted["files"] = list(dict.fromkeys([*(state.get("files") or ()), *given["files"]]))
+    expiries = state.get("expires"), given.get("expires")
+    wanted["expires"] = max(filter(None, expiries)) if all(expiries) else None
+    return {name: value for name, value in wanted.items() if value != state.get(name, DEFAULTS.get(name))}

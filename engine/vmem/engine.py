@@ -1,0 +1,201 @@
+"""The engine builds the adapters and the services, and holds no logic of its own."""
+
+import getpass
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Self
+
+from vmem.config.adapters import build_adapter
+from vmem.config.layers import Config, load_config, load_layers
+from vmem.config.paths import Paths
+from vmem.curation.catalog import Catalog
+from vmem.curation.editor import Editor
+from vmem.curation.eraser import Eraser
+from vmem.curation.saver import Saver
+from vmem.curation.visits import Visits
+from vmem.errors import ConfigError, VmemError
+from vmem.health.doctor import Doctor, failed, problem_checks
+from vmem.health.logs import start_logging
+from vmem.health.maintenance import Maintenance
+from vmem.health.problems import Problems
+from vmem.health.stats import gather_stats
+from vmem.injection.context import Context
+from vmem.injection.pauses import Pauses
+from vmem.injection.receipts import Receipts
+from vmem.journal.actions import Actions
+from vmem.journal.journal import Journal
+from vmem.model.health import Check, Stats
+from vmem.model.injection import Block
+from vmem.model.memory import Draft, Kind, Saved
+from vmem.model.progress import OnProgress, ignore_progress
+from vmem.model.query import Filters, Hit, Selection
+from vmem.model.revision import Caller
+from vmem.ports.providers import EmbeddingProvider
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.decay import Decay
+from vmem.retrieval.embeddings import Embeddings
+from vmem.retrieval.gate import RelevanceGate
+from vmem.retrieval.searcher import Searcher
+from vmem.scopes.directory import Scopes
+
+log = logging.getLogger(__name__)
+_A_SCRIPT = Caller()
+_NO_FILTERS = Filters()
+
+
+class Engine:
+    """One store, seen from one folder by one caller. Safe to share between threads."""
+
+    def __init__(
+        self, config: Config, caller: Caller, backend: VectorBackend, embeddings: Embeddings
+    ) -> None:
+        settings, retrieval, injection = config.settings, config.settings.retrieval, config.settings.injection
+        self._backend = backend
+        journal = Journal(backend, caller, settings.author or _login_name())
+        self.config = config
+        self.caller = caller
+        self.embeddings = embeddings
+        self.problems = Problems(config.paths)
+        self.scopes = Scopes(backend, journal, config.folder, settings.scope)
+        self.catalog = Catalog(backend, journal, self.scopes)
+        self.saver = Saver(backend, journal, self.scopes, embeddings)
+        self.editor = Editor(backend, journal, self.catalog, self.scopes, embeddings)
+        self.eraser = Eraser(backend, journal, self.catalog, self.scopes)
+        self.actions = Actions(backend, journal, embeddings)
+        self.visits = Visits(backend)
+        self.pauses = Pauses(backend, self.scopes)
+        self.receipts = Receipts(backend)
+        self.searcher = Searcher(
+            backend,
+            embeddings,
+            build_adapter("retriever", retrieval.retriever),
+            build_adapter("reranker", retrieval.reranker),
+            RelevanceGate(injection.gate),
+            Decay(retrieval.decay, retrieval.half_life_days),
+            retrieval.shortlist,
+        )
+        self.injection = Context(
+            backend,
+            self.scopes,
+            self.searcher,
+            build_adapter("injector", injection.injector),
+            self.pauses,
+            self.receipts,
+            injection.budget_tokens,
+            caller.origin,
+        )
+        self.doctor = Doctor(config, backend, embeddings, self.scopes, self.pauses, self.problems)
+        self.maintenance = Maintenance(
+            config.paths.data, backend, embeddings, self.receipts, self.eraser, self.problems
+        )
+
+    @classmethod
+    def open(
+        cls,
+        home: str | Path | None = None,
+        *,
+        folder: str | Path | None = None,
+        overrides: Sequence[str] = (),
+        caller: Caller = _A_SCRIPT,
+        download: bool = True,
+        on_progress: OnProgress = ignore_progress,
+        embedder: EmbeddingProvider | None = None,
+    ) -> Self:
+        """Open the store in `home` (else VMEM_HOME, else the usual folders) for the project in `folder`.
+
+        With `download=False` no call waits for the model to be fetched; maintenance still fetches it.
+        `embedder` takes the place of the configured one.
+        """
+        config = load_config(home, folder, overrides)
+        settings = config.settings
+        start_logging(config.paths, settings.log_level)
+        for warning in config.warnings:
+            log.warning("%s", warning)
+        if embedder is None and settings.embedder.name != "none":
+            embedder = build_adapter("embedder", settings.embedder)
+        backend: VectorBackend = build_adapter("backend", settings.backend, config.paths.data)
+        try:
+            problems = Problems(config.paths)
+            embeddings = Embeddings(embedder, backend, problems, download=download, on_progress=on_progress)
+            return cls(config, caller, backend, embeddings)
+        except BaseException:
+            backend.close()
+            raise
+
+    def view(self, caller: Caller, folder: str | Path | None = None) -> Self:
+        """The same store and model for another caller or project, with the config read afresh.
+
+        A view needs no closing, and ends with its engine.
+        """
+        config = load_layers(self.config.paths, str(folder or self.config.folder), self.config.overrides)
+        return type(self)(config, caller, self._backend, self.embeddings)
+
+    def remember(
+        self,
+        text: str,
+        scope: str | None = None,
+        *,
+        title: str | None = None,
+        kind: Kind | None = None,
+        topic: str | None = None,
+        tags: Sequence[str] = (),
+        metadata: Mapping[str, Any] | None = None,
+        importance: int | None = None,
+        pinned: bool = False,
+        ttl: timedelta | None = None,
+        files: Sequence[str] = (),
+    ) -> Saved:
+        draft = Draft(text, title, kind, topic, tags, metadata or {}, importance, pinned, ttl, files)
+        return self.saver.save([draft], scope)[0]
+
+    def remember_many(self, texts: Iterable[str | Draft], scope: str | None = None) -> list[Saved]:
+        """Batched, one action for undo, and embedded when it returns."""
+        return self.saver.save((Draft(text) if isinstance(text, str) else text for text in texts), scope)
+
+    def recall(
+        self, query: str, scope: str | None = None, *, limit: int = 10, filters: Filters = _NO_FILTERS
+    ) -> list[Hit]:
+        """Search the scope and `global`, best first."""
+        return self.searcher.recall(query, Selection(self.scopes.visible(scope), filters), limit)
+
+    def context(self, prompt: str, scope: str | None = None, *, session: str | None = None) -> Block:
+        """The notes to give an agent for this prompt. It leaves a receipt."""
+        return self.injection.deliver(prompt, scope, session)
+
+    def stats(self, scope_ids: tuple[str, ...] | None = None) -> Stats:
+        return gather_stats(self._backend, self.embeddings, scope_ids)
+
+    def sequence(self) -> int:
+        """Rises whenever any process changes the store. Cheap enough to poll."""
+        return self._backend.sequence()
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+
+def diagnose(
+    home: str | Path | None = None, *, folder: str | Path | None = None, overrides: Sequence[str] = ()
+) -> list[Check]:
+    """The doctor's checks, even when the config or the database keeps an engine from opening."""
+    try:
+        engine = Engine.open(home, folder=folder, overrides=overrides, download=False)
+    except VmemError as error:
+        name = "Config" if isinstance(error, ConfigError) else "Database"
+        return [failed(name, error), *problem_checks(Problems(Paths.locate(home)))]
+    with engine:
+        return engine.doctor.checks()
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # A container's user may have no name.
+        return "me"

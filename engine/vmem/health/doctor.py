@@ -1,0 +1,106 @@
+from collections.abc import Callable, Iterable, Iterator
+
+from vmem.config.layers import Config
+from vmem.errors import ProviderError, VmemError
+from vmem.health.problems import Problems
+from vmem.injection.pauses import Pauses
+from vmem.model.action import counted
+from vmem.model.health import Check
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.embeddings import DOWNLOAD, Embeddings
+from vmem.scopes.directory import Scopes
+
+
+class Doctor:
+    def __init__(
+        self,
+        config: Config,
+        backend: VectorBackend,
+        embeddings: Embeddings,
+        scopes: Scopes,
+        pauses: Pauses,
+        problems: Problems,
+    ) -> None:
+        self._config = config
+        self._backend = backend
+        self._embeddings = embeddings
+        self._scopes = scopes
+        self._pauses = pauses
+        self._problems = problems
+
+    def checks(self) -> list[Check]:
+        """Really reads the whole database and runs the model, so it can take seconds."""
+        examinations: dict[str, Callable[[], Iterable[Check]]] = {
+            "Config": self._check_config,
+            "Database": self._backend.checks,
+            "Model": self._check_model,
+            "Vectors": self._check_vectors,
+            "Scope": self._check_scope,
+            "Pauses": self._check_pauses,
+            "Problems": lambda: problem_checks(self._problems),
+        }
+        checks: list[Check] = []
+        for name, examine in examinations.items():
+            try:
+                checks += examine()
+            except VmemError as error:
+                if not any(check.mend == str(error) for check in checks):
+                    checks.append(failed(name, error))
+        return checks
+
+    def _check_config(self) -> Iterator[Check]:
+        for warning in self._config.warnings:
+            yield Check("Config", "yellow", warning, "Remove or correct that setting.")
+        if not self._config.warnings:
+            yield Check("Config", "green", f"Valid, with the {self._config.settings.profile} profile.")
+
+    def _check_model(self) -> Iterator[Check]:
+        if not self._embeddings.model:
+            yield Check("Model", "green", "Turned off in the config, so only keywords are searched.")
+        elif not self._embeddings.is_installed():
+            yield Check(
+                "Model", "yellow", "Not installed, so only keywords are searched.", "Run `vmem maintain`."
+            )
+        else:
+            self._problems.clear(DOWNLOAD)
+            try:
+                self._embeddings.check()
+            except ProviderError as error:
+                yield Check("Model", "red", "It does not run, so only keywords are searched.", str(error))
+            else:
+                yield Check("Model", "green", f"{self._embeddings.model} answers.")
+
+    def _check_vectors(self) -> Iterator[Check]:
+        if missing := self._embeddings.count_missing():
+            detail = f"{counted(missing, 'memory')} can be found only by keyword so far."
+            yield Check("Vectors", "yellow", detail, "Run `vmem maintain`, or leave vmem-tui open.")
+        elif self._embeddings.model:
+            yield Check("Vectors", "green", "Every memory can be found by meaning.")
+
+    def _check_scope(self) -> Iterator[Check]:
+        scope = self._scopes.find()
+        related = [
+            s.name for pair in self._scopes.merge_proposals() if scope in pair for s in pair if s != scope
+        ]
+        detail = f'This folder uses "{scope.name}".'
+        if related:
+            detail += (
+                f' It starts from the same commit as "{related[0]}"; if they are one project, merge them.'
+            )
+        yield Check("Scope", "green", detail)
+
+    def _check_pauses(self) -> Iterator[Check]:
+        for pause in self._pauses.in_force(self._scopes.find().id):
+            mend = "Run `vmem resume`." if pause.level == "everywhere" else "Run `vmem resume --here`."
+            yield Check("Paused", "yellow", f"{str(pause)[0].upper()}{str(pause)[1:]}.", mend)
+
+
+def failed(name: str, error: VmemError) -> Check:
+    return Check(name, "red", "It cannot be used.", str(error))
+
+
+def problem_checks(problems: Problems) -> list[Check]:
+    return [
+        Check(problem.area, "yellow", f"Failed at {problem.at.astimezone():%Y-%m-%d %H:%M}.", problem.message)
+        for problem in problems.all()
+    ]

@@ -1,0 +1,54 @@
+import logging
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from vmem.config.paths import Paths, make_private_folder, open_private
+from vmem.model.clock import now
+from vmem.model.health import Problem
+from vmem.model.ids import digest, new_id, short_id
+from vmem.text.cleaning import clean
+from vmem.text.secrets import redact
+
+log = logging.getLogger(__name__)
+
+
+class Problems:
+    """Failures that nobody was there to see, kept for Health and `doctor`.
+
+    They are files, because the database may be the problem.
+    """
+
+    def __init__(self, paths: Paths) -> None:
+        self._folder = paths.logs / "problems"
+
+    def report(self, area: str, message: str) -> None:
+        problem = Problem(area, redact(clean(message)), now())
+        log.warning("%s", problem.message)
+        with suppress(OSError):  # On a full or read-only disk, the warning above is all that can be done.
+            make_private_folder(self._folder)
+            partial = self._folder / f"{new_id()}.partial"
+            with open(partial, "wb", opener=open_private) as file:
+                file.write(msgspec.json.encode(problem))
+            partial.replace(self._path(area))
+
+    def clear(self, area: str) -> None:
+        with suppress(OSError):
+            self._path(area).unlink()
+
+    def get(self, area: str) -> Problem | None:
+        return _read(self._path(area))
+
+    def all(self) -> list[Problem]:
+        return sorted(filter(None, map(_read, self._folder.glob("*.json"))), key=lambda problem: problem.at)
+
+    def _path(self, area: str) -> Path:
+        return self._folder / f"{short_id(digest(area))}.json"
+
+
+def _read(path: Path) -> Problem | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Problem)
+    except (OSError, msgspec.DecodeError):
+        return None

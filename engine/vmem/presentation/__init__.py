@@ -1,0 +1,1 @@
+"""What the front ends share: how records are shown, and the person's own editor."""

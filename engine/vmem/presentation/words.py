@@ -1,0 +1,28 @@
+"""Short forms of times and figures."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from vmem.model.clock import now
+
+_AGES = (("y", 31_536_000), ("mo", 2_592_000), ("d", 86_400), ("h", 3600), ("m", 60))
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+def age(moment: datetime) -> str:
+    seconds = (now() - moment).total_seconds()
+    return next((f"{int(seconds // size)}{unit}" for unit, size in _AGES if seconds >= size), "now")
+
+
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def sparkline(values: Sequence[int]) -> str:
+    """Only zero is drawn with the lowest bar."""
+    highest = max(values, default=0) or 1
+    return "".join(_BARS[-(-value * (len(_BARS) - 1) // highest)] for value in values)
+
+
+def byte_size(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:,.0f} kB"

@@ -1,0 +1,129 @@
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from vmem.curation.catalog import checked_selection
+from vmem.errors import InvalidInputError, StoreError
+from vmem.model.clock import now
+from vmem.model.query import Hit, Selection
+from vmem.ports.retrieval import Query, Reranker, Retriever
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.decay import Decay
+from vmem.retrieval.embeddings import Embeddings
+from vmem.retrieval.gate import RelevanceGate
+from vmem.text.cleaning import clean
+from vmem.text.secrets import redact
+from vmem.text.terms import query_terms
+
+MAX_QUERY_LENGTH = 2_000_000
+MAX_RESULTS = 10_000
+_SEARCHED_AT_EACH_END = 2000
+_UNHELPFUL_PENALTY = 0.15
+_UNFINISHED_WORD = re.compile(r"[^\W_]{2,40}$")
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    hits: list[Hit]
+    """The whole shortlist, best first, before decay."""
+    keyword_only: bool
+    """Meaning should have been searched too, but the model was unavailable."""
+
+
+class Searcher:
+    def __init__(
+        self,
+        backend: VectorBackend,
+        embeddings: Embeddings,
+        retriever: Retriever,
+        reranker: Reranker,
+        gate: RelevanceGate,
+        decay: Decay,
+        shortlist: int,
+    ) -> None:
+        self.decay = decay
+        self._backend = backend
+        self._embeddings = embeddings
+        self._retriever = retriever
+        self._reranker = reranker
+        self._gate = gate
+        self._shortlist = shortlist
+
+    def recall(
+        self, query: str, selection: Selection, limit: int, *, timeout: float | None = None
+    ) -> list[Hit]:
+        """The nearest memories, however far. Each hit's `strength` says whether it passes the gate."""
+        if not 1 <= limit <= MAX_RESULTS:
+            raise InvalidInputError(f"The limit must be from 1 to {MAX_RESULTS:,}, not {limit}.")
+        ranking = self.rank(safe_query(query), selection, size=limit, may_download=True, timeout=timeout)
+        return self.decay.order(ranking.hits[:limit])
+
+    def as_you_type(
+        self, typed: str, selection: Selection, *, limit: int = 500, timeout: float = 0.25
+    ) -> list[Hit]:
+        """Only what shares a word with the query or passes the gate. The last word may be unfinished."""
+        text = safe_query(typed)
+        completions = []
+        if word := _UNFINISHED_WORD.search(typed[-40:].casefold()):
+            completions = self._backend.keywords.completions(word[0], selection, 40)
+        hits = self.rank(text, selection, size=limit, timeout=timeout, more_terms=completions).hits
+        return self.decay.order(hit for hit in hits if hit.strength or _shares_a_word(hit, text))
+
+    def rank(
+        self,
+        text: str,
+        selection: Selection,
+        *,
+        size: int = 0,
+        may_download: bool = False,
+        timeout: float | None = None,
+        more_terms: list[str] | None = None,
+    ) -> Ranking:
+        """Search for text that `safe_query` has prepared."""
+        selection = checked_selection(selection)
+        population = self._backend.keywords.population(selection.scope_ids)
+        if not text or not population:
+            return Ranking([], keyword_only=False)
+        model = self._embeddings.model if self._retriever.uses_vectors else ""
+        vector = (
+            self._embeddings.query_vector(text, may_download=may_download, timeout=timeout) if model else None
+        )
+        terms = {term: term for term in more_terms or ()} | query_terms(text)
+        query = Query(text, terms, vector, model, selection)
+        with self._backend.snapshot():
+            found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
+            memories = self._backend.memories.get([item.memory_id for item in found])
+        strengths = self._gate.judge([item.evidence for item in found], model, population)
+        hits = [
+            Hit(memories[item.memory_id], item.score, item.evidence, strength)
+            for item, strength in zip(found, strengths, strict=True)
+            if item.memory_id in memories
+        ]
+        hits = [_demoted(hit) if hit.memory.unhelpful else hit for hit in self._reranker.rerank(text, hits)]
+        hits.sort(key=lambda hit: (-round(hit.score, 6), -hit.memory.importance))
+        return Ranking(hits, keyword_only=bool(model) and vector is None)
+
+    def count_use(self, memory_ids: list[str]) -> None:
+        """Note that an agent was given these. A read must not wait on, or fail for, a tally."""
+        if memory_ids:
+            with suppress(StoreError), self._backend.transaction(wait=0.2):
+                self._backend.uses.add(memory_ids, now().date())
+
+
+def safe_query(text: str) -> str:
+    """Redacted, and cut to its two ends if long: people put the request before or after what they paste."""
+    if len(text) > MAX_QUERY_LENGTH:
+        raise InvalidInputError(f"A query can be at most {MAX_QUERY_LENGTH:,} characters, not {len(text):,}.")
+    text = redact(clean(text)).strip()
+    if len(text) <= 2 * _SEARCHED_AT_EACH_END:
+        return text
+    return f"{text[:_SEARCHED_AT_EACH_END]}\n…\n{text[-_SEARCHED_AT_EACH_END:]}"
+
+
+def _shares_a_word(hit: Hit, query: str) -> bool:
+    # One Chinese character in common is a coincidence, unless it is all that was typed.
+    return any(len(word) > 1 or word.isascii() or word in query.split() for word in hit.why.words)
+
+
+def _demoted(hit: Hit) -> Hit:
+    return replace(hit, score=hit.score - _UNHELPFUL_PENALTY * abs(hit.score))

@@ -1,0 +1,154 @@
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import combinations
+from pathlib import PurePath
+
+from vmem.config.sources import nearest_hint
+from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
+from vmem.journal.journal import Change, Journal
+from vmem.model.action import Action
+from vmem.model.query import Selection
+from vmem.model.revision import set_fields
+from vmem.model.scope import GLOBAL, GLOBAL_SCOPE, IDENTITY_KEY, SCOPE, Scope, ScopeSummary, follow_merges
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.naming import NAME, checked_name, free_id
+from vmem.scopes.project import ROOT, ProjectScope
+
+
+class Scopes:
+    """Scopes by name. Wherever a name is optional, None means the current scope."""
+
+    def __init__(self, backend: VectorBackend, journal: Journal, folder: str, configured: str | None) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._project = ProjectScope(backend, journal, folder)
+        self._configured = configured
+
+    def find(self, name: str | None = None) -> Scope:
+        """The scope, or the empty one that the first save under this name will create."""
+        if name is None and self._configured is None:
+            return self._project.find()
+        wanted = checked_name((self._configured or "") if name is None else name)
+        scope = _named(wanted, self._backend.scopes.all())
+        # The name that `vmem scope` shows for a new project means that project.
+        if scope is None and name is not None and wanted == (current := self.find()).name:
+            return current
+        scope = scope or Scope(free_id(self._backend, NAME + wanted), wanted, (NAME + wanted,))
+        if name is not None and self._journal.caller.actor == "agent" and scope.id not in self.visible():
+            raise NotAllowedError(f'An agent may use only its own scope, "{self.find().name}", and "global".')
+        return scope
+
+    def find_or_create(self, name: str | None = None) -> Scope:
+        scope = self.find(name)
+        if scope.id in self._backend.scopes.all():
+            return scope
+        if not scope.keys:
+            return self._project.find_or_create()
+        with self._backend.transaction():
+            if made_meanwhile := _named(scope.name, self._backend.scopes.all()):
+                return made_meanwhile
+            fields = {"name": scope.name, **set_fields(IDENTITY_KEY, scope.keys)}
+            self._journal.write(None, [Change(scope.id, SCOPE, fields)])
+        return scope
+
+    def get(self, name: str | None = None) -> Scope:
+        """A scope that exists."""
+        scope, scopes = self.find(name), self._backend.scopes.all()
+        if scope.id not in scopes:
+            hint = nearest_hint(scope.name, (known.name for known in scopes.values()))
+            raise NotFoundError(
+                f'Nothing is stored in a scope named "{scope.name}".{hint} See `vmem scope list`.'
+            )
+        return scope
+
+    def visible(self, name: str | None = None) -> tuple[str, ...]:
+        """The ids of the scopes that a recall from this one sees."""
+        return visible_from(self.find(name).id)
+
+    def project_root(self) -> PurePath:
+        return self._project.place().root
+
+    def summaries(self) -> list[ScopeSummary]:
+        """Every scope that has not been merged away: global first, then by name."""
+        with self._backend.snapshot():
+            scopes = [scope for scope, holder in self._with_holders() if scope.id == holder]
+            live = self._backend.memories.count_by_topic(Selection())
+            gone = self._backend.memories.count_by_topic(Selection(state="forgotten"))
+        topics: dict[str, dict[str, int]] = defaultdict(dict)
+        forgotten: dict[str, int] = defaultdict(int)
+        for (scope_id, topic), count in live.items():
+            topics[scope_id][topic] = count
+        for (scope_id, _), count in gone.items():
+            forgotten[scope_id] += count
+        scopes.sort(key=lambda scope: (scope.id != GLOBAL, scope.name.casefold()))
+        return [ScopeSummary(s, sum(topics[s.id].values()), forgotten[s.id], topics[s.id]) for s in scopes]
+
+    def members(self, scope_id: str) -> list[Scope]:
+        """A scope and those merged into it."""
+        return [scope for scope, holder in self._with_holders() if holder == scope_id]
+
+    def merge_proposals(self) -> list[tuple[Scope, Scope]]:
+        """Pairs that start from the same commit: a fork, a moved repository, or just the same template."""
+        scopes = self._backend.scopes.all()
+        by_root: dict[str, set[str]] = defaultdict(set)
+        for scope, holder in self._with_holders():
+            for key in scope.keys:
+                if key.startswith(ROOT) and holder in scopes:
+                    by_root[key].add(holder)
+        pairs = {pair for holders in by_root.values() for pair in combinations(sorted(holders), 2)}
+        return [(scopes[left], scopes[right]) for left, right in sorted(pairs)]
+
+    def rename(self, name: str, new_name: str) -> Action:
+        """The old name keeps working, so that project files and scripts do not strand the memories."""
+        self._journal.caller.must_be_person("rename a scope")
+        new_name = checked_name(new_name)
+        with self._backend.transaction():
+            scope = self._changeable(name)
+            holder = _named(new_name, self._backend.scopes.all())
+            if holder and holder.id != scope.id and holder.name == new_name:
+                raise InvalidInputError(
+                    f'There is already a scope named "{new_name}". Use `vmem scope merge`.'
+                )
+            fields = {"name": new_name, **set_fields(IDENTITY_KEY, {NAME + scope.name} - set(scope.keys))}
+            return self._write("renamed", scope, fields)
+
+    def merge(self, name: str, into: str) -> Action:
+        """From now on `name`'s memories, folders and name all lead to `into`."""
+        self._journal.caller.must_be_person("merge scopes")
+        with self._backend.transaction():
+            source, target = self._changeable(name), self.get(into)
+            if source.id == target.id:
+                raise InvalidInputError(f'"{name}" and "{into}" are one scope already.')
+            if target.id == GLOBAL:
+                raise InvalidInputError(
+                    "A scope cannot be merged into global: what its project saves later would reach every "
+                    "other project. Move the memories with `vmem move --to global`."
+                )
+            return self._write("merged", source, {"merged_into": target.id})
+
+    def _changeable(self, name: str) -> Scope:
+        scope = self.get(name)
+        if scope.id == GLOBAL:
+            raise InvalidInputError("The global scope cannot be renamed or merged.")
+        return scope
+
+    def _write(self, verb: str, scope: Scope, fields: Mapping[str, object]) -> Action:
+        action = self._journal.new_action(verb, "scope", 1)
+        self._journal.write(action, [Change(scope.id, SCOPE, fields)])
+        return action
+
+    def _with_holders(self) -> list[tuple[Scope, str]]:
+        scopes = self._backend.scopes.all()
+        return [(scope, follow_merges(scope.id, scopes)) for scope in scopes.values()]
+
+
+def visible_from(scope_id: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((scope_id, GLOBAL)))
+
+
+def _named(name: str, scopes: Mapping[str, Scope]) -> Scope | None:
+    if name == GLOBAL:
+        return GLOBAL_SCOPE
+    by_name = sorted((s for s in scopes.values() if s.name == name), key=lambda s: s.merged_into is not None)
+    by_old_name = [scope for scope in scopes.values() if NAME + name in scope.keys or scope.id == name]
+    return next((scopes.get(follow_merges(scope.id, scopes)) for scope in (*by_name, *by_old_name)), None)

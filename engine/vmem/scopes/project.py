@@ -1,0 +1,115 @@
+"""Which scope a folder belongs to."""
+
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
+
+from vmem.errors import StoreError
+from vmem.journal.journal import Change, Journal
+from vmem.model.revision import set_fields
+from vmem.model.scope import IDENTITY_KEY, SCOPE, Scope, follow_merges
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.naming import free_id, free_name
+from vmem.scopes.places import REMOTE, Place, identify
+
+PLACES = "places"
+"""The area of local state that maps anchors and paths to scopes. Paths never leave the machine."""
+ROOT = "root:"
+_LEARN_WAIT_SECONDS = 0.05
+
+
+class ProjectScope:
+    def __init__(self, backend: VectorBackend, journal: Journal, folder: str) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._folder = folder
+
+    def place(self) -> Place:
+        return identify(self._folder)
+
+    def find(self) -> Scope:
+        """The folder's scope, or the one that the first save will create."""
+        place, scopes = self.place(), self._backend.scopes.all()
+        scope_id = self._known_id(place, scopes)
+        if scope_id is None:
+            return self._proposed(place, scopes)
+        if self._has_news(place):
+            # Only a head start for the next rename or change of remote, so a read never waits for it.
+            _ = place.root_commit
+            with suppress(StoreError), self._backend.transaction(_LEARN_WAIT_SECONDS):
+                self._learn(place, scope_id)
+        return scopes[follow_merges(scope_id, scopes)]
+
+    def find_or_create(self) -> Scope:
+        scope = self.find()
+        if scope.id in self._backend.scopes.all():
+            return scope
+        place = self.place()
+        _ = place.root_commit  # Slow, so it is fetched before the write lock is taken.
+        with self._backend.transaction():
+            scopes = self._backend.scopes.all()
+            if (scope_id := self._known_id(place, scopes)) is None:
+                scope = self._proposed(place, scopes)
+                self._journal.write(None, [Change(scope_id := scope.id, SCOPE, {"name": scope.name})])
+            self._learn(place, scope_id)
+            scopes = self._backend.scopes.all()
+        return scopes[follow_merges(scope_id, scopes)]
+
+    def _known_id(self, place: Place, scopes: Mapping[str, Scope]) -> str | None:
+        def noted(key: str | None) -> dict[str, str]:
+            entry = self._backend.local.get(PLACES, key) if key else None
+            return entry if entry and follow_merges(entry["scope"], scopes) in scopes else {}
+
+        if entry := noted(place.anchor) or noted(place.remote):
+            return entry["scope"]
+        if clones := [scope.id for scope in scopes.values() if place.remote in scope.keys]:
+            return clones[0]
+        if not place.is_repository:
+            return None
+        # A checkout that was restored or rebuilt where it stood has new inodes and nothing else new.
+        entry = noted(_path_key(place))
+        if entry.get("root") and (entry["remote"], entry["root"]) == (place.remote, place.root_commit):
+            return entry["scope"]
+        # A plain folder keeps its memories when it becomes a repository.
+        return noted(place.folder_key).get("scope")
+
+    def _proposed(self, place: Place, scopes: Mapping[str, Scope]) -> Scope:
+        # Clones on two machines derive one id from the remote, and so meet when they sync.
+        portable = place.remote and place.remote.startswith(REMOTE)
+        seed = place.remote if place.remote and portable else f"{socket.gethostname()}:{place.anchor}"
+        return Scope(free_id(self._backend, seed), free_name(place.path, scopes))
+
+    def _has_news(self, place: Place) -> bool:
+        entry = self._backend.local.get(PLACES, place.anchor) or {}
+        if (entry.get("path"), entry.get("remote")) != (place.folder_key, place.remote):
+            return True
+        return not entry["root"] and place.root_commit is not None
+
+    def _learn(self, place: Place, scope_id: str) -> None:
+        local, scopes = self._backend.local, self._backend.scopes.all()
+        earlier = local.get(PLACES, place.anchor) or {}
+        same_scope = earlier.get("scope") == scope_id
+        root = (same_scope and earlier.get("root")) or place.root_commit
+        entry = {"scope": scope_id, "path": place.folder_key, "remote": place.remote, "root": root}
+        local.put(PLACES, place.anchor, entry)
+        if not place.is_repository:
+            return
+        local.put(PLACES, _path_key(place), entry)
+        if local.get(PLACES, place.folder_key) and local.get(PLACES, place.folder_key)["scope"] == scope_id:
+            local.remove(PLACES, place.folder_key)
+
+        gained = [f"{ROOT}{root}"] if root else []
+        if place.remote and not place.remote.startswith(REMOTE):
+            if not local.get(PLACES, place.remote):
+                local.put(PLACES, place.remote, {"scope": scope_id})
+        elif place.remote and not any(place.remote in scope.keys for scope in scopes.values()):
+            gained.append(place.remote)
+        # The old remote may be a template's, and its next clone is another project.
+        keys = scopes[scope_id].keys if scope_id in scopes else ()
+        lost = [key for key in keys if place.remote and key == earlier.get("remote") != place.remote]
+        if fields := set_fields(IDENTITY_KEY, set(gained) - set(keys), lost):
+            self._journal.write(None, [Change(scope_id, SCOPE, fields)])
+
+
+def _path_key(place: Place) -> str:
+    return f"checkout-at:{place.folder_key}"
