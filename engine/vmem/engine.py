@@ -62,10 +62,10 @@ class Engine:
         self.catalog = Catalog(backend, journal, self.scopes)
         self.saver = Saver(backend, journal, self.scopes, embeddings)
         self.editor = Editor(backend, journal, self.catalog, self.scopes, embeddings)
-        self.eraser = Eraser(backend, journal, self.catalog, self.scopes)
+        self.pauses = Pauses(backend, self.scopes)
+        self.eraser = Eraser(backend, journal, self.catalog, self.scopes, self.pauses)
         self.actions = Actions(backend, journal, embeddings)
         self.visits = Visits(backend)
-        self.pauses = Pauses(backend, self.scopes)
         self.receipts = Receipts(backend)
         self.searcher = Searcher(
             backend,

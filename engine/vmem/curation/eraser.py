@@ -2,6 +2,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from vmem.curation.catalog import Catalog
 from vmem.errors import StoreError
+from vmem.injection.pauses import Pauses
 from vmem.injection.sessions import Sessions
 from vmem.journal.journal import Change, Journal
 from vmem.model.memory import Purged
@@ -21,11 +22,14 @@ _UNFINISHED = ("purge", "unfinished")
 class Eraser:
     """Purging: the one change that cannot be undone. Front ends ask first."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, catalog: Catalog, scopes: Scopes) -> None:
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, catalog: Catalog, scopes: Scopes, pauses: Pauses
+    ) -> None:
         self._backend = backend
         self._journal = journal
         self._catalog = catalog
         self._scopes = scopes
+        self._pauses = pauses
 
     def purge(self, memory_ids: Iterable[str]) -> Purged:
         """Erase these memories and their twins, with every earlier version."""
@@ -47,13 +51,18 @@ class Eraser:
         """Erase a scope: its memories, its receipts, its name and what ties it to folders."""
         self._journal.caller.must_be_person("purge")
         with self._backend.transaction():
-            count = self.count_in_scope(name)
-            scope_ids = [scope.id for scope in self._scopes.members(self._scopes.get(name).id)]
-            self._erase(self._backend.memories.ids_at_home_in(scope_ids), scope_ids, count)
+            count, holder = self.count_in_scope(name), self._scopes.get(name)
+            scope_ids = [scope.id for scope in self._scopes.members(holder.id)]
+            # Without its scope, a project that was paused on purpose would start to be remembered again.
+            paused = any(pause.level == "scope" for pause in self._pauses.in_force(holder.id))
+            self._backend.receipts.erase((), (), scope_ids)
+            erased_scopes = set() if paused else set(scope_ids) - {GLOBAL}
+            self._erase(self._backend.memories.ids_at_home_in(scope_ids), erased_scopes, count)
             for key, place in self._backend.local.all(PLACES).items():
-                if place["scope"] in scope_ids:
+                if place["scope"] in erased_scopes:
                     self._backend.local.remove(PLACES, key)
-        return Purged(count, (*self.finish(), _ALWAYS_OUT_OF_REACH))
+        kept = ["the scope's own name, which its pause needs"] if paused else []
+        return Purged(count, (*self.finish(), *kept, _ALWAYS_OUT_OF_REACH))
 
     def finish(self) -> list[str]:
         """Clear the store's files of purged text. If that is cut short, maintenance comes back to it."""
@@ -68,10 +77,10 @@ class Eraser:
             out_of_reach = [f"the database's free space ({error})"]
         return [f"{place}; `vmem maintain` tries again" for place in out_of_reach]
 
-    def _erase(self, memory_ids: Collection[str], scope_ids: Sequence[str], count: int) -> None:
+    def _erase(self, memory_ids: Collection[str], scope_ids: Collection[str], count: int) -> None:
         memories = list(self._journal.records(memory_ids).values())
-        scopes = list(self._journal.records(set(scope_ids) - {GLOBAL}).values())
-        self._backend.receipts.erase(memory_ids, self._receipts_quoting(memories), scope_ids)
+        scopes = list(self._journal.records(scope_ids).values())
+        self._backend.receipts.erase(memory_ids, self._receipts_quoting(memories), ())
         Sessions(self._backend).erase(memory_ids)
         action = self._journal.new_action("purged", "memory", count)
         for records, logged in ((memories, action), (scopes, None if memories else action)):
@@ -80,7 +89,7 @@ class Eraser:
         self._backend.local.put(*_UNFINISHED, action.id)
 
     def _receipts_quoting(self, records: Sequence[Record]) -> list[str]:
-        """A prompt such as "remember that …" holds the text too, and so may any that was given the memory."""
+        """A prompt such as "remember that …" holds the text too."""
         texts = {
             _comparable(text)
             for record in records

@@ -93,16 +93,14 @@ def _cited_file(path: str, project_root: Callable[[], PurePath]) -> str:
 
 def _metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
     try:
-        safe: dict[str, Any] = _safe_value("", msgspec.to_builtins(dict(metadata), str_keys=True))
-        size = len(encoded := msgspec.json.encode(safe))
-        safe = msgspec.json.decode(encoded)
+        encoded = msgspec.json.encode(_safe_value("", msgspec.to_builtins(dict(metadata), str_keys=True)))
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInputError(f"Metadata must be a mapping of JSON values: {error}.") from error
-    if size > MAX_METADATA_BYTES:
+    if (size := len(encoded)) > MAX_METADATA_BYTES:
         raise InvalidInputError(
             f"Metadata can be at most {MAX_METADATA_BYTES:,} bytes of JSON, not {size:,}."
         )
-    return safe
+    return msgspec.json.decode(encoded, type=dict[str, Any])
 
 
 def _safe_value(name: str, value: Any) -> Any:

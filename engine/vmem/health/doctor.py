@@ -79,9 +79,7 @@ class Doctor:
 
     def _check_scope(self) -> Iterator[Check]:
         scope = self._scopes.find()
-        related = [
-            s.name for pair in self._scopes.merge_proposals() if scope in pair for s in pair if s != scope
-        ]
+        related = [other.name for other in self._scopes.related_to(scope)]
         detail = f'This folder uses "{scope.name}".'
         if related:
             detail += (
@@ -92,7 +90,7 @@ class Doctor:
     def _check_pauses(self) -> Iterator[Check]:
         for pause in self._pauses.in_force(self._scopes.find().id):
             mend = "Run `vmem resume`." if pause.level == "everywhere" else "Run `vmem resume --here`."
-            yield Check("Paused", "yellow", f"{str(pause)[0].upper()}{str(pause)[1:]}.", mend)
+            yield Check("Paused", "yellow", pause.sentence, mend)
 
 
 def failed(name: str, error: VmemError) -> Check:

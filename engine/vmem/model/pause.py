@@ -20,6 +20,10 @@ class Pause:
     def where(self) -> str:
         return "everywhere" if self.level == "everywhere" else f"in {self.level} {self.label}"
 
+    @property
+    def sentence(self) -> str:
+        return f"{self.activity.capitalize()}{str(self).removeprefix(self.activity)}."
+
     def __str__(self) -> str:
         ending = f"{self.until.astimezone():%Y-%m-%d %H:%M}" if self.until else "resumed"
         return f"{self.activity} is paused {self.where} until {ending}"

@@ -1,6 +1,5 @@
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import combinations
 from pathlib import PurePath
 
 from vmem.config.sources import nearest_hint
@@ -87,16 +86,11 @@ class Scopes:
         """A scope and those merged into it."""
         return [scope for scope, holder in self._with_holders() if holder == scope_id]
 
-    def merge_proposals(self) -> list[tuple[Scope, Scope]]:
-        """Pairs that start from the same commit: a fork, a moved repository, or just the same template."""
-        scopes = self._backend.scopes.all()
-        by_root: dict[str, set[str]] = defaultdict(set)
-        for scope, holder in self._with_holders():
-            for key in scope.keys:
-                if key.startswith(ROOT) and holder in scopes:
-                    by_root[key].add(holder)
-        pairs = {pair for holders in by_root.values() for pair in combinations(sorted(holders), 2)}
-        return [(scopes[left], scopes[right]) for left, right in sorted(pairs)]
+    def related_to(self, scope: Scope) -> list[Scope]:
+        """Scopes that start from the same commit: a fork, a moved repository, or just the same template."""
+        roots = {key for member in self.members(scope.id) for key in member.keys if key.startswith(ROOT)}
+        holders = {holder for other, holder in self._with_holders() if roots.intersection(other.keys)}
+        return [other for other in self._backend.scopes.all().values() if other.id in holders - {scope.id}]
 
     def rename(self, name: str, new_name: str) -> Action:
         """The old name keeps working, so that project files and scripts do not strand the memories."""

@@ -1,0 +1,3 @@
+from vmem.cli.main import main
+
+main()

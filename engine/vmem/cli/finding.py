@@ -1,0 +1,156 @@
+from collections.abc import Iterator
+from typing import Literal
+
+from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, read_text
+from vmem.model.ids import short_id
+from vmem.model.injection import Receipt
+from vmem.model.memory import Memory
+from vmem.model.query import Hit, Order, Selection
+from vmem.presentation.documents import block_document, hit_document, memory_document
+from vmem.presentation.words import age, local_time
+from vmem.text.display import one_line
+
+
+def recall(
+    query: Text,
+    /,
+    *,
+    limit: int = 10,
+    why: bool = False,
+    only: FilterOptions = NO_FILTERS,
+    common: Common = COMMON,
+) -> None:
+    """Search this scope and global, by meaning and by keyword.
+
+    Example: `vmem recall "how are prices kept?" --why`
+
+    Args:
+        query: Plain words in any language, or - to read them from standard input.
+        limit: The most results to show. The default is 10.
+        why: Say why each one matched.
+    """
+    with common.engine() as engine:
+        scope_ids = None if only.all_scopes else engine.scopes.visible(common.scope)
+        hits = engine.searcher.recall(read_text(query), Selection(scope_ids, only.filters()), limit)
+    lines = [line for hit in hits for line in _hit_lines(hit, why)]
+    common.report([hit_document(hit) for hit in hits], lines or ["Nothing matches."])
+
+
+def context(
+    prompt: Text, /, *, session: str | None = None, preview: bool = False, common: Common = COMMON
+) -> None:
+    """Print the notes that an agent is given for a prompt, or nothing if none fits.
+
+    Example: `vmem context "add a refund endpoint" --preview`
+
+    Args:
+        prompt: The prompt, or - to read it from standard input.
+        session: Within one session, nothing is sent twice.
+        preview: Leave no receipt, and ignore pauses.
+    """
+    with common.engine() as engine:
+        if preview:
+            block = engine.injection.preview(read_text(prompt), common.scope)
+        else:
+            block = engine.context(read_text(prompt), common.scope, session=session)
+    common.report(block_document(block), [block.text] if block.text else [])
+
+
+def list_(
+    *,
+    forgotten: bool = False,
+    expired: bool = False,
+    sort: Order = "newest",
+    only: FilterOptions = NO_FILTERS,
+    common: Common = COMMON,
+) -> None:
+    """List the memories of this scope and global, or of the one scope named.
+
+    Example: `vmem list --topic billing --since 30d`
+
+    Args:
+        forgotten: List the forgotten ones instead.
+        expired: List the expired ones instead.
+        sort: The order.
+    """
+    state: Literal["live", "forgotten", "expired"] = (
+        "forgotten" if forgotten else "expired" if expired else "live"
+    )
+    with common.engine() as engine:
+        scope_ids = engine.scopes.visible(common.scope)[: None if common.scope is None else 1]
+        memories = engine.catalog.list(
+            Selection(None if only.all_scopes else scope_ids, only.filters(), state), sort
+        )
+    empty = "No memories here. Save one with `vmem remember`, or look further with --all-scopes."
+    common.report(list(map(memory_document, memories)), map(memory_line, memories) if memories else [empty])
+
+
+def show(ids: Ids, /, *, common: Common = COMMON) -> None:
+    """Show memories in full.
+
+    Args:
+        ids: Ids, or their first few characters.
+    """
+    with common.engine() as engine:
+        memories = engine.catalog.get_many(common.full_ids(engine, ids))
+        uses = [engine.catalog.usage(memory.id).total for memory in memories]
+    documents = [{**memory_document(memory), "uses": n} for memory, n in zip(memories, uses, strict=True)]
+    common.report(documents, ["\n\n".join(map(_details, memories, uses))])
+
+
+def receipts(*, limit: int = 10, all_scopes: bool = False, common: Common = COMMON) -> None:
+    """Show what recent prompts were given, and what was held back.
+
+    Args:
+        limit: How many, newest first.
+        all_scopes: From every scope.
+    """
+    with common.engine() as engine:
+        scope_ids = None if all_scopes else [engine.scopes.find(common.scope).id]
+        found = engine.receipts.list(scope_ids, limit=max(min(limit, 100_000), 0))
+        memories = engine.catalog.existing({line.memory_id for receipt in found for line in receipt.lines})
+    lines = [line for receipt in found for line in _receipt_lines(receipt, memories)]
+    common.report(found, lines or ["No prompts here in the last 30 days."])
+
+
+def memory_line(memory: Memory) -> str:
+    pin = "★ " if memory.pinned else ""
+    return f"{memory.short_id}  {age(memory.created_at):>4}  [{memory.scope}] {pin}{one_line(memory.content)}"
+
+
+def _hit_lines(hit: Hit, why: bool) -> Iterator[str]:
+    memory = hit.memory
+    yield f"{memory.short_id}  {hit.strength or 'weak':<8}  [{memory.scope}] {one_line(memory.content)}"
+    if why:
+        yield f"{'':20}score {hit.score:.2f}: {hit.why}"
+
+
+def _details(memory: Memory, uses: int) -> str:
+    flags = ("pinned", "forgotten", "expired", "unhelpful")
+    rows = {
+        "id": memory.id,
+        "version": short_id(memory.version),
+        "title": memory.title,
+        "scope": memory.scope,
+        "topic": memory.topic,
+        "kind": memory.kind,
+        "importance": memory.importance,
+        "tags": ", ".join(memory.tags),
+        "files": ", ".join(memory.files),
+        "metadata": ", ".join(f"{key}={value}" for key, value in memory.metadata.items()),
+        "state": ", ".join(flag for flag in flags if getattr(memory, flag)),
+        "saved": f"{local_time(memory.created_at)} by {memory.created_by} through {memory.origin}",
+        "changed": memory.updated_at != memory.created_at and local_time(memory.updated_at),
+        "expires": memory.expires_at and local_time(memory.expires_at),
+        "uses": str(uses),
+    }
+    return "\n".join([*(f"{name:<11}{value}" for name, value in rows.items() if value), "", memory.text])
+
+
+def _receipt_lines(receipt: Receipt, memories: dict[str, Memory]) -> Iterator[str]:
+    outcome = "paused" if receipt.paused else f"{receipt.tokens} of {receipt.budget} tokens"
+    yield f"{local_time(receipt.at)}  [{receipt.scope}] {one_line(receipt.prompt, 80)}  ({outcome})"
+    for line in receipt.lines:
+        text = one_line(memories[line.memory_id].text, 60) if line.memory_id in memories else "(purged)"
+        yield f"  {'+' if line.tier else '-'} {short_id(line.memory_id)}  {text}"
+        yield f"{'':14}{line.tier or line.held_back}: {line.why}"

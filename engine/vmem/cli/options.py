@@ -1,0 +1,120 @@
+"""The options and arguments that commands share."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from vmem.cli.output import say, showing_progress
+from vmem.engine import Engine
+from vmem.errors import InvalidInputError, NotFoundError
+from vmem.model.clock import parse_moment
+from vmem.model.memory import Kind
+from vmem.model.query import Filters
+from vmem.model.revision import Caller
+from vmem.presentation.documents import to_json
+from vmem.text.cleaning import decode
+
+MAX_INPUT_BYTES = 8_000_000
+
+Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
+Ids = Annotated[list[str], Parameter(name="ID")]
+Id = Annotated[str, Parameter(name="ID")]
+
+
+@Parameter(name="*", group=Group("Common options", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class Common:
+    scope: str | None = None
+    """The scope to use instead of this folder's."""
+    json: bool = False
+    """Print JSON, and nothing else, on standard output."""
+    override: tuple[str, ...] = ()
+    """KEY=VALUE: a setting for this command alone."""
+
+    @contextmanager
+    def engine(self) -> Iterator[Engine]:
+        caller = Caller("person", "cli")
+        with (
+            showing_progress() as on_progress,
+            Engine.open(overrides=self.override, caller=caller, on_progress=on_progress) as engine,
+        ):
+            yield engine
+
+    def report(self, document: Any, lines: Iterable[str]) -> None:
+        if self.json:
+            print(to_json(document))
+        else:
+            say(*lines)
+
+    def full_ids(self, engine: Engine, ids: Sequence[str]) -> list[str]:
+        """An id works from any folder. With --scope, it must be one that the scope can see."""
+        memories = engine.catalog.get_many(ids)
+        visible = None if self.scope is None else engine.scopes.visible(self.scope)
+        for memory in memories:
+            if visible and memory.scope_id not in visible:
+                raise NotFoundError(
+                    f'{memory.short_id} is in the scope "{memory.scope}", not in "{self.scope}".'
+                )
+        return [memory.id for memory in memories]
+
+
+@Parameter(name="*", group=Group("Filters", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class FilterOptions:
+    all_scopes: bool = False
+    """Look in every scope."""
+    topic: str | None = None
+    """Only this topic and those below it."""
+    tag: tuple[str, ...] = ()
+    """Only memories with this tag. Repeat it to require several."""
+    kind: tuple[Kind, ...] = ()
+    """Only this kind. Repeat it to allow several."""
+    since: str | None = None
+    """Saved at or after this date (2026-03-31) or this long ago (7d)."""
+    until: str | None = None
+    """Saved before this date or time."""
+    origin: str | None = None
+    """Saved through this, such as cli, tui or opencode."""
+    pinned: bool = False
+    """Only pinned memories."""
+    never_used: bool = False
+    """Only memories that no agent has been given."""
+
+    def filters(self) -> Filters:
+        return Filters(
+            topic=self.topic,
+            tags=self.tag,
+            kinds=self.kind,
+            since=parse_moment(self.since) if self.since else None,
+            until=parse_moment(self.until) if self.until else None,
+            origin=self.origin,
+            pinned=self.pinned,
+            never_used=self.never_used,
+        )
+
+
+COMMON = Common()
+NO_FILTERS = FilterOptions()
+
+
+def read_text(argument: str) -> str:
+    """The argument, or standard input if it is `-`."""
+    if argument != "-":
+        return argument
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    if len(data) > MAX_INPUT_BYTES:
+        raise InvalidInputError(
+            f"Standard input is over {MAX_INPUT_BYTES:,} bytes. A memory can hold 100,000 characters."
+        )
+    return decode(data, "Standard input")
+
+
+def read_metadata(pairs: Sequence[str]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise InvalidInputError(f"--meta takes KEY=VALUE, not {pair!r}.")
+    return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}

@@ -1,0 +1,98 @@
+"""Everything that the CLI prints passes through here, so that no stored text reaches the terminal raw."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from vmem.errors import InvalidInputError
+from vmem.model.progress import OnProgress, Progress
+from vmem.text.display import visible
+
+if TYPE_CHECKING:
+    from rich import progress as bars
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(visible(line))
+
+
+def warn(message: str) -> None:
+    print(f"vmem: {visible(message)}", file=sys.stderr)
+
+
+def confirm(question: str, *, already_agreed: bool) -> None:
+    """Return only if the person agrees to something that cannot be undone."""
+    if already_agreed:
+        return
+    if not sys.stdin.isatty():
+        raise InvalidInputError(f"{question}\nNothing was changed. Add --yes to go ahead without a terminal.")
+    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
+        raise InvalidInputError("Nothing was changed.")
+
+
+class StderrLog(logging.Handler):
+    """Shows each of the engine's warnings once."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not record.exc_info and (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            warn(message)
+
+
+class _ProgressDisplay:
+    """A bar on a terminal, and elsewhere one line for each stage."""
+
+    def __init__(self) -> None:
+        self._label = ""
+        self._bar: bars.Progress | None = None
+
+    def __call__(self, progress: Progress) -> None:
+        if progress.label != self._label:
+            self.close()
+            self._label = progress.label
+            if sys.stderr.isatty():
+                self._bar = _start_bar(progress)
+            else:
+                warn(f"{progress.label}…")
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=progress.done, total=progress.total)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+@contextmanager
+def showing_progress() -> Iterator[OnProgress]:
+    display = _ProgressDisplay()
+    try:
+        yield display
+    finally:
+        display.close()
+
+
+def _start_bar(progress: Progress) -> "bars.Progress":
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns: list[bars.ProgressColumn] = [
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+    ]
+    if progress.unit == "bytes":
+        columns += [bars.DownloadColumn(), bars.TimeRemainingColumn()]
+    elif progress.total:
+        columns += [bars.MofNCompleteColumn(), bars.TimeRemainingColumn()]
+    bar = bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task(visible(progress.label), total=progress.total)
+    bar.start()
+    return bar

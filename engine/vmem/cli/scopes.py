@@ -1,0 +1,69 @@
+from cyclopts import App
+
+from vmem.cli.changing import report_purge
+from vmem.cli.options import COMMON, Common
+from vmem.cli.output import confirm
+from vmem.model.action import counted
+from vmem.model.query import Selection
+from vmem.presentation.documents import action_document
+
+scope = App(name="scope", help="Show this folder's scope, or list, rename, merge and purge scopes.")
+
+
+@scope.default
+def current(*, common: Common = COMMON) -> None:
+    with common.engine() as engine:
+        found = engine.scopes.find(common.scope)
+        count = engine.catalog.count(Selection((found.id,)))
+        related = [other.name for other in engine.scopes.related_to(found)]
+    lines = [found.name]
+    lines += [
+        f'"{name}" has the same first commit. If it is this project, see `vmem scope merge`.'
+        for name in related
+    ]
+    common.report({"id": found.id, "name": found.name, "memories": count, "related": related}, lines)
+
+
+@scope.command(name="list")
+def list_(*, common: Common = COMMON) -> None:
+    """List every scope. A star marks this folder's."""
+    with common.engine() as engine:
+        here, summaries = engine.scopes.find(common.scope).id, engine.scopes.summaries()
+    common.report(
+        [
+            {"id": s.scope.id, "name": s.scope.name, "memories": s.memories, "current": s.scope.id == here}
+            | {"forgotten": s.forgotten, "topics": s.topics}
+            for s in summaries
+        ],
+        [f"{'*' if s.scope.id == here else ' '} {s.memories:>7,}  {s.scope.name}" for s in summaries],
+    )
+
+
+@scope.command
+def rename(name: str, new_name: str, /, *, common: Common = COMMON) -> None:
+    """Rename a scope. Its old name keeps working."""
+    with common.engine() as engine:
+        action = engine.scopes.rename(name, new_name)
+    common.report(action_document(action), [f'Renamed "{name}" to "{new_name}". `vmem undo` takes it back.'])
+
+
+@scope.command
+def merge(name: str, into: str, /, *, common: Common = COMMON) -> None:
+    """Merge one scope into another: its memories, its folders and its name."""
+    with common.engine() as engine:
+        action = engine.scopes.merge(name, into)
+    common.report(action_document(action), [f'Merged "{name}" into "{into}". `vmem undo` takes it back.'])
+
+
+@scope.command
+def purge(name: str, /, *, yes: bool = False, common: Common = COMMON) -> None:
+    """Erase a scope for good, with its memories and receipts.
+
+    Args:
+        yes: Do not ask first.
+    """
+    with common.engine() as engine:
+        holds = counted(engine.eraser.count_in_scope(name), "memory")
+        question = f'Erase the scope "{engine.scopes.get(name).name}" and its {holds}? This cannot be undone.'
+        confirm(question, already_agreed=yes)
+        report_purge(common, engine.eraser.purge_scope(name))

@@ -1,0 +1,58 @@
+"""Records as JSON. Scripts depend on these names, so they are only ever added to."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from vmem.model.action import Action
+from vmem.model.injection import Block
+from vmem.model.memory import Changed, Memory, Saved, Version
+from vmem.model.query import Hit
+from vmem.text.display import UNSAFE
+
+Document = dict[str, Any]
+
+
+def to_json(value: Any) -> str:
+    """One line that is safe to print: control and bidi characters are escaped, and Chinese is not."""
+    text = json.dumps(msgspec.to_builtins(value, str_keys=True, enc_hook=str), ensure_ascii=False)
+    return UNSAFE.sub(lambda match: json.dumps(match[0])[1:-1].replace("\x7f", "\\u007f"), text)
+
+
+def memory_document(memory: Memory) -> Document:
+    return {**msgspec.to_builtins(memory), "expired": memory.expired}
+
+
+def hit_document(hit: Hit) -> Document:
+    why = {"summary": str(hit.why), **msgspec.to_builtins(hit.why)}
+    return {**memory_document(hit.memory), "score": hit.score, "strength": hit.strength, "why": why}
+
+
+def saved_document(saved: Saved) -> Document:
+    outcome = {"created": saved.created, "conflicts": saved.conflicts, "redacted": saved.redacted}
+    return {**memory_document(saved.memory), **outcome}
+
+
+def action_document(action: Action) -> Document:
+    return {**msgspec.to_builtins(action), "summary": action.summary}
+
+
+def changed_document(changed: Changed) -> Document:
+    return {
+        "changed": changed.action.count if changed.action else 0,
+        "action": changed.action and changed.action.id,
+        "memories": [memory_document(memory) for memory in changed.memories],
+    }
+
+
+def version_document(version: Version) -> Document:
+    revision = version.revision
+    who = {"actor": revision.actor, "author": revision.author, "node": revision.node}
+    what = {"verb": version.verb, "action": revision.action, "fields": sorted(revision.fields)}
+    return {**memory_document(version.memory), "version": revision.id, "at": revision.at, **who, **what}
+
+
+def block_document(block: Block) -> Document:
+    memories = [{**hit_document(hit), "tier": hit.tier} for hit in block.hits]
+    return {"text": block.text, "memories": memories, "receipt": block.receipt}
