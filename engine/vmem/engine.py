@@ -115,7 +115,7 @@ class Engine:
             log.warning("%s", warning)
         if embedder is None and settings.embedder.name != "none":
             embedder = build_adapter("embedder", settings.embedder)
-        backend: VectorBackend = build_adapter("backend", settings.backend, config.paths.data)
+        backend: VectorBackend = build_adapter("backend", settings.backend, data_folder=config.paths.data)
         try:
             problems = Problems(config.paths)
             embeddings = Embeddings(embedder, backend, problems, download=download, on_progress=on_progress)

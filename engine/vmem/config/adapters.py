@@ -9,8 +9,8 @@ from vmem.config.sources import nearest_hint
 from vmem.errors import ConfigError
 
 
-def build_adapter(port: str, adapter: Adapter, *collaborators: object) -> Any:
-    """Call the factory in the group `vmem.<port>s` with the collaborators and the configured options."""
+def build_adapter(port: str, adapter: Adapter, **collaborators: object) -> Any:
+    """Call the factory in the group `vmem.<port>s` with its options and the collaborators that it names."""
     installed = entry_points(group=f"vmem.{port}s")
     if adapter.name not in installed.names:
         raise ConfigError(
@@ -22,13 +22,14 @@ def build_adapter(port: str, adapter: Adapter, *collaborators: object) -> Any:
     except ImportError as error:
         raise ConfigError(f'The {port} "{adapter.name}" cannot be loaded: {error}. Reinstall it.') from error
 
-    parameters = list(inspect.signature(factory).parameters.values())[len(collaborators) :]
-    options = {parameter.name for parameter in parameters}
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+    parameters = inspect.signature(factory).parameters
+    options = parameters.keys() - collaborators.keys()
+    wanted = {name: collaborator for name, collaborator in collaborators.items() if name in parameters}
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         for unknown in sorted(adapter.options.keys() - options):
             hint = nearest_hint(unknown, options)
             raise ConfigError(f'The {port} "{adapter.name}" has no option "{unknown}".{hint}')
     try:
-        return factory(*collaborators, **adapter.options)
+        return factory(**wanted, **adapter.options)
     except (TypeError, ValueError) as error:
         raise ConfigError(f'The {port} "{adapter.name}" has a wrong option: {error}.') from error

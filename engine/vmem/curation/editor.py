@@ -33,7 +33,7 @@ class Editor:
         self._embeddings = embeddings
 
     def edit(self, memory_id: str, edit: Edit, *, base: str | None = None) -> Changed:
-        """With `base`, the version that the editor saw, the edit is refused if the memory has moved on."""
+        """With `base`, the version that the editor saw, it is refused if the memory has moved on."""
         fields = stored_fields(edit, self._scopes.project_root)
         tags = None if edit.tags is None else checked_tags(edit.tags)
         if not fields and tags is None:

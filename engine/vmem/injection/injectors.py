@@ -9,7 +9,7 @@ from vmem.text.scripts import count_tokens
 class TieredInjector:
     """Pinned notes, then the best matches in full, then one-line pointers to the next best."""
 
-    def __init__(self, full: int = 5, pointers: int = 5) -> None:
+    def __init__(self, full: int = 4, pointers: int = 4) -> None:
         self._full = int(full)
         self._pointers = int(pointers)
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from itertools import accumulate, pairwise
 
@@ -16,6 +17,7 @@ from vmem.model.memory import Memory
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.providers import EmbeddingProvider, Vectors
 from vmem.ports.storage import VectorBackend
+from vmem.retrieval.contrast import Contrast
 from vmem.text.passages import passages
 
 DOWNLOAD = "Model download"
@@ -26,6 +28,13 @@ _BACKGROUND_BATCH = 32
 _CATCH_UP_SECONDS = 2
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class EmbeddedQuery:
+    vector: Vectors
+    everyday: float
+    """Its cosine to the nearest everyday prompts."""
 
 
 class Embeddings:
@@ -40,6 +49,7 @@ class Embeddings:
     ) -> None:
         """With `download`, the first save or recall that needs the model waits while it is fetched."""
         self._provider = provider
+        self._contrast = provider and Contrast(provider, backend)
         self._backend = backend
         self._problems = problems
         self._download = download
@@ -73,20 +83,20 @@ class Embeddings:
         self._problems.clear(DOWNLOAD)
         return True
 
-    def query_vector(self, text: str, *, may_download: bool, timeout: float | None) -> "Vectors | None":
+    def embed_query(self, text: str, *, may_download: bool, timeout: float | None) -> EmbeddedQuery | None:
         """None if the model is missing, failing, or slower than `timeout` seconds."""
         provider = self._ready(may_download and timeout is None)
         if provider is None:
             return None
         try:
             if timeout is not None:
-                return self._within(timeout, lambda: provider.embed_query(text))
-            vector = provider.embed_query(text)
+                return self._within(timeout, lambda: self._embed_query(provider, text))
+            embedded = self._embed_query(provider, text)
         except ProviderError as error:
             self._problems.report(EMBEDDING, str(error))
             return None
         self._catch_up(provider)
-        return vector
+        return embedded
 
     def fill(self, memory_ids: Collection[str]) -> None:
         """Embed those of these that have no vectors, if the model allows. They are saved already."""
@@ -115,8 +125,12 @@ class Embeddings:
     def check(self) -> None:
         """Load the model and use it once. Raises ProviderError."""
         if self._provider:
-            self._provider.embed_query("ready")
+            self._embed_query(self._provider, "ready")
             self._problems.clear(EMBEDDING)
+
+    def _embed_query(self, provider: EmbeddingProvider, text: str) -> EmbeddedQuery:
+        vector = provider.embed_query(text)
+        return EmbeddedQuery(vector, self._contrast.closeness(vector) if self._contrast else 0)
 
     def _ready(self, may_download: bool) -> EmbeddingProvider | None:
         if self.is_installed() or (may_download and self._download and self.install(self._on_progress)):
@@ -164,10 +178,10 @@ class Embeddings:
         self._problems.clear(EMBEDDING)
         return len(memories)
 
-    def _within(self, seconds: float, embed: Callable[[], Vectors]) -> "Vectors | None":
+    def _within(self, seconds: float, embed: Callable[[], EmbeddedQuery]) -> EmbeddedQuery | None:
         """A call that overruns goes on in the background, so a model that is loading is ready next time."""
         until = time.monotonic() + max(seconds, 0)
-        result: Future[Vectors] = Future()
+        result: Future[EmbeddedQuery] = Future()
 
         def run() -> None:
             try:

@@ -1,15 +1,83 @@
-from collections.abc import Sequence
+"""Whether a match is good enough to give to an agent unasked.
+
+A search always returns something, and ranks cannot tell good from least bad, so this judges raw evidence.
+Nor is a cosine enough: "ok" is fairly close to everything. A note must fit the prompt better than
+everyday prompts do.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 from vmem.config.settings import Gate
 from vmem.model.query import Evidence, Strength
+from vmem.retrieval.everyday import SMALL_TALK
+from vmem.text.terms import query_terms
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """One model's thresholds, on the scale of `margin`."""
+
+    possible: float
+    strong: float
+    step: float
+    """How far a stricter or looser gate moves them. A store ten times the size moves them up by as much."""
+
+
+CALIBRATIONS = {"granite-embedding-107m-multilingual@d6cffd3/int8": Calibration(0.13, 0.20, 0.02)}
+
+_STEPS: dict[Gate, float] = {"strict": 2, "normal": 0, "loose": -1.5}
+_SMALL_STORE = 300
+_EVERYDAY_WEIGHT = 0.85
+_KEYWORD_WEIGHT = 0.06
 
 
 class RelevanceGate:
     def __init__(self, level: Gate) -> None:
-        self._level = level
+        self._steps = _STEPS[level]
 
-    def judge(self, evidence: Sequence[Evidence], model: str, population: int) -> list[Strength | None]:
+    def judge(
+        self,
+        evidence: Sequence[Evidence],
+        terms: Collection[str],
+        everyday: float | None,
+        model: str,
+        population: int,
+    ) -> list[Strength | None]:
+        """`everyday` is the prompt's cosine to the nearest everyday prompts."""
+        if _small_talk_terms().issuperset(terms):
+            return [None] * len(evidence)
+        # One model's cosines say nothing about another's, so an unknown model is gated by keywords.
+        calibration = CALIBRATIONS.get(model)
+        # The best of many unrelated notes is better than the best of a few.
+        steps = self._steps + math.log10(max(population / _SMALL_STORE, 1))
         return [
-            None if (score := (e.cosine or 0)) < 0.65 else "strong" if score > 0.75 else "possible"
-            for e in evidence
+            self._by_keywords(item, steps)
+            if calibration is None or everyday is None or item.cosine is None
+            else _graded(
+                margin(item, everyday) - steps * calibration.step, calibration.possible, calibration.strong
+            )
+            for item in evidence
         ]
+
+    @staticmethod
+    def _by_keywords(evidence: Evidence, steps: float) -> Strength | None:
+        # One word in common must be much of the prompt; several count for more together.
+        words = sum(len(word) > 1 for word in evidence.words)
+        return _graded(evidence.coverage * min(words, 4) - 0.05 * steps, 0.38, 1.5)
+
+
+def margin(evidence: Evidence, everyday: float) -> float:
+    keywords = _KEYWORD_WEIGHT * evidence.bm25 / (evidence.bm25 + 8)
+    return (evidence.cosine or 0) + keywords - _EVERYDAY_WEIGHT * everyday
+
+
+def _graded(score: float, possible: float, strong: float) -> Strength | None:
+    return "strong" if score >= strong else "possible" if score >= possible else None
+
+
+@cache
+def _small_talk_terms() -> frozenset[str]:
+    return frozenset(term for prompt in SMALL_TALK for word in prompt.split() for term in query_terms(word))

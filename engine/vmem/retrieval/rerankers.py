@@ -6,7 +6,7 @@ from vmem.model.query import Hit
 
 
 class RawScoreReranker:
-    """cosine + weight × bm25 / (best bm25 + 8). Unlike a rank, it tells a weak best match from a strong one."""
+    """cosine + weight × bm25 / (best bm25 + 8). Unlike a rank, it knows a weak best match."""
 
     def __init__(self, keyword_weight: float = 0.25) -> None:
         self._keyword_weight = float(keyword_weight)

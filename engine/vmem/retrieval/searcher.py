@@ -85,15 +85,16 @@ class Searcher:
         if not text or not population:
             return Ranking([], keyword_only=False)
         model = self._embeddings.model if self._retriever.uses_vectors else ""
-        vector = (
-            self._embeddings.query_vector(text, may_download=may_download, timeout=timeout) if model else None
+        embedded = (
+            self._embeddings.embed_query(text, may_download=may_download, timeout=timeout) if model else None
         )
+        vector, everyday = (embedded.vector, embedded.everyday) if embedded else (None, None)
         terms = {term: term for term in more_terms or ()} | query_terms(text)
         query = Query(text, terms, vector, model, selection)
         with self._backend.snapshot():
             found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
             memories = self._backend.memories.get([item.memory_id for item in found])
-        strengths = self._gate.judge([item.evidence for item in found], model, population)
+        strengths = self._gate.judge([item.evidence for item in found], terms, everyday, model, population)
         hits = [
             Hit(memories[item.memory_id], item.score, item.evidence, strength)
             for item, strength in zip(found, strengths, strict=True)

@@ -95,7 +95,9 @@ class SqlKeywordIndex:
         for term in terms:
             rest, lengths = np.divmod(self._database.integers(select, (term, *scopes)), _LENGTHS)
             memories, times = np.divmod(rest, _TIMES)
-            weight = math.log(1 + (documents - len(memories) + 0.5) / (len(memories) + 0.5))
+            # A term that no memory holds weighs as the rarest do, or it would dominate the coverage.
+            holders = max(len(memories), 1)
+            weight = math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
             damping = _K1 * (1 - _B + _B * lengths * (documents / total_length))
             scores = (weight * times * (_K1 + 1) / (times + damping)).astype(np.float32)
             scored.append(_Term(term, weight, memories, scores))

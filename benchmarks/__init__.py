@@ -1,0 +1,1 @@
+"""Benchmarks. They use the public API with default settings, in throwaway stores."""

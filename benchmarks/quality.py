@@ -1,0 +1,95 @@
+"""How often the right memory is found and delivered: python -m benchmarks.quality DATA_FOLDER"""
+
+import argparse
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean
+
+from benchmarks import datasets
+from benchmarks.datasets import Task
+from vmem import Engine
+
+Figure = tuple[str, str]
+
+
+def store(engine: Engine, task: Task, scope: str) -> dict[str, set[str]]:
+    """The labels of each memory id. Equal texts are saved once, so an id can have several."""
+    labels = defaultdict(set)
+    for label, saved in zip(task.memories, engine.remember_many(task.memories.values(), scope), strict=True):
+        labels[saved.memory.id].add(label)
+    return labels
+
+
+def ask(engine: Engine, task: Task, scope: str, labels: dict[str, set[str]]) -> list[tuple[bool, float]]:
+    """For each query: whether the first result is right, and the share of answers in the first ten."""
+    outcomes = []
+    for query, answers in task.queries:
+        found = [labels[hit.memory.id] for hit in engine.recall(query, scope, limit=10)]
+        outcomes.append(
+            (bool(found and found[0] & answers), len(answers & set().union(*found)) / len(answers))
+        )
+    return outcomes
+
+
+def locomo(engine: Engine, folder: Path) -> Iterator[Figure]:
+    outcomes = []
+    for number, task in enumerate(datasets.locomo(folder)):
+        outcomes += ask(engine, task, f"locomo-{number}", store(engine, task, f"locomo-{number}"))
+    first, ten = (100 * mean(column) for column in zip(*outcomes, strict=True))
+    yield f"LoCoMo hit@1 / recall@10 ({len(outcomes)} questions)", f"{first:.1f} / {ten:.1f}"
+
+
+def xquad(engine: Engine, folder: Path) -> Iterator[Figure]:
+    tasks = {language: datasets.xquad(folder, language) for language in ("en", "zh")}
+    for stored, task in tasks.items():
+        labels = store(engine, task, f"xquad-{stored}")
+        for asked, questions in tasks.items():
+            outcomes = ask(engine, questions, f"xquad-{stored}", labels)
+            yield f"XQuAD hit@1, {asked} questions on {stored}", f"{100 * mean(o[0] for o in outcomes):.1f}"
+
+
+def injection(engine: Engine, folder: Path) -> Iterator[Figure]:
+    sets = {
+        "coding": folder / "coding" / "injection.json",
+        "clinic": datasets.OWN_DATA / "clinic-injection.json",
+    }
+    for name, path in sets.items():
+        task = datasets.injection(path)
+        yield f"Injection, {name} set", _inject(engine, task, name, store(engine, task, name))
+
+
+def _inject(engine: Engine, task: Task, scope: str, labels: dict[str, set[str]]) -> str:
+    delivered, false = [], []
+    for number, (prompt, relevant) in enumerate(task.queries):
+        hits = engine.context(prompt, scope, session=f"{scope}-{number}").hits
+        if relevant:
+            delivered.append(any(labels[hit.memory.id] & relevant for hit in hits))
+        else:
+            false.append(bool(hits))
+    return f"{mean(delivered):.0%} delivered, {mean(false):.0%} false"
+
+
+MEASURES = {measure.__name__: measure for measure in (locomo, xquad, injection)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds locomo/, xquad/ and coding/")
+    parser.add_argument("--only", choices=MEASURES, action="append")
+    parser.add_argument("--override", action="append", default=[], metavar="KEY=VALUE")
+    arguments = parser.parse_args()
+    for name in arguments.only or MEASURES:
+        with (
+            tempfile.TemporaryDirectory() as home,
+            Engine.open(home, folder=home, overrides=arguments.override) as engine,
+        ):
+            engine.embeddings.install(lambda _: None, insist=True)
+            engine.embeddings.check()
+            for measure, result in MEASURES[name](engine, arguments.data):
+                print(f"{measure:<52}{result}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
