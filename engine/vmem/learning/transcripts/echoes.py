@@ -1,0 +1,93 @@
+"""Recognises what came from vmem itself, so that it is never learnt a second time."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from vmem.injection.wording import CLOSING, OPENING
+from vmem.learning.transcripts.calls import ToolCall
+from vmem.learning.transcripts.records import MalformedError, parse
+
+# A block that was cut short runs to the end. The bare tag in a sentence is only a mention.
+_BLOCK = re.compile(
+    rf"{OPENING}(?:(?:(?!{OPENING}).)*?{CLOSING}|(?=\n|\\n)(?:(?!{OPENING}).)*+)", re.DOTALL | re.IGNORECASE
+)
+_NOTE = re.compile(
+    r"^(?:- )?\[[0-9a-z]{6,32}, \d{4}-\d\d-\d\d[^\]\n]{0,200}\] ?(.*(?:\n {4}.*)*)", re.MULTILINE
+)
+_LISTED_LABEL = re.compile(
+    r"^(?:[-*] )?(?:\[[0-9a-f]{6,32}\b[^\]]{0,200}\]|[0-9a-f]{8,32}\b(?:.{0,80}  )?) *"
+)
+_TOOLS = "memory_(?:save|recall|get|edit|forget|list|search)"
+_OWN_TOOL = re.compile(rf"(?:^|[_.:/-])(?:{_TOOLS}$|vmem[_.:/-])")
+_OWN_TOOL_IN_CODE = re.compile(rf"\btools\b[\w.\[\]\"']{{0,60}}?(?:vmem|{_TOOLS})")
+_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1""")
+_LAUNCHER = (
+    r"(?:\w{1,60}=\S{0,300}+|sudo|env|time|exec|command|xargs|then|do|timeout \w+|uvx|(?:uv|pipx|poetry) run"
+    r"|\S{0,200}python[\d.]{0,6} -m|(?:ba|z)?sh -l?c|--from \S{1,200}+)"
+)
+_OWN_COMMAND = re.compile(
+    rf"""(?:^|[;&|(`\n])[ \t]{{0,40}}+(?:{_LAUNCHER} +){{0,8}}["']?(?:[^\s;&|(`]{{0,200}}[/\\])?"""
+    r"""vmem(?:\.exe)?["']?(?=[\s;|)]|$)"""
+)
+_OWN_SLASH_COMMAND = re.compile(r"(?:^|<command-name>)/?(?:vmem:\w|(?<=/)memory-\w)|^vmem \$999$")
+_TEXT_FIELDS = ("text", "content", "new", "new_string", "new_text")
+
+
+def without_notes(text: str) -> tuple[str, list[str]]:
+    """The text with no injected block or pasted note in it, and those notes."""
+    notes = [note.replace("\n    ", "\n") for note in _NOTE.findall(text)]
+    return _NOTE.sub("", _BLOCK.sub("", text)), notes
+
+
+def is_own_slash_command(text: str) -> bool:
+    return _OWN_SLASH_COMMAND.search(text) is not None
+
+
+def is_own_call(call: ToolCall) -> bool:
+    """One of vmem's tools, called directly or from opencode's Code Mode, or its command in a shell."""
+    return bool(
+        _OWN_TOOL.search(call.tool)
+        or _OWN_TOOL_IN_CODE.search(call.argument("code"))
+        or _OWN_COMMAND.search(call.argument("command"))
+    )
+
+
+def notes_in_call(call: ToolCall) -> list[str]:
+    """What one of vmem's own calls saved or returned."""
+    saved = [call.argument(*_TEXT_FIELDS)]
+    if re.search("memory_(?:save|edit)", code := call.argument("code")):
+        saved += [text for _, text in _STRING.findall(code)]
+    if re.search(r"\b(?:save|remember|edit)\b", command := call.argument("command")):
+        saved += [word for word in _words(command) if " " in word or not word.isascii()]
+    return [] if call.failed else [*saved, *notes_in_output(call.output)]
+
+
+def notes_in_output(output: str) -> list[str]:
+    if notes := without_notes(output)[1]:
+        return notes
+    try:
+        return list(_texts(parse(output)))
+    except (MalformedError, RecursionError):
+        return [_LISTED_LABEL.sub("", line.strip()) for line in _BLOCK.sub("", output).splitlines()]
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from without_notes(value)[1]
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            if name in _TEXT_FIELDS and isinstance(item, str):
+                yield from without_notes(item)[1] or [item]
+            else:
+                yield from _texts(item)
+
+
+def _words(command: str) -> list[str]:
+    try:
+        return shlex.split(command[:20_000])
+    except ValueError:
+        return command.splitlines()

@@ -1,0 +1,51 @@
+"""Checks the shape of what a host wrote, one line or row at a time."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import msgspec
+
+from vmem.model.clock import from_millis
+
+T = TypeVar("T")
+
+
+class MalformedError(ValueError):
+    """One line or row cannot be read. The message never quotes it, since it may hold a secret."""
+
+
+def parse(text: str | bytes) -> Any:
+    # Not msgspec's decoder, which refuses the lone surrogate that a host leaves when it cuts a string short.
+    try:
+        return json.loads(text.decode("utf-8-sig") if isinstance(text, bytes) else text)
+    except UnicodeDecodeError:
+        raise MalformedError("half-written, or not UTF-8") from None
+    except (ValueError, TypeError, RecursionError):
+        raise MalformedError("half-written, or not JSON") from None
+
+
+def shaped(value: object, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
+        raise MalformedError(f"not as the host writes it ({error})") from None
+
+
+def moment(value: object) -> datetime | None:
+    """A time in milliseconds or ISO form. What was said is worth keeping even if its time is unreadable."""
+    try:
+        if isinstance(value, int | float):
+            return from_millis(int(value))
+        return datetime.fromisoformat(value).astimezone(UTC) if isinstance(value, str) else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def text_in(content: object) -> str:
+    """The text of a string, of a block, or of a list of either."""
+    blocks = content if isinstance(content, list) else [content]
+    texts = (
+        block.get("text") or block.get("message") if isinstance(block, dict) else block for block in blocks
+    )
+    return "\n".join(text for text in texts if isinstance(text, str))
