@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from vmem.cli import changing, configuring, finding, health, history, pausing, saving, scopes
+from vmem.cli import changing, configuring, finding, health, history, hosting, pausing, saving, scopes
 from vmem.cli.output import StderrLog, warn
 from vmem.errors import VmemError
 
@@ -34,6 +34,7 @@ COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
         health.maintain,
         configuring.config,
     ),
+    "Connect an agent": hosting.COMMANDS,
 }
 
 log = logging.getLogger(__name__)

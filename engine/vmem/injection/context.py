@@ -3,6 +3,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
+from vmem.errors import StoreBusyError
 from vmem.injection.composer import Composer
 from vmem.injection.pauses import Pauses
 from vmem.injection.receipts import Receipts
@@ -21,7 +22,7 @@ from vmem.text.scripts import count_tokens
 _NEAR_MISSES = 3
 _MAX_LINES_HELD_BACK = 30
 # Of a deadline, this much is kept for the search itself and the receipt.
-_RESERVE_SECONDS = 0.3
+_RESERVE_SECONDS = 0.4
 
 log = logging.getLogger(__name__)
 
@@ -71,10 +72,14 @@ class Context:
         with self._backend.transaction(_left(until, 0.1)):
             if "injection" not in paused:
                 block, sent = self._compose(receipt, hits, self._sessions.sent(receipt.session))
-                if receipt.session and block.text:
+                if receipt.session:
+                    block = replace(block, first=not self._sessions.has_begun(receipt.session))
                     self._sessions.record(receipt.session, sent)
             # Someone who paused vmem does not expect it to keep their prompts.
             self._receipts.add(replace(block.receipt, prompt="") if paused else block.receipt)
+            if _left(until, 0) == 0:
+                # Rolled back, so that no receipt claims what the host has stopped waiting for.
+                raise StoreBusyError("vmem missed its deadline, so this prompt went without memories.")
         log.debug("Receipt %s: %d sent, %d held back", receipt.id, len(block.hits), len(block.receipt.held))
         return block
 
@@ -86,7 +91,7 @@ class Context:
     def reset(self, session: str, *, timeout: float | None = None) -> None:
         """After compaction the session has lost its notes, so pinned and relevant ones are sent again."""
         with self._backend.transaction(timeout):
-            self._sessions.record(clean(session), {})
+            self._sessions.reset(clean(session))
 
     def _blank_receipt(
         self, prompt: str, scope: str | None, session: str | None, max_tokens: int | None

@@ -29,6 +29,12 @@ class Sessions:
         stored = self._backend.local.get(_AREA, session) if session else None
         return msgspec.convert(stored or {}, dict[str, Sent])
 
+    def has_begun(self, session: str) -> bool:
+        return self._backend.local.get(_AREA, session) is not None
+
+    def reset(self, session: str) -> None:
+        self._backend.local.remove(_AREA, session)
+
     def record(self, session: str, sent: Mapping[str, Sent]) -> None:
         self._backend.local.put(_AREA, session, sent, after(_KEPT_FOR))
 

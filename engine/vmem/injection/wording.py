@@ -1,12 +1,11 @@
 """The text of an injected block."""
 
-import re
 from collections.abc import Sequence
 
 from vmem.model.ids import short_id
 from vmem.model.injection import InjectedHit
 from vmem.model.memory import Memory
-from vmem.text.display import one_line, visible
+from vmem.text.display import FRAMING_TAG, one_line, visible
 from vmem.text.scripts import count_tokens
 
 OPENING = "<vmem-memory>"
@@ -17,10 +16,6 @@ _PREAMBLE = (
 )
 FRAME_TOKENS = count_tokens(f"{OPENING}\n{_PREAMBLE}\n{CLOSING}")
 _EXCERPT_TOKENS = 25
-# Our own tags, and those that hosts wrap around injected text.
-_FRAMING_TAG = re.compile(
-    r"[<＜](?=[\s\u200c\u200d]{0,20}[/／]?[\s\u200c\u200d]{0,20}(?:vmem|system[-_ ]))", re.IGNORECASE
-)
 
 
 def block(lines: Sequence[str]) -> str:
@@ -52,4 +47,4 @@ def excerpt(memory: Memory) -> str:
 
 def as_data(text: str) -> str:
     """Stored text cannot close the block, and its lines are indented so that none can pose as a note."""
-    return _FRAMING_TAG.sub("&lt;", visible(text)).replace("\n", "\n    ")
+    return FRAMING_TAG.sub("&lt;", visible(text)).replace("\n", "\n    ")

@@ -1,6 +1,9 @@
 """Times, and the hybrid logical clock that orders revisions."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 
 from vmem.errors import InvalidInputError
@@ -12,8 +15,21 @@ _DURATION_PART = r"(\d{1,9}(?:\.\d+)?)\s*(mo|[smhdwy])\s*"
 MAX_DURATION = timedelta(days=36_500)
 
 
+_as_of: ContextVar[datetime | None] = ContextVar("as_of", default=None)
+
+
 def now() -> datetime:
-    return datetime.now(UTC)
+    return _as_of.get() or datetime.now(UTC)
+
+
+@contextmanager
+def as_of(moment: datetime) -> Iterator[None]:
+    """Date what this thread does at `moment`, to give a sample store a past."""
+    token = _as_of.set(moment)
+    try:
+        yield
+    finally:
+        _as_of.reset(token)
 
 
 def to_millis(moment: datetime) -> int:

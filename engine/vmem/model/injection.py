@@ -61,6 +61,8 @@ class Block:
     """Empty when nothing fits."""
     hits: tuple[InjectedHit, ...]
     receipt: Receipt
+    first: bool = False
+    """The session's first turn, or its first since it was compacted."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from vmem.model.progress import OnProgress
@@ -30,3 +31,16 @@ class EmbeddingProvider(Protocol):
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         """One row for each text, in order."""
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    text: str
+    tokens: int
+    """Prompt and reply together: as the provider counts them, else estimated."""
+
+
+class ChatProvider(Protocol):
+    """Building one is cheap; every failure, an empty reply included, is a ProviderError."""
+
+    def complete(self, instructions: str, material: str, max_tokens: int) -> Completion: ...

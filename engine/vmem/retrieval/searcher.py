@@ -63,9 +63,8 @@ class Searcher:
     ) -> list[Hit]:
         """Only what shares a word with the query or passes the gate. The last word may be unfinished."""
         text = safe_query(typed)
-        completions = []
-        if word := _UNFINISHED_WORD.search(typed[-40:].casefold()):
-            completions = self._backend.keywords.completions(word[0], selection, 40)
+        word = _UNFINISHED_WORD.search(typed[-40:].casefold())
+        completions = self._completions(word[0], selection) if word else []
         hits = self.rank(text, selection, size=limit, timeout=timeout, more_terms=completions).hits
         return self.decay.order(hit for hit in hits if hit.strength or _shares_a_word(hit, text))
 
@@ -103,6 +102,13 @@ class Searcher:
         hits = [_demoted(hit) if hit.memory.unhelpful else hit for hit in self._reranker.rerank(text, hits)]
         hits.sort(key=lambda hit: (-round(hit.score, 6), -hit.memory.importance))
         return Ranking(hits, keyword_only=bool(model) and vector is None)
+
+    def _completions(self, start: str, selection: Selection) -> list[str]:
+        """The terms of words that begin like this. "migratio" is already past its stem, "migrat"."""
+        longer = self._backend.keywords.completions(start, selection, 40)
+        if longer or not start.isascii():
+            return longer
+        return [start[:length] for length in range(max(len(start) - 4, 4), len(start))]
 
     def count_use(self, memory_ids: list[str]) -> None:
         """Note that an agent was given these. A read must not wait on, or fail for, a tally."""

@@ -8,6 +8,10 @@ UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
+# The start of vmem's own tags, and of those that hosts wrap around injected text.
+FRAMING_TAG = re.compile(
+    r"[<＜](?=[\s\u200c\u200d]{0,20}[/／]?[\s\u200c\u200d]{0,20}(?:vmem|system[-_ ]))", re.IGNORECASE
+)
 
 
 def visible(text: str) -> str:

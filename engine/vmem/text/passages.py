@@ -1,3 +1,4 @@
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,22 @@ if TYPE_CHECKING:
 # Well inside a model's window, and short enough that one sentence still moves the vector.
 PASSAGE_TOKENS = 200
 OVERLAP_TOKENS = 30
+_SHORTEST_ENDING_TOKENS = 8
+_SENTENCE_START = re.compile(r"(?:[.!?]\s|[。！？\n])\s*")
 
 
 def passages(text: str) -> list[str]:
     """The pieces of a memory that each get a vector, so that its end is as findable as its start."""
-    if count_tokens(text) <= PASSAGE_TOKENS:
+    if count_tokens(text) <= PASSAGE_TOKENS / 2:
         return [text]
-    return _splitter().chunks(text) or [text]
+    return list(dict.fromkeys([*_splitter().chunks(text), _ending(text)]))
+
+
+def _ending(text: str) -> str:
+    """A model heeds the start of a passage most, so the last sentence gets a vector of its own."""
+    tail = text[-PASSAGE_TOKENS:]
+    endings = (tail[start.end() :] for start in reversed(list(_SENTENCE_START.finditer(tail))))
+    return next((ending for ending in endings if count_tokens(ending) >= _SHORTEST_ENDING_TOKENS), tail)
 
 
 @cache

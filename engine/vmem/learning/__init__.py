@@ -1,0 +1,1 @@
+"""Learning from sessions: capture, proposals, and the inbox where a person reviews them."""

@@ -1,0 +1,68 @@
+"""A session as any host recorded it, and what can be learnt from one."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from vmem.model.memory import Kind
+
+Role = Literal["user", "assistant", "tool", "web"]
+"""`tool` is a tool's output, and `web` a page or search result that a tool fetched."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    """Unique in its session, and the same each time that the session is read, from a store or an export."""
+    role: Role
+    text: str
+    at: datetime | None = None
+    call: str = ""
+    """For a tool's output: the tool and its main argument, such as `bash: make test`."""
+    failed: bool = False
+    files: tuple[str, ...] = ()
+    """The files that the call read or changed, as the host names them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    session_id: str
+    host: str
+    folder: str | None
+    title: str
+    messages: tuple[Message, ...]
+    """What people and the agent said and did. Nothing that vmem or the host put in is among them."""
+    from_memory: tuple[str, ...] = ()
+    """Each note that vmem injected or its tools returned, so that echoes can be recognised."""
+    skipped: tuple[str, ...] = ()
+    """Each line or row that could not be read: where, and why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    message_id: str
+    role: Role
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """Something durable that a summarizer found."""
+
+    text: str
+    kind: Kind
+    importance: int
+    quotes: tuple[Quote, ...]
+    """Word for word from the session, and never empty."""
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """Where a session stands."""
+
+    goal: str = ""
+    decisions: tuple[str, ...] = ()
+    open_steps: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    outcome: str = ""

@@ -1,0 +1,168 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.cli import refusal, vmem, vmem_json
+from vmem.cli.app import build_app
+
+HOSTILE = "[/bold] \x1b[2J\x9b31m \u202eevil $(echo x) %s {0} 部署"
+
+
+def remembered(text, *options):
+    return vmem_json("remember", text, *options)["id"]
+
+
+def listed(*options):
+    return [memory["text"] for memory in vmem_json("list", *options)]
+
+
+def test_the_life_of_a_memory():
+    saved = vmem_json(
+        "remember", "Use pnpm", "--scope", "shop", "--tag", "js", "--meta", "by=team", "--ttl", "2w"
+    )
+    assert (saved["created"], saved["conflicts"], saved["metadata"]) == (True, [], {"by": "team"})
+    short = saved["id"][:8]
+    assert vmem_json("remember", "Use pnpm.", "--scope", "shop")["created"] is False
+    [hit] = vmem_json("--scope", "shop", "recall", "pnpm", "--tag", "js", "--since", "1d")
+    assert (hit["id"], hit["scope"], hit["score"] > 0) == (saved["id"], "shop", True)
+    for command in (["edit", short, "--text", "Use yarn"], ["pin", short], ["move", short, "--to", "global"]):
+        assert vmem_json(*command)["changed"] == 1
+    block = vmem_json("context", "anything", "--session", "s")
+    assert [(note["id"], note["tier"]) for note in block["memories"]] == [(saved["id"], "pinned")]
+    assert vmem_json("context", "anything", "--session", "s")["text"] == ""
+    vmem_json("forget", short)
+    assert (listed("--all-scopes"), listed("--forgotten")) == ([], ["Use yarn"])
+    vmem_json("undo")
+    vmem_json("revert", short, vmem_json("history", short)[0]["version"])
+    assert vmem_json("show", short)[0]["text"] == "Use pnpm"
+    assert "--yes" in refusal("purge", short)
+    assert vmem_json("purge", short, "--yes")["count"] == 1
+    assert "No memory has the id" in refusal("show", short)
+
+
+def test_stored_text_is_never_obeyed_by_the_terminal_and_json_gives_it_back_exactly():
+    memory_id = remembered(HOSTILE, "--scope", HOSTILE, "--topic", HOSTILE, "--tag", HOSTILE, "--pin")
+    commands = [
+        ["list"],
+        ["recall", "evil", "--why"],
+        ["context", HOSTILE],
+        ["receipts"],
+        ["show", memory_id],
+    ]
+    for command in [*commands, ["history", memory_id], ["scope", "list"], ["scope"], ["stats"], ["pause"]]:
+        for form in ([], ["--json"]):
+            outcome = vmem(*command, "--scope", HOSTILE, *form)
+            assert outcome.status == 0, outcome.err
+            assert not set(outcome.out) & set("\x1b\x9b\u202e")
+            assert form or "[/bold]" in outcome.out
+    assert listed("--all-scopes") == [HOSTILE]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_standard_input_reads_the_same_however_it_was_saved(encoding):
+    assert (
+        vmem_json("remember", "-", stdin="先迁移\r\n再部署\r\n".encode(encoding))["text"] == "先迁移\n再部署"
+    )
+
+
+def test_text_may_start_with_a_hyphen_but_a_mistyped_option_is_wrong_usage():
+    assert vmem_json("remember", "-r is not -R")["text"] == "-r is not -R"
+    for arguments in (["remember", "--jsno"], ["remember"], ["nonsense"], ["remember", "x", "--kind", "odd"]):
+        assert vmem(*arguments).status == 2
+    assert listed() == ["-r is not -R"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["remember", ""], "empty"),
+        (["remember", "x" * 100_001], "100,000"),
+        (["remember", "x", "--ttl", "soon"], "not a duration"),
+        (["remember", "x", "--scope", " "], "cannot be empty"),
+        (["recall", "x", "--limit", "0"], "limit"),
+        (["list", "--since", "yesterday-ish"], "not a date"),
+        (["forget", "abcdef12"], "No memory has the id"),
+        (["undo"], "nothing to undo"),
+        (["scope", "purge", "absent", "--yes"], "absent"),
+        (["list", "--override", "profil=x"], 'Did you mean "profile"'),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_bad_input_gets_one_message_that_names_the_cause(arguments, cause):
+    assert cause in refusal(*arguments)
+
+
+def test_an_edit_in_the_editor_is_saved_or_handed_back_if_the_memory_moved_on(tmp_path, monkeypatch):
+    memory_id = remembered("one")
+    script = tmp_path / "editor.py"
+    monkeypatch.setenv("EDITOR", f"{shlex.quote(sys.executable)} {shlex.quote(str(script))}")
+    script.write_text("import sys; open(sys.argv[1], 'a').write('two')")
+    assert vmem_json("edit", memory_id)["memories"][0]["text"] == "one\ntwo"
+    meanwhile = f"from vmem import *; Engine.open().editor.edit({memory_id!r}, Edit(text='theirs'))"
+    script.write_text(f"import sys; open(sys.argv[1], 'w').write('my long rewrite')\n{meanwhile}")
+    assert "my long rewrite" in refusal("edit", memory_id)
+    assert listed() == ["theirs"]
+
+
+def test_pause_and_resume():
+    remembered("always", "--pin")
+    assert [pause["activity"] for pause in vmem_json("pause", "--here", "--injection", "--for", "1h")] == [
+        "injection"
+    ]
+    assert vmem("context", "x").out == ""
+    assert vmem_json("resume")["paused"]
+    assert not vmem_json("resume", "--here")["paused"]
+    assert "always" in vmem("context", "x").out
+
+
+def test_scopes_are_listed_renamed_merged_and_purged():
+    remembered("one", "--scope", "a")
+    remembered("two", "--scope", "b")
+    vmem_json("scope", "rename", "a", "c")
+    vmem_json("scope", "merge", "b", "c")
+    assert [(scope["name"], scope["memories"]) for scope in vmem_json("scope", "list")] == [
+        ("global", 0),
+        ("c", 2),
+    ]
+    assert "2 memories" in refusal("scope", "purge", "c")
+    vmem_json("scope", "purge", "c", "--yes")
+    assert vmem_json("stats")["memories"] == 0
+
+
+def test_config_names_sources_and_init_never_overwrites(home):
+    assert vmem_json("config")["values"]["embedder.name"] == {"value": "none", "source": "VMEM_EMBEDDER"}
+    path = Path(vmem_json("config", "init")["path"])
+    assert vmem("doctor").status == 0
+    path.write_text('{"profil": 1}')
+    vmem_json("config", "init")
+    outcome = vmem("doctor", "--json")
+    [check] = json.loads(outcome.out)
+    assert (outcome.status, check["status"], '"profile"' in check["mend"]) == (1, "red", True)
+
+
+def test_the_real_process_speaks_utf8_in_any_locale_and_imports_no_ui_for_a_prompt():
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    text = "Đăng nhập 部署 ✓"
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-X", "importtime", "-m", "vmem", *arguments]
+        return subprocess.run(command, env=environment, capture_output=True, check=True, **options)
+
+    run("remember", "-", "--pin", input=text.encode())
+    done = run("context", "hello")
+    assert text in done.stdout.decode()
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert "vmem.engine" in imported
+    assert not imported & {"textual", "mcp", "httpx", "huggingface_hub"}
+
+
+def test_every_command_has_help_and_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    for name in (name for name in build_app() if not name.startswith("-")):
+        assert vmem(name, "--help").status == 0
+        assert f"`{name}" in manual
