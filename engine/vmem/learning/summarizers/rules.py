@@ -1,0 +1,178 @@
+"""The default summarizer. It needs no model.
+
+A fact is made when its last message is read, from that message and a bounded number before it. So it does not
+matter how a session is divided between calls, and time grows with the new messages only.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from vmem.learning.summarizers import cues, fixes
+from vmem.learning.summarizers.drafts import Piece, Turn, fact
+from vmem.learning.summarizers.prose import Sentence, has_chinese
+from vmem.learning.summarizers.statements import Verdict, core, is_asserted, judge
+from vmem.model.transcript import Fact, Transcript
+from vmem.text.cleaning import sameness_key
+from vmem.text.terms import index_terms
+
+CONTEXT_MESSAGES = 30
+MOST_FACTS_IN_A_MESSAGE = 8
+_MOST_SENTENCES_IN_A_FACT = 3
+_FEWEST_TERMS = 2
+_MOST_TOKENS_OF_ASSENT = 20
+
+
+class RuleSummarizer:
+    def summarize(self, transcript: Transcript, first_new: int) -> list[Fact]:
+        start = max(0, first_new - CONTEXT_MESSAGES)
+        turns = [Turn(message) for message in transcript.messages[start:]]
+        facts: dict[str, Fact] = {}
+        for position in range(first_new - start, len(turns)):
+            turn, earlier = turns[position], turns[max(0, position - CONTEXT_MESSAGES) : position]
+            # What a tool printed or fetched has no sentences: anyone may have written it.
+            if turn.sentences:
+                find = _from_user if turn.message.role == "user" else _from_assistant
+                found = [one for one in find(turn, earlier) if len(index_terms(one.text)) >= _FEWEST_TERMS]
+                for one in sorted(found, key=lambda one: -one.importance)[:MOST_FACTS_IN_A_MESSAGE]:
+                    facts.setdefault(sameness_key(one.text), one)
+        return list(facts.values())
+
+
+def _from_user(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
+    explained = fixes.explanation(turn)
+    if explained and not any(
+        cues.ORDER.search(core(s.wording)) or cues.DECISION.search(s.wording) for s in explained
+    ):
+        yield _fix(turn, explained, earlier)
+    else:
+        explained = []
+    if answer := _last_answer(earlier):
+        yield from _accepted(turn, answer, earlier)
+        if not explained and fixes.reports_success(turn):
+            yield from _confirmed_fix(turn, answer, earlier)
+    yield from _stated(turn, explained, earlier)
+
+
+def _from_assistant(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
+    if explained := fixes.explanation(turn):
+        # With nothing gone wrong in the session, a cause alone is more likely a lesson than a finding.
+        if (
+            any(cues.REMEDY.search(s.wording) for s in explained)
+            or len(explained) > 1
+            or fixes.open_error(earlier)
+        ):
+            yield _fix(turn, explained, earlier)
+    elif fixes.reports_success(turn) and fixes.open_error(earlier) and (change := fixes.worked_change(turn)):
+        yield _fix(turn, change, earlier)
+    for position, sentence in enumerate(turn.sentences):
+        if cues.CHOICE.search(sentence.wording) and is_asserted(sentence) and sentence not in explained:
+            group = _with_what_follows(turn.sentences, position)
+            if any(cues.REASON.search(s.wording) for s in group) and not cues.FOR_NOW.search(
+                sentence.wording
+            ):
+                yield fact([turn.piece(s) for s in group], Verdict("decision", 3), earlier)
+
+
+def _stated(turn: Turn, taken: Sequence[Sentence], earlier: Sequence[Turn]) -> Iterator[Fact]:
+    sentences, free = turn.sentences, 0
+    corrects = bool(earlier) and cues.CORRECTION.search(sentences[0].wording) is not None
+    for position, sentence in enumerate(sentences):
+        verdict = judge(sentence, corrects and sentence.paragraph == 0)
+        if position < free or not verdict or sentence in taken or _is_bare_assent(sentence):
+            continue
+        group = _with_what_follows(sentences, position)
+        before = _antecedent(turn, position, earlier)
+        if before is not None:
+            yield fact([*before, *map(turn.piece, group)], verdict, earlier)
+            free = position + len(group)
+
+
+def _with_what_follows(sentences: Sequence[Sentence], position: int) -> list[Sentence]:
+    """A sentence, with those after it that give its reason or say what to do instead."""
+    group = [sentences[position]]
+    for sentence in sentences[position + 1 : position + _MOST_SENTENCES_IN_A_FACT]:
+        said = core(sentence.wording)
+        if (
+            sentence.paragraph != group[0].paragraph
+            or cues.QUESTION.search(said)
+            or cues.CHATTER.search(said)
+        ):
+            break
+        is_order = cues.ORDER.search(said) and not cues.CONTRAST.search(said)
+        leans = (
+            cues.LEANS_BACK.search(said) or cues.ALTERNATIVE.search(said) or cues.AFTERTHOUGHT.search(said)
+        )
+        # A statement straight after a decision or a ban is its reason, with or without a "because".
+        wants_reason = len(group) == 1 and not cues.REASON.search(group[0].wording) and _is_ruling(group[0])
+        if is_order or not (
+            leans or (wants_reason and said == sentence.wording and not _is_ruling(sentence))
+        ):
+            break
+        group.append(sentence)
+    return group
+
+
+def _is_ruling(sentence: Sentence) -> bool:
+    said = core(sentence.wording)
+    return any(cue.search(said) for cue in (cues.DECISION, cues.CHOICE, cues.BAN, cues.ALWAYS, cues.STANDING))
+
+
+def _antecedent(turn: Turn, position: int, earlier: Sequence[Turn]) -> list[Piece] | None:
+    """What must come before a sentence for it to make sense. None if that cannot be found."""
+    sentence = turn.sentences[position]
+    if sentence.lead_in:
+        return [turn.piece(Sentence(sentence.lead_in, sentence.paragraph))]
+    if not cues.LEANS_BACK.search(core(sentence.wording)):
+        return []
+    if position and len(core(turn.sentences[position - 1].plain)) > len("That's wrong."):
+        return [turn.piece(turn.sentences[position - 1])]
+    if answer := _last_answer(earlier):
+        last = answer.piece(answer.sentences[-1])
+        label = "助手：" if has_chinese(last.written) else "The agent said: "
+        return [Piece(last.message, last.quoted, label + last.written)]
+    return [] if cues.SPECIFIC.search(sentence.wording) else None
+
+
+def _accepted(turn: Turn, answer: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
+    """The agent's recommendation becomes a decision when the person agrees to it."""
+    first = turn.sentences[0]
+    if not _is_bare_assent(first) or any(cues.DISSENT.search(s.wording) for s in turn.sentences[:2]):
+        return
+    if any(judge(s, corrects=False) and not _is_bare_assent(s) for s in turn.sentences[:2]):
+        return  # The person says it in their own words.
+    for position, sentence in enumerate(answer.sentences):
+        if cues.PROPOSAL.search(sentence.wording):
+            group = _with_what_follows(answer.sentences, position)
+            if any(cues.REASON.search(s.wording) or cues.CONTRAST.search(s.wording) for s in group):
+                proposal, *reasons = map(answer.piece, group)
+                label = "已同意：" if has_chinese(proposal.written) else "Agreed: "
+                agreed = Piece(proposal.message, proposal.quoted, label + proposal.written)
+                yield fact(
+                    [agreed, *reasons, Piece(turn.message, first.text, "")], Verdict("decision", 4), earlier
+                )
+                return
+
+
+def _is_bare_assent(sentence: Sentence) -> bool:
+    said = sentence.wording
+    is_short = sentence.size <= _MOST_TOKENS_OF_ASSENT and not cues.SPECIFIC.search(core(said))
+    return is_short and bool(cues.ASSENT.search(said)) and len(index_terms(cues.ASSENT.sub("", said))) <= 2
+
+
+def _confirmed_fix(turn: Turn, answer: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
+    """Advice that gave no fact by itself, and that the person now says has worked."""
+    if fixes.explanation(answer) or not (error := fixes.open_error(earlier)):
+        return
+    if change := fixes.worked_change(answer):
+        thanks = Piece(turn.message, turn.sentences[0].text, "")
+        yield fact([error, *map(answer.piece, change), thanks], Verdict("fix", 3), earlier)
+
+
+def _fix(turn: Turn, explained: Sequence[Sentence], earlier: Sequence[Turn]) -> Fact:
+    pieces = [turn.piece(sentence) for sentence in explained]
+    error = fixes.open_error(earlier)
+    return fact([error, *pieces] if error else pieces, Verdict("fix", 4 if len(pieces) > 1 else 3), earlier)
+
+
+def _last_answer(earlier: Sequence[Turn]) -> Turn | None:
+    spoken = next((turn for turn in reversed(earlier) if turn.sentences), None)
+    return spoken if spoken and spoken.message.role == "assistant" else None
