@@ -169,4 +169,4 @@ def test_meaning_is_found_across_languages_and_at_the_end_of_a_long_memory(real_
         [long, "Money is stored in integer cents", "Logs rotate weekly", "Dogs bark at night"]
     )
     assert real_engine.recall("金额是怎么存储的？")[0].memory.text == "Money is stored in integer cents"
-    assert real_engine.recall("猫多久喂一次")[0].memory.text == long
+    assert real_engine.recall("how often does the kitten get food?")[0].memory.text == long

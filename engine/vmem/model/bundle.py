@@ -1,0 +1,75 @@
+"""What travels between stores, and what comes in from elsewhere."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from vmem.model.memory import Kind, Memory
+from vmem.model.revision import Revision
+
+
+@dataclass(frozen=True, slots=True)
+class PackedVectors:
+    record_id: str
+    content_digest: str
+    """Of the content that they were made from."""
+    passages: int
+    data: bytes
+    """One row a passage, as little-endian float32."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    """Records with their whole history, tombstones and unknown types included."""
+
+    node: str
+    machine: str
+    """A name for the node that people recognise."""
+    exported_at: datetime
+    revisions: Sequence[Revision]
+    model: str = ""
+    """The fingerprint of the vectors."""
+    vectors: Sequence[PackedVectors] = ()
+    skipped: tuple[str, ...] = ()
+    """Each record that could not be read: which, and why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """One memory as it stands, with no history: from another tool, or from a Markdown file."""
+
+    text: str
+    source: str
+    """The tool and its row. The same each time that row is read, and free of the note's own words."""
+    title: str | None = None
+    project: str | None = None
+    """As the source names it. None if it names none; `global` for what applies everywhere."""
+    created_at: datetime | None = None
+    tags: tuple[str, ...] = ()
+    kind: Kind | None = None
+    topic: str | None = None
+    importance: int | None = None
+    pinned: bool = False
+    expires_at: datetime | None = None
+    files: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    memory_id: str | None = None
+    """This and the next two are set by vmem's own Markdown export."""
+    version: str | None = None
+    scope_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Notes:
+    tool: str
+    notes: Sequence[Note]
+    skipped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """What a serializer is given: history for the formats that keep it, and live memories for the rest."""
+
+    bundle: Bundle
+    memories: Sequence[Memory]

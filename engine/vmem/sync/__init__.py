@@ -1,0 +1,1 @@
+"""Moving memories between machines, and in from other tools."""
