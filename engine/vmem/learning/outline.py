@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from vmem.learning.summarizers import cues
 from vmem.learning.summarizers.prose import Sentence, joined, sentences
@@ -18,27 +19,32 @@ MAX_STEPS = 10
 MAX_FILES = 20
 _FEWEST_TOKENS = 4
 _LAST_MESSAGES = 2
+_LONGEST_HEADING = 6
 _READING_TOOLS = ("read", "notebookread")
 _PLEASANTRY = re.compile(
-    r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|how are you|thanks?|you're welcome|glad|bye"
-    r"|continue|go on)\b|你好|您好|早上好|在吗|谢谢|不客气|辛苦|继续).{0,16}$|^(?:let me know|happy to)\b",
+    r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|how are you|thanks?|you're welcome|glad"
+    r"|bye|continue|go on)\b|你好|您好|早上好|在吗|谢谢|不客气|辛苦|继续).{0,16}$"
+    r"|^(?:let me know|happy to)\b",
     re.IGNORECASE,
 )
 _STILL_TO_DO = re.compile(
-    r"^(?:next|then|tomorrow|to-?do|remaining)\b|\b(?:next steps?|still (?:needs?|ha(?:s|ve) to|to do|open|missing)"
-    r"|left to do|remains? to|remaining (?:work|steps?)|not yet|haven't \w+|(?:we|i)(?:'ll| will) .*\b(?:next|tomorrow|later))\b"
+    r"^(?:next|then|tomorrow|to-?do|remaining)\b|\b(?:next steps?|left to do|remains? to|not yet|haven't \w+"
+    r"|still (?:needs?|ha(?:s|ve) to|to do|open|missing)|remaining (?:work|steps?)"
+    r"|(?:we|i)(?:'ll| will) .*\b(?:next|tomorrow|later))\b"
     r"|下一步|接下来|待办|还需要?|还要|还没|还差|剩下|尚未|明天",
     re.IGNORECASE,
 )
+_PUT_OFF = re.compile(r"\b(?:tomorrow|later|next (?:time|week|session))\b|明天|下次|下周|回头", re.IGNORECASE)
 _HEADING = re.compile(r"^(?:#{1,6} +|\*\*(?=.*\*\*$))(.{1,80}?)[:：*]*$", re.MULTILINE)
 
 
 def outline(transcript: Transcript) -> Outline:
     facts = RuleSummarizer().summarize(transcript, 0)
     decisions = [fact.text for fact in facts if fact.kind == "decision"]
+    prompts = [message for message in transcript.messages if message.role == "user"]
     return Outline(
-        goal=_first_words(m for m in transcript.messages if m.role == "user")
-        or one_line(transcript.title, MAX_LINE),
+        goal=_first_words(prompts)
+        or one_line(transcript.title or next((m.text for m in prompts), ""), MAX_LINE),
         decisions=_lines(decisions[-MAX_DECISIONS:]),
         open_steps=_lines(_open_steps(transcript.messages)[:MAX_STEPS]),
         files=_files(transcript.messages),
@@ -46,13 +52,18 @@ def outline(transcript: Transcript) -> Outline:
     )
 
 
+def _said(message: Message) -> list[Sentence]:
+    """Without greetings and thanks. A heading counts as the line that introduces its list."""
+    found = sentences(_HEADING.sub(r"\1:", message.text))
+    return [sentence for sentence in found if (said := core(sentence.plain)) and not _PLEASANTRY.search(said)]
+
+
 def _first_words(messages: Iterable[Message]) -> str:
     """The opening of the first message that says something."""
     for message in messages:
-        said = [
-            core(s.plain) for s in sentences(message.text) if not _PLEASANTRY.search(core(s.plain) or "hi")
-        ]
-        if count_tokens(text := joined(said[:2])) >= _FEWEST_TOKENS:
+        opening = [s for s in _said(message) if not _STILL_TO_DO.search(s.lead_in)][:2]
+        text = joined([core(s.plain) for s in opening if not _is_heading(s)])
+        if count_tokens(text) >= _FEWEST_TOKENS:
             return one_line(text, MAX_LINE)
     return ""
 
@@ -60,19 +71,18 @@ def _first_words(messages: Iterable[Message]) -> str:
 def _open_steps(messages: Sequence[Message]) -> list[str]:
     if checklist := next((m for m in reversed(messages) if m.call == todos.TODO_CALL), None):
         return todos.open_steps(checklist)
-    spoken = [message for message in messages if message.role in ("user", "assistant")]
-    # An earlier answer's "next" has usually been done since.
-    last = {message.role: message for message in spoken[-_LAST_MESSAGES:]}
+    spoken = ((m.role, _said(m)) for m in reversed(messages) if m.role in ("user", "assistant"))
     steps: list[str] = []
-    for message in last.values():
-        found = [s.plain for s in sentences(_HEADING.sub(r"\1:", message.text)) if _is_step(s)]
-        is_answered_order = message.role == "user" and message is not spoken[-1]
-        steps += (
-            step
-            for step in found
-            if not (is_answered_order and re.match("(?i)next|then|接下来|下一步", step))
-        )
+    has_answer = False
+    # What was "next" before the last answer has been done since, unless it was put off.
+    for role, said in islice(((role, said) for role, said in spoken if said), _LAST_MESSAGES):
+        steps[:0] = (s.plain for s in said if _is_step(s) and (not has_answer or _PUT_OFF.search(s.wording)))
+        has_answer |= role == "assistant"
     return steps
+
+
+def _is_heading(sentence: Sentence) -> bool:
+    return sentence.wording.endswith((":", "：")) and sentence.size < _LONGEST_HEADING
 
 
 def _is_step(sentence: Sentence) -> bool:
@@ -83,8 +93,8 @@ def _is_step(sentence: Sentence) -> bool:
 
 def _files(messages: Sequence[Message]) -> tuple[str, ...]:
     """Changed files before those that were only read, and the latest first."""
-    calls = sorted(reversed(messages), key=lambda message: message.call.partition(":")[0] in _READING_TOOLS)
-    return tuple(dict.fromkeys(path for message in calls for path in message.files))[:MAX_FILES]
+    calls = sorted(messages, key=lambda message: message.call.partition(":")[0] not in _READING_TOOLS)
+    return tuple(dict.fromkeys(path for message in reversed(calls) for path in message.files))[:MAX_FILES]
 
 
 def _lines(texts: Iterable[str]) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
 """Errors with their causes and fixes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from vmem.learning.summarizers import cues
 from vmem.learning.summarizers.drafts import Piece, Turn
-from vmem.learning.summarizers.prose import Sentence, has_chinese
+from vmem.learning.summarizers.prose import Sentence
 from vmem.learning.summarizers.statements import core, is_asserted
 from vmem.text.display import one_line
 
@@ -39,8 +40,18 @@ def explanation(turn: Turn) -> list[Sentence]:
     return found if is_telling else []
 
 
+def diagnosis(turn: Turn) -> list[Sentence]:
+    """A change that the agent made, after the sentence that says how things went wrong."""
+    claims = [sentence for sentence in turn.sentences if _is_claim(sentence)]
+    for before, change in pairwise(claims):
+        if cues.CHANGED.search(core(change.wording)) and not cues.CHANGED.search(core(before.wording)):
+            is_slip = cues.SLIP.search(before.wording) or cues.SLIP.search(change.wording)
+            return [before, change] if cues.MECHANISM.search(before.wording) and not is_slip else []
+    return worked_change(turn) if reports_success(turn) else []
+
+
 def worked_change(turn: Turn) -> list[Sentence]:
-    """What was changed or advised, for a message that names no cause, once the change is known to have worked."""
+    """What was changed or advised. It is a fix only once someone says that it worked."""
     for position, sentence in enumerate(turn.sentences):
         said = sentence.wording
         if cues.CHANGE.search(said) and cues.SPECIFIC.search(said) and not cues.SLIP.search(said):
@@ -83,11 +94,8 @@ def _error_line(turn: Turn) -> Piece | None:
     lines = [line.strip() for line in message.text.splitlines() if cues.ERROR_LINE.search(line)]
     if not lines or any(lines[-1].startswith(sentence.text) for sentence in turn.sentences):
         return None
-    label = "报错：" if has_chinese(lines[-1]) else "Error: "
-    shown = one_line(lines[-1], _ERROR_LENGTH)
-    return Piece(
-        message, lines[-1][: 4 * _ERROR_LENGTH], shown if "error" in shown.lower() else label + shown
-    )
+    error = Piece(message, lines[-1][: 4 * _ERROR_LENGTH], one_line(lines[-1], _ERROR_LENGTH))
+    return error if "error" in error.written.lower() else error.labelled("Error: ", "报错：")
 
 
 def _complaint(turn: Turn) -> Piece | None:

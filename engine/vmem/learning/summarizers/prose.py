@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from vmem.text.scripts import CJK, count_tokens
 
@@ -14,23 +15,28 @@ _BULLET = re.compile(r"\s*(?:[-*•]\s+(?:\[[ xX]\] )?|\d{1,2}(?:[.)]\s+|、))")
 _PASTED = re.compile(
     r"""^(?:\ {4}|\t)
     |^\s*(?:[>$#|{}<@+]|//|/\*|--|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d|\[?\d\d:\d\d:\d\d|\d+[:|\t]\s|"[^"]*":
-        |\[?(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS(?:ED)?)\b|E\ {2}|npm\ (?:ERR|WARN|error|warn)
+        |\[?(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|FAIL(?:ED)?|PASS(?:ED)?)\b
+        |E\ {2}|npm\ (?:ERR|WARN|error|warn)
         |(?i:error|warning|fatal|panic|hint)(?:\[\w+\]|\ \w+\d)?:|[\w.]*(?:Error|Exception|Warning):
         |Traceback\ |File\ "|at\ \S+\ ?\(|[\w./-]+:\d+:
-        |(?:def|class|import|const|var|func|fn|return|raise|throw|assert)\ (?=.*[(=:'"])|[\w.\[\]]+\ [-+:]?=\ )
+        |(?:def|class|import|const|var|func|fn|return|raise|throw|assert)\ (?=.*[(=:'"])
+        |[\w.\[\]]+\ [-+:]?=\ )
     |[{};]\s*$(?<![a-z]{3};)""",
     re.VERBOSE,
 )
 _CODE_OR_END = re.compile(
-    rf"`[^`]{{1,200}}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<end>[。！？]+[”」）]?|(?<![ .!?])[.!?]++[\"”')*]{{0,2}}(?=\s|$)|[!?](?=[{CJK}]))"
+    r"`[^`]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\."
+    r"|(?P<end>[。！？]+[”」）]?|(?<![ .!?])[.!?]++[\"”')*]{0,2}(?=\s|$)"
+    rf"|[!?](?=[{CJK}]))"
 )
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^“”]*”|「[^「」]*」')
+_BOLD = re.compile(r"`[^`]*`|(?<![\w/*])\*\*([^\s/*][^*]*)\*\*", re.ASCII)
 _CJK = re.compile(f"[{CJK}]")
 _MAX_WRAPPED_LINES = 8
 _WRAP_WIDTH = 60
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sentence:
     text: str
     """Word for word."""
@@ -38,11 +44,11 @@ class Sentence:
     lead_in: str = ""
     """For an item of a list, the line that introduces the list."""
 
-    @property
+    @cached_property
     def plain(self) -> str:
-        return " ".join(self.text.replace("**", "").split()) if "`" not in self.text else _unbold(self.text)
+        return _BOLD.sub(lambda match: match[1] or match[0], self.text.replace("\n", " "))
 
-    @property
+    @cached_property
     def wording(self) -> str:
         """What cues are looked for in: words inside quotes or code are not the writer's own."""
         return _QUOTED.sub("`X`", self.plain).replace("’", "'")
@@ -75,13 +81,6 @@ def joined(parts: list[str]) -> str:
 
 def has_chinese(text: str) -> bool:
     return _CJK.search(text) is not None
-
-
-def _unbold(text: str) -> str:
-    pieces = text.replace("\n", " ").split("`")
-    return "`".join(
-        piece if position % 2 else piece.replace("**", "") for position, piece in enumerate(pieces)
-    )
 
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:

@@ -8,17 +8,19 @@ from collections.abc import Iterator, Sequence
 
 from vmem.learning.summarizers import cues, fixes
 from vmem.learning.summarizers.drafts import Piece, Turn, fact
-from vmem.learning.summarizers.prose import Sentence, has_chinese
-from vmem.learning.summarizers.statements import Verdict, core, is_asserted, judge
+from vmem.learning.summarizers.prose import Sentence
+from vmem.learning.summarizers.statements import Setting, Verdict, core, is_asserted, judge
 from vmem.model.transcript import Fact, Transcript
 from vmem.text.cleaning import sameness_key
-from vmem.text.terms import index_terms
+from vmem.text.terms import index_terms, is_stop_term
 
 CONTEXT_MESSAGES = 30
 MOST_FACTS_IN_A_MESSAGE = 8
 _MOST_SENTENCES_IN_A_FACT = 3
 _FEWEST_TERMS = 2
 _MOST_TOKENS_OF_ASSENT = 20
+_MOST_TOKENS_OF_A_VERDICT = 8
+_RULINGS = (cues.DECISION, cues.LEANING, cues.CHOICE, cues.BAN, cues.ALWAYS, cues.STANDING)
 
 
 class RuleSummarizer:
@@ -31,7 +33,7 @@ class RuleSummarizer:
             # What a tool printed or fetched has no sentences: anyone may have written it.
             if turn.sentences:
                 find = _from_user if turn.message.role == "user" else _from_assistant
-                found = [one for one in find(turn, earlier) if len(index_terms(one.text)) >= _FEWEST_TERMS]
+                found = [one for one in find(turn, earlier) if _terms_in(one.text) >= _FEWEST_TERMS]
                 for one in sorted(found, key=lambda one: -one.importance)[:MOST_FACTS_IN_A_MESSAGE]:
                     facts.setdefault(sameness_key(one.text), one)
         return list(facts.values())
@@ -61,7 +63,7 @@ def _from_assistant(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
             or fixes.open_error(earlier)
         ):
             yield _fix(turn, explained, earlier)
-    elif fixes.reports_success(turn) and fixes.open_error(earlier) and (change := fixes.worked_change(turn)):
+    elif (change := fixes.diagnosis(turn)) and fixes.open_error(earlier):
         yield _fix(turn, change, earlier)
     for position, sentence in enumerate(turn.sentences):
         if cues.CHOICE.search(sentence.wording) and is_asserted(sentence) and sentence not in explained:
@@ -75,13 +77,17 @@ def _from_assistant(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
 def _stated(turn: Turn, taken: Sequence[Sentence], earlier: Sequence[Turn]) -> Iterator[Fact]:
     sentences, free = turn.sentences, 0
     corrects = bool(earlier) and cues.CORRECTION.search(sentences[0].wording) is not None
+    sets_a_task = not earlier or any(cues.SYMPTOM.search(sentence.wording) for sentence in sentences)
     for position, sentence in enumerate(sentences):
-        verdict = judge(sentence, corrects and sentence.paragraph == 0)
-        if position < free or not verdict or sentence in taken or _is_bare_assent(sentence):
+        if position < free or sentence in taken or _is_bare_assent(sentence):
             continue
-        group = _with_what_follows(sentences, position)
-        before = _antecedent(turn, position, earlier)
-        if before is not None:
+        following = sentences[position + 1 : position + 2]
+        reason_follows = any(
+            cues.REASON.search(s.wording) or cues.LEANS_BACK.search(s.wording) for s in following
+        )
+        verdict = judge(sentence, Setting(corrects and sentence.paragraph == 0, sets_a_task, reason_follows))
+        if verdict and (before := _antecedent(turn, position, free, earlier)) is not None:
+            group = _with_what_follows(sentences, position)
             yield fact([*before, *map(turn.piece, group)], verdict, earlier)
             free = position + len(group)
 
@@ -113,23 +119,34 @@ def _with_what_follows(sentences: Sequence[Sentence], position: int) -> list[Sen
 
 def _is_ruling(sentence: Sentence) -> bool:
     said = core(sentence.wording)
-    return any(cue.search(said) for cue in (cues.DECISION, cues.CHOICE, cues.BAN, cues.ALWAYS, cues.STANDING))
+    return any(cue.search(said) for cue in _RULINGS)
 
 
-def _antecedent(turn: Turn, position: int, earlier: Sequence[Turn]) -> list[Piece] | None:
+def _antecedent(turn: Turn, position: int, free: int, earlier: Sequence[Turn]) -> list[Piece] | None:
     """What must come before a sentence for it to make sense. None if that cannot be found."""
     sentence = turn.sentences[position]
     if sentence.lead_in:
         return [turn.piece(Sentence(sentence.lead_in, sentence.paragraph))]
+    previous = [s for s in turn.sentences[max(0, position - 1) : position] if _has_subject_matter(s)]
     if not cues.LEANS_BACK.search(core(sentence.wording)):
-        return []
-    if position and len(core(turn.sentences[position - 1].plain)) > len("That's wrong."):
-        return [turn.piece(turn.sentences[position - 1])]
-    if answer := _last_answer(earlier):
-        last = answer.piece(answer.sentences[-1])
-        label = "助手：" if has_chinese(last.written) else "The agent said: "
-        return [Piece(last.message, last.quoted, label + last.written)]
+        # A bare verdict or conclusion has its grounds in the sentence before.
+        is_bare = cues.LEANING.search(sentence.wording) and sentence.size <= _MOST_TOKENS_OF_A_VERDICT
+        concludes = is_bare or cues.CONCLUSION.search(sentence.wording)
+        return [turn.piece(s) for s in previous if concludes and position > free and is_asserted(s)]
+    if previous:
+        return [turn.piece(previous[0])]
+    answer = _last_answer(earlier)
+    if answer and (claim := next(filter(_has_subject_matter, reversed(answer.sentences[-3:])), None)):
+        return [answer.piece(claim).labelled("The agent said: ", "助手说：")]
     return [] if cues.SPECIFIC.search(sentence.wording) else None
+
+
+def _has_subject_matter(sentence: Sentence) -> bool:
+    return _terms_in(core(sentence.plain)) >= _FEWEST_TERMS
+
+
+def _terms_in(text: str) -> int:
+    return sum(not is_stop_term(term) for term in index_terms(text))
 
 
 def _accepted(turn: Turn, answer: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
@@ -137,30 +154,30 @@ def _accepted(turn: Turn, answer: Turn, earlier: Sequence[Turn]) -> Iterator[Fac
     first = turn.sentences[0]
     if not _is_bare_assent(first) or any(cues.DISSENT.search(s.wording) for s in turn.sentences[:2]):
         return
-    if any(judge(s, corrects=False) and not _is_bare_assent(s) for s in turn.sentences[:2]):
+    if any(judge(s, Setting()) and not _is_bare_assent(s) for s in turn.sentences[:2]):
         return  # The person says it in their own words.
     for position, sentence in enumerate(answer.sentences):
         if cues.PROPOSAL.search(sentence.wording):
             group = _with_what_follows(answer.sentences, position)
             if any(cues.REASON.search(s.wording) or cues.CONTRAST.search(s.wording) for s in group):
                 proposal, *reasons = map(answer.piece, group)
-                label = "已同意：" if has_chinese(proposal.written) else "Agreed: "
-                agreed = Piece(proposal.message, proposal.quoted, label + proposal.written)
-                yield fact(
-                    [agreed, *reasons, Piece(turn.message, first.text, "")], Verdict("decision", 4), earlier
-                )
+                agreed = proposal.labelled("Agreed: ", "已同意：")
+                assent = Piece(turn.message, first.text, "")
+                yield fact([agreed, *reasons, assent], Verdict("decision", 4), earlier)
                 return
 
 
 def _is_bare_assent(sentence: Sentence) -> bool:
     said = sentence.wording
     is_short = sentence.size <= _MOST_TOKENS_OF_ASSENT and not cues.SPECIFIC.search(core(said))
-    return is_short and bool(cues.ASSENT.search(said)) and len(index_terms(cues.ASSENT.sub("", said))) <= 2
+    return (
+        is_short and bool(cues.ASSENT.search(said)) and _terms_in(cues.ASSENT.sub("", said)) <= _FEWEST_TERMS
+    )
 
 
 def _confirmed_fix(turn: Turn, answer: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
     """Advice that gave no fact by itself, and that the person now says has worked."""
-    if fixes.explanation(answer) or not (error := fixes.open_error(earlier)):
+    if fixes.explanation(answer) or fixes.diagnosis(answer) or not (error := fixes.open_error(earlier)):
         return
     if change := fixes.worked_change(answer):
         thanks = Piece(turn.message, turn.sentences[0].text, "")

@@ -50,7 +50,7 @@ class _Body(Struct):
 
 
 def opening_row(lines: Iterable[str | bytes]) -> Row | None:
-    """The first row that names the session and its folder, or else only the session. None for another file."""
+    """The first row that names the session, and its folder if any does. None for another kind of file."""
     found = None
     for line in islice(lines, _OPENING_LINES):
         with suppress(MalformedError):

@@ -14,11 +14,15 @@ from vmem.text.cleaning import clean
 
 _HOST_TAGS = (
     r"system[-_]reminder|(?:local-)?command-[a-z]{1,20}|bash-(?:input|stdout|stderr)|ide_[a-z_]{1,20}"
-    r"|task-notification|teammate-message|user-prompt-submit-hook"
+    r"|vmem-guide|task-notification|teammate-message|user-prompt-submit-hook"
 )
 _HOST_SPAN = re.compile(rf"<({_HOST_TAGS})(?: [^<>]{{0,200}})?>(?:(?!<\1[ >]).)*?</\1>", re.DOTALL)
 _HOST_NOTICE = re.compile(r"^\[Request interrupted by user[^\]\n]{0,40}\]$", re.MULTILINE)
-_COMMAND_ARGUMENTS = re.compile(r"(?:<command-args>|^/[\w:-]+ )([^<]+)")
+_SAVED_BY_COMMAND = re.compile(
+    r"memory-remember(?: +|</command-name>.{0,200}?<command-args>)"
+    r"(?:--global +)?((?:(?!</command-args>).)+)",
+    re.DOTALL,
+)
 
 
 class Collector:
@@ -39,7 +43,8 @@ class Collector:
 
     def user(self, message_id: str, text: str, at: datetime | None) -> None:
         if echoes.is_own_slash_command(text.strip()):
-            self.own_command("\n".join(_COMMAND_ARGUMENTS.findall(text.strip())))
+            self._remember(_SAVED_BY_COMMAND.findall(text))
+            self._answering_vmem = True  # The agent's answer can only repeat what is in memory.
             return
         said = _HOST_NOTICE.sub("", self._said(text)).strip()
         if said or "<command-name>" in text:
@@ -63,10 +68,9 @@ class Collector:
         """Text that the host or a plugin added. Only vmem's notes in it matter."""
         self._said(text)
 
-    def own_command(self, text: str) -> None:
-        """One of vmem's slash commands. The agent's answer to it only repeats what is in memory."""
-        self._remember(echoes.notes_in_output(text))
-        self._answering_vmem = True
+    def shown(self, text: str) -> None:
+        """Text that a plugin showed to the person alone. It may list memories."""
+        self._remember(echoes.listed_notes(text))
 
     def transcript(self, session_id: str, host: str, folder: str | None, title: str | None) -> Transcript:
         messages, notes = tuple(self._messages.values()), tuple(self._notes)

@@ -15,9 +15,11 @@ _BLOCK = re.compile(
 _NOTE = re.compile(
     r"^(?:- )?\[[0-9a-z]{6,32}, \d{4}-\d\d-\d\d[^\]\n]{0,200}\] ?(.*(?:\n {4}.*)*)", re.MULTILINE
 )
-_LISTED_LABEL = re.compile(
-    r"^(?:[-*] )?(?:\[[0-9a-f]{6,32}\b[^\]]{0,200}\]|[0-9a-f]{8,32}\b(?:.{0,80}  )?) *"
+_LISTED = re.compile(
+    r"^[0-9a-f]{8,32}  (?:[^\[\n]{1,12}  \[[^\]\n]{1,200}\] |\(global\) )?(?:★ )?(.+)", re.MULTILINE
 )
+# `vmem show` prints a table of fields, an empty line and then the text.
+_SHOWN_FIELDS = re.compile(r"^id {2,}[0-9a-f]{32}\n(?:.+\n)*+", re.MULTILINE)
 _TOOLS = "memory_(?:save|recall|get|edit|forget|list|search)"
 _OWN_TOOL = re.compile(rf"(?:^|[_.:/-])(?:{_TOOLS}$|vmem[_.:/-])")
 _OWN_TOOL_IN_CODE = re.compile(rf"\btools\b[\w.\[\]\"']{{0,60}}?(?:vmem|{_TOOLS})")
@@ -31,7 +33,8 @@ _OWN_COMMAND = re.compile(
     r"""vmem(?:\.exe)?["']?(?=[\s;|)]|$)"""
 )
 _OWN_SLASH_COMMAND = re.compile(r"(?:^|<command-name>)/?(?:vmem:\w|(?<=/)memory-\w)|^vmem \$999$")
-_TEXT_FIELDS = ("text", "content", "new", "new_string", "new_text")
+_TEXT_FIELDS = ("text", "content", "excerpt", "new")
+_JSON_TEXT = re.compile(r'"(?:text|excerpt)": ?("(?:\\.|[^"\\])*+")')
 
 
 def without_notes(text: str) -> tuple[str, list[str]]:
@@ -60,16 +63,27 @@ def notes_in_call(call: ToolCall) -> list[str]:
         saved += [text for _, text in _STRING.findall(code)]
     if re.search(r"\b(?:save|remember|edit)\b", command := call.argument("command")):
         saved += [word for word in _words(command) if " " in word or not word.isascii()]
-    return [] if call.failed else [*saved, *notes_in_output(call.output)]
+    return [] if call.failed else [*saved, *_returned(call.output)]
 
 
-def notes_in_output(output: str) -> list[str]:
-    if notes := without_notes(output)[1]:
-        return notes
+def listed_notes(output: str) -> list[str]:
+    """The memories in a block, or in a list that a command printed."""
+    return without_notes(output)[1] + _LISTED.findall(output)
+
+
+def _returned(output: str) -> list[str]:
     try:
         return list(_texts(parse(output)))
     except (MalformedError, RecursionError):
-        return [_LISTED_LABEL.sub("", line.strip()) for line in _BLOCK.sub("", output).splitlines()]
+        in_cut_json = [text for string in _JSON_TEXT.findall(output) for text in _unescaped(string)]
+        return listed_notes(output) or in_cut_json or _SHOWN_FIELDS.split(output)[1:]
+
+
+def _unescaped(string: str) -> list[str]:
+    try:
+        return [parse(string)]
+    except MalformedError:
+        return []
 
 
 def _texts(value: object) -> Iterator[str]:

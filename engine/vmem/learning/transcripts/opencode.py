@@ -105,10 +105,8 @@ def _collect_user(entry: Entry, collector: Collector) -> None:
     if typed:
         collector.user(entry.id, "\n\n".join(typed), moment(entry.time.created))
     for part in filter(_is_added, texts):
-        if _is_from_vmem(part) and not typed:
-            collector.own_command(part.text)
-        else:
-            collector.hidden(part.text)
+        # vmem shows its reply to a slash command as an ignored part.
+        (collector.shown if part.ignored else collector.hidden)(part.text)
 
 
 def _collect_assistant(entry: Entry, collector: Collector) -> None:
@@ -126,12 +124,8 @@ def _collect_assistant(entry: Entry, collector: Collector) -> None:
             collector.tool(part_id, ToolCall(part.tool or part.name, arguments, output, failed), at)
 
 
-def _is_from_vmem(part: Part) -> bool:
-    return "vmem" in (part.metadata or {})
-
-
 def _is_added(part: Part) -> bool:
-    return bool(part.synthetic or part.ignored) or _is_from_vmem(part)
+    return bool(part.synthetic or part.ignored) or "vmem" in (part.metadata or {})
 
 
 def _unquoted(text: str) -> str:

@@ -55,7 +55,7 @@ class Store:
             raise sqlite3.DatabaseError("it has no table of sessions")
 
     def sessions(self, session_id: str | None = None) -> list[Session]:
-        """Oldest first. 2.x copies the sessions of 1.x and either may go on with one, so the newer copy counts."""
+        """Oldest first. 2.x copies the sessions of 1.x and either may carry on, so the newer copy counts."""
         where, values = ("", ()) if session_id is None else ("WHERE id = ?", (session_id,))
         found = [
             Session._make((*row, table))

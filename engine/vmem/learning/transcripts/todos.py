@@ -1,6 +1,7 @@
 """The hosts' todo lists, as one kind of message: a checklist of the steps that are still open."""
 
 import re
+from itertools import islice
 
 from vmem.learning.transcripts.calls import ToolCall
 from vmem.model.transcript import Message
@@ -17,7 +18,7 @@ class TodoList:
         self._open: dict[str, str] = {}
 
     def follow(self, call: ToolCall) -> bool:
-        """Whether the call changed the list. TodoWrite replaces it; Claude Code's Task tools change one step."""
+        """Whether the call changed the list. TodoWrite replaces it, and the Task tools change one step."""
         todos = call.arguments.get("todos")
         if call.failed:
             return False
@@ -33,7 +34,7 @@ class TodoList:
         return True
 
     def checklist(self) -> str:
-        steps = (step for step, _ in zip(self._open.values(), range(_MAX_STEPS), strict=False))
+        steps = islice(self._open.values(), _MAX_STEPS)
         return "\n".join(_BOX + one_line(step, 1000) for step in steps if step) or "No open steps."
 
 

@@ -1,0 +1,179 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support.transcripts import (
+    START,
+    Call,
+    claude_rows,
+    opencode_session,
+    write_claude_transcript,
+    write_lines,
+    write_opencode_export,
+    write_opencode_store,
+)
+from vmem.errors import InvalidInputError, NotFoundError
+from vmem.learning.transcripts import opencode_store, reading
+from vmem.learning.transcripts.reading import read_transcripts
+
+TURNS = [("user", "日期统一用 dayjs，不要用 moment。"), ("assistant", "Understood.")]
+OPENCODE = pytest.mark.parametrize("version", [1, 2])
+
+
+def said(transcript):
+    return [(message.role, message.text) for message in transcript.messages]
+
+
+def only(path):
+    (transcript,) = read_transcripts(path)
+    return transcript
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as store, store:
+        store.execute(statement)
+
+
+@OPENCODE
+def test_a_store_and_its_export_give_the_same_session(tmp_path, version):
+    session = opencode_session([*TURNS, Call("read", {"filePath": "a.py"}, "x = 1")], version, folder="/shop")
+    stored = only(write_opencode_store(tmp_path / "odd #name?", session))
+    assert stored == only(write_opencode_export(tmp_path / "export", session))
+    assert (stored.session_id, stored.host, stored.folder) == ("s1", "opencode", "/shop")
+    assert said(stored) == [*TURNS, ("tool", "x = 1")]
+    assert stored.messages[0].at.timestamp() == START / 1000
+
+
+def test_a_claude_code_transcript_is_known_by_its_content(tmp_path):
+    rows = [{"type": "summary", "summary": "Dates"}, *claude_rows(TURNS, folder="/shop")]
+    rows += [rows[1], rows[1] | {"type": "api-request-blob", "uuid": "blob"}]
+    transcript = only(write_lines(tmp_path / "copy.txt", rows))
+    assert (transcript.session_id, transcript.host) == ("s1", "claude-code")
+    assert (transcript.folder, transcript.title, said(transcript)) == ("/shop", "Dates", TURNS)
+
+
+def test_a_prompt_typed_while_claude_code_works_is_kept(tmp_path):
+    queued = {"type": "queued_command", "commandMode": "prompt", "prompt": "Use tabs."}
+    rows = [*claude_rows(TURNS), {"type": "attachment", "uuid": "q", "attachment": queued}]
+    assert said(only(write_lines(tmp_path / "a", rows))) == [*TURNS, ("user", "Use tabs.")]
+
+
+@pytest.mark.parametrize(("old_updated", "expected"), [(START, "new"), (START + 1, "old")])
+def test_a_migrated_session_is_read_once_from_its_newer_copy(tmp_path, old_updated, expected):
+    old = opencode_session([("user", "old")], 1, updated=old_updated)
+    path = write_opencode_store(tmp_path / "db", old, opencode_session([("user", "new")], 2))
+    assert said(only(path)) == [("user", expected)]
+
+
+def test_one_session_can_be_asked_for(tmp_path):
+    store = write_opencode_store(tmp_path / "db", *(opencode_session(TURNS, 2, name) for name in "ab"))
+    assert [transcript.session_id for transcript in read_transcripts(store, "b")] == ["b"]
+    for path in (store, write_claude_transcript(tmp_path / "s1.jsonl", TURNS)):
+        with pytest.raises(NotFoundError, match="no session c"):
+            read_transcripts(path, "c")
+
+
+@OPENCODE
+def test_child_sessions_are_left_out(tmp_path, version):
+    child = opencode_session(TURNS, version, parent_id="parent")
+    assert read_transcripts(write_opencode_store(tmp_path / "db", child), "s1") == []
+    assert read_transcripts(write_opencode_export(tmp_path / "export", child)) == []
+
+
+def test_side_chains_are_left_out(tmp_path):
+    side = [row | {"isSidechain": True} for row in claude_rows([("user", "Search the repo.")], "side")]
+    assert read_transcripts(write_lines(tmp_path / "side", side)) == []
+    assert said(only(write_lines(tmp_path / "mixed", claude_rows(TURNS) + side))) == TURNS
+
+
+def test_bad_lines_are_skipped_and_named_without_being_quoted(tmp_path):
+    first, second = (json.dumps(row, ensure_ascii=False).encode() for row in claude_rows(TURNS))
+    torn = first[: first.index("期".encode()) + 1]
+    path = tmp_path / "a.jsonl"
+    path.write_bytes(
+        b"\n".join([b"hunter2", first, b'{"type":"user","message":7}', b"[" * 9999, second, torn])
+    )
+    transcript = only(path)
+    assert said(transcript) == TURNS
+    assert [problem.split(":")[0] for problem in transcript.skipped] == [
+        "line 1",
+        "line 3",
+        "line 4",
+        "line 6",
+    ]
+    assert "hunter2" not in str(transcript.skipped)
+
+
+@pytest.mark.parametrize(("version", "table"), [(1, "message"), (1, "part"), (2, "session_message")])
+def test_bad_rows_are_skipped_and_named(tmp_path, version, table):
+    path = write_opencode_store(tmp_path / "db", opencode_session(TURNS, version))
+    change(path, f"UPDATE {table} SET data = substr(data, 1, 9) WHERE id LIKE '%00000%'")
+    transcript = only(path)
+    assert said(transcript) == TURNS[1:]
+    assert len(transcript.skipped) == 1
+    assert "msg_s1_00000" in transcript.skipped[0]
+
+
+@OPENCODE
+def test_an_unfinished_answer_waits_unless_it_was_abandoned(tmp_path, version):
+    for later, expected in (([("user", "Queued.")], TURNS[:1]), (TURNS, TURNS * 2)):
+        session = opencode_session(TURNS + later, version)
+        answer = session["messages"][1]
+        del answer.get("info", answer)["time"]["completed"]
+        assert said(only(write_opencode_export(tmp_path / "export", session))) == expected
+
+
+@OPENCODE
+def test_the_quotes_that_opencode_run_adds_are_undone(tmp_path, version):
+    typed = ['"Call it \\"orders\\" in C:\\shop"', '"Fast" is not "good enough"', '"word"']
+    session = opencode_session([("user", text) for text in typed], version)
+    texts = [message.text for message in only(write_opencode_export(tmp_path / "export", session)).messages]
+    assert texts == ['Call it "orders" in C:\\shop', *typed[1:]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_again_on_windows_read_the_same(tmp_path, encoding):
+    export = write_opencode_export(tmp_path / "export", opencode_session(TURNS, 1))
+    for path in (export, write_claude_transcript(tmp_path / "s1.jsonl", TURNS)):
+        expected = only(path)
+        path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
+        assert only(path) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"notes", b'{"a": 1}\n{"a": 2}', b'{"info": {"id": "s', b"\x89PNG\xff\0", b"SQLite format 3\0x"],
+)
+def test_a_foreign_file_is_refused_by_name(tmp_path, content):
+    (tmp_path / "stranger").write_bytes(content)
+    with pytest.raises(InvalidInputError, match="stranger"):
+        read_transcripts(tmp_path / "stranger")
+
+
+def test_a_folder_a_missing_file_another_database_and_a_huge_file_are_refused(tmp_path, monkeypatch):
+    change(tmp_path / "other.db", "CREATE TABLE things (id)")
+    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 10)
+    write_claude_transcript(tmp_path / "huge", TURNS)
+    for name, reason in {
+        "home": "not a file",
+        "gone": "not exist",
+        "other.db": "no table",
+        "huge": "limit",
+    }.items():
+        with pytest.raises(InvalidInputError, match=f"{name}.*{reason}"):
+            read_transcripts(tmp_path / name)
+
+
+def test_a_live_store_is_read_without_change_and_its_credentials_are_out_of_reach(tmp_path):
+    path = write_opencode_store(tmp_path / "db", opencode_session(TURNS, 2))
+    with closing(sqlite3.connect(path, isolation_level=None)) as host:
+        host.executescript(
+            "PRAGMA journal_mode=WAL; CREATE TABLE credential (value); BEGIN; DELETE FROM session_v2"
+        )
+        before = path.read_bytes()
+        assert said(only(path)) == TURNS
+        assert path.read_bytes() == before
+        with pytest.raises(InvalidInputError, match="prohibited"), opencode_store.opened(path) as store:
+            store._query("SELECT value FROM credential")
