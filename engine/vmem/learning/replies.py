@@ -1,0 +1,73 @@
+"""The answer in a model's reply, among its thoughts, fences and prose."""
+
+import json
+import re
+from typing import Any
+
+from vmem.errors import ProviderError
+from vmem.text.display import one_line
+from vmem.text.secrets import redact
+
+MAX_REPLY_LENGTH = 100_000
+
+_THOUGHT = "think|thinking|thought|reasoning"
+_THOUGHT_END = re.compile(f"</(?:{_THOUGHT})>", re.IGNORECASE)
+_LANDMARK = re.compile(
+    rf"(?P<thought><(?:{_THOUGHT})>)|(?P<restart>{_THOUGHT_END.pattern})|(?P<fence>^```)"
+    r"""|\[(?=\s*(?:[\[\]{"\d]|\Z))|\{(?=\s*(?:["}]|\Z))""",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LINE_END = re.compile(r"[ \t`.。]*(?:[\r\n]|\Z)")
+_COMPLAINT = re.compile(r"(?i)quota|limit|credit|balance|log ?in|unauthori|overload|额度|余额|限流|登录")
+_decoder = json.JSONDecoder(strict=False)
+
+
+def final_json(reply: str) -> Any:
+    """The last array or object outside any think block. One that starts a line beats one within prose.
+
+    A piece of a broken or unfinished value is never taken for the answer.
+    """
+    if len(reply) > MAX_REPLY_LENGTH:
+        raise ProviderError(f"The model's reply has over {MAX_REPLY_LENGTH:,} characters. Use another model.")
+    found: dict[bool, Any] = {}
+    broken = False
+    place = 0
+    while mark := _LANDMARK.search(reply, place):
+        place = mark.end()
+        if mark["thought"]:
+            place = _end_of_thought(reply, place)
+        elif mark["restart"]:  # Some chat templates open the block themselves.
+            found, broken = {}, False
+        elif mark["fence"]:
+            broken = False
+        elif not broken:
+            lead = reply[max(0, mark.start() - 8) : mark.start()].rstrip(" \t")
+            starts_line = not lead or lead.endswith(("\n", ">", "```", "```json"))
+            try:
+                value, place = _decoder.raw_decode(reply, mark.start())
+            except (ValueError, RecursionError):
+                # "[2 of 3]" is prose, while a value that was cut short may have been the real answer.
+                if not reply[place : place + 1].isdigit():
+                    found, broken = {}, True
+                continue
+            # The brackets of "string[]" and "- [ ] step" do not say that there is nothing.
+            if value or ((starts_line or lead.endswith((":", "："))) and _LINE_END.match(reply, place)):
+                found[starts_line] = value
+    if not found:
+        raise unusable(reply)
+    return found[max(found)]
+
+
+def unusable(reply: str) -> ProviderError:
+    """The error for a reply that is not what was asked for."""
+    # Errors are logged, and a reply may repeat a memory: only a service's own short complaint is quoted.
+    if len(reply) <= 200 and _COMPLAINT.search(reply):
+        return ProviderError(f'The chat provider said "{one_line(redact(reply))}". Check its account.')
+    return ProviderError("The model did not answer with the JSON asked for. If that lasts, use a larger one.")
+
+
+def _end_of_thought(reply: str, start: int) -> int:
+    end = _THOUGHT_END.search(reply, start)
+    if end is None:
+        raise ProviderError("The model stopped while still thinking. Turn its thinking down, or use another.")
+    return end.end()

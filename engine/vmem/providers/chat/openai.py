@@ -1,0 +1,98 @@
+"""Any server with OpenAI's chat completions: OpenAI, Ollama, llama-server and gateways."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from vmem.errors import ProviderError
+from vmem.ports.providers import Completion
+from vmem.providers.http import JsonEndpoint, RefusedError
+from vmem.text.scripts import count_tokens
+
+_OWN_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
+_LESS_THINKING = (
+    'Turn its thinking down, as with "extra": {"reasoning_effort": "none"}, or use another model.'
+)
+
+
+class OpenAiChat:
+    """`extra` holds further fields for each request, such as `reasoning_effort`."""
+
+    def __init__(
+        self,
+        url: str,
+        model: str,
+        api_key_env: str | None = None,
+        timeout: float = 120,
+        extra: Mapping[str, Any] | None = None,
+    ) -> None:
+        if not isinstance(model, str) or not model.strip():
+            raise ValueError("model must be the name of a model")
+        if extra is not None and (not isinstance(extra, Mapping) or _OWN_FIELDS & extra.keys()):
+            raise ValueError(f"extra must be an object without {', '.join(sorted(_OWN_FIELDS))}")
+        self._endpoint = JsonEndpoint(url, "/chat/completions", api_key_env, timeout)
+        self._model = model
+        self._extra = dict(extra or {})
+        # Ollama ignores max_completion_tokens, which would lift the cap, so the older name is tried first.
+        self._limit_field = "max_tokens"
+        self._sampling = {"temperature": 0}
+
+    def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+        reply = self._post(messages, max_tokens)
+        text = self._text(reply)
+        estimate = sum(map(count_tokens, (instructions, material, text)))
+        return Completion(text, _counted_tokens(reply) or estimate)
+
+    def _post(self, messages: list[dict[str, str]], max_tokens: int) -> Any:
+        while True:
+            body = {"model": self._model, "messages": messages, self._limit_field: max_tokens}
+            try:
+                return self._endpoint.post({**body, "stream": False, **self._sampling, **self._extra})
+            except RefusedError as refusal:
+                if refusal.status not in (400, 422) or not self._adapt(refusal.detail):
+                    raise
+
+    def _adapt(self, complaint: str) -> bool:
+        """OpenAI's reasoning models refuse two usual fields. Each is given up once, and for good."""
+        if self._limit_field == "max_tokens" and "max_tokens" in complaint and "support" in complaint:
+            self._limit_field = "max_completion_tokens"
+        elif self._sampling and "temperature" in complaint:
+            self._sampling = {}
+        else:
+            return False
+        return True
+
+    def _text(self, reply: Any) -> str:
+        try:
+            choice = reply["choices"][0]
+            message = choice["message"]
+            content = message.get("content") or ""
+            if not isinstance(content, str):
+                content = "".join(part["text"] for part in content if part["type"] == "text")
+        except (LookupError, TypeError, AttributeError):
+            error = reply.get("error") if isinstance(reply, dict) else None
+            said = f" ({self._endpoint.quote(str(error))})" if error else ""
+            raise ProviderError(
+                f"{self._endpoint.address} did not answer with a chat completion{said}. Check url and model."
+            ) from None
+        if not content.strip() and (message.get("reasoning_content") or message.get("reasoning")):
+            raise ProviderError(f"The model {self._model} thought, but gave no answer. {_LESS_THINKING}")
+        if choice.get("finish_reason") == "length":
+            raise ProviderError(
+                f"The model {self._model} ran out of tokens before it finished. {_LESS_THINKING}"
+            )
+        if not content.strip():
+            raise ProviderError(f"The model {self._model} gave an empty answer. If that lasts, use another.")
+        return content
+
+
+def _counted_tokens(reply: dict[str, Any]) -> int:
+    """Zero if the server does not say."""
+    usage = reply.get("usage")
+    if not isinstance(usage, dict):
+        return 0
+    total, prompt, completion = (
+        count if isinstance(count := usage.get(f"{name}_tokens"), int) else 0
+        for name in ("total", "prompt", "completion")
+    )
+    return max(0, total, prompt + completion)

@@ -1,0 +1,204 @@
+"""A JSON POST to a model's server, with bounded retries. No error holds a key or a password."""
+
+from __future__ import annotations
+
+import ipaddress
+import json
+import os
+import time
+from base64 import b64encode
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+from itertools import count
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from vmem.errors import ProviderError
+from vmem.learning.chat import UnbilledError
+from vmem.text.display import one_line
+from vmem.text.secrets import redact
+
+if TYPE_CHECKING:
+    import httpx
+
+RETRIES = 2
+FIRST_WAIT = 0.5
+LONGEST_WAIT = 30.0
+MAX_REPLY_BYTES = 64_000_000
+
+_CONNECT_TIMEOUT = 10.0
+_GATEWAY_TIMEOUT = 504
+_KEY_MEND = "Check the key in the variable that api_key_env names."
+_MENDS = {
+    401: _KEY_MEND,
+    402: "Check the account's balance.",
+    403: _KEY_MEND,
+    404: "Check the model's name, and the url, which usually ends in /v1.",
+    429: "Try again later, or check the account's limits.",
+}
+
+
+class RefusedError(UnbilledError):
+    """The server answered with an error. `detail` is what it said."""
+
+    def __init__(self, message: str, status: int, detail: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.detail = detail
+
+
+class JsonEndpoint:
+    """`path` under the base `url`. A wrong argument is a ValueError, which names the option."""
+
+    def __init__(self, url: str, path: str, api_key_env: str | None, timeout: float) -> None:
+        try:
+            parts = urlsplit(str(url).strip())
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        # An unescaped / ? or # in a password would leave the rest of it where errors show it.
+        if not usable or "@" in parts.query + parts.fragment + parts.path.replace("/@", ""):
+            raise ValueError("url must look like http://localhost:11434/v1")
+        if not float(timeout) > 0:
+            raise ValueError("timeout must be a positive number of seconds")
+        if api_key_env is not None and not str(api_key_env).isidentifier():
+            raise ValueError("api_key_env must be the name of an environment variable, not the key itself")
+        full_path = f"{parts.path.rstrip('/').removesuffix(path)}{path}"
+        self._url = parts._replace(path=full_path).geturl()
+        self.address = redact(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{full_path}")
+        """The URL as it may be shown."""
+        self._local = _is_loopback(parts.hostname or "")
+        self._api_key_env = api_key_env
+        self._timeout = float(timeout)
+        self._secrets = [value for _, value in parse_qsl(parts.query) if len(value) > 3]
+        if parts.username or parts.password:
+            user, password = unquote(parts.username or ""), unquote(parts.password or "")
+            self._secrets += [b64encode(f"{user}:{password}".encode()).decode(), password or user]
+
+    def post(self, body: object) -> Any:
+        key = self._key()
+        attempts = count()
+        while True:
+            response, content = self._exchange(body, key)
+            if response.is_success:
+                return self._parsed(content)
+            wait = _wait_before_retry(response, content, next(attempts))
+            if wait is None:
+                raise self._refusal(response.status_code, content)
+            time.sleep(wait)
+
+    def quote(self, said: str) -> str:
+        """What the server said, fit to show: some repeat the credentials that they were sent."""
+        for secret in filter(None, (self._key(), *self._secrets)):
+            said = said.replace(secret, "[redacted]")
+        return one_line(redact(said[:4000]), 300)
+
+    def _key(self) -> str:
+        if self._api_key_env is None:
+            return ""
+        key = os.environ.get(self._api_key_env, "").strip()
+        # A name in lower case may be a key that was pasted in its place.
+        name = self._api_key_env if self._api_key_env.isupper() else "that api_key_env names"
+        if not key:
+            raise UnbilledError(f"The variable {name} is not set. Put the key for {self.address} in it.")
+        if not (key.isascii() and key.isprintable()):
+            raise UnbilledError(f"The variable {name} holds characters that no key has. Set it again.")
+        return key
+
+    def _exchange(self, body: object, key: str) -> tuple[httpx.Response, bytes]:
+        import httpx
+
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
+        timeout = httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_TIMEOUT))
+        deadline = time.monotonic() + self._timeout
+        try:
+            with (
+                # What is meant for this machine must not leave it through a proxy.
+                httpx.Client(timeout=timeout, trust_env=not self._local) as client,
+                client.stream("POST", self._url, content=json.dumps(body), headers=headers) as response,
+            ):
+                content = bytearray()
+                for piece in response.iter_bytes():
+                    content += piece
+                    if len(content) > MAX_REPLY_BYTES:
+                        raise ProviderError(
+                            f"{self.address} sent over {MAX_REPLY_BYTES:,} bytes. Check the url."
+                        )
+                    if time.monotonic() > deadline:
+                        raise self._too_slow()
+                return response, bytes(content)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise UnbilledError(
+                f"{self.address} cannot be reached ({self.quote(str(error))}). "
+                "Start the server, or check the url and any proxy."
+            ) from None
+        except httpx.TimeoutException:
+            raise self._too_slow() from None
+        except httpx.HTTPError as error:
+            raise ProviderError(
+                f"The connection to {self.address} broke ({self.quote(str(error))}). See the server's log."
+            ) from None
+        except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
+            raise UnbilledError(
+                f"No request can be made to {self.address} ({self.quote(str(error))}). "
+                "Check the url, and the proxy and certificate variables."
+            ) from None
+
+    def _too_slow(self) -> ProviderError:
+        return ProviderError(
+            f"{self.address} did not answer in {self._timeout:g} s. Raise timeout, or use a smaller model."
+        )
+
+    def _parsed(self, content: bytes) -> Any:
+        try:
+            return json.loads(content)
+        except (ValueError, RecursionError):
+            raise ProviderError(
+                f"{self.address} did not answer with JSON. Check the url, which usually ends in /v1."
+            ) from None
+
+    def _refusal(self, status: int, content: bytes) -> ProviderError:
+        detail = self.quote(_error_text(content))
+        if status < 400:
+            mend = "Redirects are not followed: set url to the final address."
+        else:
+            mend = _MENDS.get(status, "Check the options." if status < 500 else "Try again later.")
+        message = f"{self.address} answered {status}{f' ({detail})' if detail else ''}. {mend}"
+        # Behind a gateway that gave up, the model may have run.
+        return ProviderError(message) if status == _GATEWAY_TIMEOUT else RefusedError(message, status, detail)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def _error_text(content: bytes) -> str:
+    with suppress(ValueError, RecursionError, LookupError, TypeError):
+        error = json.loads(content)["error"]
+        return str(error["message"] if isinstance(error, dict) else error)
+    return content.decode(errors="replace")
+
+
+def _wait_before_retry(response: httpx.Response, content: bytes, attempt: int) -> float | None:
+    """None if another try is of no use, or could be paid for twice."""
+    status = response.status_code
+    passing = status in (408, 409, 429) or (status >= 500 and status not in (501, _GATEWAY_TIMEOUT))
+    if attempt >= RETRIES or not passing or b"insufficient_quota" in content:
+        return None
+    asked = _retry_after(response.headers)
+    wait = FIRST_WAIT * 2.0**attempt if asked is None else max(0.0, asked)
+    return wait if wait <= LONGEST_WAIT else None
+
+
+def _retry_after(headers: httpx.Headers) -> float | None:
+    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return float(headers[name]) * scale
+    with suppress(ValueError, OverflowError):
+        if moment := parsedate_tz(headers.get("retry-after", "")):
+            return mktime_tz(moment) - time.time()
+    return None
