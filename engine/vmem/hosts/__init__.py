@@ -1,0 +1,1 @@
+"""The agents that vmem lives in: installers, hooks and terminal splits."""

@@ -1,0 +1,102 @@
+"""Claude Code's hook events. Whatever goes wrong, the prompt goes on."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from vmem.config.paths import Paths
+from vmem.errors import InvalidInputError, VmemError
+from vmem.health.problems import Problems
+from vmem.model.clock import now
+from vmem.presentation.documents import to_json
+from vmem.servers.calls import MAX_REQUEST_BYTES, Reply, Request, json_object
+from vmem.servers.service import Service
+from vmem.servers.slash import HANDLERS
+from vmem.servers.turns import PROBLEM_AREA
+
+# Claude Code replaces longer context with a preview.
+MAX_CONTEXT_CHARACTERS = 10_000
+_INPUT_AREA = "Hook input"
+_TELL_AGAIN_AFTER = timedelta(hours=1)
+
+
+def answer_standard_input(service: Service, deadline: float) -> str:
+    problems = Problems(Paths.locate())
+    try:
+        event = json_object(_read_until(deadline))
+    except VmemError as error:
+        problems.report(_INPUT_AREA, f"`vmem hook` expects a Claude Code event on standard input. {error}")
+        return ""
+    problems.clear(_INPUT_AREA)
+    return answer(service, event, deadline)
+
+
+def answer(service: Service, event: Mapping[str, Any], deadline: float) -> str:
+    """The hook's output, by `deadline` (seconds since 1970). Empty when there is nothing to say."""
+    name = _text(event, "hook_event_name")
+    if name == "UserPromptExpansion":
+        output = _command(service, event)
+    elif name in ("SessionStart", "UserPromptSubmit", "PreCompact"):
+        output = _turn(service, event, deadline)
+    else:
+        output = {}
+    return to_json(output) if output else ""
+
+
+def _turn(service: Service, event: Mapping[str, Any], deadline: float) -> Reply:
+    name = event["hook_event_name"]
+    earlier = Problems(Paths.locate()).get(PROBLEM_AREA)
+    try:
+        if name == "PreCompact":
+            return service.call("reset", _request(event, {}))
+        arguments = {
+            "prompt": _text(event, "prompt"),
+            "deadline": deadline,
+            "reset": event.get("source") in ("compact", "clear"),
+            "max_characters": MAX_CONTEXT_CHARACTERS,
+        }
+        text = service.call("context", _request(event, arguments))["text"]
+    except VmemError as error:
+        if earlier and now() - earlier.at < _TELL_AGAIN_AFTER:
+            return {}
+        return {"systemMessage": f"vmem: Going on without memory. {error} Run `vmem doctor`."}
+    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}} if text else {}
+
+
+def _command(service: Service, event: Mapping[str, Any]) -> Reply:
+    """Blocking the prompt shows the reply to the person, and keeps both from the model."""
+    plugin, _, name = _text(event, "command_name").partition(":")
+    if plugin != "vmem" or name not in HANDLERS:
+        return {}
+    request = _request(event, {"name": name, "text": _text(event, "command_args")})
+    try:
+        text = service.call("command", request, for_person=True)["text"]
+    except VmemError as error:
+        text = str(error)
+    return {"decision": "block", "reason": text}
+
+
+def _request(event: Mapping[str, Any], arguments: dict[str, Any]) -> Request:
+    # `cwd` follows the agent's shell, while the tools stay with the project that the session began in.
+    folder = os.environ.get("CLAUDE_PROJECT_DIR") or _text(event, "cwd")
+    return Request(arguments, folder, _text(event, "session_id"))
+
+
+def _text(event: Mapping[str, Any], name: str) -> str:
+    return value if isinstance(value := event.get(name), str) else ""
+
+
+def _read_until(deadline: float) -> bytes:
+    read: list[bytes] = []
+    reader = threading.Thread(
+        target=lambda: read.append(sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)), daemon=True
+    )
+    reader.start()
+    reader.join(max(deadline - time.time(), 0.1))
+    if not read:
+        raise InvalidInputError("The input did not end in time.")
+    return read[0]

@@ -1,0 +1,58 @@
+"""The processes that hosts start. None of them returns: see `exit_now`."""
+
+import logging
+import threading
+import time
+from typing import NoReturn
+
+from vmem.servers.lifetime import exit_now, exit_with_parent
+from vmem.servers.service import Service
+
+_REFRESH_AFTER_SECONDS = 1
+
+
+def run_hook(deadline: float) -> NoReturn:
+    """`deadline` is in seconds since 1970."""
+    from vmem.hosts.claude_hook import answer_standard_input
+
+    logging.getLogger("vmem").addHandler(logging.NullHandler())  # Or warnings would go to the host's screen.
+    if output := answer_standard_input(Service("claude-code"), deadline):
+        print(output)
+    exit_now()
+
+
+def run_stdio(host: str, folder: str | None = None) -> NoReturn:
+    from vmem.servers.stdio import serve_stdio
+
+    serve_stdio(_long_lived(host, folder))
+    exit_now()
+
+
+def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds: float) -> NoReturn:
+    service = _long_lived(host, folder)  # First, so that the model loads while the SDK is imported.
+
+    from vmem.hosts.claude_hook import answer
+    from vmem.servers.mcp_server import McpTools
+
+    hook = (
+        (lambda event: answer(service, event, time.time() + allowed_seconds))
+        if host == "claude-code"
+        else None
+    )
+    McpTools(service, ask_folder=ask_folder, hook=hook).serve_stdio()
+    exit_now()
+
+
+def _long_lived(host: str, folder: str | None) -> Service:
+    def refresh() -> None:
+        time.sleep(_REFRESH_AFTER_SECONDS)  # The first prompt comes first.
+
+        from vmem.hosts.registry import refresh_plugin
+
+        refresh_plugin(host)
+
+    exit_with_parent()
+    service = Service(host, folder)
+    service.start_upkeep()
+    threading.Thread(target=refresh, name="vmem-refresh", daemon=True).start()
+    return service

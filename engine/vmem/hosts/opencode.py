@@ -1,0 +1,49 @@
+"""The opencode plugin, in one layout that both 1.x and 2.x load."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+
+from vmem.hosts.installer import Entry, Launch, Setup, as_json
+from vmem.servers.slash import slash_commands
+from vmem.servers.tools import TOOLS
+
+# 2.x loads the folders in plugins/, with their TUI halves. 1.x loads only files, and those in tui.json.
+_LOADER = """// Written by `vmem install opencode`, for opencode 1.x. 2.x loads the vmem folder itself.
+import { server } from "./vmem/server-1.js"
+
+export default { id: "vmem-1", server, setup() {} }
+"""
+_TUI_LOADER = "./plugins/vmem/tui-1.js"
+
+
+def plugin_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode", "plugins", "vmem")
+
+
+def setup(launch: Launch) -> Setup:
+    folder = plugin_folder()
+    config = folder.parent.parent
+    sources = (files("vmem.hosts") / "opencode_plugin").iterdir()
+    commands = [{"name": c.name, "description": c.description} for c in slash_commands().values()]
+    manifest = {
+        "command": launch.command,
+        "deadline": launch.deadline,
+        "tools": [{"name": t.name, "description": t.description, "schema": t.schema()} for t in TOOLS],
+        # Only the TUI half has the terminal.
+        "commands": [command for command in commands if command["name"] != "memory-tui"],
+        "terminalCommands": [command for command in commands if command["name"] == "memory-tui"],
+    }
+    own = {folder / source.name: source.read_text("utf-8") for source in sources}
+    own |= {folder / "manifest.json": as_json(manifest), folder.with_name("vmem-1.js"): _LOADER}
+    settings = [config / "tui.jsonc", config / "tui.json"]
+    chosen = settings[0] if settings[0].exists() else settings[1]
+    return Setup(
+        folder,
+        own,
+        [Entry(chosen, "plugin", None, _TUI_LOADER)],
+        [
+            *(Entry(path, "plugin", None, _TUI_LOADER) for path in settings if path != chosen),
+            Entry(config / "cli.json", "plugins", None, _TUI_LOADER),
+        ],
+    )

@@ -1,0 +1,69 @@
+// The engine: one `vmem serve --stdio` child, started again by the next request if it dies.
+import { spawn } from "node:child_process"
+import { existsSync, readFileSync } from "node:fs"
+import { homedir } from "node:os"
+import { createInterface } from "node:readline"
+
+export const manifest = JSON.parse(readFileSync(new URL("./manifest.json", import.meta.url), "utf8"))
+
+const PATIENCE_SECONDS = 90
+
+export class Child {
+  #running
+  #lastId = 0
+
+  start() {
+    if (this.#running) return this.#running
+    const [program, ...words] = existsSync(manifest.command[0]) ? manifest.command : ["vmem"]
+    const options = { cwd: homedir(), windowsHide: true }
+    const child = spawn(program, [...words, "serve", "--stdio", "--host", "opencode"], options)
+    const running = { child, waiting: new Map() }
+    let complaint = ""
+    const ended = (reason) => {
+      if (this.#running === running) this.#running = undefined
+      for (const settle of running.waiting.values()) settle({ error: reason })
+    }
+    child.on("error", (error) => ended(`vmem could not be started (${error.message}).`))
+    child.on("close", () => ended(`vmem stopped. ${complaint.trim().split("\n").at(-1)}`.trim()))
+    child.stdin?.on("error", () => {}) // "close" follows.
+    child.stderr?.on("data", (data) => (complaint = (complaint + data).slice(-500)))
+    if (child.stdout) {
+      createInterface({ input: child.stdout }).on("line", (line) => {
+        const reply = parsed(line)
+        running.waiting.get(reply?.id)?.(reply)
+      })
+    }
+    return (this.#running = running)
+  }
+
+  // `request` is {operation, arguments, folder, session}. Rejects with a message fit for the person.
+  call(request, seconds = PATIENCE_SECONDS) {
+    return new Promise((resolve, reject) => {
+      const { child, waiting } = this.start()
+      const id = ++this.#lastId
+      const timer = setTimeout(() => settle({ error: `vmem did not answer within ${seconds} s.` }), seconds * 1000)
+      const settle = (reply) => {
+        clearTimeout(timer)
+        waiting.delete(id)
+        if (reply.error) reject(Object.assign(new Error(reply.error), { unanswered: reply.id !== id }))
+        else resolve(reply.result)
+      }
+      waiting.set(id, settle)
+      child.stdin?.write(JSON.stringify({ id, ...request }) + "\n")
+    })
+  }
+
+  // The child answers what it has been asked, and exits.
+  stop() {
+    this.#running?.child.stdin?.end()
+    this.#running = undefined
+  }
+}
+
+function parsed(line) {
+  try {
+    return JSON.parse(line)
+  } catch {
+    return undefined // A wrapper script's greeting, say.
+  }
+}

@@ -1,0 +1,1 @@
+"""One table of operations, served over stdio, MCP and HTTP."""

@@ -1,0 +1,236 @@
+"""The six tools that an agent is given."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+from math import ceil
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType
+
+from vmem.errors import InvalidInputError, NotAllowedError
+from vmem.model.memory import Kind, Memory
+from vmem.model.pause import Activity
+from vmem.model.query import Filters, Hit, Selection
+from vmem.model.scope import GLOBAL
+from vmem.servers.calls import Arguments, Call, Operation, Reply
+from vmem.servers.replies import NOTE, PAGE_TOKENS, page_of, page_position, pieces
+from vmem.text.display import one_line
+
+_EXCERPT_TOKENS = 300
+_LINES_LISTED = 40
+
+Ids = Annotated[list[str], Meta(min_length=1, max_length=50)]
+Page = Annotated[int, Meta(ge=1)]
+
+
+class Save(Arguments, frozen=True):
+    content: Annotated[
+        str, Meta(description="One self-contained fact with its reason, in the user's language")
+    ]
+    scope: Annotated[
+        Literal["project", "global"],
+        Meta(description="global only for personal preferences that hold everywhere"),
+    ] = "project"
+    kind: Kind | UnsetType = UNSET
+    topic: Annotated[str, Meta(description="A path such as billing/refunds")] = ""
+    files: Annotated[list[str], Meta(description="Project files that it is about")] = []  # noqa: RUF012
+
+
+class Recall(Arguments, frozen=True):
+    query: str
+    limit: Annotated[int, Meta(ge=1, le=50)] = 8
+    page: Page = 1
+
+
+class Get(Arguments, frozen=True):
+    ids: Ids
+    page: Page = 1
+
+
+class Change(Arguments, frozen=True):
+    id: str
+    old: Annotated[str | UnsetType, Meta(description="Exact text to replace")] = UNSET
+    new: str | UnsetType = UNSET
+    everywhere: Annotated[bool, Meta(description="Replace every occurrence")] = False
+    topic: Annotated[str | UnsetType, Meta(description="Move it to this topic")] = UNSET
+
+
+class Forget(Arguments, frozen=True):
+    ids: Ids
+
+
+class Browse(Arguments, frozen=True):
+    topic: Annotated[str, Meta(description="Only this topic and those below it")] = ""
+    page: Page = 1
+
+
+def _save(call: Call, given: Save) -> Reply:
+    _obey_pause(call, "capture")
+    saved = call.engine.remember(
+        given.content,
+        GLOBAL if given.scope == "global" else None,
+        kind=given.kind or None,
+        topic=given.topic or None,
+        files=given.files,
+    )
+    reply = {"id": saved.memory.short_id, "scope": saved.memory.scope, "created": saved.created}
+    extras = {"conflicts": saved.conflicts, "redacted": saved.redacted}
+    return reply | {name: value for name, value in extras.items() if value}
+
+
+def _recall(call: Call, given: Recall) -> Reply:
+    _obey_pause(call, "injection")
+    hits = call.engine.recall(given.query, limit=given.limit)
+    reply = page_of([_found(hit) for hit in hits], given.page)
+    _count_use(call, [hit.memory for hit in hits if hit.strength], reply)
+    return reply
+
+
+def _get(call: Call, given: Get) -> Reply:
+    _obey_pause(call, "injection")
+    memories = call.engine.catalog.get_many(given.ids)
+    reply = page_of([part for memory in memories for part in _in_full(memory)], given.page)
+    _count_use(call, memories, reply)
+    return reply
+
+
+def _edit(call: Call, given: Change) -> Reply:
+    _obey_pause(call, "capture")
+    editor, memory = call.engine.editor, call.engine.catalog.get(given.id)
+    if memory.forgotten:
+        raise InvalidInputError(f"{memory.short_id} is forgotten. Only the user can restore it.")
+    replacing = bool(given.old or given.new)
+    if replacing and given.old and given.new is not UNSET:
+        changed = editor.replace(memory.id, given.old, given.new, everywhere=given.everywhere)
+        if given.topic:
+            changed = editor.move([changed.memories[0].id], topic=given.topic)
+    elif not replacing and given.topic is not UNSET:
+        changed = editor.move([memory.id], topic=given.topic)
+    else:
+        raise InvalidInputError("Give both old and new to change the text, or topic to move the memory.")
+    after = changed.memories[0]
+    return {"id": after.short_id, "changed": after.version != memory.version, "topic": after.topic}
+
+
+def _forget(call: Call, given: Forget) -> Reply:
+    _obey_pause(call, "capture")
+    return {"forgotten": [memory.short_id for memory in call.engine.editor.forget(given.ids).memories]}
+
+
+def _list(call: Call, given: Browse) -> Reply:
+    """The topic tree and then the memories, paged as one list."""
+    _obey_pause(call, "injection")
+    engine, topic = call.engine, given.topic.strip(" /")
+    selection = Selection(engine.scopes.visible(), Filters(topic=topic or None))
+    tree = [
+        (path, count) for path, count in _topic_tree(call) if not topic or f"{path}/".startswith(f"{topic}/")
+    ]
+    total = engine.catalog.count(selection)
+    position = page_position(given.page, ceil((len(tree) + total) / _LINES_LISTED))
+    start = (given.page - 1) * _LINES_LISTED
+    topics = dict(tree[start : start + _LINES_LISTED])
+    memories = engine.catalog.list(
+        selection, "newest", max(start - len(tree), 0), _LINES_LISTED - len(topics)
+    )
+    lines = [_heading(memory) | {"excerpt": one_line(memory.content, 80)} for memory in memories]
+    return {"note": NOTE, "total": total, "topics": topics, "memories": lines, **position}
+
+
+def _topic_tree(call: Call) -> list[tuple[str, int]]:
+    """Each topic path with the number of memories at or below it, parents first."""
+    visible = call.engine.scopes.visible()
+    counts: Counter[str] = Counter()
+    for summary in call.engine.scopes.summaries():
+        for topic, count in summary.topics.items() if summary.scope.id in visible else ():
+            for path in accumulate(filter(None, topic.split("/")), "{}/{}".format):
+                counts[path] += count
+    return sorted(counts.items(), key=lambda item: item[0].split("/"))
+
+
+def _obey_pause(call: Call, activity: Activity) -> None:
+    """Agents call tools unasked, so a pause that left them working would pause very little."""
+    engine = call.engine
+    for pause in engine.pauses.in_force(engine.scopes.find().id, call.session):
+        if pause.activity == activity:
+            raise NotAllowedError(
+                f"The user has paused memory, so nothing was read or changed. {pause.sentence} "
+                "Carry on without it."
+            )
+
+
+def _count_use(call: Call, memories: list[Memory], reply: Reply) -> None:
+    shown = {item["id"] for item in reply["memories"] if "text" in item}
+    call.engine.searcher.count_use([memory.id for memory in memories if memory.short_id in shown])
+
+
+def _heading(memory: Memory) -> Reply:
+    heading = {"id": memory.short_id, "scope": memory.scope, "date": f"{memory.updated_at:%Y-%m-%d}"}
+    return heading | ({"topic": memory.topic} if memory.topic else {})
+
+
+def _found(hit: Hit) -> Reply:
+    text = next(pieces(hit.memory.text, _EXCERPT_TOKENS))
+    extras = {"title": hit.memory.title, "truncated": text != hit.memory.text}
+    found = _heading(hit.memory) | {"match": hit.strength or "weak", "text": text}
+    return found | {name: value for name, value in extras.items() if value}
+
+
+def _in_full(memory: Memory) -> Iterator[Reply]:
+    if memory.forgotten or memory.expired:
+        yield {"id": memory.short_id, "state": "forgotten" if memory.forgotten else "expired"}
+        return
+    details = {"title": memory.title, "kind": memory.kind, "tags": memory.tags, "files": memory.files}
+    about = _heading(memory) | {name: value for name, value in details.items() if value}
+    parts = list(pieces(memory.text, PAGE_TOKENS - 200))
+    for number, part in enumerate(parts, 1):
+        place = {"part": f"{number} of {len(parts)}"} if len(parts) > 1 else {}
+        yield (about if number == 1 else {"id": memory.short_id}) | place | {"text": part}
+
+
+TOOLS = (
+    Operation(
+        "memory_save",
+        Save,
+        _save,
+        "Save something for future sessions. Use it at once when the user says remember, always, never or "
+        "from now on (记住, 以后都, 别再), corrects you or settles a decision, and when you find a hard-won "
+        "fix. Not for progress notes, secrets, or what the code already says.",
+    ),
+    Operation(
+        "memory_recall",
+        Recall,
+        _recall,
+        "Search memories of this project and the user, by meaning and keyword, in any language. Use it when "
+        "the user refers to the past (last time, we decided, 我之前, 上次, 还记得), and before you guess "
+        "at a convention or debug a familiar error.",
+        read_only=True,
+    ),
+    Operation(
+        "memory_get",
+        Get,
+        _get,
+        "Read memories in full by id, when you have only an excerpt or truncated text.",
+        read_only=True,
+    ),
+    Operation(
+        "memory_edit",
+        Change,
+        _edit,
+        "Correct a memory that is wrong or outdated (改成, 更正) instead of saving a second one: replace old "
+        "with new, or move it to another topic.",
+    ),
+    Operation(
+        "memory_forget",
+        Forget,
+        _forget,
+        "Forget memories when the user asks (forget that, 忘掉, 删掉这条记忆). The user can undo it.",
+    ),
+    Operation(
+        "memory_list",
+        Browse,
+        _list,
+        "Show the topic tree with counts, then the newest memories (what do you remember, 你记得什么).",
+        read_only=True,
+    ),
+)

@@ -1,0 +1,45 @@
+import json
+import os
+from pathlib import Path
+
+from mcp import Client, StdioServerParameters
+
+from tests.servers.processes import VMEM, processes_using, wait_for
+from vmem.servers.mcp_server import McpTools
+from vmem.servers.tools import TOOLS
+
+
+async def reply(client, name, **arguments):
+    result = await client.call_tool(name, arguments)
+    document = json.loads(result.content[0].text)
+    assert result.is_error == ("error" in document)
+    return document
+
+
+async def test_the_sdks_client_saves_and_recalls_over_stdio_in_any_locale(engine, home):
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    async with Client(StdioServerParameters(command=VMEM[0], args=[*VMEM[1:], "mcp"], env=env)) as client:
+        assert [tool.name for tool in (await client.list_tools()).tools] == [tool.name for tool in TOOLS]
+        saved = await reply(client, "memory_save", content="Đăng nhập 部署 ✓")
+        found = await reply(client, "memory_recall", query="部署")
+    assert [(memory["id"], memory["text"]) for memory in found["memories"]] == [
+        (saved["id"], "Đăng nhập 部署 ✓")
+    ]
+    assert engine.catalog.get(saved["id"]).scope == engine.scopes.find().name
+    wait_for(lambda: not processes_using(home))
+
+
+async def test_only_the_six_tools_can_be_called_and_failures_name_their_cause(service):
+    async with Client(McpTools(service).server()) as client:
+        for name in ("command", "context", "hook"):
+            assert "no tool" in (await reply(client, name))["error"]
+        assert "No memory has the id" in (await reply(client, "memory_get", ids=["abcdef12"]))["error"]
+
+
+async def test_a_client_that_starts_outside_the_project_must_name_it(service, tmp_path):
+    async with Client(McpTools(service, ask_folder=True).server()) as client:
+        assert "folder" in (await client.list_tools()).tools[0].input_schema["required"]
+        assert "absolute path" in (await reply(client, "memory_save", content="Use pnpm"))["error"]
+        await reply(client, "memory_save", content="Use pnpm", folder=str(Path.cwd()))
+        assert (await reply(client, "memory_list", folder=str(Path.cwd())))["total"] == 1
+        assert (await reply(client, "memory_list", folder=str(tmp_path / "home")))["total"] == 0

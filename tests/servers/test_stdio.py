@@ -1,0 +1,70 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.servers.processes import VMEM, processes_using, wait_for
+from vmem.servers.calls import MAX_REQUEST_BYTES
+
+
+def exchange(*lines):
+    done = subprocess.run(
+        [*VMEM, "serve", "--stdio"], input=b"\n".join(lines), capture_output=True, check=True
+    )
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def save(number, text):
+    request = {"id": number, "operation": "memory_save", "arguments": {"content": text}}
+    return json.dumps(request, ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+def test_bad_lines_are_answered_and_the_rest_are_served(engine, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    bad = [
+        b"{oops",
+        b"[]",
+        b"\xff\xfe\xff",
+        b"x" * (MAX_REQUEST_BYTES + 5),
+        b'{"id": 7, "operation": "purge"}',
+    ]
+    replies = exchange(*bad, b"", save(1, "Đăng nhập 部署 ✓"), save(2, "half an emoji \ud83d"))
+    assert sum("error" in reply for reply in replies) == len(bad)
+    saved = {r["id"]: json.loads(r["result"]["text"])["id"] for r in replies if "result" in r}
+    assert engine.catalog.get(saved[1]).text == "Đăng nhập 部署 ✓"
+    assert engine.catalog.get(saved[2]).text == "half an emoji \ufffd"
+
+
+@pytest.mark.parametrize("arguments", [["hook"], ["serve", "--stdio", "--host", "opencode"]])
+def test_the_prompt_path_imports_nothing_heavy(arguments):
+    watcher = (
+        "import os, sys; from vmem.cli.main import main; leave = os._exit\n"
+        "os._exit = lambda status: (print(*sys.modules, file=sys.stderr, flush=True), leave(status)); main()"
+    )
+    event = (
+        {"hook_event_name": "PreCompact", "session_id": "s"}
+        if "hook" in arguments
+        else {"operation": "reset", "session": "s"}
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", watcher, *arguments], input=json.dumps(event), capture_output=True, text=True
+    )
+    modules = set(done.stderr.split())
+    assert "vmem.engine" in modules
+    assert not modules & {"mcp", "textual", "cyclopts", "starlette", "rich"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows closes the pipe instead")
+@pytest.mark.parametrize("arguments", [["mcp"], ["serve", "--stdio"]])
+def test_a_server_ends_with_a_killed_host_although_its_input_stays_open(arguments, home):
+    host = "import subprocess, sys; subprocess.run(sys.argv[1:])"
+    with subprocess.Popen(
+        [sys.executable, "-c", host, *VMEM, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as parent:
+        parent.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        parent.stdin.flush()
+        assert parent.stdout.readline()
+        parent.kill()
+        wait_for(lambda: not processes_using(home))

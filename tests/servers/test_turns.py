@@ -1,0 +1,55 @@
+import threading
+import time
+
+import pytest
+
+from tests.servers.processes import wait_for
+from vmem.errors import VmemError
+from vmem.injection.context import Context
+
+
+def test_the_guide_and_pinned_notes_come_once_and_again_after_a_reset(call, engine):
+    engine.remember("Answer in British English", pinned=True)
+    first = call("context", session="s", prompt="hello")["text"]
+    assert "<vmem-guide>" in first
+    assert "British" in first
+    assert call("context", session="s", prompt="hello")["text"] == ""
+    call("reset", session="s")
+    assert call("context", session="s", prompt="hello")["text"] == first
+    assert call("context", session="s", prompt="hello", reset=True)["text"] == first
+
+
+def test_a_request_that_the_host_gave_up_on_records_nothing(call, engine):
+    engine.remember("Answer in British English", pinned=True)
+    with pytest.raises(VmemError, match="deadline"):
+        call("context", session="s", prompt="hello", deadline=time.time() - 1)
+    assert engine.receipts.count() == 0
+    assert "deadline" in engine.problems.get("Injection").message
+    assert "British" in call("context", session="s", prompt="hello")["text"]
+    assert engine.problems.all() == []
+
+
+def test_a_block_that_is_ready_too_late_is_sent_with_the_next_prompt(call, engine, monkeypatch):
+    engine.remember("Answer in British English", pinned=True)
+    call("memory_list")
+    gave_up, deliver = threading.Event(), Context.deliver
+
+    def late(self, prompt, scope, session, **_limits):
+        block = deliver(self, prompt, scope, session)
+        gave_up.wait()
+        return block
+
+    with monkeypatch.context() as patched, pytest.raises(VmemError, match="deadline"):
+        patched.setattr(Context, "deliver", late)
+        call("context", session="s", prompt="hello")
+    wait_for(engine.receipts.count)
+    gave_up.set()
+    assert "British" in wait_for(lambda: call("context", session="s", prompt="hello")["text"], 10)
+
+
+def test_a_prompt_of_megabytes_still_gets_its_notes(call, engine):
+    engine.remember("Answer in British English", pinned=True)
+    assert (
+        "British"
+        in call("context", session="s", prompt="log line\n" * 500_000, deadline=time.time() + 60)["text"]
+    )
