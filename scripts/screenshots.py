@@ -1,0 +1,76 @@
+"""Regenerate screenshots/ from the demo store, and docs/keys.md from the bindings.
+
+Usage: python scripts/screenshots.py [FOLDER]
+"""
+
+import asyncio
+import html
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from rich.cells import cell_len
+from textual import events
+
+from vmem.config.layers import load_config
+from vmem.engine import Engine
+from vmem_tui.app import VmemApp
+from vmem_tui.demo.store import demo_engine
+from vmem_tui.key_reference import key_reference
+
+ROOT = Path(__file__).parent.parent
+WIDE, USUAL, NARROW = (132, 32), (80, 24), (60, 20)
+# Name: size, theme, and the keys to press.
+SHOTS = {
+    "memories": (WIDE, "dark", ["G", "k"]),
+    "search": (WIDE, "dark", ["slash", *"refund", "enter"]),
+    "narrow": (NARROW, "dark", ["j", "j"]),
+    "edit": (USUAL, "dark", ["G", "e"]),
+    "history": (USUAL, "dark", ["slash", *"event_id", "enter", "H"]),
+    "injections": (WIDE, "dark", ["5"]),
+    "health": (WIDE, "dark", ["7"]),
+    "help": (USUAL, "dark", ["question_mark"]),
+    "light": (WIDE, "light", ["space", "space"]),
+    "high-contrast": (USUAL, "high-contrast", ["F"]),
+    "forget": (USUAL, "dark", ["j", "d"]),
+    "pause": (USUAL, "dark", ["u", "P", "T"]),
+}
+_CELL_WIDTH = 12.2
+_SECONDS_TO_SETTLE = 1.5
+
+
+async def shoot(engine: Engine, size: tuple[int, int], theme: str, keys: list[str]) -> str:
+    app = VmemApp(engine, demo=True)
+    app.theme = theme
+    async with app.run_test(size=size, notifications=True) as pilot:
+        for key in keys:
+            app.keyboard.accept(events.Key(key, key if len(key) == 1 else None))
+        await app.keyboard.drained()
+        await pilot.pause(_SECONDS_TO_SETTLE)
+        return _portable(app.export_screenshot(title="vmem-tui"))
+
+
+def _portable(svg: str) -> str:
+    """Rich sizes text by characters, which squeezes Chinese, and links to fonts on the web."""
+    svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)
+    return re.sub(
+        r'textLength="[\d.]+"([^>]*>)([^<]*)',
+        lambda run: f'textLength="{cell_len(html.unescape(run[2])) * _CELL_WIDTH:g}"{run[1]}{run[2]}',
+        svg,
+    )
+
+
+def main() -> None:
+    folder = Path(sys.argv[1]) if sys.argv[1:] else ROOT / "screenshots"
+    os.environ.pop("NO_COLOR", None)
+    (ROOT / "docs" / "keys.md").write_text(key_reference(), encoding="utf-8")
+    with tempfile.TemporaryDirectory() as home, demo_engine(load_config(home, home)) as engine:
+        engine.maintenance.run()
+        for name, shot in SHOTS.items():
+            (folder / f"{name}.svg").write_text(asyncio.run(shoot(engine, *shot)), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Wires the tabs, the themes and the keyboard together."""
+
+from functools import partial
+from pkgutil import resolve_name
+
+from textual import events
+from textual.app import App
+from textual.screen import Screen
+
+from vmem.config.layers import Config
+from vmem.engine import Engine
+from vmem_tui.keymap import Keymap
+from vmem_tui.runtime.keyboard import Keyboard
+from vmem_tui.runtime.pulse import POLL_SECONDS
+from vmem_tui.tabs import TABS, Tab
+from vmem_tui.theming import load_themes
+from vmem_tui.workbench import Workbench
+
+
+class VmemApp(App[None], inherit_bindings=False):
+    TITLE = "vmem"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    DEFAULT_MODE = TABS[0].id
+
+    def __init__(self, engine: Engine, config: Config | None = None, *, demo: bool = False) -> None:
+        """Keys and themes come from `config`, which is the engine's unless given. Raises ConfigError."""
+        config = config or engine.config
+        keymap = Keymap(config.settings.ui.keys)
+        themes = load_themes(config.paths.themes, config.settings.ui.theme)
+        super().__init__()
+        self.animation_level = "none"
+        self.bench = Workbench(self, engine, keymap, demo=demo)
+        self.keyboard = Keyboard(self, self.bench.calls, super().on_event)
+        self._warnings = (*config.warnings, *themes.warnings)
+        textuals_own = set(self.available_themes) - set(themes.by_name)
+        for theme in themes.by_name.values():
+            self.register_theme(theme)
+        self.theme = themes.chosen
+        for name in textuals_own:
+            self.unregister_theme(name)
+        for tab in TABS:
+            self.add_mode(tab.id, partial(self._open_tab, tab))
+
+    def on_mount(self) -> None:
+        self.set_keymap(self.bench.keymap.remapped)
+        self.bench.pulse.poll()
+        self.set_interval(POLL_SECONDS, self.bench.pulse.poll)
+        self.run_worker(self.keyboard.run())
+        if self._warnings:
+            self.bench.toast("\n".join(self._warnings), "warning")
+
+    def on_unmount(self) -> None:
+        self.bench.pulse.stop()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.keyboard.accept(event)
+        else:
+            await super().on_event(event)
+
+    def _open_tab(self, tab: Tab) -> Screen[None]:
+        screen: Screen[None] = resolve_name(tab.screen)(self.bench)
+        return screen

@@ -1,0 +1,1 @@
+"""A throwaway store of sample memories."""

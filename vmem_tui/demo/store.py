@@ -1,0 +1,122 @@
+"""Builds the demo store by replaying sample.toml through the engine, oldest first."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from functools import cache, partial
+from importlib.resources import files
+from typing import Literal
+
+import msgspec
+
+from vmem.config.layers import Config
+from vmem.engine import Engine
+from vmem.model.clock import as_of, now
+from vmem.model.memory import Draft, Edit, Kind
+from vmem.model.revision import Caller
+from vmem_tui.workbench import CALLER
+
+_DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "files", "importance", "pinned")
+
+
+class _Memory(msgspec.Struct, forbid_unknown_fields=True):
+    days: float
+    text: str
+    scope: str | None = None
+    by: str = ""
+    title: str | None = None
+    topic: str | None = None
+    kind: Kind | None = None
+    tags: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    importance: int | None = None
+    pinned: bool = False
+    ttl_days: float = 0
+
+
+class _Change(msgspec.Struct, forbid_unknown_fields=True):
+    days: float
+    of: str
+    do: Literal["edit", "forget", "mark unhelpful"]
+    by: str = ""
+    text: str | None = None
+
+
+class _Prompt(msgspec.Struct, forbid_unknown_fields=True):
+    days: tuple[float, ...]
+    text: str
+    by: str = "opencode"
+    session: str = "day"
+
+
+class _Sample(msgspec.Struct, forbid_unknown_fields=True):
+    scope: str
+    last_visit_days: float
+    memories: tuple[_Memory, ...]
+    changes: tuple[_Change, ...]
+    prompts: tuple[_Prompt, ...]
+
+
+@contextmanager
+def demo_engine(config: Config, scope: str | None = None) -> Iterator[Engine]:
+    """Of the person's `config` only the embedder is used. The store is removed on exit."""
+    sample = msgspec.toml.decode(files("vmem_tui.demo").joinpath("sample.toml").read_bytes(), type=_Sample)
+    embedder = json.dumps(msgspec.to_builtins(config.settings.embedder))
+    with tempfile.TemporaryDirectory(prefix="vmem-demo-", ignore_cleanup_errors=True) as home:
+
+        def opened(embedder: str, caller: Caller, scope: str) -> Engine:
+            overrides = ["backend=sqlite", "author=you", f"embedder={embedder}", f"scope={scope}"]
+            return Engine.open(home, folder=home, overrides=overrides, caller=caller, download=False)
+
+        # Without the model, so that it opens at once. The upkeep adds the vectors.
+        with ExitStack() as writers:
+            _Replay(sample, lambda *who: writers.enter_context(opened("none", *who))).run()
+        with opened(embedder, CALLER, scope or sample.scope) as engine:
+            yield engine
+
+
+class _Replay:
+    def __init__(self, sample: _Sample, open_engine: Callable[[Caller, str], Engine]) -> None:
+        self._sample = sample
+        self._open = open_engine
+        self._ids: dict[str, str] = {}
+        self._acting_as = cache(self._open_as)
+
+    def run(self) -> None:
+        sample, today = self._sample, now()
+        events: list[tuple[float, Callable[[], None]]] = [
+            (sample.last_visit_days, self._acting_as("", sample.scope).visits.record),
+            *((memory.days, partial(self._save, memory)) for memory in sample.memories),
+            *((change.days, partial(self._change, change)) for change in sample.changes),
+            *((days, partial(self._ask, prompt, days)) for prompt in sample.prompts for days in prompt.days),
+        ]
+        for days, happen in sorted(events, key=lambda event: -event[0]):
+            with as_of(today - timedelta(days=days)):
+                happen()
+
+    def _open_as(self, host: str, scope: str) -> Engine:
+        """An agent may write only in its own project, so each scope has its own engine."""
+        return self._open(Caller("agent", host) if host else CALLER, scope)
+
+    def _save(self, memory: _Memory) -> None:
+        scope = memory.scope or self._sample.scope
+        given = {name: getattr(memory, name) for name in _DRAFT_FIELDS}
+        draft = Draft(**given, ttl=timedelta(days=memory.ttl_days) or None)
+        [saved] = self._acting_as(memory.by, scope).saver.save([draft], scope)
+        self._ids[memory.text] = saved.memory.id
+
+    def _change(self, change: _Change) -> None:
+        editor = self._acting_as(change.by, self._sample.scope).editor
+        [memory_id] = (id_ for text, id_ in self._ids.items() if text.startswith(change.of))
+        if change.do == "edit":
+            editor.edit(memory_id, Edit(text=change.text))
+        elif change.do == "forget":
+            editor.forget([memory_id])
+        else:
+            editor.mark_unhelpful([memory_id])
+
+    def _ask(self, prompt: _Prompt, days: float) -> None:
+        session = f"{prompt.by}-{prompt.session}-{int(days)}"
+        self._acting_as(prompt.by, self._sample.scope).context(prompt.text, session=session)

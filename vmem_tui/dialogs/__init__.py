@@ -1,0 +1,1 @@
+"""What opens over a tab. Escape always closes it."""

@@ -1,0 +1,44 @@
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from vmem_tui import keys
+from vmem_tui.dialogs.dialog import Dialog
+from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.reader import Block, Reader
+from vmem_tui.workbench import Workbench
+
+
+class Question(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = keys.QUESTION.bindings
+
+    def __init__(self, bench: Workbench, title: str, blocks: Sequence[Block], verb: str) -> None:
+        super().__init__(bench, title)
+        self._blocks = blocks
+        self._verb = verb
+
+    def body(self) -> ComposeResult:
+        yield Reader(self._blocks)
+
+    def hints(self) -> Sequence[Hint]:
+        return (keys.YES, self._verb), (keys.NO, "go back")
+
+    def action_yes(self) -> None:
+        self.close(True)
+
+    def action_no(self) -> None:
+        self.close()
+
+
+def confirm(
+    bench: Workbench, title: str, blocks: Sequence[Block], verb: str, go_ahead: Callable[[], object]
+) -> None:
+    """Only for what cannot be undone. Enter is not a yes, since it is so easily pressed twice."""
+
+    def answered(yes: bool | None) -> None:
+        if yes:
+            go_ahead()
+
+    bench.app.push_screen(Question(bench, title, blocks, verb), answered)

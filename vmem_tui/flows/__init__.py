@@ -1,0 +1,1 @@
+"""What a key sets in motion, whichever screen it is pressed on."""

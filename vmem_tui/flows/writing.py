@@ -1,0 +1,158 @@
+"""Writing and editing a memory. A save that fails comes back to the editor with the text intact."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from textual.app import SuspendNotSupported
+
+from vmem.errors import InvalidInputError, NotFoundError, StaleEditError, VmemError
+from vmem.model.clock import now, parse_duration, parse_moment
+from vmem.model.memory import Changed, Draft, Edit, Memory, Saved
+from vmem.presentation.external_editor import edit_externally
+from vmem_tui.dialogs.editor import Editor, Form
+from vmem_tui.widgets.diff import memory_diff
+from vmem_tui.widgets.reader import Block
+from vmem_tui.widgets.text import plain
+from vmem_tui.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Writing:
+    bench: Workbench
+    scope: str
+    start: Form
+    """Only the fields that differ from this are saved, so that others' changes to the rest stand."""
+    memory: Memory | None = None
+    """The version being edited. None for a new memory."""
+    changed_meanwhile: tuple[Block, ...] = ()
+
+    @classmethod
+    def on(cls, bench: Workbench, memory: Memory) -> "Writing":
+        return cls(bench, memory.scope, Form.of(memory), memory)
+
+    def open(self, form: Form | None = None, problem: str = "") -> None:
+        title = f"Edit {self.memory.short_id}" if self.memory else f"New memory in {self.scope}"
+        editor = Editor(
+            self.bench,
+            title,
+            form or self.start,
+            self.start,
+            edit_externally=self._external_text,
+            notice=[*([plain(problem, "$error")] if problem else []), *self.changed_meanwhile],
+            overwrites=bool(self.changed_meanwhile),
+        )
+        self.bench.app.push_screen(editor, self._save)
+
+    def open_externally(self) -> None:
+        if (text := self._external_text(self.start.text)) is not None:
+            self._save(replace(self.start, text=text))
+
+    def _external_text(self, text: str) -> str | None:
+        outcome: str | VmemError | None
+        try:
+            with self.bench.app.suspend():
+                try:  # An error that leaves this block would keep the screen from coming back.
+                    outcome = edit_externally(text)
+                except VmemError as error:
+                    outcome = error
+                except KeyboardInterrupt:
+                    outcome = None
+        except SuspendNotSupported:
+            outcome = VmemError("This terminal cannot be handed to an editor.")
+        if isinstance(outcome, str):
+            return outcome.replace("\r\n", "\n").strip()
+        self.bench.report(outcome or VmemError("The editor gave up, so nothing was changed."))
+        return None
+
+    def _save(self, form: Form | None) -> None:
+        if form is None:
+            return
+        failed = partial(self._come_back, form)
+        if self.memory is None:
+            self.bench.act(
+                lambda: self._create(form),
+                self._describe_saved,
+                go_to=lambda saved: saved.memory.id,
+                failed=failed,
+                typed=form.text,
+            )
+        elif form == self.start:
+            self.bench.toast("Nothing changed.")
+        else:
+            describe = partial(self._describe_edited, form)
+            self.bench.act(partial(self._edit, self.memory, form), describe, failed=failed, typed=form.text)
+
+    def _create(self, form: Form) -> Saved:
+        # A default that was left alone must not override a duplicate's own value.
+        draft = Draft(**{"text": form.text, **_given(form, Form())})
+        return self.bench.engine.saver.save([draft], self.scope)[0]
+
+    def _edit(self, memory: Memory, form: Form) -> Changed:
+        engine, given = self.bench.engine, _given(form, self.start)
+        if "ttl" in given:
+            given["ttl"] = given["ttl"] or "never"
+        if memory.forgotten and engine.catalog.get(memory.id).version == memory.version:
+            [memory] = engine.editor.restore([memory.id]).memories
+        return engine.editor.edit(memory.id, Edit(**given), base=memory.version)
+
+    def _describe_saved(self, saved: Saved) -> str:
+        if not saved.created:
+            return f"That is remembered already, as {saved.memory.short_id}."
+        return self.bench.undoable(f"Saved in {saved.memory.scope}{_redaction(saved.redacted)}")
+
+    def _describe_edited(self, form: Form, changed: Changed) -> str:
+        if changed.action is None:
+            return "Nothing changed."
+        redacted = changed.memories[0].text.count("[redacted") > form.text.count("[redacted")
+        return self.bench.undoable(f"Edited{_redaction(redacted)}")
+
+    def _come_back(self, form: Form, error: VmemError) -> None:
+        if self.memory and isinstance(error, StaleEditError | NotFoundError):
+            ids = [self.memory.id]
+            self.bench.calls.read(
+                object(),
+                lambda: self.bench.engine.catalog.existing(ids).get(ids[0]),
+                partial(self._show_conflict, form),
+                failed=lambda _: self.open(form, str(error)),
+                hold_keys=True,
+            )
+        else:
+            self.bench.toast("Not saved. Your text is still here.", "error")
+            self.open(form, str(error))
+
+    def _show_conflict(self, form: Form, latest: Memory | None) -> None:
+        if latest is None or self.memory is None:
+            fresh = Writing(self.bench, self.scope, Form())
+            fresh.open(form, "This memory was purged while you edited it. Saving makes a new one.")
+            return
+        lead = plain("Not saved: someone changed this while you edited it.", "$warning")
+        replace(self, memory=latest, changed_meanwhile=(lead, *memory_diff(self.memory, latest))).open(form)
+
+
+def _given(form: Form, start: Form) -> dict[str, Any]:
+    """The fields that were changed, as the engine takes them."""
+    given = {name: value for name, value in asdict(form).items() if value != getattr(start, name)}
+    if "tags" in given:
+        given["tags"] = form.tag_list
+    if "importance" in given:
+        given["importance"] = int(form.importance)
+    if "expires" in given:
+        given["ttl"] = _time_to_live(given.pop("expires"))
+    return given
+
+
+def _time_to_live(typed: str) -> timedelta | None:
+    spelled = typed.strip().lower().removeprefix("in ")
+    if spelled in ("", "never"):
+        return None
+    if "-" not in spelled:
+        return parse_duration(spelled)
+    if (left := parse_moment(typed) - now()) <= timedelta(0):
+        raise InvalidInputError(f"The expiry {typed!r} is in the past.")
+    return left
+
+
+def _redaction(redacted: bool) -> str:
+    return ", with a secret taken out" if redacted else ""

@@ -1,0 +1,74 @@
+"""The keys in force: the defaults, with the person's remapping checked and applied."""
+
+from collections.abc import Mapping
+
+from textual.binding import Binding
+from textual.keys import Keys, key_to_character
+
+from vmem.config.sources import nearest_hint
+from vmem.errors import ConfigError
+from vmem_tui.keys import GROUPS
+
+_MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
+_NAMED = {key.value for key in Keys if "+" not in key.value and key.value.isalnum()} | {"space"}
+_SHORT = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "space": "space"}
+
+
+class Keymap:
+    def __init__(self, remapped: Mapping[str, str]) -> None:
+        """Raises ConfigError for an unknown id or key, and for a key that would mean two things."""
+        known = {binding.id or "" for group in GROUPS for binding in group.members}
+        for id_ in remapped:
+            if id_ not in known:
+                raise ConfigError(
+                    f'ui.keys: no binding has the id "{id_}".{nearest_hint(id_, known)} See docs/keys.md.'
+                )
+        self.remapped = {
+            id_: ",".join(
+                _checked_key(key.strip(), id_) for key in ([keys] if keys == "," else keys.split(","))
+            )
+            for id_, keys in remapped.items()
+        }
+        self._refuse_clashes()
+
+    def keys(self, binding: Binding) -> list[str]:
+        return self.remapped.get(binding.id or "", binding.key).split(",")
+
+    def label(self, binding: Binding) -> str:
+        """The first of its keys, as a person would write it."""
+        return self.labels(binding)[0]
+
+    def labels(self, binding: Binding) -> list[str]:
+        return [_label(key) for key in self.keys(binding)]
+
+    def _refuse_clashes(self) -> None:
+        for group in GROUPS:
+            holders: dict[str, Binding] = {}
+            for binding in (member for active in (group, *group.beside) for member in active.members):
+                for key in self.keys(binding):
+                    if (holder := holders.setdefault(key, binding)) is not binding:
+                        raise ConfigError(
+                            f'ui.keys: "{_label(key)}" would mean both "{holder.id}" and "{binding.id}". '
+                            "Give one of them another key."
+                        )
+
+
+def key_name(character: str) -> str:
+    """Textual's name for the key: `question_mark` for `?`."""
+    return "comma" if character == "," else next(iter(Binding.make_bindings([Binding(character, "")]))).key
+
+
+def _checked_key(key: str, id_: str) -> str:
+    if len(key) == 1:
+        return key_name(key)
+    *modifiers, base = key.split("+")
+    if not set(modifiers) <= _MODIFIERS or not (base in _NAMED or (base and key_to_character(base))):
+        raise ConfigError(f'ui.keys.{id_}: "{key}" is not a key. Write it like "x", "X", "ctrl+x" or "f2".')
+    if modifiers == ["shift"] and len(base) == 1:
+        return base.upper()
+    return "+".join([*sorted(modifiers), base if len(base) > 1 else key_name(base)])
+
+
+def _label(key: str) -> str:
+    character = key_to_character(key)
+    return _SHORT.get(key) or (character if character and character.isprintable() else key)

@@ -1,0 +1,132 @@
+"""Every key. Help, the footer, the palette and docs/keys.md are all drawn from these bindings."""
+
+from dataclasses import dataclass
+
+from textual.binding import Binding, BindingType
+
+from vmem_tui.tabs import TABS
+
+
+def _bind(id_: str, keys: str, hint: str, meaning: str, action: str = "") -> Binding:
+    """The binding runs `action_<id>` on whatever holds it, unless it names another action."""
+    return Binding(keys, action or id_, hint, tooltip=meaning, id=id_)
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    members: tuple[Binding, ...]
+    beside: tuple["Group", ...] = ()
+    """The groups that are active at the same time, with which it cannot share a key."""
+
+    @property
+    def bindings(self) -> list[BindingType]:
+        return list(self.members)
+
+
+GO_TO_TAB = {
+    tab: _bind(f"tab_{tab.id}", str(tab.number), tab.title, f"Go to {tab.title}", f"go_to('{tab.id}')")
+    for tab in TABS
+}
+NEXT_PANE = _bind("next_pane", "tab", "pane", "Go to the next pane", "cycle_panes(1)")
+PREVIOUS_PANE = _bind("previous_pane", "shift+tab", "pane", "Go to the previous pane", "cycle_panes(-1)")
+BACK = _bind("back", "escape", "back", "Back out")
+UNDO = _bind("undo", "u", "undo", "Undo your last action")
+PAUSE = _bind("pause", "P", "pause", "Pause injection and capture everywhere, or resume")
+PAUSE_OPTIONS = _bind("pause_options", "T", "pause…", "Pause for a time, one project or one activity")
+HELP = _bind("help", "question_mark", "help", "Show the keys")
+PALETTE = _bind("palette", "ctrl+p", "commands", "Open the command palette")
+QUIT = _bind("quit", "q,ctrl+c,ctrl+q", "quit", "Quit", "app.quit")
+EVERYWHERE = Group(
+    "Everywhere",
+    (
+        *GO_TO_TAB.values(),
+        *(NEXT_PANE, PREVIOUS_PANE, BACK, UNDO),
+        _bind("undo_agent", "U", "undo agent", "Undo an agent's last change"),
+        *(PAUSE, PAUSE_OPTIONS, HELP, PALETTE, QUIT),
+    ),
+)
+
+DOWN = _bind("down", "j,down", "down", "Down", "step(1)")
+MOVING = Group(
+    "Moving",
+    (
+        DOWN,
+        _bind("up", "k,up", "up", "Up", "step(-1)"),
+        _bind("page_down", "pagedown,ctrl+d", "page down", "Down a page", "page(1)"),
+        _bind("page_up", "pageup,ctrl+u", "page up", "Up a page", "page(-1)"),
+        _bind("top", "g,home", "top", "To the top"),
+        _bind("bottom", "G,end", "bottom", "To the bottom"),
+    ),
+    (EVERYWHERE,),
+)
+
+EDIT = _bind("edit", "e", "edit", "Edit the memory")
+FORGET = _bind("forget", "d", "forget", "Forget the memory")
+RESTORE = _bind("restore", "R", "restore", "Restore a forgotten or expired memory")
+PURGE = _bind("purge", "D", "purge", "Purge the memory: erase it for good")
+PIN = _bind("pin", "p", "pin", "Pin or unpin: a pinned memory goes to every session")
+UNHELPFUL = _bind("unhelpful", "x", "unhelpful", "Mark or unmark as unhelpful")
+MOVE = _bind("move", "m", "move", "Move to another scope or topic")
+COPY = _bind("copy", "y", "copy", "Copy the text")
+HISTORY = _bind("history", "H", "history", "Show the history, and restore a version")
+ON_A_MEMORY = Group(
+    "On a memory",
+    (
+        EDIT,
+        _bind("edit_externally", "E", "$EDITOR", "Edit the text in $EDITOR"),
+        *(FORGET, RESTORE, PURGE, PIN, UNHELPFUL, MOVE, COPY),
+        _bind("copy_id", "Y", "copy id", "Copy the id"),
+        HISTORY,
+    ),
+    (EVERYWHERE, MOVING),
+)
+
+OPEN = _bind("open", "enter", "open", "Open what is under the cursor")
+WIDEN = _bind("widen", "w", "all scopes", "Switch between this project and all scopes")
+SEARCH = _bind("search", "slash", "search", "Search by word, meaning or id")
+NEW = _bind("new", "n", "new", "Write a new memory")
+SELECT = _bind("select", "space", "select", "Select, for a bulk action")
+SORT = _bind("sort", "s", "sort", "Sort the list")
+FILTER = _bind("filter", "f", "filter", "Filter the list")
+SCOPES = _bind("scopes", "S", "scopes", "Go to the tree of scopes")
+FORGOTTEN = _bind("forgotten", "F", "forgotten", "Show forgotten memories, or go back")
+MEMORIES = Group(
+    "Memories",
+    (
+        *(SEARCH, OPEN, NEW, SELECT),
+        _bind("select_all", "asterisk,ctrl+a", "select all", "Select the whole list"),
+        *(SORT, FILTER, WIDEN, SCOPES, FORGOTTEN),
+    ),
+    (EVERYWHERE, MOVING, ON_A_MEMORY),
+)
+
+UNFOLD = _bind("unfold", "l,right", "topics", "Show the topics inside")
+RENAME_SCOPE = _bind("rename_scope", "e", "rename", "Rename the scope")
+MERGE_SCOPE = _bind("merge_scope", "m", "merge", "Merge the scope into another")
+PURGE_SCOPE = _bind("purge_scope", "D", "purge", "Purge the scope: erase it for good")
+TREE = Group(
+    "In the tree of scopes",
+    (UNFOLD, _bind("fold", "h,left", "fold", "Hide the topics"), RENAME_SCOPE, MERGE_SCOPE, PURGE_SCOPE),
+    (EVERYWHERE, MOVING, MEMORIES),
+)
+
+PREVIEW = _bind("preview", "slash", "try a prompt", "Type a prompt and see what it would get")
+INJECTIONS = Group("Injections", (PREVIEW, OPEN, WIDEN), (EVERYWHERE, MOVING, ON_A_MEMORY))
+
+CHECK_AGAIN = _bind("check_again", "c", "check again", "Run the checks again")
+HEALTH = Group("Health", (CHECK_AGAIN,), (EVERYWHERE, MOVING))
+
+SAVE = _bind("save", "ctrl+s", "save", "Save")
+TO_EXTERNAL = _bind("to_external", "ctrl+o", "$EDITOR", "Go on in $EDITOR")
+EDITOR = Group("In the editor", (SAVE, TO_EXTERNAL, BACK))
+
+REVERT = _bind("revert", "R", "restore this version", "Bring back what this version said")
+UNDO_STEP = _bind("undo_step", "u", "undo this", "Undo the whole action that made this version")
+VERSIONS = Group("In a history", (REVERT, UNDO_STEP, BACK), (MOVING,))
+
+YES = _bind("yes", "y", "yes", "Go ahead")
+NO = _bind("no", "n", "no", "Leave it")
+QUESTION = Group("In a question", (YES, NO, BACK), (MOVING,))
+
+GROUPS = (EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INJECTIONS, HEALTH, EDITOR, VERSIONS, QUESTION)

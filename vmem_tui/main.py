@@ -1,0 +1,86 @@
+"""The `vmem-tui` command."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack, suppress
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import cyclopts
+
+from vmem.errors import VmemError
+from vmem.text.display import visible
+
+if TYPE_CHECKING:
+    from vmem_tui.app import VmemApp
+
+command = cyclopts.App(name="vmem-tui", version=lambda: version("vmem-tui"))
+
+
+@command.default
+def run(
+    *,
+    scope: str | None = None,
+    demo: Annotated[bool, cyclopts.Parameter(negative=())] = False,
+    override: Annotated[tuple[str, ...], cyclopts.Parameter(negative=())] = (),
+) -> None:
+    """Browse, search and correct what your coding agents remember.
+
+    Parameters
+    ----------
+    scope
+        Open on this scope instead of the current folder's.
+    demo
+        Open a throwaway store of sample memories.
+    override
+        KEY=VALUE: change one setting for this run. Can be repeated.
+    """
+    from vmem.config.layers import load_config
+    from vmem.engine import Engine
+    from vmem_tui.app import VmemApp
+    from vmem_tui.demo.store import demo_engine
+    from vmem_tui.workbench import CALLER
+
+    overrides = [*override, *([] if scope is None else [f"scope={scope}"])]
+    with ExitStack() as opened:
+        config = load_config(overrides=overrides)
+        store = (
+            demo_engine(config, scope)
+            if demo
+            else Engine.open(overrides=overrides, caller=CALLER, download=False)
+        )
+        engine = opened.enter_context(store)
+        engine.scopes.find()  # An impossible scope name is refused here, on the plain terminal.
+        app = VmemApp(engine, config, demo=demo)
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise VmemError("It needs a terminal. In a script, use the `vmem` command.")
+        signal.signal(signal.SIGTERM, lambda *_: app.exit())
+        if sys.platform != "win32":
+            signal.signal(signal.SIGHUP, lambda *_: _leave(app, opened))
+        app.run()
+        _leave(app, opened)
+
+
+def _leave(app: "VmemApp", opened: ExitStack) -> NoReturn:
+    failures = app.bench.finish(on_wait=lambda: _say("Finishing a write…"))
+    opened.close()
+    for failure in failures:
+        _say(failure)
+    # Every write is done. A normal exit would wait for a download, or abort inside the model's threads.
+    os._exit(1 if failures else app.return_code or 0)
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):  # The terminal may be gone.
+        print(f"vmem-tui: {visible(message)}", file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    try:
+        command(exit_on_error=False)
+    except cyclopts.CycloptsError:
+        sys.exit(2)
+    except VmemError as error:
+        _say(str(error))
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""What keeps the interface responsive: threads, the order of keys, and watching the store."""

@@ -1,0 +1,85 @@
+"""Hands keys to the app one at a time, so that fast typing means what slow typing would.
+
+Textual sends each key to whatever has the focus at that instant, even if the key before it is about to
+open a search box or a dialog.
+"""
+
+import asyncio
+import unicodedata
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.widgets import Input, TextArea
+
+from vmem.text.display import visible
+from vmem_tui.keymap import key_name
+from vmem_tui.runtime.calls import Calls
+
+Typed = events.Key | events.Paste
+INDEPENDENT = "independent"
+"""The CSS class of a widget whose keys mean the same whatever the engine is about to answer."""
+_CLOSING_WIDGET_SECONDS = 2
+
+
+class Keyboard:
+    def __init__(self, app: App[Any], calls: Calls, deliver: Callable[[Typed], Awaitable[None]]) -> None:
+        self._app = app
+        self._calls = calls
+        self._deliver = deliver
+        self._queue: asyncio.Queue[Typed] = asyncio.Queue()
+
+    def accept(self, event: Typed) -> None:
+        self._queue.put_nowait(event)
+
+    async def drained(self) -> None:
+        """Returns once every key so far has had its effect, as far as a next key would wait for it."""
+        await self._queue.join()
+        await self._answers()
+
+    async def run(self) -> None:
+        await self._handled()
+        while True:
+            event = await self._queue.get()
+            await self._answers()
+            await self._deliver(self._as_meant(event))
+            await self._handled()
+            self._queue.task_done()
+
+    def _is_typing(self) -> bool:
+        return isinstance(self._app.focused, Input | TextArea)
+
+    async def _answers(self) -> None:
+        while self._calls.holding_keys:
+            if self._is_typing() or ((focused := self._app.focused) and focused.has_class(INDEPENDENT)):
+                return
+            await asyncio.sleep(0.005)
+            if not self._calls.holding_keys:
+                await self._handled()
+
+    async def _handled(self) -> None:
+        """Follow the key up through the message queues, then again for the messages that it caused."""
+        rounds = 2
+        while rounds and self._app.screen_stack:
+            start = self._app.focused or self._app.screen
+            for node in start.ancestors_with_self:
+                reached = asyncio.Event()
+                if node.call_later(reached.set):
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_CLOSING_WIDGET_SECONDS):
+                            await reached.wait()
+            if self._app.screen_stack and start is (self._app.focused or self._app.screen):
+                rounds -= 1
+
+    def _as_meant(self, event: Typed) -> Typed:
+        if isinstance(event, events.Paste):
+            text = visible(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+            return events.Paste(" ".join(text.split()) if isinstance(self._app.focused, Input) else text)
+        # With a Chinese input method on, ？ and ／ arrive full-width, and the slash key may type 、.
+        if event.character and not event.character.isascii() and not self._is_typing():
+            plain = unicodedata.normalize("NFKC", event.character.replace("、", "/"))
+            if len(plain) == 1 and plain.isascii():
+                return events.Key("space" if plain == " " else key_name(plain), plain)
+        return event

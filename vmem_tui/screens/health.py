@@ -1,0 +1,95 @@
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.widget import Widget
+
+from vmem.model.action import counted
+from vmem.model.health import Check, Stats
+from vmem.presentation.words import byte_size
+from vmem_tui import keys
+from vmem_tui.screens.tab import TabScreen
+from vmem_tui.widgets import charts
+from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
+from vmem_tui.widgets.text import muted, plain
+from vmem_tui.workbench import Workbench
+
+# Worst first. The marks differ in shape too, for those who cannot tell the colours apart.
+_MARKS = {"red": ("✗", "$error"), "yellow": ("!", "$warning"), "green": ("✓", "$success")}
+
+
+class HealthScreen(TabScreen):
+    BINDINGS: ClassVar[list[BindingType]] = keys.HEALTH.bindings
+    KEY_GROUPS = (keys.HEALTH,)
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.checks = Reader([muted("Checking…")], id="checks", classes="pane")
+        self.checks.border_title = "Checks"
+        self.charts = Reader(id="charts", classes="pane")
+        self.charts.border_title = "Growth and use · all scopes"
+        self._checked_when: object = None
+
+    def body(self) -> ComposeResult:
+        yield Container(self.checks, self.charts, id="health")
+
+    def panes(self) -> Sequence[Widget]:
+        return self.checks, self.charts
+
+    def hints(self) -> Sequence[Hint]:
+        return keys.CHECK_AGAIN, keys.NEXT_PANE, (keys.DOWN, "scroll")
+
+    def reload(self, own: bool, go_to: str | None) -> None:
+        pulse = self.bench.pulse
+        self.bench.calls.read(self.charts, self.bench.engine.stats, self._show_stats)
+        # The checks read the whole database, so another process's every write does not set them off.
+        state = pulse.reading and (pulse.reading.in_force, pulse.reading.model_ready, pulse.progress is None)
+        if own or state != self._checked_when:
+            self._checked_when = state
+            self.action_check_again()
+
+    def action_check_again(self) -> None:
+        self.checks.border_subtitle = "checking…"
+        self.bench.calls.read(self.checks, self.bench.engine.doctor.checks, self._show_checks)
+
+    def _show_checks(self, checks: list[Check]) -> None:
+        troubles = sum(check.status != "green" for check in checks)
+        self.checks.border_subtitle = f"{troubles} to look at" if troubles else "all is well"
+        worst_first = sorted(checks, key=lambda check: list(_MARKS).index(check.status))
+        self.checks.show([_check(check) for check in worst_first])
+
+    def _show_stats(self, stats: Stats) -> None:
+        self.charts.show(list(_stats(stats)))
+
+
+def _check(check: Check) -> Fact:
+    mark, colour = _MARKS[check.status]
+    mend = plain(f"\n{check.mend}", colour) if check.mend else ""
+    return Fact(f"{mark} {check.name}", Content.assemble(plain(check.detail), mend), colour)
+
+
+def _stats(stats: Stats) -> Iterator[Block]:
+    yield Content.assemble(
+        (counted(stats.memories, "memory"), "bold"), muted(f" in {byte_size(stats.store_bytes)}")
+    )
+    yield muted(
+        f"{stats.pinned:,} pinned, {stats.never_used:,} never used, "
+        f"{stats.forgotten:,} forgotten, {stats.expired:,} expired"
+    )
+    for title, values, colour in (
+        ("Memories added", stats.added_by_day, "$primary"),
+        ("Prompts given notes", stats.injections_by_day, "$success"),
+        ("Tokens injected", stats.tokens_by_day, "$accent"),
+    ):
+        yield from (BLANK, charts.by_day(title, values, colour))
+    for title, counts in (
+        ("By scope", stats.by_scope),
+        ("By origin", stats.by_origin),
+        ("By kind", stats.by_kind),
+    ):
+        if counts:
+            yield from (BLANK, plain(title, "bold"), charts.shares(counts, "$primary"))

@@ -1,0 +1,169 @@
+"""The tree of scopes and topics, with the places for forgotten and expired memories."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from vmem.model.scope import GLOBAL, Scope, ScopeSummary
+from vmem_tui import keys
+from vmem_tui.flows.scopes import merge_scope, purge_scope, rename_scope
+from vmem_tui.runtime.keyboard import INDEPENDENT
+from vmem_tui.widgets.text import line, muted, spread
+from vmem_tui.widgets.virtual_list import VirtualList
+from vmem_tui.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Place:
+    label: str
+    scope: Scope | None = None
+    """None is every scope."""
+    topic: str = ""
+    state: Literal["live", "forgotten", "expired"] = "live"
+    count: int = 0
+    has_topics: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.scope.id}/{self.topic}" if self.scope else self.state
+
+    @property
+    def parent_id(self) -> str:
+        return f"{self.scope.id}/{self.topic.rpartition('/')[0]}" if self.scope else self.id
+
+    @property
+    def title(self) -> str:
+        return f"{self.scope.name} › {self.topic}" if self.scope and self.topic else self.label
+
+
+EVERY_SCOPE = Place("All scopes")
+FORGOTTEN = Place("Forgotten", state="forgotten")
+
+
+def home_of(scope: Scope) -> Place:
+    return Place(scope.name, scope)
+
+
+class PlaceTree(VirtualList[Place]):
+    BINDINGS: ClassVar[list[BindingType]] = keys.TREE.bindings
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(
+            bench.calls, self._draw_place, id="tree", classes=f"pane {INDEPENDENT}", stay_at_top=True
+        )
+        self.border_title = "Scopes"
+        self.live_total = 0
+        self._bench = bench
+        self._summaries: list[ScopeSummary] = []
+        self._unfolded: set[str] = set()
+
+    def read_again(self) -> None:
+        self._bench.calls.read((self, "summaries"), self._bench.engine.scopes.summaries, self._take_summaries)
+
+    def go_to(self, place: Place) -> None:
+        self._rebuild(place.id)
+
+    def action_unfold(self) -> None:
+        if place := self.current:
+            self._unfolded.add(place.id)
+            self._rebuild()
+
+    def action_fold(self) -> None:
+        if place := self.current:
+            folded = place.id if place.has_topics and place.id in self._unfolded else place.parent_id
+            self._unfolded.discard(folded)
+            self._rebuild(folded)
+
+    def toggle_fold(self) -> None:
+        if place := self.current:
+            self._unfolded ^= {place.id}
+            self._rebuild()
+
+    def action_rename_scope(self) -> None:
+        if scope := self._scope_under_cursor(global_too=False):
+            rename_scope(self._bench, scope.name)
+
+    def action_merge_scope(self) -> None:
+        if scope := self._scope_under_cursor(global_too=False):
+            others = [each.scope.name for each in self._summaries if each.scope.id not in (scope.id, GLOBAL)]
+            merge_scope(self._bench, scope.name, others)
+
+    def action_purge_scope(self) -> None:
+        if scope := self._scope_under_cursor(global_too=True):
+            purge_scope(self._bench, scope.name)
+
+    def _scope_under_cursor(self, *, global_too: bool) -> Scope | None:
+        place = self.current
+        if not place or not place.scope or place.topic:
+            self._bench.toast("That key acts on a scope, and the cursor is not on one.", "warning")
+        elif place.scope.id == GLOBAL and not global_too:
+            self._bench.toast("The global scope cannot be renamed or merged.", "warning")
+        else:
+            return place.scope
+        return None
+
+    def _take_summaries(self, summaries: list[ScopeSummary]) -> None:
+        self._summaries = summaries
+        self.live_total = sum(summary.memories for summary in summaries)
+        self._rebuild()
+
+    def _rebuild(self, go_to: str | None = None) -> None:
+        if (reading := self._bench.pulse.reading) is None:
+            return
+        home, was = home_of(reading.scope), self.current
+        if was is None:
+            self._unfolded.add(home.id)
+        places = list(self._places(reading.scope, reading.expired))
+        if go_to is None and was and all(place.id != was.id for place in places):
+            go_to = was.parent_id if any(place.id == was.parent_id for place in places) else home.id
+        self.show_rows(places, go_to=go_to)
+
+    def _places(self, current: Scope, expired: int) -> Iterator[Place]:
+        summaries = self._summaries
+        if all(summary.scope.id != current.id for summary in summaries):
+            summaries = [*summaries, ScopeSummary(current, 0, 0, {})]
+        yield Place(EVERY_SCOPE.label, count=self.live_total)
+        for summary in summaries:
+            place = Place(
+                summary.scope.name, summary.scope, count=summary.memories, has_topics=any(summary.topics)
+            )
+            yield place
+            if place.id in self._unfolded:
+                yield from self._topics(summary)
+        yield Place(FORGOTTEN.label, state="forgotten", count=sum(each.forgotten for each in summaries))
+        if expired or (self.current and self.current.state == "expired"):
+            yield Place("Expired", state="expired", count=expired)
+
+    def _topics(self, summary: ScopeSummary) -> Iterator[Place]:
+        counts: Counter[str] = Counter()
+        below: dict[str, set[str]] = defaultdict(set)
+        for topic, count in summary.topics.items():
+            while topic:
+                counts[topic] += count
+                below[parent := topic.rpartition("/")[0]].add(topic)
+                topic = parent
+        waiting = _last_first(below[""])
+        while waiting:
+            topic = waiting.pop()
+            place = Place(
+                topic.rpartition("/")[2], summary.scope, topic, "live", counts[topic], bool(below[topic])
+            )
+            yield place
+            if place.id in self._unfolded:
+                waiting += _last_first(below[topic])
+
+    def _draw_place(self, place: Place, width: int) -> Content:
+        reading = self._bench.pulse.reading
+        is_home = reading is not None and place.id == home_of(reading.scope).id
+        arrow = " " if not place.has_topics else "▾" if place.id in self._unfolded else "▸"
+        indent = "  " * (place.topic.count("/") + 1) if place.topic else ""
+        label = line(place.label, "bold $primary" if is_home else "" if place.scope else "italic")
+        return spread(Content.assemble(indent, muted(arrow), label), muted(f"{place.count:,}"), width)
+
+
+def _last_first(topics: set[str]) -> list[str]:
+    return sorted(topics, key=str.casefold, reverse=True)

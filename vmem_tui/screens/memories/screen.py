@@ -1,0 +1,227 @@
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Horizontal, Vertical
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input
+
+from vmem.model.memory import Memory
+from vmem.model.query import Filters
+from vmem_tui import keys
+from vmem_tui.dialogs.editor import Form
+from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.flows.writing import Writing
+from vmem_tui.screens.curating import CuratingScreen
+from vmem_tui.screens.memories import drawing
+from vmem_tui.screens.memories.guidance import hints_for, when_empty
+from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, Place, PlaceTree, home_of
+from vmem_tui.screens.memories.view import ORDERS, Entry, View, filter_choices
+from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.reader import Block, Reader
+from vmem_tui.widgets.search_box import SearchBox
+from vmem_tui.widgets.text import line
+from vmem_tui.widgets.virtual_list import VirtualList
+from vmem_tui.workbench import Workbench
+
+
+class MemoriesScreen(CuratingScreen):
+    BINDINGS: ClassVar[list[BindingType]] = keys.MEMORIES.bindings
+    KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.TREE)
+    LEGEND = drawing.LEGEND
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.view = View(EVERY_SCOPE)
+        self.places = PlaceTree(bench)
+        self.search = SearchBox("Search by word, meaning or id")
+        self.rows = VirtualList[Entry](bench.calls, self._draw_row)
+        self.rows.when_empty = lambda: when_empty(bench, self.view, self.places.live_total)
+        self.detail = Reader(id="detail", classes="pane")
+        self._frame = Vertical(self.search, self.rows, id="list", classes="pane")
+        self._detailed: str | None = None
+        self._started = False
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self.places, Container(self._frame, self.detail, id="reading"))
+
+    def panes(self) -> Sequence[Widget]:
+        return self.rows, self.detail, self.places
+
+    def hints(self) -> Sequence[Hint]:
+        if self.focused is self.search:
+            return (keys.OPEN, "to the results"), (keys.BACK, "clear")
+        if self.focused is self.places:
+            return keys.OPEN, keys.UNFOLD, keys.RENAME_SCOPE, keys.MERGE_SCOPE, keys.PURGE_SCOPE, keys.BACK
+        return hints_for(self.view, selecting=bool(self.rows.selected), tree_hidden=self.has_class("narrow"))
+
+    def reload(self, own: bool, go_to: str | None) -> None:
+        if self._started:
+            self.rows.reload(urgent=own, go_to=go_to)
+        else:
+            self._started = True
+            self._go_to(self._home())
+        self.places.read_again()
+
+    def memory(self) -> Memory | None:
+        entry = self.rows.current
+        return entry.memory if entry and self.focused is not self.places else None
+
+    def selected_ids(self) -> Sequence[str]:
+        return () if self.focused is self.places else list(self.rows.selected)
+
+    def clear_selection(self) -> None:
+        self.rows.select(())
+
+    def take_out(self, ids: Sequence[str]) -> Callable[[], None]:
+        return self.rows.take_out(ids)
+
+    def on_virtual_list_changed(self, event: VirtualList.Changed) -> None:
+        if event.rows is self.rows:
+            self._show_detail()
+        elif place := self.places.current:
+            if place.id == self.view.place.id:
+                self.view = replace(self.view, place=place)
+            else:
+                self._show(place=place)
+        self._label_list()
+        self.refresh_bars()
+
+    def on_virtual_list_clicked(self, event: VirtualList.Clicked) -> None:
+        if event.twice and event.rows is self.places:
+            self.places.toggle_fold()
+        elif event.twice:
+            self.action_open()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if (query := event.value.strip()) != self.view.query:
+            self._show(query=query, keep_cursor=not query)
+
+    def on_input_submitted(self) -> None:
+        self.set_focus(self.rows)
+
+    def action_search(self) -> None:
+        self.set_focus(self.search)
+
+    def action_open(self) -> None:
+        self.set_focus(self.detail if self.focused is self.rows else self.rows)
+
+    def action_back(self) -> None:
+        if self.focused in (self.detail, self.places):
+            pass
+        elif self.rows.selected:
+            self.clear_selection()
+        elif self.search.value or self.focused is self.search:
+            self.search.clear()
+        elif self.view.filters != Filters():
+            self._show(filters=Filters(), keep_cursor=True)
+        elif self.view.place.state != "live":
+            self._go_to(self._home())
+        super().action_back()
+
+    def action_new(self) -> None:
+        place = self.view.place if self.view.place.scope else self._home()
+        if place.scope:
+            Writing(self.bench, place.scope.name, Form(topic=place.topic)).open()
+
+    def action_select(self) -> None:
+        if self.focused is self.places:
+            self.places.toggle_fold()
+        else:
+            self.rows.toggle_selected()
+
+    def action_select_all(self) -> None:
+        self.set_focus(self.rows)
+        self.rows.select_all()
+
+    def action_scopes(self) -> None:
+        self.set_focus(self.rows if self.focused is self.places else self.places)
+
+    def action_widen(self) -> None:
+        self._go_to(self._home() if self.view.place.id == EVERY_SCOPE.id else EVERY_SCOPE)
+
+    def action_forgotten(self) -> None:
+        self._go_to(self._home() if self.view.place.id == FORGOTTEN.id else FORGOTTEN)
+
+    def action_sort(self) -> None:
+        if self.view.query and self.view.place.state == "live":
+            self.bench.toast("Search results come best first. Clear the search to sort.", "warning")
+            return
+        choices = [
+            Choice(label, partial(self._show, order=order), ticked=order == self.view.order)
+            for order, label in ORDERS.items()
+        ]
+        Menu(self.bench, "Sort", choices).open()
+
+    def action_filter(self) -> None:
+        view, entry = self.view, self.rows.current
+
+        def use(filters: Filters) -> None:
+            self._show(filters=filters)
+
+        def by_tag(typed: str) -> list[Choice]:
+            return [Choice(f"Tag: {typed}", partial(use, replace(view.filters, tags=(typed,))))]
+
+        def offer(origins: dict[str, int]) -> None:
+            tags = entry.memory.tags if entry else ()
+            choices = list(filter_choices(view.filters, self.bench.pulse.last_visit, origins, tags, use))
+            Menu(self.bench, "Filter", choices, prompt="Type a filter, or a tag", from_typed=by_tag).open()
+
+        count_origins = partial(self.bench.engine.catalog.origins, View(view.place).selection)
+        self.bench.calls.read((self, "origins"), count_origins, offer, hold_keys=True)
+
+    def _home(self) -> Place:
+        reading = self.bench.pulse.reading
+        return home_of(reading.scope) if reading else EVERY_SCOPE
+
+    def _go_to(self, place: Place) -> None:
+        self.places.go_to(place)
+        self._show(place=place)
+
+    def _show(self, *, keep_cursor: bool = False, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+        entry = self.rows.current
+        self.rows.show(self.view.source(self.bench.engine), go_to=entry.id if entry and keep_cursor else None)
+        self._label_list()
+
+    def _label_list(self) -> None:
+        rows = self.rows
+        notes = [
+            f"↑ {rows.arrived_above:,} new" if rows.arrived_above else "",
+            f"{len(rows.selected):,} selected" if rows.selected else "",
+            rows.position,
+        ]
+        self._frame.border_title = line(" · ".join([self.view.place.title, *self.view.qualifiers]))
+        self._frame.border_subtitle = line(" · ".join(filter(None, notes)))
+        self.set_class(not rows.total, "empty")
+
+    def _draw_row(self, entry: Entry, width: int) -> Content:
+        scope = self.view.place.scope
+        elsewhere = scope is None or scope.id != entry.memory.scope_id
+        return drawing.row(entry, width, self.bench.pulse.last_visit, with_scope=elsewhere)
+
+    def _show_detail(self) -> None:
+        entry, catalog = self.rows.current, self.bench.engine.catalog
+        if entry is None:
+            self._detailed = self.detail.border_title = None
+            self.detail.show(())
+            return
+        memory = entry.memory
+        self.detail.border_title = line(" › ".join(filter(None, (memory.scope, memory.topic))))
+        if self._detailed != entry.id:
+            self._detailed = entry.id
+            self.detail.show(drawing.detail(entry), entry.id)
+
+        def in_full() -> list[Block]:
+            return drawing.detail(entry, catalog.usage(entry.id), catalog.history(entry.id))
+
+        def show(blocks: list[Block]) -> None:
+            if self._detailed == entry.id:
+                self.detail.show(blocks, entry.id)
+
+        # If this fails because the memory has just been purged, the list is about to move on.
+        self.bench.calls.read(self.detail, in_full, show, failed=lambda _: show(drawing.detail(entry)))

@@ -1,0 +1,130 @@
+"""Which memories the list shows, and in what order."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from vmem.engine import Engine
+from vmem.errors import AmbiguousIdError, NotFoundError
+from vmem.model.ids import MIN_PREFIX_LENGTH
+from vmem.model.memory import KINDS, Memory
+from vmem.model.query import Filters, Hit, Order, Selection
+from vmem_tui.dialogs.menu import Choice
+from vmem_tui.screens.memories.places import Place
+from vmem_tui.widgets.sources import Paged, Source, Whole
+
+ORDERS: dict[Order, str] = {
+    "newest": "Newest first",
+    "oldest": "Oldest first",
+    "updated": "Last changed first",
+    "importance": "Pinned and important first",
+    "used": "Most used first",
+    "text": "By text, A to Z",
+}
+_ID_PREFIX = re.compile(f"[0-9a-fA-F]{{{MIN_PREFIX_LENGTH},32}}")
+_NO_FILTERS = Filters()
+
+
+@dataclass(frozen=True)
+class Entry:
+    memory: Memory
+    matched: str = ""
+    """Why a search found it."""
+    words: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.memory.id
+
+
+@dataclass(frozen=True)
+class View:
+    place: Place
+    query: str = ""
+    order: Order = "newest"
+    filters: Filters = _NO_FILTERS
+
+    @property
+    def selection(self) -> Selection:
+        place = self.place
+        filters = replace(self.filters, topic=place.topic or None)
+        if self.query and place.state != "live":
+            filters = replace(filters, containing=self.query)
+        return Selection((place.scope.id,) if place.scope else None, filters, place.state)
+
+    @property
+    def qualifiers(self) -> list[str]:
+        filters = self.filters
+        words = [
+            filters.since and "new",
+            filters.pinned and "pinned",
+            filters.never_used and "never used",
+            filters.created_by and f"by {filters.created_by}",
+            *filters.kinds,
+            *(f"#{tag}" for tag in filters.tags),
+            filters.origin and f"from {filters.origin}",
+            self.order != "newest" and not self.query and ORDERS[self.order].lower(),
+        ]
+        return [word for word in words if isinstance(word, str) and word]
+
+    def source(self, engine: Engine) -> Source[Entry]:
+        if self.query and (self.place.state == "live" or _ID_PREFIX.fullmatch(self.query)):
+            return Whole(lambda: self._search(engine))
+        catalog, selection, words = engine.catalog, self.selection, (self.query,) if self.query else ()
+        return Paged(
+            lambda: catalog.count(selection),
+            lambda offset, limit: [
+                Entry(m, "", words) for m in catalog.list(selection, self.order, offset, limit)
+            ],
+            lambda: catalog.ids(selection, self.order),
+        )
+
+    def _search(self, engine: Engine) -> list[Entry]:
+        if self.place.state == "live":
+            found = [_entry(hit) for hit in engine.searcher.as_you_type(self.query, self.selection)]
+        else:
+            found = [Entry(memory) for memory in engine.catalog.list(self.selection, self.order, 0, 500)]
+        if _ID_PREFIX.fullmatch(self.query):
+            with suppress(NotFoundError, AmbiguousIdError):
+                named = Entry(engine.catalog.get(self.query), "its id")
+                return [named, *(entry for entry in found if entry.id != named.id)]
+        return found
+
+
+def filter_choices(
+    filters: Filters,
+    last_visit: datetime | None,
+    origins: Mapping[str, int],
+    tags: tuple[str, ...],
+    use: Callable[[Filters], None],
+) -> Iterator[Choice]:
+    """Choosing a filter that is on turns it off."""
+
+    def toggle(label: str, field: str, value: Any, note: str = "") -> Choice:
+        is_on = getattr(filters, field) == value
+        changed = replace(filters, **{field: getattr(_NO_FILTERS, field) if is_on else value})
+        return Choice(label, lambda: use(changed), note, is_on)
+
+    if filters != _NO_FILTERS:
+        yield Choice("Clear all filters", lambda: use(_NO_FILTERS))
+    if last_visit:
+        yield toggle("New since your last visit", "since", last_visit)
+    yield toggle("Never used", "never_used", True)
+    yield toggle("Pinned", "pinned", True)
+    yield toggle("Written by an agent", "created_by", "agent")
+    yield toggle("Written by a person", "created_by", "person")
+    for origin, count in origins.items():
+        if origin:
+            yield toggle(f"From {origin}", "origin", origin, f"{count:,}")
+    for kind in KINDS:
+        yield toggle(f"Kind: {kind}", "kinds", (kind,))
+    for tag in dict.fromkeys((*filters.tags, *tags)):
+        yield toggle(f"Tag: {tag}", "tags", (tag,))
+
+
+def _entry(hit: Hit) -> Entry:
+    strength = f"; a {hit.strength} match" if hit.strength else ""
+    return Entry(hit.memory, f"{hit.why}{strength}", hit.why.words)

@@ -1,0 +1,134 @@
+"""What every tab has: the header, the footer, and the keys that work everywhere."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import Screen
+from textual.widget import Widget
+
+from vmem_tui import keys
+from vmem_tui.dialogs.help import Help
+from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.flows.changes import undo
+from vmem_tui.flows.pausing import choose_pause, toggle_pause
+from vmem_tui.runtime.pulse import POLL_SECONDS
+from vmem_tui.widgets.bars import Bar, Header, Hint, Hints, run_binding
+from vmem_tui.widgets.reader import Fact
+from vmem_tui.workbench import Workbench
+
+
+class TabScreen(Screen[None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = keys.EVERYWHERE.bindings
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (76, "medium"), (116, "wide")]  # noqa: RUF012
+    AUTO_FOCUS = ""
+    KEY_GROUPS: ClassVar[tuple[keys.Group, ...]] = ()
+    """The tab's own, for help and the palette."""
+    LEGEND: ClassVar[tuple[Fact, ...]] = ()
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        self._busy = False
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def panes(self) -> Sequence[Widget]:
+        """In the order that tab visits them. The first has the focus at the start."""
+        raise NotImplementedError
+
+    def hints(self) -> Sequence[Hint]:
+        """The most useful first: those that do not fit are dropped from the end."""
+        raise NotImplementedError
+
+    def reload(self, own: bool, go_to: str | None) -> None:
+        """Read the store again. `own` is true after a change made here, which later keys should see."""
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield Header(self.bench)
+        yield from self.body()
+        yield Hints(self.bench, self._all_hints)
+
+    def on_mount(self) -> None:
+        self.set_focus(self.panes()[0])
+        self.set_interval(POLL_SECONDS, self._show_progress)
+
+    def on_screen_resume(self) -> None:
+        if self.bench.on_change != self._store_changed:
+            self.bench.on_change = self._store_changed
+            self._store_changed(True, None)
+
+    def on_descendant_focus(self) -> None:
+        self.refresh_bars()
+
+    def refresh_bars(self) -> None:
+        for bar in self.query_children(Bar):
+            bar.refresh()
+
+    def action_go_to(self, tab_id: str) -> None:
+        self.app.switch_mode(tab_id)
+
+    def action_cycle_panes(self, step: int) -> None:
+        panes = list(self.panes())
+        place = panes.index(self.focused) + step if self.focused in panes else 0
+        self.set_focus(panes[place % len(panes)])
+
+    def action_back(self) -> None:
+        self.app.clear_notifications()
+        self.set_focus(self.panes()[0])
+
+    def action_undo(self) -> None:
+        undo(self.bench)
+
+    def action_undo_agent(self) -> None:
+        undo(self.bench, by="agent")
+
+    def action_pause(self) -> None:
+        toggle_pause(self.bench)
+
+    def action_pause_options(self) -> None:
+        choose_pause(self.bench)
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help(self.bench, (*self.KEY_GROUPS, keys.EVERYWHERE, keys.MOVING), self.LEGEND))
+
+    def action_palette(self) -> None:
+        if self.focused not in self.panes():
+            self.set_focus(self.panes()[0])
+        active = {each.binding.id for each in self.active_bindings.values()}
+        commands = [
+            Choice(binding.tooltip, partial(run_binding, self, binding), self.bench.key(binding))
+            for group in (*self.KEY_GROUPS, keys.EVERYWHERE)
+            for binding in group.members
+            if binding.id in active and binding is not keys.PALETTE
+        ]
+        themes = [
+            Choice(f"Theme: {name}", partial(self._use_theme, name)) for name in self.app.available_themes
+        ]
+        Menu(self.bench, "Commands", [*commands, *themes], prompt="Type to find a command").open()
+
+    def _use_theme(self, name: str) -> None:
+        self.app.theme = name
+        self.bench.toast(f'To keep this theme, set ui.theme to "{name}" in the config.')
+
+    def _all_hints(self) -> Sequence[Hint]:
+        if self.focused not in self.panes():
+            return self.hints()
+        reading = self.bench.pulse.reading
+        if reading and reading.in_force:
+            return (keys.PAUSE, "resume"), *self.hints(), keys.PALETTE, keys.QUIT, keys.HELP
+        return *self.hints(), keys.PAUSE, keys.PALETTE, keys.QUIT, keys.HELP
+
+    def _store_changed(self, own: bool, go_to: str | None) -> None:
+        self.refresh_bars()
+        if self.bench.pulse.reading:
+            self.reload(own, go_to)
+
+    def _show_progress(self) -> None:
+        was_busy, self._busy = self._busy, bool(self.bench.pulse.progress or self.bench.calls.writing)
+        if was_busy or self._busy:
+            self.refresh_bars()

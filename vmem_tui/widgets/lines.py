@@ -1,0 +1,75 @@
+"""The base of everything that scrolls. It draws only the lines in view, so its length costs nothing."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.binding import BindingType
+from textual.content import Content
+from textual.strip import Strip
+from textual.visual import Visual
+from textual.widget import Widget
+
+from vmem_tui import keys
+
+_WHEEL_LINES = 3
+
+
+class Lines(Widget, can_focus=True, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = keys.MOVING.bindings
+    ALLOW_SELECT = False
+
+    total = 0
+    top = 0
+
+    @property
+    def line_width(self) -> int:
+        """The last column is the scroll bar's."""
+        return max(self.size.width - 1, 1)
+
+    def line_at(self, index: int) -> Content:
+        """Also asked for the blank lines past the end."""
+        raise NotImplementedError
+
+    def action_step(self, lines: int) -> None:
+        self.scroll_lines(lines)
+
+    def action_page(self, pages: int) -> None:
+        self.action_step(pages * max(self.size.height - 1, 1))
+
+    def action_top(self) -> None:
+        self.action_step(-self.total)
+
+    def action_bottom(self) -> None:
+        self.action_step(self.total)
+
+    def scroll_lines(self, lines: int) -> None:
+        self.top = max(0, min(self.top + lines, self.total - self.size.height))
+        self.refresh()
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        event.stop()
+        self.scroll_lines(_WHEEL_LINES)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        event.stop()
+        self.scroll_lines(-_WHEEL_LINES)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and offset.x >= self.line_width:
+            self.scroll_lines(round(offset.y / max(self.size.height - 1, 1) * self.total) - self.top)
+
+    def render_line(self, y: int) -> Strip:
+        text = self.line_at(self.top + y).truncate(self.line_width, pad=True)
+        drawn = Content.assemble(text, ("▐" if self._on_thumb(y) else " ", "$frame"))
+        # Twice the width, so that Textual never wraps the line by its own measure.
+        [strip] = Visual.to_strips(self, drawn, 2 * self.size.width + 2, 1, self.visual_style)
+        return strip.adjust_cell_length(self.size.width, self.rich_style)
+
+    def _on_thumb(self, y: int) -> bool:
+        height = self.size.height
+        if self.total <= height:
+            return False
+        length = max(1, height * height // self.total)
+        start = round((height - length) * self.top / (self.total - height))
+        return start <= y < start + length

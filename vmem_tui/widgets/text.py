@@ -1,0 +1,62 @@
+"""Turning stored text into something safe to draw. Nothing here reads markup."""
+
+import re
+from collections.abc import Iterator
+
+from rich.cells import cell_len, chop_cells
+from textual.content import Content
+
+from vmem.text.display import one_line, visible
+from vmem.text.scripts import CJK
+
+_CLOSERS = "，。、；：！？）》」』”’"
+_UNBREAKABLE = re.compile(rf"(?:[{CJK}][{_CLOSERS}]*|[^ {CJK}]+) *| +")
+
+
+def plain(text: str, style: str = "") -> Content:
+    return Content.assemble((visible(text).expandtabs(4), style))
+
+
+def line(text: str, style: str = "") -> Content:
+    return Content.assemble((one_line(text, 300), style))
+
+
+def muted(text: str) -> Content:
+    return plain(text, "$muted")
+
+
+def heading(text: str) -> Content:
+    return plain(text, "bold $primary")
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """One line of `width` cells with `right` at its end. `left` gives way, down to half the line."""
+    right = right.truncate(max(width // 2, width - left.cell_length - 1, 1), ellipsis=True)
+    room = max(width - right.cell_length - bool(right), 1)
+    left = left.truncate(room, ellipsis=True)
+    return Content.assemble(left, " " * (width - left.cell_length - right.cell_length), right)
+
+
+def wrap(content: Content, width: int) -> list[Content]:
+    """Break at spaces and between Chinese characters, which Textual treats as one long word."""
+    return [
+        piece
+        for paragraph in content.split(allow_blank=True)
+        for piece in paragraph.divide(list(_breaks(paragraph.plain, max(width, 2))))
+    ]
+
+
+def _breaks(text: str, width: int) -> Iterator[int]:
+    used = 0
+    for word in _UNBREAKABLE.finditer(text):
+        start, bare = word.start(), word[0].rstrip(" ")
+        size = cell_len(bare)
+        if used and used + size > width:
+            yield start
+            used = 0
+        if size > width:
+            *full, bare = chop_cells(bare, width)
+            for piece in full:
+                start += len(piece)
+                yield start
+        used += cell_len(text[start : word.end()])

@@ -1,0 +1,209 @@
+"""A list of any length that holds only the rows near its cursor."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Generic
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+
+from vmem_tui.runtime.calls import Calls
+from vmem_tui.widgets.lines import Lines
+from vmem_tui.widgets.reader import BLANK, Block, lay_out
+from vmem_tui.widgets.sources import REACH, R, Source, Window
+
+_NEIGHBOURS_SOUGHT = 20
+
+
+class VirtualList(Lines, Generic[R]):
+    """Through every reload the cursor stays on its row and, if the list can scroll, on its screen line."""
+
+    class Changed(Message):
+        """The cursor, the rows or the selection changed."""
+
+        def __init__(self, rows: Lines) -> None:
+            super().__init__()
+            self.rows = rows
+
+    class Clicked(Message):
+        def __init__(self, rows: Lines, *, twice: bool) -> None:
+            super().__init__()
+            self.rows = rows
+            self.twice = twice
+
+    def __init__(
+        self,
+        calls: Calls,
+        draw: Callable[[R, int], Content],
+        *,
+        id: str | None = None,
+        classes: str = "",
+        stay_at_top: bool = False,
+    ) -> None:
+        """`draw` is given a row and a width. With `stay_at_top`, rows that arrive above scroll into view."""
+        super().__init__(id=id, classes=classes)
+        self.cursor = 0
+        self.selected: dict[str, None] = {}
+        self.when_empty: Callable[[], Sequence[Block]] = tuple
+        self.arrived_above = 0
+        """Rows that were added out of sight since the list was last at its top."""
+        self._calls = calls
+        self._draw = draw
+        self._stay_at_top = stay_at_top
+        self._source: Source[R] | None = None
+        self._window: Window[R] | None = None
+        self._leaving: set[str] = set()
+        self._go_to: str | None = None
+        self._from_start = False
+        self._generation = 0
+
+    @property
+    def current(self) -> R | None:
+        return self._window.at(self.cursor) if self._window else None
+
+    @property
+    def position(self) -> str:
+        return f"{self.cursor + 1:,} of {self.total:,}" if self.total else ""
+
+    def show(self, source: Source[R], *, go_to: str | None = None) -> None:
+        """Start on other rows. The old ones stay in view until the new ones come."""
+        self._source, self._from_start, self._go_to = source, True, None
+        self.selected = {}
+        self.reload(urgent=True, go_to=go_to)
+
+    def show_rows(self, rows: Sequence[R], *, go_to: str | None = None, from_start: bool = False) -> None:
+        """Show rows that are at hand already."""
+        self._source, self._go_to, self._from_start = None, go_to, from_start
+        self._generation += 1
+        self._take(Window(len(rows), 0, rows))
+
+    def reload(self, *, urgent: bool = False, go_to: str | None = None) -> None:
+        """When `urgent`, reads in flight are out of date, and later keys wait for this one."""
+        if (source := self._source) is None:
+            return
+        self._generation += urgent
+        self._go_to = go_to or self._go_to
+        generation, total, seek = self._generation, self.total, self._sought()
+        around = 0 if self._from_start else self.cursor
+
+        def arrived(window: Window[R]) -> None:
+            if generation != self._generation:
+                return
+            if (now_sought := self._sought()) != seek and window.find(now_sought[:1]) is None and now_sought:
+                self.reload(urgent=urgent)  # The cursor has moved on, out of these rows.
+            else:
+                self._take(window)
+
+        hold_keys = urgent or (self.total > 0 and self.current is None)
+        self._calls.read(self, lambda: source.window(around, total, seek), arrived, hold_keys=hold_keys)
+
+    def take_out(self, ids: Collection[str]) -> Callable[[], None]:
+        """Hide rows that a write is about to remove. Call what this returns once the write has ended."""
+        self._leaving.update(ids)
+        if self._window:
+            self._take(self._window)
+        return lambda: self._leaving.difference_update(ids)
+
+    def toggle_selected(self) -> None:
+        if row := self.current:
+            if row.id in self.selected:
+                del self.selected[row.id]
+            else:
+                self.selected[row.id] = None
+            self.action_step(1)
+
+    def select(self, ids: Collection[str]) -> None:
+        self.selected = dict.fromkeys(ids)
+        self._changed()
+
+    def select_all(self) -> None:
+        if source := self._source:
+            self._calls.read(
+                (self, "all"),
+                source.ids,
+                lambda ids: self.select(ids) if source is self._source else None,
+                hold_keys=True,
+            )
+
+    def action_step(self, lines: int) -> None:
+        self.cursor += lines
+        self._moved()
+
+    def scroll_lines(self, lines: int) -> None:
+        super().scroll_lines(lines)
+        self.cursor = max(self.top, min(self.cursor, self.top + self.size.height - 1))
+        self._moved()
+
+    def on_resize(self) -> None:
+        self._keep_cursor_in_view()
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and offset.x < self.line_width and self.top + offset.y < self.total:
+            self.action_step(self.top + offset.y - self.cursor)
+            self.post_message(self.Clicked(self, twice=event.chain > 1))
+
+    def line_at(self, index: int) -> Content:
+        if self._window is None:
+            return BLANK
+        if not self.total:
+            lines = lay_out(self.when_empty(), self.line_width - 1)
+            return Content(" ") + lines[index] if index < len(lines) else BLANK
+        if (row := self._window.at(index)) is None:
+            return Content.assemble((" …", "$muted")) if index < self.total else BLANK
+        mark = ("▌", "$accent") if row.id in self.selected else " "
+        drawn = Content.assemble(mark, self._draw(row, self.line_width - 1))
+        drawn = drawn.truncate(self.line_width, ellipsis=True, pad=True)
+        if index == self.cursor:
+            active = self.has_focus or not self.can_focus
+            return drawn.stylize_before("bold on $cursor" if active else "on $surface")
+        return drawn.stylize_before("$accent") if row.id in self.selected else drawn
+
+    def _sought(self) -> list[str]:
+        """Where the cursor should land: the row asked for, else its own, else the next that is left."""
+        wanted = [self._go_to] if self._go_to else []
+        if self._from_start or not self._window:
+            return wanted
+        near = map(self._window.at, range(self.cursor, self.cursor + _NEIGHBOURS_SOUGHT))
+        return wanted + [row.id for row in near if row] if self.current else wanted
+
+    def _take(self, window: Window[R]) -> None:
+        rows = [row for row in window.rows if row.id not in self._leaving]
+        window = Window(window.total - len(window.rows) + len(rows), window.offset, rows)
+        found = window.find(self._sought())
+        if self._from_start:
+            self.cursor, self.top, self.arrived_above = found or 0, 0, 0
+        elif found is not None:
+            sent_there = self._go_to is not None and window.find([self._go_to]) is not None
+            if not sent_there and not (self._stay_at_top and self.top == 0):
+                self.top += found - self.cursor
+                self.arrived_above += max(0, min(found - self.cursor, window.total - self.total))
+            self.cursor = found
+        self._window, self.total, self._go_to, self._from_start = window, window.total, None, False
+        if window.total == len(rows):
+            self.selected = {row.id: None for row in rows if row.id in self.selected}
+        self._moved()
+
+    def _moved(self) -> None:
+        self._keep_cursor_in_view()
+        if window := self._window:
+            ahead = (max(0, self.cursor - REACH // 2), min(self.total - 1, self.cursor + REACH // 2))
+            if self.total and not all(map(window.at, ahead)):
+                self.reload()
+        self._changed()
+
+    def _keep_cursor_in_view(self) -> None:
+        self.cursor = max(0, min(self.cursor, self.total - 1))
+        if height := self.size.height:
+            self.top = max(0, self.cursor - height + 1, min(self.top, self.cursor, self.total - height))
+        self.arrived_above = min(self.arrived_above, self.top)
+
+    def _changed(self) -> None:
+        self.refresh()
+        self.post_message(self.Changed(self))

@@ -1,0 +1,91 @@
+"""What every screen works with: the engine, the way to call it, the keys, and toasts."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from textual.app import App
+from textual.binding import Binding
+from textual.content import Content
+from textual.notifications import SeverityLevel
+
+from vmem.engine import Engine
+from vmem.errors import VmemError
+from vmem.model.revision import Caller
+from vmem.text.display import visible
+from vmem_tui import keys
+from vmem_tui.keymap import Keymap
+from vmem_tui.runtime.calls import Calls, OnFailure
+from vmem_tui.runtime.pulse import Pulse
+
+T = TypeVar("T")
+CALLER = Caller("person", "tui")
+_LONGEST_TOAST = 600
+
+
+class Workbench:
+    def __init__(self, app: App[Any], engine: Engine, keymap: Keymap, *, demo: bool) -> None:
+        self.app = app
+        self.engine = engine
+        self.keymap = keymap
+        self.demo = demo
+        self.calls = Calls(app.call_later, self.report)
+        self.pulse = Pulse(engine, self.calls, self.report, lambda: self.on_change(False, None))
+        self.on_change: Callable[[bool, str | None], None] = lambda _own, _record_id: None
+        """Set by the open tab. Told whether the change was made here, and the record to go to."""
+        self._last_error = ""
+
+    def key(self, binding: Binding) -> str:
+        return self.keymap.label(binding)
+
+    def hint(self, binding: Binding, words: str = "") -> Content:
+        return Content.assemble((self.key(binding), "bold $primary"), " ", words or binding.description)
+
+    def toast(self, message: str, severity: SeverityLevel = "information") -> None:
+        """A toast takes the place of the one before, but good news does not sweep an error away."""
+        if severity == "error" or not self._last_error:
+            self.app.clear_notifications()
+        self._last_error = message if severity == "error" else ""
+        seconds = 4 + min(len(message), _LONGEST_TOAST) / 25
+        self.app.notify(visible(message[:_LONGEST_TOAST]), severity=severity, timeout=seconds, markup=False)
+
+    def report(self, error: VmemError) -> None:
+        self.toast(str(error), "error")
+
+    def undoable(self, message: str) -> str:
+        return f"{message[:1].upper()}{message[1:]}  ·  {self.key(keys.UNDO)} undoes"
+
+    def act(
+        self,
+        work: Callable[[], T],
+        describe: Callable[[T], str],
+        *,
+        go_to: Callable[[T], str | None] = lambda _: None,
+        failed: OnFailure | None = None,
+        finished: Callable[[], None] = lambda: None,
+        typed: str = "",
+    ) -> None:
+        """Make a change, say what happened in a toast, and show the result."""
+
+        def refresh(record_id: str | None) -> None:
+            finished()
+            self.on_change(True, record_id)
+            self.pulse.poll(hold_keys=True)
+
+        def done(result: T) -> None:
+            self.toast(describe(result))
+            refresh(go_to(result))
+
+        def fail(error: VmemError) -> None:
+            (failed or self.report)(error)
+            refresh(None)
+
+        self.calls.write(work, done, failed=fail, typed=typed)
+
+    def finish(self, on_wait: Callable[[], None]) -> list[str]:
+        """After the screen has closed: end the writes in flight, and return any failures among them."""
+        self.pulse.stop()
+        if self.calls.writing:
+            on_wait()
+        failures = self.calls.finish()
+        self.engine.visits.record()
+        return failures
