@@ -22,8 +22,16 @@ def test_the_notes_are_sent_as_bounded_data():
 
 
 @pytest.mark.parametrize(
-    "reply", ["quota reached", [], {"advice": " "}, {"advice": 1}, {"advice": "<the sentence>"}]
+    "reply",
+    [
+        "quota reached",
+        [],
+        {"advice": " "},
+        {"advice": 1},
+        {"advice": "Port 8080"},
+        {"advice": "<the sentence>"},
+    ],
 )
 def test_rubbish_is_not_shown_as_advice(reply):
     with pytest.raises(ProviderError):
-        advise(ScriptedChat(reply), "a", "b")
+        advise(ScriptedChat(reply), "Port 8080", "Port 9090")

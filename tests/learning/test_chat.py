@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.chat import ScriptedChat
 from vmem.backends.sqlite.backend import SqliteBackend
-from vmem.errors import ProviderError
-from vmem.learning.chat import BudgetedChat, BudgetSpentError, ChatUsage, UnbilledError
+from vmem.errors import ProviderError, UnbilledError
+from vmem.learning.chat import BudgetedChat, BudgetSpentError, ChatUsage
 from vmem.model.clock import now
 
 

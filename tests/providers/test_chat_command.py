@@ -7,8 +7,7 @@ import psutil
 import pytest
 
 from vmem.config.guard import INSIDE_SUMMARIZER
-from vmem.errors import ProviderError
-from vmem.learning.chat import UnbilledError
+from vmem.errors import ProviderError, UnbilledError
 from vmem.providers.chat.command import CommandChat
 
 

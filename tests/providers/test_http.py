@@ -9,8 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.chat import Answer, MockServer, refusal
-from vmem.errors import ProviderError
-from vmem.learning.chat import UnbilledError
+from vmem.errors import ProviderError, UnbilledError
 from vmem.providers import http
 from vmem.providers.http import JsonEndpoint
 

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from vmem.errors import ProviderError, StoreError
+from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import from_millis, now, to_millis
 from vmem.ports.providers import ChatProvider, Completion
 from vmem.ports.storage import VectorBackend
@@ -24,10 +24,6 @@ _log = logging.getLogger(__name__)
 
 class BudgetSpentError(ProviderError):
     """The call was not made, because it could pass the daily cap."""
-
-
-class UnbilledError(ProviderError):
-    """The model never ran: its server was unreachable or refused, or its command did not start."""
 
 
 @dataclass(frozen=True, slots=True)

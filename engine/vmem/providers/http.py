@@ -13,8 +13,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from vmem.errors import ProviderError
-from vmem.learning.chat import UnbilledError
+from vmem.errors import ProviderError, UnbilledError
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
 

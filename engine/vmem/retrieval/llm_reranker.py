@@ -42,7 +42,7 @@ class LlmReranker:
         except VmemError as error:
             _log.warning("The LLM reranker kept the raw-score order: %s", error)
             return ranked
-        except Exception:  # A third party's provider must not take search down with it.
+        except Exception:  # noqa: BLE001  A third party's provider must not take search down with it.
             _log.warning("The LLM reranker kept the raw-score order.", exc_info=True)
             return ranked
         order = dict.fromkeys([*chosen, *range(len(head))])

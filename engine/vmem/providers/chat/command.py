@@ -12,8 +12,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from vmem.config.guard import INSIDE_SUMMARIZER
-from vmem.errors import InvalidInputError, ProviderError
-from vmem.learning.chat import UnbilledError
+from vmem.errors import InvalidInputError, ProviderError, UnbilledError
 from vmem.ports.providers import Completion
 from vmem.text.cleaning import clean, decode
 from vmem.text.display import one_line

@@ -2,33 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from vmem.text.comparison import lexicon, quantities
+from vmem.text.comparison import lexicon
 from vmem.text.comparison.quantities import Quantity, read_quantity
-from vmem.text.scripts import CJK
-from vmem.text.stop_words import CHINESE_STOP_CHARACTERS, STOP_WORDS
-from vmem.text.terms import query_terms
+from vmem.text.comparison.vocabulary import CHINESE, keys_of, look_up, rival_groups, token_pattern
 
 Part = Literal["subject", "value", "circumstance"]
 
-_IS_CJK = re.compile(f"[{CJK}]").match
-_IS_NAME = re.compile(r".+[A-Z]|.*[\d_./@]|--").match
-_CLASSES = {
-    "filler": lexicon.FILLERS,
-    "verb": lexicon.VERBS,
-    "change": lexicon.CHANGES,
-    "link": lexicon.LINKS,
-    "preposition": lexicon.PREPOSITIONS,
-    "circumstance": lexicon.CIRCUMSTANCES,
-    "negation": lexicon.NEGATIONS,
-    "contrast": lexicon.CONTRASTS,
-    "condition": lexicon.CONDITIONS,
-    "break": lexicon.CLAUSE_BREAKS,
-    "earlier": lexicon.EARLIER,
-    "later": lexicon.LATER,
-}
+_IDENTIFIER = re.compile(r".+[A-Z]|.*[\d_./@]|--")
+_PIECE = re.compile("[^-]+")
 
 
 class Word(NamedTuple):
@@ -41,22 +24,32 @@ class Word(NamedTuple):
     name: bool
     verb: bool
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.shown)
+
 
 @dataclass(slots=True)
 class Claim:
     text: str
+    tokens: list[str] = field(default_factory=list)
+    """The key of every word, number and pause."""
     words: list[Word] = field(default_factory=list)
+    """Those that carry subject matter."""
     keys: set[str] = field(default_factory=set)
     numbers: list[Quantity] = field(default_factory=list)
-    labels: set[str] = field(default_factory=set)
+    labels: list[str] = field(default_factory=list)
     """Numbers that name a thing, as in `step 3`."""
     denials: dict[int, str] = field(default_factory=dict)
     """For each negative clause, the word that makes it so."""
     order: tuple[set[str], set[str]] | None = None
     """What comes first, and what second."""
+    verb: str = ""
+    """The key of the first verb that was recognised."""
     conditional: bool = False
     changed: bool = False
-    open_ended: bool = False
+    event: bool = False
+    """It tells what once happened, not what holds."""
 
 
 def weight(keys: set[str]) -> float:
@@ -64,56 +57,18 @@ def weight(keys: set[str]) -> float:
     return sum(0.5 if len(key) == 1 else 1 for key in keys)
 
 
-@lru_cache(maxsize=2048)
 def read_claim(sentence: str) -> Claim:
     return _Reader(sentence).read()
-
-
-@lru_cache(maxsize=16_384)
-def key_of(word: str) -> str:
-    """The form in which words are compared: inflections and listed synonyms fall together."""
-    stem = _stem(word)
-    return _synonyms().get(stem, stem)
-
-
-def _stem(word: str) -> str:
-    lower = word.casefold()
-    return next(iter(query_terms(lower))) if lower.isascii() and lower.isalpha() else lower
-
-
-@cache
-def _synonyms() -> dict[str, str]:
-    choices = (choice for group in lexicon.RIVALS for choice in group)
-    return {_stem(word): _stem(choice[0]) for choice in choices for word in choice}
-
-
-@cache
-def _classes() -> dict[str, str]:
-    return {_stem(word): name for name, words in _CLASSES.items() for word in words}
-
-
-@cache
-def _keys(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(map(key_of, words))
-
-
-@cache
-def _token_pattern() -> re.Pattern[str]:
-    listed = {*_classes(), *_synonyms(), *lexicon.CHINESE_WORDS}
-    chinese = sorted((word for word in listed if len(word) > 1 and _IS_CJK(word)), key=len, reverse=True)
-    letter = rf"[^\W{CJK}]"
-    return re.compile(
-        rf"(?=[{CJK}])(?P<chinese>{'|'.join(chinese)})|{quantities.PATTERN}"
-        rf"|(?P<word>[{CJK}]|(?:--|[/.@])?{letter}++(?:[-./:]{letter}++)*+[+#]*)|(?P<pause>[,;:()—]| - )"
-    )
 
 
 class _Reader:
     def __init__(self, sentence: str) -> None:
         self._claim = Claim(sentence)
+        self._chinese = bool(CHINESE.search(sentence))
         self._part: Part = "subject"
         self._clause = 0
         self._denying = False
+        self._replacing = False
         self._previous = ""
         """The class of the last token."""
         self._turn: tuple[int, bool] | None = None
@@ -121,15 +76,17 @@ class _Reader:
 
     def read(self) -> Claim:
         claim = self._claim
-        for token in _token_pattern().finditer(claim.text):
+        for token in token_pattern().finditer(claim.text):
             if token["pause"]:
                 self._start_clause()
-                self._previous = "pause"
+                key, kind = ",", "pause"
             elif token["amount"]:
-                self._number(token)
-                self._previous = "number"
+                key, kind = self._number(token), "number"
             else:
-                self._previous = self._word(token[0], token.start())
+                key, kind = look_up(token[0])
+                kind = self._word(token[0], token.start(), key, kind)
+            claim.tokens.append(key)
+            self._previous = kind
         claim.keys = {word.key for word in claim.words}
         if self._turn:
             self._set_order(*self._turn)
@@ -139,101 +96,125 @@ class _Reader:
         self._clause += 1
         self._denying = False
 
-    def _number(self, token: re.Match[str]) -> None:
+    def _deny(self, cue: str) -> None:
+        if self._clause in self._claim.denials:
+            self._claim.conditional = True  # Two denials make a requirement.
+        self._claim.denials[self._clause] = cue
+        self._denying = True
+
+    def _number(self, token: re.Match[str]) -> str:
         claim = self._claim
         quantity = read_quantity(token["amount"], token["unit"], token[0])
         if self._is_label(token, quantity):
-            claim.labels.add(quantity.digits)
-            return
-        if self._previous != "from" and not (self._denying and claim.numbers):
+            claim.labels.append(quantity.digits)
+            return quantity.digits
+        superseded = self._denying and (claim.changed or claim.numbers)
+        if not superseded:
             claim.numbers.append(quantity)
         if claim.words and self._part == "subject":
             self._part = "value"
+        return quantity.digits
 
     def _is_label(self, token: re.Match[str], quantity: Quantity) -> bool:
-        text = self._claim.text
-        if text[: token.start()].endswith(("#", "第", "第 ")) or text[token.end() :].lstrip().startswith(
-            "号"
-        ):
+        before = self._claim.text[: token.start()].rstrip()
+        if before.endswith(("#", "第")):
             return True
         if token["unit"] or not token[0][-1].isdigit():
             return False
         if not self._claim.words:
             return self._part == "subject" and self._previous in ("", "circumstance")
         last = self._claim.words[-1]
-        if self._previous != "word" or last.key in _keys(lexicon.VERSIONED):
+        if self._previous != "word" or last.key in keys_of(lexicon.VERSIONED):
             return False
-        if last.key in _keys(lexicon.LABELS):
+        if last.key in keys_of(lexicon.LABELS):
             return True
-        if _IS_CJK(last.key):
-            return self._part == "subject" and not text[: token.start()].rstrip().endswith(("端口", "版本"))
-        return quantity.digits.isdigit() and not (last.name and self._part != "subject")
+        if self._part == "subject":
+            return not before.endswith(("端口", "版本", "端口号", "版本号", "默认"))
+        return not (self._chinese or last.name or last.verb) and quantity.digits.isdigit()
 
-    def _word(self, shown: str, start: int) -> str:
-        claim, key = self._claim, key_of(shown)
-        kind = _classes().get(key, "word")
-        if kind in ("link", "verb", "change", "negation") and self._part == "subject":
-            # A listed verb that opens the sentence is an order. Later in a first noun phrase it ends the subject.
+    def _word(self, shown: str, start: int, key: str, kind: str) -> str:
+        claim, lower = self._claim, shown.casefold()
+        if kind == "word" and self._previous == "link" and lower.endswith("ed"):
+            kind = "verb"
+        if lower in lexicon.EVENTS and not claim.verb:
+            claim.event = True
+        elif kind in ("link", "verb", "change") and not claim.verb:
+            claim.verb = key
+            claim.event &= kind != "link"  # "Failed jobs are retried"
+        if kind in ("link", "verb", "change", "negation", "preposition") and self._part == "subject":
             self._part = "value"
-            claim.open_ended = key in _keys(lexicon.OPEN_LINKS)
         if kind in ("word", "verb"):
-            if shown.casefold() in STOP_WORDS or shown in CHINESE_STOP_CHARACTERS:
-                return self._previous if self._previous in ("verb", "link", "from") else "filler"
             self._add(key, shown, start, verb=kind == "verb")
-        elif kind == "negation":
-            self._deny(shown)
-        elif kind == "contrast" or (key == "over" and "prefer" in claim.text.casefold()):
+        elif kind in ("stop", "filler"):
+            return self._previous if self._previous in ("verb", "link") else "filler"
+        else:
+            self._grammar(lower, kind)
+        return kind
+
+    def _grammar(self, word: str, kind: str) -> None:
+        claim = self._claim
+        if kind == "negation":
+            self._deny(word)
+        elif kind == "contrast" or (word == "over" and claim.verb == "prefer"):
             claim.conditional |= self._clause in claim.denials
             self._start_clause()
-            self._deny(shown)
+            self._deny(word)
         elif kind == "condition":
             claim.conditional = True
         elif kind == "break":
             self._start_clause()
         elif kind == "change":
             claim.changed = True
+            if word.startswith("replace"):
+                self._start_replacing()
         elif kind in ("earlier", "later"):
             self._turn = self._turn or (len(claim.words), kind == "earlier")
-            self._part = "circumstance" if shown.isascii() else self._part
-        elif kind == "circumstance" and self._part == "value" and self._previous in ("word", "number"):
-            last = claim.words[-1].shown if claim.words else ""
-            self._part = "value" if last.endswith("ed") else "circumstance"
+            self._part = "circumstance" if word.isascii() else self._part
+        elif kind == "circumstance":
+            if self._replacing:
+                self._start_clause()
+            if self._part == "value" and self._previous in ("word", "number"):
+                self._part = "circumstance"
         elif kind == "preposition":
-            return self._preposition(shown)
-        return kind
+            self._preposition(word)
 
-    def _preposition(self, shown: str) -> str:
+    def _start_replacing(self) -> None:
+        """In "X replaced Y" and "replaced Y with X", Y is denied."""
+        claim = self._claim
+        claim.words = [
+            word._replace(part="value", name=True) if word.start == 0 else word for word in claim.words
+        ]
+        self._replacing = True
+        self._start_clause()
+        self._deny("")
+
+    def _preposition(self, word: str) -> None:
         self._part = "value"
-        if self._claim.changed and shown in ("from", "to"):
+        if self._replacing or (self._claim.changed and word in ("from", "to")):
             self._start_clause()
-            if shown == "from":
-                self._deny(shown)
-                return "from"
-        return "preposition"
-
-    def _deny(self, shown: str) -> None:
-        if self._clause in self._claim.denials:
-            self._claim.conditional = True  # Two denials make a requirement.
-        self._claim.denials[self._clause] = shown
-        self._denying = True
+            if word == "from":
+                self._deny("")
 
     def _add(self, key: str, shown: str, start: int, *, verb: bool) -> None:
-        text = self._claim.text
-        if _IS_CJK(key):
-            pieces, name = [(character, character, start + at) for at, character in enumerate(key)], False
-        else:
-            beside_chinese = not text.isascii() and shown.isascii() and bool(re.search(f"[{CJK}]", text))
-            name = beside_chinese or bool(_IS_NAME(shown)) or (start > 0 and shown[0].isupper())
-            name = name or text[start - 1 : start] == "`"
-            pieces = [(key, shown, start)]
-            if "-" in shown and not name and key not in _synonyms():
+        name = False
+        pieces = [(key, shown, start)]
+        listed = key in rival_groups()
+        if not listed and CHINESE.match(shown):
+            pieces = [(character, shown[at : at + 1], start + at) for at, character in enumerate(key)]
+        elif not listed:
+            name = self._chinese or (start > 0 and (shown[0].isupper() or self._claim.text[start - 1] == "`"))
+            name = name or (not (shown.isalpha() and shown[1:].islower()) and bool(_IDENTIFIER.match(shown)))
+            # Tools are often in lower case: "formatted with ruff".
+            name = name or (self._claim.tokens[-1:] in (["with"], ["via"]) and not verb)
+            if "-" in shown and not name:
                 pieces = [
-                    (key_of(piece[0]), piece[0], start + piece.start())
-                    for piece in re.finditer("[^-]+", shown)
+                    (look_up(piece[0])[0], piece[0], start + piece.start())
+                    for piece in _PIECE.finditer(shown)
                 ]
-        self._claim.words += (
-            Word(*piece, self._part, self._clause, self._denying, name, verb) for piece in pieces
-        )
+        for piece in pieces:
+            self._claim.words.append(
+                Word(*piece, self._part, self._clause, self._denying, name, verb and not name)
+            )
 
     def _set_order(self, place: int, in_order: bool) -> None:
         words = self._claim.words

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_SCALES = {
+_SCALES: dict[str, dict[float, str]] = {
     "time": {
         0.001: "ms millisecond 毫秒",
         1: "s sec second 秒钟 秒",
@@ -25,16 +25,11 @@ _UNITS = {
     for scale, units in scales.items()
     for unit in units.split()
 }
-_SPELLED = dict(
-    zip(
-        "zero one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty sixty".split(),
-        (*range(13), 15, 20, 30, 60),
-        strict=True,
-    )
-)
+_NUMERALS = "zero one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty sixty"
+_SPELLED = dict(zip(_NUMERALS.split(), (*range(13), 15, 20, 30, 60), strict=True))
 _CHINESE_DIGITS = {**{digit: value for value, digit in enumerate("零一二三四五六七八九")}, "两": 2}
 _CHINESE_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
-_NEARLY = 0.03
+_NEARLY = 0.025
 """A year is not quite twelve of the months above, nor a gigabyte a thousand megabytes."""
 
 
@@ -47,8 +42,9 @@ _CHINESE_UNIT = f"个?(?:{_any_of([unit for unit in _UNITS if not unit.isascii()
 _DIGITS = r"\d{1,18}+(?:(?:,\d{3}(?!\d)|[.:/-]\d{1,9}+){1,6}+)?"
 PATTERN = (
     rf"(?P<amount>v?{_DIGITS}(?: ?[万亿])?|(?i:{_any_of(list(_SPELLED))})\b"
-    rf"|(?i:an?)(?= (?:hour|day|week|month|year)\b)|(?:半|[零一二两三四五六七八九十百千万]{{1,9}})(?={_CHINESE_UNIT}))"
-    rf"(?:[ -]?(?P<unit>{_LATIN_UNIT}|{_CHINESE_UNIT})|(?![A-Za-z0-9_]))"
+    rf"|(?i:an?)(?= (?:hour|day|week|month|year)\b)"
+    rf"|(?:半|[零一二两三四五六七八九十百千万]{{1,9}})(?={_CHINESE_UNIT}))"
+    rf"(?:[ -]?(?P<unit>{_LATIN_UNIT}|{_CHINESE_UNIT})|(?:st|nd|rd|th|px|x)?(?![A-Za-z0-9_]))"
 )
 
 
@@ -57,19 +53,19 @@ class Quantity(NamedTuple):
     value: float | None
     """None for a version or a date, which only `digits` describes."""
     digits: str
+    scale: float
     shown: str
 
     def equals(self, other: "Quantity") -> bool:
         if self.dimension == other.dimension == "count":
             short, long = sorted((self.digits, other.digits), key=len)
-            if long.startswith(f"{short}."):  # Python 3.12.1 is a Python 3.12.
-                return short != "0"
+            if long.startswith(f"{short}.") and short != "0":  # Python 3.12.1 is a Python 3.12.
+                return True
             if "." in short:  # Python 3.1 is not Python 3.10.
                 return short == long
         if self.value is None or other.value is None:
             return self.digits == other.digits
-        converted = self.dimension in ("time", "size") and self.digits != other.digits
-        slack = _NEARLY * self.value if converted and self.shown[-2:] != other.shown[-2:] else 0
+        slack = _NEARLY * self.value if self.scale != other.scale else 0
         return self.dimension == other.dimension and abs(self.value - other.value) <= slack
 
 
@@ -82,9 +78,10 @@ def read_quantity(amount: str, unit: str | None, shown: str) -> Quantity:
     if dimension == "clock" or re.fullmatch(r"\d\d?:\d\d", amount):
         hour, _, minute = amount.partition(":")
         # On a twelve-hour dial, since 下午三点 and 15:00 are one time.
-        return Quantity("clock", (_value(hour) or 0) % 12 * 60 + (_value(minute or "0") or 0), amount, shown)
+        minutes = (_value(hour) or 0) % 12 * 60 + (_value(minute or "0") or 0)
+        return Quantity("clock", minutes, amount, scale, shown)
     value = _value(amount)
-    return Quantity(dimension, None if value is None else value * scale, amount, shown)
+    return Quantity(dimension, None if value is None else value * scale, amount, scale, shown)
 
 
 def _value(amount: str) -> float | None:

@@ -1,5 +1,4 @@
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,18 +7,18 @@ from typing import Literal
 
 from vmem.text.comparison import lexicon
 from vmem.text.comparison.claims import Claim, read_claim, weight
-from vmem.text.comparison.differences import about_different_things, disagreement, numbers_match, overlap
-from vmem.text.scripts import CJK
+from vmem.text.comparison.differences import Pair, numbers_match, overlap
+from vmem.text.comparison.vocabulary import CHINESE, plainly
 
-MIN_COSINE = 0.75
-_SAME_COSINE = 0.84
+MIN_COSINE = 0.70
+_CLOSE_COSINE = 0.82
+_SAME_COSINE = 0.86
 _TRANSLATION_COSINE = 0.82
 _LONGEST_SENTENCE = 400
 _COMMON_WORD = 8
 """A word in more sentences than this does not help to pair them, which keeps long texts linear."""
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。!?])(?![\x21-\x7e])|(?<=。)|\n")
-_CHINESE = re.compile(f"[{CJK}]")
 _LATIN_WORD = re.compile("[a-z0-9]+")
 _SETTINGS = {
     word: (number, choice[0])
@@ -54,19 +53,30 @@ def compare(a: str, b: str, cosine: float | None) -> Verdict | None:
         return None
     if left.chinese != right.chinese:
         return _translation(left, right, cosine)
-    if about_different_things(left.claims[0], right.claims[0]) and len(left.claims) > 1 < len(right.claims):
+    return _by_wording(left, right, cosine)
+
+
+def _by_wording(left: _Text, right: _Text, cosine: float | None) -> Verdict | None:
+    several = min(len(left.claims), len(right.claims)) > 1
+    if several and Pair(left.claims[0], right.claims[0]).about_different_things():
         return None  # A title or first sentence says what the rest is about.
+    alone = len(left.claims) == len(right.claims) == 1
+    shared = weight(left.keys & right.keys)
+    surroundings = shared >= max(2, 0.6 * min(weight(left.keys), weight(right.keys)))
     alike = True
     for x, y in _matching_claims(left, right):
-        if about_different_things(x, y):
+        pair = Pair(x, y)
+        if pair.about_different_things():
             alike = False
-        elif _one_claim(x, y, cosine) and (reason := disagreement(x, y)):
+        elif _one_claim(pair, cosine, alone=alone, surroundings=surroundings) and (
+            reason := pair.disagreement()
+        ):
             return Verdict("disagree", reason)
         else:
-            alike &= numbers_match(x, y) and x.labels == y.labels
-    shared = overlap(left.keys, right.keys)
-    if alike and (shared >= 0.85 or (cosine is not None and cosine >= _SAME_COSINE and shared >= 0.6)):
-        return Verdict("same", "they say it in nearly the same words")
+            alike = alike and pair.may_be_same()
+    needed = 0.5 if cosine is not None and cosine >= _SAME_COSINE else 0.85
+    if alike and overlap(left.keys, right.keys) >= needed:
+        return Verdict("same", "they say it in much the same words")
     return None
 
 
@@ -76,9 +86,7 @@ def _read(text: str) -> _Text:
 
 @lru_cache(maxsize=512)
 def _read_short(text: str) -> _Text:
-    text = unicodedata.normalize("NFKC", text).replace("’", "'")
-    text = re.sub(r"(?i)\b(?:ca|wo)n't|n't\b|\bout of\b", " not", text)
-    text = re.sub(r"'(?:s|re|ve|ll|d|m)\b", "", text)
+    text = plainly(text)
     sentences = dict.fromkeys(sentence.strip() for sentence in _SENTENCE_END.split(text))
     pieces = (s[at : at + _LONGEST_SENTENCE] for s in sentences for at in range(0, len(s), _LONGEST_SENTENCE))
     claims = [claim for claim in map(read_claim, pieces) if claim.words]
@@ -87,7 +95,7 @@ def _read_short(text: str) -> _Text:
         group, choice = _SETTINGS[word]
         settings[group].add(choice)
     keys = {key for claim in claims for key in claim.keys}
-    return _Text(claims, keys, settings, bool(_CHINESE.search(text)))
+    return _Text(claims, keys, settings, bool(CHINESE.search(text)))
 
 
 def _settings_differ(a: _Text, b: _Text) -> bool:
@@ -128,9 +136,17 @@ def _best_matches(claims: list[Claim], others: list[Claim]) -> dict[int, int]:
     return best
 
 
-def _one_claim(a: Claim, b: Claim, cosine: float | None) -> bool:
-    """Whether they share enough that a difference is a disagreement."""
-    if a.text.endswith(("?", "!")) or b.text.endswith(("?", "!")):
+def _one_claim(pair: Pair, cosine: float | None, *, alone: bool, surroundings: bool) -> bool:
+    """Whether two sentences share enough that a difference is a disagreement."""
+    if pair.a.text.endswith("?") or pair.b.text.endswith("?"):
         return False
-    shared = weight(a.keys & b.keys)
-    return shared >= 1 and overlap(a.keys, b.keys) >= (0.6 if cosine is None else 0.5)
+    frame = pair.frame_overlap()
+    if alone:
+        # The model vouches for wording that differs.
+        return frame >= (0.6 if cosine is None else 0.3 if cosine >= _CLOSE_COSINE else 0.5)
+    if pair.a.text.endswith("!") and pair.b.text.endswith("!"):
+        return False  # Greetings and cheers.
+    # Among many sentences some match by chance, so either the match or its surroundings must be strong.
+    if pair.shared >= 3 and frame >= 0.7:
+        return True
+    return pair.shared >= 1 and frame >= 0.6 and surroundings
