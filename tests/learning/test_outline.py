@@ -41,6 +41,10 @@ def test_a_session_is_outlined():
         ([("user", "Tomorrow we add paging."), ("assistant", "Understood.")], ("Tomorrow we add paging.",)),
         ([("user", "Next, add paging."), ("assistant", "Paging is in place.")], ()),
         ([("assistant", "Next I'll add paging."), ("user", "ok"), ("assistant", "Paging is in place.")], ()),
+        (
+            [("tool", "No.", {"call": "todowrite", "failed": True}), ("assistant", "Next, add docs.")],
+            ("Next, add docs.",),
+        ),
         ([("tool", "No open steps.", {"call": "todowrite"}), ("assistant", "Next I'll rest.")], ()),
     ],
 )

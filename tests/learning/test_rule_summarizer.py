@@ -116,6 +116,21 @@ def test_a_recommendation_counts_only_once_it_is_accepted():
     assert texts(advice, ("user", "Sounds good.")) == [f"Agreed: {advice[1]}"]
 
 
+def test_a_bare_choice_carries_the_question_that_it_answers():
+    question = ("assistant", "Redis or files?")
+    assert texts(question, ("user", "Files.")) == []
+    assert texts(question, ("user", "Files. We can't run servers.")) == [
+        "Redis or files? Files. We can't run servers."
+    ]
+
+
+def test_a_diagnosis_carries_the_symptom_but_a_report_of_ordered_work_is_no_fix():
+    report = ("assistant", "The cron runs in UTC, so it fired early. I set TZ in the crontab.")
+    assert texts(("user", "Move the reminder to nine."), report) == []
+    symptom = "My reminder came at dawn."
+    assert texts(("user", symptom), report) == [f"{symptom} {report[1]}"]
+
+
 def test_a_fix_carries_its_error_and_the_files_that_it_names():
     (fact,) = facts(
         ("tool", f"Traceback (most recent call last):\n{ERROR}", {"call": "bash: make", "failed": True}),

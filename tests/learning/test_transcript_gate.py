@@ -139,7 +139,7 @@ def test_opencodes_summaries_and_added_parts_are_left_out_but_not_the_work_after
 def test_tool_calls_keep_their_argument_files_and_failure(read):
     edit, make, page = read(
         Call("Edit", {"file_path": "a.py"}, "ok"),
-        Call("bash", {"command": "make test"}, "start" + "x " * 9000 + "end", failed=True),
+        Call("bash", {"command": "make test"}, "\x1b[31mstart" + "x " * 9000 + "end", failed=True),
         Call("WebFetch", {"url": "https://docs.test"}, "A page."),
     ).messages
     assert (edit.call, edit.files, edit.failed) == ("edit: a.py", ("a.py",), False)

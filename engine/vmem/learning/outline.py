@@ -69,7 +69,8 @@ def _first_words(messages: Iterable[Message]) -> str:
 
 
 def _open_steps(messages: Sequence[Message]) -> list[str]:
-    if checklist := next((m for m in reversed(messages) if m.call == todos.TODO_CALL), None):
+    checklists = (m for m in reversed(messages) if m.call == todos.TODO_CALL and not m.failed)
+    if checklist := next(checklists, None):
         return todos.open_steps(checklist)
     spoken = ((m.role, _said(m)) for m in reversed(messages) if m.role in ("user", "assistant"))
     steps: list[str] = []

@@ -11,12 +11,14 @@ def _cue(english: str, chinese: str) -> re.Pattern[str]:
 
 _CLAUSE = r"(?:^|(?<=[,;:] )|(?<=[—-] )|(?<=—)|(?<=and )|(?<=but )|(?<=so )|(?<=please ))"
 _TASK_VERBS = (
-    "add|fix|run|re-?run|make|create|write|update|change|remove|delete|rename|move|show|open|check|look|read"
-    "|try|test|commit|push|pull|merge|rebase|deploy|revert|undo|bump|install|build|refactor|implement|find"
-    "|tell|explain|give|list|print|send|start|continue|go|help|clean|set|put|replace|copy|generate|review|see"
-    "|take|do|get|finish|split|extract|convert|wrap|investigate|search|draft|translate|summari[sz]e|restart"
-    "|skip|leave|ignore|wait|hold|pick|apply|drop|sort|return|handle|call|let|turn|ship|close|retry|format"
-    "|dig|debug|figure|ask|log|include|import|store|name"
+    "add|fix|run|re-?run|make|create|write|remove|delete|rename|move|show|open|check|look|read|try|push|pull"
+    "|revert|undo|bump|install|refactor|implement|find|tell|explain|give|send|start|continue|go|help|clean"
+    "|set|put|replace|generate|see|take|do|get|finish|split|extract|convert|wrap|investigate|translate|skip"
+    "|summari[sz]e|restart|leave|ignore|wait|hold|pick|apply|drop|handle|let|turn|ship|close|dig|figure|ask"
+    "|include|roll|update|change|rebase|upgrade"
+    # These are nouns too, as in "commit messages are short".
+    "|(?:test|commit|merge|deploy|build|list|print|copy|review|search|draft|sort|return|call|retry|format"
+    r"|debug|log|import|store|name)(?! (?!this|its)[a-z]+s\b| \w+ (?:is|are|must|should|has)\b)"
 )
 
 # Words that open a sentence and add nothing to it.
@@ -67,8 +69,9 @@ CHATTER = _cue(
     "辛苦|没关系|不用了|不客气|不用担心|别担心|不要紧|不知道|不明白|不懂|记不住|看起来|不错|我先?去(?!掉)",
 )
 COMPLAINT = _cue(
-    r"""(?:is|are|'s|'re|keeps?) (?:still |now |always )?(?:\w+ing|broken|red|down|slow|wrong|off|empty|blank
-    stuck|flaky)
+    r"""(?:is|are|'s|'re|keeps?) (?:still |now |always )?(?:(?!going|being)\w+ing
+    broken|red|down|slow|wrong|off|empty|blank
+    stuck(?! (?:on|with|there))|flaky)
     (?:doesn't|does not|isn't|won't|not|never) (?:work|load|start|build|compile|show|open|finish|return)(?:s
     ing)?|fail(?:s|ed|ing)|crash(?:es|ed)?|throws?|hangs?|broke|getting|errors? out|a (?:bug|typo)|an error
     still|again|too \w+|a bit|weird|odd|ugly|late|missing|complain\w*|report(?:ed|ing)|sometimes|randomly
@@ -80,12 +83,15 @@ ORDER = _cue(
     rf"""^(?:(?:now|then|next|first|just|please|quickly),? )*(?:{_TASK_VERBS})(?! (?:is|are|must|should|has
     runs)\b)(?= |$|[.!])|^(?:now|next|then|let's|let me)|(?:i|we) (?:want|need|would like)|i'd like
     (?:can|could) you""",
-    r"""^(?:请|麻烦|先|再|然后|现在|顺便|那|你)*(?:帮|把|给|跑|加|写|改|删|看|查|试|继续|提交吧|执行|打开|实现
-    修)|一下|看看|帮我|试试|我想|我要""",
+    r"""^(?:请|麻烦|先|再|然后|现在|顺便|那|你)*(?:帮|把|给|跑|加(?![密载])|写(?![入法])|改(?!动)|删|看
+    查(?!询)|试|继续|提交吧|执行|打开|实现|修)|一下|看看|帮我|试试|我想|我要""",
 )
 ORDER_AT_THE_END = _cue(
     rf"(?:(?<=, )|(?<= so )|(?<=please ))(?:{_TASK_VERBS}) (?:it|that|this|them|into it|up)",
-    "[，,](?:你|帮|麻烦)(?!要|得|必须)",
+    "[，,](?:你|帮|麻烦)(?!要|得|必须|别|不要)",
+)
+EVENT = _cue(
+    r"^(?:\w+ ){1,3}(?:was|were|went|said|says|did|got|had|sent|just)|^we (?:should|could)", "^.{1,4}说(?!明)"
 )
 MYSELF = _cue("i|me|my", "我(?!们)")
 HERE = _cue(
@@ -124,7 +130,8 @@ ALWAYS = _cue(
 # An order about every thing of a kind is a rule. "All the tests" are only those at hand.
 GENERAL = _cue(
     r"""(?:for|in|on|to|with|across|before|after) (?:any|every|new|future) (?!of)\w+
-    ^(?:for|in|on) all (?!the|of)\w+|^(?:when|before|after) \w+ing|by default""",
+    ^(?:for|in|on) all (?!the|of)\w+|^(?:when|before|after) \w+ing|by default
+    (?:before|after) you (?!start|do that|continue|go)\w+""",
     "凡是|任何|所有的?新|新[增建写]的.{0,12}都|默认都?用",
 )
 TASTE = _cue(
@@ -139,13 +146,14 @@ TASTE = _cue(
 )
 BAN = _cue(
     rf"""{_CLAUSE}(?:don't|do not|avoid|stop \w+ing|quit \w+ing|no more)
-    ^no \w+(?: \w+)? (?:in|on|for|without)""",
-    r"不要(?!紧|急|着急|慌)|(?:^|[，,；请就也可])别(?![的人名])|不许|不准|避免|不得",
+    {_CLAUSE}no \w+(?: \w+)? (?:in|on|for|without)""",
+    r"不要(?!紧|急|着急|慌)|(?<![分特区级识类个告性差判鉴辨])别(?![的人名处])|不许|不准|避免|不得",
 )
 DUTY = _cue(
     r"""must(?:n't)?|ha(?:s|ve) to|requires?|required|(?:not |n't )allowed|forbidden|mandatory|off[- ]limits
-    ^(?:all|every|each|any|new) (?:[\w`-]+ ){1,4}(?:should|needs?|gets?|go|goes)
-    (?-i:[a-z]{3,}s) (?:should(?:n't)?|need)|only (?:accepts?|supports?|works?|runs?|allows?)|can only
+    we can(?:'t|not)
+    ^(?:all|every|each|any|new|anything|anyone) (?:[\w`-]+ ){1,4}(?:should|needs?|gets?|go|goes)
+    [a-z]{3,}[^siu]s (?:should(?:n't)?|need)|only (?:accepts?|supports?|works?|runs?|allows?)|can only
     make sure (?:to|you) always""",
     r"""必须|不能|不允许|不可以|只能|只允许|只支持|不支持|所有.{0,20}[都要]|要先|得先|需要先|[前后时][要得]
     才能|才行""",
@@ -199,6 +207,11 @@ LASTING = _cue(
     retained|years|law|legal|contract|policy|(?:mon|tues|wednes|thurs|fri|satur|sun)days""",
     """每[天周月次个晚]|只|负责|默认|上限|最多|限制|放在|存在|部署在|生成的|单位|端口|地址|合同|保留""",
 )
+# A subject that names a kind of thing, where "the" would point at one of them.
+GENERIC = _cue(
+    r"^(?!(?:the|an?|some|one|there) )(?:[\w-]+ ){0,2}\w{2,}[^siu]s [a-z]+",
+    "都|[^觉记]得|要|[，,].*(?:会|没有)",
+)
 SURROUNDINGS = _cue("production|prod|staging|nightly|daily|weekly|ci", "线上|生产|预发|测试环境")
 SPECIFIC = re.compile(r"`|\d|\w[/_.]\w|\w/|[a-z][A-Z]|(?<=[^.!?] )[A-Z]\w|[A-Z]{2}|(?<=[^ -~]) ?[A-Za-z]{2}")
 
@@ -231,7 +244,8 @@ CHANGE = _cue(
 CHANGED = _cue(
     r"""^(?:i|we)(?:'ve| have)? (?!(?:check|look|search|test|verifi|confirm|reproduc|notic|tri|need))(?:\w+ed
     set|made|put)|^(?:added|changed|switched|pinned|removed|replaced|moved|set)""",
-    "(?:^|我|已经?)(?:把.{1,40})?(?:改[成为用]|换成|加[上了]|去掉|删[掉除]|设[为成]|固定|升级|降级)",
+    """(?:^|我|已经?)(?:把.{1,40})?(?:改[成为用]|换成|加[上了]|去掉|删[掉除]|设[为成]|固定|升级|降级)
+    ^我(?!们)[^看查试跑，]{1,30}了""",
 )
 MECHANISM = _cue(
     "because|(?<=, )(?:so|which|but)|while|whereas|before|never|only|instead of|due to",
@@ -254,10 +268,11 @@ SLIP = _cue(
     "拼写|拼错|笔误|手误",
 )
 SYMPTOM = _cue(
-    r"""fail(?:s|ed|ing|ure)?|crash\w*|errors?|broken|breaks|hangs?|flaky|throws?|dies|tim(?:es|ing) out
+    r"""fail(?:s|ed|ing|ure)?|crash\w*|error|errors out|broken|breaks|hangs?|flaky|throws?|dies
+    tim(?:es|ing) out
     leak\w*|(?:doesn't|won't|can't|isn't|not) (?:work|load|start|build|compile|connect)\w*|is red
     (?:blank|empty|wrong|stale) \w+|(?:returns?|gives?|getting) (?:an? )?[45]\d\d""",
-    "报错|出错|失败|挂了|崩|打不开|起不来|连不上|不生效|超时(?!时间)|乱码|卡住|异常|返回 ?[45]\\d\\d|不显示|不对劲",
+    "报错|出错|失败|挂了|崩|打不开|起不来|连不上|不生效|超时(?!时间)|乱码|卡住|异常|返回 ?[45]\\d\\d",
 )
 CLOSING_REQUEST = re.compile(
     r"[,，] ?(?:(?:can|could) you|any idea|please|why|what|怎么|为什么|帮我|你看|看看|看一下)[^,，]*$",
@@ -282,6 +297,7 @@ PROPOSAL = _cue(
     my recommendation|(?:better|best) (?:fit|choice|option)""",
     "建议|推荐|更合适|更适合",
 )
+EITHER_OR = _cue(r"or\b.*\?$", "还是.*[?？]$")
 ASSENT = _cue(
     r"""^(?:yes|yeah|yep|ok(?:ay)?|sure|agreed|sounds good|makes sense|go ahead|do (?:it|that))
     (?:let's|we'll) (?:do|go with|use) (?:it|that|this)|go with (?:that|your)""",
@@ -289,7 +305,7 @@ ASSENT = _cue(
 )
 DISSENT = _cue("but|no|not|don't|instead|however|wait|later|think", "但|不|别|再想|再说")
 LEANS_BACK = _cue(
-    r"""^(?:it|its|that|these|those|they|otherwise|because|which|same|instead|the reason|anything|or)
+    r"""^(?:it|its|that|these|those|they|otherwise|because|which|same|instead|the reason|or)
     ^this(?! (?:repo|project|codebase|team|service|app))
     ^(?:[\w']+,? ){0,4}(?:do|does|did|doing|use|touch|edit|change|run|keep|commit|call|with|like) (?:it|that
     this|them|those|these|so)(?= ?[.,!]|$| (?:again|in|on|for|by|\w+[.!]?$))""",
@@ -297,4 +313,4 @@ LEANS_BACK = _cue(
 )
 CONCLUSION = _cue("^(?:so|therefore|hence|in that case)", "^(?:因此|那就)")
 ALTERNATIVE = _cue(r"^(?:use|only|just|prefer|keep|put|go through)|instead", "^(?:要?用|改用|请用|应该)")
-AFTERTHOUGHT = _cue(r"otherwise|or else|last time|that way|that's why", "否则|不然|上次|以免")
+AFTERTHOUGHT = _cue(r"otherwise|or else|last time|that way|that's why|^anything", "否则|不然|上次|以免")

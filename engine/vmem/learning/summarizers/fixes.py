@@ -6,7 +6,7 @@ from itertools import pairwise
 from vmem.learning.summarizers import cues
 from vmem.learning.summarizers.drafts import Piece, Turn
 from vmem.learning.summarizers.prose import Sentence
-from vmem.learning.summarizers.statements import core, is_asserted
+from vmem.learning.summarizers.statements import Setting, core, is_asserted, judge
 from vmem.text.display import one_line
 
 _SENTENCES_TO_THE_REMEDY = 3
@@ -77,6 +77,20 @@ def open_error(earlier: Sequence[Turn]) -> Piece | None:
     return None
 
 
+def observation(earlier: Sequence[Turn]) -> Piece | None:
+    """What the person last said, if it only describes something: most faults come without an error."""
+    turn = next((turn for turn in reversed(earlier) if turn.message.role == "user"), None)
+    if not turn or not turn.sentences or (sentence := turn.sentences[0]).size < _FEWEST_TOKENS_OF_A_CLAUSE:
+        return None
+    is_other = cues.ORDER.search(core(sentence.wording)) or judge(sentence, Setting(sets_a_task=True))
+    return None if is_other else _symptom(turn, sentence)
+
+
+def _symptom(turn: Turn, sentence: Sentence) -> Piece:
+    symptom = cues.CLOSING_REQUEST.sub("", turn.piece(sentence).written)
+    return Piece(turn.message, sentence.text, one_line(symptom, _ERROR_LENGTH))
+
+
 def _is_claim(sentence: Sentence) -> bool:
     said = sentence.wording
     if not is_asserted(sentence) or cues.UNSOLVED.search(said) or said.endswith((":", "：")):
@@ -103,6 +117,5 @@ def _complaint(turn: Turn) -> Piece | None:
         for sentence in turn.sentences:
             is_error = cues.SYMPTOM.search(sentence.plain) or cues.ERROR_LINE.search(sentence.plain)
             if is_error and sentence.size >= _FEWEST_TOKENS_OF_A_CLAUSE:
-                symptom = cues.CLOSING_REQUEST.sub("", core(sentence.plain))
-                return Piece(turn.message, sentence.text, one_line(symptom, _ERROR_LENGTH))
+                return _symptom(turn, sentence)
     return None

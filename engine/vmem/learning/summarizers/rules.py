@@ -18,6 +18,7 @@ CONTEXT_MESSAGES = 30
 MOST_FACTS_IN_A_MESSAGE = 8
 _MOST_SENTENCES_IN_A_FACT = 3
 _FEWEST_TERMS = 2
+_SURE = 3
 _MOST_TOKENS_OF_ASSENT = 20
 _MOST_TOKENS_OF_A_VERDICT = 8
 _RULINGS = (cues.DECISION, cues.LEANING, cues.CHOICE, cues.BAN, cues.ALWAYS, cues.STANDING)
@@ -47,11 +48,15 @@ def _from_user(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
         yield _fix(turn, explained, earlier)
     else:
         explained = []
+    picked: list[Sentence] = []
     if answer := _last_answer(earlier):
+        if picked := _pick(turn, answer):
+            question = answer.piece(answer.sentences[-1])
+            yield fact([question, *map(turn.piece, picked)], Verdict("decision", 3), earlier)
         yield from _accepted(turn, answer, earlier)
         if not explained and fixes.reports_success(turn):
             yield from _confirmed_fix(turn, answer, earlier)
-    yield from _stated(turn, explained, earlier)
+    yield from _stated(turn, explained + picked, earlier)
 
 
 def _from_assistant(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
@@ -63,8 +68,10 @@ def _from_assistant(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Fact]:
             or fixes.open_error(earlier)
         ):
             yield _fix(turn, explained, earlier)
-    elif (change := fixes.diagnosis(turn)) and fixes.open_error(earlier):
-        yield _fix(turn, change, earlier)
+    elif change := fixes.diagnosis(turn):
+        explains = len(change) > 1
+        if symptom := fixes.open_error(earlier) or (fixes.observation(earlier) if explains else None):
+            yield fact([symptom, *map(turn.piece, change)], Verdict("fix", 3), earlier)
     for position, sentence in enumerate(turn.sentences):
         if cues.CHOICE.search(sentence.wording) and is_asserted(sentence) and sentence not in explained:
             group = _with_what_follows(turn.sentences, position)
@@ -87,6 +94,8 @@ def _stated(turn: Turn, taken: Sequence[Sentence], earlier: Sequence[Turn]) -> I
         )
         verdict = judge(sentence, Setting(corrects and sentence.paragraph == 0, sets_a_task, reason_follows))
         if verdict and (before := _antecedent(turn, position, free, earlier)) is not None:
+            if verdict.importance < _SURE and any(piece.message is not turn.message for piece in before):
+                continue  # A remark that needs the agent's words to make sense is only a reply.
             group = _with_what_follows(sentences, position)
             yield fact([*before, *map(turn.piece, group)], verdict, earlier)
             free = position + len(group)
@@ -165,6 +174,17 @@ def _accepted(turn: Turn, answer: Turn, earlier: Sequence[Turn]) -> Iterator[Fac
                 assent = Piece(turn.message, first.text, "")
                 yield fact([agreed, *reasons, assent], Verdict("decision", 4), earlier)
                 return
+
+
+def _pick(turn: Turn, answer: Turn) -> list[Sentence]:
+    """A bare choice between options that the agent offered, and the reason that follows it."""
+    question, choice = answer.sentences[-1], turn.sentences[0]
+    if choice.size > _MOST_TOKENS_OF_A_VERDICT or not cues.EITHER_OR.search(question.wording):
+        return []
+    if index_terms(choice.plain).keys().isdisjoint(index_terms(question.plain)):
+        return []
+    reasons = [s for s in turn.sentences[1:2] if is_asserted(s) and not cues.ORDER.search(core(s.wording))]
+    return [choice, *reasons] if reasons and is_asserted(choice) else []
 
 
 def _is_bare_assent(sentence: Sentence) -> bool:

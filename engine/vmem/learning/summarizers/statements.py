@@ -119,14 +119,12 @@ def _fact(sentence: Sentence, said: str, setting: Setting) -> Verdict | None:
     if _is_about_the_task(said) or cues.MYSELF.search(said) or sentence.size < _FEWEST_TOKENS_OF_A_PLAIN_FACT:
         return None
     is_specific, is_lasting = cues.SPECIFIC.search(said), cues.LASTING.search(said)
-    if not cues.STATE.search(said) or (cues.HERE.search(said) and not (is_specific and is_lasting)):
-        return None
     if is_specific and is_lasting:
         return Verdict("fact", 3)
-    if setting.sets_a_task:
+    if setting.sets_a_task or cues.HERE.search(said) or (cues.EVENT.search(said) and not has_reason):
         return None
-    is_telling = is_specific or is_lasting or has_reason or cues.SURROUNDINGS.search(said)
-    return Verdict("fact", 2) if is_telling else None
+    is_general = is_lasting or has_reason or cues.SURROUNDINGS.search(said) or cues.GENERIC.search(said)
+    return Verdict("fact", 2) if is_general or (is_specific and cues.STATE.search(said)) else None
 
 
 def _is_about_the_task(said: str) -> bool:

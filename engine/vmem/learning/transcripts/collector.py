@@ -17,6 +17,7 @@ _HOST_TAGS = (
     r"|vmem-guide|task-notification|teammate-message|user-prompt-submit-hook"
 )
 _HOST_SPAN = re.compile(rf"<({_HOST_TAGS})(?: [^<>]{{0,200}})?>(?:(?!<\1[ >]).)*?</\1>", re.DOTALL)
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _HOST_NOTICE = re.compile(r"^\[Request interrupted by user[^\]\n]{0,40}\]$", re.MULTILINE)
 _SAVED_BY_COMMAND = re.compile(
     r"memory-remember(?: +|</command-name>.{0,200}?<command-args>)"
@@ -61,7 +62,7 @@ class Collector:
             self._add(Message(message_id, "tool", self._said(self._todos.checklist()), at, TODO_CALL))
         else:
             role: Role = "web" if call.fetches else "tool"
-            text, files = clipped(self._said(call.output)), tuple(map(clean, call.files))
+            text, files = clipped(self._said(_COLOUR.sub("", call.output))), tuple(map(clean, call.files))
             self._add(Message(message_id, role, text, at, self._said(call.label), call.failed, files))
 
     def hidden(self, text: str) -> None:

@@ -23,7 +23,7 @@ _SHOWN_FIELDS = re.compile(r"^id {2,}[0-9a-f]{32}\n(?:.+\n)*+", re.MULTILINE)
 _TOOLS = "memory_(?:save|recall|get|edit|forget|list|search)"
 _OWN_TOOL = re.compile(rf"(?:^|[_.:/-])(?:{_TOOLS}$|vmem[_.:/-])")
 _OWN_TOOL_IN_CODE = re.compile(rf"\btools\b[\w.\[\]\"']{{0,60}}?(?:vmem|{_TOOLS})")
-_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1""")
+_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)\1?""")
 _LAUNCHER = (
     r"(?:\w{1,60}=\S{0,300}+|sudo|env|time|exec|command|xargs|then|do|timeout \w+|uvx|(?:uv|pipx|poetry) run"
     r"|\S{0,200}python[\d.]{0,6} -m|(?:ba|z)?sh -l?c|--from \S{1,200}+)"

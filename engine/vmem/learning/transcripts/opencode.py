@@ -14,6 +14,7 @@ from vmem.learning.transcripts.records import moment, shaped, text_in
 HOST = "opencode"
 # `opencode run` puts quotes around each argument that has a space in it, and joins the arguments.
 _RUN_ARGUMENT = re.compile(r'"((?:\\"|[^"])*+)"')
+_UNFINISHED = ("pending", "streaming", "running")
 
 
 class _Time(Struct):
@@ -117,7 +118,7 @@ def _collect_assistant(entry: Entry, collector: Collector) -> None:
             collector.hidden(part.text)
         elif part.type == "text":
             collector.assistant(part_id, part.text, at)
-        elif state.status in ("completed", "error"):
+        elif state.status not in _UNFINISHED:
             arguments = state.input if isinstance(state.input, dict) else {}
             failed = state.status == "error" or bool((state.metadata or {}).get("exit"))
             output = text_in(state.error or state.output or state.content)
