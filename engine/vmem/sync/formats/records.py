@@ -78,7 +78,9 @@ def revision_from(encoded: object, stated_checksum: object) -> Revision:
         raise ValueError("its clock is out of range")
     if read.id in read.parents:
         raise ValueError("it is its own parent")
-    return Revision(**msgspec.structs.asdict(read) | {"clock": clock})
+    values = msgspec.structs.asdict(read)
+    values["clock"] = clock
+    return Revision(**values)
 
 
 def vectors_checksum(vectors: PackedVectors) -> str:
