@@ -22,6 +22,7 @@ def setup(launch: Launch) -> Setup:
     program, *words = launch.command
     deadline = ["--deadline", str(launch.deadline)]
     server = {"command": program, "args": [*words, "mcp", "--host", "claude-code", *deadline]}
+    loaded = {"alwaysLoad": True}  # Otherwise the model must search for the tools before it can know of them.
     plugin = {
         "name": "vmem",
         "version": version("vmem-tui"),
@@ -29,13 +30,14 @@ def setup(launch: Launch) -> Setup:
     }
     own = {
         ".claude-plugin/plugin.json": as_json(plugin),
-        ".mcp.json": as_json({"mcpServers": {"memory": server}}),
+        ".mcp.json": as_json({"mcpServers": {"memory": server | loaded}}),
         "hooks/hooks.json": as_json({"hooks": _hooks(launch)}),
         "skills/recall/SKILL.md": (files("vmem.hosts") / "recall_skill.md").read_text("utf-8"),
     }
     for command in slash_commands().values():
         # The commands are the person's: the model is not offered them.
-        markdown = command.markdown.replace("---\n", "---\ndisable-model-invocation: true\n", 1)
+        head = f"---\nname: {command.name}\ndisable-model-invocation: true\n"
+        markdown = command.markdown.replace("---\n", head, 1)
         own[f"commands/{command.name}.md"] = markdown
     return Setup(folder, {folder / name: text for name, text in own.items()})
 

@@ -99,7 +99,7 @@ def uninstall(setup: Setup) -> bool:
     entries = [entry for entry in (*setup.entries, *setup.leftovers) if entry.present()]
     for entry in entries:
         text = entry.removed_from(_read(entry.path))
-        if text == "{}\n" and not entry.path.is_symlink():
+        if text == jsonc.EMPTY and not entry.path.is_symlink():
             _remove(entry.path)
         else:
             _write(entry.path, text)

@@ -7,6 +7,7 @@ from typing import Any
 
 import json5
 
+EMPTY = "{\n}\n"
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*"|[{}\[\],:]|[^\s\ufeff{}\[\],:"/]+', re.DOTALL)
 
 
@@ -47,7 +48,7 @@ def with_entry(text: str, section: str, key: str | None, value: Any) -> str:
         entries[key] = value
 
     if not _tokens(text):
-        text += "\n{}\n" if text.strip() else "{}\n"
+        text += f"\n{EMPTY}" if text.strip() else EMPTY
     root = _tree(text)
     holder = _child(root, section)
     if holder is None:

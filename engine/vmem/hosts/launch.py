@@ -1,6 +1,7 @@
 """The processes that hosts start. None of them returns: see `exit_now`."""
 
 import logging
+import signal
 import threading
 import time
 from typing import NoReturn
@@ -29,11 +30,10 @@ def run_stdio(host: str, folder: str | None = None) -> NoReturn:
 
 
 def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds: float) -> NoReturn:
-    service = _long_lived(host, folder)  # First, so that the model loads while the SDK is imported.
-
     from vmem.hosts.claude_hook import answer
     from vmem.servers.mcp_server import McpTools
 
+    service = _long_lived(host, folder)
     hook = (
         (lambda event: answer(service, event, time.time() + allowed_seconds))
         if host == "claude-code"
@@ -51,6 +51,7 @@ def _long_lived(host: str, folder: str | None) -> Service:
 
         refresh_plugin(host)
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the threads.
     exit_with_parent()
     service = Service(host, folder)
     service.start_upkeep()

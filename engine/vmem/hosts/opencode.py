@@ -8,7 +8,7 @@ from vmem.hosts.installer import Entry, Launch, Setup, as_json
 from vmem.servers.slash import slash_commands
 from vmem.servers.tools import TOOLS
 
-# 2.x loads the folders in plugins/, with their TUI halves. 1.x loads only files, and those in tui.json.
+# 2.x loads server.js and tui.js from each folder in plugins/. 1.x loads only files, and what tui.json lists.
 _LOADER = """// Written by `vmem install opencode`, for opencode 1.x. 2.x loads the vmem folder itself.
 import { server } from "./vmem/server-1.js"
 

@@ -15,8 +15,16 @@ async function setup(ctx) {
     await inject(sessionID, await memory.notes(sessionID, prompt.text ?? ""))
   })
 
+  // A message added now would arrive a step late, and cost an extra one. So these notes are kept aside, and
+  // put ahead of the summary in every request, where they never change either.
   await ctx.session.hook("compaction", async ({ sessionID }) => {
-    await inject(sessionID, await memory.notesAgain(sessionID))
+    const text = await memory.notesAgain(sessionID)
+    await ctx.storage.set(sessionID, text).catch(() => memory.reset(sessionID))
+  })
+
+  await ctx.session.hook("context", async ({ sessionID, messages }) => {
+    const text = await ctx.storage.get(sessionID).catch(() => "")
+    if (text) messages.unshift({ role: "user", content: [{ type: "text", text }] })
   })
 
   await ctx.tool.transform((tools) => {

@@ -1,0 +1,93 @@
+"""A model on loopback that records what it is sent. It speaks OpenAI's and Anthropic's streaming formats."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+REPLY = "Stand-in reply."
+
+
+class StandIn(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests = []
+        self.script = []
+        """Steps for the agent's next requests: {"tool", "arguments"}, and optionally "tokens" used."""
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def take(self):
+        """The agent's requests since the last call. Those for titles and summaries are left out."""
+        taken, self.requests = self.requests, []
+        return [request for request in taken if request.get("tools") and not _asks_for_summary(request)]
+
+    def handle_error(self, request, client_address):
+        """Hosts drop their connections when they exit."""
+
+
+def sent(request):
+    """All of a request's messages as one string."""
+    return json.dumps(request["messages"], ensure_ascii=False)
+
+
+def _asks_for_summary(request):
+    return "<template>" in json.dumps(request["messages"][-1])
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        path = self.path.partition("?")[0]
+        events = {"/v1/chat/completions": _openai, "/v1/messages": _anthropic}.get(path)
+        if events is None:
+            return self.send_error(404)
+        self.server.requests.append(body)
+        if events is _openai and any(message["role"] == "system" for message in body["messages"][1:]):
+            return self.send_error(400, "System message must be at the beginning")  # As vLLM does.
+        step = self.server.script.pop(0) if self.server.script and body.get("tools") else {}
+        if _asks_for_summary(body):
+            step = {"text": "## Objective\n- Carry on"}
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        return self.wfile.write("".join(events(step, f"call_{id(body)}_{len(body['messages'])}")).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def _openai(step, call_id):
+    delta = {"content": step.get("text", REPLY)}
+    if "tool" in step:
+        function = {"name": step["tool"], "arguments": json.dumps(step["arguments"])}
+        delta = {"tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]}
+    tokens = step.get("tokens", 10)
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if "tool" in step else "stop"}
+    for chunk in (
+        {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        {"choices": [ending], "usage": usage},
+    ):
+        yield f"data: {json.dumps({'id': 'c', 'model': 'm', **chunk})}\n\n"
+    yield "data: [DONE]\n\n"
+
+
+def _anthropic(step, call_id):
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": REPLY}
+    if "tool" in step:
+        block = {"type": "tool_use", "id": call_id, "name": step["tool"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step["arguments"])}
+    usage = {"input_tokens": 10, "output_tokens": 1}
+    message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "m", "content": []}
+    for kind, fields in {
+        "message_start": {"message": message | {"usage": usage}},
+        "content_block_start": {"index": 0, "content_block": block},
+        "content_block_delta": {"index": 0, "delta": delta},
+        "content_block_stop": {"index": 0},
+        "message_delta": {
+            "delta": {"stop_reason": "tool_use" if "tool" in step else "end_turn"},
+            "usage": usage,
+        },
+        "message_stop": {},
+    }.items():
+        yield f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"

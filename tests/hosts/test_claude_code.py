@@ -1,0 +1,65 @@
+"""Real Claude Code."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.hosts.agents import PATIENT, ClaudeCode
+from tests.hosts.stand_in import sent
+from tests.servers.processes import processes_using, wait_for
+from vmem import Selection
+from vmem.servers.tools import TOOLS
+
+PREFIX = "mcp__plugin_vmem_memory__"
+CENTS = "Money is stored in integer cents, never floats"
+PINNED = "Always answer in British English"
+
+
+@pytest.fixture
+def claude(tmp_path, model, real_engine):
+    agent = ClaudeCode(tmp_path, model)
+    agent.vmem("install", "claude-code", *PATIENT)
+    return agent
+
+
+def test_a_saved_fact_reaches_the_next_session_and_returns_after_compaction(claude, model, real_engine, home):
+    subprocess.run(["git", "init", "-q"], check=True)
+    real_engine.remember(PINNED, pinned=True)
+    real_engine.remember("Money is stored in floats in the other shop", scope="other shop")
+    model.script = [{"tool": f"{PREFIX}memory_save", "arguments": {"content": CENTS}}]
+    first, _ = claude.ask("thanks", "--allowedTools", f"{PREFIX}memory_save")
+    offered = {
+        tool["name"].removeprefix(PREFIX) for tool in first["tools"] if tool["name"].startswith(PREFIX)
+    }
+    assert offered == {tool.name for tool in TOOLS}
+    assert "vmem:recall" in json.dumps(first)
+    assert (sent(first).count(PINNED), sent(first).count("<vmem-guide>")) == (1, 1)
+
+    question = 'how is "money" stored,\nin cents or floats? ${cwd}'
+    [second] = claude.ask(question)
+    assert CENTS in sent(second)
+    assert "other shop" not in sent(second)
+    assert real_engine.receipts.list()[0].prompt == question
+
+    claude.ask("/compact", "--continue")
+    [after] = claude.ask(question, "--continue")
+    assert (sent(after).count(PINNED), sent(after).count(CENTS)) == (1, 1)
+    assert subprocess.check_output(["git", "status", "--porcelain", "--ignored"]) == b""
+    wait_for(lambda: not processes_using(home))
+
+
+def test_slash_commands_need_no_model_and_a_pause_holds(claude, model, real_engine):
+    hostile = "it's $(echo x) and !`touch ran` $ARGUMENTS 部署"
+    claude.ask(f"/vmem:memory-remember {hostile}")
+    [saved] = real_engine.catalog.list(Selection())
+    assert (saved.text, saved.created_by) == (hostile, "person")
+    assert f"Saved {saved.short_id}" in claude.shown
+    assert not (claude.project / "ran").exists()
+
+    real_engine.remember(PINNED, pinned=True)
+    assert claude.ask("/memory-status pause") == []
+    [paused] = claude.ask("which English do I want?", "--continue")
+    assert "Injection is paused" not in sent(paused)
+    [paused] = claude.ask("which English do I want?")
+    assert "<vmem" not in sent(paused)

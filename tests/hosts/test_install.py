@@ -1,0 +1,143 @@
+import json
+import subprocess
+from pathlib import Path
+
+import json5
+import pytest
+
+from tests.servers.processes import VMEM, wait_for
+from vmem.cli.app import run
+from vmem.hosts import jsonc
+from vmem.hosts.registry import HOSTS
+
+SERVERS = [
+    '{\n  // mine\n  "mcpServers": {\n    "other": {"command": "x", "args": ["//", "}"]}, /* 注释 */\n  },\n}\n',
+    '\ufeff{\r\n\t"mcpServers": {}\r\n}',
+    '// only other settings\n{"theme": "dark" // trailing\n}\n',
+    '{"mcpServers":{"a":{"vmem":1}},"nested":{"mcpServers":{"vmem":2}}}',
+    '{ // after the brace\n  "mcpServers": { // here too\n  }\n}',
+]
+
+
+@pytest.fixture(autouse=True)
+def user(tmp_path, monkeypatch):
+    folder = tmp_path / "home dir" / "测试"
+    folder.mkdir(parents=True)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    return folder
+
+
+def put(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return path
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_installing_twice_and_uninstalling_leaves_everything_as_it_was(host, user, engine, capsys):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": name} for name in ("one", "two")]}]}
+    theirs = put(user / ".claude/settings.json", json.dumps({"hooks": hooks}))
+    put(user / ".config/opencode/tui.jsonc", '{\n  // mine\n  "plugin": ["other"],\n}\n')
+    put(user / ".config/opencode/plugins/other.js", "export default {}")
+    memory = engine.remember("Use pnpm").memory
+    before = files_in(user)
+
+    assert run(["install", host]) == 0
+    installed = files_in(user)
+    assert installed[theirs] == before[theirs]
+    assert run(["install", host]) == 0
+    assert files_in(user) == installed
+    capsys.readouterr()
+    run(["install", "--list", "--json"])
+    assert [row["host"] for row in json.loads(capsys.readouterr().out) if row["installed"]] == [host]
+
+    assert run(["uninstall", host]) == 0
+    assert files_in(user) == before
+    assert engine.catalog.get(memory.id).text == "Use pnpm"
+    assert files_in(Path.cwd()) == {}
+
+
+@pytest.mark.parametrize("data", [*(text.encode() for text in SERVERS), "{ /* 注释 */ }".encode("gbk")])
+def test_a_users_file_gains_one_entry_and_gets_its_bytes_back(data, user):
+    path = put(user / ".cursor/mcp.json", data)
+    run(["install", "cursor"])
+    before, after = (json5.loads(given.decode("utf-8-sig", "replace")) for given in (data, path.read_bytes()))
+    assert after["mcpServers"].pop("vmem")["args"][-1] == "${workspaceFolder}"
+    assert after == {"mcpServers": {}} | before
+    run(["uninstall", "cursor"])
+    assert path.read_bytes() == data
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"s": {"a": 1, "vmem": 2}}',
+        '{"s": {"a": 1, // why\n "vmem": 2}\n}',
+        '{"s": {"vmem": 2 /* c */, "a": 1}}',
+    ],
+)
+def test_an_entry_that_the_user_moved_is_removed_leaving_no_stray_comma(text):
+    edited = jsonc.without_entry(text, "s", "vmem")
+    assert json.loads(edited.replace("// why", "").replace("/* c */", "")) == {"s": {"a": 1}}
+
+
+@pytest.mark.parametrize("text", ['{"plugin": [', "[]", '{"plugin": "one"}', '{"plugin": [], "plugin": []}'])
+def test_a_file_that_cannot_be_understood_stops_the_installation_untouched(text, user, capsys):
+    path = put(user / ".config/opencode/tui.json", text)
+    assert run(["install", "opencode"]) == 1
+    assert f"{path} was left as it is" in capsys.readouterr().err
+    assert files_in(user) == {path: text.encode()}
+
+
+def test_a_link_its_permissions_and_the_users_additions_survive(user):
+    earlier = {"mcpServers": {"vmem": {"command": "old", "env": {"MINE": "1"}, "disabled": True}}}
+    real = put(user / "dotfiles/mcp.json", json.dumps(earlier))
+    real.chmod(0o600)
+    (user / ".cursor").mkdir()
+    (user / ".cursor/mcp.json").symlink_to(real)
+    run(["install", "cursor"])
+    entry = json.loads(real.read_bytes())["mcpServers"]["vmem"]
+    assert (entry["command"] != "old", entry["env"]["MINE"], entry["disabled"]) == (True, "1", True)
+    assert real.stat().st_mode & 0o777 == 0o600
+
+
+def test_someone_elses_folder_of_the_same_name_is_left_alone(user):
+    theirs = put(user / ".claude/skills/vmem/SKILL.md", "mine")
+    assert run(["install", "claude-code"]) == 1
+    assert run(["uninstall", "claude-code"]) == 0
+    assert files_in(user) == {theirs: b"mine"}
+
+
+def test_the_written_hook_runs_without_a_path_and_imports_nothing_from_the_project(user, engine, monkeypatch):
+    engine.remember("Use pnpm", pinned=True)
+    put(Path("msgspec.py"), "raise SystemExit(3)")
+    run(["install", "claude-code", "--deadline", "30"])
+    [hook] = json.loads((user / ".claude/skills/vmem/hooks/hooks.json").read_bytes())["hooks"][
+        "SessionStart"
+    ][0]["hooks"]
+    monkeypatch.setenv("PATH", "")
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
+    assert "Use pnpm" in subprocess.check_output([hook["command"], *hook["args"]], input=event, text=True)
+
+
+def test_the_first_server_after_an_upgrade_brings_the_plugin_up_to_date(user):
+    run(["install", "opencode", "--deadline", "7"])
+    current, folder = files_in(user), user / ".config/opencode/plugins/vmem"
+    put(folder / "memory.js", "// an older version")
+    put(folder / "retired.js", "// gone from this version")
+    record = json.loads((folder / "installed.json").read_bytes())
+    put(folder / "installed.json", json.dumps(record | {"files": [*record["files"], "retired.js"]}))
+    with subprocess.Popen([*VMEM, "serve", "--stdio", "--host", "opencode"], stdin=subprocess.PIPE):
+        wait_for(lambda: not (folder / "retired.js").exists())
+    assert files_in(user) == current
+
+
+def test_an_unknown_host_or_none_is_refused_with_the_choices(capsys):
+    assert (run(["install", "emacs"]), run(["install"])) == (1, 2)
+    assert capsys.readouterr().err.count("opencode, claude-code") == 2

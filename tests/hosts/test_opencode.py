@@ -1,0 +1,142 @@
+"""Real opencode, 1.x and 2.x. A run takes seconds, so each test follows one story through several."""
+
+import subprocess
+from itertools import pairwise
+
+import pytest
+
+from tests.hosts.agents import PATIENT, Opencode
+from tests.hosts.stand_in import REPLY, sent
+from tests.servers.processes import processes_using, wait_for
+from vmem import Selection
+from vmem.servers.tools import TOOLS
+
+CENTS = "Money is stored in integer cents, never floats"
+ABOUT_MONEY = "how is money stored, in cents or floats?"
+PINNED = "Always answer in British English"
+HOSTILE = "it's $(echo x) and !`touch ran` $$5 $& 部署"
+
+
+@pytest.fixture(params=[1, 2], ids=["1.x", "2.x"])
+def opencode(request, tmp_path, model, real_engine):
+    agent = Opencode(request.param, tmp_path, model)
+    agent.vmem("install", "opencode", *PATIENT)
+    return agent
+
+
+def test_a_fact_saved_in_one_session_reaches_the_next_and_leaves_the_prefix_alone(
+    opencode, model, real_engine, home
+):
+    subprocess.run(["git", "init", "-q"], check=True)
+    real_engine.remember("Money is stored in floats in the other shop", scope="other shop")
+    model.script = [{"tool": "memory_save", "arguments": {"content": CENTS}}]
+    asked, told = opencode.ask("remember how we keep amounts")
+    offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in asked["tools"]}
+    assert {tool.name for tool in TOOLS} <= set(offered)
+    assert offered["memory_save"]["required"] == ["content"]
+    [saved] = real_engine.catalog.list(Selection(real_engine.scopes.visible()))
+    assert (saved.text, saved.created_by, saved.origin) == (CENTS, "agent", "opencode")
+    assert saved.short_id in told["messages"][-1]["content"]
+
+    turns = opencode.ask("thanks")
+    turns += opencode.ask(ABOUT_MONEY, "--continue")
+    real_engine.remember("退款回调可能重复，按 event_id 去重")
+    for prompt in ("退款回调重复了怎么办", ABOUT_MONEY, "thanks"):
+        turns += opencode.ask(prompt, "--continue")
+
+    assert [sent(turn).count("<vmem-memory>") for turn in turns] == [0, 1, 2, 2, 2]
+    assert CENTS in sent(turns[1])
+    assert "按 event_id 去重" in sent(turns[2])
+    assert "other shop" not in sent(turns[-1])
+    assert [sent(turn).count("<vmem-guide>") for turn in turns] == [1] * 5
+    for earlier, later in pairwise(turns):
+        assert sent(later).startswith(sent(earlier).removesuffix("]"))
+        assert later["tools"] == earlier["tools"]
+    assert [message["role"] for message in turns[-1]["messages"]].count("system") == 1
+    assert subprocess.check_output(["git", "status", "--porcelain", "--ignored"]) == b""
+    wait_for(lambda: not processes_using(home))
+
+
+def test_nothing_arrives_in_another_folder_or_while_paused(opencode, model, real_engine, tmp_path):
+    real_engine.remember(CENTS, pinned=True)  # Outside git, where opencode calls every worktree "/".
+    (tmp_path / "elsewhere").mkdir()
+    [elsewhere] = opencode.ask(ABOUT_MONEY, folder=tmp_path / "elsewhere")
+    assert "<vmem-guide>" in sent(elsewhere)
+    assert CENTS not in sent(elsewhere)
+
+    real_engine.pauses.pause()
+    model.script = [{"tool": "memory_recall", "arguments": {"query": "money"}}]
+    _, paused = opencode.ask(ABOUT_MONEY)
+    assert "<vmem" not in sent(paused)
+    assert CENTS not in sent(paused)
+    assert "has paused memory" in paused["messages"][-1]["content"]
+
+
+def test_notes_return_after_compaction_under_the_same_agent_and_model(opencode, model, real_engine):
+    real_engine.remember(PINNED, pinned=True)
+    real_engine.remember(CENTS)
+    model.script = [{"tool": "memory_forget", "arguments": {"ids": ["00000000"]}, "tokens": 99_000}]
+    before, *_, after = requests = opencode.ask(ABOUT_MONEY, "--agent", "planner", "--model", "mock/big")
+    assert len(requests) == 2
+    assert PINNED in sent(before)
+    assert (sent(after).count(PINNED), sent(after).count(CENTS)) == (1, 1)
+    assert after["model"] == "big"
+    assert "You are the planner." in after["messages"][0]["content"]
+    [later] = opencode.ask(ABOUT_MONEY, "--continue", "--agent", "planner", "--model", "mock/big")
+    assert sent(later).startswith(sent(after).removesuffix("]"))
+    assert sent(later).count(PINNED) == 1
+
+
+def test_slash_commands_and_the_split_need_no_model_and_run_no_shell(
+    opencode, model, real_engine, tmux, home
+):
+    tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env)
+    tmux.see("Ask anything")
+    tmux.command("memory-remember", HOSTILE)
+    tmux.see("Saved")
+    [saved] = real_engine.catalog.list(Selection())
+    assert (saved.text, saved.created_by) == (HOSTILE, "person")
+    assert not (opencode.project / "ran").exists()
+
+    zebra = real_engine.remember("Zebra crossings are painted on Fridays").memory
+    tmux.command("memory-recall", "zebra")
+    tmux.see(f"{zebra.short_id}  Zebra crossings")
+    assert model.requests == []
+
+    [child] = [
+        process
+        for process in processes_using(home)
+        if "--stdio" in process.cmdline() and process.cmdline()[-1] == "opencode"
+    ]
+    child.kill()
+    tmux.enter("thanks")
+    tmux.see(REPLY)
+    [request] = model.take()
+    assert "<vmem-guide>" in sent(request)
+    assert "Zebra" not in sent(request)
+
+    tmux.command("memory-tui")
+    wait_for(lambda: len(tmux.panes()) == 2)
+    tmux.see("Zebra crossings", "%1")
+    tmux("kill-server")
+    wait_for(lambda: not processes_using(home))
+
+
+def test_a_broken_store_is_mentioned_once_and_a_plain_terminal_is_lent_and_returned(
+    opencode, model, real_engine, tmux, home
+):
+    real_engine.remember(CENTS)
+    command = ["env", "-u", "TMUX_PANE", "-u", "TMUX", opencode.program, *opencode.standalone]
+    tmux.start(command, opencode.project, opencode.env)
+    tmux.see("Ask anything")
+    tmux.command("memory-tui")
+    tmux.see("Money is stored")
+    tmux("send-keys", "q")
+    tmux.see("Ask anything")
+
+    (home / "config.jsonc").write_text("{ broken")
+    tmux.enter(ABOUT_MONEY)
+    tmux.see("without memory")
+    tmux.see(REPLY)
+    [request] = model.take()
+    assert CENTS not in sent(request)

@@ -1,0 +1,57 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.servers.processes import wait_for
+from tests.support.needs import unavailable
+from vmem.servers.slash import slash_commands
+
+
+class Tmux:
+    """A tmux server of the test's own."""
+
+    def __init__(self):
+        if not shutil.which("tmux"):
+            unavailable("tmux is not installed")
+        self._command = ["tmux", "-u", "-f", os.devnull, "-L", f"vmem-test-{os.urandom(4).hex()}"]
+
+    def __call__(self, *arguments, **options):
+        return subprocess.run(
+            [*self._command, *arguments], capture_output=True, encoding="utf-8", **options
+        ).stdout
+
+    def start(self, command, folder, env):
+        self("new-session", "-d", "-x", "200", "-y", "50", "--", *command, cwd=folder, env=env, check=True)
+
+    def panes(self):
+        return self("list-panes", "-F", "#{pane_id}").split()
+
+    def screen(self, pane="%0"):
+        return self("capture-pane", "-p", "-t", pane)
+
+    def see(self, text, pane="%0"):
+        try:
+            wait_for(lambda: text in self.screen(pane))
+        except AssertionError:
+            pytest.fail(f"{text!r} never appeared on:\n{self.screen(pane)}")
+
+    def paste(self, text):
+        """Not as keys: in a burst of them, opencode takes a `!` to mean shell mode."""
+        self("set-buffer", "--", text)
+        self("paste-buffer", "-p", "-t", "%0")
+        self.see(text)
+
+    def enter(self, line):
+        self.paste(line)
+        self("send-keys", "-t", "%0", "Enter")
+
+    def command(self, name, arguments=""):
+        """Waits until the host offers the command, since plugins load after the prompt appears."""
+        self("send-keys", "-t", "%0", "-l", f"/{name}")
+        self.see(slash_commands()[name].description[:15])
+        if arguments:
+            self("send-keys", "-t", "%0", "Space")
+            self.paste(arguments)
+        self("send-keys", "-t", "%0", "Enter")
