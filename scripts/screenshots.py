@@ -21,10 +21,10 @@ from vmem_tui.demo.store import demo_engine
 from vmem_tui.key_reference import key_reference
 
 ROOT = Path(__file__).parent.parent
-WIDE, USUAL, NARROW = (132, 32), (80, 24), (60, 20)
+WIDE, USUAL, NARROW = (132, 28), (80, 24), (60, 20)
 # Name: size, theme, and the keys to press.
 SHOTS = {
-    "memories": (WIDE, "dark", ["G", "k"]),
+    "memories": (WIDE, "dark", ["G", "k", "k", "k"]),
     "search": (WIDE, "dark", ["slash", *"refund", "enter"]),
     "narrow": (NARROW, "dark", ["j", "j"]),
     "edit": (USUAL, "dark", ["G", "e"]),

@@ -1,17 +1,27 @@
 """The keys in force: the defaults, with the person's remapping checked and applied."""
 
+import string
 from collections.abc import Mapping
 
 from textual.binding import Binding
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys
 
 from vmem.config.sources import nearest_hint
 from vmem.errors import ConfigError
 from vmem_tui.keys import GROUPS
 
+
+def key_name(character: str) -> str:
+    """Textual's name for the key: `question_mark` for `?`."""
+    if character in ", ":
+        return "comma" if character == "," else "space"
+    return next(iter(Binding.make_bindings([Binding(character, "")]))).key
+
+
+_PUNCTUATION = {key_name(character): character for character in string.punctuation}
 _MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
 _NAMED = {key.value for key in Keys if "+" not in key.value and key.value.isalnum()} | {"space"}
-_SHORT = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "space": "space"}
+_SHORT = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
 class Keymap:
@@ -53,16 +63,11 @@ class Keymap:
                         )
 
 
-def key_name(character: str) -> str:
-    """Textual's name for the key: `question_mark` for `?`."""
-    return "comma" if character == "," else next(iter(Binding.make_bindings([Binding(character, "")]))).key
-
-
 def _checked_key(key: str, id_: str) -> str:
     if len(key) == 1:
         return key_name(key)
     *modifiers, base = key.split("+")
-    if not set(modifiers) <= _MODIFIERS or not (base in _NAMED or (base and key_to_character(base))):
+    if not set(modifiers) <= _MODIFIERS or not (len(base) == 1 or base in _NAMED or base in _PUNCTUATION):
         raise ConfigError(f'ui.keys.{id_}: "{key}" is not a key. Write it like "x", "X", "ctrl+x" or "f2".')
     if modifiers == ["shift"] and len(base) == 1:
         return base.upper()
@@ -70,5 +75,5 @@ def _checked_key(key: str, id_: str) -> str:
 
 
 def _label(key: str) -> str:
-    character = key_to_character(key)
-    return _SHORT.get(key) or (character if character and character.isprintable() else key)
+    *modifiers, base = key.split("+")
+    return "+".join([*modifiers, _SHORT.get(base) or _PUNCTUATION.get(base, base)])

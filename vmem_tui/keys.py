@@ -53,8 +53,8 @@ MOVING = Group(
     (
         DOWN,
         _bind("up", "k,up", "up", "Up", "step(-1)"),
-        _bind("page_down", "pagedown,ctrl+d", "page down", "Down a page", "page(1)"),
-        _bind("page_up", "pageup,ctrl+u", "page up", "Up a page", "page(-1)"),
+        _bind("page_down", "ctrl+d,pagedown", "page down", "Down a page", "page(1)"),
+        _bind("page_up", "ctrl+u,pageup", "page up", "Up a page", "page(-1)"),
         _bind("top", "g,home", "top", "To the top"),
         _bind("bottom", "G,end", "bottom", "To the bottom"),
     ),

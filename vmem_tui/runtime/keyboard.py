@@ -81,5 +81,5 @@ class Keyboard:
         if event.character and not event.character.isascii() and not self._is_typing():
             plain = unicodedata.normalize("NFKC", event.character.replace("、", "/"))
             if len(plain) == 1 and plain.isascii():
-                return events.Key("space" if plain == " " else key_name(plain), plain)
+                return events.Key(key_name(plain), plain)
         return event

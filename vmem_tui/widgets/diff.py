@@ -78,4 +78,5 @@ def _changes(old: list[str], new: list[str]) -> Iterator[Content]:
 def _unchanged(text: str) -> Content:
     if len(text) <= 3 * _CONTEXT:
         return plain(text)
-    return Content.assemble(plain(text[:_CONTEXT]), muted(" […] "), plain(text[-_CONTEXT:]))
+    start, end = text[:_CONTEXT].rsplit(" ", 1)[0], text[-_CONTEXT:].split(" ", 1)[-1]
+    return Content.assemble(plain(start), muted(" […] "), plain(end))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from textual.content import Content
 from textual.geometry import Size
+from textual.strip import Strip
 
 from vmem_tui.widgets.lines import Lines
 from vmem_tui.widgets.text import wrap
@@ -33,25 +34,37 @@ class Reader(Lines):
         self._blocks = blocks
         self._subject: Hashable = None
         self._lines: list[Content] = []
+        self._laid_out_for: Size | None = None
 
     def show(self, blocks: Sequence[Block], subject: Hashable = None) -> None:
         """The scroll position is kept for as long as the subject is the same."""
         if subject != self._subject:
             self.top = 0
         self._blocks, self._subject = blocks, subject
-        self.on_resize()
+        self._laid_out_for = None
+        self.refresh()
 
-    def on_resize(self) -> None:
-        if self.size.width:
-            self._lines = lay_out(self._blocks, self.line_width)
-            self.total = len(self._lines)
-            self.scroll_lines(0)
+    def scroll_lines(self, lines: int) -> None:
+        self._lay_out()
+        super().scroll_lines(lines)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(lay_out(self._blocks, max(width - 1, 1)))
 
     def line_at(self, index: int) -> Content:
         return self._lines[index] if index < len(self._lines) else BLANK
+
+    def render_line(self, y: int) -> Strip:
+        self._lay_out()
+        return super().render_line(y)
+
+    def _lay_out(self) -> None:
+        """Put off until it is drawn, so that a held-down key wraps only the texts that get seen."""
+        if self.size.width and self._laid_out_for != self.size:
+            self._laid_out_for = self.size
+            self._lines = lay_out(self._blocks, self.line_width)
+            self.total = len(self._lines)
+            self.top = max(0, min(self.top, self.total - self.size.height))
 
 
 def lay_out(blocks: Sequence[Block], width: int) -> list[Content]:

@@ -47,7 +47,7 @@ def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bo
 
 def detail(entry: Entry, usage: Usage | None = None, history: Sequence[Version] = ()) -> list[Block]:
     memory = entry.memory
-    blocks: list[Block] = [muted(f"Matched {entry.matched}")] if entry.matched else []
+    blocks: list[Block] = [plain("Matched ", "$warning") + muted(entry.matched)] if entry.matched else []
     if memory.title:
         blocks.append(plain(memory.title, "bold"))
     blocks += [_highlighted(plain(memory.text), entry.words), BLANK, *_facts(memory, usage)]

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.support.embedders import WordEmbedder
+from vmem import Engine
+from vmem.model.revision import Caller
+
+
+@pytest.fixture
+def store(home):
+    """The engine that the interface runs on."""
+    with Engine.open(
+        overrides=["scope=shop"], caller=Caller("person", "tui"), embedder=WordEmbedder()
+    ) as opened:
+        yield opened
+
+
+@pytest.fixture
+def agent(store):
+    """A second engine on the same database, as another process would have."""
+    caller = Caller("agent", "opencode")
+    with Engine.open(overrides=["scope=shop"], caller=caller, embedder=WordEmbedder()) as opened:
+        yield opened
+
+
+@pytest.fixture(autouse=True)
+def clipboard(monkeypatch):
+    copied = []
+    monkeypatch.setattr("pyperclip.copy", copied.append)
+    return copied

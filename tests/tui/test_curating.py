@@ -1,0 +1,95 @@
+import sqlite3
+from contextlib import closing
+
+from tests.tui.driver import running, save, texts
+from vmem.model.memory import Edit
+
+
+async def test_fast_keys_forget_one_memory_each_and_undo_brings_the_last_back(store):
+    save(store, "one", "two", "three", "four")
+    async with running(store) as ui:
+        await ui.press(*"ddd")
+        await ui.sees("Forgot “three”", "u undoes")
+        assert texts(store) == ["four"]
+        await ui.press("u")
+        await ui.sees("Undone: forgot 1 memory", "1 of 2")
+        assert ui.screen.memory().text == "three"
+
+
+async def test_a_locked_store_still_browses_and_quitting_keeps_the_writes(store, home):
+    save(store, "one", "two", "three")
+    with closing(sqlite3.connect(home / "vmem.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        async with running(store) as ui:
+            await ui.press(*"dd")
+            await ui.sees("saving…", "1 of 1")
+            ui.app.exit()
+            other.rollback()
+    assert texts(store) == ["three"]
+
+
+async def test_a_bulk_action_is_undone_whole(store):
+    save(store, "one", "two", "three")
+    async with running(store) as ui:
+        await ui.press(" ", " ", "m", *"billing", "enter")
+        await ui.sees("Moved 2 memories to billing")
+        await ui.press("*", "d")
+        await ui.sees("Forgot 3 memories")
+        await ui.press("u")
+        await ui.written()
+    assert store.scopes.summaries()[1].topics == {"": 1, "billing": 2}
+
+
+async def test_pin_toggles_and_copy_reaches_both_clipboards(store, clipboard):
+    [memory] = save(store, "one")
+    async with running(store) as ui:
+        await ui.press(*"pppy")
+        await ui.written()
+        await ui.until(lambda: ui.app.clipboard == "one")
+        await ui.sees("★ one")
+    assert store.catalog.get(memory.id).pinned
+    assert clipboard == ["one"]
+
+
+async def test_forgotten_memories_are_searched_restored_and_purged_only_on_a_yes(store):
+    store.editor.forget([memory.id for memory in save(store, "alpha", "beta")])
+    async with running(store) as ui:
+        await ui.press("F", "/", *"bet", "enter", "R", "escape", "D", "enter")
+        await ui.sees("Purge 1 memory?", "alpha")
+        await ui.press("n")
+        await ui.written()
+        assert (texts(store), texts(store, "forgotten")) == (["beta"], ["alpha"])
+        await ui.press("D", "y")
+        await ui.sees("Purged 1 memory")
+    assert texts(store, "forgotten") == []
+
+
+async def test_an_agents_change_is_undone_by_its_own_key_or_from_the_history(store, agent):
+    [memory] = save(store, "use npm")
+    agent.editor.edit(memory.id, Edit(text="use yarn"))
+    async with running(store) as ui:
+        await ui.press("U")
+        await ui.sees("Undone: an agent edited")
+        assert texts(store) == ["use npm"]
+        await ui.press("H", "j", "R")
+        await ui.sees("Reverted")
+        assert texts(store) == ["use yarn"]
+        await ui.press("H", "u")
+        await ui.written()
+    assert texts(store) == ["use npm"]
+
+
+async def test_scopes_are_renamed_merged_and_purged_from_the_tree(store):
+    save(store, "mine")
+    store.remember("theirs", "web")
+    async with running(store) as ui:
+        await ui.sees("web")
+        await ui.press("S", "j", "e", *"www", "enter")
+        await ui.sees("Renamed web to www", "─ www")
+        await ui.press("m", "enter")
+        await ui.sees("Merged www into shop", "of 2")
+        await ui.press("D")
+        await ui.sees("This erases 2 memories")
+        await ui.press("y")
+        await ui.sees("Purged 2 memories")
+    assert texts(store) == []

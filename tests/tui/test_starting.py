@@ -1,0 +1,84 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.tui.driver import running, save, texts
+from vmem import Engine
+from vmem.config.layers import load_config
+from vmem.errors import ConfigError
+from vmem_tui.demo.store import demo_engine
+from vmem_tui.key_reference import key_reference
+from vmem_tui.keymap import Keymap
+from vmem_tui.theming import load_themes
+
+
+@pytest.mark.parametrize(
+    "file, content, message",
+    [
+        ("config.jsonc", "{ nonsense", "config.jsonc"),
+        ("config.jsonc", '{"ui": {"theme": "ligth"}}', 'Did you mean "light"?'),
+        ("config.jsonc", '{"ui": {"keys": {"forgett": "X"}}}', 'Did you mean "forget"?'),
+        ("vmem.db", "not a database " * 100, "vmem.db"),
+        ("config.jsonc", "{}", "needs a terminal"),
+    ],
+    ids=["config", "theme", "binding", "database", "pipe"],
+)
+def test_what_keeps_it_from_starting_is_one_message(home, file, content, message):
+    home.mkdir()
+    (home / file).write_text(content)
+    command = [sys.executable, "-c", "from vmem_tui.main import main; main()"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert message in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "remapped, message", [({"forget": "u"}, "would mean both"), ({"forget": "control-x"}, "is not a key")]
+)
+def test_a_remapping_that_cannot_work_is_refused(remapped, message):
+    with pytest.raises(ConfigError, match=message):
+        Keymap(remapped)
+
+
+async def test_a_remapped_key_works_and_shows_in_the_footer_and_help():
+    with Engine.open(overrides=["ui.keys.forget=X", "ui.keys.down=ctrl+j"]) as engine:
+        save(engine, "one", "two")
+        async with running(engine) as ui:
+            await ui.sees("X forget")
+            await ui.press("d", "ctrl+j", "X", "？")
+            await ui.until(lambda: any(" X " in line and "Forget the memory" in line for line in ui.lines()))
+            await ui.written()
+        assert texts(engine) == ["one"]
+
+
+async def test_the_palette_runs_commands_and_switches_to_a_users_theme(store):
+    store.config.paths.themes.mkdir()
+    (store.config.paths.themes / "mine.toml").write_text('\ufeffprimary = "#ff8800"\r\n', encoding="utf-8")
+    save(store, "one")
+    async with running(store) as ui:
+        await ui.press("ctrl+p", *"theme mine", "enter", "ctrl+p", *"forget the", "enter")
+        await ui.sees("Forgot “one”")
+        assert ui.app.current_theme.primary == "#FF8800"
+
+
+def test_a_broken_theme_stops_the_start_only_if_it_is_chosen(tmp_path):
+    (tmp_path / "mine.toml").write_text('primry = "red"')
+    assert 'Did you mean "primary"?' in load_themes(tmp_path, "dark").warnings[0]
+    with pytest.raises(ConfigError, match="primry"):
+        load_themes(tmp_path, "mine")
+
+
+def test_the_demo_is_a_full_store_that_leaves_nothing_behind(home):
+    with demo_engine(load_config()) as engine:
+        folder, stats = engine.config.paths.data, engine.stats()
+        assert all((stats.pinned, stats.forgotten, stats.expired, any(stats.injections_by_day.values())))
+    assert not folder.exists()
+    assert not home.exists()
+
+
+def test_the_page_of_keys_is_current():
+    page = Path(__file__).parents[2] / "docs" / "keys.md"
+    assert page.read_text(encoding="utf-8") == key_reference(), "Run python scripts/screenshots.py"
