@@ -113,6 +113,9 @@ class _Reader:
             claim.numbers.append(quantity)
         if claim.words and self._part == "subject":
             self._part = "value"
+            last = claim.words[-1]
+            if len(claim.words) > 1 and last.shown.endswith("s") and not last.name:
+                claim.words[-1] = last._replace(part="value", verb=True)  # "The job repeats 3 times"
         return quantity.digits
 
     def _is_label(self, token: re.Match[str], quantity: Quantity) -> bool:
@@ -202,10 +205,10 @@ class _Reader:
         if not listed and CHINESE.match(shown):
             pieces = [(character, shown[at : at + 1], start + at) for at, character in enumerate(key)]
         elif not listed:
-            name = self._chinese or (start > 0 and (shown[0].isupper() or self._claim.text[start - 1] == "`"))
-            name = name or (not (shown.isalpha() and shown[1:].islower()) and bool(_IDENTIFIER.match(shown)))
             # Tools are often in lower case: "formatted with ruff".
-            name = name or (self._claim.tokens[-1:] in (["with"], ["via"]) and not verb)
+            name = self._is_name(shown, start) or (
+                self._claim.tokens[-1:] in (["with"], ["via"]) and not verb
+            )
             if "-" in shown and not name:
                 pieces = [
                     (look_up(piece[0])[0], piece[0], start + piece.start())
@@ -215,6 +218,14 @@ class _Reader:
             self._claim.words.append(
                 Word(*piece, self._part, self._clause, self._denying, name, verb and not name)
             )
+
+    def _is_name(self, shown: str, start: int) -> bool:
+        lead = self._claim.text[max(0, start - 2) : start]
+        if self._chinese or lead.endswith("`"):
+            return True
+        if shown.isalpha() and shown[1:].islower():
+            return shown[0].isupper() and lead not in ("", ": ", "- ", "* ")
+        return bool(_IDENTIFIER.match(shown))
 
     def _set_order(self, place: int, in_order: bool) -> None:
         words = self._claim.words

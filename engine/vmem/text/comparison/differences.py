@@ -12,7 +12,7 @@ from vmem.text.comparison.vocabulary import keys_of, rival_groups
 from vmem.text.display import one_line
 
 _DIGITS_AND_SPACES = re.compile(r"[\d ]+")
-_COPULA = re.compile(r"(?:\b(?:is|are|defaults? to|set to) |[是为] ?)\Z")
+_COPULA = re.compile(r"(?:\b(?:is|are|defaults? to|set to|(?:sorted|ordered) by) |[是为] ?)\Z")
 _ADJECTIVE = re.compile(r"(?:ed|ing|ble|ive|ous|ful|less|ent|ant|ly|的)\Z")
 
 
@@ -133,7 +133,8 @@ class Pair:
             return False
         if any(_ADJECTIVE.search(own[-1].shown) for own in (mine, theirs)):
             return False
-        return mine[-1] == self.a.words[-1] and bool(_COPULA.search(self.a.text[: mine[0].start]))
+        lead = self.a.text[: mine[0].start]
+        return lead.endswith("按") or (mine[-1] == self.a.words[-1] and bool(_COPULA.search(lead)))
 
     def _restated(self, mine: list[Word], theirs: list[Word]) -> bool:
         """One says that something changed, and each has a short value of its own, one of them a name."""

@@ -19,6 +19,11 @@ REWRITES = (
     (r"\b(?:once an?|once per|every) (second|minute|hour|day|week|month)\b", r"1 \1"),
     (r"\b(?:once a|every) night\b|\b(?:daily|nightly)(?=[.,;]| at |$)", "1 day"),
     (r"\b(hour|week|month)ly(?=[.,;]| at | on |$)", r"1 \1"),
+    (r"\bhalf a day\b", "12 hours"),
+    (r"\bhalf an hour\b", "30 minutes"),
+    (r"\bquarter of an hour\b", "15 minutes"),
+    (r"\btwice\b", "2 times"),
+    (r"\b(?:log|sign)[- ]in\b", "login"),
     (r"\b(front|back)[- ]end\b", r"\1end"),
     (r"每(?=周[一二三四五六日](?!次))", ""),
 )
@@ -28,10 +33,13 @@ NEGATIONS = _words(
     """
     not no never none nor neither cannot nobody nothing avoid forbid forbidden prohibit ban disallow
     deprecate discourage disable off skip exclude optional unnecessary unsupported unsafe stop
+    deny dangerous invalid hide hidden frozen
     不 没 没有 别 勿 未 无需 无须 无法 不要 不用 不能 不可 不得 不准 不许 不再 禁止 严禁 禁用 避免
-    关闭 关掉 停用 弃用 废弃 跳过 可选
+    关闭 关掉 停用 弃用 废弃 跳过 可选 隐藏
     """
 )
+DENYING_FORMS = _words("blocked refused unchanged")
+"""These match only as written: a `block` denies nothing."""
 CONTRASTS = _words("instead rather without 而不是 而非 取代 替代 代替")
 """They deny what follows and leave what came before."""
 CONDITIONS = _words("unless until except 除非 除了")
@@ -40,7 +48,7 @@ CLAUSE_BREAKS = _words("but because since so although though whereas otherwise �
 CHANGES = _words(
     """
     now switched moved migrated changed replaced replaces renamed raised lowered increased reduced bumped
-    upgraded 现在 改为 改成 改用 改到 换成 换为 换用 换到 迁移到 迁到 移到 挪到 搬到 切换到 切到
+    dropped upgraded 现在 改为 改成 改用 改到 换成 换为 换用 换到 迁移到 迁到 移到 挪到 搬到 切换到 切到
     调整为 调整到 调到 调成 升级到 升到 提高到 降到 延长到 缩短到
     """
 )
@@ -87,8 +95,9 @@ PREPOSITIONS = _words("with to as via by at from through under into over than")
 FILLERS = _words(
     """
     always every still already currently directly really definitely fine ok okay enough please project repo
-    repository codebase team longer anymore ever
+    repository codebase team longer anymore ever even
     一律 统一 已经 已 总是 始终 直接 所有 全部 一些 一下 一起 一定 一样 一般 一直 进行 项目 我们 里 中 时 以
+    仍然 依然 还是 目前 其实 每个 一次性
     """
 )
 CHINESE_WORDS = _words(
@@ -106,7 +115,7 @@ LATER = _words("after")
 
 SYNONYMS = _choices(
     """
-    store keep kept save live put | write written | send sent go goes | build built
+    store keep kept save live put | write written | send sent go goes | build built | see visible
     | limit max maximum cap | database db | config configuration | directory folder dir
     | production prod | development dev | documentation docs | 存放 放在 存在 存储 保存 位于
     """

@@ -40,6 +40,8 @@ def look_up(word: str) -> tuple[str, str]:
     """The key by which a word is compared, shared with its inflections and synonyms, and its class."""
     lower, stem = word.casefold(), _stem(word)
     key = _synonyms().get(stem, stem)
+    if lower in lexicon.DENYING_FORMS:
+        return key, "negation"
     if lower in lexicon.CHANGES:
         return key, "change"
     plain = "stop" if lower in STOP_WORDS or lower in CHINESE_STOP_CHARACTERS else "word"
