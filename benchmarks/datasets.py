@@ -19,6 +19,14 @@ def read_json(path: Path):
     return json.loads(path.read_bytes())
 
 
+def rows(path: Path) -> list[dict]:
+    """A list of rows, which a file may wrap in an object that also credits their source."""
+    data = read_json(path)
+    return (
+        data if isinstance(data, list) else next(value for value in data.values() if isinstance(value, list))
+    )
+
+
 def locomo(folder: Path) -> list[Task]:
     tasks = []
     for sample in read_json(folder / "locomo" / "first-five.json"):

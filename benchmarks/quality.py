@@ -9,6 +9,7 @@ from statistics import mean
 
 from benchmarks import datasets
 from benchmarks.datasets import Task
+from tests.support.transcripts import write_claude_transcript
 from vmem import Engine
 
 Figure = tuple[str, str]
@@ -71,7 +72,47 @@ def _inject(engine: Engine, task: Task, scope: str, labels: dict[str, set[str]])
     return f"{mean(delivered):.0%} delivered, {mean(false):.0%} false"
 
 
-MEASURES = {measure.__name__: measure for measure in (locomo, xquad, injection)}
+def capture(engine: Engine, folder: Path) -> Iterator[Figure]:
+    sets = {
+        "coding": folder / "coding" / "conversations.json",
+        "own": datasets.OWN_DATA / "own-conversations.json",
+    }
+    for name, path in sets.items():
+        found, junk = [], []
+        for conversation in datasets.rows(path):
+            scope = f"{name}-{conversation['id']}"
+            turns = [(turn["role"], turn["text"]) for turn in conversation["turns"]]
+            transcript = write_claude_transcript(engine.config.paths.data / f"{scope}.jsonl", turns, scope)
+            engine.learner.capture(transcript, scope)
+            texts = [candidate.text.lower() for candidate in engine.inbox.list(engine.scopes.visible(scope))]
+            holds = [
+                [all(key.lower() in text for key in fact["keys"]) for text in texts]
+                for fact in conversation["facts"]
+            ]
+            found += map(any, holds)
+            junk += [not any(row[place] for row in holds) for place in range(len(texts))]
+        yield (
+            f"Capture, {name} conversations",
+            f"{sum(found)}/{len(found)} facts, {sum(junk)}/{len(junk)} junk",
+        )
+
+
+def pairs(engine: Engine, folder: Path) -> Iterator[Figure]:
+    for name, path in {
+        "coding": folder / "coding" / "pairs.json",
+        "own": datasets.OWN_DATA / "own-pairs.json",
+    }.items():
+        merges, flagged, wrongly = 0, [], []
+        for number, pair in enumerate(datasets.rows(path)):
+            engine.remember(pair["a"], f"{name}-{number}")
+            second = engine.remember(pair["b"], f"{name}-{number}")
+            merges += not second.created
+            (flagged if pair["label"] == "contradicts" else wrongly).append(bool(second.conflicts))
+        rates = f"{sum(flagged)}/{len(flagged)} contradictions flagged, {sum(wrongly)}/{len(wrongly)} others"
+        yield f"Pairs, {name} set", f"{merges} merges, {rates}"
+
+
+MEASURES = {measure.__name__: measure for measure in (locomo, xquad, injection, capture, pairs)}
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
-"""The engine builds the adapters and the services, and holds no logic of its own."""
+"""The public face: opening a store, and shortcuts for the commonest calls. It holds no logic."""
 
-import getpass
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
@@ -8,88 +7,31 @@ from pathlib import Path
 from typing import Any, Self
 
 from vmem.config.adapters import build_adapter
-from vmem.config.layers import Config, load_config, load_layers
+from vmem.config.layers import load_config, load_layers
 from vmem.config.paths import Paths
-from vmem.curation.catalog import Catalog
-from vmem.curation.editor import Editor
-from vmem.curation.eraser import Eraser
-from vmem.curation.saver import Saver
-from vmem.curation.visits import Visits
 from vmem.errors import ConfigError, VmemError
-from vmem.health.doctor import Doctor, failed, problem_checks
+from vmem.health.doctor import failed, problem_checks
 from vmem.health.logs import start_logging
-from vmem.health.maintenance import Maintenance
 from vmem.health.problems import Problems
 from vmem.health.stats import gather_stats
-from vmem.injection.context import Context
-from vmem.injection.pauses import Pauses
-from vmem.injection.receipts import Receipts
-from vmem.journal.actions import Actions
-from vmem.journal.journal import Journal
 from vmem.model.health import Check, Stats
 from vmem.model.injection import Block
 from vmem.model.memory import Draft, Kind, Saved
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.revision import Caller
-from vmem.ports.providers import EmbeddingProvider
+from vmem.ports.providers import ChatProvider, EmbeddingProvider
 from vmem.ports.storage import VectorBackend
-from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
-from vmem.retrieval.gate import RelevanceGate
-from vmem.retrieval.searcher import Searcher
-from vmem.scopes.directory import Scopes
+from vmem.services import Services
 
 log = logging.getLogger(__name__)
 _A_SCRIPT = Caller()
 _NO_FILTERS = Filters()
 
 
-class Engine:
+class Engine(Services):
     """One store, seen from one folder by one caller. Safe to share between threads."""
-
-    def __init__(
-        self, config: Config, caller: Caller, backend: VectorBackend, embeddings: Embeddings
-    ) -> None:
-        settings, retrieval, injection = config.settings, config.settings.retrieval, config.settings.injection
-        self._backend = backend
-        journal = Journal(backend, caller, settings.author or _login_name())
-        self.config = config
-        self.caller = caller
-        self.embeddings = embeddings
-        self.problems = Problems(config.paths)
-        self.scopes = Scopes(backend, journal, config.folder, settings.scope)
-        self.catalog = Catalog(backend, journal, self.scopes)
-        self.saver = Saver(backend, journal, self.scopes, embeddings)
-        self.editor = Editor(backend, journal, self.catalog, self.scopes, embeddings)
-        self.pauses = Pauses(backend, self.scopes)
-        self.eraser = Eraser(backend, journal, self.catalog, self.scopes, self.pauses)
-        self.actions = Actions(backend, journal, embeddings)
-        self.visits = Visits(backend)
-        self.receipts = Receipts(backend)
-        self.searcher = Searcher(
-            backend,
-            embeddings,
-            build_adapter("retriever", retrieval.retriever),
-            build_adapter("reranker", retrieval.reranker),
-            RelevanceGate(injection.gate),
-            Decay(retrieval.decay, retrieval.half_life_days),
-            retrieval.shortlist,
-        )
-        self.injection = Context(
-            backend,
-            self.scopes,
-            self.searcher,
-            build_adapter("injector", injection.injector),
-            self.pauses,
-            self.receipts,
-            injection.budget_tokens,
-            caller.origin,
-        )
-        self.doctor = Doctor(config, backend, embeddings, self.scopes, self.pauses, self.problems)
-        self.maintenance = Maintenance(
-            config.paths.data, backend, embeddings, self.receipts, self.eraser, self.problems
-        )
 
     @classmethod
     def open(
@@ -124,13 +66,15 @@ class Engine:
             backend.close()
             raise
 
-    def view(self, caller: Caller, folder: str | Path | None = None) -> Self:
+    def view(
+        self, caller: Caller, folder: str | Path | None = None, *, chat: ChatProvider | None = None
+    ) -> Self:
         """The same store and model for another caller or project, with the config read afresh.
 
-        A view needs no closing, and ends with its engine.
+        `chat` takes the place of the configured provider. A view needs no closing, and ends with its engine.
         """
         config = load_layers(self.config.paths, str(folder or self.config.folder), self.config.overrides)
-        return type(self)(config, caller, self._backend, self.embeddings)
+        return type(self)(config, caller, self._backend, self.embeddings, chat)
 
     def remember(
         self,
@@ -192,10 +136,3 @@ def diagnose(
         return [failed(name, error), *problem_checks(Problems(Paths.locate(home)))]
     with engine:
         return engine.doctor.checks()
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError, ImportError):  # A container's user may have no name.
-        return "me"

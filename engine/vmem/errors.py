@@ -43,3 +43,7 @@ class StoreBusyError(StoreError):
 
 class ProviderError(VmemError):
     """A model is missing, unreachable or answering wrongly."""
+
+
+class UnbilledError(ProviderError):
+    """The model never ran: its server was unreachable or refused, or its command did not start."""

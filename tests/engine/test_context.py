@@ -93,7 +93,7 @@ def test_an_unhelpful_memory_needs_a_strong_match(engine):
     weak, strong = "refund ledger for a customer abroad", memory.text
     assert engine.context(weak).hits
     engine.editor.mark_unhelpful([memory.id])
-    assert engine.context(weak).receipt.held[0].held_back == "marked unhelpful"
+    assert engine.context(weak).receipt.held[0].held_back == "demoted"
     assert engine.context(strong).hits
 
 

@@ -8,7 +8,19 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from vmem.cli import changing, configuring, finding, health, history, hosting, pausing, saving, scopes
+from vmem.cli import (
+    changing,
+    configuring,
+    finding,
+    health,
+    history,
+    hosting,
+    learning,
+    pausing,
+    reviewing,
+    saving,
+    scopes,
+)
 from vmem.cli.output import StderrLog, warn
 from vmem.errors import VmemError
 
@@ -25,6 +37,10 @@ COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
         *(changing.edit, changing.move, changing.pin, changing.unpin, changing.unhelpful),
         *(changing.forget, changing.restore, changing.purge, history.history, history.revert, history.undo),
         scopes.scope,
+    ),
+    "Learn from sessions": (
+        *(reviewing.inbox, reviewing.conflicts, learning.capture, learning.backfill, learning.summarize),
+        *(learning.sessions, learning.snapshot, learning.timeline),
     ),
     "Control": (
         pausing.pause,

@@ -134,9 +134,9 @@ def report_change(common: Common, changed: Changed) -> None:
     common.report(changed_document(changed), [done or "Nothing changed: it was that way already."])
 
 
-def report_purge(common: Common, purged: Purged) -> None:
+def report_purge(common: Common, purged: Purged, noun: str = "memory") -> None:
     remains = [f"Copies may remain in {place}." for place in purged.out_of_reach]
-    common.report(purged, [f"Purged {counted(purged.count, 'memory')}.", *remains])
+    common.report(purged, [f"Purged {counted(purged.count, noun)}.", *remains])
 
 
 def _change(common: Common, ids: list[str], change: Callable[[Engine, list[str]], Changed]) -> None:

@@ -2,12 +2,15 @@ from collections.abc import Iterator
 from typing import Literal
 
 from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, read_text
+from vmem.engine import Engine
+from vmem.errors import NotFoundError
 from vmem.model.ids import short_id
 from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Hit, Order, Selection
 from vmem.presentation.documents import block_document, hit_document, memory_document
 from vmem.presentation.words import age, local_time
+from vmem.text.cleaning import clean
 from vmem.text.display import one_line
 
 
@@ -86,16 +89,14 @@ def list_(
 
 
 def show(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Show memories in full.
+    """Show memories, session summaries or snapshots in full.
 
     Args:
         ids: Ids, or their first few characters.
     """
     with common.engine() as engine:
-        memories = engine.catalog.get_many(common.full_ids(engine, ids))
-        uses = [engine.catalog.usage(memory.id).total for memory in memories]
-    documents = [{**memory_document(memory), "uses": n} for memory, n in zip(memories, uses, strict=True)]
-    common.report(documents, ["\n\n".join(map(_details, memories, uses))])
+        shown = dict(_opened(engine, common, given) for given in ids)
+    common.report(list(shown.values()), ["\n\n".join(shown)])
 
 
 def receipts(*, limit: int = 10, all_scopes: bool = False, common: Common = COMMON) -> None:
@@ -121,12 +122,28 @@ def memory_line(memory: Memory) -> str:
 def _hit_lines(hit: Hit, why: bool) -> Iterator[str]:
     memory = hit.memory
     yield f"{memory.short_id}  {hit.strength or 'weak':<8}  [{memory.scope}] {one_line(memory.content)}"
+    if hit.disputed_by:
+        yield f"{'':20}disagrees with {', '.join(map(short_id, hit.disputed_by))}; see `vmem conflicts list`"
     if why:
         yield f"{'':20}score {hit.score:.2f}: {hit.why}"
 
 
+def _opened(engine: Engine, common: Common, given: str) -> tuple[str, object]:
+    """As text and as JSON."""
+    try:
+        memory = engine.catalog.get(*common.full_ids(engine, [given]))
+    except NotFoundError:
+        if not engine.references.find(clean(given).lower()):
+            raise
+        reference = engine.references.get(given)
+        heading = f"{reference.kind} {reference.id}, {local_time(reference.at)}, {reference.source}"
+        return f"{heading}\n\n{reference.text}", reference
+    uses = engine.catalog.usage(memory.id).total
+    return _details(memory, uses), {**memory_document(memory), "uses": uses}
+
+
 def _details(memory: Memory, uses: int) -> str:
-    flags = ("pinned", "forgotten", "expired", "unhelpful")
+    flags = ("pinned", "forgotten", "expired", "unhelpful", "stale")
     rows = {
         "id": memory.id,
         "version": short_id(memory.version),
@@ -151,6 +168,7 @@ def _receipt_lines(receipt: Receipt, memories: dict[str, Memory]) -> Iterator[st
     outcome = "paused" if receipt.paused else f"{receipt.tokens} of {receipt.budget} tokens"
     yield f"{local_time(receipt.at)}  [{receipt.scope}] {one_line(receipt.prompt, 80)}  ({outcome})"
     for line in receipt.lines:
-        text = one_line(memories[line.memory_id].text, 60) if line.memory_id in memories else "(purged)"
+        absent = "(purged)" if line.kind == "memory" else f"({line.kind})"
+        text = one_line(memories[line.memory_id].text, 60) if line.memory_id in memories else absent
         yield f"  {'+' if line.tier else '-'} {short_id(line.memory_id)}  {text}"
         yield f"{'':14}{line.tier or line.held_back}: {line.why}"

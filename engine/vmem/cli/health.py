@@ -30,7 +30,7 @@ def stats(*, common: Common = COMMON) -> None:
 
 
 def maintain(*, rebuild: bool = False, common: Common = COMMON) -> int:
-    """Do the background work now: fetch the model, fill in vectors, drop old receipts.
+    """Do the background work now: fetch the model, read queued sessions, fill in vectors, and reflect.
 
     Args:
         rebuild: Also derive the current state and the keyword index afresh from the revisions.
@@ -41,7 +41,7 @@ def maintain(*, rebuild: bool = False, common: Common = COMMON) -> int:
     lines = [f"Embedded {counted(done.embedded, 'memory')}."] if done.embedded else []
     if done.without_vectors:
         lines.append(f"{counted(done.without_vectors, 'memory')} can be found only by keyword so far.")
-    failed = wants_model and (not done.model_installed or bool(done.without_vectors))
+    failed = bool(done.failures) or (wants_model and (not done.model_installed or bool(done.without_vectors)))
     common.report(done, lines or ([] if failed else ["Everything is up to date."]))
     return int(failed)
 

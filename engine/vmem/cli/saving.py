@@ -4,6 +4,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from vmem.cli.options import COMMON, Common, Text, read_metadata, read_text
+from vmem.cli.reviewing import conflict_lines
 from vmem.model.clock import parse_duration
 from vmem.model.memory import Kind
 from vmem.presentation.documents import saved_document
@@ -59,8 +60,12 @@ def remember(
             ttl=None if ttl is None else parse_duration(ttl),
             files=files,
         )
+        conflicts = [engine.conflicts.get(conflict_id) for conflict_id in saved.conflicts]
     memory = saved.memory
     lines = [f"{'Saved' if saved.created else 'Already saved as'} {memory.short_id} in {memory.scope}."]
     if saved.redacted:
         lines.append(f"A secret or private part was left out. See it with `vmem show {memory.short_id}`.")
+    lines += [line for conflict in conflicts for line in conflict_lines(conflict)]
+    if conflicts:
+        lines.append("Both stay until you decide with `vmem conflicts resolve`, or in vmem-tui.")
     common.report(saved_document(saved), lines)

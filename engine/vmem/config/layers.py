@@ -53,18 +53,21 @@ def load_layers(paths: Paths, folder: str, overrides: Sequence[str]) -> Config:
     ]
     warnings += sources.mistyped_variables(os.environ)
 
+    defaults = [Value(key.name, key.default, "default") for key in KEYS.values() if not key.entry_type]
+    # A project's profile reaches only the keys that a project may set, so it cannot turn on auto-approval.
+    own = [value for value in chosen if value not in project]
+    profiled = [v for v in _from_profile(own) if v.key not in PROJECT_KEYS]
+    profiled += [v for v in _from_profile(chosen) if v.key in PROJECT_KEYS]
+    values = _in_force([*defaults, *profiled, *chosen])
+    settings = msgspec.convert(_nested(values), Settings)
+    return Config(settings, paths, folder, tuple(overrides), tuple(map(_masked, values)), tuple(warnings))
+
+
+def _from_profile(chosen: list[Value]) -> list[Value]:
     profile = next(
         (value.value for value in reversed(chosen) if value.key == "profile"), KEYS["profile"].default
     )
-    values = _in_force(
-        [
-            *(Value(key.name, key.default, "default") for key in KEYS.values() if not key.entry_type),
-            *(Value(key, value, f"profile {profile}") for key, value in PROFILES[profile].items()),
-            *chosen,
-        ]
-    )
-    settings = msgspec.convert(_nested(values), Settings)
-    return Config(settings, paths, folder, tuple(overrides), tuple(map(_masked, values)), tuple(warnings))
+    return [Value(key, value, f"profile {profile}") for key, value in PROFILES[profile].items()]
 
 
 def _working_folder() -> str:

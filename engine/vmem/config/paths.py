@@ -43,3 +43,15 @@ def make_private_folder(folder: Path) -> None:
 def open_private(path: str | Path, flags: int) -> int:
     """An `opener` for files that are the owner's alone."""
     return os.open(path, flags, 0o600)
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace a small file in one step, so that no reader sees half of it."""
+    make_private_folder(path.parent)
+    partial = path.with_name(f"{os.urandom(8).hex()}.partial")
+    try:
+        with open(partial, "wb", opener=open_private) as file:
+            file.write(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

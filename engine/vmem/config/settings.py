@@ -24,7 +24,7 @@ class Retrieval(Section, frozen=True):
     )
     reranker: Annotated[
         Adapter,
-        Meta(description="How they are ordered: raw-score, or identity to keep the retriever's order."),
+        Meta(description="How they are ordered: raw-score, llm, or identity to keep the retriever's order."),
     ] = Adapter("raw-score")
     shortlist: Annotated[int, Meta(ge=1, le=1000, description="How many candidates reach the reranker.")] = 50
     decay: Annotated[
@@ -49,6 +49,24 @@ class Injection(Section, frozen=True):
     ] = "normal"
 
 
+class Learning(Section, frozen=True):
+    summarizer: Annotated[Adapter, Meta(description="What finds facts in a session: rules, llm or none.")] = (
+        Adapter("rules")
+    )
+    promoter: Annotated[Adapter, Meta(description="What proposes what recurs: recurrence or none.")] = (
+        Adapter("recurrence")
+    )
+    invalidator: Annotated[
+        Adapter, Meta(description="What proposes what is out of date: staleness or none.")
+    ] = Adapter("staleness")
+    auto_approve: Annotated[
+        bool, Meta(description="Make facts from your own words live without review. The profile sets it.")
+    ] = False
+    daily_tokens: Annotated[int, Meta(ge=0, description="The most that the chat model may use in a day.")] = (
+        200_000
+    )
+
+
 class Ui(Section, frozen=True):
     theme: Annotated[
         str, Meta(description="dark, light, high-contrast, or the name of a file in the themes folder.")
@@ -59,9 +77,9 @@ class Ui(Section, frozen=True):
 
 
 class Settings(Section, frozen=True):
-    profile: Annotated[Profile, Meta(description="A set of defaults for the gate and the budget.")] = (
-        "balanced"
-    )
+    profile: Annotated[
+        Profile, Meta(description="A set of defaults for the gate, the budget and approval.")
+    ] = "balanced"
     scope: Annotated[
         str | None, Meta(description="The scope to use instead of the one derived from the folder.")
     ] = None
@@ -75,8 +93,12 @@ class Settings(Section, frozen=True):
             description="granite (options.folder names a local copy of the model), or none for keywords only."
         ),
     ] = Adapter("granite")
+    chat: Annotated[Adapter, Meta(description="The chat model, if any: none, host, openai or command.")] = (
+        Adapter("none")
+    )
     retrieval: Retrieval = Retrieval()
     injection: Injection = Injection()
+    learning: Learning = Learning()
     ui: Ui = Ui()
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"],
@@ -87,7 +109,7 @@ class Settings(Section, frozen=True):
 PROFILES: dict[Profile, dict[str, Any]] = {
     "conservative": {"injection.gate": "strict", "injection.budget_tokens": 500},
     "balanced": {},
-    "aggressive": {"injection.gate": "loose", "injection.budget_tokens": 2000},
+    "aggressive": {"injection.gate": "loose", "injection.budget_tokens": 2000, "learning.auto_approve": True},
 }
 
 PROJECT_KEYS = frozenset(

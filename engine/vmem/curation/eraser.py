@@ -1,14 +1,21 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from vmem.curation.catalog import Catalog
+from vmem.curation.traces import Traces
 from vmem.errors import StoreError
 from vmem.injection.pauses import Pauses
 from vmem.injection.sessions import Sessions
 from vmem.journal.journal import Change, Journal
+from vmem.learning.recaps import Recaps
+from vmem.model.action import Action
+from vmem.model.candidate import CANDIDATE
+from vmem.model.ids import new_id
 from vmem.model.memory import Purged
 from vmem.model.query import Selection
-from vmem.model.revision import Record, tombstone
-from vmem.model.scope import GLOBAL
+from vmem.model.record import ABOUT, EntryQuery
+from vmem.model.revision import SOURCE, Record, members, tombstone
+from vmem.model.scope import GLOBAL, SCOPE
+from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.scopes.project import PLACES
@@ -23,13 +30,20 @@ class Eraser:
     """Purging: the one change that cannot be undone. Front ends ask first."""
 
     def __init__(
-        self, backend: VectorBackend, journal: Journal, catalog: Catalog, scopes: Scopes, pauses: Pauses
+        self,
+        backend: VectorBackend,
+        journal: Journal,
+        catalog: Catalog,
+        scopes: Scopes,
+        pauses: Pauses,
+        recaps: Recaps,
     ) -> None:
         self._backend = backend
         self._journal = journal
         self._catalog = catalog
         self._scopes = scopes
         self._pauses = pauses
+        self._recaps = recaps
 
     def purge(self, memory_ids: Iterable[str]) -> Purged:
         """Erase these memories and their twins, with every earlier version."""
@@ -37,8 +51,15 @@ class Eraser:
         with self._backend.transaction():
             memories = self._catalog.get_many(memory_ids)
             ids = {twin for m in memories for twin in self._catalog.twin_ids(m, forgotten_or_not=True)}
-            self._erase(ids, (), len(memories))
+            self._erase(ids, self._journal.new_action("purged", "memory", len(memories)))
         return Purged(len(memories), (*self.finish(), _ALWAYS_OUT_OF_REACH))
+
+    def purge_records(self, record_ids: Collection[str], noun: str) -> Purged:
+        """Erase candidates, snapshots or the like, by their full ids."""
+        self._journal.caller.must_be_person("purge")
+        with self._backend.transaction():
+            self._erase(record_ids, self._journal.new_action("purged", noun, len(record_ids)))
+        return Purged(len(record_ids), (*self.finish(), _ALWAYS_OUT_OF_REACH))
 
     def count_in_scope(self, name: str | None) -> int:
         """How many memories `purge_scope` would erase: live, expired and forgotten."""
@@ -55,9 +76,9 @@ class Eraser:
             scope_ids = [scope.id for scope in self._scopes.members(holder.id)]
             # Without its scope, a project that was paused on purpose would start to be remembered again.
             paused = any(pause.level == "scope" for pause in self._pauses.in_force(holder.id))
-            self._backend.receipts.erase((), (), scope_ids)
             erased_scopes = set() if paused else set(scope_ids) - {GLOBAL}
-            self._erase(self._backend.memories.ids_at_home_in(scope_ids), erased_scopes, count)
+            doomed = [*self._backend.memories.ids_at_home_in(scope_ids), *erased_scopes]
+            self._erase(doomed, self._journal.new_action("purged", "memory", count), scope_ids)
             for key, place in self._backend.local.all(PLACES).items():
                 if place["scope"] in erased_scopes:
                     self._backend.local.remove(PLACES, key)
@@ -77,30 +98,37 @@ class Eraser:
             out_of_reach = [f"the database's free space ({error})"]
         return [f"{place}; `vmem maintain` tries again" for place in out_of_reach]
 
-    def _erase(self, memory_ids: Collection[str], scope_ids: Collection[str], count: int) -> None:
-        memories = list(self._journal.records(memory_ids).values())
-        scopes = list(self._journal.records(scope_ids).values())
-        self._backend.receipts.erase(memory_ids, self._receipts_quoting(memories), ())
-        Sessions(self._backend).erase(memory_ids)
-        action = self._journal.new_action("purged", "memory", count)
-        for records, logged in ((memories, action), (scopes, None if memories else action)):
-            self._backend.revisions.erase([record.id for record in records])
-            self._journal.write(logged, [Change(r.id, r.type, tombstone(r.fields)) for r in records])
-        self._backend.local.put(*_UNFINISHED, action.id)
+    def erase_traces(self, records: Sequence[Record], scope_ids: Collection[str] = ()) -> list[Record]:
+        """Clear local state of these records' texts. Returns the records that quote them, and must go too."""
+        ids, traces = [record.id for record in records], Traces(records)
+        linked = self._backend.entries.linked([f"{ABOUT}:{record_id}" for record_id in ids])
+        dependent = {record_id for own in linked.values() for record_id in own}
+        dependent.update(self._backend.entries.ids_in_scopes(scope_ids))
+        for record_type in (CANDIDATE, SNAPSHOT):
+            entries = self._backend.entries.select(EntryQuery(record_type))
+            dependent.update(entry.id for entry in entries if traces.quoted_in(dict(entry.fields)))
+        others = [
+            record for record in self._journal.records(dependent - set(ids)).values() if not record.purged
+        ]
 
-    def _receipts_quoting(self, records: Sequence[Record]) -> list[str]:
-        """A prompt such as "remember that …" holds the text too."""
-        texts = {
-            _comparable(text)
-            for record in records
-            for revision in record.revisions
-            if (text := revision.fields.get("text"))
-        }
-        prompts = {id_: _comparable(prompt) for id_, prompt in self._backend.receipts.prompts().items()}
-        everything = "\0".join(set(prompts.values()))
-        quoted = [text for text in texts if text in everything]
-        return [id_ for id_, prompt in prompts.items() if any(text in prompt for text in quoted)]
+        quoting = [
+            id_ for id_, prompt in self._backend.receipts.prompts().items() if traces.quoted_in(prompt)
+        ]
+        self._backend.receipts.erase(ids, quoting, scope_ids)
+        self._backend.disputes.remove([dispute.id for dispute in self._backend.disputes.involving(ids)])
+        Sessions(self._backend).erase(ids)
+        sources = (key for record in (*records, *others) for key in members(record.fields, SOURCE))
+        self._recaps.erase(
+            traces.quoted_in, scope_ids, {key.split(":")[1] for key in sources if key.startswith("session:")}
+        )
+        self._backend.local.put(*_UNFINISHED, new_id())
+        return others
 
-
-def _comparable(text: str) -> str:
-    return "".join(text.casefold().split()).rstrip(".。!！")
+    def _erase(self, record_ids: Collection[str], action: Action, scope_ids: Collection[str] = ()) -> None:
+        records = list(self._journal.records(record_ids).values())
+        records += self.erase_traces(records, scope_ids)
+        self._backend.actions.add(action)
+        # Scopes go last, since the memories in them must be taken out of their indexes first.
+        for group in ([r for r in records if r.type != SCOPE], [r for r in records if r.type == SCOPE]):
+            self._backend.revisions.erase([record.id for record in group])
+            self._journal.extend(action, [Change(r.id, r.type, tombstone(r.fields)) for r in group])

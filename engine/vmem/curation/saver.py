@@ -1,16 +1,18 @@
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from vmem.curation.fields import checked_tags, stored_fields
+from vmem.curation.follow_up import FollowUp
 from vmem.errors import InvalidInputError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
+from vmem.model.conflict import DisputeQuery
 from vmem.model.ids import new_id
-from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft, Saved
-from vmem.model.revision import Fields, set_fields
+from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft, Memory, Saved
+from vmem.model.revision import SOURCE, Fields, set_fields
 from vmem.ports.storage import VectorBackend
-from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean, sameness_key
 
@@ -26,13 +28,11 @@ class _Checked:
 
 
 class Saver:
-    def __init__(
-        self, backend: VectorBackend, journal: Journal, scopes: Scopes, embeddings: Embeddings
-    ) -> None:
+    def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes, follow_up: FollowUp) -> None:
         self._backend = backend
         self._journal = journal
         self._scopes = scopes
-        self._embeddings = embeddings
+        self._follow_up = follow_up
 
     def save(self, drafts: Iterable[Draft], scope: str | None) -> list[Saved]:
         """Save all of them as one action, or none if any is invalid."""
@@ -43,9 +43,26 @@ class Saver:
         action = self._journal.new_action("saved", "memory", 0)
         saved: list[Saved] = []
         for start in range(0, len(checked), _BATCH):
-            saved += self._save_batch(checked[start : start + _BATCH], scope_id, action)
-        self._embeddings.fill([item.memory.id for item in saved])
-        return saved
+            saved += self._save_batch(checked[start : start + _BATCH], scope_id, action, counted=True)
+        self._follow_up.run(item.memory.id for item in saved)
+        return self._with_conflicts(saved)
+
+    def save_within(self, action: Action, draft: Draft, scope_id: str) -> Memory:
+        """As part of a larger action, inside its transaction. The caller sees to the follow-up."""
+        return self._save_batch([self._check(draft)], scope_id, action, counted=False)[0].memory
+
+    def _with_conflicts(self, saved: Sequence[Saved]) -> list[Saved]:
+        # An agent must not learn of other projects through what it saves to global.
+        visible = self._scopes.visible() if self._journal.caller.actor == "agent" else None
+        opened: dict[str, list[str]] = defaultdict(list)
+        for start in range(0, len(saved), _BATCH):
+            ids = tuple(item.memory.id for item in saved[start : start + _BATCH])
+            for dispute in self._backend.disputes.open(DisputeQuery(visible, ("disagree",), ids)):
+                for party in dispute.parties:
+                    opened[party.memory_id].append(dispute.id)
+        return [
+            replace(item, conflicts=tuple(dict.fromkeys(opened.get(item.memory.id, ())))) for item in saved
+        ]
 
     def _check_all(self, drafts: Sequence[Draft]) -> list[_Checked]:
         checked = []
@@ -63,12 +80,15 @@ class Saver:
             name: value for name, value in stored_fields(draft, self._scopes.project_root).items() if value
         }
         fields |= set_fields(TAG, checked_tags(draft.tags))
+        fields |= set_fields(SOURCE, draft.sources) | ({"origin": draft.origin} if draft.origin else {})
         if draft.pinned:
             self._journal.caller.must_be_person("pin a memory")
             fields["pinned"] = True
         return _Checked(fields, sameness_key(fields["text"]), fields["text"] != clean(draft.text))
 
-    def _save_batch(self, batch: Sequence[_Checked], scope_id: str, action: Action) -> list[Saved]:
+    def _save_batch(
+        self, batch: Sequence[_Checked], scope_id: str, action: Action, *, counted: bool
+    ) -> list[Saved]:
         with self._backend.transaction():
             known = self._live_by_key(scope_id, [item.key for item in batch])
             changes, outcomes = [], []
@@ -77,11 +97,11 @@ class Saver:
                     known[item.key] = new_id(), {}
                 memory_id, state = known[item.key]
                 origin = {"scope": scope_id, "origin": self._journal.caller.origin}
-                if fields := {**item.fields, **origin} if created else _additions(state, item.fields):
+                if fields := {**origin, **item.fields} if created else _additions(state, item.fields):
                     changes.append(Change(memory_id, MEMORY, fields))
                     state.update(fields)
                 outcomes.append((memory_id, created, item.redacted))
-            self._journal.write(replace(action, count=len({c.record_id for c in changes})), changes)
+            self._journal.write(replace(action, count=len({c.record_id for c in changes}) * counted), changes)
             memories = self._backend.memories.get([memory_id for memory_id, _, _ in outcomes])
         return [Saved(memories[id_], created, redacted=redacted) for id_, created, redacted in outcomes]
 
@@ -98,7 +118,7 @@ class Saver:
 
 def _additions(state: Fields, given: Fields) -> dict[str, Any]:
     """What saving a text again adds to its memory. It never takes anything away or shortens its life."""
-    wanted = {name: value for name, value in given.items() if name != "text"}
+    wanted = {name: value for name, value in given.items() if name not in ("text", "origin")}
     if "metadata" in given:
         wanted["metadata"] = {**(state.get("metadata") or {}), **given["metadata"]}
     if "files" in given:

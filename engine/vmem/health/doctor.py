@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from vmem.config.layers import Config
 from vmem.errors import ProviderError, VmemError
@@ -20,6 +20,7 @@ class Doctor:
         scopes: Scopes,
         pauses: Pauses,
         problems: Problems,
+        more: Mapping[str, Callable[[], Iterable[Check]]],
     ) -> None:
         self._config = config
         self._backend = backend
@@ -27,6 +28,7 @@ class Doctor:
         self._scopes = scopes
         self._pauses = pauses
         self._problems = problems
+        self._more = more
 
     def checks(self) -> list[Check]:
         """Really reads the whole database and runs the model, so it can take seconds."""
@@ -37,6 +39,7 @@ class Doctor:
             "Vectors": self._check_vectors,
             "Scope": self._check_scope,
             "Pauses": self._check_pauses,
+            **self._more,
             "Problems": lambda: problem_checks(self._problems),
         }
         checks: list[Check] = []

@@ -2,12 +2,13 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vmem.config.paths import make_private_folder
-from vmem.curation.eraser import Eraser
 from vmem.errors import StoreBusyError, StoreError, VmemError
 from vmem.health.problems import Problems
 from vmem.injection.receipts import Receipts
@@ -17,9 +18,35 @@ from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import Embeddings
 
 _AREA = "Maintenance"
-_IDLE_SECONDS = 5
+_TICK_SECONDS = 1
+_AFTER_A_CHANGE_SECONDS = 5
+_WITHOUT_A_CHANGE_SECONDS = 600
+_AFTER_A_FAILURE_SECONDS = 60
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Run:
+    """One pass over the chores."""
+
+    on_progress: OnProgress
+    should_stop: Callable[[], bool]
+    insist: bool
+    """A person asked for it, so nothing waits for its turn."""
+    embedded: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def count_embedded(self, count: int) -> None:
+        self.embedded += count
+
+
+@dataclass(frozen=True, slots=True)
+class Chore:
+    name: str
+    work: Callable[[Run], object]
+    eager: bool = False
+    """Cheap when there is nothing to do, and its work can arrive without a change to the store."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +54,7 @@ class Maintained:
     model_installed: bool
     embedded: int
     without_vectors: int
+    failures: tuple[str, ...]
 
 
 class Maintenance:
@@ -36,56 +64,102 @@ class Maintenance:
         backend: VectorBackend,
         embeddings: Embeddings,
         receipts: Receipts,
-        eraser: Eraser,
         problems: Problems,
+        chores: Sequence[Chore],
     ) -> None:
         self._lock_file = data_folder / "maintenance.lock"
         self._backend = backend
         self._embeddings = embeddings
         self._receipts = receipts
-        self._eraser = eraser
         self._problems = problems
+        self._chores = chores
+        self._resting: dict[str, float] = {}
 
     def run(self, on_progress: OnProgress = ignore_progress, *, rebuild: bool = False) -> Maintained:
-        """Do all that is owed now, retrying a failed download. `rebuild` derives the indexes afresh."""
+        """Do all that is owed now, retrying what failed. `rebuild` derives the indexes afresh."""
         if rebuild:
             Projection(self._backend).rebuild()
         self._receipts.drop_old()
-        return self._work(on_progress, lambda: False, insist=True)
+        installed = self._embeddings.install(on_progress, insist=True)
+        run = Run(on_progress, lambda: False, insist=True)
+        self._work(run, self._chores, wait=30)
+        return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
+
+    def run_eager(self, should_stop: Callable[[], bool]) -> None:
+        """For a process that is about to end: the queued work alone, unless another process is at it."""
+        eager = [chore for chore in self._chores if chore.eager]
+        with self._reporting():
+            self._work(Run(ignore_progress, should_stop, insist=False), eager, wait=0)
 
     def keep_up(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
-        """The body of a background thread: work whenever the store has changed, until `stop` is set."""
-        seen = None
+        """The body of a background thread, until `stop` is set."""
+        seen, last_pass = None, -float("inf")
         while not stop.is_set():
-            try:
-                if seen is None:
-                    self._receipts.drop_old()
-                sequence = self._backend.sequence()
-                if sequence != seen or not self._embeddings.is_installed():
-                    self._work(on_progress, stop.is_set, insist=False)
-                seen = sequence
-            except StoreBusyError:
-                log.debug("Upkeep is put off: another process is at it, or is writing.")
-            except VmemError as error:
-                if not stop.is_set():
-                    self._problems.report(_AREA, str(error))
-                    stop.wait(12 * _IDLE_SECONDS)
-            stop.wait(_IDLE_SECONDS)
+            with self._reporting(stop):
+                sequence, since = self._backend.sequence(), time.monotonic() - last_pass
+                if since < (_WITHOUT_A_CHANGE_SECONDS if sequence == seen else _AFTER_A_CHANGE_SECONDS):
+                    self.run_eager(stop.is_set)
+                else:
+                    last_pass = time.monotonic()
+                    if seen is None:
+                        self._receipts.drop_old()
+                    if not self._embeddings.is_installed():
+                        self.run_eager(stop.is_set)  # Queued work does not wait for a download.
+                        self._embeddings.install(on_progress)
+                    self._work(Run(on_progress, stop.is_set, insist=False), self._chores, wait=0)
+                    seen = sequence
+            stop.wait(_TICK_SECONDS)
 
-    def _work(self, on_progress: OnProgress, should_stop: Callable[[], bool], *, insist: bool) -> Maintained:
+    def _work(self, run: Run, chores: Sequence[Chore], wait: float) -> None:
+        with self._locked(wait):
+            for chore in chores:
+                if not run.should_stop() and (
+                    run.insist or self._resting.get(chore.name, 0) < time.monotonic()
+                ):
+                    self._do(chore, run)
+        self._problems.clear(_AREA)
+
+    def _do(self, chore: Chore, run: Run) -> None:
+        """One chore's failure stops no other."""
+        try:
+            chore.work(run)
+        except StoreBusyError:
+            raise
+        except Exception as error:
+            if run.should_stop():  # The engine may have been closed under it.
+                return
+            if not isinstance(error, VmemError):
+                log.exception("The chore %s failed", chore.name)
+            run.failures.append(str(error))
+            self._resting[chore.name] = time.monotonic() + _AFTER_A_FAILURE_SECONDS
+            self._problems.report(f"{chore.name} upkeep", str(error))
+        else:
+            self._problems.clear(f"{chore.name} upkeep")
+
+    @contextmanager
+    def _locked(self, wait: float) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        installed = self._embeddings.install(on_progress, insist=insist)
+        with ExitStack() as held:
+            try:
+                make_private_folder(self._lock_file.parent)
+                held.enter_context(FileLock(self._lock_file, timeout=wait, mode=0o600))
+            except Timeout:
+                raise StoreBusyError(
+                    "Another vmem process is doing the upkeep. Leave it to finish."
+                ) from None
+            except OSError as error:
+                raise StoreError(f"Cannot write {self._lock_file}: {error.strerror}.") from error
+            yield
+
+    @contextmanager
+    def _reporting(self, stop: threading.Event | None = None) -> Iterator[None]:
         try:
-            make_private_folder(self._lock_file.parent)
-            with FileLock(self._lock_file, timeout=30 if insist else 0, mode=0o600):
-                self._eraser.finish()
-                embedded = self._embeddings.fill_all(on_progress, should_stop)
-        except Timeout:
-            raise StoreBusyError(
-                "Another vmem process is doing the upkeep now. Leave it to finish."
-            ) from None
-        except OSError as error:
-            raise StoreError(f"Cannot write {self._lock_file}: {error.strerror}.") from error
-        self._problems.clear(_AREA)
-        return Maintained(installed, embedded, self._embeddings.count_missing() if insist or embedded else 0)
+            yield
+        except StoreBusyError:
+            log.debug("Upkeep is put off: another process is at it, or is writing.")
+        except VmemError as error:
+            if not (stop and stop.is_set()):
+                self._problems.report(_AREA, str(error))
+            if stop:
+                stop.wait(_AFTER_A_FAILURE_SECONDS)

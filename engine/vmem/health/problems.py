@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
-from vmem.config.paths import Paths, make_private_folder, open_private
+from vmem.config.paths import Paths, write_private
 from vmem.model.clock import now
 from vmem.model.health import Problem
-from vmem.model.ids import digest, new_id, short_id
+from vmem.model.ids import digest, short_id
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 
@@ -27,11 +27,7 @@ class Problems:
         problem = Problem(area, redact(clean(message)), now())
         log.warning("%s", problem.message)
         with suppress(OSError):  # On a full or read-only disk, the warning above is all that can be done.
-            make_private_folder(self._folder)
-            partial = self._folder / f"{new_id()}.partial"
-            with open(partial, "wb", opener=open_private) as file:
-                file.write(msgspec.json.encode(problem))
-            partial.replace(self._path(area))
+            write_private(self._path(area), msgspec.json.encode(problem))
 
     def clear(self, area: str) -> None:
         with suppress(OSError):

@@ -1,12 +1,14 @@
 """Fitting one turn's notes into the budget, given what the session already has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from vmem.conflicts.rivals import Rivals
 from vmem.injection import wording
 from vmem.injection.sessions import Sent
 from vmem.model.injection import HeldBack, InjectedHit, ReceiptLine, Tier
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
+from vmem.model.session import Recap
 from vmem.ports.injection import Offer
 from vmem.retrieval.decay import Decay
 from vmem.text.scripts import count_tokens
@@ -15,12 +17,14 @@ _TIER_ORDER: tuple[Tier, ...] = ("corrected", "pinned", "relevant", "pointer")
 
 
 class Composer:
-    def __init__(self, budget: int, sent: Mapping[str, Sent]) -> None:
+    def __init__(self, budget: int, sent: Mapping[str, Sent], rivals: Rivals) -> None:
         self.sent = dict(sent)
         """What the session will have once this block is delivered."""
+        self._rivals = rivals
         self._room = budget - wording.FRAME_TOKENS
-        self._hits: list[InjectedHit] = []
-        self._withdrawals: list[str] = []
+        self._groups: list[tuple[InjectedHit, list[InjectedHit]]] = []
+        self._opening: list[str] = []
+        self._closing: list[str] = []
         self._lines: dict[str, ReceiptLine] = {}
 
     @property
@@ -29,21 +33,27 @@ class Composer:
 
     def withdraw(self, memory_id: str, version: str) -> None:
         text = wording.withdrawal(memory_id)
-        if tokens := self._spend(text):
-            self._withdrawals.append(text)
+        if tokens := self._spend([text]):
+            self._opening.append(text)
             self._lines[memory_id] = ReceiptLine(
-                memory_id, version, "sent earlier", None, tokens, "withdrawn"
+                memory_id, version, "sent earlier", None, tokens[0], "withdrawn"
             )
             del self.sent[memory_id]
 
     def correct(self, memory: Memory) -> None:
         """Send the new text of a note that the session has. If that is too long, withdraw the old one."""
-        if not self._place(Hit(memory, 0), "corrected"):
+        if not self._is_placed(memory.id) and not self._place(Hit(memory, 0), "corrected"):
             self.withdraw(memory.id, memory.version)
+
+    def add_rivals(self, memory: Memory) -> None:
+        """The session has this note, so it must hear of any that has come to disagree with it."""
+        for rival in self._rivals.group(Hit(memory, 0)):
+            if rival.memory.id not in self.sent:
+                self.offer(Offer(rival, ("relevant", "pointer")))
 
     def offer(self, offer: Offer) -> None:
         hit = offer.hit
-        if (line := self._lines.get(hit.memory.id)) and line.tier:
+        if self._is_placed(hit.memory.id):
             return
         tiers = offer.tiers
         if earlier := self.sent.get(hit.memory.id):
@@ -53,40 +63,67 @@ class Composer:
         if not any(self._place(hit, tier) for tier in tiers):
             self.hold_back(hit, "already sent" if earlier else "over the budget")
 
+    def point_to(self, recap: Recap) -> None:
+        text = wording.recap_pointer(recap)
+        if tokens := self._spend([text]):
+            self._closing.append(text)
+            why = f"the latest {recap.kind}"
+            self._lines[recap.id] = ReceiptLine(
+                recap.id, "", why, None, tokens[0], "pointer", kind=recap.kind
+            )
+
     def hold_back(self, hit: Hit, reason: HeldBack) -> None:
         memory = hit.memory
         line = ReceiptLine(memory.id, memory.version, _why(hit), hit.strength, 0, held_back=reason)
         self._lines.setdefault(memory.id, line)
 
     def finish(self, decay: Decay) -> tuple[str, tuple[InjectedHit, ...]]:
-        hits = tuple(sorted(decay.order(self._hits), key=lambda hit: _TIER_ORDER.index(hit.tier)))
-        return wording.block([*self._withdrawals, *map(wording.note, hits)]), hits
+        members = {lead.memory.id: group for lead, group in self._groups}
+        leads = sorted(
+            decay.order(lead for lead, _ in self._groups), key=lambda hit: _TIER_ORDER.index(hit.tier)
+        )
+        hits = tuple(member for lead in leads for member in members[lead.memory.id])
+        return wording.block([*self._opening, *map(wording.note, hits), *self._closing]), hits
+
+    def _is_placed(self, memory_id: str) -> bool:
+        return memory_id in self._lines and self._lines[memory_id].tier is not None
 
     def _place(self, hit: Hit, tier: Tier) -> bool:
+        """Together with those of its rivals that the session lacks, or not at all."""
         memory = hit.memory
-        if tier != "pointer" and len(memory.content) > 4 * self._room:
+        wanted = [
+            m for m in self._rivals.group(hit) if m.memory.id == memory.id or m.memory.id not in self.sent
+        ]
+        if tier != "pointer" and sum(len(member.memory.content) for member in wanted) > 4 * self._room:
             return False
-        if tier == "pointer" and wording.excerpt(memory) == memory.content:
-            tier = "relevant" if hit.strength else "pinned"
-        placed = InjectedHit(memory, hit.score, hit.why, hit.strength, tier)
-        if not (tokens := self._spend(wording.note(placed))):
+        rival_tier: Tier = "pointer" if tier == "pointer" else "relevant"
+        group = [_in_tier(member, tier if member.memory.id == memory.id else rival_tier) for member in wanted]
+        if not (costs := self._spend([wording.note(member) for member in group])):
             return False
-        self._hits.append(placed)
-        why = "changed since it was sent" if tier == "corrected" else _why(hit)
-        self._lines[memory.id] = ReceiptLine(memory.id, memory.version, why, hit.strength, tokens, tier)
-        self.sent[memory.id] = Sent(
-            memory.content_digest, tier != "pointer", hit.strength == "strong", memory.scope_id
-        )
+        self._groups.append((next(member for member in group if member.memory.id == memory.id), group))
+        for member, tokens in zip(group, costs, strict=True):
+            own = member.memory
+            why = "changed since it was sent" if member.tier == "corrected" else _why(member)
+            self._lines[own.id] = ReceiptLine(own.id, own.version, why, member.strength, tokens, member.tier)
+            self.sent[own.id] = Sent(
+                own.content_digest, member.tier != "pointer", member.strength == "strong", own.scope_id
+            )
         return True
 
-    def _spend(self, line: str) -> int:
-        """The line's tokens, taken from the budget, or 0 if it does not fit."""
-        tokens = count_tokens(f"{line}\n")
-        if tokens > self._room:
-            return 0
-        self._room -= tokens
-        return tokens
+    def _spend(self, lines: Sequence[str]) -> list[int]:
+        """Each line's tokens, taken from the budget, or nothing if they do not all fit."""
+        costs = [count_tokens(f"{line}\n") for line in lines]
+        if sum(costs) > self._room:
+            return []
+        self._room -= sum(costs)
+        return costs
+
+
+def _in_tier(hit: Hit, tier: Tier) -> InjectedHit:
+    if tier == "pointer" and wording.excerpt(hit.memory) == hit.memory.content:
+        tier = "pinned" if hit.memory.pinned and not hit.strength else "relevant"
+    return InjectedHit(hit.memory, hit.score, hit.why, hit.strength, hit.disputed_by, tier)
 
 
 def _why(hit: Hit) -> str:
-    return str(hit.why) or "pinned"
+    return str(hit.why) or ("pinned" if hit.memory.pinned else "it disagrees with another note")

@@ -1,12 +1,12 @@
-from collections.abc import Collection
-from dataclasses import replace
-from datetime import timedelta
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 
 from vmem.errors import InvalidInputError
-from vmem.model.clock import after
-from vmem.model.ids import short_id
+from vmem.model.clock import after, now
+from vmem.model.ids import new_id, short_id
 from vmem.model.pause import ACTIVITIES, Activity, Pause
 from vmem.model.scope import GLOBAL, follow_merges
 from vmem.ports.storage import VectorBackend
@@ -14,6 +14,15 @@ from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean
 
 _AREA = "pauses"
+_GAPS = "capture-gaps"
+
+
+@dataclass(frozen=True, slots=True)
+class _Gap:
+    level: str
+    target: str
+    start: datetime
+    end: datetime | None
 
 
 class Pauses:
@@ -39,6 +48,9 @@ class Pauses:
         with self._backend.transaction():
             for pause in pauses:
                 self._backend.local.put(_AREA, _key(pause), replace(pause, label=""), until)
+                if pause.activity == "capture":
+                    self._close_gaps(pause)
+                    self._backend.local.put(_GAPS, new_id(), _Gap(pause.level, pause.target, now(), until))
         return pauses
 
     def resume(
@@ -58,6 +70,8 @@ class Pauses:
             for key, pause in self._stored().items():
                 if _key(pause) in lifted:
                     self._backend.local.remove(_AREA, key)
+                    if pause.activity == "capture":
+                        self._close_gaps(pause)
         return list(pauses)
 
     def all(self) -> list[Pause]:
@@ -66,6 +80,26 @@ class Pauses:
     def in_force(self, scope_id: str, session: str | None = None) -> list[Pause]:
         places = {("everywhere", ""), ("scope", scope_id), ("session", session)}
         return [pause for pause in self.all() if (pause.level, pause.target) in places]
+
+    def capture_gaps(self, scope_id: str, session: str) -> Callable[[datetime], bool]:
+        """Tells whether capture was paused at a moment. What was said then is never read, even later."""
+        places = {("everywhere", ""), ("scope", scope_id), ("session", session)}
+        gaps = [gap for gap in self._gaps().values() if (gap.level, gap.target) in places]
+        return lambda moment: any(
+            gap.start <= moment < (gap.end or datetime.max.replace(tzinfo=UTC)) for gap in gaps
+        )
+
+    def _gaps(self) -> dict[str, _Gap]:
+        scopes = self._backend.scopes.all()
+        gaps = msgspec.convert(self._backend.local.all(_GAPS), dict[str, _Gap])
+        return {key: replace(gap, target=follow_merges(gap.target, scopes)) for key, gap in gaps.items()}
+
+    def _close_gaps(self, pause: Pause) -> None:
+        for key, gap in self._gaps().items():
+            if (gap.level, gap.target) == (pause.level, pause.target) and (
+                gap.end is None or gap.end > now()
+            ):
+                self._backend.local.put(_GAPS, key, replace(gap, end=now()))
 
     def _stored(self) -> dict[str, Pause]:
         stored = msgspec.convert(self._backend.local.all(_AREA), dict[str, Pause])

@@ -24,7 +24,9 @@ class Receipts:
     def add(self, receipt: Receipt) -> None:
         with self._backend.transaction():
             self._backend.receipts.add(receipt)
-            used = [line.memory_id for line in receipt.sent if line.tier != "withdrawn"]
+            used = [
+                line.memory_id for line in receipt.sent if line.tier != "withdrawn" and line.kind == "memory"
+            ]
             self._backend.uses.add(used, receipt.at.date())
             self.drop_old()
 

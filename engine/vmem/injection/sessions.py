@@ -10,6 +10,7 @@ from vmem.model.clock import after
 from vmem.ports.storage import VectorBackend
 
 _AREA = "sessions"
+_ORIENTED = "oriented-sessions"
 _KEPT_FOR = timedelta(days=30)
 
 
@@ -34,6 +35,14 @@ class Sessions:
 
     def reset(self, session: str) -> None:
         self._backend.local.remove(_AREA, session)
+        self._backend.local.remove(_ORIENTED, session)
+
+    def is_oriented(self, session: str) -> bool:
+        """Whether it has been pointed to where work left off."""
+        return bool(self._backend.local.get(_ORIENTED, session))
+
+    def mark_oriented(self, session: str) -> None:
+        self._backend.local.put(_ORIENTED, session, True, after(_KEPT_FOR))
 
     def record(self, session: str, sent: Mapping[str, Sent]) -> None:
         self._backend.local.put(_AREA, session, sent, after(_KEPT_FOR))

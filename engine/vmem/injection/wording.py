@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from vmem.model.ids import short_id
 from vmem.model.injection import InjectedHit
 from vmem.model.memory import Memory
+from vmem.model.session import Recap
 from vmem.text.display import FRAMING_TAG, one_line, visible
 from vmem.text.scripts import count_tokens
 
@@ -24,13 +25,15 @@ def block(lines: Sequence[str]) -> str:
 
 def note(hit: InjectedHit) -> str:
     memory = hit.memory
-    match = f"{hit.strength} match" if hit.strength else "pinned" if memory.pinned else "sent earlier"
-    label = {"pinned": "pinned", "corrected": "corrected, replaces what was sent earlier"}.get(
-        hit.tier, match
-    )
+    labels = {"pinned": "pinned", "corrected": "corrected, replaces what was sent earlier"}
+    remarks = [
+        labels.get(hit.tier) or (f"{hit.strength} match" if hit.strength else memory.pinned and "pinned"),
+        hit.disputed_by and f"disagrees with {' and '.join(map(short_id, hit.disputed_by[:3]))}",
+        memory.stale and "cites a deleted file",
+        hit.tier == "pointer" and "excerpt",
+    ]
+    label = ", ".join(remark for remark in remarks if isinstance(remark, str))
     text = excerpt(memory) if hit.tier == "pointer" else memory.content
-    if hit.tier == "pointer":
-        label += ", excerpt"
     return f"- [{memory.short_id}, {memory.updated_at:%Y-%m-%d}, {label}] {as_data(text)}"
 
 
@@ -38,8 +41,17 @@ def withdrawal(memory_id: str) -> str:
     return f"- [{short_id(memory_id)}, withdrawn] Sent earlier, since forgotten or changed. Disregard it."
 
 
+def recap_pointer(recap: Recap) -> str:
+    what = "latest snapshot" if recap.kind == "snapshot" else "latest session's summary"
+    return f"- [{recap.short_id}, {recap.at:%Y-%m-%d}, {what}, excerpt] {as_data(_shortened(recap.headline))}"
+
+
 def excerpt(memory: Memory) -> str:
-    line = one_line(memory.title or memory.text, 4 * _EXCERPT_TOKENS)
+    return _shortened(memory.title or memory.text)
+
+
+def _shortened(text: str) -> str:
+    line = one_line(text, 4 * _EXCERPT_TOKENS)
     while count_tokens(line) > _EXCERPT_TOKENS + 1:
         line = one_line(line, len(line) * 9 // 10)
     return line

@@ -3,23 +3,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from vmem.errors import AmbiguousIdError, NotFoundError, UndoError
+from vmem.curation.follow_up import FollowUp
+from vmem.curation.lookup import one_by_prefix
+from vmem.errors import UndoError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action, Undone
-from vmem.model.ids import MIN_PREFIX_LENGTH, short_id
+from vmem.model.ids import short_id
 from vmem.model.revision import PURGED, Actor, Fields, Record, Revision, fold
 from vmem.ports.storage import VectorBackend
-from vmem.retrieval.embeddings import Embeddings
-from vmem.text.cleaning import clean
 
 
 class Actions:
     """What was done on this machine, and undoing it."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, embeddings: Embeddings) -> None:
+    def __init__(self, backend: VectorBackend, journal: Journal, follow_up: FollowUp) -> None:
         self._backend = backend
         self._journal = journal
-        self._embeddings = embeddings
+        self._follow_up = follow_up
 
     def recent(self, limit: int = 20) -> list[Action]:
         return self._backend.actions.recent(limit)
@@ -32,7 +32,11 @@ class Actions:
         """Restore what an action changed: the one named, else the last one by the person or their agent."""
         self._journal.caller.must_be_person("undo")
         with self._backend.transaction():
-            action = self._named(action_id) if action_id else self.last(by)
+            action = (
+                one_by_prefix(action_id, self._backend.actions.matching, "action", "vmem history")
+                if action_id
+                else self.last(by)
+            )
             if action is None:
                 raise UndoError("There is nothing to undo.")
             # Closed even when refused, or it would block every older action for good.
@@ -50,17 +54,8 @@ class Actions:
         if not changes:
             raise UndoError(_refusal(action, revisions, kept))
         record_ids = tuple(change.record_id for change in changes)
-        self._embeddings.fill(record_ids)
+        self._follow_up.run(record_ids)
         return Undone(action, record_ids, tuple(kept))
-
-    def _named(self, action_id: str) -> Action:
-        prefix = clean(action_id).lower()
-        matches = self._backend.actions.matching(prefix) if len(prefix) >= MIN_PREFIX_LENGTH else []
-        if not matches:
-            raise NotFoundError(f"No action has the id {action_id!r}. `vmem history` lists the recent ones.")
-        if len(matches) > 1:
-            raise AmbiguousIdError(f"{prefix} could be any of: {', '.join(match.id for match in matches)}.")
-        return matches[0]
 
     def _reversal(self, revisions: Sequence[Revision]) -> tuple[list[Change], list[str]]:
         """The changes that reverse these revisions, and the records that later changes keep as they are."""

@@ -29,11 +29,19 @@ class Journal:
         self._backend = backend
         self._projection = Projection(backend)
 
+    def as_system(self) -> "Journal":
+        """For what vmem does by itself."""
+        return Journal(self._backend, Caller("system", self.caller.origin), self.author)
+
     def records(self, record_ids: Collection[str]) -> dict[str, Record]:
         return self._projection.records(record_ids)
 
     def new_action(self, verb: str, noun: str, count: int) -> Action:
         return Action(new_id(), now(), self.caller.actor, self.author, self.caller.origin, verb, noun, count)
+
+    def extend(self, action: Action, changes: Sequence[Change]) -> None:
+        """More changes for an action that has been counted already."""
+        self.write(replace(action, count=0), changes)
 
     def write(self, action: Action | None, changes: Sequence[Change], undoes: str | None = None) -> None:
         """With no action, the change is vmem's own bookkeeping and cannot be undone."""

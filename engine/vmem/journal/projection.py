@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from vmem.model.ids import short_id
 from vmem.model.memory import MEMORY, Memory, as_one, memory_from
+from vmem.model.record import entry_from, links_of
 from vmem.model.revision import Record, fold
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.ports.storage import MemoryEntry, VectorBackend
@@ -23,18 +24,26 @@ class Projection:
         return {record_id: record for record_id, log in logs.items() if (record := fold(log))}
 
     def update(self, records: Sequence[Record]) -> None:
-        """Bring the tables in line with these records. Those of unknown types have no table."""
+        """Bring the tables in line with these records."""
+        self._backend.entries.set_links({record.id: links_of(record) for record in records})
+        others = [record for record in records if record.type not in (SCOPE, MEMORY)]
+        self._backend.entries.remove([record.id for record in others if record.purged])
+        self._backend.entries.put([entry_from(record) for record in others if not record.purged])
         scopes = [record for record in records if record.type == SCOPE]
         memories = [record for record in records if record.type == MEMORY]
         moved = self._update_scopes(scopes) if scopes else []
         for start in range(0, len(memories), _BATCH):
             self._update_memories(memories[start : start + _BATCH])
-        self._reload_memories(moved)
+        self.refresh(moved)
 
     def rebuild(self) -> None:
         with self._backend.transaction():
-            self._update_scopes(list(self.records(self._backend.revisions.record_ids(SCOPE)).values()))
-            self._reload_memories(self._backend.revisions.record_ids(MEMORY))
+            self.refresh(self._backend.revisions.record_ids(SCOPE))
+            self.refresh(self._backend.revisions.record_ids())
+
+    def refresh(self, record_ids: Sequence[str]) -> None:
+        for start in range(0, len(record_ids), _BATCH):
+            self.update(list(self.records(record_ids[start : start + _BATCH]).values()))
 
     def _update_scopes(self, records: Sequence[Record]) -> list[str]:
         """Returns the memories that a merge, or the end of one, puts in another scope."""
@@ -47,10 +56,6 @@ class Projection:
         after = self._backend.scopes.all()
         redirected = [id_ for id_ in after if follow_merges(id_, before) != follow_merges(id_, after)]
         return self._backend.memories.ids_at_home_in(redirected) if redirected else []
-
-    def _reload_memories(self, memory_ids: Sequence[str]) -> None:
-        for start in range(0, len(memory_ids), _BATCH):
-            self._update_memories(list(self.records(memory_ids[start : start + _BATCH]).values()))
 
     def _update_memories(self, records: Sequence[Record]) -> None:
         scopes = self._backend.scopes.all()

@@ -7,7 +7,7 @@ from typing import Literal
 from vmem.model.query import Hit, Strength
 
 Tier = Literal["pinned", "relevant", "pointer", "corrected"]
-HeldBack = Literal["below the gate", "already sent", "over the budget", "over the limit", "marked unhelpful"]
+HeldBack = Literal["below the gate", "already sent", "over the budget", "over the limit", "demoted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,8 @@ class ReceiptLine:
     tokens: int
     tier: Tier | Literal["withdrawn"] | None = None
     held_back: HeldBack | None = None
+    kind: str = "memory"
+    """For any other kind, `memory_id` is the id of a Reference."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,8 @@ DEFAULTS: Mapping[str, Any] = {
     "files": [],
     "forgotten": False,
     "unhelpful": False,
+    "stale": False,
+    "created": None,
 }
 """The value of each stored field until a revision sets it."""
 
@@ -51,6 +53,8 @@ class Memory:
     files: tuple[str, ...]
     forgotten: bool
     unhelpful: bool
+    stale: bool
+    """A file that it cites has been deleted."""
     created_at: datetime
     created_by: str
     """`person`, `agent` or `system`."""
@@ -65,6 +69,11 @@ class Memory:
     @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= now()
+
+    @property
+    def demoted(self) -> bool:
+        """It ranks lower, and is injected only on a strong match."""
+        return self.unhelpful or self.stale
 
     @property
     def content(self) -> str:
@@ -90,6 +99,9 @@ class Draft:
     pinned: bool = False
     ttl: timedelta | None = None
     files: Sequence[str] = ()
+    origin: str | None = None
+    """Where it came from, if not from the caller itself."""
+    sources: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +124,7 @@ class Saved:
     memory: Memory
     created: bool
     conflicts: tuple[str, ...] = ()
+    """The ids of the open disagreements that it is in."""
     redacted: bool = False
     """A secret or a private span was taken out of the text."""
 
@@ -141,6 +154,10 @@ class Purged:
     """Where copies of the text may remain."""
 
 
+def known_kind(kind: str) -> Kind | None:
+    return next((known for known in KINDS if known == kind), None)
+
+
 def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
     values = {**DEFAULTS, **{name: value for name, value in record.fields.items() if value is not None}}
     first, last = record.revisions[0], record.revisions[-1]
@@ -161,7 +178,8 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         files=tuple(values["files"]),
         forgotten=values["forgotten"],
         unhelpful=values["unhelpful"],
-        created_at=first.at,
+        stale=values["stale"],
+        created_at=first.at if values["created"] is None else from_millis(values["created"]),
         created_by=first.actor,
         updated_at=last.at,
         version=last.id,
@@ -186,6 +204,7 @@ def as_one(twins: Sequence[Memory]) -> Memory:
         importance=max(twin.importance for twin in ordered),
         pinned=any(twin.pinned for twin in ordered),
         unhelpful=all(twin.unhelpful for twin in ordered),
+        stale=any(twin.stale for twin in ordered),
         expires_at=max(expiries) if len(expiries) == len(ordered) else None,
         created_at=min(twin.created_at for twin in ordered),
         updated_at=newest.updated_at,

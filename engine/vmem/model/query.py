@@ -74,6 +74,8 @@ class Hit:
     why: Evidence = Evidence()
     strength: Strength | None = None
     """What the relevance gate makes of the evidence. None is below the gate."""
+    disputed_by: tuple[str, ...] = ()
+    """The memories that disagree with this one, until a person decides."""
 
 
 def _ordinal(number: int) -> str:

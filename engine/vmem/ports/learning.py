@@ -1,5 +1,10 @@
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
 
+from vmem.model.candidate import Candidate, Proposal
+from vmem.model.memory import Memory
 from vmem.model.transcript import Fact, Transcript
 
 
@@ -9,3 +14,26 @@ class Summarizer(Protocol):
 
         The transcript is already redacted. A ProviderError leaves the session queued for another try.
         """
+
+
+@dataclass(frozen=True, slots=True)
+class Recurrence:
+    """Memories or waiting candidates that probably say the same thing."""
+
+    memories: Sequence[Memory]
+    candidates: Sequence[Candidate]
+
+
+class Promoter(Protocol):
+    def promote(self, recurrence: Recurrence) -> Proposal | None:
+        """What to propose of it, if anything. A proposal's `key` keeps it from being made twice."""
+
+
+class Checkout(Protocol):
+    def fate(self, path: str, since: datetime) -> str | Literal[False] | None:
+        """A file's new path if the main branch renamed it since, False if it deleted it, else None."""
+
+
+class Invalidator(Protocol):
+    def examine(self, memory: Memory, checkout: Checkout | None) -> Proposal | None:
+        """Whether this memory should be forgotten or updated. `checkout` is None if none is on this machine."""

@@ -34,5 +34,9 @@ class Retriever(Protocol):
 
 
 class Reranker(Protocol):
+    @property
+    def is_slow(self) -> bool:
+        """If so, raw scores are used wherever there is a deadline."""
+
     def rerank(self, query: str, hits: Sequence[Hit]) -> list[Hit]:
         """The same hits with their final scores, in any order."""

@@ -7,10 +7,12 @@ from datetime import date, datetime
 from typing import Any, Literal, Protocol
 
 from vmem.model.action import Action
+from vmem.model.conflict import Dispute, DisputeQuery
 from vmem.model.health import Check
 from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import KeywordMatch, Order, Selection
+from vmem.model.record import Entry, EntryQuery
 from vmem.model.revision import Revision
 from vmem.model.scope import Scope
 from vmem.ports.providers import Vectors
@@ -40,7 +42,8 @@ class RevisionLog(Protocol):
 
     def of_action(self, action_id: str) -> list[Revision]: ...
 
-    def record_ids(self, record_type: str) -> list[str]: ...
+    def record_ids(self, record_type: str | None = None) -> list[str]:
+        """Of one type or all, oldest first."""
 
     def erase(self, record_ids: Collection[str]) -> None:
         """Empty the fields of these records' revisions."""
@@ -97,6 +100,50 @@ class MemoryTable(Protocol):
     def count_by_topic(self, selection: Selection) -> dict[tuple[str, str], int]:
         """Counts by scope id and topic."""
 
+    def unexamined(self, limit: int, among: Collection[str] | None = None) -> list[Memory]:
+        """Live memories whose content, scope or state is new since they were compared with their neighbours."""
+
+    def mark_examined(self, memories: Sequence[Memory]) -> None:
+        """Unless their content has changed again."""
+
+
+class EntryTable(Protocol):
+    def put(self, entries: Sequence[Entry]) -> None: ...
+
+    def remove(self, record_ids: Collection[str]) -> None: ...
+
+    def get(self, record_ids: Collection[str]) -> dict[str, Entry]: ...
+
+    def select(self, query: EntryQuery, offset: int = 0, limit: int | None = None) -> list[Entry]:
+        """By rank, then newest first."""
+
+    def count(self, query: EntryQuery) -> int: ...
+
+    def ids_in_scopes(self, scope_ids: Collection[str]) -> list[str]: ...
+
+    def set_links(self, links: Mapping[str, Sequence[str]]) -> None:
+        """Replace the keys by which each of these records, of any type, can be looked up."""
+
+    def linked(self, links: Collection[str]) -> dict[str, list[str]]:
+        """The ids of the records that have each key."""
+
+
+class DisputeTable(Protocol):
+    def add(self, disputes: Sequence[Dispute]) -> None:
+        """Known ids are left as they are."""
+
+    def remove(self, dispute_ids: Collection[str]) -> None: ...
+
+    def involving(self, memory_ids: Collection[str]) -> list[Dispute]:
+        """Open or not."""
+
+    def open(self, query: DisputeQuery, offset: int = 0, limit: int | None = None) -> list[Dispute]:
+        """Those whose parties stand and can be recalled together, and that no entry of the same id has decided."""
+
+    def count_open(self, query: DisputeQuery) -> int: ...
+
+    def advise(self, dispute_id: str, advice: str) -> None: ...
+
 
 class KeywordIndex(Protocol):
     def search(
@@ -123,6 +170,11 @@ class VectorIndex(Protocol):
         """The nearest memories, nearest first, each with the cosine of its best passage."""
 
     def cosines(self, model: str, query: Vectors, memory_ids: Collection[str]) -> dict[str, float]: ...
+
+    def neighbours(
+        self, model: str, memory_ids: Sequence[str], selection: Selection, limit: int, floor: float
+    ) -> dict[str, dict[str, float]]:
+        """For each of these that has vectors, the nearest other memories with a cosine of at least `floor`."""
 
 
 class ReceiptTable(Protocol):
@@ -157,7 +209,7 @@ class LocalState(Protocol):
 
     def get(self, area: str, key: str) -> Any: ...
 
-    def all(self, area: str) -> dict[str, Any]: ...
+    def all(self, area: str, key_prefix: str = "") -> dict[str, Any]: ...
 
     def put(self, area: str, key: str, value: Any, expires: datetime | None = None) -> None: ...
 
@@ -177,6 +229,10 @@ class VectorBackend(Protocol):
     def scopes(self) -> ScopeTable: ...
     @property
     def memories(self) -> MemoryTable: ...
+    @property
+    def entries(self) -> EntryTable: ...
+    @property
+    def disputes(self) -> DisputeTable: ...
     @property
     def keywords(self) -> KeywordIndex: ...
     @property

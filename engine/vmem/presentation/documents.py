@@ -6,9 +6,11 @@ from typing import Any
 import msgspec
 
 from vmem.model.action import Action
+from vmem.model.candidate import Candidate
 from vmem.model.injection import Block
 from vmem.model.memory import Changed, Memory, Saved, Version
 from vmem.model.query import Hit
+from vmem.model.session import Recap
 from vmem.text.display import UNSAFE
 
 Document = dict[str, Any]
@@ -26,7 +28,13 @@ def memory_document(memory: Memory) -> Document:
 
 def hit_document(hit: Hit) -> Document:
     why = {"summary": str(hit.why), **msgspec.to_builtins(hit.why)}
-    return {**memory_document(hit.memory), "score": hit.score, "strength": hit.strength, "why": why}
+    return {
+        **memory_document(hit.memory),
+        "score": hit.score,
+        "strength": hit.strength,
+        "why": why,
+        "disputed_by": hit.disputed_by,
+    }
 
 
 def saved_document(saved: Saved) -> Document:
@@ -56,3 +64,15 @@ def version_document(version: Version) -> Document:
 def block_document(block: Block) -> Document:
     memories = [{**hit_document(hit), "tier": hit.tier} for hit in block.hits]
     return {"text": block.text, "memories": memories, "receipt": block.receipt}
+
+
+def candidate_document(candidate: Candidate) -> Document:
+    document: Document = msgspec.to_builtins(candidate)
+    internal = ("key", "demote")
+    return {name: value for name, value in document.items() if name not in internal} | {
+        "untrusted": candidate.untrusted
+    }
+
+
+def recap_document(recap: Recap) -> Document:
+    return {**msgspec.to_builtins(recap), "text": recap.text}

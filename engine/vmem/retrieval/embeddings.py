@@ -18,12 +18,14 @@ from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.providers import EmbeddingProvider, Vectors
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contrast import Contrast
+from vmem.retrieval.gate import CALIBRATIONS
 from vmem.text.passages import passages
 
 DOWNLOAD = "Model download"
 EMBEDDING = "Embedding"
 _RETRY_DOWNLOAD_AFTER = timedelta(hours=1)
 _BATCH = 256
+_UNCALIBRATED_FLOOR = 0.4
 _BACKGROUND_BATCH = 32
 _CATCH_UP_SECONDS = 2
 
@@ -97,6 +99,21 @@ class Embeddings:
             return None
         self._catch_up(provider)
         return embedded
+
+    def similarities(self, text: str, others: Sequence[str]) -> list[float | None]:
+        """The text's cosine to each, on the default model's scale. None where there is no usable model."""
+        if others and self._provider and self.is_installed() and self.model in CALIBRATIONS:
+            with suppress(ProviderError):  # The next save or search reports it.
+                vectors = self._provider.embed_passages([text, *others])
+                return [self.to_default_scale(cosine) for cosine in (vectors[1:] @ vectors[0]).tolist()]
+        return [None] * len(others)
+
+    def to_default_scale(self, cosine: float | None) -> float | None:
+        """Texts are compared by the default model's cosines. Another model's are not trusted for that."""
+        return cosine if self.model in CALIBRATIONS else None
+
+    def from_default_scale(self, cosine: float) -> float:
+        return cosine if self.model in CALIBRATIONS else _UNCALIBRATED_FLOOR
 
     def fill(self, memory_ids: Collection[str]) -> None:
         """Embed those of these that have no vectors, if the model allows. They are saved already."""

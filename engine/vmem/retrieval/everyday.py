@@ -1,5 +1,10 @@
 """Invented prompts that call for no memory in any project. The gate compares each real prompt with them."""
 
+import re
+from functools import cache
+
+from vmem.text.terms import query_terms
+
 
 def _prompts(text: str) -> tuple[str, ...]:
     return tuple(prompt for line in text.strip().splitlines() for prompt in line.strip().split(" | "))
@@ -56,3 +61,19 @@ GENERAL_REQUESTS = _prompts("""
 """)
 
 EVERYDAY_PROMPTS = SMALL_TALK + GENERAL_REQUESTS
+
+_GOING_ON = re.compile(r"continu|resum|carry on|keep going|继续|接着", re.IGNORECASE)
+
+
+def is_small_talk(prompt: str) -> bool:
+    return len(prompt) < 200 and _small_talk_terms().issuperset(query_terms(prompt))
+
+
+def is_courtesy(prompt: str) -> bool:
+    """Small talk that does not even ask for earlier work to go on."""
+    return is_small_talk(prompt) and not _GOING_ON.search(prompt)
+
+
+@cache
+def _small_talk_terms() -> frozenset[str]:
+    return frozenset(term for prompt in SMALL_TALK for word in prompt.split() for term in query_terms(word))

@@ -6,14 +6,12 @@ everyday prompts do.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from vmem.config.settings import Gate
 from vmem.model.query import Evidence, Strength
-from vmem.retrieval.everyday import SMALL_TALK
-from vmem.text.terms import query_terms
+from vmem.retrieval.everyday import is_small_talk
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +39,13 @@ class RelevanceGate:
     def judge(
         self,
         evidence: Sequence[Evidence],
-        terms: Collection[str],
+        prompt: str,
         everyday: float | None,
         model: str,
         population: int,
     ) -> list[Strength | None]:
         """`everyday` is the prompt's cosine to the nearest everyday prompts."""
-        if _small_talk_terms().issuperset(terms):
+        if is_small_talk(prompt):
             return [None] * len(evidence)
         # One model's cosines say nothing about another's, so an unknown model is gated by keywords.
         calibration = CALIBRATIONS.get(model)
@@ -76,8 +74,3 @@ def margin(evidence: Evidence, everyday: float) -> float:
 
 def _graded(score: float, possible: float, strong: float) -> Strength | None:
     return "strong" if score >= strong else "possible" if score >= possible else None
-
-
-@cache
-def _small_talk_terms() -> frozenset[str]:
-    return frozenset(term for prompt in SMALL_TALK for word in prompt.split() for term in query_terms(word))

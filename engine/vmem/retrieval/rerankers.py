@@ -8,6 +8,8 @@ from vmem.model.query import Hit
 class RawScoreReranker:
     """cosine + weight × bm25 / (best bm25 + 8). Unlike a rank, it knows a weak best match."""
 
+    is_slow = False
+
     def __init__(self, keyword_weight: float = 0.25) -> None:
         self._keyword_weight = float(keyword_weight)
 
@@ -22,5 +24,7 @@ class RawScoreReranker:
 
 
 class IdentityReranker:
+    is_slow = False
+
     def rerank(self, query: str, hits: Sequence[Hit]) -> list[Hit]:
         return list(hits)

@@ -2,6 +2,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from vmem.conflicts.rivals import Rivals
 from vmem.curation.catalog import checked_selection
 from vmem.errors import InvalidInputError, StoreError
 from vmem.model.clock import now
@@ -11,6 +12,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.gate import RelevanceGate
+from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
@@ -18,7 +20,7 @@ from vmem.text.terms import query_terms
 MAX_QUERY_LENGTH = 2_000_000
 MAX_RESULTS = 10_000
 _SEARCHED_AT_EACH_END = 2000
-_UNHELPFUL_PENALTY = 0.15
+_DEMOTION = 0.15
 _UNFINISHED_WORD = re.compile(r"[^\W_]{2,40}$")
 
 
@@ -40,6 +42,8 @@ class Searcher:
         gate: RelevanceGate,
         decay: Decay,
         shortlist: int,
+        *,
+        with_rivals: bool,
     ) -> None:
         self.decay = decay
         self._backend = backend
@@ -48,6 +52,7 @@ class Searcher:
         self._reranker = reranker
         self._gate = gate
         self._shortlist = shortlist
+        self._with_rivals = with_rivals
 
     def recall(
         self, query: str, selection: Selection, limit: int, *, timeout: float | None = None
@@ -56,7 +61,13 @@ class Searcher:
         if not 1 <= limit <= MAX_RESULTS:
             raise InvalidInputError(f"The limit must be from 1 to {MAX_RESULTS:,}, not {limit}.")
         ranking = self.rank(safe_query(query), selection, size=limit, may_download=True, timeout=timeout)
-        return self.decay.order(ranking.hits[:limit])
+        hits = self.decay.order(ranking.hits[:limit])
+        rivals = Rivals(self._backend, [hit.memory.id for hit in hits], selection.scope_ids)
+        return rivals.together(hits) if self._with_rivals else [rivals.mark(hit) for hit in hits]
+
+    def nearest(self, text: str, selection: Selection, limit: int) -> list[Hit]:
+        """For vmem's own comparisons, which must neither download a model nor spend on one."""
+        return self.rank(safe_query(text), selection, quick=True).hits[:limit]
 
     def as_you_type(
         self, typed: str, selection: Selection, *, limit: int = 500, timeout: float = 0.25
@@ -77,6 +88,7 @@ class Searcher:
         may_download: bool = False,
         timeout: float | None = None,
         more_terms: list[str] | None = None,
+        quick: bool = False,
     ) -> Ranking:
         """Search for text that `safe_query` has prepared."""
         selection = checked_selection(selection)
@@ -93,13 +105,15 @@ class Searcher:
         with self._backend.snapshot():
             found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
             memories = self._backend.memories.get([item.memory_id for item in found])
-        strengths = self._gate.judge([item.evidence for item in found], terms, everyday, model, population)
+        strengths = self._gate.judge([item.evidence for item in found], text, everyday, model, population)
         hits = [
             Hit(memories[item.memory_id], item.score, item.evidence, strength)
             for item, strength in zip(found, strengths, strict=True)
             if item.memory_id in memories
         ]
-        hits = [_demoted(hit) if hit.memory.unhelpful else hit for hit in self._reranker.rerank(text, hits)]
+        hurried = (quick or timeout is not None) and self._reranker.is_slow
+        reranker = RawScoreReranker() if hurried else self._reranker
+        hits = [_demoted(hit) if hit.memory.demoted else hit for hit in reranker.rerank(text, hits)]
         hits.sort(key=lambda hit: (-round(hit.score, 6), -hit.memory.importance))
         return Ranking(hits, keyword_only=bool(model) and vector is None)
 
@@ -133,4 +147,4 @@ def _shares_a_word(hit: Hit, query: str) -> bool:
 
 
 def _demoted(hit: Hit) -> Hit:
-    return replace(hit, score=hit.score - _UNHELPFUL_PENALTY * abs(hit.score))
+    return replace(hit, score=hit.score - _DEMOTION * abs(hit.score))

@@ -140,6 +140,12 @@ def visible_from(scope_id: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((scope_id, GLOBAL)))
 
 
+def with_merged(backend: VectorBackend, scope_ids: tuple[str, ...]) -> tuple[str, ...]:
+    """These scopes and those merged into them, for records that name the scope that they were made in."""
+    scopes = backend.scopes.all()
+    return tuple({*scope_ids, *(id_ for id_ in scopes if follow_merges(id_, scopes) in scope_ids)})
+
+
 def _named(name: str, scopes: Mapping[str, Scope]) -> Scope | None:
     if name == GLOBAL:
         return GLOBAL_SCOPE

@@ -42,7 +42,7 @@ class Place:
         """Slow in a long history, so it is looked up only when a checkout is new or has changed."""
         if not self.is_repository:
             return None
-        return _git(self.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or None
+        return git(self.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or None
 
 
 def identify(folder: str) -> Place:
@@ -62,7 +62,7 @@ def remote_key(url: str) -> str | None:
 
 
 def _checkout(path: Path) -> Place | None:
-    lines = _git(path, "rev-parse", "--git-common-dir", "--show-toplevel", "--show-superproject-working-tree")
+    lines = git(path, "rev-parse", "--git-common-dir", "--show-toplevel", "--show-superproject-working-tree")
     if not lines:
         return None
     common, top, *superproject = lines.split("\n")
@@ -84,7 +84,7 @@ def _anchor(git_folder: Path) -> str:
 
 
 def _remote(git_folder: Path, depth: int) -> str | None:
-    listed = _git(git_folder, "--git-dir=.", "config", "--get-regexp", r"^remote\..*\.url$")
+    listed = git(git_folder, "--git-dir=.", "config", "--get-regexp", r"^remote\..*\.url$")
     urls = {
         name: url for name, _, url in (line.partition(" ") for line in reversed(listed.split("\n"))) if url
     }
@@ -105,7 +105,7 @@ def _folder_key(path: PurePath) -> str:
     return f"folder:{os.fsencode(spelled).decode(errors='backslashreplace')}"
 
 
-def _git(folder: PurePath, *arguments: str) -> str:
+def git(folder: PurePath, *arguments: str) -> str:
     # A git hook's variables would point git at that hook's repository.
     redirecting = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"}
     environment = {name: value for name, value in os.environ.items() if name not in redirecting}

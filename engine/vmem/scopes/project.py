@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path, PurePath
 
 from vmem.errors import StoreError
 from vmem.journal.journal import Change, Journal
@@ -109,6 +110,16 @@ class ProjectScope:
         lost = [key for key in keys if place.remote and key == earlier.get("remote") != place.remote]
         if fields := set_fields(IDENTITY_KEY, set(gained) - set(keys), lost):
             self._journal.write(None, [Change(scope_id, SCOPE, fields)])
+
+
+def known_checkouts(backend: VectorBackend) -> dict[str, PurePath]:
+    """For each scope that has one, a checkout that is on this machine now."""
+    scopes, found = backend.scopes.all(), {}
+    for anchor, entry in backend.local.all(PLACES).items():
+        folder = entry.get("path", "").partition(":")[2]
+        if entry.get("root") and Path(folder).is_dir() and (place := identify(folder)).anchor == anchor:
+            found[follow_merges(entry["scope"], scopes)] = place.root
+    return found
 
 
 def _path_key(place: Place) -> str:

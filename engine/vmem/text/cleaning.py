@@ -19,10 +19,11 @@ def decode(data: bytes, source: str) -> str:
     from charset_normalizer import from_bytes
 
     encodings = ["utf_8", "utf_16", "gb18030"]
-    best = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False).best()
-    if best is None:
+    readings = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    if not readings:
         raise InvalidInputError(f"{source} is not UTF-8, UTF-16 or GBK text. Save it as UTF-8.")
-    return str(best)
+    # The library ranks by how tidy the result looks, which makes Chinese of some valid UTF-8.
+    return str(min(readings, key=lambda reading: min(map(encodings.index, reading.could_be_from_charset))))
 
 
 def clean(text: str) -> str:

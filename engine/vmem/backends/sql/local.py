@@ -3,7 +3,7 @@ from typing import Any
 
 from msgspec import json
 
-from vmem.backends.sql.database import Database
+from vmem.backends.sql.database import Database, prefix_range
 from vmem.model.clock import now, to_millis
 
 _SELECT = "SELECT name, value FROM local_state WHERE area = ? AND (expires IS NULL OR expires > ?)"
@@ -17,10 +17,10 @@ class SqlLocalState:
         rows = self._database.query(f"{_SELECT} AND name = ?", (area, to_millis(now()), key))
         return json.decode(rows[0][1]) if rows else None
 
-    def all(self, area: str) -> dict[str, Any]:
-        return {
-            key: json.decode(value) for key, value in self._database.query(_SELECT, (area, to_millis(now())))
-        }
+    def all(self, area: str, key_prefix: str = "") -> dict[str, Any]:
+        select = f"{_SELECT} AND name BETWEEN ? AND ?"
+        rows = self._database.query(select, (area, to_millis(now()), *prefix_range(key_prefix)))
+        return {key: json.decode(value) for key, value in rows}
 
     def put(self, area: str, key: str, value: Any, expires: datetime | None = None) -> None:
         self._database.query(

@@ -52,12 +52,13 @@ class SqlMemoryTable:
 
     def put(self, entries: Sequence[MemoryEntry]) -> None:
         ids = [entry.memory.id for entry in entries]
-        digests = {entry.memory.id: entry.memory.content_digest for entry in entries}
-        known = list(
-            query_in(self._database, "SELECT num, id, content_digest FROM memories WHERE id IN ({})", ids)
+        select = "SELECT id, num, content_digest, scope, state FROM memories WHERE id IN ({})"
+        known = {row[0]: row[1:] for row in query_in(self._database, select, ids)}
+        self._drop_texts([row[0] for row in known.values()])
+        rewritten = (
+            e for e in entries if e.memory.id in known and known[e.memory.id][1] != e.memory.content_digest
         )
-        self._drop_texts([num for num, _, _ in known])
-        self._drop_vectors([num for num, id_, digest in known if digest != digests[id_]])
+        self._drop_vectors([known[entry.memory.id][0] for entry in rewritten])
 
         scopes: dict[str, int] = dict(self._database.query("SELECT id, num FROM scopes"))
         self._database.execute_many(
@@ -71,6 +72,14 @@ class SqlMemoryTable:
         add_postings(
             self._database,
             [(numbers[e.memory.id], scopes[e.memory.scope_id], e.terms) for e in entries if e.terms],
+        )
+        self._database.execute_many(
+            "INSERT INTO unexamined (memory) VALUES (?) ON CONFLICT DO NOTHING",
+            [
+                (numbers[m.id],)
+                for m in (entry.memory for entry in entries if entry.terms)
+                if known.get(m.id, ())[1:] != (m.content_digest, scopes[m.scope_id], "live")
+            ],
         )
 
     def remove(self, memory_ids: Collection[str]) -> None:
@@ -129,6 +138,24 @@ class SqlMemoryTable:
             scope_ids: dict[int, str] = dict(self._database.query("SELECT num, id FROM scopes"))
             rows = self._select("m.scope, m.topic, COUNT(*)", selection, "GROUP BY 1, 2")
         return {(scope_ids[scope], topic): count for scope, topic, count in rows}
+
+    def unexamined(self, limit: int, among: Collection[str] | None = None) -> list[Memory]:
+        # CROSS JOIN makes SQLite start from the queue, which is short.
+        select = (
+            "SELECT m.id FROM unexamined q CROSS JOIN memories m WHERE m.num = q.memory AND m.state = 'live'"
+        )
+        if among is None:
+            rows = self._database.query(f"{select} ORDER BY q.memory DESC LIMIT ?", (limit,))
+        else:
+            queued = "SELECT m.id FROM memories m JOIN unexamined q ON q.memory = m.num WHERE m.id IN ({})"
+            rows = list(query_in(self._database, queued, among))[:limit]
+        return [memory for memory in self.get([row[0] for row in rows]).values() if not memory.forgotten]
+
+    def mark_examined(self, memories: Sequence[Memory]) -> None:
+        self._database.execute_many(
+            "DELETE FROM unexamined WHERE memory IN (SELECT num FROM memories WHERE id = ? AND content_digest = ?)",
+            [(memory.id, memory.content_digest) for memory in memories],
+        )
 
     def _ids(self, selection: Selection, order: Order, window: str) -> list[str]:
         return [row[0] for row in self._select("m.id", selection, f"ORDER BY {_ORDERS[order]} {window}")]

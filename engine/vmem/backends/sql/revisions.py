@@ -28,9 +28,10 @@ class SqlRevisionLog:
         select = f"SELECT {_COLUMNS} FROM revisions WHERE action = ? ORDER BY seq"
         return [_revision(row) for row in self._database.query(select, (action_id,))]
 
-    def record_ids(self, record_type: str) -> list[str]:
-        select = "SELECT record_id FROM revisions WHERE record_type = ? GROUP BY record_id ORDER BY MIN(seq)"
-        return [row[0] for row in self._database.query(select, (record_type,))]
+    def record_ids(self, record_type: str | None = None) -> list[str]:
+        condition, values = ("WHERE record_type = ?", [record_type]) if record_type else ("", [])
+        select = f"SELECT record_id FROM revisions {condition} GROUP BY record_id ORDER BY MIN(seq)"
+        return [row[0] for row in self._database.query(select, values)]
 
     def erase(self, record_ids: Collection[str]) -> None:
         update = "UPDATE revisions SET fields = '{}' WHERE record_id = ?"

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from vmem.backends.sql.actions import SqlActionLog
 from vmem.backends.sql.database import CURRENT_SEQUENCE
+from vmem.backends.sql.disputes import SqlDisputeTable
+from vmem.backends.sql.entries import SqlEntryTable
 from vmem.backends.sql.keywords import SqlKeywordIndex
 from vmem.backends.sql.local import SqlLocalState
 from vmem.backends.sql.memories import SqlMemoryTable
@@ -31,6 +33,8 @@ class SqliteBackend:
         self.actions = SqlActionLog(database)
         self.scopes = SqlScopeTable(database)
         self.memories = SqlMemoryTable(database)
+        self.entries = SqlEntryTable(database)
+        self.disputes = SqlDisputeTable(database)
         self.keywords = SqlKeywordIndex(database)
         self.vectors = SqliteVectorIndex(database)
         self.receipts = SqlReceiptTable(database)

@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -37,6 +38,15 @@ class Matrix:
 
     def cosines(self, query: Vectors) -> tuple[Numbers, Scores]:
         return self._memories[: self._size].copy(), self._vectors[: self._size] @ query
+
+    def closest(self, queries: Vectors, count: int, floor: float) -> Iterator[tuple[int, int, float]]:
+        """(query row, memory number, cosine) for each query's nearest rows, at or above `floor`."""
+        cosines = queries @ self._vectors[: self._size].T
+        for row, own in enumerate(cosines):
+            places = np.flatnonzero(own >= floor)
+            if len(places) > count:
+                places = places[np.argpartition(-own[places], count)[:count]]
+            yield from zip(repeat(row), self._memories[places].tolist(), own[places].tolist())
 
     def _grow(self, capacity: int) -> None:
         vectors = np.empty((capacity, self._vectors.shape[1]), dtype=np.float32)

@@ -18,6 +18,7 @@ from vmem.ports.providers import Vectors
 _LACKS_VECTOR = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.memory = m.num AND v.model = ?)"
 _JOIN_VECTORS = "CROSS JOIN vectors v ON v.memory = m.num AND v.model = ?"
 _LOAD_BATCH = 1024
+_QUERY_BATCH = 128
 
 
 class SqliteVectorIndex:
@@ -80,6 +81,35 @@ class SqliteVectorIndex:
             cosine = float(np.frombuffer(vector, dtype="<f4") @ query)
             found[memory_id] = max(cosine, found.get(memory_id, -1.0))
         return found
+
+    def neighbours(
+        self, model: str, memory_ids: Sequence[str], selection: Selection, limit: int, floor: float
+    ) -> dict[str, dict[str, float]]:
+        select = f"SELECT m.id, m.num, v.vector FROM memories m {_JOIN_VECTORS} WHERE m.id IN ({{}})"
+        with self._database.snapshot():
+            rows = list(query_in(self._database, select, memory_ids, model))
+            near: dict[str, dict[int, float]] = {memory_id: {} for memory_id, _, _ in rows}
+            scopes = scope_numbers(self._database, selection.scope_ids)
+            for start in range(0, len(rows), _QUERY_BATCH):
+                batch = rows[start : start + _QUERY_BATCH]
+                queries = np.stack([np.frombuffer(vector, dtype="<f4") for _, _, vector in batch])
+                with self._lock:
+                    matrices = [self._matrix(model, scope, queries.shape[1]) for scope in scopes]
+                    found = [
+                        hit for matrix in matrices for hit in matrix.closest(queries, 2 * limit + 4, floor)
+                    ]
+                for row, number, cosine in found:
+                    memory_id, own_number, _ = batch[row]
+                    if number != own_number:
+                        near[memory_id][number] = max(cosine, near[memory_id].get(number, floor))
+            numbers = np.array(list({number for own in near.values() for number in own}), dtype=np.int64)
+            ids = ids_of(self._database, numbers[admitted(self._database, selection, numbers)].tolist())
+        return {
+            memory_id: {
+                ids[n]: own[n] for n in sorted(own.keys() & ids.keys(), key=lambda n: -own[n])[:limit]
+            }
+            for memory_id, own in near.items()
+        }
 
     def _matrix(self, model: str, scope: int, dimensions: int) -> Matrix:
         [(sequence,)] = self._database.query(f"SELECT {CURRENT_SEQUENCE}")

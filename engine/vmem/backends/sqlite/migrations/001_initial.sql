@@ -1,4 +1,4 @@
--- Times are milliseconds since 1970, UTC. `revisions` is the truth; the next five tables derive from it.
+-- Times are milliseconds since 1970, UTC. `revisions` is the truth; the tables down to `disputes` derive from it.
 
 CREATE TABLE revisions (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -80,6 +80,43 @@ CREATE TABLE vectors (
     vector BLOB NOT NULL,
     PRIMARY KEY (memory, model, passage)
 );
+
+-- Memories that have yet to be compared with their neighbours.
+CREATE TABLE unexamined (memory INTEGER PRIMARY KEY);
+
+-- Records of every other type.
+CREATE TABLE entries (
+    id TEXT PRIMARY KEY,
+    type TEXT NOT NULL,
+    scope_id TEXT NOT NULL,
+    status TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    updated INTEGER NOT NULL,
+    details TEXT NOT NULL
+);
+CREATE INDEX entries_by_type ON entries (type, status, scope_id, updated);
+
+CREATE TABLE links (
+    link TEXT NOT NULL,
+    record_id TEXT NOT NULL,
+    PRIMARY KEY (link, record_id)
+) WITHOUT ROWID;
+CREATE INDEX links_by_record ON links (record_id);
+
+CREATE TABLE disputes (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    scope_id TEXT NOT NULL,
+    left_id TEXT,
+    left_digest TEXT,
+    right_id TEXT,
+    right_digest TEXT,
+    advice TEXT,
+    details TEXT NOT NULL
+);
+CREATE INDEX disputes_by_left ON disputes (left_id);
+CREATE INDEX disputes_by_right ON disputes (right_id);
 
 -- The rest is local state, which never leaves this store.
 

@@ -1,0 +1,1 @@
+"""Finding what a person has to decide between, and carrying out the decision."""

@@ -1,0 +1,100 @@
+"""Close pairs of memories: "probably the same" or "these disagree". Both stay until a person decides."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from vmem.model.conflict import Dispute, Party
+from vmem.model.ids import digest
+from vmem.model.memory import Memory
+from vmem.model.query import Selection
+from vmem.model.scope import GLOBAL
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.embeddings import Embeddings
+from vmem.scopes.directory import visible_from
+from vmem.text.comparison import MIN_COSINE, compare
+from vmem.text.terms import query_terms
+
+PAIR_KINDS = ("disagree", "same")
+_NEIGHBOURS = 3
+_BATCH = 256
+# Without vectors each memory costs a keyword search, so a large save leaves its comparing for later.
+_MOST_WITHOUT_VECTORS = 200
+_MIN_COVERAGE = 0.3
+
+
+class PairFinder:
+    def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
+        self._backend = backend
+        self._embeddings = embeddings
+
+    def examine(self, memory_ids: Sequence[str]) -> None:
+        """Compare those of these that are new or changed with their neighbours."""
+        by_keyword = len(memory_ids) <= _MOST_WITHOUT_VECTORS
+        for start in range(0, len(memory_ids), _BATCH):
+            self._examine(
+                self._backend.memories.unexamined(_BATCH, memory_ids[start : start + _BATCH]), by_keyword
+            )
+
+    def catch_up(self, should_stop: Callable[[], bool]) -> None:
+        """Compare what arrived by other ways: an import, a merge of scopes, or a save without the model."""
+        if self._embeddings.model and not self._embeddings.is_installed():
+            return
+        while not should_stop() and self._examine(self._backend.memories.unexamined(_BATCH), by_keyword=True):
+            pass
+
+    def _examine(self, memories: Sequence[Memory], by_keyword: bool) -> int:
+        """Returns how many are done with. One compared without its vectors is compared again with them."""
+        near, with_vectors = self._neighbours(memories, by_keyword)
+        others = self._backend.memories.get({other for own in near.values() for other in own})
+        disputes = []
+        compared: set[frozenset[str]] = set()
+        for memory in memories:
+            for other_id, cosine in near.get(memory.id, {}).items():
+                pair = frozenset((memory.id, other_id))
+                if other_id in others and len(pair) == 2 and pair not in compared:
+                    compared.add(pair)
+                    older, newer = sorted((memory, others[other_id]), key=lambda m: m.updated_at)
+                    if verdict := compare(older.text, newer.text, cosine):
+                        disputes.append(pair_dispute(verdict.kind, verdict.reason, newer, older))
+        done = [m for m in memories if m.id in with_vectors or (by_keyword and not self._embeddings.model)]
+        if disputes or done:
+            with self._backend.transaction():
+                # A party may have been purged meanwhile, and the reason quotes its words.
+                standing = self._backend.memories.get({p.memory_id for d in disputes for p in d.parties})
+                self._backend.disputes.add(
+                    [d for d in disputes if all(p.memory_id in standing for p in d.parties)]
+                )
+                self._backend.memories.mark_examined(done)
+        return len(done)
+
+    def _neighbours(
+        self, memories: Sequence[Memory], by_keyword: bool
+    ) -> tuple[dict[str, dict[str, float | None]], set[str]]:
+        by_scope: dict[str, list[Memory]] = defaultdict(list)
+        for memory in memories:
+            by_scope[memory.scope_id].append(memory)
+        near: dict[str, dict[str, float | None]] = {}
+        with_vectors: set[str] = set()
+        embeddings = self._embeddings
+        for scope_id, own in by_scope.items():
+            selection = Selection(None if scope_id == GLOBAL else visible_from(scope_id))
+            if embeddings.model:
+                floor = embeddings.from_default_scale(MIN_COSINE)
+                ids = [memory.id for memory in own]
+                found = self._backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, floor)
+                with_vectors |= found.keys()
+                for memory_id, cosines in found.items():
+                    near[memory_id] = {other: embeddings.to_default_scale(c) for other, c in cosines.items()}
+            for memory in (memory for memory in own if by_keyword and memory.id not in with_vectors):
+                matches = self._backend.keywords.search(
+                    query_terms(memory.text[:2000]), selection, _NEIGHBOURS + 1
+                )
+                near[memory.id] = {other: None for other, m in matches.items() if m.coverage >= _MIN_COVERAGE}
+        return near, with_vectors
+
+
+def pair_dispute(kind: str, reason: str, newer: Memory, older: Memory) -> Dispute:
+    # Versions would change with a pin, and the pair would be asked about again.
+    parties = tuple(Party(memory.id, memory.content_digest) for memory in (newer, older))
+    sides = sorted(f"{party.memory_id}:{party.content_digest}" for party in parties)
+    return Dispute(digest("pair", *sides), kind, reason, parties)

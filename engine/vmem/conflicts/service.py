@@ -1,0 +1,113 @@
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from vmem.conflicts.pairs import PAIR_KINDS
+from vmem.conflicts.rivals import Rivals
+from vmem.conflicts.settling import Settler
+from vmem.curation.fields import checked_text
+from vmem.curation.follow_up import FollowUp
+from vmem.curation.lookup import one_by_prefix
+from vmem.errors import InvalidInputError
+from vmem.journal.journal import Journal
+from vmem.learning.advice import advise
+from vmem.learning.chat import BudgetedChat
+from vmem.model.action import Action
+from vmem.model.conflict import Choice, Conflict, Dispute, DisputeQuery
+from vmem.model.memory import Memory
+from vmem.model.query import Hit
+from vmem.ports.storage import VectorBackend
+
+_ADVISED_AT_ONCE = 5
+
+
+class Conflicts:
+    """Open conflicts of every kind: disagreements first, then newest first."""
+
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, settlers: Mapping[str, Settler], follow_up: FollowUp
+    ) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._settlers = settlers
+        self._follow_up = follow_up
+
+    def list(
+        self,
+        scope_ids: tuple[str, ...] | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+        *,
+        kinds: tuple[str, ...] = (),
+    ) -> builtins.list[Conflict]:
+        with self._backend.snapshot():
+            disputes = self._backend.disputes.open(DisputeQuery(scope_ids, kinds), offset, limit)
+            return [self._shown(dispute) for dispute in disputes]
+
+    def count(self, scope_ids: tuple[str, ...] | None = None, *, kinds: tuple[str, ...] = ()) -> int:
+        return self._backend.disputes.count_open(DisputeQuery(scope_ids, kinds))
+
+    def get(self, conflict_id: str) -> Conflict:
+        with self._backend.snapshot():
+            return self._shown(self._open(conflict_id))
+
+    def with_rivals(
+        self, memories: Sequence[Memory], scope_ids: tuple[str, ...] | None
+    ) -> builtins.list[Hit]:
+        """These memories, marked, and beside each those that disagree with it, newer first."""
+        rivals = Rivals(self._backend, [memory.id for memory in memories], scope_ids)
+        return rivals.together([Hit(memory, 0) for memory in memories])
+
+    def resolve(
+        self, conflict_ids: Iterable[str], keep: Choice | None = None, *, text: str | None = None
+    ) -> Action:
+        """Keep one side or both, or write a merged text. It is one action, which can be undone."""
+        self._journal.caller.must_be_person("resolve a conflict")
+        if (keep is None) == (text is None) or keep not in (None, "left", "right", "both"):
+            raise InvalidInputError("Say which to keep (left, right or both), or give a merged text.")
+        merged = None if text is None else checked_text(text)
+        touched = []
+        with self._backend.transaction():
+            disputes = {dispute.id: dispute for dispute in map(self._open, conflict_ids)}
+            if merged and len(disputes) > 1:
+                raise InvalidInputError("A merged text settles one conflict, not several.")
+            action = self._journal.new_action("resolved", "conflict", len(disputes))
+            self._backend.actions.add(action)
+            for dispute in disputes.values():
+                # Settling an earlier one may have closed it, by forgetting a side that they share.
+                if self._backend.disputes.count_open(DisputeQuery(id_prefix=dispute.id)):
+                    changes = self._settlers[dispute.kind].settle(dispute, keep, merged)
+                    self._journal.extend(action, changes)
+                    touched += [change.record_id for change in changes]
+        self._follow_up.run(touched)
+        return action
+
+    def seek_advice(self, chat: BudgetedChat, should_stop: Callable[[], bool]) -> None:
+        """Have the chat model, if there is one, comment on pairs that have no advice yet."""
+        query = DisputeQuery(kinds=PAIR_KINDS, unadvised=True)
+        with self._backend.snapshot():
+            disputes = self._backend.disputes.open(query, limit=_ADVISED_AT_ONCE) if chat.available else []
+            conflicts = [self._shown(dispute) for dispute in disputes]
+        for conflict in conflicts:
+            if should_stop():
+                return
+            # Marked first, so that a pair on which the model fails is not paid for again and again.
+            self._set_advice(conflict.id, "")
+            self._set_advice(conflict.id, advise(chat, *(side.text for side in conflict.sides)))
+
+    def _set_advice(self, conflict_id: str, advice: str) -> None:
+        with self._backend.transaction():
+            self._backend.disputes.advise(conflict_id, advice)
+
+    def _open(self, conflict_id: str) -> Dispute:
+        return one_by_prefix(
+            conflict_id,
+            lambda prefix: self._backend.disputes.open(DisputeQuery(id_prefix=prefix), limit=10),
+            "open conflict",
+            "vmem conflicts list",
+        )
+
+    def _shown(self, dispute: Dispute) -> Conflict:
+        sides = self._settlers[dispute.kind].sides(dispute)
+        return Conflict(dispute.id, dispute.kind, dispute.reason, sides, dispute.advice or "")

@@ -1,0 +1,66 @@
+"""How each kind of conflict is shown and settled."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from vmem.curation.editor import Editor
+from vmem.journal.journal import Change
+from vmem.model.conflict import DECISION, Choice, Dispute, Side
+from vmem.model.memory import TAG, Memory
+from vmem.model.record import ABOUT
+from vmem.model.revision import set_fields
+from vmem.ports.storage import VectorBackend
+
+
+class Settler(Protocol):
+    def sides(self, dispute: Dispute) -> tuple[Side, Side]: ...
+
+    def settle(self, dispute: Dispute, keep: Choice | None, text: str | None) -> list[Change]:
+        """The changes that keep one side or both, or put `text` in their place, and close the conflict."""
+
+
+class PairSettler:
+    def __init__(self, backend: VectorBackend, editor: Editor) -> None:
+        self._backend = backend
+        self._editor = editor
+
+    def sides(self, dispute: Dispute) -> tuple[Side, Side]:
+        left, right = map(side_of, self._memories(dispute))
+        return left, right
+
+    def settle(self, dispute: Dispute, keep: Choice | None, text: str | None) -> list[Change]:
+        left, right = memories = self._memories(dispute)
+        kept, dropped = (
+            (memories, ())
+            if keep == "both"
+            else ((right,), (left,))
+            if keep == "right"
+            else ((left,), (right,))
+        )
+        changes = [
+            change for memory in dropped for change in self._editor.changes(memory, {"forgotten": True})
+        ]
+        for memory in kept:
+            # What was filed under, or pinned as, the other one should not go with it.
+            inherited = set_fields(TAG, (tag for other in dropped for tag in other.tags))
+            inherited |= {"pinned": True} if any(other.pinned for other in dropped) else {}
+            wording = {} if text is None else {"text": text}
+            changes += self._editor.changes(memory, {"forgotten": False, **inherited, **wording})
+        return [*changes, decision(dispute, sorted(memory.id for memory in kept))]
+
+    def _memories(self, dispute: Dispute) -> list[Memory]:
+        ids = [party.memory_id for party in dispute.parties]
+        found = self._backend.memories.get(ids)
+        return [found[memory_id] for memory_id in ids]
+
+
+def side_of(memory: Memory) -> Side:
+    note = "forgotten" if memory.forgotten else "saved by an agent" if memory.created_by == "agent" else ""
+    return Side(memory.content, memory.updated_at, memory.origin, memory.scope, memory.id, note)
+
+
+def decision(dispute: Dispute, kept: Sequence[str]) -> Change:
+    """The record that keeps a conflict closed, here and on every machine that it reaches."""
+    about = set_fields(ABOUT, (party.memory_id for party in dispute.parties))
+    fields = {"status": "decided", "forgotten": False, "kept": list(kept), **about}
+    return Change(dispute.details.get("decision", dispute.id), DECISION, fields, (dispute.id,))

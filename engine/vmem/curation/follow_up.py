@@ -1,0 +1,24 @@
+import logging
+from collections.abc import Iterable
+
+from vmem.conflicts.pairs import PairFinder
+from vmem.errors import StoreError
+from vmem.retrieval.embeddings import Embeddings
+
+log = logging.getLogger(__name__)
+
+
+class FollowUp:
+    """What follows a committed change to memories. Maintenance does whatever this could not."""
+
+    def __init__(self, embeddings: Embeddings, pairs: PairFinder) -> None:
+        self._embeddings = embeddings
+        self._pairs = pairs
+
+    def run(self, memory_ids: Iterable[str]) -> None:
+        ids = list(dict.fromkeys(memory_ids))
+        self._embeddings.fill(ids)
+        try:
+            self._pairs.examine(ids)
+        except StoreError as error:
+            log.info("Looking for conflicts is put off: %s", error)

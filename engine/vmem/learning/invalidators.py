@@ -1,0 +1,69 @@
+import re
+
+from vmem.model.candidate import Effect, Proposal, Testimony
+from vmem.model.ids import digest
+from vmem.model.memory import Memory
+from vmem.ports.learning import Checkout
+
+_BEFORE, _AFTER = r"(?<![\w./-])", r"(?![\w/-]|\.\w)"
+_PATH = re.compile(
+    rf"{_BEFORE}(?:\./)?((?:[\w.-]{{1,100}}/){{0,20}}[\w.-]{{1,100}}\.[a-z]\w{{0,9}}){_AFTER}", re.ASCII
+)
+
+
+class StalenessInvalidator:
+    """Proposes for review what has expired, was marked unhelpful, or cites a file that has gone."""
+
+    def examine(self, memory: Memory, checkout: Checkout | None) -> Proposal | None:
+        if memory.expires_at and memory.expired:
+            return _proposal(memory, "forget", f"It expired on {memory.expires_at:%Y-%m-%d}.", importance=1)
+        fates = (
+            {path: checkout.fate(path, memory.created_at) for path in cited_files(memory)} if checkout else {}
+        )
+        if deleted := [path for path, fate in fates.items() if fate is False]:
+            return _proposal(memory, "forget", f"It is stale: {', '.join(deleted)} was deleted.", demote=True)
+        if moved := {path: fate for path, fate in fates.items() if fate}:
+            reason = "; ".join(f"{old} moved to {new}" for old, new in moved.items())
+            text = _PATH.sub(
+                lambda match: match[0].replace(match[1], moved.get(match[1], match[1])), memory.text
+            )
+            files = tuple(moved.get(path, path) for path in memory.files)
+            return _proposal(memory, "update", f"{reason}.", text=text, files=files)
+        if memory.unhelpful:
+            return _proposal(memory, "forget", "You marked it unhelpful.")
+        return None
+
+
+class NoInvalidator:
+    def examine(self, memory: Memory, checkout: Checkout | None) -> Proposal | None:
+        return None
+
+
+def cited_files(memory: Memory) -> list[str]:
+    return list(dict.fromkeys([*memory.files, *_PATH.findall(memory.text)]))
+
+
+def _proposal(
+    memory: Memory,
+    effect: Effect,
+    reason: str,
+    *,
+    importance: int = 2,
+    demote: bool = False,
+    text: str | None = None,
+    files: tuple[str, ...] | None = None,
+) -> Proposal:
+    return Proposal(
+        text or memory.text,
+        memory.scope_id,
+        "invalidator",
+        effect,
+        memory.kind,
+        importance,
+        reason,
+        (Testimony(memory.text, "memory", at=memory.updated_at),),
+        (memory.id,),
+        memory.files if files is None else files,
+        key=f"invalidator:{digest(memory.id, memory.content_digest, reason)}",
+        demote=demote,
+    )

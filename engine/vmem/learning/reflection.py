@@ -1,0 +1,145 @@
+"""Looking across sessions and memories in the background. It only ever proposes; a person decides."""
+
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from vmem.curation.editor import Editor
+from vmem.journal.journal import Change, Journal
+from vmem.learning.candidates import already_proposed, candidates_in, new_candidate
+from vmem.learning.resemblance import Resemblance
+from vmem.model.candidate import CANDIDATE, Candidate, Proposal
+from vmem.model.clock import after, from_millis, now, to_millis
+from vmem.model.memory import Memory
+from vmem.model.query import Selection
+from vmem.model.record import EntryQuery
+from vmem.model.revision import SOURCE, members
+from vmem.ports.learning import Invalidator, Promoter, Recurrence
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.history import GitCheckout
+from vmem.scopes.project import known_checkouts
+
+_AREA = "reflection"
+_LATEST_MEMORIES = 200
+_LARGEST_CLUSTER = 12
+_PAGE = 2000
+_INVALIDATE_EVERY = timedelta(hours=1)
+
+
+class Reflection:
+    def __init__(
+        self,
+        backend: VectorBackend,
+        journal: Journal,
+        editor: Editor,
+        resemblance: Resemblance,
+        promoter: Callable[[], Promoter],
+        invalidator: Callable[[], Invalidator],
+    ) -> None:
+        self._backend = backend
+        self._journal = journal.as_system()
+        self._editor = editor
+        self._resemblance = resemblance
+        self._promoter = promoter
+        self._invalidator = invalidator
+
+    def promote(self, should_stop: Callable[[], bool] = lambda: False) -> int:
+        """Look for what recurs, starting from the latest changes. Returns how many candidates it made."""
+        started, since = now(), from_millis(self._backend.local.get(_AREA, "promoted") or 0)
+        latest = self._backend.memories.page(Selection(), "updated", 0, _LATEST_MEMORIES)
+        waiting = [c for c in self._candidates("waiting") if c.effect == "add"]
+        items: list[Memory | Candidate] = [*latest, *waiting]
+        fresh = [item for item in items if item.updated_at >= since]
+        if not fresh:
+            return 0
+        promoter, made = self._promoter(), 0
+        for item in fresh:
+            if should_stop():
+                return made
+            memories = self._resemblance.same_memories(item.text, Selection(), _LARGEST_CLUSTER)
+            alike = self._resemblance.among(item.text, [candidate.text for candidate in waiting])
+            recurrence = Recurrence(memories, [waiting[found.place] for found in alike if found.same])
+            if len(memories) + len(recurrence.candidates) > 1 and (proposal := promoter.promote(recurrence)):
+                made += self._propose_once(proposal)
+        with self._backend.transaction():
+            self._backend.local.put(_AREA, "promoted", to_millis(started))
+        return made
+
+    def invalidate(self, should_stop: Callable[[], bool] = lambda: False, *, insist: bool = False) -> int:
+        """At most hourly, unless told to `insist`. Returns how many candidates it made."""
+        if not insist and self._backend.local.get(_AREA, "invalidated"):
+            return 0
+        invalidator, checkouts = self._invalidator(), known_checkouts(self._backend)
+        histories = {scope_id: GitCheckout(Path(root)) for scope_id, root in checkouts.items()}
+        made, standing, unchecked = 0, set(), set()
+        for memory in self._unforgotten():
+            if should_stop():
+                return made
+            checkout = histories.get(memory.scope_id)
+            proposal = invalidator.examine(memory, checkout)
+            if proposal:
+                standing.add(proposal.key)
+                made += self._propose_change(memory, proposal)
+            if checkout is None:
+                unchecked.add(memory.id)
+            elif memory.stale and not (proposal and proposal.demote):
+                self._journal.write(None, self._editor.changes(memory, {"stale": False}))
+        with self._backend.transaction():
+            self._withdraw_outdated(standing, unchecked)
+            self._backend.local.put(_AREA, "invalidated", True, after(_INVALIDATE_EVERY))
+        return made
+
+    def _propose_once(self, proposal: Proposal) -> bool:
+        earlier = [
+            c for c in self._candidates(None) if c.source == "promoter" and c.scope_id == proposal.scope_id
+        ]
+        earlier = [candidate for candidate in earlier if candidate.status in ("waiting", "rejected")]
+        if any(set(candidate.targets) & set(proposal.targets) for candidate in earlier):
+            return False
+        if any(found.same for found in self._resemblance.among(proposal.text, [c.text for c in earlier])):
+            return False
+        with self._backend.transaction():
+            if already_proposed(self._backend, proposal.key) or not self._all_exist(proposal):
+                return False
+            self._journal.write(None, [new_candidate(proposal)])
+        return True
+
+    def _propose_change(self, memory: Memory, proposal: Proposal) -> bool:
+        if already_proposed(self._backend, proposal.key):
+            return False
+        with self._backend.transaction():
+            if not self._all_exist(proposal):
+                return False
+            demotion = self._editor.changes(memory, {"stale": True}) if proposal.demote else []
+            self._journal.write(None, [new_candidate(proposal), *demotion])
+        return True
+
+    def _withdraw_outdated(self, standing: set[str], unchecked: set[str]) -> None:
+        """Take back what no longer holds. A verdict on files stands while their checkout is away."""
+        entries = self._backend.entries.select(EntryQuery(CANDIDATE, "waiting"))
+        outdated = []
+        for entry, candidate in zip(entries, candidates_in(self._backend, entries), strict=True):
+            targets = self._backend.memories.get(candidate.targets).values()
+            if candidate.source == "invalidator":
+                unverifiable = any(
+                    m.id in unchecked and (m.stale or candidate.effect == "update") for m in targets
+                )
+                holds = unverifiable or bool(standing.intersection(members(entry.fields, SOURCE)))
+            else:
+                holds = not candidate.targets or any(not memory.forgotten for memory in targets)
+            if not holds:
+                outdated.append(Change(candidate.id, CANDIDATE, {"status": "withdrawn"}))
+        self._journal.write(None, outdated)
+
+    def _all_exist(self, proposal: Proposal) -> bool:
+        """A proposal quotes its targets, so none may have been purged since they were read."""
+        return len(self._backend.memories.get(proposal.targets)) == len(proposal.targets)
+
+    def _candidates(self, status: str | None) -> list[Candidate]:
+        return candidates_in(self._backend, self._backend.entries.select(EntryQuery(CANDIDATE, status)))
+
+    def _unforgotten(self) -> Iterator[Memory]:
+        for selection in (Selection(), Selection(state="expired")):
+            ids = self._backend.memories.ids(selection, "oldest")
+            for start in range(0, len(ids), _PAGE):
+                yield from self._backend.memories.get(ids[start : start + _PAGE]).values()

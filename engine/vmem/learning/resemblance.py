@@ -1,0 +1,77 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from vmem.model.memory import Memory
+from vmem.model.query import Selection
+from vmem.retrieval.embeddings import Embeddings
+from vmem.retrieval.searcher import Searcher
+from vmem.text.cleaning import sameness_key
+from vmem.text.comparison import compare
+from vmem.text.terms import query_terms
+
+_COMPARED = 5
+_MIN_OVERLAP = 0.25
+_ECHO_OVERLAP = 0.6
+_ECHO_COSINE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    place: int
+    overlap: float
+    """The share of the shorter text's terms that both have."""
+    cosine: float | None
+    verdict: str | None
+
+    @property
+    def same(self) -> bool:
+        return self.verdict == "same"
+
+    @property
+    def echoes(self) -> bool:
+        """Looser than `same`: a paraphrase by the agent need not be a faithful one."""
+        return self.same or self.overlap >= _ECHO_OVERLAP or (self.cosine or 0) >= _ECHO_COSINE
+
+
+class Resemblance:
+    """Whether a text says what others do, for texts that have no stored vectors."""
+
+    def __init__(self, embeddings: Embeddings, searcher: Searcher) -> None:
+        self._embeddings = embeddings
+        self._searcher = searcher
+
+    def among(self, text: str, others: Sequence[str], *, min_overlap: float = _MIN_OVERLAP) -> list[Likeness]:
+        """The few that share most words with it, judged. Only those are embedded."""
+        terms = _terms(text)
+        overlaps = [
+            len(terms & (own := _terms(other))) / (min(len(terms), len(own)) or 1) for other in others
+        ]
+        places = sorted(
+            (p for p, share in enumerate(overlaps) if share >= min_overlap), key=lambda p: -overlaps[p]
+        )
+        places = places[: _COMPARED if min_overlap else 20 * _COMPARED]
+        cosines = self._embeddings.similarities(text, [others[place] for place in places])
+        return [
+            Likeness(place, overlaps[place], cosine, _verdict(text, others[place], cosine))
+            for place, cosine in zip(places, cosines, strict=True)
+        ]
+
+    def same_memories(self, text: str, selection: Selection, limit: int = _COMPARED) -> list[Memory]:
+        return [
+            hit.memory
+            for hit in self._searcher.nearest(text, selection, limit)
+            if _verdict(text, hit.memory.text, self._embeddings.to_default_scale(hit.why.cosine)) == "same"
+        ]
+
+
+def _verdict(text: str, other: str, cosine: float | None) -> str | None:
+    if sameness_key(text) == sameness_key(other):
+        return "same"
+    verdict = compare(text, other, cosine)
+    return verdict.kind if verdict else None
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(query_terms(text[:2000]))

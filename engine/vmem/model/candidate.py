@@ -1,0 +1,148 @@
+"""What vmem proposes, and a person approves or rejects."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from vmem.model.clock import from_millis, to_millis
+from vmem.model.ids import digest, short_id
+from vmem.model.record import ABOUT, Entry
+from vmem.model.revision import SOURCE, members, set_fields
+
+CANDIDATE = "candidate"
+Source = Literal["summarizer", "promoter", "invalidator"]
+Effect = Literal["add", "replace", "update", "forget"]
+"""What approval does: saves the text; saves it and forgets the targets; rewrites the target; forgets it."""
+_QUOTE = "quote:"
+
+
+@dataclass(frozen=True, slots=True)
+class Testimony:
+    """A quotation that supports a candidate."""
+
+    text: str
+    role: str
+    """`user`, `assistant`, `tool`, `web`, or `memory` for a stored memory."""
+    session: str = ""
+    message: str = ""
+    at: datetime | None = None
+
+    @property
+    def untrusted(self) -> bool:
+        """Anyone may have written a tool's output or a web page."""
+        return self.role in ("tool", "web")
+
+    @property
+    def source_key(self) -> str:
+        return source_key(self.session, self.message)
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    text: str
+    scope_id: str
+    source: Source
+    effect: Effect = "add"
+    kind: str = "fact"
+    importance: int = 3
+    reason: str = ""
+    evidence: tuple[Testimony, ...] = ()
+    targets: tuple[str, ...] = ()
+    """The ids of the memories that it would change."""
+    files: tuple[str, ...] = ()
+    origin: str = ""
+    key: str = ""
+    """What makes it this proposal and no other, where its evidence does not: once answered, it is not made again."""
+    demote: bool = False
+    """Its target should rank lower while it waits."""
+
+    @property
+    def sessions(self) -> set[str]:
+        return {quote.session for quote in self.evidence if quote.session}
+
+    @property
+    def untrusted(self) -> bool:
+        return any(quote.untrusted for quote in self.evidence)
+
+    @property
+    def rank(self) -> int:
+        """Best first: what matters most, recurs most, and came from the person."""
+        said_by_user = any(quote.role == "user" for quote in self.evidence)
+        return 10 * self.importance + 8 * min(len(self.sessions), 4) + 5 * said_by_user - 5 * self.untrusted
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate(Proposal):
+    id: str
+    scope: str
+    status: str
+    """`waiting`, `approved`, `rejected`, or `withdrawn` when its reason has gone."""
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def short_id(self) -> str:
+        return short_id(self.id)
+
+
+def source_key(session: str, message: str) -> str:
+    return f"session:{session}:{message}"
+
+
+def proposal_fields(proposal: Proposal) -> dict[str, Any]:
+    names = ("text", "source", "effect", "kind", "importance", "reason", "origin", "rank")
+    return {
+        **{name: getattr(proposal, name) for name in names},
+        "scope": proposal.scope_id,
+        "status": "waiting",
+        "files": list(proposal.files),
+        **set_fields(ABOUT, proposal.targets),
+        **set_fields(SOURCE, filter(None, [proposal.key])),
+        **evidence_fields(proposal.evidence),
+    }
+
+
+def evidence_fields(evidence: tuple[Testimony, ...]) -> dict[str, Any]:
+    """One field a quotation, so that evidence found on two machines adds up."""
+    fields: dict[str, Any] = set_fields(SOURCE, (quote.source_key for quote in evidence if quote.session))
+    for place, quote in enumerate(evidence):
+        where = {"session": quote.session, "message": quote.message, "at": quote.at and to_millis(quote.at)}
+        name = short_id(digest(quote.source_key, str(place)))
+        fields[_QUOTE + name] = {"text": quote.text, "role": quote.role, "place": place, **where}
+    return fields
+
+
+def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
+    fields = entry.fields
+    quotes = [value for name, value in fields.items() if name.startswith(_QUOTE) and value]
+    quotes.sort(key=lambda quote: (quote.get("at") or 0, quote.get("place", 0)))
+    return Candidate(
+        text=fields.get("text") or "",
+        scope_id=scope_id,
+        source=fields.get("source") or "summarizer",
+        effect=fields.get("effect") or "add",
+        kind=fields.get("kind") or "fact",
+        importance=fields.get("importance") or 3,
+        reason=fields.get("reason") or "",
+        evidence=tuple(map(_testimony, quotes)),
+        targets=tuple(target for target in members(fields, ABOUT) if target != fields.get("became")),
+        files=tuple(fields.get("files") or ()),
+        origin=fields.get("origin") or "",
+        id=entry.id,
+        scope=scope,
+        status=entry.status,
+        created_at=entry.created_at,
+        updated_at=entry.updated_at,
+    )
+
+
+def _testimony(stored: Mapping[str, Any]) -> Testimony:
+    at = from_millis(stored["at"]) if stored.get("at") else None
+    return Testimony(
+        stored.get("text", ""),
+        stored.get("role", ""),
+        stored.get("session", ""),
+        stored.get("message", ""),
+        at,
+    )

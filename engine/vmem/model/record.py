@@ -1,0 +1,55 @@
+"""Records other than memories and scopes share one table, and these conventions for their fields."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from vmem.model.revision import SOURCE, Fields, Record, members
+
+ABOUT = "about"
+"""The set of records that this one quotes or depends on. Purging one of those purges this too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A record's current state."""
+
+    id: str
+    type: str
+    scope_id: str
+    """As the record names it, before merges are followed."""
+    status: str
+    rank: int
+    fields: Fields
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class EntryQuery:
+    type: str
+    status: str | None = None
+    scope_ids: tuple[str, ...] | None = None
+    updated_after: datetime | None = None
+    updated_before: datetime | None = None
+    id_prefix: str = ""
+
+
+def entry_from(record: Record) -> Entry:
+    fields = record.fields
+    status = "forgotten" if fields.get("forgotten") else fields.get("status") or "live"
+    first, last = record.revisions[0], record.revisions[-1]
+    return Entry(
+        record.id,
+        record.type,
+        fields.get("scope") or "",
+        status,
+        fields.get("rank") or 0,
+        fields,
+        first.at,
+        last.at,
+    )
+
+
+def links_of(record: Record) -> list[str]:
+    """The keys by which a record of any type, purged or not, can be looked up."""
+    return [f"{family}:{item}" for family in (SOURCE, ABOUT) for item in members(record.fields, family)]
