@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from vmem.text.secrets import RULES, is_secret_name, redact
+from vmem.text.secrets import is_secret_name, redact
+from vmem.text.secrets.rules import RULES
 
 # Put together at run time, so that no scanner finds a key in this file.
 KEY = "q8Zr" + "T3vLm0Xc" * 3

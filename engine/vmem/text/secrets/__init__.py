@@ -1,0 +1,10 @@
+"""Takes credentials and <private> spans out of text.
+
+A wrong match destroys what someone wrote, so a value goes only if its format gives it away, or if its
+context names a secret and it is no placeholder, reference or ordinary word.
+"""
+
+from vmem.text.secrets.names import is_secret_name
+from vmem.text.secrets.scanner import redact
+
+__all__ = ["is_secret_name", "redact"]
