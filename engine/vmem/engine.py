@@ -90,8 +90,11 @@ class Engine(Services):
         pinned: bool = False,
         ttl: timedelta | None = None,
         files: Sequence[str] = (),
+        cues: Sequence[str] = (),
     ) -> Saved:
-        draft = Draft(text, title, kind, topic, tags, metadata or {}, importance, pinned, ttl, files)
+        draft = Draft(
+            text, title, kind, topic, tags, metadata or {}, importance, pinned, ttl, files, cues=cues
+        )
         return self.saver.save([draft], scope)[0]
 
     def remember_many(self, texts: Iterable[str | Draft], scope: str | None = None) -> list[Saved]:

@@ -12,7 +12,7 @@ from vmem.model.revision import Fields, Record, Revision, members, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 
-_CONTENT = ("text", "title", "kind", "topic", "metadata", "importance", "files")
+_CONTENT = ("text", "title", "kind", "topic", "metadata", "importance", "files", "cues")
 
 
 class Editor:
@@ -68,7 +68,8 @@ class Editor:
         history = self._catalog.history(memory_id)
         wanted = self._named_version([step.revision for step in history], version)
         then = next(step.memory for step in history if step.revision is wanted)
-        fields = {name: getattr(then, name) for name in _CONTENT} | {"files": list(then.files)}
+        fields = {name: getattr(then, name) for name in _CONTENT}
+        fields |= {"files": list(then.files), "cues": list(then.cues)}
         return self._change(
             "reverted",
             [memory_id],

@@ -40,6 +40,8 @@ def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> 
         fields["expires"] = to_millis(after(given.ttl)) if isinstance(given.ttl, timedelta) else None
     if given.files is not None:
         fields["files"] = [_cited_file(path, project_root) for path in _labels(given.files, "file")]
+    if given.cues is not None:
+        fields["cues"] = _labels(given.cues, "cue")
     return fields
 
 

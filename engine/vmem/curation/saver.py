@@ -121,8 +121,8 @@ def _additions(state: Fields, given: Fields) -> dict[str, Any]:
     wanted = {name: value for name, value in given.items() if name not in ("text", "origin")}
     if "metadata" in given:
         wanted["metadata"] = {**(state.get("metadata") or {}), **given["metadata"]}
-    if "files" in given:
-        wanted["files"] = list(dict.fromkeys([*(state.get("files") or ()), *given["files"]]))
+    for name in given.keys() & {"files", "cues"}:
+        wanted[name] = list(dict.fromkeys([*(state.get(name) or ()), *given[name]]))
     expiries = state.get("expires"), given.get("expires")
     wanted["expires"] = max(filter(None, expiries)) if all(expiries) else None
     return {name: value for name, value in wanted.items() if value != state.get(name, DEFAULTS.get(name))}

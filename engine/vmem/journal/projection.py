@@ -98,7 +98,7 @@ def _home(record: Record) -> str:
 
 def _entries(twins: Sequence[Memory], key: str, records: Mapping[str, Record]) -> Iterator[MemoryEntry]:
     shown = as_one(twins)
-    searched = "\n".join((shown.content, shown.topic, *shown.tags))
+    searched = "\n".join((shown.content, shown.topic, *shown.tags, *shown.cues))
     terms = {} if shown.forgotten else index_terms(searched)
     yield MemoryEntry(shown, _home(records[shown.id]), key, True, terms)
     for twin in twins:

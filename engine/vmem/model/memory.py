@@ -27,6 +27,7 @@ DEFAULTS: Mapping[str, Any] = {
     "expires": None,
     "origin": "",
     "files": [],
+    "cues": [],
     "forgotten": False,
     "unhelpful": False,
     "stale": False,
@@ -61,6 +62,8 @@ class Memory:
     updated_at: datetime
     version: str
     """Pass it to an edit as `base`, so that the edit cannot overwrite a change that it never saw."""
+    cues: tuple[str, ...] = ()
+    """Phrases that say when it applies. They are searched like its text, and not shown to an agent."""
 
     @property
     def short_id(self) -> str:
@@ -82,7 +85,8 @@ class Memory:
 
     @property
     def content_digest(self) -> str:
-        return digest(self.content)
+        """Changes with anything that is embedded."""
+        return digest(self.content, *self.cues)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +106,7 @@ class Draft:
     origin: str | None = None
     """Where it came from, if not from the caller itself."""
     sources: Sequence[str] = ()
+    cues: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +122,7 @@ class Edit:
     importance: int | None = None
     ttl: timedelta | Literal["never"] | None = None
     files: Sequence[str] | None = None
+    cues: Sequence[str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,6 +189,7 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         created_by=first.actor,
         updated_at=last.at,
         version=last.id,
+        cues=tuple(values["cues"]),
     )
 
 
@@ -200,6 +207,7 @@ def as_one(twins: Sequence[Memory]) -> Memory:
         kind=next((twin.kind for twin in ordered if twin.kind != DEFAULTS["kind"]), DEFAULTS["kind"]),
         tags=tuple(sorted({tag for twin in ordered for tag in twin.tags})),
         files=tuple(dict.fromkeys(path for twin in ordered for path in twin.files)),
+        cues=tuple(dict.fromkeys(cue for twin in ordered for cue in twin.cues)),
         metadata={key: value for twin in reversed(ordered) for key, value in twin.metadata.items()},
         importance=max(twin.importance for twin in ordered),
         pinned=any(twin.pinned for twin in ordered),

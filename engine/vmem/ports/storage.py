@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import Any, Literal, Protocol
 
 from vmem.model.action import Action
+from vmem.model.bundle import PackedVectors
 from vmem.model.conflict import Dispute, DisputeQuery
 from vmem.model.health import Check
 from vmem.model.injection import Receipt
@@ -35,7 +36,20 @@ class MemoryEntry:
 
 
 class RevisionLog(Protocol):
-    def append(self, revisions: Sequence[Revision]) -> None: ...
+    def append(self, revisions: Sequence[Revision], imported_by: str | None = None) -> None:
+        """`imported_by` is the action that brought them here from another store."""
+
+    def imported_by(self, action_id: str) -> dict[str, set[str]]:
+        """The ids of the revisions that an import brought, by record."""
+
+    def withdraw(self, revision_ids: Collection[str]) -> None:
+        """Drop them, as if they had never arrived."""
+
+    def owners(self, revision_ids: Collection[str]) -> dict[str, str]:
+        """The record of each of these that the store has."""
+
+    def mark(self) -> str:
+        """Changes whenever a revision is appended or withdrawn."""
 
     def of_records(self, record_ids: Collection[str]) -> dict[str, list[Revision]]:
         """Each record's revisions, in the order in which this store received them."""
@@ -165,6 +179,14 @@ class VectorIndex(Protocol):
     def missing(self, model: str, limit: int, among: Collection[str] | None = None) -> list[Memory]: ...
 
     def count_missing(self, model: str) -> int: ...
+
+    def models(self) -> dict[str, int]:
+        """How many vectors each fingerprint has."""
+
+    def drop(self, model: str) -> None: ...
+
+    def packed(self, model: str, memory_ids: Collection[str]) -> list[PackedVectors]:
+        """The vectors that these have, for an export."""
 
     def search(self, model: str, query: Vectors, selection: Selection, limit: int) -> dict[str, float]:
         """The nearest memories, nearest first, each with the cosine of its best passage."""

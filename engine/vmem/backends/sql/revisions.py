@@ -3,7 +3,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec import json
 
-from vmem.backends.sql.database import Database, Row, query_in
+from vmem.backends.sql.database import Database, Row, marks, query_in
 from vmem.model.revision import Revision
 
 _COLUMNS = "id, record_id, record_type, parents, clock, node, author, actor, action, fields, resolves, undoes"
@@ -13,9 +13,28 @@ class SqlRevisionLog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def append(self, revisions: Sequence[Revision]) -> None:
-        insert = f"INSERT INTO revisions ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        self._database.execute_many(insert, map(_row, revisions))
+    def append(self, revisions: Sequence[Revision], imported_by: str | None = None) -> None:
+        insert = f"INSERT INTO revisions ({_COLUMNS}, imported_by) VALUES ({marks(range(13))})"
+        self._database.execute_many(insert, ((*_row(revision), imported_by) for revision in revisions))
+
+    def imported_by(self, action_id: str) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        select = "SELECT record_id, id FROM revisions WHERE imported_by = ?"
+        for record_id, revision_id in self._database.query(select, (action_id,)):
+            found[record_id].add(revision_id)
+        return dict(found)
+
+    def withdraw(self, revision_ids: Collection[str]) -> None:
+        self._database.execute_many("DELETE FROM revisions WHERE id = ?", [(id_,) for id_ in revision_ids])
+
+    def owners(self, revision_ids: Collection[str]) -> dict[str, str]:
+        return dict(
+            query_in(self._database, "SELECT id, record_id FROM revisions WHERE id IN ({})", revision_ids)
+        )
+
+    def mark(self) -> str:
+        [(count, last)] = self._database.query("SELECT COUNT(*), MAX(seq) FROM revisions")
+        return f"{count}/{last}"
 
     def of_records(self, record_ids: Collection[str]) -> dict[str, list[Revision]]:
         select = f"SELECT {_COLUMNS} FROM revisions WHERE record_id IN ({{}}) ORDER BY seq"

@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Collection, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from vmem.backends.sql.ranking import admitted, best, ids_of
 from vmem.backends.sql.scopes import scope_numbers
 from vmem.backends.sqlite.database import SqliteDatabase
 from vmem.backends.sqlite.matrix import Matrix
+from vmem.model.bundle import PackedVectors
 from vmem.model.memory import Memory
 from vmem.model.query import Selection
 from vmem.ports.providers import Vectors
@@ -58,6 +61,28 @@ class SqliteVectorIndex:
     def count_missing(self, model: str) -> int:
         select = f"SELECT COUNT(*) FROM memories m WHERE m.state = 'live' AND {_LACKS_VECTOR}"
         return int(self._database.query(select, (model,))[0][0])
+
+    def models(self) -> dict[str, int]:
+        return dict(self._database.query("SELECT model, COUNT(*) FROM vectors GROUP BY model"))
+
+    def drop(self, model: str) -> None:
+        self._database.query(
+            f"UPDATE memories SET changed = {CURRENT_SEQUENCE}"
+            " WHERE num IN (SELECT memory FROM vectors WHERE model = ?)",
+            (model,),
+        )
+        self._database.query("DELETE FROM vectors WHERE model = ?", (model,))
+
+    def packed(self, model: str, memory_ids: Collection[str]) -> list[PackedVectors]:
+        select = (
+            f"SELECT m.id, m.content_digest, v.vector FROM memories m {_JOIN_VECTORS}"
+            " WHERE m.id IN ({}) ORDER BY m.id, v.passage"
+        )
+        packed = []
+        for key, rows in groupby(query_in(self._database, select, memory_ids, model), itemgetter(0, 1)):
+            passages = [row[2] for row in rows]
+            packed.append(PackedVectors(key[0], key[1], len(passages), b"".join(passages)))
+        return packed
 
     def search(self, model: str, query: Vectors, selection: Selection, limit: int) -> dict[str, float]:
         with self._database.snapshot():

@@ -63,6 +63,8 @@ class Pair:
             return False
         if all(self._own) and any(word.name or word.key in rival_groups() for word in chain(*self._own)):
             return False
+        if [(w.key, w.denied) for w in a.words] == [(w.key, w.denied) for w in b.words]:
+            return len(a.denials) == len(b.denials)
         return a.conditional or b.conditional or bool(_affirmed(a)) == bool(_affirmed(b))
 
     def _one_phrase_replaced(self) -> bool:

@@ -13,8 +13,10 @@ CREATE TABLE revisions (
     action TEXT NOT NULL,
     resolves TEXT NOT NULL,
     undoes TEXT,
-    fields TEXT NOT NULL
+    fields TEXT NOT NULL,
+    imported_by TEXT
 );
+CREATE INDEX revisions_by_import ON revisions (imported_by) WHERE imported_by IS NOT NULL;
 CREATE INDEX revisions_by_record ON revisions (record_id);
 CREATE INDEX revisions_by_action ON revisions (action);
 
