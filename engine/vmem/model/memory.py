@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 
 from vmem.model.action import Action
 from vmem.model.clock import from_millis, now
+from vmem.model.file_patterns import pattern_anchors
 from vmem.model.ids import digest, short_id
 from vmem.model.revision import Record, Revision, members
 from vmem.model.scope import GLOBAL
@@ -37,7 +38,26 @@ DEFAULTS: Mapping[str, Any] = {
 
 
 @dataclass(frozen=True, slots=True)
+class Citation:
+    """Where a passage stands in its document."""
+
+    document_id: str
+    source: str
+    first: int
+    last: int
+    unit: Literal["line", "page"] = "line"
+    staged: bool = False
+    """It is not published yet, so nothing may recall it."""
+
+    def __str__(self) -> str:
+        span = str(self.first) if self.first == self.last else f"{self.first}-{self.last}"
+        return f"{self.source}:{span}" if self.unit == "line" else f"{self.source}, page {span}"
+
+
+@dataclass(frozen=True, slots=True)
 class Memory:
+    """A memory or, if it has a `citation`, a passage of a document, which is indexed and found alike."""
+
     id: str
     text: str
     title: str
@@ -64,6 +84,7 @@ class Memory:
     """Pass it to an edit as `base`, so that the edit cannot overwrite a change that it never saw."""
     cues: tuple[str, ...] = ()
     """Phrases that say when it applies. They are searched like its text, and not shown to an agent."""
+    citation: Citation | None = None
 
     @property
     def short_id(self) -> str:
@@ -87,6 +108,11 @@ class Memory:
     def content_digest(self) -> str:
         """Changes with anything that is embedded."""
         return digest(self.content, *self.cues)
+
+    @property
+    def file_anchors(self) -> set[str]:
+        """The keys by which a file's path leads to it."""
+        return {anchor for pattern in self.files for anchor in pattern_anchors(pattern)}
 
 
 @dataclass(frozen=True, slots=True)

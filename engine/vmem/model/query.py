@@ -8,6 +8,8 @@ from vmem.model.memory import Memory
 
 Order = Literal["newest", "oldest", "updated", "importance", "used", "text"]
 Strength = Literal["strong", "possible"]
+Corpus = Literal["memories", "passages", "both"]
+"""Passages are the pieces of the knowledge base's documents."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,7 @@ class Selection:
     """None selects every scope."""
     filters: Filters = Filters()
     state: Literal["live", "forgotten", "expired"] = "live"
+    corpus: Corpus = "memories"
 
 
 @dataclass(frozen=True, slots=True)

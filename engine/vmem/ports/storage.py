@@ -12,7 +12,7 @@ from vmem.model.conflict import Dispute, DisputeQuery
 from vmem.model.health import Check
 from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
-from vmem.model.query import KeywordMatch, Order, Selection
+from vmem.model.query import Corpus, KeywordMatch, Order, Selection
 from vmem.model.record import Entry, EntryQuery
 from vmem.model.revision import Revision
 from vmem.model.scope import Scope
@@ -30,7 +30,7 @@ class MemoryEntry:
     """The scope that its record names, before merges are followed."""
     sameness_key: str
     shown: bool
-    """False for a twin that shows under another id."""
+    """False for a twin that shows under another id, and for a staged passage."""
     terms: Mapping[str, int]
     """Empty unless it can be searched."""
 
@@ -88,6 +88,8 @@ class ScopeTable(Protocol):
 
 
 class MemoryTable(Protocol):
+    """Memories and documents' passages. Whatever takes a selection or a corpus keeps the two apart."""
+
     def put(self, entries: Sequence[MemoryEntry]) -> None:
         """Index these, dropping the vectors of any whose content changed."""
 
@@ -96,12 +98,21 @@ class MemoryTable(Protocol):
 
     def get(self, memory_ids: Collection[str]) -> dict[str, Memory]: ...
 
-    def ids_starting(self, prefix: str, limit: int) -> list[str]: ...
+    def ids_starting(self, prefix: str, limit: int, corpus: Corpus = "memories") -> list[str]: ...
 
-    def ids_with_text(self, scope_id: str, sameness_keys: Collection[str]) -> dict[str, list[str]]:
+    def ids_with_text(
+        self, scope_id: str, sameness_keys: Collection[str], corpus: Corpus = "memories"
+    ) -> dict[str, list[str]]:
         """For each key, the ids of the scope's memories that have it, lowest first, forgotten or not."""
 
-    def ids_at_home_in(self, scope_ids: Collection[str]) -> list[str]: ...
+    def ids_at_home_in(self, scope_ids: Collection[str]) -> list[str]:
+        """The records that name these scopes: memories, and the documents of passages."""
+
+    def passage_ids(self, document_ids: Collection[str]) -> list[str]:
+        """Live, forgotten or staged."""
+
+    def anchored_at(self, anchors: Collection[str], selection: Selection) -> list[Memory]:
+        """Those that have one of these among their `file_anchors`."""
 
     def page(self, selection: Selection, order: Order, offset: int, limit: int | None) -> list[Memory]: ...
 
@@ -114,7 +125,9 @@ class MemoryTable(Protocol):
     def count_by_topic(self, selection: Selection) -> dict[tuple[str, str], int]:
         """Counts by scope id and topic."""
 
-    def unexamined(self, limit: int, among: Collection[str] | None = None) -> list[Memory]:
+    def unexamined(
+        self, limit: int, among: Collection[str] | None = None, corpus: Corpus = "memories"
+    ) -> list[Memory]:
         """Live memories whose content, scope or state is new since they were compared with their neighbours."""
 
     def mark_examined(self, memories: Sequence[Memory]) -> None:
@@ -165,7 +178,7 @@ class KeywordIndex(Protocol):
     ) -> dict[str, KeywordMatch]:
         """The best matches by BM25, best first, followed by any of `also` that hold a term."""
 
-    def population(self, scope_ids: Collection[str] | None) -> int:
+    def population(self, scope_ids: Collection[str] | None, corpus: Corpus = "memories") -> int:
         """How many memories these scopes hold, without counting them one by one."""
 
     def completions(self, prefix: str, selection: Selection, limit: int) -> list[str]:

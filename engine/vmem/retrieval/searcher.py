@@ -6,13 +6,14 @@ from vmem.conflicts.rivals import Rivals
 from vmem.curation.catalog import checked_selection
 from vmem.errors import InvalidInputError, StoreError
 from vmem.model.clock import now
-from vmem.model.query import Hit, Selection
+from vmem.model.query import Corpus, Hit, Selection
 from vmem.ports.retrieval import Query, Reranker, Retriever
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.gate import RelevanceGate
 from vmem.retrieval.rerankers import RawScoreReranker
+from vmem.retrieval.sharing import best_of_both
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
@@ -27,7 +28,7 @@ _UNFINISHED_WORD = re.compile(r"[^\W_]{2,40}$")
 @dataclass(frozen=True, slots=True)
 class Ranking:
     hits: list[Hit]
-    """The whole shortlist, best first, before decay."""
+    """The whole shortlist, best first, before decay. Memories come first, then any passages."""
     keyword_only: bool
     """Meaning should have been searched too, but the model was unavailable."""
 
@@ -61,7 +62,7 @@ class Searcher:
         if not 1 <= limit <= MAX_RESULTS:
             raise InvalidInputError(f"The limit must be from 1 to {MAX_RESULTS:,}, not {limit}.")
         ranking = self.rank(safe_query(query), selection, size=limit, may_download=True, timeout=timeout)
-        hits = self.decay.order(ranking.hits[:limit])
+        hits = self.decay.order(best_of_both(ranking.hits, limit))
         rivals = Rivals(self._backend, [hit.memory.id for hit in hits], selection.scope_ids)
         return rivals.together(hits) if self._with_rivals else [rivals.mark(hit) for hit in hits]
 
@@ -92,8 +93,12 @@ class Searcher:
     ) -> Ranking:
         """Search for text that `safe_query` has prepared."""
         selection = checked_selection(selection)
-        population = self._backend.keywords.population(selection.scope_ids)
-        if not text or not population:
+        # Each is searched and gated by itself, so that a large manual changes nothing for the memories.
+        corpora: tuple[Corpus, ...] = (
+            ("memories", "passages") if selection.corpus == "both" else (selection.corpus,)
+        )
+        sizes = {corpus: self._backend.keywords.population(selection.scope_ids, corpus) for corpus in corpora}
+        if not text or not any(sizes.values()):
             return Ranking([], keyword_only=False)
         model = self._embeddings.model if self._retriever.uses_vectors else ""
         embedded = (
@@ -101,7 +106,19 @@ class Searcher:
         )
         vector, everyday = (embedded.vector, embedded.everyday) if embedded else (None, None)
         terms = {term: term for term in more_terms or ()} | query_terms(text)
-        query = Query(text, terms, vector, model, selection)
+        hurried = (quick or timeout is not None) and self._reranker.is_slow
+        reranker = RawScoreReranker() if hurried else self._reranker
+        hits = []
+        for corpus, population in sizes.items():
+            if population:
+                query = Query(text, terms, vector, model, replace(selection, corpus=corpus))
+                hits += self._ranked(query, size, everyday, population, reranker)
+        return Ranking(hits, keyword_only=bool(model) and vector is None)
+
+    def _ranked(
+        self, query: Query, size: int, everyday: float | None, population: int, reranker: Reranker
+    ) -> list[Hit]:
+        text, model = query.text, query.model
         with self._backend.snapshot():
             found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
             memories = self._backend.memories.get([item.memory_id for item in found])
@@ -111,11 +128,9 @@ class Searcher:
             for item, strength in zip(found, strengths, strict=True)
             if item.memory_id in memories
         ]
-        hurried = (quick or timeout is not None) and self._reranker.is_slow
-        reranker = RawScoreReranker() if hurried else self._reranker
         hits = [_demoted(hit) if hit.memory.demoted else hit for hit in reranker.rerank(text, hits)]
         hits.sort(key=lambda hit: (-round(hit.score, 6), -hit.memory.importance))
-        return Ranking(hits, keyword_only=bool(model) and vector is None)
+        return hits
 
     def _completions(self, start: str, selection: Selection) -> list[str]:
         """The terms of words that begin like this. "migratio" is already past its stem, "migrat"."""

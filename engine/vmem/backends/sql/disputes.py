@@ -10,14 +10,16 @@ from vmem.model.clock import now, to_millis
 from vmem.model.conflict import Dispute, DisputeQuery
 
 _FROM = "FROM disputes d LEFT JOIN memories l ON l.id = d.left_id LEFT JOIN memories r ON r.id = d.right_id"
+# A passage's id already derives from its text, and it can be disputed before it is published.
 _STANDS = (
-    "(d.{side}_digest IS NULL OR ({m}.state = 'live' AND {m}.content_digest = d.{side}_digest"
+    "(d.{side}_digest IS NULL OR ({m}.state IN ('live', 'staged')"
+    " AND ({m}.document_id IS NOT NULL OR {m}.content_digest = d.{side}_digest)"
     " AND ({m}.expires IS NULL OR {m}.expires > ?)))"
 )
 _GLOBAL = "(SELECT num FROM scopes WHERE id = 'global')"
 _OPEN = (
     f"{_STANDS.format(side='left', m='l')} AND {_STANDS.format(side='right', m='r')}"
-    f" AND (d.right_digest IS NULL OR l.scope = r.scope OR {_GLOBAL} IN (l.scope, r.scope))"
+    f" AND (d.right_digest IS NULL OR abs(l.scope) = abs(r.scope) OR {_GLOBAL} IN (abs(l.scope), abs(r.scope)))"
     " AND NOT EXISTS (SELECT 1 FROM entries e WHERE e.id = d.id AND e.status = 'decided')"
 )
 
@@ -66,7 +68,7 @@ class SqlDisputeTable:
         if query.scope_ids is not None:
             numbers = scope_numbers(self._database, query.scope_ids)
             seen = [
-                f"(d.{side}_id IS NULL OR {side[0]}.scope IN ({marks(numbers)}))"
+                f"(d.{side}_id IS NULL OR abs({side[0]}.scope) IN ({marks(numbers)}))"
                 for side in ("left", "right")
             ]
             seen.append(f"(d.scope_id = '' OR d.scope_id IN ({marks(query.scope_ids)}))")

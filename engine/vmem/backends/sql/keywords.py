@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from vmem.backends.sql.database import Database, marks, prefix_range, query_in
+from vmem.backends.sql.partitions import partitions
 from vmem.backends.sql.postings import MAX_LENGTH, MAX_TIMES
 from vmem.backends.sql.ranking import Numbers, Scores, admitted, best, ids_of
-from vmem.backends.sql.scopes import scope_numbers
-from vmem.model.query import KeywordMatch, Selection
+from vmem.model.query import Corpus, KeywordMatch, Selection
 
 _K1 = 1.2
 _B = 0.75
@@ -37,7 +37,7 @@ class SqlKeywordIndex:
         self, terms: Collection[str], selection: Selection, limit: int, also: Collection[str] = ()
     ) -> dict[str, KeywordMatch]:
         with self._database.snapshot():
-            scored = self._score_terms(terms, scope_numbers(self._database, selection.scope_ids))
+            scored = self._score_terms(terms, partitions(self._database, selection))
             if not scored:
                 return {}
             memories = np.concatenate([term.memories for term in scored])
@@ -63,11 +63,12 @@ class SqlKeywordIndex:
             for number, score in chosen.items()
         }
 
-    def population(self, scope_ids: Collection[str] | None) -> int:
-        return self._totals(scope_numbers(self._database, scope_ids))[0]
+    def population(self, scope_ids: Collection[str] | None, corpus: Corpus = "memories") -> int:
+        selection = Selection(None if scope_ids is None else tuple(scope_ids), corpus=corpus)
+        return self._totals(partitions(self._database, selection))[0]
 
     def completions(self, prefix: str, selection: Selection, limit: int) -> list[str]:
-        scopes = scope_numbers(self._database, selection.scope_ids)
+        scopes = partitions(self._database, selection)
         rows = self._database.query(
             f"SELECT DISTINCT term FROM postings WHERE term BETWEEN ? AND ? AND scope IN ({marks(scopes)})"
             " ORDER BY term LIMIT ?",
@@ -77,7 +78,7 @@ class SqlKeywordIndex:
 
     def _totals(self, scopes: list[int]) -> tuple[int, int]:
         select = (
-            f"SELECT SUM(indexed_memories), SUM(indexed_terms) FROM scopes WHERE num IN ({marks(scopes)})"
+            f"SELECT SUM(indexed_memories), SUM(indexed_terms) FROM partitions WHERE num IN ({marks(scopes)})"
         )
         [(memories, terms)] = self._database.query(select, scopes)
         return int(memories or 0), int(terms or 0)

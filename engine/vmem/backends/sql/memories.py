@@ -11,19 +11,21 @@ from vmem.backends.sql.database import (
     Database,
     Row,
     day_from,
+    marks,
     prefix_range,
     query_in,
 )
+from vmem.backends.sql.partitions import IS_OF, partitions
 from vmem.backends.sql.postings import add_postings, remove_postings
 from vmem.backends.sql.selection import where
 from vmem.model.clock import to_millis
 from vmem.model.memory import Memory
-from vmem.model.query import Order, Selection
+from vmem.model.query import Corpus, Order, Selection
 from vmem.ports.storage import Facet, MemoryEntry
 
 SELECT_MEMORIES = (
     "SELECT t.text, t.details, s.name FROM memories m"
-    " JOIN memory_texts t ON t.memory = m.num JOIN scopes s ON s.num = m.scope"
+    " JOIN memory_texts t ON t.memory = m.num JOIN scopes s ON s.num = abs(m.scope)"
 )
 _ORDERS: dict[Order, str] = {
     "newest": "m.created DESC, m.num DESC",
@@ -35,7 +37,17 @@ _ORDERS: dict[Order, str] = {
 }
 _FACETS: dict[Facet, str] = {"kind": "m.kind", "origin": "m.origin", "day": f"m.created / {MILLIS_A_DAY}"}
 _COLUMNS = (
-    *("scope", "home_scope_id", "state", "sameness", "content_digest", "kind", "topic", "tags"),
+    *(
+        "scope",
+        "home_scope_id",
+        "document_id",
+        "state",
+        "sameness",
+        "content_digest",
+        "kind",
+        "topic",
+        "tags",
+    ),
     *("origin", "created_by", "importance", "pinned", "expires", "created", "updated"),
 )
 _UPSERT = (
@@ -61,9 +73,8 @@ class SqlMemoryTable:
         self._drop_vectors([known[entry.memory.id][0] for entry in rewritten])
 
         scopes: dict[str, int] = dict(self._database.query("SELECT id, num FROM scopes"))
-        self._database.execute_many(
-            _UPSERT, [_row(entry, scopes[entry.memory.scope_id]) for entry in entries]
-        )
+        places = {m.id: scopes[m.scope_id] * (-1 if m.citation else 1) for m in (e.memory for e in entries)}
+        self._database.execute_many(_UPSERT, [_row(entry, places[entry.memory.id]) for entry in entries])
         numbers = self._numbers(ids)
         self._database.execute_many(
             "INSERT INTO memory_texts (memory, text, details, terms) VALUES (?, ?, ?, ?)",
@@ -71,14 +82,18 @@ class SqlMemoryTable:
         )
         add_postings(
             self._database,
-            [(numbers[e.memory.id], scopes[e.memory.scope_id], e.terms) for e in entries if e.terms],
+            [(numbers[e.memory.id], places[e.memory.id], e.terms) for e in entries if e.terms],
+        )
+        self._database.execute_many(
+            "INSERT INTO file_anchors (anchor, memory) VALUES (?, ?)",
+            [(anchor, numbers[e.memory.id]) for e in entries if e.terms for anchor in e.memory.file_anchors],
         )
         self._database.execute_many(
             "INSERT INTO unexamined (memory) VALUES (?) ON CONFLICT DO NOTHING",
             [
                 (numbers[m.id],)
                 for m in (entry.memory for entry in entries if entry.terms)
-                if known.get(m.id, ())[1:] != (m.content_digest, scopes[m.scope_id], "live")
+                if known.get(m.id, ())[1:] != (m.content_digest, places[m.id], "live")
             ],
         )
 
@@ -86,6 +101,7 @@ class SqlMemoryTable:
         numbers = list(self._numbers(memory_ids).values())
         self._drop_texts(numbers)
         self._drop_vectors(numbers)
+        self._database.execute_many("DELETE FROM unexamined WHERE memory = ?", [(n,) for n in numbers])
         # The bare row stays, to tell other processes to drop their copy of its vectors.
         blanks = ", ".join(f"{column} = NULL" for column in _COLUMNS if column != "state")
         self._database.execute_many(
@@ -97,23 +113,41 @@ class SqlMemoryTable:
         rows = query_in(self._database, f"{SELECT_MEMORIES} WHERE m.id IN ({{}})", memory_ids)
         return {memory.id: memory for memory in map(memory_in, rows)}
 
-    def ids_starting(self, prefix: str, limit: int) -> list[str]:
-        select = "SELECT id FROM memories WHERE id BETWEEN ? AND ? AND state <> 'gone' ORDER BY id LIMIT ?"
+    def ids_starting(self, prefix: str, limit: int, corpus: Corpus = "memories") -> list[str]:
+        select = (
+            "SELECT id FROM memories m WHERE id BETWEEN ? AND ? AND state NOT IN ('gone', 'staged')"
+            f" AND {IS_OF[corpus]} ORDER BY id LIMIT ?"
+        )
         return [row[0] for row in self._database.query(select, (*prefix_range(prefix), limit))]
 
-    def ids_with_text(self, scope_id: str, sameness_keys: Collection[str]) -> dict[str, list[str]]:
-        select = (
-            "SELECT sameness, id FROM memories WHERE scope = (SELECT num FROM scopes WHERE id = ?)"
-            " AND sameness IN ({})"
-        )
+    def ids_with_text(
+        self, scope_id: str, sameness_keys: Collection[str], corpus: Corpus = "memories"
+    ) -> dict[str, list[str]]:
+        places = partitions(self._database, Selection((scope_id,), corpus=corpus))
+        select = f"SELECT sameness, id FROM memories WHERE scope IN ({marks(places)}) AND sameness IN ({{}})"
         found = defaultdict(list)
-        for key, memory_id in sorted(query_in(self._database, select, set(sameness_keys), scope_id)):
+        for key, memory_id in sorted(query_in(self._database, select, set(sameness_keys), *places)):
             found[key].append(memory_id)
         return dict(found)
 
     def ids_at_home_in(self, scope_ids: Collection[str]) -> list[str]:
-        select = "SELECT id FROM memories WHERE home_scope_id IN ({})"
+        select = "SELECT DISTINCT COALESCE(document_id, id) FROM memories WHERE home_scope_id IN ({})"
         return [row[0] for row in query_in(self._database, select, scope_ids)]
+
+    def passage_ids(self, document_ids: Collection[str]) -> list[str]:
+        select = "SELECT id FROM memories WHERE document_id IN ({})"
+        return [row[0] for row in query_in(self._database, select, document_ids)]
+
+    def anchored_at(self, anchors: Collection[str], selection: Selection) -> list[Memory]:
+        with self._database.snapshot():
+            condition, values = where(self._database, selection)
+            # CROSS JOIN makes SQLite start from the anchors.
+            select = (
+                "SELECT m.id FROM file_anchors a CROSS JOIN memories m"
+                f" WHERE m.num = a.memory AND {condition} AND a.anchor IN ({{}})"
+            )
+            ids = {row[0] for row in query_in(self._database, select, anchors, *values)}
+            return list(self.get(ids).values())
 
     def page(self, selection: Selection, order: Order, offset: int, limit: int | None) -> list[Memory]:
         with self._database.snapshot():
@@ -137,17 +171,23 @@ class SqlMemoryTable:
         with self._database.snapshot():
             scope_ids: dict[int, str] = dict(self._database.query("SELECT num, id FROM scopes"))
             rows = self._select("m.scope, m.topic, COUNT(*)", selection, "GROUP BY 1, 2")
-        return {(scope_ids[scope], topic): count for scope, topic, count in rows}
+        return {(scope_ids[abs(scope)], topic): count for scope, topic, count in rows}
 
-    def unexamined(self, limit: int, among: Collection[str] | None = None) -> list[Memory]:
+    def unexamined(
+        self, limit: int, among: Collection[str] | None = None, corpus: Corpus = "memories"
+    ) -> list[Memory]:
         # CROSS JOIN makes SQLite start from the queue, which is short.
         select = (
             "SELECT m.id FROM unexamined q CROSS JOIN memories m WHERE m.num = q.memory AND m.state = 'live'"
+            f" AND {IS_OF[corpus]}"
         )
         if among is None:
             rows = self._database.query(f"{select} ORDER BY q.memory DESC LIMIT ?", (limit,))
         else:
-            queued = "SELECT m.id FROM memories m JOIN unexamined q ON q.memory = m.num WHERE m.id IN ({})"
+            queued = (
+                "SELECT m.id FROM memories m JOIN unexamined q ON q.memory = m.num"
+                f" WHERE {IS_OF[corpus]} AND m.id IN ({{}})"
+            )
             rows = list(query_in(self._database, queued, among))[:limit]
         return [memory for memory in self.get([row[0] for row in rows]).values() if not memory.forgotten]
 
@@ -169,6 +209,7 @@ class SqlMemoryTable:
 
     def _drop_texts(self, numbers: Sequence[int]) -> None:
         remove_postings(self._database, numbers)
+        self._database.execute_many("DELETE FROM file_anchors WHERE memory = ?", [(n,) for n in numbers])
         self._database.execute_many("DELETE FROM memory_texts WHERE memory = ?", [(n,) for n in numbers])
 
     def _drop_vectors(self, numbers: Sequence[int]) -> None:
@@ -182,9 +223,11 @@ def memory_in(row: Row) -> Memory:
 
 def _row(entry: MemoryEntry, scope: int) -> Row:
     memory = entry.memory
-    state = "twin" if not entry.shown else "forgotten" if memory.forgotten else "live"
+    hidden = "staged" if memory.citation else "twin"
+    state = hidden if not entry.shown else "forgotten" if memory.forgotten else "live"
     return (
-        *(memory.id, scope, entry.home_scope_id, state, entry.sameness_key, memory.content_digest),
+        *(memory.id, scope, entry.home_scope_id, memory.citation and memory.citation.document_id),
+        *(state, entry.sameness_key, memory.content_digest),
         *(memory.kind, memory.topic, "\n".join(("", *memory.tags, "")), memory.origin, memory.created_by),
         *(memory.importance, int(memory.pinned), memory.expires_at and to_millis(memory.expires_at)),
         *(to_millis(memory.created_at), to_millis(memory.updated_at)),

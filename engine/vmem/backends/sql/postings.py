@@ -1,4 +1,4 @@
-"""Upkeep of the keyword index: one row for each term of each memory, and totals for each scope."""
+"""Upkeep of the keyword index: one row for each term of each memory, and totals for each partition."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,7 +9,7 @@ MAX_LENGTH = 2**20 - 1
 
 
 def add_postings(database: Database, memories: Sequence[tuple[int, int, Mapping[str, int]]]) -> None:
-    """Index each (memory number, scope number, terms)."""
+    """Index each (memory number, partition, terms)."""
     postings, totals = [], []
     for memory, scope, terms in memories:
         length = min(sum(terms.values()), MAX_LENGTH)
@@ -37,7 +37,9 @@ def remove_postings(database: Database, memories: Sequence[int]) -> None:
 
 def _add_to_totals(database: Database, totals: Sequence[tuple[int, int, int]]) -> None:
     database.execute_many(
-        "UPDATE scopes SET indexed_memories = indexed_memories + ?, indexed_terms = indexed_terms + ?"
-        " WHERE num = ?",
+        "INSERT INTO partitions (indexed_memories, indexed_terms, num) VALUES (?, ?, ?)"
+        " ON CONFLICT (num) DO UPDATE"
+        " SET indexed_memories = partitions.indexed_memories + excluded.indexed_memories,"
+        " indexed_terms = partitions.indexed_terms + excluded.indexed_terms",
         totals,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vmem.backends.sql.database import Database, like_literal, marks, prefix_range
-from vmem.backends.sql.scopes import scope_numbers
+from vmem.backends.sql.partitions import partitions
 from vmem.model.clock import now, to_millis
 from vmem.model.query import Filters, Selection
 
@@ -13,8 +13,12 @@ _Condition = tuple[str, tuple[Any, ...]]
 
 def where(database: Database, selection: Selection) -> tuple[str, list[Any]]:
     conditions = [_state_condition(selection), *_filter_conditions(selection.filters)]
-    if selection.scope_ids is not None:
-        numbers = scope_numbers(database, selection.scope_ids)
+    if selection.scope_ids is None:
+        conditions.append(
+            ({"memories": "m.scope > 0", "passages": "m.scope < 0", "both": "1 = 1"}[selection.corpus], ())
+        )
+    else:
+        numbers = partitions(database, selection)
         conditions.append((f"m.scope IN ({marks(numbers)})", tuple(numbers)))
     return " AND ".join(sql for sql, _ in conditions), [value for _, values in conditions for value in values]
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from vmem.backends.sql.database import CURRENT_SEQUENCE, query_in
 from vmem.backends.sql.memories import SELECT_MEMORIES, memory_in
+from vmem.backends.sql.partitions import partitions
 from vmem.backends.sql.ranking import admitted, best, ids_of
-from vmem.backends.sql.scopes import scope_numbers
 from vmem.backends.sqlite.database import SqliteDatabase
 from vmem.backends.sqlite.matrix import Matrix
 from vmem.model.bundle import PackedVectors
@@ -87,7 +87,7 @@ class SqliteVectorIndex:
     def search(self, model: str, query: Vectors, selection: Selection, limit: int) -> dict[str, float]:
         with self._database.snapshot():
             with self._lock:
-                scopes = scope_numbers(self._database, selection.scope_ids)
+                scopes = partitions(self._database, selection)
                 parts = [self._matrix(model, scope, len(query)).cosines(query) for scope in scopes]
             if not parts:
                 return {}
@@ -114,7 +114,7 @@ class SqliteVectorIndex:
         with self._database.snapshot():
             rows = list(query_in(self._database, select, memory_ids, model))
             near: dict[str, dict[int, float]] = {memory_id: {} for memory_id, _, _ in rows}
-            scopes = scope_numbers(self._database, selection.scope_ids)
+            scopes = partitions(self._database, selection)
             for start in range(0, len(rows), _QUERY_BATCH):
                 batch = rows[start : start + _QUERY_BATCH]
                 queries = np.stack([np.frombuffer(vector, dtype="<f4") for _, _, vector in batch])
@@ -141,8 +141,8 @@ class SqliteVectorIndex:
         # Taken out while it changes, so that a failure midway cannot leave a half-updated matrix in use.
         matrix = self._matrices.pop((model, scope), None)
         if matrix is None:
-            [(size,)] = self._database.query("SELECT indexed_memories FROM scopes WHERE num = ?", (scope,))
-            matrix = Matrix(dimensions, size)
+            sizes = self._database.query("SELECT indexed_memories FROM partitions WHERE num = ?", (scope,))
+            matrix = Matrix(dimensions, sizes[0][0] if sizes else 0)
             self._load(matrix, "m.state = 'live' AND m.scope = ?", (model, scope))
         elif matrix.sequence < sequence:
             since = matrix.sequence

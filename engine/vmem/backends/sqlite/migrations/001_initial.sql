@@ -25,13 +25,18 @@ CREATE TABLE scopes (
     id TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     identity_keys TEXT NOT NULL,
-    merged_into TEXT,
-    indexed_memories INTEGER NOT NULL DEFAULT 0,
-    indexed_terms INTEGER NOT NULL DEFAULT 0
+    merged_into TEXT
 );
 INSERT INTO scopes (id, name, identity_keys) VALUES ('global', 'global', '[]');
 
--- Narrow, so that filtering and sorting never read the texts.
+-- A scope's memories are indexed under its number, and its documents' passages under the negative.
+CREATE TABLE partitions (
+    num INTEGER PRIMARY KEY,
+    indexed_memories INTEGER NOT NULL,
+    indexed_terms INTEGER NOT NULL
+);
+
+-- Memories and passages; `scope` is the partition. Narrow, so that filtering and sorting never read the texts.
 CREATE TABLE memories (
     num INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
@@ -39,6 +44,7 @@ CREATE TABLE memories (
     state TEXT NOT NULL,
     scope INTEGER,
     home_scope_id TEXT,
+    document_id TEXT,
     sameness TEXT,
     content_digest TEXT,
     kind TEXT,
@@ -56,6 +62,7 @@ CREATE INDEX memories_by_change ON memories (changed);
 CREATE INDEX memories_by_text ON memories (sameness, scope);
 CREATE INDEX memories_by_age ON memories (state, scope, created, num, expires);
 CREATE INDEX memories_by_topic ON memories (state, scope, topic, expires);
+CREATE INDEX memories_by_document ON memories (document_id) WHERE document_id IS NOT NULL;
 CREATE INDEX memories_pinned ON memories (pinned, state, scope) WHERE pinned = 1;
 CREATE INDEX memories_expiring ON memories (expires) WHERE expires IS NOT NULL;
 
@@ -65,6 +72,13 @@ CREATE TABLE memory_texts (
     details TEXT NOT NULL,
     terms TEXT NOT NULL
 );
+
+CREATE TABLE file_anchors (
+    anchor TEXT NOT NULL,
+    memory INTEGER NOT NULL,
+    PRIMARY KEY (anchor, memory)
+) WITHOUT ROWID;
+CREATE INDEX file_anchors_by_memory ON file_anchors (memory);
 
 CREATE TABLE postings (
     term TEXT NOT NULL,
