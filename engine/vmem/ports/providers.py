@@ -2,8 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
 
+from vmem.errors import ProviderError
 from vmem.model.progress import OnProgress
 
 if TYPE_CHECKING:
@@ -31,6 +32,21 @@ class EmbeddingProvider(Protocol):
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         """One row for each text, in order."""
+
+
+@runtime_checkable
+class Unpinned(Protocol):
+    """An EmbeddingProvider whose model can change while its name stays, as behind a server.
+
+    Its `fingerprint` is only a name. vmem tells the models apart by probes that go along with each call.
+    """
+
+    def embed_together(self, queries: Sequence[str], passages: Sequence[str]) -> Vectors:
+        """One row for each query, then one for each passage."""
+
+
+class BadTextError(ProviderError):
+    """The fault may lie with one of the texts, so the others are worth sending without it."""
 
 
 @dataclass(frozen=True, slots=True)

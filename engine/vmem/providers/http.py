@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import json
 import os
+import re
 import time
 from base64 import b64encode
 from contextlib import suppress
@@ -18,12 +19,21 @@ from vmem.text.display import one_line
 from vmem.text.secrets import redact
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx
 
 RETRIES = 2
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0
 MAX_REPLY_BYTES = 64_000_000
+
+TOO_LONG = re.compile(
+    r"too (large|long|many tokens)|context (length|size|window)|exceed_context|tokens per request"
+    r"|(less|fewer) than \d+ tokens|batch size",
+    re.IGNORECASE,
+)
+"""How servers say that a request holds too much. llama-server says it with a 500."""
 
 _CONNECT_TIMEOUT = 10.0
 _GATEWAY_TIMEOUT = 504
@@ -34,6 +44,7 @@ _MENDS = {
     403: _KEY_MEND,
     404: "Check the model's name, and the url, which usually ends in /v1.",
     429: "Try again later, or check the account's limits.",
+    501: "Start the server with this feature turned on.",
 }
 
 
@@ -69,6 +80,7 @@ class JsonEndpoint:
         self._local = _is_loopback(parts.hostname or "")
         self._api_key_env = api_key_env
         self._timeout = float(timeout)
+        self._tls: ssl.SSLContext | None = None
         self._secrets = [value for _, value in parse_qsl(parts.query) if len(value) > 3]
         if parts.username or parts.password:
             user, password = unquote(parts.username or ""), unquote(parts.password or "")
@@ -111,9 +123,11 @@ class JsonEndpoint:
         timeout = httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_TIMEOUT))
         deadline = time.monotonic() + self._timeout
         try:
+            # Reading the certificates takes longer than a local model does.
+            self._tls = self._tls or httpx.create_ssl_context(trust_env=not self._local)
             with (
                 # What is meant for this machine must not leave it through a proxy.
-                httpx.Client(timeout=timeout, trust_env=not self._local) as client,
+                httpx.Client(timeout=timeout, trust_env=not self._local, verify=self._tls) as client,
                 client.stream("POST", self._url, content=json.dumps(body), headers=headers) as response,
             ):
                 content = bytearray()
@@ -187,6 +201,8 @@ def _wait_before_retry(response: httpx.Response, content: bytes, attempt: int) -
     status = response.status_code
     passing = status in (408, 409, 429) or (status >= 500 and status not in (501, _GATEWAY_TIMEOUT))
     if attempt >= RETRIES or not passing or b"insufficient_quota" in content:
+        return None
+    if status == 500 and TOO_LONG.search(_error_text(content)):
         return None
     asked = _retry_after(response.headers)
     wait = FIRST_WAIT * 2.0**attempt if asked is None else max(0.0, asked)

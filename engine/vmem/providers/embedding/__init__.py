@@ -1,0 +1,1 @@
+"""Adapters for embedding models that run outside vmem."""

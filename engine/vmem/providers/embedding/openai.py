@@ -1,0 +1,58 @@
+"""Any server with OpenAI's embeddings: OpenAI, Ollama, llama-server and gateways."""
+
+from typing import Any
+
+from vmem.errors import ProviderError
+from vmem.ports.providers import BadTextError
+from vmem.providers.embedding.outside import MAX_TOKENS, OutsideEmbedder, TooLongError
+from vmem.providers.http import TOO_LONG, JsonEndpoint, RefusedError
+
+
+class OpenAiEmbedder(OutsideEmbedder):
+    def __init__(
+        self,
+        url: str,
+        model: str,
+        api_key_env: str | None = None,
+        timeout: float = 60,
+        dimensions: int | None = None,
+        query_prefix: str | None = None,
+        passage_prefix: str | None = None,
+        batch_size: int = 64,
+        max_tokens: int = MAX_TOKENS,
+    ) -> None:
+        if dimensions is not None and (not isinstance(dimensions, int) or dimensions < 2):
+            raise ValueError("dimensions must be a whole number of at least 2")
+        self._endpoint = JsonEndpoint(url, "/embeddings", api_key_env, timeout)
+        super().__init__(self._endpoint.address, model, query_prefix, passage_prefix, batch_size, max_tokens)
+        # A server may ignore `dimensions`. The size that counts is the one that comes back.
+        self._fields = {"model": model} | ({"dimensions": dimensions} if dimensions else {})
+
+    def _send(self, texts: list[str]) -> object:
+        try:
+            reply = self._endpoint.post({**self._fields, "input": texts, "encoding_format": "float"})
+        except RefusedError as refusal:
+            if refusal.status == 413 or (refusal.status != 429 and TOO_LONG.search(refusal.detail)):
+                raise TooLongError(str(refusal)) from None
+            if refusal.status in (400, 422) or "NaN" in refusal.detail:
+                raise BadTextError(str(refusal)) from None
+            raise
+        return self._in_order(reply)
+
+    def _in_order(self, reply: Any) -> list[object]:
+        try:
+            rows = reply["data"]
+            by_place = {row.get("index", place): row["embedding"] for place, row in enumerate(rows)}
+        except (LookupError, TypeError, AttributeError):
+            error = reply.get("error") if isinstance(reply, dict) else None
+            said = f" ({self._endpoint.quote(str(error))})" if error else ""
+            raise ProviderError(
+                f"{self._source} did not answer with embeddings{said}. "
+                "Check the url, which usually ends in /v1."
+            ) from None
+        if by_place.keys() != set(range(len(rows))):
+            raise ProviderError(
+                f"{self._source} numbered its vectors wrongly, so they cannot be matched to the texts. "
+                "Set batch_size to 1."
+            )
+        return [by_place[place] for place in range(len(rows))]
