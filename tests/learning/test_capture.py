@@ -173,7 +173,7 @@ def test_secrets_in_a_transcript_reach_neither_the_store_nor_the_chat_model(engi
     with as_of(BEGAN):
         engine.learner.capture(path)
         engine.view(engine.caller, chat=chat).learner.summarize(path)
-    assert waiting(engine)
+        assert waiting(engine)
     assert TOKEN[4:].encode() not in bytes_under(home) + repr(chat.calls).encode()
 
 

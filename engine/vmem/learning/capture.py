@@ -150,7 +150,7 @@ class Capture:
 
     def _is_echo(self, fact: Fact, notes: Sequence[str]) -> bool:
         """The agent repeating what vmem told it is no evidence. What the person says always is."""
-        if any(quote.role == "user" for quote in fact.quotes):
+        if all(quote.role == "user" for quote in fact.quotes):
             return False
         return any(found.echoes for found in self._resemblance.among(fact.text, notes, min_overlap=0))
 
