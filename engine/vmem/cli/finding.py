@@ -1,5 +1,8 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Literal
+
+from cyclopts import CycloptsError
 
 from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, read_text
 from vmem.engine import Engine
@@ -23,7 +26,7 @@ def recall(
     only: FilterOptions = NO_FILTERS,
     common: Common = COMMON,
 ) -> None:
-    """Search this scope and global, by meaning and by keyword.
+    """Search the memories and documents of this scope and global, by meaning and by keyword.
 
     Example: `vmem recall "how are prices kept?" --why`
 
@@ -34,25 +37,43 @@ def recall(
     """
     with common.engine() as engine:
         scope_ids = None if only.all_scopes else engine.scopes.visible(common.scope)
-        hits = engine.searcher.recall(read_text(query), Selection(scope_ids, only.filters()), limit)
+        selection = Selection(scope_ids, only.filters(), corpus="both")
+        hits = engine.searcher.recall(read_text(query), selection, limit)
+    report_hits(common, hits, why)
+
+
+def report_hits(common: Common, hits: Sequence[Hit], why: bool = False) -> None:
     lines = [line for hit in hits for line in _hit_lines(hit, why)]
     common.report([hit_document(hit) for hit in hits], lines or ["Nothing matches."])
 
 
 def context(
-    prompt: Text, /, *, session: str | None = None, preview: bool = False, common: Common = COMMON
+    prompt: Text | None = None,
+    /,
+    *,
+    file: tuple[str, ...] = (),
+    session: str | None = None,
+    preview: bool = False,
+    common: Common = COMMON,
 ) -> None:
-    """Print the notes that an agent is given for a prompt, or nothing if none fits.
+    """Print the notes that an agent is given for a prompt or a file, or nothing if none fits.
 
     Example: `vmem context "add a refund endpoint" --preview`
 
     Args:
         prompt: The prompt, or - to read it from standard input.
+        file: Instead of a prompt, a file that the agent reads or edits. Repeat it for several.
         session: Within one session, nothing is sent twice.
         preview: Leave no receipt, and ignore pauses.
     """
+    if (prompt is None) != bool(file) or (file and preview):
+        raise CycloptsError(msg="Give either a PROMPT or --file. Only a prompt has a --preview.")
     with common.engine() as engine:
-        if preview:
+        if prompt is None:
+            block = engine.injection.for_files(
+                [str(Path(path).absolute()) for path in file], common.scope, session
+            )
+        elif preview:
             block = engine.injection.preview(read_text(prompt), common.scope)
         else:
             block = engine.context(read_text(prompt), common.scope, session=session)
@@ -89,7 +110,7 @@ def list_(
 
 
 def show(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Show memories, session summaries or snapshots in full.
+    """Show memories, session summaries, snapshots or documents' sections in full.
 
     Args:
         ids: Ids, or their first few characters.
@@ -122,6 +143,8 @@ def memory_line(memory: Memory) -> str:
 def _hit_lines(hit: Hit, why: bool) -> Iterator[str]:
     memory = hit.memory
     yield f"{memory.short_id}  {hit.strength or 'weak':<8}  [{memory.scope}] {one_line(memory.content)}"
+    if memory.citation:
+        yield f"{'':20}from {memory.citation}"
     if hit.disputed_by:
         yield f"{'':20}disagrees with {', '.join(map(short_id, hit.disputed_by))}; see `vmem conflicts list`"
     if why:

@@ -1,9 +1,11 @@
 """Fitting one turn's notes into the budget, given what the session already has."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from vmem.conflicts.rivals import Rivals
 from vmem.injection import wording
+from vmem.injection.focus import focused
 from vmem.injection.sessions import Sent
 from vmem.model.injection import HeldBack, InjectedHit, ReceiptLine, Tier
 from vmem.model.memory import Memory
@@ -12,8 +14,11 @@ from vmem.model.session import Recap
 from vmem.ports.injection import Offer
 from vmem.retrieval.decay import Decay
 from vmem.text.scripts import count_tokens
+from vmem.text.terms import query_terms
 
 _TIER_ORDER: tuple[Tier, ...] = ("corrected", "pinned", "relevant", "pointer")
+_PASSAGE_TOKENS: dict[Tier, int] = {"pointer": 30, "relevant": 220}
+_DISPUTED_PASSAGE_TOKENS = 50
 
 
 class Composer:
@@ -63,6 +68,18 @@ class Composer:
         if not any(self._place(hit, tier) for tier in tiers):
             self.hold_back(hit, "already sent" if earlier else "over the budget")
 
+    def offer_passages(self, offers: Sequence[Offer], share: int) -> None:
+        """Out of what the memories have left, and `share` tokens at most."""
+        reserved = max(self._room - share, 0)
+        self._room -= reserved
+        for offer in offers:
+            if reserved and offer.hit.memory.id not in self.sent:
+                if not any(self._place(offer.hit, tier) for tier in offer.tiers):
+                    self.hold_back(offer.hit, "over the documents' share")
+            else:
+                self.offer(offer)
+        self._room += reserved
+
     def point_to(self, recap: Recap) -> None:
         text = wording.recap_pointer(recap)
         if tokens := self._spend([text]):
@@ -80,7 +97,8 @@ class Composer:
     def finish(self, decay: Decay) -> tuple[str, tuple[InjectedHit, ...]]:
         members = {lead.memory.id: group for lead, group in self._groups}
         leads = sorted(
-            decay.order(lead for lead, _ in self._groups), key=lambda hit: _TIER_ORDER.index(hit.tier)
+            decay.order(lead for lead, _ in self._groups),
+            key=lambda hit: (bool(hit.memory.citation), _TIER_ORDER.index(hit.tier)),
         )
         hits = tuple(member for lead in leads for member in members[lead.memory.id])
         return wording.block([*self._opening, *map(wording.note, hits), *self._closing]), hits
@@ -94,10 +112,14 @@ class Composer:
         wanted = [
             m for m in self._rivals.group(hit) if m.memory.id == memory.id or m.memory.id not in self.sent
         ]
-        if tier != "pointer" and sum(len(member.memory.content) for member in wanted) > 4 * self._room:
+        if (
+            tier != "pointer"
+            and sum(len(m.memory.content) for m in wanted if not m.memory.citation) > 4 * self._room
+        ):
             return False
         rival_tier: Tier = "pointer" if tier == "pointer" else "relevant"
         group = [_in_tier(member, tier if member.memory.id == memory.id else rival_tier) for member in wanted]
+        group = [_cut(member, group, self._room) if member.memory.citation else member for member in group]
         if not (costs := self._spend([wording.note(member) for member in group])):
             return False
         self._groups.append((next(member for member in group if member.memory.id == memory.id), group))
@@ -123,6 +145,17 @@ def _in_tier(hit: Hit, tier: Tier) -> InjectedHit:
     if tier == "pointer" and wording.excerpt(hit.memory) == hit.memory.content:
         tier = "pinned" if hit.memory.pinned and not hit.strength else "relevant"
     return InjectedHit(hit.memory, hit.score, hit.why, hit.strength, hit.disputed_by, tier)
+
+
+def _cut(passage: InjectedHit, group: Sequence[InjectedHit], room: int) -> InjectedHit:
+    """Down to the part that matched or, in a dispute, the part that is about the same as its rivals."""
+    rivals = [member.memory.text for member in group if member.memory.id in passage.disputed_by]
+    terms = query_terms(" ".join(rivals or passage.why.words))
+    usual = min(_PASSAGE_TOKENS.get(passage.tier, room), max(room * 2 // 3, _PASSAGE_TOKENS["pointer"]))
+    text = focused(passage.memory.text, terms, _DISPUTED_PASSAGE_TOKENS if rivals else usual)
+    if text != passage.memory.text:
+        return replace(passage, excerpt=text)
+    return replace(passage, tier="relevant") if passage.tier == "pointer" else passage
 
 
 def _why(hit: Hit) -> str:

@@ -2,6 +2,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from vmem.conflicts.rivals import Rivals
 from vmem.errors import StoreBusyError
@@ -9,13 +10,15 @@ from vmem.injection.composer import Composer
 from vmem.injection.pauses import Pauses
 from vmem.injection.receipts import Receipts
 from vmem.injection.sessions import Sent, Sessions
+from vmem.injection.triggers import MAX_PATHS, inside, triggered
 from vmem.learning.recaps import Recaps
-from vmem.model.clock import now
+from vmem.model.clock import after, now
 from vmem.model.ids import new_id
 from vmem.model.injection import Block, Receipt
-from vmem.model.query import Filters, Hit, Selection
+from vmem.model.memory import Memory
+from vmem.model.query import Evidence, Filters, Hit, Selection
 from vmem.model.session import Recap
-from vmem.ports.injection import Injector
+from vmem.ports.injection import Injector, Offer
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.everyday import is_courtesy, is_small_talk
 from vmem.retrieval.searcher import Searcher, safe_query
@@ -25,6 +28,10 @@ from vmem.text.scripts import count_tokens
 
 _NEAR_MISSES = 3
 _MAX_LINES_HELD_BACK = 30
+_PASSAGES_IN_FULL = 1
+_PASSAGES = 3
+_PRIMED = "primed"
+_PRIMED_FOR = timedelta(days=1)
 _SHORT_PROMPT_TOKENS = 10
 _MESSAGES_FOR_CONTEXT = 3
 # Of a deadline, this much is kept for the search itself and the receipt.
@@ -38,6 +45,7 @@ class _Turn:
     receipt: Receipt
     hits: Sequence[Hit] = ()
     recaps: Sequence[Recap] = ()
+    primed: Sequence[Hit] = ()
 
 
 class Context:
@@ -54,6 +62,7 @@ class Context:
         recaps: Recaps,
         budget: int,
         origin: str,
+        documents_share: float = 0.35,
     ) -> None:
         self._backend = backend
         self._scopes = scopes
@@ -65,6 +74,7 @@ class Context:
         self._sessions = Sessions(backend)
         self._budget = budget
         self._origin = origin
+        self._documents_share = documents_share
 
     def deliver(
         self,
@@ -95,6 +105,43 @@ class Context:
         until = None if timeout is None else time.monotonic() + timeout + _RESERVE_SECONDS
         return self._compose(self._search(self._blank_receipt(prompt, scope, None, None), until), {})[0]
 
+    def for_files(
+        self,
+        paths: Sequence[str],
+        scope: str | None = None,
+        session: str | None = None,
+        *,
+        timeout: float | None = None,
+        max_tokens: int | None = None,
+    ) -> Block:
+        """The notes about these files that the session lacks. It needs no model.
+
+        Agents read files all the time, so a call that sends nothing writes nothing, not even a receipt.
+        """
+        until = None if timeout is None else time.monotonic() + timeout
+        cited = list(dict.fromkeys(inside(self._scopes.project_root(), paths[:MAX_PATHS])))
+        receipt = self._blank_receipt(
+            f"Files: {', '.join(cited)}", scope, session and clean(session), max_tokens
+        )
+        hits = triggered(self._backend, cited, visible_from(receipt.scope_id))
+        sent = self._sessions.sent(receipt.session)
+        new = [hit for hit in hits if not ((had := sent.get(hit.memory.id)) and (had.in_full or had.strong))]
+        return self._give(receipt, new, self._injector.offer((), new, receipt.budget), until)
+
+    def prime(self, name: str, hits: Sequence[Hit], scope: str | None, session: str | None) -> Block:
+        """Give a session as much of a collection as fits, at once."""
+        receipt = self._blank_receipt(f"Collection: {name}", scope, session and clean(session), None)
+        primed = [_primed(hit, name) for hit in hits]
+        return self._give(receipt, primed, [Offer(hit, ("relevant", "pointer")) for hit in primed], None)
+
+    def prime_next(self, name: str, hits: Sequence[Hit], scope: str | None) -> None:
+        """Give it with the scope's next prompt, in whichever session that is."""
+        scope_id = self._scopes.find(scope).id
+        with self._backend.transaction():
+            waiting = self._backend.local.get(_PRIMED, scope_id) or {}
+            waiting |= {hit.memory.id: name for hit in hits}
+            self._backend.local.put(_PRIMED, scope_id, waiting, after(_PRIMED_FOR))
+
     def reset(self, session: str, *, timeout: float | None = None) -> None:
         """After compaction the session has lost its notes, so pinned and relevant ones are sent again."""
         with self._backend.transaction(timeout):
@@ -109,9 +156,32 @@ class Context:
             new_id(), now(), found.id, found.name, session, self._origin, safe_query(prompt), 0, budget
         )
 
+    def _give(
+        self, receipt: Receipt, hits: Sequence[Hit], offers: Sequence[Offer], until: float | None
+    ) -> Block:
+        """Send notes between prompts."""
+        paused = {pause.activity for pause in self._pauses.in_force(receipt.scope_id, receipt.session)}
+        if "injection" in paused or not hits:
+            return Block("", (), replace(receipt, paused="injection" in paused))
+        with self._backend.transaction(_left(until, 0.1)):
+            rivals = Rivals(self._backend, [o.hit.memory.id for o in offers], visible_from(receipt.scope_id))
+            composer = Composer(receipt.budget, self._sessions.sent(receipt.session), rivals)
+            for offer in offers:
+                composer.offer(offer)
+            for hit in hits:
+                composer.hold_back(hit, "over the limit")
+            block = self._block(receipt, composer)
+            if block.text:
+                if receipt.session:
+                    self._sessions.record(receipt.session, composer.sent)
+                self._receipts.add(replace(block.receipt, prompt="") if paused else block.receipt)
+            if _left(until, 0) == 0:
+                raise StoreBusyError("vmem missed its deadline, so these files went without memories.")
+        return block
+
     def _search(self, receipt: Receipt, until: float | None) -> _Turn:
         selection, prompt, session = (
-            Selection(visible_from(receipt.scope_id)),
+            Selection(visible_from(receipt.scope_id), corpus="both"),
             receipt.prompt,
             receipt.session,
         )
@@ -143,45 +213,69 @@ class Context:
 
     def _send(self, turn: _Turn) -> Block:
         session = turn.receipt.session
-        block, sent = self._compose(turn, self._sessions.sent(session))
+        primed = self._take_primed(turn.receipt.scope_id) if session else ()
+        block, sent = self._compose(replace(turn, primed=primed), self._sessions.sent(session))
         if not session:
             return block
         first = not self._sessions.has_begun(session)
         self._sessions.record(session, sent)
+        self._sessions.mark_begun(session)
         if not is_courtesy(turn.receipt.prompt):
             self._sessions.mark_oriented(session)
         return replace(block, first=first)
+
+    def _take_primed(self, scope_id: str) -> list[Hit]:
+        if not (waiting := self._backend.local.get(_PRIMED, scope_id)):
+            return []
+        self._backend.local.remove(_PRIMED, scope_id)
+        found = self._backend.memories.get(waiting)
+        standing = (found[id_] for id_ in waiting if id_ in found and not _is_gone(found[id_]))
+        return [_primed(Hit(memory, 0), waiting[memory.id]) for memory in standing]
 
     def _compose(self, turn: _Turn, sent: Mapping[str, Sent]) -> tuple[Block, dict[str, Sent]]:
         receipt, hits, visible = turn.receipt, turn.hits, visible_from(turn.receipt.scope_id)
         pins = self._backend.memories.page(Selection(visible, Filters(pinned=True)), "importance", 0, None)
         pinned = [Hit(memory, 0) for memory in pins if memory.id not in sent]
         relevant = [h for h in hits if h.strength == "strong" or (h.strength and not h.memory.demoted)]
-        rivals = Rivals(self._backend, {*sent, *(hit.memory.id for hit in (*pinned, *relevant))}, visible)
+        offered = (*pinned, *relevant, *turn.primed)
+        rivals = Rivals(self._backend, {*sent, *(hit.memory.id for hit in offered)}, visible)
 
         composer = Composer(receipt.budget, sent, rivals)
         self._report_changes(composer, sent, visible)
-        for offer in self._injector.offer(pinned, relevant, receipt.budget):
+        notes = [hit for hit in relevant if not hit.memory.citation]
+        for offer in self._injector.offer(pinned, notes, receipt.budget):
             composer.offer(offer)
+        for hit in turn.primed:
+            composer.offer(Offer(hit, ("relevant", "pointer")))
         for recap in turn.recaps:
             composer.point_to(recap)
+        passages = [hit for hit in relevant if hit.memory.citation][:_PASSAGES]
+        composer.offer_passages(
+            [
+                Offer(hit, ("relevant", "pointer") if place < _PASSAGES_IN_FULL else ("pointer",))
+                for place, hit in enumerate(passages)
+            ],
+            int(receipt.budget * self._documents_share),
+        )
         for hit in hits:
             if hit.strength:
                 composer.hold_back(hit, "over the limit" if hit in relevant else "demoted")
         for hit in [hit for hit in hits if not hit.strength][:_NEAR_MISSES]:
             composer.hold_back(hit, "below the gate")
+        return self._block(receipt, composer), composer.sent
 
+    def _block(self, receipt: Receipt, composer: Composer) -> Block:
         text, injected = composer.finish(self._searcher.decay)
         lines = composer.lines
         kept = sum(line.tier is not None for line in lines) + _MAX_LINES_HELD_BACK
         receipt = replace(receipt, tokens=count_tokens(text), lines=lines[:kept], unlisted=len(lines[kept:]))
-        return Block(text, injected, receipt), composer.sent
+        return Block(text, injected, receipt)
 
     def _report_changes(self, composer: Composer, sent: Mapping[str, Sent], visible: tuple[str, ...]) -> None:
         current = self._backend.memories.get(sent)
         for memory_id, earlier in sent.items():
             memory = current.get(memory_id)
-            if memory is None or memory.forgotten or memory.expired:
+            if memory is None or _is_gone(memory):
                 composer.withdraw(memory_id, memory.version if memory else "")
             elif memory.scope_id not in visible:
                 if memory.scope_id != earlier.scope_id:
@@ -190,6 +284,14 @@ class Context:
                 composer.correct(memory)
             else:
                 composer.add_rivals(memory)
+
+
+def _is_gone(memory: Memory) -> bool:
+    return memory.forgotten or memory.expired or bool(memory.citation and memory.citation.staged)
+
+
+def _primed(hit: Hit, name: str) -> Hit:
+    return replace(hit, why=Evidence(words=hit.why.words, cause=f"in the collection {name}"))
 
 
 def _left(until: float | None, reserve: float) -> float | None:

@@ -10,6 +10,7 @@ from vmem.model.clock import after
 from vmem.ports.storage import VectorBackend
 
 _AREA = "sessions"
+_BEGUN = "begun-sessions"
 _ORIENTED = "oriented-sessions"
 _KEPT_FOR = timedelta(days=30)
 
@@ -31,11 +32,15 @@ class Sessions:
         return msgspec.convert(stored or {}, dict[str, Sent])
 
     def has_begun(self, session: str) -> bool:
-        return self._backend.local.get(_AREA, session) is not None
+        """Whether it has had a prompt since it started or was compacted."""
+        return bool(self._backend.local.get(_BEGUN, session))
+
+    def mark_begun(self, session: str) -> None:
+        self._backend.local.put(_BEGUN, session, True, after(_KEPT_FOR))
 
     def reset(self, session: str) -> None:
-        self._backend.local.remove(_AREA, session)
-        self._backend.local.remove(_ORIENTED, session)
+        for area in (_AREA, _BEGUN, _ORIENTED):
+            self._backend.local.remove(area, session)
 
     def is_oriented(self, session: str) -> bool:
         """Whether it has been pointed to where work left off."""

@@ -27,13 +27,18 @@ def note(hit: InjectedHit) -> str:
     memory = hit.memory
     labels = {"pinned": "pinned", "corrected": "corrected, replaces what was sent earlier"}
     remarks = [
-        labels.get(hit.tier) or (f"{hit.strength} match" if hit.strength else memory.pinned and "pinned"),
+        labels.get(hit.tier)
+        or _as_label(hit.why.cause)
+        or (f"{hit.strength} match" if hit.strength else memory.pinned and "pinned"),
+        memory.citation and f"from {_as_label(str(memory.citation))}",
         hit.disputed_by and f"disagrees with {' and '.join(map(short_id, hit.disputed_by[:3]))}",
         memory.stale and "cites a deleted file",
-        hit.tier == "pointer" and "excerpt",
+        (hit.tier == "pointer" or hit.excerpt) and "excerpt",
     ]
-    label = ", ".join(remark for remark in remarks if isinstance(remark, str))
-    text = excerpt(memory) if hit.tier == "pointer" else memory.content
+    label = ", ".join(remark for remark in remarks if remark and isinstance(remark, str))
+    text = excerpt(memory) if hit.tier == "pointer" and not memory.citation else memory.content
+    if hit.excerpt:
+        text = f"{_shortened(memory.title)}\n{hit.excerpt}"
     return f"- [{memory.short_id}, {memory.updated_at:%Y-%m-%d}, {label}] {as_data(text)}"
 
 
@@ -48,6 +53,11 @@ def recap_pointer(recap: Recap) -> str:
 
 def excerpt(memory: Memory) -> str:
     return _shortened(memory.title or memory.text)
+
+
+def _as_label(text: str) -> str:
+    """A file's name is stored text too, and must not end the label."""
+    return as_data(one_line(text)).replace("] ", "]\\u0020")
 
 
 def _shortened(text: str) -> str:

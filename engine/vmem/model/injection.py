@@ -7,12 +7,21 @@ from typing import Literal
 from vmem.model.query import Hit, Strength
 
 Tier = Literal["pinned", "relevant", "pointer", "corrected"]
-HeldBack = Literal["below the gate", "already sent", "over the budget", "over the limit", "demoted"]
+HeldBack = Literal[
+    "below the gate",
+    "already sent",
+    "over the budget",
+    "over the limit",
+    "over the documents' share",
+    "demoted",
+]
 
 
 @dataclass(frozen=True, slots=True)
 class InjectedHit(Hit):
     tier: Tier = "relevant"
+    excerpt: str = ""
+    """Of a document's passage, the part that was sent, if not all of it."""
 
 
 @dataclass(frozen=True, slots=True)

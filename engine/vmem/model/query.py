@@ -57,9 +57,11 @@ class Evidence:
     keyword_rank: int | None = None
     words: tuple[str, ...] = ()
     coverage: float = 0.0
+    cause: str = ""
+    """What called it up, if not a search: a file, or a collection."""
 
     def __str__(self) -> str:
-        reasons = []
+        reasons = [self.cause] if self.cause else []
         if self.words:
             rank = f" {_ordinal(self.keyword_rank)}" if self.keyword_rank else ""
             reasons.append(f"keyword{rank} ({', '.join(self.words[:6])})")

@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.cli import vmem, vmem_json
+from vmem.model.file_patterns import matches, path_anchors, pattern_anchors
+from vmem.model.memory import Edit
+
+
+def texts(block):
+    return [hit.memory.text for hit in block.hits]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "expected"),
+    [
+        ("src/pay.py", "src/pay.py", True),
+        ("src/pay.py:12", "src/pay.py", True),
+        ("src/pay.py", "src/pay.pyi", False),
+        ("README.md", "docs/README.md", False),
+        ("src/billing", "src/billing/deep/pay.py", True),
+        ("src/bill", "src/billing/pay.py", False),
+        ("*.sql", "db/migrations/001.sql", True),
+        ("src/*.py", "src/deep/pay.py", False),
+        ("src/**/*.py", "src/pay.py", True),
+        ("src/**", "src/deep/Makefile", True),
+        ("**/test_*", "tests/test_pay.py", True),
+        ("web/**/*.{ts,tsx}", "web/app/page.tsx", True),
+        ("*.[ch]", "lib/io.h", True),
+        ("app/[id]/page.tsx", "app/[id]/page.tsx", True),
+        ("支付/*.py", "支付/退款.py", True),
+    ],
+)
+def test_a_pattern_matches_and_is_found_by_an_anchor(pattern, path, expected):
+    assert matches(pattern, path) is expected
+    assert not expected or pattern_anchors(pattern) & path_anchors(path)
+
+
+def test_a_memory_arrives_once_with_a_receipt(engine):
+    engine.remember("Migrations are never edited once merged", files=["db/**/*.sql"])
+    engine.remember("This one locks the orders table", files=["db/2/up.sql"])
+    engine.remember("Refunds go through the ledger", files=["src/refunds.py"])
+    engine.remember("Another project's rule", scope="other", files=["*.sql"])
+
+    block = engine.injection.for_files([str(Path.cwd() / "db/2/up.sql")], session="s")
+
+    assert texts(block) == ["This one locks the orders table", "Migrations are never edited once merged"]
+    assert "about db/2/up.sql]" in block.text
+    assert engine.receipts.list() == [block.receipt]
+    before = engine.sequence()
+    assert engine.injection.for_files(["db/3/up.sql", "/elsewhere/a.sql", ""], session="s").text == ""
+    assert engine.sequence() == before
+    assert texts(engine.context("which one locks the orders table", session="s")) == []
+    assert len(engine.injection.for_files(["db/3/up.sql"], session="another").hits) == 1
+
+
+def test_a_file_does_not_use_up_the_first_turn(engine):
+    engine.remember("Refunds go through the ledger", files=["refunds.py"])
+    engine.injection.for_files(["refunds.py"], session="s")
+    assert engine.context("hello", session="s").first
+
+
+def test_triggers_follow_edits_and_forgetting(engine):
+    memory = engine.remember("Refunds go through the ledger", files=["old.py"]).memory
+    engine.editor.edit(memory.id, Edit(files=["new.py"]))
+    assert texts(engine.injection.for_files(["old.py"])) == []
+    assert texts(engine.injection.for_files(["new.py"])) == [memory.text]
+    engine.editor.forget([memory.id])
+    assert texts(engine.injection.for_files(["new.py"])) == []
+
+
+def test_triggers_obey_the_budget_and_pauses(engine):
+    for number in range(6):
+        engine.remember(f"Rule {'abcdef'[number]}: " + "keep it short. " * 30, files=["a.py"])
+    block = engine.injection.for_files(["a.py"], session="s", max_tokens=300)
+    assert block.hits and block.receipt.held and block.receipt.tokens <= 300
+    assert vmem("pause").status == 0
+    paused = engine.injection.for_files(["a.py"], session="t")
+    assert (paused.text, paused.receipt.paused) == ("", True)
+
+
+def test_the_command_takes_a_file_or_a_prompt(engine):
+    engine.remember("Refunds go through the ledger", files=["src/refunds.py"])
+    [given] = vmem_json("context", "--file", "./src/refunds.py")["memories"]
+    assert given["text"] == "Refunds go through the ledger"
+    assert vmem("context").status == vmem("context", "hi", "--file", "a.py").status == 2
