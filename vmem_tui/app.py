@@ -10,6 +10,7 @@ from textual.screen import Screen
 from vmem.config.layers import Config
 from vmem.engine import Engine
 from vmem_tui.keymap import Keymap
+from vmem_tui.language import use_language
 from vmem_tui.runtime.keyboard import Keyboard
 from vmem_tui.runtime.pulse import POLL_SECONDS
 from vmem_tui.tabs import TABS, Tab
@@ -26,6 +27,7 @@ class VmemApp(App[None], inherit_bindings=False):
     def __init__(self, engine: Engine, config: Config | None = None, *, demo: bool = False) -> None:
         """Keys and themes come from `config`, which is the engine's unless given. Raises ConfigError."""
         config = config or engine.config
+        use_language(config.settings.ui.language)
         keymap = Keymap(config.settings.ui.keys)
         themes = load_themes(config.paths.themes, config.settings.ui.theme)
         super().__init__()
@@ -60,5 +62,5 @@ class VmemApp(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def _open_tab(self, tab: Tab) -> Screen[None]:
-        screen: Screen[None] = resolve_name(tab.screen)(self.bench)
+        screen: Screen[None] = resolve_name(f"vmem_tui.screens.{tab.screen}")(self.bench)
         return screen

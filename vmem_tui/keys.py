@@ -28,12 +28,16 @@ GO_TO_TAB = {
     tab: _bind(f"tab_{tab.id}", str(tab.number), tab.title, f"Go to {tab.title}", f"go_to('{tab.id}')")
     for tab in TABS
 }
+_TABS = {tab.id: binding for tab, binding in GO_TO_TAB.items()}
+INBOX_TAB, CONFLICTS_TAB, HEALTH_TAB = _TABS["inbox"], _TABS["conflicts"], _TABS["health"]
 NEXT_PANE = _bind("next_pane", "tab", "pane", "Go to the next pane", "cycle_panes(1)")
 PREVIOUS_PANE = _bind("previous_pane", "shift+tab", "pane", "Go to the previous pane", "cycle_panes(-1)")
 BACK = _bind("back", "escape", "back", "Back out")
 UNDO = _bind("undo", "u", "undo", "Undo your last action")
 PAUSE = _bind("pause", "P", "pause", "Pause injection and capture everywhere, or resume")
 PAUSE_OPTIONS = _bind("pause_options", "T", "pause…", "Pause for a time, one project or one activity")
+BACKFILL = _bind("backfill", "B", "read past sessions", "Read this project's past sessions, for the Inbox")
+CANCEL = _bind("cancel", "ctrl+x", "cancel", "Cancel the job in progress")
 HELP = _bind("help", "question_mark", "help", "Show the keys")
 PALETTE = _bind("palette", "ctrl+p", "commands", "Open the command palette")
 QUIT = _bind("quit", "q,ctrl+c,ctrl+q", "quit", "Quit", "app.quit")
@@ -43,7 +47,7 @@ EVERYWHERE = Group(
         *GO_TO_TAB.values(),
         *(NEXT_PANE, PREVIOUS_PANE, BACK, UNDO),
         _bind("undo_agent", "U", "undo agent", "Undo an agent's last change"),
-        *(PAUSE, PAUSE_OPTIONS, HELP, PALETTE, QUIT),
+        *(PAUSE, PAUSE_OPTIONS, BACKFILL, CANCEL, HELP, PALETTE, QUIT),
     ),
 )
 
@@ -87,17 +91,14 @@ WIDEN = _bind("widen", "w", "all scopes", "Switch between this project and all s
 SEARCH = _bind("search", "slash", "search", "Search by word, meaning or id")
 NEW = _bind("new", "n", "new", "Write a new memory")
 SELECT = _bind("select", "space", "select", "Select, for a bulk action")
+SELECT_ALL = _bind("select_all", "asterisk,ctrl+a", "select all", "Select the whole list")
 SORT = _bind("sort", "s", "sort", "Sort the list")
 FILTER = _bind("filter", "f", "filter", "Filter the list")
 SCOPES = _bind("scopes", "S", "scopes", "Go to the tree of scopes")
 FORGOTTEN = _bind("forgotten", "F", "forgotten", "Show forgotten memories, or go back")
 MEMORIES = Group(
     "Memories",
-    (
-        *(SEARCH, OPEN, NEW, SELECT),
-        _bind("select_all", "asterisk,ctrl+a", "select all", "Select the whole list"),
-        *(SORT, FILTER, WIDEN, SCOPES, FORGOTTEN),
-    ),
+    (SEARCH, OPEN, NEW, SELECT, SELECT_ALL, SORT, FILTER, WIDEN, SCOPES, FORGOTTEN),
     (EVERYWHERE, MOVING, ON_A_MEMORY),
 )
 
@@ -110,6 +111,30 @@ TREE = Group(
     (UNFOLD, _bind("fold", "h,left", "fold", "Hide the topics"), RENAME_SCOPE, MERGE_SCOPE, PURGE_SCOPE),
     (EVERYWHERE, MOVING, MEMORIES),
 )
+
+APPROVE = _bind("approve", "a", "approve", "Approve: do what it proposes")
+REJECT = _bind("reject", "r", "reject", "Reject: it is not proposed again")
+EDIT_AND_APPROVE = _bind("edit_and_approve", "e", "edit", "Edit the text, then approve")
+MERGE_INTO = _bind("merge_into", "M", "merge into", "Merge it into an existing memory")
+RESCOPE = _bind("rescope", "m", "move", "Move it to another scope")
+INBOX = Group(
+    "Inbox",
+    (
+        *(APPROVE, REJECT, EDIT_AND_APPROVE, MERGE_INTO, RESCOPE),
+        _bind("purge_candidate", "D", "purge", "Purge it with its evidence: erase it for good"),
+        *(COPY, OPEN, SELECT, SELECT_ALL, FILTER, WIDEN),
+    ),
+    (EVERYWHERE, MOVING),
+)
+
+KEEP_LEFT = _bind("keep_left", "less_than_sign", "keep left", "Keep the left or upper side", "keep('left')")
+KEEP_RIGHT = _bind(
+    "keep_right", "greater_than_sign", "keep right", "Keep the right or lower side", "keep('right')"
+)
+KEEP_BOTH = _bind("keep_both", "equals_sign", "both", "Keep both sides", "keep('both')")
+WRITE_MERGED = _bind("write_merged", "e", "merge", "Write one text in place of both")
+_DECIDING = (KEEP_LEFT, KEEP_RIGHT, KEEP_BOTH, WRITE_MERGED)
+CONFLICTS = Group("Conflicts", (*_DECIDING, OPEN, SELECT, SELECT_ALL, WIDEN), (EVERYWHERE, MOVING))
 
 PREVIEW = _bind("preview", "slash", "try a prompt", "Type a prompt and see what it would get")
 INJECTIONS = Group("Injections", (PREVIEW, OPEN, WIDEN), (EVERYWHERE, MOVING, ON_A_MEMORY))
@@ -129,4 +154,7 @@ YES = _bind("yes", "y", "yes", "Go ahead")
 NO = _bind("no", "n", "no", "Leave it")
 QUESTION = Group("In a question", (YES, NO, BACK), (MOVING,))
 
-GROUPS = (EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INJECTIONS, HEALTH, EDITOR, VERSIONS, QUESTION)
+GROUPS = (
+    *(EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INBOX, CONFLICTS, INJECTIONS, HEALTH),
+    *(EDITOR, VERSIONS, QUESTION),
+)

@@ -5,6 +5,7 @@ import signal
 import sys
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import cyclopts
@@ -23,6 +24,7 @@ def run(
     *,
     scope: str | None = None,
     demo: Annotated[bool, cyclopts.Parameter(negative=())] = False,
+    split: Annotated[bool, cyclopts.Parameter(negative=())] = False,
     override: Annotated[tuple[str, ...], cyclopts.Parameter(negative=())] = (),
 ) -> None:
     """Browse, search and correct what your coding agents remember.
@@ -33,16 +35,23 @@ def run(
         Open on this scope instead of the current folder's.
     demo
         Open a throwaway store of sample memories.
+    split
+        Open in a new pane beside this one: in tmux, zellij, WezTerm, kitty, iTerm2 or Windows Terminal.
     override
         KEY=VALUE: change one setting for this run. Can be repeated.
     """
+    overrides = [*override, *([] if scope is None else [f"scope={scope}"])]
+    if split:
+        arguments = [*(f"--override={each}" for each in override), *(["--demo"] if demo else [])]
+        _open_beside([*arguments, *([] if scope is None else [f"--scope={scope}"])], overrides)
+        return
+
     from vmem.config.layers import load_config
     from vmem.engine import Engine
     from vmem_tui.app import VmemApp
     from vmem_tui.demo.store import demo_engine
     from vmem_tui.workbench import CALLER
 
-    overrides = [*override, *([] if scope is None else [f"scope={scope}"])]
     with ExitStack() as opened:
         config = load_config(overrides=overrides)
         store = (
@@ -60,6 +69,18 @@ def run(
             signal.signal(signal.SIGHUP, lambda *_: _leave(app, opened))
         app.run()
         _leave(app, opened)
+
+
+def _open_beside(arguments: list[str], overrides: list[str]) -> None:
+    from vmem.config.layers import load_config
+    from vmem.hosts.splits import open_split
+
+    load_config(overrides=overrides)  # In the new pane, a refusal would vanish before it could be read.
+    if open_split(arguments, str(Path.cwd())) is None:
+        raise VmemError(
+            "This terminal cannot be split. Run vmem-tui in a second window, or use tmux, zellij, WezTerm, "
+            "kitty, iTerm2 or Windows Terminal."
+        )
 
 
 def _leave(app: "VmemApp", opened: ExitStack) -> NoReturn:

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+from vmem_tui.language import phrase
+
 
 @dataclass(frozen=True)
 class Tab:
     number: int
     title: str
     screen: str
-    """`module:class`, imported when the tab is first opened."""
+    """`module:class` under `screens`, imported when the tab is first opened."""
+    short_title: str = ""
 
     @property
     def id(self) -> str:
@@ -16,7 +19,9 @@ class Tab:
 
 
 TABS = (
-    Tab(1, "Memories", "vmem_tui.screens.memories.screen:MemoriesScreen"),
-    Tab(5, "Injections", "vmem_tui.screens.injections:InjectionsScreen"),
-    Tab(7, "Health", "vmem_tui.screens.health:HealthScreen"),
+    Tab(1, phrase("Memories"), "memories.screen:MemoriesScreen"),
+    Tab(2, phrase("Inbox"), "inbox.screen:InboxScreen"),
+    Tab(3, phrase("Conflicts"), "conflicts:ConflictsScreen"),
+    Tab(5, phrase("Injections"), "injections:InjectionsScreen", phrase("Inject")),
+    Tab(7, phrase("Health"), "health:HealthScreen"),
 )

@@ -1,6 +1,7 @@
 """What every screen works with: the engine, the way to call it, the keys, and toasts."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from textual.app import App
@@ -9,17 +10,21 @@ from textual.content import Content
 from textual.notifications import SeverityLevel
 
 from vmem.engine import Engine
-from vmem.errors import VmemError
+from vmem.errors import StoreError, VmemError
 from vmem.model.revision import Caller
 from vmem.text.display import visible
 from vmem_tui import keys
 from vmem_tui.keymap import Keymap
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import translated
 from vmem_tui.runtime.calls import Calls, OnFailure
+from vmem_tui.runtime.jobs import Job, Jobs
 from vmem_tui.runtime.pulse import Pulse
 
 T = TypeVar("T")
 CALLER = Caller("person", "tui")
 _LONGEST_TOAST = 600
+_JOB_STOPS_WITHIN_SECONDS = 5
 
 
 class Workbench:
@@ -29,6 +34,7 @@ class Workbench:
         self.keymap = keymap
         self.demo = demo
         self.calls = Calls(app.call_later, self.report)
+        self.jobs = Jobs(self.calls)
         self.pulse = Pulse(engine, self.calls, self.report, lambda: self.on_change(False, None))
         self.on_change: Callable[[bool, str | None], None] = lambda _own, _record_id: None
         """Set by the open tab. Told whether the change was made here, and the record to go to."""
@@ -38,7 +44,7 @@ class Workbench:
         return self.keymap.label(binding)
 
     def hint(self, binding: Binding, words: str = "") -> Content:
-        return Content.assemble((self.key(binding), "bold $primary"), " ", words or binding.description)
+        return Content.assemble((self.key(binding), "bold $primary"), " ", words or tr(binding.description))
 
     def toast(self, message: str, severity: SeverityLevel = "information") -> None:
         """A toast takes the place of the one before, but good news does not sweep an error away."""
@@ -49,10 +55,10 @@ class Workbench:
         self.app.notify(visible(message[:_LONGEST_TOAST]), severity=severity, timeout=seconds, markup=False)
 
     def report(self, error: VmemError) -> None:
-        self.toast(str(error), "error")
+        self.toast(translated(str(error)), "error")
 
     def undoable(self, message: str) -> str:
-        return f"{message[:1].upper()}{message[1:]}  ·  {self.key(keys.UNDO)} undoes"
+        return f"{message[:1].upper()}{message[1:]}  ·  {tr('{key} undoes', key=self.key(keys.UNDO))}"
 
     def act(
         self,
@@ -68,8 +74,7 @@ class Workbench:
 
         def refresh(record_id: str | None) -> None:
             finished()
-            self.on_change(True, record_id)
-            self.pulse.poll(hold_keys=True)
+            self.show_changes(record_id)
 
         def done(result: T) -> None:
             self.toast(describe(result))
@@ -81,11 +86,54 @@ class Workbench:
 
         self.calls.write(work, done, failed=fail, typed=typed)
 
+    def run_job(
+        self,
+        label: str,
+        work: Callable[[Job], T],
+        describe: Callable[[T], str],
+        *,
+        failed: OnFailure | None = None,
+    ) -> None:
+        """Long work, with progress above the footer. `describe` gives the toast, or "" for none."""
+        if self.refuse_if_busy():
+            return
+
+        def ended(message: str) -> None:
+            if message:
+                self.toast(message)
+            self.show_changes()
+
+        def fail(error: VmemError) -> None:
+            (failed or self.report)(error)
+            self.show_changes()
+
+        stopped = tr("Stopped. It can be started again.")
+        self.jobs.start(label, work, lambda result: ended(describe(result)), lambda: ended(stopped), fail)
+
+    def refuse_if_busy(self) -> bool:
+        if job := self.jobs.current:
+            busy = tr(
+                "One job at a time: “{job}” is running. {key} cancels it.",
+                job=job.label,
+                key=self.key(keys.CANCEL),
+            )
+            self.toast(busy, "warning")
+        return job is not None
+
+    def show_changes(self, record_id: str | None = None) -> None:
+        self.on_change(True, record_id)
+        self.pulse.poll(hold_keys=True)
+
     def finish(self, on_wait: Callable[[], None]) -> list[str]:
         """After the screen has closed: end the writes in flight, and return any failures among them."""
         self.pulse.stop()
-        if self.calls.writing:
+        self.jobs.cancel()
+        if self.calls.writing or self.jobs.current:
             on_wait()
+        if job := self.jobs.current:  # Each job survives a kill, so one that is slow to stop is left.
+            job.ended.wait(_JOB_STOPS_WITHIN_SECONDS)
         failures = self.calls.finish()
-        self.engine.visits.record()
+        if not self.pulse.failure:
+            with suppress(StoreError):  # A read-only store can be browsed all the same.
+                self.engine.visits.record()
         return failures

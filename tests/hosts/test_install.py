@@ -8,10 +8,12 @@ import pytest
 from tests.servers.processes import VMEM, wait_for
 from vmem.cli.app import run
 from vmem.hosts import jsonc
+from vmem.hosts.programs import own_script
 from vmem.hosts.registry import HOSTS
 
 SERVERS = [
-    '{\n  // mine\n  "mcpServers": {\n    "other": {"command": "x", "args": ["//", "}"]}, /* 注释 */\n  },\n}\n',
+    '{\n  // mine\n  "mcpServers": {\n    "other": {"command": "x", "args": ["//", "}"]},'
+    " /* 注释 */\n  },\n}\n",
     '\ufeff{\r\n\t"mcpServers": {}\r\n}',
     '// only other settings\n{"theme": "dark" // trailing\n}\n',
     '{"mcpServers":{"a":{"vmem":1}},"nested":{"mcpServers":{"vmem":2}}}',
@@ -124,6 +126,17 @@ def test_the_written_hook_runs_without_a_path_and_imports_nothing_from_the_proje
     monkeypatch.setenv("PATH", "")
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
     assert "Use pnpm" in subprocess.check_output([hook["command"], *hook["args"]], input=event, text=True)
+
+
+def test_vmem_installed_under_a_path_with_spaces_and_chinese_is_started_from_there(user, monkeypatch):
+    link = user / "my bin" / "vmem"
+    link.parent.mkdir()
+    link.symlink_to(own_script("vmem"))
+    monkeypatch.setenv("PATH", str(link.parent))
+    run(["install", "cursor"])
+    server = json.loads((user / ".cursor/mcp.json").read_bytes())["mcpServers"]["vmem"]
+    assert server["command"] == str(link)
+    assert "--folder" in subprocess.check_output([server["command"], *server["args"], "--help"], text=True)
 
 
 def test_the_first_server_after_an_upgrade_brings_the_plugin_up_to_date(user):

@@ -1,5 +1,4 @@
 import os
-import sys
 
 import pytest
 
@@ -34,9 +33,9 @@ def test_tmux_opens_the_ui_on_this_store_and_folder_whatever_its_name(tmux, tmp_
     with Engine.open(folder=folder) as engine:
         engine.remember("Money is stored in integer cents")
     settings = [f"{name}={value}" for name, value in os.environ.items() if name.startswith("VMEM_")]
-    opener = "import os, time; from vmem.hosts.splits import open_split; open_split((), os.getcwd()); time.sleep(200)"
+    shell = ["sh", "-c", '"$0" --split; sleep 200', *tui_command()]
     bare = {name: os.environ[name] for name in ("HOME", "PATH")} | {"LANG": "C.UTF-8"}
-    tmux.start(["env", *settings, sys.executable, "-c", opener], folder, bare)
+    tmux.start(["env", *settings, *shell], folder, bare)
     wait_for(lambda: len(tmux.panes()) == 2)
     tmux.see("Money is stored", "%1")
     assert not list(tmp_path.rglob("ran"))

@@ -76,7 +76,10 @@ def test_a_purge_reaches_evidence_summaries_and_recent_messages_and_capture_does
 def test_ten_rounds_of_injecting_and_capturing_add_nothing(real_engine, session):
     note = "The build fails with ENOSPC because the Docker cache is full; the fix is docker system prune."
     real_engine.remember(note)
-    paraphrase = "The root cause was a full Docker cache, which gave ENOSPC. I fixed it by running docker system prune."
+    paraphrase = (
+        "The root cause was a full Docker cache, which gave ENOSPC. "
+        "I fixed it by running docker system prune."
+    )
     assert real_engine.learner.capture(
         session([("user", "why?"), ("assistant", paraphrase)], "other"), "control"
     ).candidates

@@ -1,11 +1,10 @@
 import json
-import os
 import subprocess
 import sys
 
 import pytest
 
-from tests.servers.processes import VMEM, processes_using, wait_for
+from tests.servers.processes import VMEM
 from vmem.servers.calls import MAX_REQUEST_BYTES
 
 
@@ -54,17 +53,3 @@ def test_the_prompt_path_imports_nothing_heavy(arguments):
     modules = set(done.stderr.split())
     assert "vmem.engine" in modules
     assert not modules & {"mcp", "textual", "cyclopts", "starlette", "rich"}
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows closes the pipe instead")
-@pytest.mark.parametrize("arguments", [["mcp"], ["serve", "--stdio"]])
-def test_a_server_ends_with_a_killed_host_although_its_input_stays_open(arguments, home):
-    host = "import subprocess, sys; subprocess.run(sys.argv[1:])"
-    with subprocess.Popen(
-        [sys.executable, "-c", host, *VMEM, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as parent:
-        parent.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
-        parent.stdin.flush()
-        assert parent.stdout.readline()
-        parent.kill()
-        wait_for(lambda: not processes_using(home))

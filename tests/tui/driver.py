@@ -8,6 +8,7 @@ from logging.handlers import BufferingHandler
 
 from textual import events
 
+from tests.support.transcripts import write_claude_transcript
 from vmem.model.query import Selection
 from vmem_tui.app import VmemApp
 from vmem_tui.keymap import key_name
@@ -78,3 +79,10 @@ def texts(engine, state="live"):
 
 def save(engine, *newest_first):
     return [saved.memory for saved in engine.remember_many(reversed(newest_first))][::-1]
+
+
+def propose(engine, *sayings):
+    """The candidates of a session in which the person said these things, best first."""
+    turns = [turn for said in sayings for turn in (("user", said), ("assistant", "Noted."))]
+    engine.learner.capture(write_claude_transcript(engine.config.paths.data / "session.jsonl", turns))
+    return engine.inbox.list()

@@ -22,7 +22,7 @@ async def test_a_locked_store_still_browses_and_quitting_keeps_the_writes(store,
         other.execute("BEGIN IMMEDIATE")
         async with running(store) as ui:
             await ui.press(*"dd")
-            await ui.sees("saving…", "1 of 1")
+            await ui.sees("Saving…", "1 of 1")
             ui.app.exit()
             other.rollback()
     assert texts(store) == ["three"]

@@ -4,7 +4,7 @@ import pytest
 from rich.cells import cell_len
 from textual.content import Content
 
-from vmem_tui.widgets.diff import ADDED, REMOVED, text_diff
+from vmem_tui.widgets.diff import ADDED, REMOVED, side_by_side, text_diff
 from vmem_tui.widgets.text import wrap
 
 
@@ -24,6 +24,9 @@ def styled(content, style):
 def test_a_diff_marks_only_what_changed(before, after, removed, added):
     diff = text_diff(before, after)
     assert (styled(diff, REMOVED), styled(diff, ADDED)) == ([removed], [added])
+    left, right = side_by_side(before, after, [REMOVED, ADDED])
+    assert (left.plain, right.plain) == (before, after)
+    assert (styled(left, REMOVED), styled(right, ADDED)) == ([removed], [added])
 
 
 def test_wrapping_loses_nothing_and_fits():

@@ -13,12 +13,12 @@ import msgspec
 
 from vmem.config.layers import Config
 from vmem.engine import Engine
-from vmem.model.clock import as_of, now
+from vmem.model.clock import as_of, now, to_millis
 from vmem.model.memory import Draft, Edit, Kind
 from vmem.model.revision import Caller
 from vmem_tui.workbench import CALLER
 
-_DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "files", "importance", "pinned")
+_DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "files", "cues", "importance", "pinned")
 
 
 class _Memory(msgspec.Struct, forbid_unknown_fields=True):
@@ -31,6 +31,7 @@ class _Memory(msgspec.Struct, forbid_unknown_fields=True):
     kind: Kind | None = None
     tags: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()
     importance: int | None = None
     pinned: bool = False
     ttl_days: float = 0
@@ -51,12 +52,19 @@ class _Prompt(msgspec.Struct, forbid_unknown_fields=True):
     session: str = "day"
 
 
+class _Session(msgspec.Struct, forbid_unknown_fields=True):
+    days: float
+    turns: tuple[str, ...]
+    scope: str | None = None
+
+
 class _Sample(msgspec.Struct, forbid_unknown_fields=True):
     scope: str
     last_visit_days: float
     memories: tuple[_Memory, ...]
     changes: tuple[_Change, ...]
     prompts: tuple[_Prompt, ...]
+    sessions: tuple[_Session, ...]
 
 
 @contextmanager
@@ -91,10 +99,12 @@ class _Replay:
             *((memory.days, partial(self._save, memory)) for memory in sample.memories),
             *((change.days, partial(self._change, change)) for change in sample.changes),
             *((days, partial(self._ask, prompt, days)) for prompt in sample.prompts for days in prompt.days),
+            *((session.days, partial(self._hold, session)) for session in sample.sessions),
         ]
         for days, happen in sorted(events, key=lambda event: -event[0]):
             with as_of(today - timedelta(days=days)):
                 happen()
+        self._acting_as("", sample.scope).reflection.invalidate(insist=True)
 
     def _open_as(self, host: str, scope: str) -> Engine:
         """An agent may write only in its own project, so each scope has its own engine."""
@@ -117,6 +127,31 @@ class _Replay:
         else:
             editor.mark_unhelpful([memory_id])
 
+    def _hold(self, session: _Session) -> None:
+        engine, name = self._acting_as("", session.scope or self._sample.scope), f"session-{session.days}"
+        messages = [_message(f"{name}-{place}", turn) for place, turn in enumerate(session.turns)]
+        path = engine.config.paths.data / f"{name}.json"
+        path.write_text(json.dumps({"info": {"id": name}, "messages": messages}), encoding="utf-8")
+        engine.learner.capture(path)
+
     def _ask(self, prompt: _Prompt, days: float) -> None:
         session = f"{prompt.by}-{prompt.session}-{int(days)}"
         self._acting_as(prompt.by, self._sample.scope).context(prompt.text, session=session)
+
+
+def _message(message_id: str, turn: str) -> dict[str, object]:
+    """A turn of the sample, as opencode would export it."""
+    speaker, _, text = turn.partition(": ")
+    common = {"id": message_id, "time": dict.fromkeys(("created", "completed"), to_millis(now()))}
+    if speaker == "you":
+        return {**common, "type": "user", "text": text}
+    part: dict[str, object] = {"type": "text", "text": text}
+    if speaker != "agent":
+        command, _, output = text.partition(" -> ")
+        outcome = (
+            {"status": "error", "error": output}
+            if speaker == "fails"
+            else {"status": "completed", "output": output}
+        )
+        part = {"type": "tool", "name": "bash", "state": {"input": {"command": command}, **outcome}}
+    return {**common, "type": "assistant", "content": [part]}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -16,16 +16,23 @@ from vmem.text.display import UNSAFE, visible
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
 from vmem_tui.dialogs.question import confirm
+from vmem_tui.language import phrase, tr
+from vmem_tui.language.engine_words import translated
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import Block, Reader
 from vmem_tui.widgets.text import line, plain
 from vmem_tui.workbench import Workbench
 
-_PLACEHOLDERS = {
-    "title": "optional",
-    "topic": "billing/refunds",
-    "tags": "db, deploy",
-    "expires": "never, or in 7d",
+# Each field's label, and what it shows while empty.
+_LABELS = {
+    "title": (phrase("Title"), phrase("optional")),
+    "topic": (phrase("Topic"), phrase("billing/refunds")),
+    "tags": (phrase("Tags"), phrase("db, deploy")),
+    "kind": (phrase("Kind"), ""),
+    "importance": (phrase("Importance"), ""),
+    "expires": (phrase("Expires"), phrase("never, or in 7d")),
+    "cues": (phrase("Cues"), phrase("when it applies: adding an endpoint; a price is wrong")),
+    "files": (phrase("Files"), phrase("it comes up with these: shop/money.py, api/**/*.py")),
 }
 _OPTIONS = {"kind": KINDS, "importance": ("1", "2", "3", "4", "5")}
 
@@ -41,18 +48,32 @@ class Form:
     kind: str = "fact"
     importance: str = "3"
     expires: str = ""
+    cues: str = ""
+    files: str = ""
 
     @classmethod
     def of(cls, memory: Memory) -> "Form":
         expires = local_time(memory.expires_at) if memory.expires_at else ""
-        tags = ", ".join(memory.tags)
+        tags, cues, files = ", ".join(memory.tags), "; ".join(memory.cues), ", ".join(memory.files)
         return cls(
-            memory.text, memory.title, memory.topic, tags, memory.kind, str(memory.importance), expires
+            memory.text,
+            memory.title,
+            memory.topic,
+            tags,
+            memory.kind,
+            str(memory.importance),
+            expires,
+            cues,
+            files,
         )
 
     @property
-    def tag_list(self) -> list[str]:
-        return re.split("[,，、]", self.tags)
+    def lists(self) -> dict[str, list[str]]:
+        separators = {"tags": "[,，、]", "cues": "[;；]", "files": "[,，、]"}
+        return {
+            name: [item.strip() for item in re.split(separator, getattr(self, name)) if item.strip()]
+            for name, separator in separators.items()
+        }
 
 
 class Editor(Dialog[Form]):
@@ -69,6 +90,8 @@ class Editor(Dialog[Form]):
         edit_externally: Callable[[str], str | None],
         notice: Sequence[Block] = (),
         overwrites: bool = False,
+        text_only: bool = False,
+        verb: str = "",
     ) -> None:
         """`saved` is what leaving would go back to. With `overwrites`, saving asks first."""
         super().__init__(bench, title)
@@ -77,11 +100,13 @@ class Editor(Dialog[Form]):
         self._edit_externally = edit_externally
         self._notice = notice
         self._overwrites = overwrites
-        self._text = TextArea(visible(form.text), compact=True, placeholder="What should the agent remember?")
+        self._text = TextArea(
+            visible(form.text), compact=True, placeholder=tr("What should the agent remember?")
+        )
         self._text.highlight_cursor_line = False
-        self._fields = {
-            field.name: _field(field.name, getattr(form, field.name)) for field in fields(form)[1:]
-        }
+        self._fields = {} if text_only else {name: _field(name, getattr(form, name)) for name in _LABELS}
+        self._verb = tr("save over it") if overwrites else verb
+        self.set_class(text_only, "text-only")
 
     @property
     def form(self) -> Form:
@@ -98,11 +123,11 @@ class Editor(Dialog[Form]):
         yield self._text
         with Grid():
             for name, widget in self._fields.items():
-                yield Label(name.capitalize())
+                yield Label(line(tr(_LABELS[name][0])))
                 yield widget
 
     def hints(self) -> Sequence[Hint]:
-        return (keys.SAVE, "save over it" if self._overwrites else "save"), keys.TO_EXTERNAL, keys.BACK
+        return (keys.SAVE, self._verb), keys.TO_EXTERNAL, keys.BACK
 
     def on_mount(self) -> None:
         self._text.move_cursor(self._text.document.end)
@@ -112,7 +137,7 @@ class Editor(Dialog[Form]):
 
     def action_save(self) -> None:
         if self._overwrites:
-            confirm(self.bench, "Save over their change?", self._notice, "save mine", self._save)
+            confirm(self.bench, tr("Save over their change?"), self._notice, tr("save mine"), self._save)
         else:
             self._save()
 
@@ -125,9 +150,9 @@ class Editor(Dialog[Form]):
         if self.unsaved:
             confirm(
                 self.bench,
-                "Discard your changes?",
-                [plain("They have not been saved.")],
-                "discard",
+                tr("Discard your changes?"),
+                [plain(tr("They have not been saved."))],
+                tr("discard"),
                 self.close,
             )
         else:
@@ -139,9 +164,9 @@ class Editor(Dialog[Form]):
 
 def _field(name: str, value: str) -> Input | Select[str]:
     if name in _OPTIONS:
-        options = [(line(option), option) for option in dict.fromkeys((*_OPTIONS[name], value))]
+        options = [(line(translated(option)), option) for option in dict.fromkeys((*_OPTIONS[name], value))]
         return Select(options, value=value, allow_blank=False, compact=True, id=name)
-    return Input(visible(value), _PLACEHOLDERS[name], compact=True, id=name)
+    return Input(visible(value), tr(_LABELS[name][1]), compact=True, id=name)
 
 
 def _as_stored(typed: str, original: str) -> str:

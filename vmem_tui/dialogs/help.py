@@ -6,6 +6,7 @@ from textual.binding import Binding, BindingType
 
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
+from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
 from vmem_tui.widgets.text import heading, plain
@@ -18,7 +19,7 @@ class Help(Dialog[None]):
     ]
 
     def __init__(self, bench: Workbench, groups: Sequence[keys.Group], legend: Sequence[Fact]) -> None:
-        super().__init__(bench, "Keys")
+        super().__init__(bench, tr("Keys"))
         self._groups = groups
         self._legend = legend
 
@@ -26,13 +27,15 @@ class Help(Dialog[None]):
         yield Reader(list(self._blocks())[1:])
 
     def hints(self) -> Sequence[Hint]:
-        return (keys.DOWN, "scroll"), keys.BACK
+        return (keys.DOWN, tr("scroll")), keys.BACK
 
     def _blocks(self) -> Iterator[Block]:
         for group in self._groups:
-            yield from (BLANK, heading(group.title))
+            yield from (BLANK, heading(tr(group.title)))
             for binding in group.members:
-                yield Fact(" ".join(self.bench.keymap.labels(binding)[:2]), plain(binding.tooltip), "$accent")
+                yield Fact(
+                    " ".join(self.bench.keymap.labels(binding)[:2]), plain(tr(binding.tooltip)), "$accent"
+                )
         if self._legend:
-            yield from (BLANK, heading("Marks"))
+            yield from (BLANK, heading(tr("Marks")))
             yield from self._legend

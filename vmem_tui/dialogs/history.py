@@ -10,6 +10,8 @@ from vmem.model.memory import Memory, Version
 from vmem.presentation.words import local_time
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import translated
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.diff import memory_diff
 from vmem_tui.widgets.reader import BLANK, Block, Reader
@@ -32,10 +34,9 @@ class Step:
     @property
     def summary(self) -> Content:
         revision = self.version.revision
-        who = {"agent": "an agent", "system": "vmem"}.get(revision.actor, revision.author)
-        return Content.assemble(
-            line(self.version.verb), muted(" by "), line(who, "$accent" if revision.actor == "agent" else "")
-        )
+        who = {"agent": tr("an agent"), "system": "vmem"}.get(revision.actor, revision.author)
+        words = tr("{did} by {who}", did=translated(self.version.verb), who=who)
+        return line(words, "$accent" if revision.actor == "agent" else "")
 
     def changes(self) -> list[Block]:
         return memory_diff(self.before, self.version.memory) if self.before else []
@@ -51,7 +52,7 @@ class History(Dialog[Decision]):
     BINDINGS: ClassVar[list[BindingType]] = keys.VERSIONS.bindings
 
     def __init__(self, bench: Workbench, history: Sequence[Version]) -> None:
-        super().__init__(bench, f"History of {history[-1].memory.short_id}")
+        super().__init__(bench, tr("History of {id}", id=history[-1].memory.short_id))
         self._steps = steps(history)
         self._list = VirtualList[Step](bench.calls, _draw)
         self._reader = Reader()
@@ -70,7 +71,7 @@ class History(Dialog[Decision]):
     def on_virtual_list_changed(self) -> None:
         if step := self._list.current:
             changes = step.changes()
-            lead: list[Block] = [*changes, BLANK, muted("It then said:")] if changes else []
+            lead: list[Block] = [*changes, BLANK, muted(tr("It then said:"))] if changes else []
             self._reader.show([*lead, plain(step.version.memory.content)], step.id)
 
     def action_revert(self) -> None:

@@ -12,6 +12,7 @@ from textual.widgets import Input
 from vmem.text.display import visible
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
+from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.text import line, muted, spread
 from vmem_tui.widgets.virtual_list import VirtualList
@@ -58,7 +59,7 @@ class Menu(Dialog[Choice]):
         self._from_typed = from_typed
         self._list = VirtualList[Choice](bench.calls, self._draw)
         self._list.can_focus = not prompt
-        self._list.when_empty = lambda: [muted("Nothing matches." if choices else "")]
+        self._list.when_empty = lambda: [muted(tr("Nothing here matches.") if choices else "")]
 
     def open(self) -> None:
         self.bench.app.push_screen(self, lambda choice: choice.run() if choice else None)
@@ -66,11 +67,11 @@ class Menu(Dialog[Choice]):
     def body(self) -> ComposeResult:
         if self._prompt:
             yield Input(self._typed, self._prompt, compact=True, max_length=_LONGEST_NAME)
-        self._list.styles.height = min(len(self._choices) + bool(self._prompt), _MOST_ROWS)
+        self._list.styles.height = min(len(self._choices) + 2 * bool(self._prompt), _MOST_ROWS)
         yield self._list
 
     def hints(self) -> Sequence[Hint]:
-        return (keys.OPEN, "choose"), keys.BACK
+        return (keys.OPEN, tr("choose")), keys.BACK
 
     def on_mount(self) -> None:
         self._narrow(self._typed)

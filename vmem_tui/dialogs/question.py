@@ -6,6 +6,7 @@ from textual.binding import BindingType
 
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
+from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import Block, Reader
 from vmem_tui.workbench import Workbench
@@ -23,7 +24,7 @@ class Question(Dialog[bool]):
         yield Reader(self._blocks)
 
     def hints(self) -> Sequence[Hint]:
-        return (keys.YES, self._verb), (keys.NO, "go back")
+        return (keys.YES, self._verb), (keys.NO, tr("go back"))
 
     def action_yes(self) -> None:
         self.close(True)

@@ -7,7 +7,7 @@ from functools import partial
 import pyperclip
 
 from vmem.errors import VmemError
-from vmem.model.action import Undone, counted
+from vmem.model.action import Undone
 from vmem.model.memory import Changed, Memory, Purged, Version
 from vmem.model.revision import Actor
 from vmem.model.scope import ScopeSummary
@@ -15,6 +15,8 @@ from vmem.text.display import one_line, visible
 from vmem_tui.dialogs.history import Decision, History
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.question import confirm
+from vmem_tui.language import phrase, tr
+from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.widgets.reader import BLANK
 from vmem_tui.widgets.text import line, muted, plain
 from vmem_tui.workbench import Workbench
@@ -27,24 +29,28 @@ def change(
 ) -> None:
     def describe(changed: Changed) -> str:
         if changed.action is None:
-            return "Nothing to change."
+            return tr("Nothing changed.")
         if len(changed.memories) > 1:
-            return bench.undoable(changed.action.summary)
-        return bench.undoable(f"{changed.action.verb} “{one_line(changed.memories[0].content, 24)}”")
+            return bench.undoable(summary(changed.action))
+        return bench.undoable(
+            f"{translated(changed.action.verb)} “{one_line(changed.memories[0].content, 24)}”"
+        )
 
     bench.act(work, describe, finished=finished)
 
 
 def undo(bench: Workbench, action_id: str | None = None, *, by: Actor = "person") -> None:
     def describe(undone: Undone) -> str:
-        whose = "an agent " if undone.action.actor == "agent" else ""
-        kept = f" {len(undone.kept):,} changed again since, and stayed." if undone.kept else ""
-        return f"Undone: {whose}{undone.action.summary}.{kept}"
+        whose = (
+            phrase("Undone: an agent {did}.") if undone.action.actor == "agent" else phrase("Undone: {did}.")
+        )
+        kept = tr("{count} changed again since, and stayed.", count=f"{len(undone.kept):,}")
+        return " ".join([tr(whose, did=summary(undone.action)), *([kept] if undone.kept else [])])
 
     bench.act(
         lambda: bench.engine.actions.undo(action_id, by=by),
         describe,
-        go_to=lambda undone: undone.record_ids[0],
+        go_to=lambda undone: next(reversed(undone.record_ids), None),
     )
 
 
@@ -54,11 +60,19 @@ def purge(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]) ->
         bench.act(lambda: bench.engine.eraser.purge(ids), describe_purge)
 
     def ask(named: list[Memory]) -> None:
-        more = [muted(f"and {len(ids) - len(named):,} more")] if len(ids) > len(named) else []
-        warning = plain("The text and all its history are erased. This cannot be undone.", "$warning")
+        more = (
+            [muted(tr("and {count} more", count=f"{len(ids) - len(named):,}"))]
+            if len(ids) > len(named)
+            else []
+        )
+        warning = plain(tr("The text and all its history are erased. This cannot be undone."), "$warning")
         texts = [line(f"· {one_line(memory.content, 90)}") for memory in named]
         confirm(
-            bench, f"Purge {counted(len(ids), 'memory')}?", [warning, BLANK, *texts, *more], "purge", erase
+            bench,
+            tr("Purge {things}?", things=things(len(ids), "memory")),
+            [warning, BLANK, *texts, *more],
+            tr("purge"),
+            erase,
         )
 
     bench.calls.read(
@@ -66,8 +80,9 @@ def purge(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]) ->
     )
 
 
-def describe_purge(purged: Purged) -> str:
-    return f"Purged {counted(purged.count, 'memory')}. Out of reach: {'; '.join(purged.out_of_reach)}."
+def describe_purge(purged: Purged, noun: str = "memory") -> str:
+    places = "; ".join(map(translated, purged.out_of_reach))
+    return tr("Purged {things}. Out of reach: {places}.", things=things(purged.count, noun), places=places)
 
 
 def move(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None], typed: str = "") -> None:
@@ -82,15 +97,19 @@ def move(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None], typ
         bench.act(
             lambda: engine.editor.move(ids, scope=scope, topic=topic),
             lambda moved: (
-                bench.undoable(f"{moved.action.summary} to {name}") if moved.action else "Already there."
+                bench.undoable(
+                    tr("Moved {things} to {place}", things=things(moved.action.count, "memory"), place=name)
+                )
+                if moved.action
+                else tr("Already there.")
             ),
             failed=failed,
         )
 
     def new_places(name: str) -> list[Choice]:
         return [
-            Choice(name, partial(to, name, topic=name), "as a new topic"),
-            Choice(name, partial(to, name, scope=name), "as a new scope"),
+            Choice(name, partial(to, name, topic=name), tr("as a new topic")),
+            Choice(name, partial(to, name, scope=name), tr("as a new scope")),
         ]
 
     def offer(found: tuple[Memory, list[ScopeSummary]]) -> None:
@@ -98,14 +117,16 @@ def move(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None], typ
         topics = sorted(t for s in summaries if s.scope.id == memory.scope_id for t in s.topics if t)
         choices = [
             *(
-                Choice(s.scope.name, partial(to, s.scope.name, scope=s.scope.name), "scope")
+                Choice(s.scope.name, partial(to, s.scope.name, scope=s.scope.name), tr("scope"))
                 for s in summaries
             ),
-            *(Choice(topic, partial(to, topic, topic=topic), "topic") for topic in topics),
-            Choice("No topic", partial(to, "no topic", topic="")),
+            *(Choice(topic, partial(to, topic, topic=topic), tr("topic")) for topic in topics),
+            Choice(tr("No topic"), partial(to, tr("no topic"), topic="")),
         ]
-        title = f"Move {counted(len(ids), 'memory')} to"
-        Menu(bench, title, choices, prompt="A scope or a topic", typed=typed, from_typed=new_places).open()
+        title = tr("Move {things} to", things=things(len(ids), "memory"))
+        Menu(
+            bench, title, choices, prompt=tr("A scope or a topic"), typed=typed, from_typed=new_places
+        ).open()
 
     bench.calls.read(
         move, lambda: (engine.catalog.get(ids[0]), engine.scopes.summaries()), offer, hold_keys=True
@@ -122,7 +143,7 @@ def copy(bench: Workbench, read: Callable[[], str], what: str) -> None:
 
     def through_terminal(text: str) -> None:
         bench.app.copy_to_clipboard(text)
-        bench.toast(f"Copied {what}.")
+        bench.toast(tr("Copied {things}.", things=what))
 
     bench.calls.read(copy, to_system_clipboard, through_terminal)
 

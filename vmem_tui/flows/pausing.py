@@ -6,16 +6,21 @@ from vmem.model.pause import ACTIVITIES, Activity, Pause
 from vmem.model.scope import GLOBAL
 from vmem_tui import keys
 from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.language import phrase, tr
 from vmem_tui.workbench import Workbench
 
 _DURATIONS = {
-    "Until I resume": None,
-    "For 15 minutes": timedelta(minutes=15),
-    "For 1 hour": timedelta(hours=1),
-    "For 8 hours": timedelta(hours=8),
-    "For 1 day": timedelta(days=1),
+    phrase("Until I resume"): None,
+    phrase("For 15 minutes"): timedelta(minutes=15),
+    phrase("For 1 hour"): timedelta(hours=1),
+    phrase("For 8 hours"): timedelta(hours=8),
+    phrase("For 1 day"): timedelta(days=1),
 }
-_WHAT: dict[str, tuple[Activity, ...]] = {"both": ACTIVITIES, **{each: (each,) for each in ACTIVITIES}}
+_WHAT: dict[str, tuple[Activity, ...]] = {
+    phrase("injection and capture"): ACTIVITIES,
+    phrase("injection"): ("injection",),
+    phrase("capture"): ("capture",),
+}
 
 
 def toggle_pause(bench: Workbench) -> None:
@@ -27,7 +32,9 @@ def toggle_pause(bench: Workbench) -> None:
             return _resumed(engine.pauses.lift(in_force))
         engine.pauses.pause()
         resume, options = bench.key(keys.PAUSE), bench.key(keys.PAUSE_OPTIONS)
-        return f"Paused everywhere  ·  {resume} resumes, {options} for options"
+        return tr(
+            "Paused everywhere  ·  {resume} resumes, {options} for options", resume=resume, options=options
+        )
 
     bench.act(work, str)
 
@@ -43,30 +50,49 @@ def choose_pause(bench: Workbench) -> None:
     def pause(activities: Sequence[Activity], scope: str | None, duration: timedelta | None) -> None:
         bench.act(
             lambda: engine.pauses.pause(activities, scope=scope, duration=duration),
-            lambda pauses: f"Paused {' and '.join(activities)} {pauses[0].where}.",
+            lambda pauses: tr("Paused {what} {where}.", what=_what(activities), where=_where(pauses[0])),
         )
 
     def ask_how_long(activities: Sequence[Activity], scope: str | None) -> None:
         choices = [
-            Choice(label, partial(pause, activities, scope, time)) for label, time in _DURATIONS.items()
+            Choice(tr(label), partial(pause, activities, scope, time)) for label, time in _DURATIONS.items()
         ]
-        Menu(bench, "For how long?", choices).open()
+        Menu(bench, tr("For how long?"), choices).open()
 
-    places: dict[str, str | None] = {"everywhere": None}
+    places: dict[str, str | None] = {tr("everywhere"): None}
     if reading.scope.id != GLOBAL:
-        places = {f"in {reading.scope.name}": reading.scope.name, **places}
-    choices = [Choice(f"Resume {p.activity} {p.where}", partial(lift, p), _ending(p)) for p in reading.pauses]
+        places = {tr("in {scope}", scope=reading.scope.name): reading.scope.name, **places}
+    choices = [
+        Choice(
+            tr("Resume {what} {where}", what=_what([p.activity]), where=_where(p)),
+            partial(lift, p),
+            _ending(p),
+        )
+        for p in reading.pauses
+    ]
     choices += [
-        Choice(f"Pause {what} {where}", partial(ask_how_long, activities, scope))
+        Choice(
+            tr("Pause {what} {where}", what=tr(what), where=where), partial(ask_how_long, activities, scope)
+        )
         for where, scope in places.items()
         for what, activities in _WHAT.items()
     ]
-    Menu(bench, "Injection and capture", choices).open()
+    Menu(bench, tr("Injection and capture"), choices).open()
 
 
 def _ending(pause: Pause) -> str:
-    return f"until {pause.until.astimezone():%a %H:%M}" if pause.until else ""
+    return tr("until {moment}", moment=f"{pause.until.astimezone():%m-%d %H:%M}") if pause.until else ""
 
 
 def _resumed(pauses: Sequence[Pause]) -> str:
-    return f"Resumed {' and '.join(dict.fromkeys(pause.activity for pause in pauses))}."
+    return tr("Resumed {what}.", what=_what([pause.activity for pause in pauses]))
+
+
+def _what(activities: Sequence[Activity]) -> str:
+    return next((tr(words) for words, these in _WHAT.items() if set(these) == set(activities)), "")
+
+
+def _where(pause: Pause) -> str:
+    if pause.level == "session":
+        return tr("in session {id}", id=pause.label)
+    return tr("in {scope}", scope=pause.label) if pause.level == "scope" else tr("everywhere")

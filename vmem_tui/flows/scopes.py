@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from vmem.errors import VmemError
-from vmem.model.action import counted
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_purge
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import things
 from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
@@ -20,15 +21,20 @@ def rename_scope(bench: Workbench, name: str, typed: str = "") -> None:
 
         bench.act(
             lambda: bench.engine.scopes.rename(name, new_name),
-            lambda _: bench.undoable(f"Renamed {name} to {new_name}"),
+            lambda _: bench.undoable(tr("Renamed {name} to {new_name}", name=name, new_name=new_name)),
             failed=failed,
         )
 
     def from_typed(new_name: str) -> list[Choice]:
-        return [Choice(f"Rename to {new_name}", partial(rename, new_name))]
+        return [Choice(tr("Rename to {name}", name=new_name), partial(rename, new_name))]
 
     Menu(
-        bench, f"Rename {name}", (), prompt="The new name", typed=typed or name, from_typed=from_typed
+        bench,
+        tr("Rename {name}", name=name),
+        (),
+        prompt=tr("The new name"),
+        typed=typed or name,
+        from_typed=from_typed,
     ).open()
 
 
@@ -36,25 +42,32 @@ def merge_scope(bench: Workbench, name: str, others: Sequence[str]) -> None:
     def merge(into: str) -> None:
         bench.act(
             lambda: bench.engine.scopes.merge(name, into),
-            lambda _: bench.undoable(f"Merged {name} into {into}"),
+            lambda _: bench.undoable(tr("Merged {name} into {other}", name=name, other=into)),
         )
 
     if others:
         choices = [Choice(other, partial(merge, other)) for other in others]
-        Menu(bench, f"Merge {name} into", choices, prompt="A scope").open()
+        Menu(bench, tr("Merge {name} into", name=name), choices, prompt=tr("A scope")).open()
     else:
-        bench.toast("There is no other project's scope to merge it into.", "warning")
+        bench.toast(tr("There is no other project's scope to merge it into."), "warning")
 
 
 def purge_scope(bench: Workbench, name: str) -> None:
     eraser = bench.engine.eraser
 
     def ask(count: int) -> None:
-        warning = (
-            f"This erases {counted(count, 'memory')}, counting forgotten ones, with all history and "
-            "receipts. It cannot be undone."
+        warning = tr(
+            "This erases {things}, counting forgotten ones, with all history and receipts. "
+            "It cannot be undone.",
+            things=things(count, "memory"),
         )
         erase = partial(bench.act, lambda: eraser.purge_scope(name), describe_purge)
-        confirm(bench, f"Purge the whole of {name}?", [plain(warning, "$warning")], "purge", erase)
+        confirm(
+            bench,
+            tr("Purge the whole of {name}?", name=name),
+            [plain(warning, "$warning")],
+            tr("purge"),
+            erase,
+        )
 
     bench.calls.read(purge_scope, lambda: eraser.count_in_scope(name), ask, hold_keys=True)

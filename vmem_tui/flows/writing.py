@@ -11,7 +11,10 @@ from vmem.errors import InvalidInputError, NotFoundError, StaleEditError, VmemEr
 from vmem.model.clock import now, parse_duration, parse_moment
 from vmem.model.memory import Changed, Draft, Edit, Memory, Saved
 from vmem.presentation.external_editor import edit_externally
+from vmem_tui import keys
 from vmem_tui.dialogs.editor import Editor, Form
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import translated
 from vmem_tui.widgets.diff import memory_diff
 from vmem_tui.widgets.reader import Block
 from vmem_tui.widgets.text import plain
@@ -33,38 +36,25 @@ class Writing:
         return cls(bench, memory.scope, Form.of(memory), memory)
 
     def open(self, form: Form | None = None, problem: str = "") -> None:
-        title = f"Edit {self.memory.short_id}" if self.memory else f"New memory in {self.scope}"
+        title = (
+            tr("Edit {id}", id=self.memory.short_id)
+            if self.memory
+            else tr("New memory in {scope}", scope=self.scope)
+        )
         editor = Editor(
             self.bench,
             title,
             form or self.start,
             self.start,
-            edit_externally=self._external_text,
-            notice=[*([plain(problem, "$error")] if problem else []), *self.changed_meanwhile],
+            edit_externally=partial(external_text, self.bench),
+            notice=[*([plain(translated(problem), "$error")] if problem else []), *self.changed_meanwhile],
             overwrites=bool(self.changed_meanwhile),
         )
         self.bench.app.push_screen(editor, self._save)
 
     def open_externally(self) -> None:
-        if (text := self._external_text(self.start.text)) is not None:
+        if (text := external_text(self.bench, self.start.text)) is not None:
             self._save(replace(self.start, text=text))
-
-    def _external_text(self, text: str) -> str | None:
-        outcome: str | VmemError | None
-        try:
-            with self.bench.app.suspend():
-                try:  # An error that leaves this block would keep the screen from coming back.
-                    outcome = edit_externally(text)
-                except VmemError as error:
-                    outcome = error
-                except KeyboardInterrupt:
-                    outcome = None
-        except SuspendNotSupported:
-            outcome = VmemError("This terminal cannot be handed to an editor.")
-        if isinstance(outcome, str):
-            return outcome.replace("\r\n", "\n").strip()
-        self.bench.report(outcome or VmemError("The editor gave up, so nothing was changed."))
-        return None
 
     def _save(self, form: Form | None) -> None:
         if form is None:
@@ -79,7 +69,7 @@ class Writing:
                 typed=form.text,
             )
         elif form == self.start:
-            self.bench.toast("Nothing changed.")
+            self.bench.toast(tr("Nothing changed."))
         else:
             describe = partial(self._describe_edited, form)
             self.bench.act(partial(self._edit, self.memory, form), describe, failed=failed, typed=form.text)
@@ -99,14 +89,19 @@ class Writing:
 
     def _describe_saved(self, saved: Saved) -> str:
         if not saved.created:
-            return f"That is remembered already, as {saved.memory.short_id}."
-        return self.bench.undoable(f"Saved in {saved.memory.scope}{_redaction(saved.redacted)}")
+            return tr("That is remembered already, as {id}.", id=saved.memory.short_id)
+        notes = [tr("Saved in {scope}", scope=saved.memory.scope), *_redaction(saved.redacted)]
+        if saved.conflicts:
+            notes.append(
+                tr("It disagrees with another: see Conflicts ({key})", key=self.bench.key(keys.CONFLICTS_TAB))
+            )
+        return self.bench.undoable("  ·  ".join(notes))
 
     def _describe_edited(self, form: Form, changed: Changed) -> str:
         if changed.action is None:
-            return "Nothing changed."
+            return tr("Nothing changed.")
         redacted = changed.memories[0].text.count("[redacted") > form.text.count("[redacted")
-        return self.bench.undoable(f"Edited{_redaction(redacted)}")
+        return self.bench.undoable("  ·  ".join([tr("Edited"), *_redaction(redacted)]))
 
     def _come_back(self, form: Form, error: VmemError) -> None:
         if self.memory and isinstance(error, StaleEditError | NotFoundError):
@@ -119,23 +114,40 @@ class Writing:
                 hold_keys=True,
             )
         else:
-            self.bench.toast("Not saved. Your text is still here.", "error")
+            self.bench.toast(tr("Not saved. Your text is still here."), "error")
             self.open(form, str(error))
 
     def _show_conflict(self, form: Form, latest: Memory | None) -> None:
         if latest is None or self.memory is None:
             fresh = Writing(self.bench, self.scope, Form())
-            fresh.open(form, "This memory was purged while you edited it. Saving makes a new one.")
+            fresh.open(form, tr("This memory was purged while you edited it. Saving makes a new one."))
             return
-        lead = plain("Not saved: someone changed this while you edited it.", "$warning")
+        lead = plain(tr("Not saved: someone changed this while you edited it."), "$warning")
         replace(self, memory=latest, changed_meanwhile=(lead, *memory_diff(self.memory, latest))).open(form)
+
+
+def external_text(bench: Workbench, text: str) -> str | None:
+    outcome: str | VmemError | None
+    try:
+        with bench.app.suspend():
+            try:  # An error that leaves this block would keep the screen from coming back.
+                outcome = edit_externally(text)
+            except VmemError as error:
+                outcome = error
+            except KeyboardInterrupt:
+                outcome = None
+    except SuspendNotSupported:
+        outcome = VmemError(tr("This terminal cannot be handed to an editor."))
+    if isinstance(outcome, str):
+        return outcome.replace("\r\n", "\n").strip()
+    bench.report(outcome or VmemError(tr("The editor gave up, so nothing was changed.")))
+    return None
 
 
 def _given(form: Form, start: Form) -> dict[str, Any]:
     """The fields that were changed, as the engine takes them."""
     given = {name: value for name, value in asdict(form).items() if value != getattr(start, name)}
-    if "tags" in given:
-        given["tags"] = form.tag_list
+    given |= {name: items for name, items in form.lists.items() if name in given}
     if "importance" in given:
         given["importance"] = int(form.importance)
     if "expires" in given:
@@ -145,14 +157,14 @@ def _given(form: Form, start: Form) -> dict[str, Any]:
 
 def _time_to_live(typed: str) -> timedelta | None:
     spelled = typed.strip().lower().removeprefix("in ")
-    if spelled in ("", "never"):
+    if spelled in ("", "never", tr("never")):
         return None
     if "-" not in spelled:
         return parse_duration(spelled)
     if (left := parse_moment(typed) - now()) <= timedelta(0):
-        raise InvalidInputError(f"The expiry {typed!r} is in the past.")
+        raise InvalidInputError(tr("The expiry {moment} is in the past.", moment=typed))
     return left
 
 
-def _redaction(redacted: bool) -> str:
-    return ", with a secret taken out" if redacted else ""
+def _redaction(redacted: bool) -> list[str]:
+    return [tr("A secret was taken out")] if redacted else []

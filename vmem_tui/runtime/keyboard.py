@@ -22,6 +22,7 @@ Typed = events.Key | events.Paste
 INDEPENDENT = "independent"
 """The CSS class of a widget whose keys mean the same whatever the engine is about to answer."""
 _CLOSING_WIDGET_SECONDS = 2
+_ON_THE_SAME_KEY = str.maketrans("、《》", "/<>")
 
 
 class Keyboard:
@@ -77,9 +78,9 @@ class Keyboard:
         if isinstance(event, events.Paste):
             text = visible(event.text.replace("\r\n", "\n").replace("\r", "\n"))
             return events.Paste(" ".join(text.split()) if isinstance(self._app.focused, Input) else text)
-        # With a Chinese input method on, ？ and ／ arrive full-width, and the slash key may type 、.
+        # With a Chinese input method on, ？ and ／ arrive full-width, and some keys type other marks.
         if event.character and not event.character.isascii() and not self._is_typing():
-            plain = unicodedata.normalize("NFKC", event.character.replace("、", "/"))
+            plain = unicodedata.normalize("NFKC", event.character.translate(_ON_THE_SAME_KEY))
             if len(plain) == 1 and plain.isascii():
                 return events.Key(key_name(plain), plain)
         return event

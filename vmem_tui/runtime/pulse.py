@@ -6,18 +6,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from vmem.engine import Engine
 from vmem.errors import ProviderError, VmemError
 from vmem.model.pause import Pause
 from vmem.model.progress import Progress
 from vmem.model.query import Selection
-from vmem.model.scope import Scope
+from vmem.model.scope import GLOBAL, Scope
 from vmem_tui.runtime.calls import Calls, OnFailure
 
 POLL_SECONDS = 0.3
 _AGES_CHANGE_EVERY = 60
 _PROGRESS_STALE_SECONDS = 15
+
+
+class Waiting(NamedTuple):
+    candidates: int
+    conflicts: int
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,12 @@ class Reading:
     pauses: tuple[Pause, ...]
     in_force: tuple[Pause, ...]
     """The pauses that apply to this folder's project."""
+    waiting: Waiting
+    waiting_anywhere: Waiting
+
+    @property
+    def visible(self) -> tuple[str, ...]:
+        return _visible(self.scope)
 
 
 class Pulse:
@@ -40,13 +52,14 @@ class Pulse:
     ) -> None:
         self.reading: Reading | None = None
         self.last_visit: datetime | None = None
+        self.failure = ""
+        """Why the store cannot be read, for as long as it cannot."""
         self._progress: tuple[Progress, float] | None = None
         self._engine = engine
         self._calls = calls
         self._report = report
         self._on_change = on_change
         self._model_ready = False
-        self._failure = ""
         self._stop = threading.Event()
 
     @property
@@ -67,28 +80,38 @@ class Pulse:
         sequence = engine.sequence()
         if before is None:
             self.last_visit = engine.visits.last()
-        scope = before.scope if before and before.sequence == sequence else engine.scopes.find()
+        minute = int(time.time() // _AGES_CHANGE_EVERY)
+        if before and (before.sequence, before.minute) == (sequence, minute):
+            scope, waiting = before.scope, (before.waiting, before.waiting_anywhere)
+        else:
+            scope = engine.scopes.find()
+            waiting = self._waiting(_visible(scope)), self._waiting(None)
         return Reading(
             sequence,
             engine.catalog.count(Selection(state="expired")),
-            int(time.time() // _AGES_CHANGE_EVERY),
+            minute,
             self._model_ready,
             scope,
             tuple(engine.pauses.all()),
             tuple(engine.pauses.in_force(scope.id)),
+            *waiting,
         )
 
+    def _waiting(self, scope_ids: tuple[str, ...] | None) -> Waiting:
+        return Waiting(self._engine.inbox.count(scope_ids), self._engine.conflicts.count(scope_ids))
+
     def _take(self, reading: Reading) -> None:
-        before, self.reading, self._failure = self.reading, reading, ""
+        before, was_failing = self.reading, self.failure
+        self.reading, self.failure = reading, ""
         if before is None:
             for job in (self._keep_up, self._warm_model):
                 threading.Thread(target=job, name="vmem-upkeep", daemon=True).start()
-        if reading != before:
+        if reading != before or was_failing:
             self._on_change()
 
     def _fail(self, error: VmemError) -> None:
-        if str(error) != self._failure:
-            self._failure = str(error)
+        was_failing, self.failure = self.failure, str(error)
+        if not was_failing:
             self._report(error)
 
     def _keep_up(self) -> None:
@@ -106,3 +129,7 @@ class Pulse:
                     embeddings.check()
                     self._model_ready = True
                 return
+
+
+def _visible(scope: Scope) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((scope.id, GLOBAL)))

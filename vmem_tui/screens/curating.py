@@ -5,11 +5,12 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from vmem.model.action import counted
 from vmem.model.memory import Changed, Memory
 from vmem_tui import keys
 from vmem_tui.flows import changes
 from vmem_tui.flows.writing import Writing
+from vmem_tui.language import tr, trn
+from vmem_tui.language.engine_words import things
 from vmem_tui.screens.tab import TabScreen
 
 
@@ -40,13 +41,13 @@ class CuratingScreen(TabScreen):
 
     def action_forget(self) -> None:
         if (memory := self.memory()) and memory.forgotten:
-            self._explain(f"It is forgotten already. {self._ways_on()}")
+            self._explain(f"{tr('It is forgotten already.')} {self._ways_on()}")
         elif ids := self._targets():
             self._change(lambda: self.bench.engine.editor.forget(ids), leaving=ids)
 
     def action_restore(self) -> None:
         if (memory := self.memory()) and not (memory.forgotten or memory.expired):
-            self._explain("Only a forgotten or expired memory can be restored.")
+            self._explain(tr("Only a forgotten or expired memory can be restored."))
         elif ids := self._targets():
             self._change(lambda: self.bench.engine.editor.restore(ids), leaving=ids)
 
@@ -75,12 +76,12 @@ class CuratingScreen(TabScreen):
     def action_copy(self) -> None:
         catalog = self.bench.engine.catalog
         if ids := self._targets():
-            what = counted(len(ids), "memory")
+            what = things(len(ids), "memory")
             changes.copy(self.bench, lambda: "\n\n".join(m.content for m in catalog.get_many(ids)), what)
 
     def action_copy_id(self) -> None:
         if ids := self._targets():
-            changes.copy(self.bench, lambda: " ".join(ids), counted(len(ids), "id"))
+            changes.copy(self.bench, lambda: " ".join(ids), trn("{count} id", "{count} ids", len(ids)))
 
     def action_history(self) -> None:
         if memory := self._one():
@@ -95,17 +96,21 @@ class CuratingScreen(TabScreen):
 
     def _one(self) -> Memory | None:
         if (memory := self.memory()) is None:
-            self._explain("That key acts on a memory, and the cursor is not on one.")
+            self._explain(tr("That key acts on a memory, and the cursor is not on one."))
         return memory
 
     def _editable(self) -> Memory | None:
         if (memory := self._one()) and memory.forgotten:
-            self._explain(f"A forgotten memory cannot be edited. {self._ways_on()}")
+            self._explain(f"{tr('A forgotten memory cannot be edited.')} {self._ways_on()}")
             return None
         return memory
 
     def _ways_on(self) -> str:
-        return f"{self.bench.key(keys.RESTORE)} restores it, {self.bench.key(keys.PURGE)} purges it."
+        return tr(
+            "{restore} restores it, {purge} purges it.",
+            restore=self.bench.key(keys.RESTORE),
+            purge=self.bench.key(keys.PURGE),
+        )
 
     def _explain(self, reason: str) -> None:
         self.bench.toast(reason, "warning")

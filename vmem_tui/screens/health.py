@@ -7,10 +7,11 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widget import Widget
 
-from vmem.model.action import counted
 from vmem.model.health import Check, Stats
 from vmem.presentation.words import byte_size
 from vmem_tui import keys
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import things, translated
 from vmem_tui.screens.tab import TabScreen
 from vmem_tui.widgets import charts
 from vmem_tui.widgets.bars import Hint
@@ -28,10 +29,10 @@ class HealthScreen(TabScreen):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.checks = Reader([muted("Checking…")], id="checks", classes="pane")
-        self.checks.border_title = "Checks"
+        self.checks = Reader([muted(tr("Checking…"))], id="checks", classes="pane")
+        self.checks.border_title = tr("Checks")
         self.charts = Reader(id="charts", classes="pane")
-        self.charts.border_title = "Growth and use · all scopes"
+        self.charts.border_title = tr("Growth and use · all scopes")
         self._checked_when: object = None
 
     def body(self) -> ComposeResult:
@@ -41,7 +42,7 @@ class HealthScreen(TabScreen):
         return self.checks, self.charts
 
     def hints(self) -> Sequence[Hint]:
-        return keys.CHECK_AGAIN, keys.NEXT_PANE, (keys.DOWN, "scroll")
+        return keys.CHECK_AGAIN, keys.NEXT_PANE, (keys.DOWN, tr("scroll"))
 
     def reload(self, own: bool, go_to: str | None) -> None:
         pulse = self.bench.pulse
@@ -53,12 +54,14 @@ class HealthScreen(TabScreen):
             self.action_check_again()
 
     def action_check_again(self) -> None:
-        self.checks.border_subtitle = "checking…"
+        self.checks.border_subtitle = tr("checking…")
         self.bench.calls.read(self.checks, self.bench.engine.doctor.checks, self._show_checks)
 
     def _show_checks(self, checks: list[Check]) -> None:
         troubles = sum(check.status != "green" for check in checks)
-        self.checks.border_subtitle = f"{troubles} to look at" if troubles else "all is well"
+        self.checks.border_subtitle = (
+            tr("{count} to look at", count=troubles) if troubles else tr("all is well")
+        )
         worst_first = sorted(checks, key=lambda check: list(_MARKS).index(check.status))
         self.checks.show([_check(check) for check in worst_first])
 
@@ -68,28 +71,35 @@ class HealthScreen(TabScreen):
 
 def _check(check: Check) -> Fact:
     mark, colour = _MARKS[check.status]
-    mend = plain(f"\n{check.mend}", colour) if check.mend else ""
-    return Fact(f"{mark} {check.name}", Content.assemble(plain(check.detail), mend), colour)
+    mend = plain(f"\n{translated(check.mend)}", colour) if check.mend else ""
+    return Fact(
+        f"{mark} {translated(check.name)}", Content.assemble(plain(translated(check.detail)), mend), colour
+    )
 
 
 def _stats(stats: Stats) -> Iterator[Block]:
     yield Content.assemble(
-        (counted(stats.memories, "memory"), "bold"), muted(f" in {byte_size(stats.store_bytes)}")
+        (things(stats.memories, "memory"), "bold"), muted(f" · {byte_size(stats.store_bytes)}")
     )
     yield muted(
-        f"{stats.pinned:,} pinned, {stats.never_used:,} never used, "
-        f"{stats.forgotten:,} forgotten, {stats.expired:,} expired"
+        tr(
+            "{pinned:,} pinned, {unused:,} never used, {forgotten:,} forgotten, {expired:,} expired",
+            pinned=stats.pinned,
+            unused=stats.never_used,
+            forgotten=stats.forgotten,
+            expired=stats.expired,
+        )
     )
     for title, values, colour in (
-        ("Memories added", stats.added_by_day, "$primary"),
-        ("Prompts given notes", stats.injections_by_day, "$success"),
-        ("Tokens injected", stats.tokens_by_day, "$accent"),
+        (tr("Memories added"), stats.added_by_day, "$primary"),
+        (tr("Prompts given notes"), stats.injections_by_day, "$success"),
+        (tr("Tokens injected"), stats.tokens_by_day, "$accent"),
     ):
         yield from (BLANK, charts.by_day(title, values, colour))
     for title, counts in (
-        ("By scope", stats.by_scope),
-        ("By origin", stats.by_origin),
-        ("By kind", stats.by_kind),
+        (tr("By scope"), stats.by_scope),
+        (tr("By origin"), stats.by_origin),
+        (tr("By kind"), {translated(kind): count for kind, count in stats.by_kind.items()}),
     ):
         if counts:
             yield from (BLANK, plain(title, "bold"), charts.shares(counts, "$primary"))

@@ -10,11 +10,12 @@ from textual.widget import Widget
 from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
 from vmem_tui import keys
+from vmem_tui.language import tr
 from vmem_tui.screens import receipts
 from vmem_tui.screens.curating import CuratingScreen
 from vmem_tui.screens.receipts import Note
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Reader
+from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
 from vmem_tui.widgets.search_box import SearchBox
 from vmem_tui.widgets.sources import Paged
 from vmem_tui.widgets.text import heading, line, muted, plain
@@ -29,22 +30,24 @@ class InjectionsScreen(CuratingScreen):
 
     BINDINGS: ClassVar[list[BindingType]] = keys.INJECTIONS.bindings
     KEY_GROUPS = (keys.INJECTIONS, keys.ON_A_MEMORY)
-    LEGEND = receipts.LEGEND
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.prompt = SearchBox("Type a prompt to see what it would get")
+        self.prompt = SearchBox(tr("Type a prompt to see what it would get"))
         self.receipts = VirtualList[Receipt](bench.calls, self._draw_receipt, stay_at_top=True)
         self.receipts.when_empty = self._no_receipts
         self.notes = VirtualList[Note](bench.calls, receipts.note_row, id="notes", classes="pane")
         self.notes.when_empty = self._no_notes
         self.detail = Reader(id="reasons", classes="pane")
-        self.detail.border_title = "Why"
+        self.detail.border_title = tr("Why")
         self._frame = Vertical(self.prompt, self.receipts, id="receipts", classes="pane")
         self._all_scopes = False
         self._listed: tuple[str, ...] | None = ()
         self._shown: tuple[Receipt, list[Note]] | None = None
         self._shown_for = ""
+
+    def legend(self) -> Sequence[Fact]:
+        return receipts.legend()
 
     def body(self) -> ComposeResult:
         yield Container(self._frame, self.notes, self.detail, id="injections")
@@ -54,9 +57,9 @@ class InjectionsScreen(CuratingScreen):
 
     def hints(self) -> Sequence[Hint]:
         if self.focused is self.prompt:
-            return (keys.OPEN, "to the notes"), (keys.BACK, "clear")
-        first: Hint = (keys.OPEN, "notes") if self.focused is self.receipts else keys.BACK
-        widen = (keys.WIDEN, "this project" if self._all_scopes else "")
+            return (keys.OPEN, tr("to the notes")), (keys.BACK, tr("clear"))
+        first: Hint = (keys.OPEN, tr("notes")) if self.focused is self.receipts else keys.BACK
+        widen = (keys.WIDEN, tr("this project") if self._all_scopes else "")
         return keys.PREVIEW, first, keys.FORGET, keys.UNHELPFUL, keys.EDIT, keys.UNDO, widen
 
     def reload(self, own: bool, go_to: str | None) -> None:
@@ -154,32 +157,36 @@ class InjectionsScreen(CuratingScreen):
 
     def _label(self) -> None:
         reading = self.bench.pulse.reading
-        where = "all scopes" if self._all_scopes or not reading else reading.scope.name
+        where = tr("all scopes") if self._all_scopes or not reading else reading.scope.name
         self.set_class(bool(self._previewed), "previewing")
         self.set_class(not self._previewed and not self.receipts.total, "empty")
         self._frame.border_title = line(
-            "Preview: nothing is sent" if self._previewed else f"Prompts · {where}"
+            tr("Preview: nothing is sent") if self._previewed else tr("Prompts · {place}", place=where)
         )
         self._frame.border_subtitle = "" if self._previewed else self.receipts.position
         if self._shown:
             receipt = self._shown[0]
             held = len(receipt.held) + receipt.unlisted
-            self.notes.border_title = f"{len(receipt.sent)} in · {held} held back"
-            self.notes.border_subtitle = f"{receipt.tokens:,} of {receipt.budget:,} tokens"
+            self.notes.border_title = tr("{sent} in · {held} held back", sent=len(receipt.sent), held=held)
+            self.notes.border_subtitle = tr(
+                "{used} of {budget} tokens", used=f"{receipt.tokens:,}", budget=f"{receipt.budget:,}"
+            )
 
     def _draw_receipt(self, receipt: Receipt, width: int) -> Content:
         return receipts.receipt_row(receipt, width, with_scope=self._all_scopes)
 
     def _no_notes(self) -> list[Block]:
         paused = self._shown is not None and self._shown[0].paused
-        return [muted("Injection was paused." if paused else "No memory came close, so nothing went in.")]
+        return [
+            muted(tr("Injection was paused.") if paused else tr("No memory came close, so nothing went in."))
+        ]
 
     def _no_receipts(self) -> list[Block]:
         return [
             BLANK,
-            heading("No prompts yet"),
-            plain("Each time an agent asks for context, a receipt appears here: what went in, and why."),
+            heading(tr("No prompts yet")),
+            plain(tr("Each time an agent asks for context, a receipt appears here: what went in, and why.")),
             BLANK,
-            self.bench.hint(keys.PREVIEW, "tries a prompt now"),
-            *([] if self._all_scopes else [self.bench.hint(keys.WIDEN, "looks in all scopes")]),
+            self.bench.hint(keys.PREVIEW, tr("tries a prompt now")),
+            *([] if self._all_scopes else [self.bench.hint(keys.WIDEN, tr("looks in all scopes"))]),
         ]

@@ -12,11 +12,14 @@ from textual.widget import Widget
 from vmem_tui import keys
 from vmem_tui.dialogs.help import Help
 from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.flows.backfill import backfill
 from vmem_tui.flows.changes import undo
 from vmem_tui.flows.pausing import choose_pause, toggle_pause
-from vmem_tui.runtime.pulse import POLL_SECONDS
-from vmem_tui.widgets.bars import Bar, Header, Hint, Hints, run_binding
+from vmem_tui.language import tr
+from vmem_tui.widgets.bars import Bar, Hint, Hints, run_binding
+from vmem_tui.widgets.header import Header
 from vmem_tui.widgets.reader import Fact
+from vmem_tui.widgets.status import Status
 from vmem_tui.workbench import Workbench
 
 
@@ -26,12 +29,10 @@ class TabScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
     KEY_GROUPS: ClassVar[tuple[keys.Group, ...]] = ()
     """The tab's own, for help and the palette."""
-    LEGEND: ClassVar[tuple[Fact, ...]] = ()
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.bench = bench
-        self._busy = False
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -48,14 +49,18 @@ class TabScreen(Screen[None], inherit_bindings=False):
         """Read the store again. `own` is true after a change made here, which later keys should see."""
         raise NotImplementedError
 
+    def legend(self) -> Sequence[Fact]:
+        """What the tab's marks mean, for help."""
+        return ()
+
     def compose(self) -> ComposeResult:
         yield Header(self.bench)
         yield from self.body()
+        yield Status(self.bench)
         yield Hints(self.bench, self._all_hints)
 
     def on_mount(self) -> None:
         self.set_focus(self.panes()[0])
-        self.set_interval(POLL_SECONDS, self._show_progress)
 
     def on_screen_resume(self) -> None:
         if self.bench.on_change != self._store_changed:
@@ -93,42 +98,49 @@ class TabScreen(Screen[None], inherit_bindings=False):
     def action_pause_options(self) -> None:
         choose_pause(self.bench)
 
+    def action_backfill(self) -> None:
+        backfill(self.bench)
+
+    def action_cancel(self) -> None:
+        if self.bench.jobs.current:
+            self.bench.jobs.cancel()
+        else:
+            self.bench.toast(tr("No job that you started is running."), "warning")
+
     def action_help(self) -> None:
-        self.app.push_screen(Help(self.bench, (*self.KEY_GROUPS, keys.EVERYWHERE, keys.MOVING), self.LEGEND))
+        self.app.push_screen(
+            Help(self.bench, (*self.KEY_GROUPS, keys.EVERYWHERE, keys.MOVING), self.legend())
+        )
 
     def action_palette(self) -> None:
         if self.focused not in self.panes():
             self.set_focus(self.panes()[0])
         active = {each.binding.id for each in self.active_bindings.values()}
         commands = [
-            Choice(binding.tooltip, partial(run_binding, self, binding), self.bench.key(binding))
+            Choice(tr(binding.tooltip), partial(run_binding, self, binding), self.bench.key(binding))
             for group in (*self.KEY_GROUPS, keys.EVERYWHERE)
             for binding in group.members
             if binding.id in active and binding is not keys.PALETTE
         ]
         themes = [
-            Choice(f"Theme: {name}", partial(self._use_theme, name)) for name in self.app.available_themes
+            Choice(tr("Theme: {name}", name=name), partial(self._use_theme, name))
+            for name in self.app.available_themes
         ]
-        Menu(self.bench, "Commands", [*commands, *themes], prompt="Type to find a command").open()
+        Menu(self.bench, tr("Commands"), [*commands, *themes], prompt=tr("Type to find a command")).open()
 
     def _use_theme(self, name: str) -> None:
         self.app.theme = name
-        self.bench.toast(f'To keep this theme, set ui.theme to "{name}" in the config.')
+        self.bench.toast(tr('To keep this theme, set ui.theme to "{name}" in the config.', name=name))
 
     def _all_hints(self) -> Sequence[Hint]:
         if self.focused not in self.panes():
             return self.hints()
         reading = self.bench.pulse.reading
         if reading and reading.in_force:
-            return (keys.PAUSE, "resume"), *self.hints(), keys.PALETTE, keys.QUIT, keys.HELP
+            return (keys.PAUSE, tr("resume")), *self.hints(), keys.PALETTE, keys.QUIT, keys.HELP
         return *self.hints(), keys.PAUSE, keys.PALETTE, keys.QUIT, keys.HELP
 
     def _store_changed(self, own: bool, go_to: str | None) -> None:
         self.refresh_bars()
         if self.bench.pulse.reading:
             self.reload(own, go_to)
-
-    def _show_progress(self) -> None:
-        was_busy, self._busy = self._busy, bool(self.bench.pulse.progress or self.bench.calls.writing)
-        if was_busy or self._busy:
-            self.refresh_bars()

@@ -1,4 +1,4 @@
-"""The header and the footer: one line each, of pieces that can be clicked."""
+"""Bars of one line, made of pieces that can be clicked."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,12 +9,6 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
-from vmem.model.clock import now
-from vmem.model.progress import Progress
-from vmem.presentation.words import byte_size
-from vmem_tui import keys
-from vmem_tui.runtime.pulse import Reading
-from vmem_tui.widgets.text import line, muted
 from vmem_tui.workbench import Workbench
 
 Piece = tuple[Content, Binding | None]
@@ -71,59 +65,6 @@ class Hints(Bar):
         while len(pieces) > 1 and _width(pieces) > self.size.width:
             del pieces[-2]
         return pieces
-
-
-class Header(Bar):
-    """The tabs, any job in progress, and the pause state, which is the last to give way."""
-
-    def pieces(self) -> list[Piece]:
-        pulse = self._bench.pulse
-        name: Piece = (Content.assemble((" vmem ", "bold $accent"), muted("demo " * self._bench.demo)), None)
-        for brief_status, brief_tabs in ((False, False), (True, False), (True, True)):
-            left = [name, *self._tabs(brief_tabs)]
-            right: list[Piece] = [
-                (self._job(pulse.progress, brief_status), None),
-                (_pause_state(pulse.reading, brief_status) + " ", keys.PAUSE_OPTIONS),
-            ]
-            if _width(left + right) < self.size.width:
-                break
-        return self._spread(left, right)
-
-    def _tabs(self, brief: bool) -> list[Piece]:
-        pieces: list[Piece] = []
-        for tab, binding in keys.GO_TO_TAB.items():
-            key = self._bench.key(binding)
-            if tab.id == self.app.current_mode:
-                pieces.append((Content.assemble((f" {key} {tab.title} ", "bold on $cursor")), binding))
-            else:
-                title = "" if brief else f"{tab.title} "
-                pieces.append((Content.assemble((f" {key} ", "$primary"), muted(title)), binding))
-        return pieces
-
-    def _job(self, progress: Progress | None, brief: bool) -> Content:
-        if progress is None:
-            return muted("saving…  " if self._bench.calls.writing else "")
-        label = progress.label.split()[0] if brief else progress.label
-        if progress.total:
-            return muted(f"{label} {progress.done * 100 // progress.total}%  ")
-        return muted(f"{label} {byte_size(progress.done)}  " if progress.done else f"{label}…  ")
-
-
-def _pause_state(reading: Reading | None, brief: bool) -> Content:
-    if reading is None:
-        return Content("")
-    if not (pauses := reading.in_force):
-        elsewhere = {(pause.level, pause.target) for pause in reading.pauses}
-        aside = "" if not elsewhere else "*" if brief else f", paused in {len(elsewhere)} other"
-        return Content.assemble(("● injecting", "$success"), (aside, "$warning"))
-    activities = {pause.activity for pause in pauses}
-    words = ["‖", *(activities if len(activities) == 1 else ()), "paused"]
-    if not brief:
-        words.append("everywhere" if any(pause.level == "everywhere" for pause in pauses) else "here")
-    if all(ends := [pause.until for pause in pauses]):
-        minutes = -int(-(max(filter(None, ends)) - now()).total_seconds() // 60)
-        words.append(f"{minutes}m" if minutes < 100 else f"{round(minutes / 60)}h")
-    return line(" ".join(words), "bold $warning")
 
 
 def _width(pieces: Sequence[Piece]) -> int:

@@ -5,6 +5,7 @@ from datetime import date
 
 from textual.content import Content
 
+from vmem_tui.language import tr
 from vmem_tui.widgets.reader import Drawing
 from vmem_tui.widgets.text import line, muted, spread
 
@@ -20,7 +21,11 @@ def by_day(title: str, values: Mapping[date, int], colour: str) -> Drawing:
         highest = max(values[day] for day in days)
         heights = [-(-values[day] * _HEIGHT * 8 // (highest or 1)) for day in days]
         span = column * len(days)
-        summary = muted(f"{sum(values.values()):,} in all, peak {highest:,}" if highest else "none")
+        summary = muted(
+            tr("{total} in all, peak {peak}", total=f"{sum(values.values()):,}", peak=f"{highest:,}")
+            if highest
+            else tr("none")
+        )
         lines = [spread(line(title, "bold"), summary, max(span, min(width, 46)))]
         for level in reversed(range(_HEIGHT if highest else 1)):
             cells = [
@@ -31,7 +36,7 @@ def by_day(title: str, values: Mapping[date, int], colour: str) -> Drawing:
             lines.append(
                 Content.assemble(*((bar * (column - len(gap)) + gap, style) for bar, style in cells))
             )
-        return [*lines, spread(muted(f"{days[0]:%d %b}"), muted("today"), span)]
+        return [*lines, spread(muted(f"{days[0]:%m-%d}"), muted(tr("today")), span)]
 
     return draw
 
@@ -44,7 +49,7 @@ def shares(counts: Mapping[str, int], colour: str) -> Drawing:
         room = max(min(width, 60) - 24, 1)
         return [
             Content.assemble(
-                line(name or "unknown").truncate(14, ellipsis=True, pad=True),
+                line(name or tr("unknown")).truncate(14, ellipsis=True, pad=True),
                 muted(f"{count:>8,} "),
                 ("━" * -(-count * room // largest[0][1]), colour),
             )

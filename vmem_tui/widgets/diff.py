@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
@@ -12,40 +12,55 @@ from textual.content import Content
 from vmem.model.memory import Memory
 from vmem.presentation.words import local_time
 from vmem.text.scripts import CJK
+from vmem_tui.language import phrase, tr
+from vmem_tui.language.engine_words import translated
 from vmem_tui.widgets.reader import Block, Fact
 from vmem_tui.widgets.text import muted, plain
 
 REMOVED = "strike $error on $error 12%"
 ADDED = "underline $success on $success 12%"
-_WORD = re.compile(rf"[^\W{CJK}]+ *|. *", re.DOTALL)
+_WORD = re.compile(rf"[^\W{CJK}]+| +|.", re.DOTALL)
 _SENTENCE = re.compile(r"[^.。\n]+[.。\n]*|[.。\n]+")
 # Matching takes quadratic time or worse, so long rewrites are compared more coarsely.
-_MOST_PIECES = 600
+_MOST_PIECES = 1000
 _CONTEXT = 120
 _FIELDS: dict[str, Callable[[Memory], str]] = {
-    "Title": lambda memory: memory.title,
-    "Scope": lambda memory: memory.scope,
-    "Topic": lambda memory: memory.topic,
-    "Kind": lambda memory: memory.kind,
-    "Tags": lambda memory: ", ".join(memory.tags),
-    "Importance": lambda memory: str(memory.importance),
-    "Files": lambda memory: ", ".join(memory.files),
-    "Metadata": lambda memory: json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else "",
-    "Expires": lambda memory: local_time(memory.expires_at) if memory.expires_at else "never",
-    "Pinned": lambda memory: "yes" if memory.pinned else "no",
-    "Helpful": lambda memory: "no" if memory.unhelpful else "yes",
-    "State": lambda memory: "forgotten" if memory.forgotten else "live",
+    phrase("Title"): lambda memory: memory.title,
+    phrase("Scope"): lambda memory: memory.scope,
+    phrase("Topic"): lambda memory: memory.topic,
+    phrase("Kind"): lambda memory: translated(memory.kind),
+    phrase("Tags"): lambda memory: ", ".join(memory.tags),
+    phrase("Importance"): lambda memory: str(memory.importance),
+    phrase("Files"): lambda memory: ", ".join(memory.files),
+    phrase("Cues"): lambda memory: "; ".join(memory.cues),
+    phrase("Metadata"): lambda memory: (
+        json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else ""
+    ),
+    phrase("Expires"): lambda memory: local_time(memory.expires_at) if memory.expires_at else tr("never"),
+    phrase("Pinned"): lambda memory: tr("yes") if memory.pinned else tr("no"),
+    phrase("Helpful"): lambda memory: tr("no") if memory.unhelpful else tr("yes"),
+    phrase("State"): lambda memory: tr("forgotten") if memory.forgotten else tr("live"),
 }
 
 
 def text_diff(before: str, after: str) -> Content:
-    old, new = _WORD.findall(before), _WORD.findall(after)
-    head = _alike_at_start(old, new)
-    tail = _alike_at_start(old[head:][::-1], new[head:][::-1])
-    middle = _changes(old[head : len(old) - tail], new[head : len(new) - tail])
-    return Content.assemble(
-        _unchanged("".join(old[:head])), *middle, _unchanged("".join(old[len(old) - tail :]))
-    )
+    """One text, with what went struck out and what came underlined."""
+    pieces = []
+    for old, new in _aligned(before, after):
+        if old == new:
+            pieces.append(_unchanged(old))
+        else:
+            pieces += [plain(old.replace("\n", "↵"), REMOVED), plain(new.replace("\n", "↵\n"), ADDED)]
+    return Content.assemble(*pieces)
+
+
+def side_by_side(left: str, right: str, styles: Sequence[str]) -> list[Content]:
+    """Both texts whole, each with what the other lacks in its style."""
+    pairs = list(_aligned(left, right))
+    return [
+        Content.assemble(*(_marked(pair[side], "" if pair[0] == pair[1] else style) for pair in pairs))
+        for side, style in enumerate(styles)
+    ]
 
 
 def memory_diff(before: Memory, after: Memory) -> list[Block]:
@@ -53,26 +68,36 @@ def memory_diff(before: Memory, after: Memory) -> list[Block]:
     for label, read in _FIELDS.items():
         if (old := read(before)) != (new := read(after)):
             arrow = muted(" → " if old and new else "")
-            blocks.append(Fact(label, Content.assemble(plain(old, REMOVED), arrow, plain(new, ADDED))))
+            blocks.append(Fact(tr(label), Content.assemble(plain(old, REMOVED), arrow, plain(new, ADDED))))
     return blocks
+
+
+def _aligned(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """Both texts in pieces, paired. The pieces of a pair are equal, or one took the place of the other."""
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    head = _alike_at_start(old, new)
+    tail = _alike_at_start(old[head:][::-1], new[head:][::-1])
+    start, end = "".join(old[:head]), "".join(old[len(old) - tail :])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if max(len(old), len(new)) > _MOST_PIECES:
+        old, new = _SENTENCE.findall("".join(old)), _SENTENCE.findall("".join(new))
+    if max(len(old), len(new)) > _MOST_PIECES:
+        old, new = ["".join(old)], ["".join(new)]
+    yield start, start
+    matcher = SequenceMatcher(str.isspace, old, new, False)
+    for _, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        yield "".join(old[old_from:old_to]), "".join(new[new_from:new_to])
+    yield end, end
 
 
 def _alike_at_start(old: list[str], new: list[str]) -> int:
     return sum(takewhile(bool, map(eq, old, new)))
 
 
-def _changes(old: list[str], new: list[str]) -> Iterator[Content]:
-    if max(len(old), len(new)) > _MOST_PIECES:
-        old, new = _SENTENCE.findall("".join(old)), _SENTENCE.findall("".join(new))
-    if max(len(old), len(new)) > _MOST_PIECES:
-        old, new = ["".join(old)], ["".join(new)]
-    for verdict, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new, False).get_opcodes():
-        removed, added = "".join(old[old_from:old_to]), "".join(new[new_from:new_to])
-        if verdict == "equal":
-            yield _unchanged(removed)
-        else:
-            yield plain(removed.replace("\n", "↵"), REMOVED)
-            yield plain(added.replace("\n", "↵\n"), ADDED)
+def _marked(text: str, style: str) -> Content:
+    words = text.strip(" ") or text
+    before, _, after = text.partition(words) if text else ("", "", "")
+    return Content.assemble(before, plain(words, style), after)
 
 
 def _unchanged(text: str) -> Content:

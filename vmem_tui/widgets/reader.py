@@ -67,6 +67,11 @@ class Reader(Lines):
             self.top = max(0, min(self.top, self.total - self.size.height))
 
 
+def quoted(text: Content, colour: str = "$frame") -> Drawing:
+    """Behind a rule on every line, so that stored text cannot pass for the interface's own."""
+    return lambda width: [Content.assemble(("▎ ", colour), line) for line in wrap(text, width - 2)]
+
+
 def lay_out(blocks: Sequence[Block], width: int) -> list[Content]:
     indent = 2 + max((cell_len(block.label) for block in blocks if isinstance(block, Fact)), default=0)
     return [line for block in blocks for line in _lines(block, width, indent)]

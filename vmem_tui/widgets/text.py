@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
 
 from vmem.text.display import one_line, visible
 from vmem.text.scripts import CJK
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import age
 
 _CLOSERS = "，。、；：！？）》」』”’"
 _UNBREAKABLE = re.compile(rf"(?:[{CJK}][{_CLOSERS}]*|[^ {CJK}]+) *| +")
@@ -23,6 +26,12 @@ def line(text: str, style: str = "") -> Content:
 
 def muted(text: str) -> Content:
     return plain(text, "$muted")
+
+
+def aged(moment: datetime) -> Content:
+    """How long ago, as wide on every row."""
+    text = age(moment)
+    return muted(" " * (max(cell_len(tr("{count}mo", count=11)), 4) - cell_len(text)) + text)
 
 
 def heading(text: str) -> Content:

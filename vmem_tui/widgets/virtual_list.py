@@ -5,8 +5,10 @@ from typing import Generic
 
 from textual import events
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 
+from vmem_tui.language import tr
 from vmem_tui.runtime.calls import Calls
 from vmem_tui.widgets.lines import Lines
 from vmem_tui.widgets.reader import BLANK, Block, lay_out
@@ -63,7 +65,11 @@ class VirtualList(Lines, Generic[R]):
 
     @property
     def position(self) -> str:
-        return f"{self.cursor + 1:,} of {self.total:,}" if self.total else ""
+        return (
+            tr("{done} of {total}", done=f"{self.cursor + 1:,}", total=f"{self.total:,}")
+            if self.total
+            else ""
+        )
 
     def show(self, source: Source[R], *, go_to: str | None = None) -> None:
         """Start on other rows. The old ones stay in view until the new ones come."""
@@ -149,6 +155,9 @@ class VirtualList(Lines, Generic[R]):
             self.action_step(self.top + offset.y - self.cursor)
             self.post_message(self.Clicked(self, twice=event.chain > 1))
 
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return max(self.total, 1)
+
     def line_at(self, index: int) -> Content:
         if self._window is None:
             return BLANK
@@ -185,6 +194,8 @@ class VirtualList(Lines, Generic[R]):
                 self.top += found - self.cursor
                 self.arrived_above += max(0, min(found - self.cursor, window.total - self.total))
             self.cursor = found
+        if window.total != self.total and self.styles.is_auto_height:
+            self.refresh(layout=True)
         self._window, self.total, self._go_to, self._from_start = window, window.total, None, False
         if window.total == len(rows):
             self.selected = {row.id: None for row in rows if row.id in self.selected}

@@ -24,7 +24,7 @@ class Retrieval(Section, frozen=True):
     )
     reranker: Annotated[
         Adapter,
-        Meta(description="How they are ordered: raw-score, llm, or identity to keep the retriever's order."),
+        Meta(description="How they are ordered: raw-score, cross-encoder, llm or identity."),
     ] = Adapter("raw-score")
     shortlist: Annotated[int, Meta(ge=1, le=1000, description="How many candidates reach the reranker.")] = 50
     decay: Annotated[
@@ -67,10 +67,34 @@ class Learning(Section, frozen=True):
     )
 
 
+class Knowledge(Section, frozen=True):
+    chunker: Annotated[
+        Adapter,
+        Meta(description="How documents are cut: semantic (options.size 800, options.overlap 100)."),
+    ] = Adapter("semantic")
+    budget_share: Annotated[
+        float, Meta(ge=0, le=1, description="The most of a prompt's budget that documents may take.")
+    ] = 0.35
+
+
+class Sync(Section, frozen=True):
+    merger: Annotated[
+        Adapter,
+        Meta(description="For edits made in two places: lww, or manual to apply none until you decide."),
+    ] = Adapter("lww")
+    machine: Annotated[
+        str | None,
+        Meta(description="The name by which other machines list this one. The default is its own."),
+    ] = None
+
+
 class Ui(Section, frozen=True):
     theme: Annotated[
         str, Meta(description="dark, light, high-contrast, or the name of a file in the themes folder.")
     ] = "dark"
+    language: Annotated[
+        Literal["auto", "en", "zh"], Meta(description="The language of vmem-tui. auto follows the locale.")
+    ] = "auto"
     keys: Annotated[dict[str, str], Meta(description="Remapped keys, by binding id.")] = field(
         default_factory=dict
     )
@@ -86,11 +110,13 @@ class Settings(Section, frozen=True):
     author: Annotated[
         str | None, Meta(description="The name recorded on your changes. The default is your login name.")
     ] = None
-    backend: Annotated[Adapter, Meta(description="Where memories are stored: sqlite.")] = Adapter("sqlite")
+    backend: Annotated[Adapter, Meta(description="Where memories are stored: sqlite or pgvector.")] = Adapter(
+        "sqlite"
+    )
     embedder: Annotated[
         Adapter,
         Meta(
-            description="granite (options.folder names a local copy of the model), or none for keywords only."
+            description="The embedding model: granite, openai, command, callable, or none for keywords only."
         ),
     ] = Adapter("granite")
     chat: Annotated[Adapter, Meta(description="The chat model, if any: none, host, openai or command.")] = (
@@ -99,6 +125,8 @@ class Settings(Section, frozen=True):
     retrieval: Retrieval = Retrieval()
     injection: Injection = Injection()
     learning: Learning = Learning()
+    knowledge: Knowledge = Knowledge()
+    sync: Sync = Sync()
     ui: Ui = Ui()
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"],

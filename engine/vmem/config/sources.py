@@ -14,6 +14,7 @@ from vmem.text.cleaning import decode
 
 PROJECT_FILE = ".vmem.jsonc"
 MAX_FILE_BYTES = 100_000
+_DATABASE_URL = "VMEM_DATABASE_URL"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +57,15 @@ def find_project_file(folder: Path) -> Path | None:
 
 def from_environment(environment: Mapping[str, str]) -> list[Value]:
     given = ((key, environment.get(key.variable)) for key in KEYS.values())
-    return [value for key, text in given if text for value in _from_text(key.name, text, key.variable)]
+    values = [value for key, text in given if text for value in _from_text(key.name, text, key.variable)]
+    if url := environment.get(_DATABASE_URL):
+        chosen = {"backend.name": "pgvector", "backend.options.url": url}
+        return [*(Value(key, value, _DATABASE_URL) for key, value in chosen.items()), *values]
+    return values
 
 
 def mistyped_variables(environment: Iterable[str]) -> Iterator[str]:
-    known = [key.variable for key in KEYS.values()]
+    known = [_DATABASE_URL, *(key.variable for key in KEYS.values())]
     for name in environment:
         if name.startswith("VMEM_") and name not in known:
             for nearest in difflib.get_close_matches(name, known, n=1, cutoff=0.85):

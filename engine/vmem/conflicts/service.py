@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import builtins
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from vmem.conflicts.pairs import PAIR_KINDS
@@ -51,6 +52,16 @@ class Conflicts:
     def get(self, conflict_id: str) -> Conflict:
         with self._backend.snapshot():
             return self._shown(self._open(conflict_id))
+
+    def involving(self, memory_ids: Sequence[str]) -> dict[str, builtins.list[Conflict]]:
+        """The open conflicts of each of these that has any."""
+        found = defaultdict(builtins.list)
+        with self._backend.snapshot():
+            for dispute in self._backend.disputes.open(DisputeQuery(involving=tuple(memory_ids))):
+                shown = self._shown(dispute)
+                for party in dispute.parties:
+                    found[party.memory_id].append(shown)
+        return dict(found)
 
     def with_rivals(
         self, memories: Sequence[Memory], scope_ids: tuple[str, ...] | None

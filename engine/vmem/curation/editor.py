@@ -59,7 +59,7 @@ class Editor:
             raise InvalidInputError(f"The text of {memory.short_id} does not contain that. Read it again.")
         if occurrences > 1 and not everywhere:
             raise InvalidInputError(
-                f"That occurs {occurrences} times in {memory.short_id}. Give more of the text, or replace all."
+                f"That occurs {occurrences} times in {memory.short_id}. Give more text, or replace all."
             )
         return self.edit(memory.id, Edit(text=memory.text.replace(old, new)), base=memory.version)
 

@@ -17,7 +17,8 @@ def learning_checks(settings: Settings, learner: Learner, chat: BudgetedChat) ->
         yield Check("Capture", "green", detail)
     if settings.chat.name != "none" or chat.usage().calls_today:
         usage = chat.usage()
-        spent = f"{usage.tokens_today:,} of {usage.daily_tokens:,} tokens today, in {counted(usage.calls_today, 'call')}."
+        calls = counted(usage.calls_today, "call")
+        spent = f"{usage.tokens_today:,} of {usage.daily_tokens:,} tokens today, in {calls}."
         yield Check("Chat", "green", f"{spent} {_last_success(usage.last_success)}")
 
 

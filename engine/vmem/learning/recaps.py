@@ -78,7 +78,7 @@ class Recaps:
         name: str = "",
         given: Outline | None = None,
     ) -> Recap:
-        """Fix where a session stands: the one named, else the scope's latest. `given` adds to what was found."""
+        """Fix where a session stands: the one named, else the scope's latest. `given` adds to that."""
         summary = self.summary_of(session) if session else self._latest(self._scopes.find(scope).id, None)
         found, extra = summary.outline if summary else Outline(), given or Outline()
         outline = Outline(

@@ -53,7 +53,7 @@ class Proposal:
     files: tuple[str, ...] = ()
     origin: str = ""
     key: str = ""
-    """What makes it this proposal and no other, where its evidence does not: once answered, it is not made again."""
+    """What identifies it, where its evidence does not. Once answered, it is not made again."""
     demote: bool = False
     """Its target should rank lower while it waits."""
 

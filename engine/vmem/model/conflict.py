@@ -13,7 +13,7 @@ Choice = Literal["left", "right", "both"]
 
 @dataclass(frozen=True, slots=True)
 class Party:
-    """A memory that a conflict involves. With a digest, the conflict lasts only while it is live and says that."""
+    """A memory in a conflict. With a digest, the conflict lasts only while it is live and says that."""
 
     memory_id: str
     content_digest: str | None = None

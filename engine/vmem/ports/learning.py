@@ -36,4 +36,4 @@ class Checkout(Protocol):
 
 class Invalidator(Protocol):
     def examine(self, memory: Memory, checkout: Checkout | None) -> Proposal | None:
-        """Whether this memory should be forgotten or updated. `checkout` is None if none is on this machine."""
+        """Whether this memory should be forgotten or updated. `checkout` is None if none is here."""

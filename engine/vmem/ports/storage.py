@@ -128,7 +128,7 @@ class MemoryTable(Protocol):
     def unexamined(
         self, limit: int, among: Collection[str] | None = None, corpus: Corpus = "memories"
     ) -> list[Memory]:
-        """Live memories whose content, scope or state is new since they were compared with their neighbours."""
+        """Live memories whose content, scope or state is new since they met their neighbours."""
 
     def mark_examined(self, memories: Sequence[Memory]) -> None:
         """Unless their content has changed again."""
@@ -165,7 +165,7 @@ class DisputeTable(Protocol):
         """Open or not."""
 
     def open(self, query: DisputeQuery, offset: int = 0, limit: int | None = None) -> list[Dispute]:
-        """Those whose parties stand and can be recalled together, and that no entry of the same id has decided."""
+        """Those whose parties stand and can be recalled together, unless an entry of that id decided it."""
 
     def count_open(self, query: DisputeQuery) -> int: ...
 
@@ -209,7 +209,7 @@ class VectorIndex(Protocol):
     def neighbours(
         self, model: str, memory_ids: Sequence[str], selection: Selection, limit: int, floor: float
     ) -> dict[str, dict[str, float]]:
-        """For each of these that has vectors, the nearest other memories with a cosine of at least `floor`."""
+        """For each of these that has vectors, the nearest others with a cosine of at least `floor`."""
 
 
 class ReceiptTable(Protocol):

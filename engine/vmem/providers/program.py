@@ -1,4 +1,4 @@
-"""Running a program that stands for a model: bytes go to its standard input, and what it prints comes back."""
+"""Running a program that stands for a model: bytes go to its standard input, and its output comes back."""
 
 import os
 import shutil

@@ -12,7 +12,7 @@ _LONGEST_CHAIN = 20
 
 
 class GitCheckout:
-    """Only the main branch counts: a file that another branch lacks, or an uncommitted change, is no deletion."""
+    """Only the main branch counts: a file missing from another branch, or uncommitted, is no deletion."""
 
     def __init__(self, root: Path) -> None:
         self._root = root

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from vmem.text.scripts import CJK, count_tokens
 
@@ -19,7 +20,7 @@ _WRAPPED_LINE_TOKENS = 12
 def unwrapped(text: str) -> str:
     """With a space for each line end inside a paragraph, so that every character keeps its place."""
     lines = text.split("\n")
-    ends = (" " if _runs_on(line, after) else "\n" for line, after in zip(lines, lines[1:], strict=False))
+    ends = (" " if _runs_on(line, after) else "\n" for line, after in pairwise(lines))
     return "".join(line + end for line, end in zip(lines, ends, strict=False)) + lines[-1]
 
 

@@ -7,92 +7,120 @@ from datetime import datetime, timedelta
 
 from textual.content import Content
 
-from vmem.model.action import counted
 from vmem.model.clock import now
 from vmem.model.injection import Usage
 from vmem.model.memory import Memory, Version
-from vmem.presentation.words import age, local_time, sparkline
+from vmem.presentation.words import local_time, sparkline
 from vmem_tui.dialogs.history import steps
+from vmem_tui.language import phrase, tr, trn
+from vmem_tui.language.engine_words import age, translated
 from vmem_tui.screens.memories.view import Entry
-from vmem_tui.widgets.reader import BLANK, Block, Fact
-from vmem_tui.widgets.text import heading, line, muted, plain, spread
+from vmem_tui.widgets.conflict import kind_of
+from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
+from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
 
-LEGEND = (
-    Fact("★", plain("Pinned"), "$warning"),
-    Fact("↓", plain("Marked unhelpful"), "$error"),
-    Fact("•", plain("New since your last visit"), "$success"),
-    Fact("◆", plain("Written by an agent"), "$accent"),
+_MARKS = (
+    ("!", "bold $error", phrase("In dispute: see Conflicts")),
+    ("★", "$warning", phrase("Pinned")),
+    ("↓", "$error", phrase("Demoted: marked unhelpful, or its file is gone")),
+    ("•", "$success", phrase("New since your last visit")),
+    ("◆", "$accent", phrase("Written by an agent")),
 )
-_PINNED, _UNHELPFUL, _NEW, _BY_AGENT = (Content.assemble((f.label, f.label_style)) for f in LEGEND)
+_DISPUTED, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS)
 _DAYS_OF_USE = 14
 _STEPS_SHOWN = 5
+_DISPUTES_SHOWN = 3
 _HIGHLIGHTED_LENGTH = 5000
 _ROOM_FOR_A_TOPIC = 70
+
+
+def legend() -> list[Fact]:
+    return [Fact(mark, plain(tr(meaning)), style) for mark, style, meaning in _MARKS]
 
 
 def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bool) -> Content:
     memory = entry.memory
     is_new = last_visit is not None and memory.created_at > last_visit
-    mark = _PINNED if memory.pinned else _UNHELPFUL if memory.unhelpful else _NEW if is_new else " "
+    marks = (
+        (entry.disputes, _DISPUTED),
+        (memory.pinned, _PINNED),
+        (memory.demoted, _DEMOTED),
+        (is_new, _NEW),
+    )
+    mark = next((mark for holds, mark in marks if holds), Content(" "))
     text = line(f"{memory.title}: {memory.text}" if memory.title else memory.text)
     where = memory.scope if with_scope else memory.topic if width >= _ROOM_FOR_A_TOPIC else ""
     right = Content.assemble(
         line(where, "$muted").truncate(width // 5 + 1, ellipsis=True),
         " " if where else "",
         _BY_AGENT if memory.created_by == "agent" else " ",
-        muted(f"{age(memory.created_at):>4}"),
+        aged(memory.created_at),
     )
     return spread(Content.assemble(mark, " ", _highlighted(text, entry.words)), right, width)
 
 
 def detail(entry: Entry, usage: Usage | None = None, history: Sequence[Version] = ()) -> list[Block]:
     memory = entry.memory
-    blocks: list[Block] = [plain("Matched ", "$warning") + muted(entry.matched)] if entry.matched else []
+    blocks: list[Block] = (
+        [plain(f"{tr('Matched')} ", "$warning") + muted(entry.matched)] if entry.matched else []
+    )
     if memory.title:
         blocks.append(plain(memory.title, "bold"))
-    blocks += [_highlighted(plain(memory.text), entry.words), BLANK, *_facts(memory, usage)]
+    blocks.append(_highlighted(plain(memory.text), entry.words))
+    for conflict in entry.disputes[:_DISPUTES_SHOWN]:
+        other = conflict.sides[conflict.sides[0].memory_id == memory.id]
+        blocks += [
+            BLANK,
+            plain(f"! {tr(kind_of(conflict).headline)}", "$error"),
+            quoted(line(other.text), "$error"),
+        ]
+    blocks += [BLANK, *_facts(memory, usage)]
     if len(history) > 1:
-        blocks += [BLANK, heading("History")]
+        blocks += [BLANK, heading(tr("History"))]
         for step in steps(history)[:_STEPS_SHOWN]:
             blocks += [
                 Content.assemble(muted(f"{age(step.version.revision.at)} · "), step.summary),
                 *step.changes(),
             ]
         if len(history) > _STEPS_SHOWN:
-            blocks.append(muted(f"and {len(history) - _STEPS_SHOWN:,} earlier"))
+            blocks.append(muted(tr("and {count} earlier", count=f"{len(history) - _STEPS_SHOWN:,}")))
     return blocks
 
 
 def _facts(memory: Memory, usage: Usage | None) -> Iterator[Fact]:
     states = {
-        "forgotten": memory.forgotten,
-        "expired": memory.expired,
-        "pinned": memory.pinned,
-        "marked unhelpful": memory.unhelpful,
+        tr("forgotten"): memory.forgotten,
+        tr("expired"): memory.expired,
+        tr("pinned"): memory.pinned,
+        tr("marked unhelpful"): memory.unhelpful,
+        tr("cites a deleted file"): memory.stale,
     }
     if any(states.values()):
-        yield Fact("State", plain(", ".join(state for state, holds in states.items() if holds), "$warning"))
-    author = plain(", by an agent", "$accent") if memory.created_by == "agent" else ""
-    yield Fact("From", Content.assemble(line(memory.origin or "elsewhere"), author))
-    yield Fact("Used", _use(usage) if usage else BLANK)
+        yield Fact(
+            tr("State"), plain(", ".join(state for state, holds in states.items() if holds), "$warning")
+        )
+    author = plain(tr(", by an agent"), "$accent") if memory.created_by == "agent" else ""
+    yield Fact(tr("From"), Content.assemble(line(memory.origin or tr("elsewhere")), author))
+    yield Fact(tr("Used"), _use(usage) if usage else BLANK)
     values = {
-        "Saved": local_time(memory.created_at),
-        "Expires": local_time(memory.expires_at) if memory.expires_at else "",
-        "Kind": f"{memory.kind}, importance {memory.importance}",
-        "Tags": ", ".join(memory.tags),
-        "Files": "\n".join(memory.files),
-        "Metadata": json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else "",
-        "Id": memory.short_id,
+        tr("Saved"): local_time(memory.created_at),
+        tr("Expires"): local_time(memory.expires_at) if memory.expires_at else "",
+        tr("Kind"): tr("{kind}, importance {level}", kind=translated(memory.kind), level=memory.importance),
+        tr("Tags"): ", ".join(memory.tags),
+        tr("Cues"): "\n".join(memory.cues),
+        tr("Files"): "\n".join(memory.files),
+        tr("Metadata"): json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else "",
+        tr("Id"): memory.short_id,
     }
     yield from (Fact(label, plain(value)) for label, value in values.items() if value)
 
 
 def _use(usage: Usage) -> Content:
     if not usage.total:
-        return muted("never")
+        return muted(tr("never"))
     days = [now().date() - timedelta(days=ago) for ago in reversed(range(_DAYS_OF_USE))]
     chart = sparkline([usage.by_day.get(day, 0) for day in days])
-    return Content.assemble(f"{counted(usage.total, 'time')}  ", (chart, "$primary"))
+    return Content.assemble(trn("{count} time", "{count} times", usage.total), "  ", (chart, "$primary"))
 
 
 def _highlighted(text: Content, words: Sequence[str]) -> Content:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from vmem.model.action import counted
 from vmem.model.query import Filters
 from vmem_tui import keys
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import things
 from vmem_tui.screens.memories.view import View
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block
@@ -16,8 +17,8 @@ def hints_for(view: View, *, selecting: bool, tree_hidden: bool) -> Sequence[Hin
     if view.place.state != "live":
         return keys.RESTORE, keys.PURGE, keys.UNDO, keys.BACK, keys.SELECT, keys.SEARCH
     if selecting:
-        return keys.FORGET, keys.MOVE, keys.PIN, (keys.BACK, "deselect"), keys.COPY, keys.SELECT
-    first: Hint = (keys.BACK, "clear") if view.query or view.filters != Filters() else keys.SEARCH
+        return keys.FORGET, keys.MOVE, keys.PIN, (keys.BACK, tr("deselect")), keys.COPY, keys.SELECT
+    first: Hint = (keys.BACK, tr("clear")) if view.query or view.filters != Filters() else keys.SEARCH
     scopes = [keys.SCOPES] if tree_hidden else []
     return (
         *(first, keys.NEW, keys.EDIT, keys.FORGET, *scopes, keys.UNDO, keys.PIN, keys.MOVE),
@@ -28,28 +29,36 @@ def hints_for(view: View, *, selecting: bool, tree_hidden: bool) -> Sequence[Hin
 def when_empty(bench: Workbench, view: View, stored: int) -> list[Block]:
     """`stored` counts the live memories of every scope."""
     place = view.place
-    widen = [bench.hint(keys.WIDEN, f"looks in all scopes ({counted(stored, 'memory')})")]
+    widen = [bench.hint(keys.WIDEN, tr("looks in all scopes ({things})", things=things(stored, "memory")))]
     elsewhere = widen if place.scope and stored > place.count else []
     if view.query or view.filters != Filters():
-        what = "search" if view.query else "filters"
         return [
-            muted("Nothing here matches."),
+            muted(tr("Nothing here matches.")),
             BLANK,
-            bench.hint(keys.BACK, f"clears the {what}"),
+            bench.hint(keys.BACK, tr("clears the search") if view.query else tr("clears the filters")),
             *elsewhere,
         ]
     if place.state != "live":
-        return [muted(f"Nothing is {place.state}."), BLANK, bench.hint(keys.BACK, "goes back")]
+        nothing = tr("Nothing is forgotten.") if place.state == "forgotten" else tr("Nothing has expired.")
+        return [muted(nothing), BLANK, bench.hint(keys.BACK, tr("goes back"))]
+    waiting = bench.pulse.reading.waiting.candidates if bench.pulse.reading else 0
+    review = tr("reviews {things} in the Inbox", things=things(waiting, "candidate"))
     return [
         BLANK,
-        heading(f"No memories in {place.title} yet" if place.scope else "No memories yet"),
+        heading(
+            tr("No memories in {place} yet", place=place.title) if place.scope else tr("No memories yet")
+        ),
         BLANK,
-        bench.hint(keys.NEW, "writes the first one"),
+        bench.hint(keys.NEW, tr("writes the first one")),
+        bench.hint(keys.INBOX_TAB, review)
+        if waiting
+        else bench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
         *elsewhere,
         BLANK,
-        muted("Or, from a shell:"),
-        plain('vmem remember "We use pnpm, not npm"', "$accent"),
+        muted(tr("To connect an agent, from a shell:")),
+        plain("vmem install opencode", "$accent"),
+        plain("vmem install claude-code", "$accent"),
         BLANK,
-        muted("To look around with sample memories:"),
+        muted(tr("To look around with sample memories:")),
         plain("vmem-tui --demo", "$accent"),
     ]

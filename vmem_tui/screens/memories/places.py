@@ -11,6 +11,7 @@ from textual.content import Content
 from vmem.model.scope import GLOBAL, Scope, ScopeSummary
 from vmem_tui import keys
 from vmem_tui.flows.scopes import merge_scope, purge_scope, rename_scope
+from vmem_tui.language import phrase, tr
 from vmem_tui.runtime.keyboard import INDEPENDENT
 from vmem_tui.widgets.text import line, muted, spread
 from vmem_tui.widgets.virtual_list import VirtualList
@@ -37,11 +38,15 @@ class Place:
 
     @property
     def title(self) -> str:
-        return f"{self.scope.name} › {self.topic}" if self.scope and self.topic else self.label
+        return f"{self.scope.name} › {self.topic}" if self.scope and self.topic else self.name
+
+    @property
+    def name(self) -> str:
+        return self.label if self.scope else tr(self.label)
 
 
-EVERY_SCOPE = Place("All scopes")
-FORGOTTEN = Place("Forgotten", state="forgotten")
+EVERY_SCOPE = Place(phrase("All scopes"))
+FORGOTTEN = Place(phrase("Forgotten"), state="forgotten")
 
 
 def home_of(scope: Scope) -> Place:
@@ -55,7 +60,7 @@ class PlaceTree(VirtualList[Place]):
         super().__init__(
             bench.calls, self._draw_place, id="tree", classes=f"pane {INDEPENDENT}", stay_at_top=True
         )
-        self.border_title = "Scopes"
+        self.border_title = tr("Scopes")
         self.live_total = 0
         self._bench = bench
         self._summaries: list[ScopeSummary] = []
@@ -99,9 +104,9 @@ class PlaceTree(VirtualList[Place]):
     def _scope_under_cursor(self, *, global_too: bool) -> Scope | None:
         place = self.current
         if not place or not place.scope or place.topic:
-            self._bench.toast("That key acts on a scope, and the cursor is not on one.", "warning")
+            self._bench.toast(tr("That key acts on a scope, and the cursor is not on one."), "warning")
         elif place.scope.id == GLOBAL and not global_too:
-            self._bench.toast("The global scope cannot be renamed or merged.", "warning")
+            self._bench.toast(tr("The global scope cannot be renamed or merged."), "warning")
         else:
             return place.scope
         return None
@@ -136,7 +141,7 @@ class PlaceTree(VirtualList[Place]):
                 yield from self._topics(summary)
         yield Place(FORGOTTEN.label, state="forgotten", count=sum(each.forgotten for each in summaries))
         if expired or (self.current and self.current.state == "expired"):
-            yield Place("Expired", state="expired", count=expired)
+            yield Place(phrase("Expired"), state="expired", count=expired)
 
     def _topics(self, summary: ScopeSummary) -> Iterator[Place]:
         counts: Counter[str] = Counter()
@@ -161,7 +166,7 @@ class PlaceTree(VirtualList[Place]):
         is_home = reading is not None and place.id == home_of(reading.scope).id
         arrow = " " if not place.has_topics else "▾" if place.id in self._unfolded else "▸"
         indent = "  " * (place.topic.count("/") + 1) if place.topic else ""
-        label = line(place.label, "bold $primary" if is_home else "" if place.scope else "italic")
+        label = line(place.name, "bold $primary" if is_home else "" if place.scope else "italic")
         return spread(Content.assemble(indent, muted(arrow), label), muted(f"{place.count:,}"), width)
 
 

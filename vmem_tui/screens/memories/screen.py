@@ -16,13 +16,14 @@ from vmem_tui import keys
 from vmem_tui.dialogs.editor import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.writing import Writing
+from vmem_tui.language import tr
 from vmem_tui.screens.curating import CuratingScreen
 from vmem_tui.screens.memories import drawing
 from vmem_tui.screens.memories.guidance import hints_for, when_empty
 from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, Place, PlaceTree, home_of
 from vmem_tui.screens.memories.view import ORDERS, Entry, View, filter_choices
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import Block, Reader
+from vmem_tui.widgets.reader import Block, Fact, Reader
 from vmem_tui.widgets.search_box import SearchBox
 from vmem_tui.widgets.text import line
 from vmem_tui.widgets.virtual_list import VirtualList
@@ -32,19 +33,21 @@ from vmem_tui.workbench import Workbench
 class MemoriesScreen(CuratingScreen):
     BINDINGS: ClassVar[list[BindingType]] = keys.MEMORIES.bindings
     KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.TREE)
-    LEGEND = drawing.LEGEND
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.view = View(EVERY_SCOPE)
         self.places = PlaceTree(bench)
-        self.search = SearchBox("Search by word, meaning or id")
+        self.search = SearchBox(tr("Search by word, meaning or id"))
         self.rows = VirtualList[Entry](bench.calls, self._draw_row)
         self.rows.when_empty = lambda: when_empty(bench, self.view, self.places.live_total)
         self.detail = Reader(id="detail", classes="pane")
         self._frame = Vertical(self.search, self.rows, id="list", classes="pane")
         self._detailed: str | None = None
         self._started = False
+
+    def legend(self) -> Sequence[Fact]:
+        return drawing.legend()
 
     def body(self) -> ComposeResult:
         yield Horizontal(self.places, Container(self._frame, self.detail, id="reading"))
@@ -54,7 +57,7 @@ class MemoriesScreen(CuratingScreen):
 
     def hints(self) -> Sequence[Hint]:
         if self.focused is self.search:
-            return (keys.OPEN, "to the results"), (keys.BACK, "clear")
+            return (keys.OPEN, tr("to the results")), (keys.BACK, tr("clear"))
         if self.focused is self.places:
             return keys.OPEN, keys.UNFOLD, keys.RENAME_SCOPE, keys.MERGE_SCOPE, keys.PURGE_SCOPE, keys.BACK
         return hints_for(self.view, selecting=bool(self.rows.selected), tree_hidden=self.has_class("narrow"))
@@ -149,13 +152,13 @@ class MemoriesScreen(CuratingScreen):
 
     def action_sort(self) -> None:
         if self.view.query and self.view.place.state == "live":
-            self.bench.toast("Search results come best first. Clear the search to sort.", "warning")
+            self.bench.toast(tr("Search results come best first. Clear the search to sort."), "warning")
             return
         choices = [
-            Choice(label, partial(self._show, order=order), ticked=order == self.view.order)
+            Choice(tr(label), partial(self._show, order=order), ticked=order == self.view.order)
             for order, label in ORDERS.items()
         ]
-        Menu(self.bench, "Sort", choices).open()
+        Menu(self.bench, tr("Sort"), choices).open()
 
     def action_filter(self) -> None:
         view, entry = self.view, self.rows.current
@@ -164,12 +167,14 @@ class MemoriesScreen(CuratingScreen):
             self._show(filters=filters)
 
         def by_tag(typed: str) -> list[Choice]:
-            return [Choice(f"Tag: {typed}", partial(use, replace(view.filters, tags=(typed,))))]
+            return [Choice(tr("Tag: {tag}", tag=typed), partial(use, replace(view.filters, tags=(typed,))))]
 
         def offer(origins: dict[str, int]) -> None:
             tags = entry.memory.tags if entry else ()
             choices = list(filter_choices(view.filters, self.bench.pulse.last_visit, origins, tags, use))
-            Menu(self.bench, "Filter", choices, prompt="Type a filter, or a tag", from_typed=by_tag).open()
+            Menu(
+                self.bench, tr("Filter"), choices, prompt=tr("Type a filter, or a tag"), from_typed=by_tag
+            ).open()
 
         count_origins = partial(self.bench.engine.catalog.origins, View(view.place).selection)
         self.bench.calls.read((self, "origins"), count_origins, offer, hold_keys=True)
@@ -191,8 +196,8 @@ class MemoriesScreen(CuratingScreen):
     def _label_list(self) -> None:
         rows = self.rows
         notes = [
-            f"↑ {rows.arrived_above:,} new" if rows.arrived_above else "",
-            f"{len(rows.selected):,} selected" if rows.selected else "",
+            tr("↑ {count} new", count=f"{rows.arrived_above:,}") if rows.arrived_above else "",
+            tr("{count} selected", count=f"{len(rows.selected):,}") if rows.selected else "",
             rows.position,
         ]
         self._frame.border_title = line(" · ".join([self.view.place.title, *self.view.qualifiers]))

@@ -9,20 +9,24 @@ from typing import Any
 
 from vmem.engine import Engine
 from vmem.errors import AmbiguousIdError, NotFoundError
+from vmem.model.conflict import Conflict
 from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.memory import KINDS, Memory
 from vmem.model.query import Filters, Hit, Order, Selection
 from vmem_tui.dialogs.menu import Choice
+from vmem_tui.language import phrase, tr
+from vmem_tui.language.engine_words import translated
+from vmem_tui.language.matches import why_matched
 from vmem_tui.screens.memories.places import Place
 from vmem_tui.widgets.sources import Paged, Source, Whole
 
 ORDERS: dict[Order, str] = {
-    "newest": "Newest first",
-    "oldest": "Oldest first",
-    "updated": "Last changed first",
-    "importance": "Pinned and important first",
-    "used": "Most used first",
-    "text": "By text, A to Z",
+    "newest": phrase("Newest first"),
+    "oldest": phrase("Oldest first"),
+    "updated": phrase("Last changed first"),
+    "importance": phrase("Pinned and important first"),
+    "used": phrase("Most used first"),
+    "text": phrase("By text, A to Z"),
 }
 _ID_PREFIX = re.compile(f"[0-9a-fA-F]{{{MIN_PREFIX_LENGTH},32}}")
 _NO_FILTERS = Filters()
@@ -34,6 +38,7 @@ class Entry:
     matched: str = ""
     """Why a search found it."""
     words: tuple[str, ...] = ()
+    disputes: tuple[Conflict, ...] = ()
 
     @property
     def id(self) -> str:
@@ -59,26 +64,27 @@ class View:
     def qualifiers(self) -> list[str]:
         filters = self.filters
         words = [
-            filters.since and "new",
-            filters.pinned and "pinned",
-            filters.never_used and "never used",
-            filters.created_by and f"by {filters.created_by}",
-            *filters.kinds,
+            filters.since and tr("new"),
+            filters.pinned and tr("pinned"),
+            filters.never_used and tr("never used"),
+            filters.created_by
+            and (tr("by an agent") if filters.created_by == "agent" else tr("by a person")),
+            *map(translated, filters.kinds),
             *(f"#{tag}" for tag in filters.tags),
-            filters.origin and f"from {filters.origin}",
-            self.order != "newest" and not self.query and ORDERS[self.order].lower(),
+            filters.origin and tr("from {origin}", origin=filters.origin),
+            self.order != "newest" and not self.query and tr(ORDERS[self.order]).lower(),
         ]
         return [word for word in words if isinstance(word, str) and word]
 
     def source(self, engine: Engine) -> Source[Entry]:
         if self.query and (self.place.state == "live" or _ID_PREFIX.fullmatch(self.query)):
-            return Whole(lambda: self._search(engine))
+            return Whole(lambda: _with_disputes(engine, self._search(engine)))
         catalog, selection, words = engine.catalog, self.selection, (self.query,) if self.query else ()
         return Paged(
             lambda: catalog.count(selection),
-            lambda offset, limit: [
-                Entry(m, "", words) for m in catalog.list(selection, self.order, offset, limit)
-            ],
+            lambda offset, limit: _with_disputes(
+                engine, [Entry(m, "", words) for m in catalog.list(selection, self.order, offset, limit)]
+            ),
             lambda: catalog.ids(selection, self.order),
         )
 
@@ -89,7 +95,7 @@ class View:
             found = [Entry(memory) for memory in engine.catalog.list(self.selection, self.order, 0, 500)]
         if _ID_PREFIX.fullmatch(self.query):
             with suppress(NotFoundError, AmbiguousIdError):
-                named = Entry(engine.catalog.get(self.query), "its id")
+                named = Entry(engine.catalog.get(self.query), tr("its id"))
                 return [named, *(entry for entry in found if entry.id != named.id)]
         return found
 
@@ -109,22 +115,31 @@ def filter_choices(
         return Choice(label, lambda: use(changed), note, is_on)
 
     if filters != _NO_FILTERS:
-        yield Choice("Clear all filters", lambda: use(_NO_FILTERS))
+        yield Choice(tr("Clear all filters"), lambda: use(_NO_FILTERS))
     if last_visit:
-        yield toggle("New since your last visit", "since", last_visit)
-    yield toggle("Never used", "never_used", True)
-    yield toggle("Pinned", "pinned", True)
-    yield toggle("Written by an agent", "created_by", "agent")
-    yield toggle("Written by a person", "created_by", "person")
+        yield toggle(tr("New since your last visit"), "since", last_visit)
+    yield toggle(tr("Never used"), "never_used", True)
+    yield toggle(tr("Pinned"), "pinned", True)
+    yield toggle(tr("Written by an agent"), "created_by", "agent")
+    yield toggle(tr("Written by a person"), "created_by", "person")
     for origin, count in origins.items():
         if origin:
-            yield toggle(f"From {origin}", "origin", origin, f"{count:,}")
+            yield toggle(tr("From {origin}", origin=origin), "origin", origin, f"{count:,}")
     for kind in KINDS:
-        yield toggle(f"Kind: {kind}", "kinds", (kind,))
+        yield toggle(tr("Kind: {kind}", kind=translated(kind)), "kinds", (kind,))
     for tag in dict.fromkeys((*filters.tags, *tags)):
-        yield toggle(f"Tag: {tag}", "tags", (tag,))
+        yield toggle(tr("Tag: {tag}", tag=tag), "tags", (tag,))
 
 
 def _entry(hit: Hit) -> Entry:
-    strength = f"; a {hit.strength} match" if hit.strength else ""
-    return Entry(hit.memory, f"{hit.why}{strength}", hit.why.words)
+    return Entry(hit.memory, why_matched(str(hit.why), hit.strength), hit.why.words)
+
+
+def _with_disputes(engine: Engine, entries: list[Entry]) -> list[Entry]:
+    found = engine.conflicts.involving([entry.id for entry in entries])
+    return [
+        replace(entry, disputes=tuple(each for each in found[entry.id] if each.kind != "same"))
+        if entry.id in found
+        else entry
+        for entry in entries
+    ]

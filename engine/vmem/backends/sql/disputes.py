@@ -19,7 +19,8 @@ _STANDS = (
 _GLOBAL = "(SELECT num FROM scopes WHERE id = 'global')"
 _OPEN = (
     f"{_STANDS.format(side='left', m='l')} AND {_STANDS.format(side='right', m='r')}"
-    f" AND (d.right_digest IS NULL OR abs(l.scope) = abs(r.scope) OR {_GLOBAL} IN (abs(l.scope), abs(r.scope)))"
+    f" AND (d.right_digest IS NULL OR abs(l.scope) = abs(r.scope)"
+    f" OR {_GLOBAL} IN (abs(l.scope), abs(r.scope)))"
     " AND NOT EXISTS (SELECT 1 FROM entries e WHERE e.id = d.id AND e.status = 'decided')"
 )
 

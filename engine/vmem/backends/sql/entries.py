@@ -18,7 +18,8 @@ class SqlEntryTable:
     def put(self, entries: Sequence[Entry]) -> None:
         self.remove([entry.id for entry in entries])
         self._database.execute_many(
-            "INSERT INTO entries (id, type, scope_id, status, priority, updated, details) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO entries (id, type, scope_id, status, priority, updated, details)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
                 (e.id, e.type, e.scope_id, e.status, e.rank, to_millis(e.updated_at), json.encode(e).decode())
                 for e in entries
@@ -35,7 +36,8 @@ class SqlEntryTable:
     def select(self, query: EntryQuery, offset: int = 0, limit: int | None = None) -> list[Entry]:
         condition, values = _where(query)
         rows = self._database.query(
-            f"SELECT details FROM entries WHERE {condition} ORDER BY priority DESC, updated DESC, id LIMIT ? OFFSET ?",
+            f"SELECT details FROM entries WHERE {condition}"
+            " ORDER BY priority DESC, updated DESC, id LIMIT ? OFFSET ?",
             (*values, 2**62 if limit is None else limit, offset),
         )
         return [_entry.decode(details) for (details,) in rows]

@@ -193,7 +193,8 @@ class SqlMemoryTable:
 
     def mark_examined(self, memories: Sequence[Memory]) -> None:
         self._database.execute_many(
-            "DELETE FROM unexamined WHERE memory IN (SELECT num FROM memories WHERE id = ? AND content_digest = ?)",
+            "DELETE FROM unexamined"
+            " WHERE memory IN (SELECT num FROM memories WHERE id = ? AND content_digest = ?)",
             [(memory.id, memory.content_digest) for memory in memories],
         )
 

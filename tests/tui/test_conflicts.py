@@ -1,0 +1,42 @@
+from datetime import timedelta
+
+import pytest
+
+from tests.tui.driver import running, texts
+from vmem.model.clock import as_of, now
+
+OLD, NEW = "The API listens on port 8080", "The API listens on port 9090"
+
+
+@pytest.fixture(autouse=True)
+def disagreement(store):
+    with as_of(now() - timedelta(days=1)):
+        store.remember(OLD)
+    assert store.remember(NEW).conflicts
+
+
+@pytest.mark.parametrize("key, kept", [("<", [NEW]), ("》", [OLD]), ("=", [NEW, OLD])])
+async def test_one_key_decides_and_undo_reopens(store, key, kept):
+    async with running(store) as ui:
+        await ui.sees("Conflicts(1)", f"! {NEW}", f"! {OLD}")
+        await ui.press("3", key)
+        await ui.sees("Kept", "No conflicts")
+        assert texts(store) == kept
+        await ui.press("u")
+        await ui.sees("Conflicts(1)", "These disagree")
+    assert texts(store) == [NEW, OLD]
+
+
+async def test_a_merged_text_takes_the_place_of_both(store):
+    async with running(store) as ui:
+        await ui.press("3", "e", *" now", "ctrl+s")
+        await ui.sees("Merged them into one")
+    assert texts(store) == [f"{NEW} now"]
+
+
+@pytest.mark.parametrize("size, beside", [((60, 20), False), ((80, 24), True)])
+async def test_the_sides_are_stacked_when_narrow(store, size, beside):
+    async with running(store, size) as ui:
+        await ui.press("3")
+        await ui.sees("< Newer", "> Older", NEW, OLD)
+        assert (ui.row_of("< Newer") == ui.row_of("> Older")) == beside

@@ -1,0 +1,94 @@
+import threading
+
+from tests.support.transcripts import write_claude_transcript
+from tests.tui.driver import propose, running, save, texts
+
+UTC = "Always store timestamps in UTC."
+EMAIL = "Never log customers' email addresses."
+DOCS = "以后新增接口都要先写 OpenAPI 文档。"
+
+
+async def test_one_key_approves_and_the_next_candidate_takes_the_cursor(store, agent):
+    first, second, third = propose(store, UTC, EMAIL, DOCS)
+    async with running(store, (60, 20)) as ui:
+        await ui.sees("Inbox(3)")
+        await ui.press("2")
+        await ui.sees("Approving saves it", "Evidence", "You")
+        await ui.press("a", "r")
+        await ui.sees("Inbox(1)", "Rejected")
+        assert (texts(store), store.inbox.list()) == ([first.text], [third])
+        await ui.press("u")
+        await ui.sees("Inbox(2)")
+        assert ui.screen.rows.current.id == second.id
+    assert first.text in agent.context(first.text).text
+
+
+async def test_a_bulk_answer_is_undone_whole(store):
+    propose(store, UTC, EMAIL, DOCS)
+    async with running(store) as ui:
+        await ui.press("2", "*", "a")
+        await ui.sees("Approved 3 candidates", "Nothing to review")
+        await ui.press("u")
+        await ui.sees("Inbox(3)")
+    assert texts(store) == []
+
+
+async def test_edit_and_approve_comes_back_when_the_text_is_refused(store):
+    propose(store, UTC)
+    async with running(store) as ui:
+        await ui.press("2", "e", *["backspace"] * len(UTC), "ctrl+s")
+        await ui.sees("The text is empty")
+        await ui.press(*"UTC only", "ctrl+s")
+        await ui.sees("Approved with your wording")
+    assert texts(store) == ["UTC only"]
+
+
+async def test_a_candidate_is_merged_into_its_nearest_memory(store):
+    save(store, "Timestamps have a column type of their own.", "Deploys are on Tuesday.")
+    propose(store, UTC)
+    async with running(store) as ui:
+        await ui.press("2")
+        await ui.sees("Nearest memories", "column type")
+        await ui.press("M", "enter", "ctrl+s")
+        await ui.sees("Merged into", "Nothing to review")
+    assert f"Timestamps have a column type of their own.\n{UTC}" in texts(store)
+
+
+async def test_rescoping_filtering_and_purging(store):
+    propose(store, UTC)
+    async with running(store) as ui:
+        await ui.press("2", "m", *"mobile", "enter")
+        await ui.sees("Moved 1 candidate to mobile", "w shows 1 in other scopes")
+        await ui.press("w", "f", "j", "j", "enter")
+        await ui.sees("Keeps coming up", "Nothing here matches")
+        await ui.press("escape", "D", "y")
+        await ui.sees("Purged 1 candidate")
+    assert store.inbox.count() == 0
+
+
+def past_sessions(tmp_path, *sayings):
+    for number, said in enumerate(sayings):
+        path = tmp_path / "home" / ".claude" / "projects" / "shop" / f"s{number}.jsonl"
+        write_claude_transcript(path, [("user", said), ("assistant", "Noted.")], f"s{number}")
+
+
+async def test_the_empty_screen_offers_past_sessions(store, tmp_path):
+    past_sessions(tmp_path, UTC, EMAIL)
+    async with running(store) as ui:
+        await ui.sees("B reads this project's past sessions")
+        await ui.press("B")
+        await ui.sees("Read 2 sessions", "Inbox(2)", "2 reviews 2 candidates")
+
+
+async def test_a_long_job_shows_progress_leaves_the_keys_free_and_is_cancelled(store, tmp_path, monkeypatch):
+    past_sessions(tmp_path, UTC, EMAIL, DOCS)
+    go_on, capture = threading.Event(), store.learner._capture_file
+    monkeypatch.setattr(store.learner, "_capture_file", lambda *a, **k: go_on.wait(20) and capture(*a, **k))
+    async with running(store, (60, 20)) as ui:
+        await ui.press("B", "3")
+        await ui.sees("Reading past sessions", "0 of 3", "ctrl+x cancel", "No conflicts")
+        await ui.press("B")
+        await ui.sees("One job at a time")
+        await ui.press("ctrl+x")
+        go_on.set()
+        await ui.sees("Stopped", "Inbox(1)")

@@ -1,0 +1,1 @@
+"""The Inbox tab: what vmem proposes, with its evidence."""

@@ -1,0 +1,156 @@
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from vmem.model.candidate import Candidate, Source
+from vmem.model.memory import Changed
+from vmem.text.display import one_line
+from vmem_tui import keys
+from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.flows import candidates
+from vmem_tui.flows.changes import copy
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import summary, things, translated
+from vmem_tui.screens.inbox import drawing
+from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
+from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.reader import BLANK, Block, Fact
+from vmem_tui.widgets.sources import Whole
+from vmem_tui.widgets.text import heading, muted, plain
+
+
+class InboxScreen(ReviewScreen[Candidate]):
+    BINDINGS: ClassVar[list[BindingType]] = keys.INBOX.bindings
+    KEY_GROUPS = (keys.INBOX,)
+
+    _only: Source | None = None
+    _archived = False
+
+    def legend(self) -> Sequence[Fact]:
+        return drawing.legend()
+
+    def source(self, scope_ids: ScopeIds) -> Whole[Candidate]:
+        engine, only, archived = self.bench.engine, self._only, self._archived
+        return Whole(lambda: engine.inbox.list(scope_ids, source=only, archived=archived))
+
+    def draw_row(self, row: Candidate, width: int) -> Content:
+        reading = self.bench.pulse.reading
+        elsewhere = self.all_scopes or reading is None or row.scope_id != reading.scope.id
+        return drawing.row(row, width, with_scope=elsewhere)
+
+    def at_a_glance(self, row: Candidate) -> Sequence[Block]:
+        return drawing.detail(row)
+
+    def looked_up(self, row: Candidate) -> Sequence[Block]:
+        engine = self.bench.engine
+        targets = [memory for memory in engine.catalog.existing(row.targets).values() if not memory.forgotten]
+        return drawing.detail(row, targets, engine.inbox.nearest(row) if row.effect == "add" else ())
+
+    def list_title(self) -> str:
+        filters = (self._only and tr(drawing.SOURCES[self._only]), self._archived and tr("Archived"))
+        return " · ".join([self.where, *(words for words in filters if isinstance(words, str))])
+
+    def detail_title(self, row: Candidate) -> str:
+        return tr(drawing.SOURCES.get(row.source, row.source))
+
+    def when_empty(self) -> Sequence[Block]:
+        bench, reading = self.bench, self.bench.pulse.reading
+        if self._only or self._archived:
+            return [
+                muted(tr("Nothing here matches.")),
+                BLANK,
+                bench.hint(keys.BACK, tr("clears the filters")),
+            ]
+        elsewhere = reading.waiting_anywhere.candidates if reading and not self.all_scopes else 0
+        widen = tr("shows {count} in other scopes", count=f"{elsewhere:,}")
+        return [
+            BLANK,
+            heading(tr("Nothing to review")),
+            plain(tr("What vmem finds worth keeping in your sessions waits here until you approve it.")),
+            BLANK,
+            bench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
+            *([bench.hint(keys.WIDEN, widen)] if elsewhere else []),
+        ]
+
+    def hints(self) -> Sequence[Hint]:
+        if not self.rows.total:
+            return keys.BACKFILL, keys.UNDO, keys.FILTER, self.widen_hint
+        if self.rows.selected:
+            return keys.APPROVE, keys.REJECT, keys.RESCOPE, (keys.BACK, tr("deselect")), keys.MERGE_INTO
+        return (
+            *(keys.APPROVE, keys.REJECT, keys.EDIT_AND_APPROVE, keys.UNDO, keys.RESCOPE, keys.MERGE_INTO),
+            *(keys.SELECT, keys.FILTER, self.widen_hint),
+        )
+
+    def action_approve(self) -> None:
+        self._answer(self.bench.engine.inbox.approve)
+
+    def action_reject(self) -> None:
+        self._answer(self.bench.engine.inbox.reject)
+
+    def action_edit_and_approve(self) -> None:
+        if candidate := self.one():
+            candidates.edit_and_approve(self.bench, candidate)
+
+    def action_merge_into(self) -> None:
+        if ids := self.targets():
+            candidates.merge_into(self.bench, ids)
+
+    def action_rescope(self) -> None:
+        if ids := self.targets():
+            candidates.rescope(self.bench, ids)
+
+    def action_purge_candidate(self) -> None:
+        if ids := self.targets():
+            candidates.purge(self.bench, ids)
+
+    def action_copy(self) -> None:
+        inbox = self.bench.engine.inbox
+        if ids := self.targets():
+            copy(
+                self.bench,
+                lambda: "\n\n".join(inbox.get(id_).text for id_ in ids),
+                things(len(ids), "candidate"),
+            )
+
+    def action_filter(self) -> None:
+        only, archived = self._only, self._archived
+        choices = [
+            Choice(tr("From any source"), partial(self._filter, None, archived), ticked=only is None),
+            *(
+                Choice(tr(label), partial(self._filter, source, archived), source, source == only)
+                for source, label in drawing.SOURCES.items()
+            ),
+            Choice(
+                tr("Archived"), partial(self._filter, only, not archived), tr("left for 30 days"), archived
+            ),
+            Choice(tr("All scopes"), self.action_widen, self.bench.key(keys.WIDEN), self.all_scopes),
+        ]
+        Menu(self.bench, tr("Filter"), choices).open()
+
+    def action_back(self) -> None:
+        if self.focused is self.rows and not self.rows.selected and (self._only or self._archived):
+            self._filter(None, False)
+        super().action_back()
+
+    def _filter(self, only: Source | None, archived: bool) -> None:
+        self._only, self._archived = only, archived
+        self.start_over()
+
+    def _answer(self, answer: Callable[[list[str]], Changed]) -> None:
+        candidate, ids = self.rows.current, self.targets()
+
+        def describe(changed: Changed) -> str:
+            assert changed.action
+            if candidate is None or ids != [candidate.id]:
+                return self.bench.undoable(summary(changed.action))
+            verb = translated(changed.action.verb)
+            if candidate.effect == "forget" and changed.action.verb == "approved":
+                verb = translated("forgot")
+            return self.bench.undoable(f"{verb} “{one_line(candidate.text, 24)}”")
+
+        if ids:
+            self.answer(ids, partial(answer, ids), describe)

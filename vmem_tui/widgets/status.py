@@ -1,0 +1,67 @@
+"""The line above the footer. It is there only while there is something to wait for."""
+
+import time
+
+from textual.content import Content
+
+from vmem.model.progress import Progress
+from vmem.presentation.words import byte_size
+from vmem_tui import keys
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import translated
+from vmem_tui.widgets.bars import Bar, Piece
+from vmem_tui.widgets.text import line, muted
+
+_TICK_SECONDS = 0.15
+# Upkeep and writes are mostly over in a moment, and a line that flashed by would only jolt the panes.
+_QUIET_SECONDS = 0.7
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_GAUGE_WIDTHS = range(8, 31)
+
+
+class Status(Bar):
+    _idle_at = 0.0
+
+    def on_mount(self) -> None:
+        self._idle_at = time.monotonic()
+        self.set_interval(_TICK_SECONDS, self.catch_up)
+
+    def catch_up(self) -> None:
+        bench, moment = self._bench, time.monotonic()
+        if not (bench.pulse.progress or bench.calls.writing):
+            self._idle_at = moment
+        self.display = bool(
+            bench.jobs.current or bench.pulse.failure or moment - self._idle_at > _QUIET_SECONDS
+        )
+        self.set_class(bool(bench.pulse.failure), "failing")
+        if self.display:
+            self.refresh()
+
+    def pieces(self) -> list[Piece]:
+        bench = self._bench
+        if bench.pulse.failure:
+            trouble = line(f" ✗ {tr('The store cannot be reached. Trying again…')}", "bold $error")
+            return self._spread([(trouble, None)], [(bench.hint(keys.HEALTH_TAB) + " ", keys.HEALTH_TAB)])
+        if job := bench.jobs.current:
+            cancel = muted(tr("stopping…")) if job.should_stop() else bench.hint(keys.CANCEL)
+            right = Content.assemble(" ", cancel, " ")
+            left = _progress(job.progress, self.size.width - right.cell_length)
+            return self._spread([(left, None)], [(right, keys.CANCEL)])
+        progress = Progress(tr("Saving…")) if bench.calls.writing else bench.pulse.progress
+        return [(_progress(progress, self.size.width - 1), None)] if progress else []
+
+
+def _progress(progress: Progress, width: int) -> Content:
+    spinner = _SPINNER[int(time.monotonic() / _TICK_SECONDS) % len(_SPINNER)]
+    show = byte_size if progress.unit == "bytes" else "{:,}".format
+    figures = show(progress.done) if progress.done else ""
+    if progress.total:
+        figures = tr("{done} of {total}", done=show(progress.done), total=show(progress.total))
+    label = Content.assemble((f" {spinner} ", "$primary"), line(translated(progress.label)))
+    amount = muted(f"  {figures}")
+    label = label.truncate(max(width - amount.cell_length, 4), ellipsis=True)
+    room = min(width - label.cell_length - amount.cell_length - 2, _GAUGE_WIDTHS[-1])
+    if not progress.total or room not in _GAUGE_WIDTHS:
+        return label + amount
+    full = min(room, room * progress.done // progress.total)
+    return Content.assemble(label, "  ", ("━" * full, "$primary"), ("━" * (room - full), "$frame"), amount)
