@@ -1,15 +1,20 @@
 """The public face: opening a store, and shortcuts for the commonest calls. It holds no logic."""
 
 import logging
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from vmem.config.adapters import build_adapter
+from vmem.config.adapters import build_adapter, load_adapter
 from vmem.config.layers import load_config, load_layers
 from vmem.config.paths import Paths
-from vmem.errors import ConfigError, VmemError
+from vmem.config.settings import Settings
+from vmem.errors import ConfigError, NotFoundError, VmemError
 from vmem.health.doctor import failed, problem_checks
 from vmem.health.logs import start_logging
 from vmem.health.problems import Problems
@@ -17,13 +22,14 @@ from vmem.health.stats import gather_stats
 from vmem.model.health import Check, Stats
 from vmem.model.injection import Block
 from vmem.model.memory import Draft, Kind, Saved
+from vmem.model.plan import Plan
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.revision import Caller
 from vmem.ports.providers import ChatProvider, EmbeddingProvider
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import Embeddings
-from vmem.services import Services
+from vmem.services import Services, author_of
 
 log = logging.getLogger(__name__)
 _A_SCRIPT = Caller()
@@ -57,11 +63,19 @@ class Engine(Services):
             log.warning("%s", warning)
         if embedder is None and settings.embedder.name != "none":
             embedder = build_adapter("embedder", settings.embedder)
-        backend: VectorBackend = build_adapter("backend", settings.backend, data_folder=config.paths.data)
+        backend: VectorBackend = build_adapter(
+            "backend", settings.backend, data_folder=config.paths.data, person=author_of(settings)
+        )
         try:
             problems = Problems(config.paths)
-            embeddings = Embeddings(embedder, backend, problems, download=download, on_progress=on_progress)
-            return cls(config, caller, backend, embeddings)
+            default = partial(build_adapter, "embedder", Settings().embedder)
+            embeddings = Embeddings(
+                embedder, default, backend, problems, download=download, on_progress=on_progress
+            )
+            engine = cls(config, caller, backend, embeddings)
+            with suppress(VmemError):  # The upkeep tries again, and reports what stops it.
+                engine.outbox.deliver()
+            return engine
         except BaseException:
             backend.close()
             raise
@@ -104,8 +118,9 @@ class Engine(Services):
     def recall(
         self, query: str, scope: str | None = None, *, limit: int = 10, filters: Filters = _NO_FILTERS
     ) -> list[Hit]:
-        """Search the scope and `global`, best first."""
-        return self.searcher.recall(query, Selection(self.scopes.visible(scope), filters), limit)
+        """Search the memories and documents of the scope and `global`, best first."""
+        selection = Selection(self.scopes.visible(scope), filters, corpus="both")
+        return self.searcher.recall(query, selection, limit)
 
     def context(self, prompt: str, scope: str | None = None, *, session: str | None = None) -> Block:
         """The notes to give an agent for this prompt. It leaves a receipt."""
@@ -139,3 +154,36 @@ def diagnose(
         return [failed(name, error), *problem_checks(Problems(Paths.locate(home)))]
     with engine:
         return engine.doctor.checks()
+
+
+def compare_files(first: str, second: str, scope: str | None, on_progress: OnProgress) -> Plan:
+    """What importing `second` would do to a store that holds only `first`."""
+    with (
+        tempfile.TemporaryDirectory(prefix="vmem-diff-") as home,
+        Engine.open(home, overrides=["backend=sqlite", "embedder=none", "sync.merger=lww"]) as engine,
+    ):
+        before = engine.exchange.plan(first, scope, on_progress=on_progress)
+        engine.exchange.apply(before, on_progress=on_progress)
+        plan = engine.exchange.plan(second, scope, on_progress=on_progress)
+        return replace(plan, skipped=before.skipped + plan.skipped)
+
+
+def backups(overrides: Sequence[str] = ()) -> list[Path]:
+    """Newest first. The store need not open."""
+    config = load_config(overrides=overrides)
+    backend = load_adapter("backend", config.settings.backend.name)
+    if not hasattr(backend, "backups"):
+        raise ConfigError(
+            "vmem keeps backups of a SQLite store only. Use the database's own, or `vmem export`."
+        )
+    return list(backend.backups(config.paths.data))
+
+
+def restore_backup(name: str | None, overrides: Sequence[str] = ()) -> tuple[Path, Path | None]:
+    """The one named, or the newest. Returns it, and where the store that it replaced is kept."""
+    config = load_config(overrides=overrides)
+    if not (found := [path for path in backups(overrides) if name in (None, path.name, str(path))]):
+        raise NotFoundError("There is no such backup. `vmem backup list` shows them.")
+    return found[0], load_adapter("backend", config.settings.backend.name).restore(
+        config.paths.data, found[0]
+    )

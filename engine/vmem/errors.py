@@ -41,6 +41,10 @@ class StoreBusyError(StoreError):
     """Another process holds the write lock. The store itself is sound."""
 
 
+class StoreUnreachableError(StoreError):
+    """The database server is down or out of reach. Waiting may cure it."""
+
+
 class ProviderError(VmemError):
     """A model is missing, unreachable or answering wrongly."""
 

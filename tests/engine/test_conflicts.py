@@ -47,7 +47,7 @@ def test_a_session_that_has_one_side_hears_of_the_other(engine):
 )
 def test_each_resolution_sticks_and_can_be_undone(engine, conflict, choice, left):
     engine.conflicts.resolve([conflict.short_id], **choice)
-    engine.maintenance.run(rebuild=True)
+    engine.maintenance.rebuild()
     assert (live_texts(engine), engine.conflicts.count()) == (left, 0)
     assert "pinned" in [hit.tier for hit in engine.context("x").hits]
     engine.actions.undo()

@@ -191,6 +191,6 @@ def test_state_kept_up_step_by_step_equals_state_rebuilt_from_revisions(engine):
             refused += 1
         if step % 20 == 19:
             before = state(engine)
-            engine.maintenance.run(rebuild=True)
+            engine.maintenance.rebuild()
             assert state(engine) == before
     assert refused < 100

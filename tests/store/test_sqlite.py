@@ -76,7 +76,7 @@ def test_an_older_schema_is_backed_up_and_taken_through_every_later_migration(
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, *steps])
     with Engine.open() as engine:
         assert texts(engine.recall("fox")) == ["red fox"]
-    [backup] = schema.backup_folder(database).glob("schema-*.db")
+    [backup] = database.with_name("backups").glob("schema-*.db")
     assert (pragma(backup, "user_version"), pragma(database, "user_version")) == ((version,), (version + 2,))
 
 

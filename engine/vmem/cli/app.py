@@ -9,17 +9,21 @@ from importlib.metadata import version
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from vmem.cli import (
+    backups,
     changing,
     configuring,
     finding,
     health,
     history,
     hosting,
+    knowledge,
     learning,
+    models,
     pausing,
     reviewing,
     saving,
     scopes,
+    syncing,
 )
 from vmem.cli.output import StderrLog, warn
 from vmem.errors import VmemError
@@ -42,12 +46,17 @@ COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
         *(reviewing.inbox, reviewing.conflicts, learning.capture, learning.backfill, learning.summarize),
         *(learning.sessions, learning.snapshot, learning.timeline),
     ),
+    "Documents": (knowledge.kb, knowledge.collection),
+    "Many machines": (syncing.export, syncing.diff, syncing.import_, syncing.sync),
     "Control": (
         pausing.pause,
         pausing.resume,
         health.doctor,
         health.stats,
         health.maintain,
+        backups.backup,
+        models.reembed,
+        models.calibrate,
         configuring.config,
     ),
     "Connect an agent": hosting.COMMANDS,

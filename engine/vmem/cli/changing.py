@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from vmem.cli.finding import memory_line
-from vmem.cli.options import COMMON, Common, Id, Ids, Text, read_metadata, read_text
+from vmem.cli.options import COMMON, Common, Id, Ids, Text, read_pairs, read_text
 from vmem.cli.output import confirm
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, StaleEditError, StoreError, VmemError
@@ -29,6 +29,7 @@ def edit(
     importance: int | None = None,
     ttl: str | None = None,
     files: Annotated[tuple[str, ...] | None, Parameter(name="--file")] = None,
+    cue: tuple[str, ...] | None = None,
     base: str | None = None,
     common: Common = COMMON,
 ) -> None:
@@ -47,6 +48,7 @@ def edit(
         importance: From 1 to 5.
         ttl: Expire this long from now, or never.
         files: Replaces the cited files. Repeat it for several.
+        cue: Replaces the phrases that say when it applies. Repeat it for several.
         base: The version that you read. If the memory has changed since, the edit is refused.
     """
     change = Edit(
@@ -55,10 +57,11 @@ def edit(
         kind,
         topic,
         tag,
-        None if meta is None else read_metadata([pair for pair in meta if pair]),
+        None if meta is None else read_pairs([pair for pair in meta if pair]),
         importance,
         None if ttl is None else "never" if ttl == "never" else parse_duration(ttl),
         files,
+        cue,
     )
     with common.engine() as engine:
         memory = engine.catalog.get(*common.full_ids(engine, [memory_id]))

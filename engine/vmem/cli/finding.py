@@ -177,6 +177,7 @@ def _details(memory: Memory, uses: int) -> str:
         "importance": memory.importance,
         "tags": ", ".join(memory.tags),
         "files": ", ".join(memory.files),
+        "cues": "; ".join(memory.cues),
         "metadata": ", ".join(f"{key}={value}" for key, value in memory.metadata.items()),
         "state": ", ".join(flag for flag in flags if getattr(memory, flag)),
         "saved": f"{local_time(memory.created_at)} by {memory.created_by} through {memory.origin}",

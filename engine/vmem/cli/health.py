@@ -10,8 +10,15 @@ from vmem.presentation.words import byte_size, sparkline
 from vmem.text.display import visible
 
 
-def doctor(*, common: Common = COMMON) -> int:
-    """Check the config, the database and the model, and say how to mend what is wrong."""
+def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
+    """Check the config, the database and the model, and say how to mend what is wrong.
+
+    Args:
+        rebuild: First derive the current state and the indexes afresh from the revisions.
+    """
+    if rebuild:
+        with common.engine() as engine, showing_progress() as on_progress:
+            engine.maintenance.rebuild(on_progress)
     checks = diagnose(overrides=common.override)
     if common.json:
         print(to_json(checks))
@@ -29,14 +36,10 @@ def stats(*, common: Common = COMMON) -> None:
     common.report(figures, _stats_lines(figures))
 
 
-def maintain(*, rebuild: bool = False, common: Common = COMMON) -> int:
-    """Do the background work now: fetch the model, read queued sessions, fill in vectors, and reflect.
-
-    Args:
-        rebuild: Also derive the current state and the keyword index afresh from the revisions.
-    """
+def maintain(*, common: Common = COMMON) -> int:
+    """Do the background work now: fetch the model, read queued sessions, fill in vectors, sync, back up."""
     with common.engine() as engine, showing_progress() as on_progress:
-        done = engine.maintenance.run(on_progress, rebuild=rebuild)
+        done = engine.maintenance.run(on_progress)
         wants_model = bool(engine.embeddings.model)
     lines = [f"Embedded {counted(done.embedded, 'memory')}."] if done.embedded else []
     if done.without_vectors:

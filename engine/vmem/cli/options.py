@@ -113,8 +113,8 @@ def read_text(argument: str) -> str:
     return decode(data, "Standard input")
 
 
-def read_metadata(pairs: Sequence[str]) -> dict[str, str]:
+def read_pairs(pairs: Sequence[str], option: str = "--meta") -> dict[str, str]:
     for pair in pairs:
         if "=" not in pair:
-            raise InvalidInputError(f"--meta takes KEY=VALUE, not {pair!r}.")
+            raise InvalidInputError(f"{option} takes KEY=VALUE, not {pair!r}.")
     return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}

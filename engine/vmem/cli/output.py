@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -12,6 +13,9 @@ from vmem.text.display import visible
 
 if TYPE_CHECKING:
     from rich import progress as bars
+
+
+_LONG_SECONDS = 1.5
 
 
 def say(*lines: str) -> None:
@@ -29,9 +33,13 @@ def confirm(question: str, *, already_agreed: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise InvalidInputError(f"{question}\nNothing was changed. Add --yes to go ahead without a terminal.")
-    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
+    if not agrees(question):
         raise InvalidInputError("Nothing was changed.")
+
+
+def agrees(question: str) -> bool:
+    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "是")
 
 
 class StderrLog(logging.Handler):
@@ -48,10 +56,11 @@ class StderrLog(logging.Handler):
 
 
 class _ProgressDisplay:
-    """A bar on a terminal, and elsewhere one line for each stage."""
+    """A bar on a terminal, and elsewhere one line for each stage that turns out to be long."""
 
     def __init__(self) -> None:
         self._label = ""
+        self._announce_at = float("inf")
         self._bar: bars.Progress | None = None
 
     def __call__(self, progress: Progress) -> None:
@@ -61,7 +70,10 @@ class _ProgressDisplay:
             if sys.stderr.isatty():
                 self._bar = _start_bar(progress)
             else:
-                warn(f"{progress.label}…")
+                self._announce_at = time.monotonic() + (0 if progress.unit == "bytes" else _LONG_SECONDS)
+        if time.monotonic() >= self._announce_at:
+            self._announce_at = float("inf")
+            warn(f"{progress.label}…")
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=progress.done, total=progress.total)
 

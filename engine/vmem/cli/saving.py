@@ -3,11 +3,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from vmem.cli.options import COMMON, Common, Text, read_metadata, read_text
+from vmem.cli.options import COMMON, Common, Text, read_pairs, read_text
 from vmem.cli.reviewing import conflict_lines
 from vmem.model.clock import parse_duration
 from vmem.model.memory import Kind
 from vmem.presentation.documents import saved_document
+from vmem.presentation.words import saved_sentence
 
 
 def _not_a_mistyped_option(_type: type, text: str) -> None:
@@ -28,6 +29,7 @@ def remember(
     pin: bool = False,
     ttl: str | None = None,
     files: Annotated[tuple[str, ...], Parameter(name="--file")] = (),
+    cue: tuple[str, ...] = (),
     common: Common = COMMON,
 ) -> None:
     """Save a memory.
@@ -44,7 +46,8 @@ def remember(
         importance: From 1 to 5. It breaks ties; the default is 3.
         pin: Give it to the agent once in every session.
         ttl: Let it expire after this long, such as 12h or 30d.
-        files: A file that it is about, relative to the project.
+        files: A file or glob that it is about, relative to the project. It arrives when an agent opens one.
+        cue: A phrase that says when it applies, such as "adding an endpoint". Repeat it for several.
     """
     with common.engine() as engine:
         saved = engine.remember(
@@ -54,15 +57,16 @@ def remember(
             kind=kind,
             topic=topic,
             tags=tag,
-            metadata=read_metadata(meta),
+            metadata=read_pairs(meta),
             importance=importance,
             pinned=pin,
             ttl=None if ttl is None else parse_duration(ttl),
             files=files,
+            cues=cue,
         )
         conflicts = [engine.conflicts.get(conflict_id) for conflict_id in saved.conflicts]
     memory = saved.memory
-    lines = [f"{'Saved' if saved.created else 'Already saved as'} {memory.short_id} in {memory.scope}."]
+    lines = [saved_sentence(saved)]
     if saved.redacted:
         lines.append(f"A secret or private part was left out. See it with `vmem show {memory.short_id}`.")
     lines += [line for conflict in conflicts for line in conflict_lines(conflict)]

@@ -1,7 +1,8 @@
 """Adapters, built in or not, are entry points. Only the one that the config names is imported."""
 
 import inspect
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
 from typing import Any
 
 from vmem.config.settings import Adapter
@@ -9,19 +10,26 @@ from vmem.config.sources import nearest_hint
 from vmem.errors import ConfigError
 
 
-def build_adapter(port: str, adapter: Adapter, **collaborators: object) -> Any:
-    """Call the factory in the group `vmem.<port>s` with its options and the collaborators that it names."""
-    installed = entry_points(group=f"vmem.{port}s")
-    if adapter.name not in installed.names:
+def installed_adapters(port: str) -> list[str]:
+    return sorted(_entry_points(port).names)
+
+
+def load_adapter(port: str, name: str) -> Any:
+    installed = _entry_points(port)
+    if name not in installed.names:
         raise ConfigError(
-            f'There is no {port} named "{adapter.name}".{nearest_hint(adapter.name, installed.names)} '
+            f'There is no {port} named "{name}".{nearest_hint(name, installed.names)} '
             f"Installed: {', '.join(sorted(installed.names))}."
         )
     try:
-        factory = installed[adapter.name].load()
+        return installed[name].load()
     except ImportError as error:
-        raise ConfigError(f'The {port} "{adapter.name}" cannot be loaded: {error}. Reinstall it.') from error
+        raise ConfigError(f'The {port} "{name}" cannot be loaded: {error}. Reinstall it.') from error
 
+
+def build_adapter(port: str, adapter: Adapter, **collaborators: object) -> Any:
+    """Call the factory in the group `vmem.<port>s` with its options and the collaborators that it names."""
+    factory = load_adapter(port, adapter.name)
     parameters = inspect.signature(factory).parameters
     options = parameters.keys() - collaborators.keys()
     wanted = {name: collaborator for name, collaborator in collaborators.items() if name in parameters}
@@ -33,3 +41,14 @@ def build_adapter(port: str, adapter: Adapter, **collaborators: object) -> Any:
         return factory(**wanted, **adapter.options)
     except (TypeError, ValueError) as error:
         raise ConfigError(f'The {port} "{adapter.name}" has a wrong option: {error}.') from error
+
+
+def _entry_points(port: str) -> EntryPoints:
+    return _all_entry_points().select(group=f"vmem.{port}s")
+
+
+@cache
+def _all_entry_points() -> EntryPoints:
+    """Listing them reads every installed package's metadata, which is too slow to do for each adapter."""
+    found = entry_points()
+    return EntryPoints(point for group in found.groups for point in found.select(group=group))

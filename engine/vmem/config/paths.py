@@ -45,13 +45,16 @@ def open_private(path: str | Path, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def write_private(path: Path, data: bytes) -> None:
+def write_private(path: Path, data: bytes, *, durable: bool = False) -> None:
     """Replace a small file in one step, so that no reader sees half of it."""
     make_private_folder(path.parent)
     partial = path.with_name(f"{os.urandom(8).hex()}.partial")
     try:
         with open(partial, "wb", opener=open_private) as file:
             file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from vmem.conflicts.documents import DocumentScanner
 from vmem.model.conflict import Dispute, Party
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
@@ -24,6 +25,7 @@ _MIN_COVERAGE = 0.3
 
 class PairFinder:
     def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
+        self._documents = DocumentScanner(backend, embeddings)
         self._backend = backend
         self._embeddings = embeddings
 
@@ -41,12 +43,14 @@ class PairFinder:
             return
         while not should_stop() and self._examine(self._backend.memories.unexamined(_BATCH), by_keyword=True):
             pass
+        if not should_stop():
+            self._documents.catch_up()
 
     def _examine(self, memories: Sequence[Memory], by_keyword: bool) -> int:
         """Returns how many are done with. One compared without its vectors is compared again with them."""
         near, with_vectors = self._neighbours(memories, by_keyword)
         others = self._backend.memories.get({other for own in near.values() for other in own})
-        disputes = []
+        disputes = self._documents.against_memories(memories)
         compared: set[frozenset[str]] = set()
         for memory in memories:
             for other_id, cosine in near.get(memory.id, {}).items():
@@ -83,8 +87,9 @@ class PairFinder:
                 ids = [memory.id for memory in own]
                 found = self._backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, floor)
                 with_vectors |= found.keys()
+                scaled = embeddings.default_scale()
                 for memory_id, cosines in found.items():
-                    near[memory_id] = {other: embeddings.to_default_scale(c) for other, c in cosines.items()}
+                    near[memory_id] = {other: scaled(cosine) for other, cosine in cosines.items()}
             for memory in (memory for memory in own if by_keyword and memory.id not in with_vectors):
                 matches = self._backend.keywords.search(
                     query_terms(memory.text[:2000]), selection, _NEIGHBOURS + 1

@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from vmem.model.conflict import DisputeQuery
+from vmem.model.conflict import CONTRADICTIONS, DisputeQuery
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
 from vmem.ports.storage import VectorBackend
@@ -21,14 +21,19 @@ class Rivals:
         seen, frontier = set(memory_ids), list(memory_ids)
         for _ in range(_LARGEST_GROUP):
             for start in range(0, len(frontier), _BATCH):
-                query = DisputeQuery(scope_ids, ("disagree",), tuple(frontier[start : start + _BATCH]))
+                query = DisputeQuery(scope_ids, CONTRADICTIONS, tuple(frontier[start : start + _BATCH]))
                 for left, right in (dispute.parties for dispute in backend.disputes.open(query)):
                     opponents[left.memory_id].add(right.memory_id)
                     opponents[right.memory_id].add(left.memory_id)
             frontier = list(opponents.keys() - seen)
             seen.update(frontier)
-        self._opponents: Mapping[str, set[str]] = dict(opponents)
-        self._memories: Mapping[str, Memory] = backend.memories.get(opponents)
+        found = backend.memories.get(opponents)
+        self._memories: Mapping[str, Memory] = {
+            id_: memory for id_, memory in found.items() if not (memory.citation and memory.citation.staged)
+        }
+        self._opponents: Mapping[str, set[str]] = {
+            id_: others & self._memories.keys() for id_, others in opponents.items()
+        }
 
     def mark(self, hit: Hit) -> Hit:
         opponents = self._opponents.get(hit.memory.id)

@@ -3,6 +3,7 @@ from __future__ import annotations
 import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from vmem.conflicts.pairs import PAIR_KINDS
 from vmem.conflicts.rivals import Rivals
@@ -85,14 +86,24 @@ class Conflicts:
                 raise InvalidInputError("A merged text settles one conflict, not several.")
             action = self._journal.new_action("resolved", "conflict", len(disputes))
             self._backend.actions.add(action)
-            for dispute in disputes.values():
-                # Settling an earlier one may have closed it, by forgetting a side that they share.
-                if self._backend.disputes.count_open(DisputeQuery(id_prefix=dispute.id)):
-                    changes = self._settlers[dispute.kind].settle(dispute, keep, merged)
-                    self._journal.extend(action, changes)
-                    touched += [change.record_id for change in changes]
+            for conflict_id in disputes:
+                touched += self.settle_within(action, conflict_id, keep, merged)
         self._follow_up.run(touched)
         return action
+
+    def settle_within(
+        self, action: Action | None, conflict_id: str, keep: Choice | None, text: str | None
+    ) -> builtins.list[str]:
+        """Inside the caller's transaction. Returns the ids that need following up."""
+        # Settling an earlier one may have closed it, by forgetting a side that they share.
+        for dispute in self._backend.disputes.open(DisputeQuery(id_prefix=conflict_id)):
+            changes = self._settlers[dispute.kind].settle(dispute, keep, text)
+            self._journal.write(action and replace(action, count=0), changes)
+            return [
+                *(change.record_id for change in changes),
+                *(party.memory_id for party in dispute.parties),
+            ]
+        return []
 
     def seek_advice(self, chat: BudgetedChat, should_stop: Callable[[], bool]) -> None:
         """Have the chat model, if there is one, comment on pairs that have no advice yet."""

@@ -1,4 +1,5 @@
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.traces import Traces
@@ -9,6 +10,7 @@ from vmem.journal.journal import Change, Journal
 from vmem.learning.recaps import Recaps
 from vmem.model.action import Action
 from vmem.model.candidate import CANDIDATE
+from vmem.model.document import STAGED_TEXT, STAGING
 from vmem.model.ids import new_id
 from vmem.model.memory import Purged
 from vmem.model.query import Selection
@@ -21,7 +23,7 @@ from vmem.scopes.directory import Scopes
 from vmem.scopes.project import PLACES
 
 _ALWAYS_OUT_OF_REACH = (
-    "exports, backups that you made, and the transcripts of sessions that were given the text"
+    "exports, your own backups, machines that have yet to sync, and sessions that were given the text"
 )
 _UNFINISHED = ("purge", "unfinished")
 
@@ -52,14 +54,23 @@ class Eraser:
             memories = self._catalog.get_many(memory_ids)
             ids = {twin for m in memories for twin in self._catalog.twin_ids(m, forgotten_or_not=True)}
             self._erase(ids, self._journal.new_action("purged", "memory", len(memories)))
-        return Purged(len(memories), (*self.finish(), _ALWAYS_OUT_OF_REACH))
+        return Purged(len(memories), self._beyond_reach())
 
     def purge_records(self, record_ids: Collection[str], noun: str) -> Purged:
         """Erase candidates, snapshots or the like, by their full ids."""
         self._journal.caller.must_be_person("purge")
         with self._backend.transaction():
             self._erase(record_ids, self._journal.new_action("purged", noun, len(record_ids)))
-        return Purged(len(record_ids), (*self.finish(), _ALWAYS_OUT_OF_REACH))
+        return Purged(len(record_ids), self._beyond_reach())
+
+    def follow_tombstones(self, record_ids: Collection[str]) -> None:
+        """Erase what another machine has purged, inside the caller's transaction. Then call `finish`."""
+        action = replace(self._journal.new_action("purged", "record", len(record_ids)), undoable=False)
+        self._erase(record_ids, action)
+
+    def _beyond_reach(self) -> tuple[str, ...]:
+        server = ["the database server's free space, logs and backups"] if self._backend.team else []
+        return (*self.finish(), *server, _ALWAYS_OUT_OF_REACH)
 
     def count_in_scope(self, name: str | None) -> int:
         """How many memories `purge_scope` would erase: live, expired and forgotten."""
@@ -83,7 +94,7 @@ class Eraser:
                 if place["scope"] in erased_scopes:
                     self._backend.local.remove(PLACES, key)
         kept = ["the scope's own name, which its pause needs"] if paused else []
-        return Purged(count, (*self.finish(), *kept, _ALWAYS_OUT_OF_REACH))
+        return Purged(count, (*kept, *self._beyond_reach()))
 
     def finish(self) -> list[str]:
         """Clear the store's files of purged text. If that is cut short, maintenance comes back to it."""
@@ -98,7 +109,7 @@ class Eraser:
             out_of_reach = [f"the database's free space ({error})"]
         return [f"{place}; `vmem maintain` tries again" for place in out_of_reach]
 
-    def erase_traces(self, records: Sequence[Record], scope_ids: Collection[str] = ()) -> list[Record]:
+    def _erase_traces(self, records: Sequence[Record], scope_ids: Collection[str] = ()) -> list[Record]:
         """Clear local state of these records' texts. Returns the records that quote them, and must go too."""
         ids, traces = [record.id for record in records], Traces(records)
         linked = self._backend.entries.linked([f"{ABOUT}:{record_id}" for record_id in ids])
@@ -116,19 +127,35 @@ class Eraser:
         ]
         self._backend.receipts.erase(ids, quoting, scope_ids)
         self._backend.disputes.remove([dispute.id for dispute in self._backend.disputes.involving(ids)])
-        Sessions(self._backend).erase(ids)
+        for document_id, staged in self._backend.local.all(STAGING).items():
+            if document_id in ids or staged["scope"] in scope_ids:
+                self._backend.local.remove(STAGING, document_id)
+                self._backend.local.remove(STAGED_TEXT, document_id)
+                self._backend.memories.remove(self._backend.memories.passage_ids([document_id]))
         sources = (key for record in (*records, *others) for key in members(record.fields, SOURCE))
         self._recaps.erase(
             traces.quoted_in, scope_ids, {key.split(":")[1] for key in sources if key.startswith("session:")}
         )
-        self._backend.local.put(*_UNFINISHED, new_id())
         return others
 
     def _erase(self, record_ids: Collection[str], action: Action, scope_ids: Collection[str] = ()) -> None:
         records = list(self._journal.records(record_ids).values())
-        records += self.erase_traces(records, scope_ids)
         self._backend.actions.add(action)
+        self._backend.local.put(*_UNFINISHED, new_id())
+        if team := self._backend.team:
+            shared = team.unclaimed(record_ids)
+            with team.as_everyone():
+                quoting = self._erase_traces(
+                    [r for r in records if r.id in shared], set(scope_ids) - {GLOBAL}
+                )
+                self._bury([record for record in quoting if record.id not in record_ids], action)
+        Sessions(self._backend).erase(record_ids)
+        self._bury([*records, *self._erase_traces(records, scope_ids)], action)
+
+    def _bury(self, records: Sequence[Record], action: Action) -> None:
         # Scopes go last, since the memories in them must be taken out of their indexes first.
         for group in ([r for r in records if r.type != SCOPE], [r for r in records if r.type == SCOPE]):
-            self._backend.revisions.erase([record.id for record in group])
-            self._journal.extend(action, [Change(r.id, r.type, tombstone(r.fields)) for r in group])
+            logs = self._backend.revisions.of_records([record.id for record in group]).values()
+            self._backend.revisions.erase([r.id for log in logs for r in log if not r.is_tombstone])
+            tombstones = [Change(r.id, r.type, tombstone(r.fields)) for r in group if not r.purged]
+            self._journal.extend(action, tombstones)

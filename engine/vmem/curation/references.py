@@ -10,7 +10,7 @@ Finder = Callable[[str], Sequence[Reference]]
 
 
 class References:
-    """What a block can point to besides memories: summaries and snapshots of sessions."""
+    """What a block can point to besides memories: summaries, snapshots and documents' sections."""
 
     def __init__(self, finders: Sequence[Finder], scopes: Scopes, caller: Caller) -> None:
         self._finders = finders

@@ -5,10 +5,11 @@ from typing import Any
 
 from vmem.curation.fields import checked_tags, stored_fields
 from vmem.curation.follow_up import FollowUp
-from vmem.errors import InvalidInputError
+from vmem.curation.outbox import Outbox
+from vmem.errors import InvalidInputError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
-from vmem.model.conflict import DisputeQuery
+from vmem.model.conflict import CONTRADICTIONS, DisputeQuery
 from vmem.model.ids import new_id
 from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft, Memory, Saved
 from vmem.model.revision import SOURCE, Fields, set_fields
@@ -25,10 +26,15 @@ class _Checked:
     fields: Fields
     key: str
     redacted: bool
+    new_id: str
+    """Chosen beforehand, so that a save whose commit went unanswered is not delivered twice."""
 
 
 class Saver:
-    def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes, follow_up: FollowUp) -> None:
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, scopes: Scopes, follow_up: FollowUp, outbox: Outbox
+    ) -> None:
+        self._outbox = outbox
         self._backend = backend
         self._journal = journal
         self._scopes = scopes
@@ -39,13 +45,22 @@ class Saver:
         checked = self._check_all(list(drafts))
         if not checked:
             return []
-        scope_id = self._scopes.find_or_create(scope).id
         action = self._journal.new_action("saved", "memory", 0)
         saved: list[Saved] = []
-        for start in range(0, len(checked), _BATCH):
-            saved += self._save_batch(checked[start : start + _BATCH], scope_id, action, counted=True)
-        self._follow_up.run(item.memory.id for item in saved)
-        return self._with_conflicts(saved)
+        try:
+            scope_id = self._scopes.find_or_create(scope).id
+            for start in range(0, len(checked), _BATCH):
+                saved += self._save_batch(checked[start : start + _BATCH], scope_id, action, counted=True)
+            self._follow_up.run(item.memory.id for item in saved)
+            return self._with_conflicts(saved)
+        except StoreUnreachableError:
+            unsaved = checked[len(saved) :]
+            queued = (
+                self._outbox.put({item.new_id: item.fields for item in unsaved}, scope) if unsaved else []
+            )
+            return saved + [
+                Saved(m, True, (), c.redacted, queued=True) for m, c in zip(queued, unsaved, strict=True)
+            ]
 
     def save_within(self, action: Action, draft: Draft, scope_id: str) -> Memory:
         """As part of a larger action, inside its transaction. The caller sees to the follow-up."""
@@ -57,7 +72,7 @@ class Saver:
         opened: dict[str, list[str]] = defaultdict(list)
         for start in range(0, len(saved), _BATCH):
             ids = tuple(item.memory.id for item in saved[start : start + _BATCH])
-            for dispute in self._backend.disputes.open(DisputeQuery(visible, ("disagree",), ids)):
+            for dispute in self._backend.disputes.open(DisputeQuery(visible, CONTRADICTIONS, ids)):
                 for party in dispute.parties:
                     opened[party.memory_id].append(dispute.id)
         return [
@@ -84,7 +99,7 @@ class Saver:
         if draft.pinned:
             self._journal.caller.must_be_person("pin a memory")
             fields["pinned"] = True
-        return _Checked(fields, sameness_key(fields["text"]), fields["text"] != clean(draft.text))
+        return _Checked(fields, sameness_key(fields["text"]), fields["text"] != clean(draft.text), new_id())
 
     def _save_batch(
         self, batch: Sequence[_Checked], scope_id: str, action: Action, *, counted: bool
@@ -94,7 +109,7 @@ class Saver:
             changes, outcomes = [], []
             for item in batch:
                 if created := item.key not in known:
-                    known[item.key] = new_id(), {}
+                    known[item.key] = item.new_id, {}
                 memory_id, state = known[item.key]
                 origin = {"scope": scope_id, "origin": self._journal.caller.origin}
                 if fields := {**origin, **item.fields} if created else _additions(state, item.fields):

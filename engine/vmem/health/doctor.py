@@ -74,7 +74,14 @@ class Doctor:
                 yield Check("Model", "green", f"{self._embeddings.model} answers.")
 
     def _check_vectors(self) -> Iterator[Check]:
-        if missing := self._embeddings.count_missing():
+        missing, model = self._embeddings.count_missing(), self._embeddings.model
+        if model and self._embeddings.is_installed() and not self._embeddings.calibration(model):
+            detail = "This model's cosines are not calibrated, so keywords decide what is injected."
+            yield Check("Calibration", "yellow", detail, "Run `vmem calibrate`.")
+        if former := self._embeddings.former_model:
+            detail = f"The model has changed from {former}. Still to embed: {counted(missing, 'memory')}."
+            yield Check("Vectors", "yellow", detail, "Run `vmem reembed`.")
+        elif missing:
             detail = f"{counted(missing, 'memory')} can be found only by keyword so far."
             yield Check("Vectors", "yellow", detail, "Run `vmem maintain`, or leave vmem-tui open.")
         elif self._embeddings.model:

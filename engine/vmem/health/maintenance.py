@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from vmem.config.paths import make_private_folder
-from vmem.errors import StoreBusyError, StoreError, VmemError
+from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemError
 from vmem.health.problems import Problems
 from vmem.injection.receipts import Receipts
 from vmem.journal.projection import Projection
-from vmem.model.progress import OnProgress, ignore_progress
+from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import Embeddings
 
@@ -34,6 +34,8 @@ class Run:
     should_stop: Callable[[], bool]
     insist: bool
     """A person asked for it, so nothing waits for its turn."""
+    is_last: bool = False
+    """The process is about to end."""
     embedded: int = 0
     failures: list[str] = field(default_factory=list)
 
@@ -75,21 +77,27 @@ class Maintenance:
         self._chores = chores
         self._resting: dict[str, float] = {}
 
-    def run(self, on_progress: OnProgress = ignore_progress, *, rebuild: bool = False) -> Maintained:
-        """Do all that is owed now, retrying what failed. `rebuild` derives the indexes afresh."""
-        if rebuild:
-            Projection(self._backend).rebuild()
+    def rebuild(self, on_progress: OnProgress = ignore_progress) -> None:
+        """Derive the state and the indexes afresh, in one transaction. Vectors that still fit are kept."""
+        on_progress(Progress("Rebuilding the indexes"))
+        Projection(self._backend).rebuild()
+        self._embeddings.fill_all(on_progress, lambda: False)
+
+    def run(self, on_progress: OnProgress = ignore_progress) -> Maintained:
+        """Do all that is owed now, retrying what failed."""
         self._receipts.drop_old()
         installed = self._embeddings.install(on_progress, insist=True)
         run = Run(on_progress, lambda: False, insist=True)
         self._work(run, self._chores, wait=30)
         return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
 
-    def run_eager(self, should_stop: Callable[[], bool]) -> None:
-        """For a process that is about to end: the queued work alone, unless another process is at it."""
+    def run_eager(self, should_stop: Callable[[], bool], *, is_last: bool = False) -> None:
+        """The queued work alone, unless another process is at it."""
         eager = [chore for chore in self._chores if chore.eager]
         with self._reporting():
-            self._work(Run(ignore_progress, should_stop, insist=False), eager, wait=0)
+            self._work(
+                Run(ignore_progress, should_stop, insist=False, is_last=is_last), eager, wait=float(is_last)
+            )
 
     def keep_up(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
         """The body of a background thread, until `stop` is set."""
@@ -123,7 +131,7 @@ class Maintenance:
         """One chore's failure stops no other."""
         try:
             chore.work(run)
-        except StoreBusyError:
+        except (StoreBusyError, StoreUnreachableError):
             raise
         except Exception as error:
             if run.should_stop():  # The engine may have been closed under it.
@@ -156,8 +164,8 @@ class Maintenance:
     def _reporting(self, stop: threading.Event | None = None) -> Iterator[None]:
         try:
             yield
-        except StoreBusyError:
-            log.debug("Upkeep is put off: another process is at it, or is writing.")
+        except (StoreBusyError, StoreUnreachableError) as error:
+            log.debug("Upkeep is put off: %s", error)
         except VmemError as error:
             if not (stop and stop.is_set()):
                 self._problems.report(_AREA, str(error))

@@ -7,9 +7,10 @@ from vmem.curation.follow_up import FollowUp
 from vmem.curation.lookup import one_by_prefix
 from vmem.errors import UndoError
 from vmem.journal.journal import Change, Journal
+from vmem.journal.withdrawal import imported_in, withdraw
 from vmem.model.action import Action, Undone
 from vmem.model.ids import short_id
-from vmem.model.revision import PURGED, Actor, Fields, Record, Revision, fold
+from vmem.model.revision import Actor, Fields, Record, Revision, fold
 from vmem.ports.storage import VectorBackend
 
 
@@ -41,6 +42,11 @@ class Actions:
                 raise UndoError("There is nothing to undo.")
             # Closed even when refused, or it would block every older action for good.
             self._backend.actions.close(action.id)
+            if brought := imported_in(self._backend, action.id):
+                withdrawn, staying = withdraw(self._backend, brought)
+                undoing = self._journal.new_action(f"undid: {action.verb}", action.noun, action.count)
+                self._backend.actions.add(replace(undoing, undoable=False))
+                return Undone(action, tuple(withdrawn), tuple(staying))
             revisions = self._backend.revisions.of_action(action.id)
             changes, kept = self._reversal(revisions)
             verb = (
@@ -96,7 +102,7 @@ def _same(left: Any, right: Any) -> bool:
 
 
 def _refusal(action: Action, revisions: Sequence[Revision], kept: Sequence[str]) -> str:
-    if any(revision.fields.get(PURGED) for revision in revisions):
+    if any(revision.is_tombstone for revision in revisions):
         reason = "a purge is final"
     elif kept:
         reason = f"{', '.join(map(short_id, kept[:5]))} changed again since"

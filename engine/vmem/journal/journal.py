@@ -1,10 +1,11 @@
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from vmem.journal.projection import Projection
 from vmem.model.action import Action
-from vmem.model.clock import now, tick
+from vmem.model.clock import is_far_ahead, now, tick
 from vmem.model.ids import new_id
 from vmem.model.revision import Caller, Fields, Record, Revision, fold
 from vmem.ports.storage import VectorBackend
@@ -31,7 +32,10 @@ class Journal:
 
     def as_system(self) -> "Journal":
         """For what vmem does by itself."""
-        return Journal(self._backend, Caller("system", self.caller.origin), self.author)
+        return self.acting_as(Caller("system", self.caller.origin))
+
+    def acting_as(self, caller: Caller) -> "Journal":
+        return Journal(self._backend, caller, self.author)
 
     def records(self, record_ids: Collection[str]) -> dict[str, Record]:
         return self._projection.records(record_ids)
@@ -53,7 +57,7 @@ class Journal:
             doer = action or replace(self.new_action("", "", 0), actor="system")
             logs = defaultdict(list, self._backend.revisions.of_records([c.record_id for c in changes]))
             node = self._backend.local.get(_NODE, "id") or self._name_this_node()
-            clock = self._backend.local.get(_NODE, "clock") or 0
+            clock = self._clock()
             revisions = []
             for change in changes:
                 before = fold(logs[change.record_id])
@@ -77,6 +81,30 @@ class Journal:
             self._backend.revisions.append(revisions)
             self._backend.local.put(_NODE, "clock", clock)
             self._projection.update([record for log in logs.values() if (record := fold(log))])
+
+    def receive(self, revisions: Sequence[Revision], imported_by: str | None) -> None:
+        """Take in revisions that were made elsewhere, or that a `minter` made."""
+        with self._backend.transaction():
+            self._backend.revisions.append(revisions, imported_by)
+            adopted = (r.clock for r in revisions if not is_far_ahead(r.clock))
+            self._backend.local.put(_NODE, "clock", max((self._clock(), *adopted)))
+            self._projection.refresh(list(dict.fromkeys(revision.record_id for revision in revisions)))
+
+    def minter(self) -> Callable[[Change, tuple[str, ...]], Revision]:
+        """Makes revisions of changes, each with the given parents, and writes nothing."""
+        node, action, clocks = self.node(), new_id(), count(tick(self._clock(), now()))
+        who = (node, self.author, self.caller.actor, action)
+        return lambda c, parents: Revision(
+            new_id(), c.record_id, c.record_type, parents, next(clocks), *who, c.fields
+        )
+
+    def node(self) -> str:
+        return self._backend.local.get(_NODE, "id") or new_id()
+
+    def _clock(self) -> int:
+        # A clock that was once set wrong must not date everything after it.
+        clock: int = self._backend.local.get(_NODE, "clock") or 0
+        return 0 if is_far_ahead(clock) else clock
 
     def _name_this_node(self) -> str:
         node = new_id()

@@ -2,11 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from vmem.journal.passages import overruled_in, passage_entry, passages_of, sections_in
+from vmem.model.candidate import CANDIDATE
+from vmem.model.conflict import DECISION, EDIT, Dispute, Party
+from vmem.model.contest import contest_reason, is_forked, open_contests
+from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
 from vmem.model.ids import short_id
 from vmem.model.memory import MEMORY, Memory, as_one, memory_from
-from vmem.model.record import entry_from, links_of
-from vmem.model.revision import Record, fold
+from vmem.model.record import ABOUT, entry_from, links_of
+from vmem.model.revision import PURGED, Record, fold, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.ports.storage import MemoryEntry, VectorBackend
 from vmem.text.cleaning import sameness_key
@@ -26,7 +32,10 @@ class Projection:
     def update(self, records: Sequence[Record]) -> None:
         """Bring the tables in line with these records."""
         self._backend.entries.set_links({record.id: links_of(record) for record in records})
+        if team := self._backend.team:
+            team.claim({r.id: _is_private(r) for r in records if not (r.purged and r.revisions)})
         others = [record for record in records if record.type not in (SCOPE, MEMORY)]
+        ruled_on = self._documents_ruled_on([record for record in others if record.type == DECISION])
         self._backend.entries.remove([record.id for record in others if record.purged])
         self._backend.entries.put([entry_from(record) for record in others if not record.purged])
         scopes = [record for record in records if record.type == SCOPE]
@@ -34,12 +43,22 @@ class Projection:
         moved = self._update_scopes(scopes) if scopes else []
         for start in range(0, len(memories), _BATCH):
             self._update_memories(memories[start : start + _BATCH])
-        self.refresh(moved)
+        for record in others:
+            if record.type == DOCUMENT:
+                self._update_passages(record)
+        self._update_contests([record for record in records if is_forked(record)])
+        self.refresh([*moved, *ruled_on])
+
+    def drop(self, records: Sequence[Record]) -> None:
+        """Take out what derives from records that have no revisions any more."""
+        self.update([Record(record.id, record.type, {PURGED: True}, (), ()) for record in records])
 
     def rebuild(self) -> None:
         with self._backend.transaction():
+            self._backend.memories.clear_index()
             self.refresh(self._backend.revisions.record_ids(SCOPE))
             self.refresh(self._backend.revisions.record_ids())
+            self.refresh(self._backend.revisions.record_ids(DECISION))
 
     def refresh(self, record_ids: Sequence[str]) -> None:
         for start in range(0, len(record_ids), _BATCH):
@@ -48,14 +67,52 @@ class Projection:
     def _update_scopes(self, records: Sequence[Record]) -> list[str]:
         """Returns the memories that a merge, or the end of one, puts in another scope."""
         before = self._backend.scopes.all()
-        for record in records:
-            if record.purged:
+        after = dict(before)
+        for record in (record for record in records if record.id != GLOBAL):
+            held = [id_ for id_ in before if record.id in (id_, follow_merges(id_, before))]
+            if record.purged and not self._backend.memories.ids_at_home_in(held):
                 self._backend.scopes.remove(record.id)
+                after.pop(record.id, None)
             else:
-                self._backend.scopes.put(scope_from(record))
-        after = self._backend.scopes.all()
+                # A purged scope lives on without its name, if another machine has saved into it meanwhile.
+                after[record.id] = _told_apart(scope_from(record), after)
+                self._backend.scopes.put(after[record.id])
         redirected = [id_ for id_ in after if follow_merges(id_, before) != follow_merges(id_, after)]
         return self._backend.memories.ids_at_home_in(redirected) if redirected else []
+
+    def _update_passages(self, record: Record) -> None:
+        memories = self._backend.memories
+        passages = []
+        if sections := sections_in(record.fields):
+            scope, source = self._holder(record, self._backend.scopes.all()), record.fields.get("path") or ""
+            at = next(revision.at for revision in reversed(record.revisions) if CONTENT in revision.fields)
+            passages = [passage for passage, _ in passages_of(record.id, source, sections, scope, at)]
+        others = memories.get(set(memories.passage_ids([record.id])) - {passage.id for passage in passages})
+        gone = [p.id for p in others.values() if record.purged or not (p.citation and p.citation.staged)]
+        self._backend.disputes.remove([dispute.id for dispute in self._backend.disputes.involving(gone)])
+        memories.remove(gone)
+        overruled = overruled_in(self._backend, record.id) if passages else ()
+        memories.put([passage_entry(passage, _home(record), overruled) for passage in passages])
+
+    def _documents_ruled_on(self, decisions: Sequence[Record]) -> set[str]:
+        earlier = self._backend.entries.get([record.id for record in decisions]).values()
+        versions = (*(entry.fields for entry in earlier), *(record.fields for record in decisions))
+        return {document_id for fields in versions for document_id, _ in fields.get(OVERRULES) or ()}
+
+    def _update_contests(self, records: Sequence[Record]) -> None:
+        for record in records:
+            ids = [record.id] if record.type == MEMORY else members(record.fields, ABOUT)
+            parties = tuple(map(Party, sorted(self._backend.memories.get(ids))))
+            decision = {"decision": record.id} if record.type == DECISION else {}
+            wanted = [
+                Dispute(
+                    contest.id, EDIT, contest_reason(contest), parties, details={"of": record.id, **decision}
+                )
+                for contest in (open_contests(record) if len(parties) == len(ids) else ())
+            ]
+            known = [d for d in self._backend.disputes.involving(ids) if d.details.get("of") == record.id]
+            self._backend.disputes.remove([dispute.id for dispute in known if dispute not in wanted])
+            self._backend.disputes.add(wanted)
 
     def _update_memories(self, records: Sequence[Record]) -> None:
         scopes = self._backend.scopes.all()
@@ -84,12 +141,29 @@ class Projection:
                 yield from ids
 
     def _memory(self, record: Record, scopes: dict[str, Scope]) -> Memory:
+        scope = self._holder(record, scopes)
+        return memory_from(record, scope.id, scope.name)
+
+    def _holder(self, record: Record, scopes: dict[str, Scope]) -> Scope:
         scope_id = follow_merges(_home(record), scopes)
         if scope_id not in scopes:
             # Its scope was purged or has not arrived. The memory must stay within reach all the same.
             scopes[scope_id] = Scope(scope_id, short_id(scope_id))
             self._backend.scopes.put(scopes[scope_id])
-        return memory_from(record, scope_id, scopes[scope_id].name)
+        return scopes[scope_id]
+
+
+def _told_apart(scope: Scope, scopes: Mapping[str, Scope]) -> Scope:
+    """Two machines can give one name to different projects. The one that had it here keeps it."""
+    rivals = (other for other in scopes.values() if other.id != scope.id and not other.merged_into)
+    if not scope.merged_into and any(other.name == scope.name for other in rivals):
+        return replace(scope, name=f"{scope.name}-{scope.id[:4]}")
+    return scope
+
+
+def _is_private(record: Record) -> bool:
+    placed = record.type == MEMORY or "scope" in record.fields
+    return not record.purged and (record.type == CANDIDATE or (placed and _home(record) == GLOBAL))
 
 
 def _home(record: Record) -> str:

@@ -146,6 +146,7 @@ class Capture:
                 (),
                 files,
                 transcript.host,
+                cues=tuple(redact(cue) for cue in fact.cues),
             )
 
     def _is_echo(self, fact: Fact, notes: Sequence[str]) -> bool:

@@ -206,6 +206,7 @@ def _draft(candidate: Candidate, replaced: builtins.list[Memory]) -> Draft:
         files=[*candidate.files, *(path for memory in replaced for path in memory.files)],
         origin=candidate.origin or None,
         sources=_source_keys(candidate),
+        cues=[*candidate.cues, *(cue for memory in replaced for cue in memory.cues)],
     )
 
 

@@ -61,7 +61,7 @@ class Resemblance:
         return [
             hit.memory
             for hit in self._searcher.nearest(text, selection, limit)
-            if _verdict(text, hit.memory.text, self._embeddings.to_default_scale(hit.why.cosine)) == "same"
+            if _verdict(text, hit.memory.text, self._embeddings.default_scale()(hit.why.cosine)) == "same"
         ]
 
 

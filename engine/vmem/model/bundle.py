@@ -54,6 +54,7 @@ class Note:
     expires_at: datetime | None = None
     files: tuple[str, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    cues: tuple[str, ...] = ()
     memory_id: str | None = None
     """This and the next two are set by vmem's own Markdown export."""
     version: str | None = None

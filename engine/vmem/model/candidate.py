@@ -56,6 +56,7 @@ class Proposal:
     """What identifies it, where its evidence does not. Once answered, it is not made again."""
     demote: bool = False
     """Its target should rank lower while it waits."""
+    cues: tuple[str, ...] = ()
 
     @property
     def sessions(self) -> set[str]:
@@ -97,6 +98,7 @@ def proposal_fields(proposal: Proposal) -> dict[str, Any]:
         "scope": proposal.scope_id,
         "status": "waiting",
         "files": list(proposal.files),
+        "cues": list(proposal.cues),
         **set_fields(ABOUT, proposal.targets),
         **set_fields(SOURCE, filter(None, [proposal.key])),
         **evidence_fields(proposal.evidence),
@@ -128,6 +130,7 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
         evidence=tuple(map(_testimony, quotes)),
         targets=tuple(target for target in members(fields, ABOUT) if target != fields.get("became")),
         files=tuple(fields.get("files") or ()),
+        cues=tuple(fields.get("cues") or ()),
         origin=fields.get("origin") or "",
         id=entry.id,
         scope=scope,

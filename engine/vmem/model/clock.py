@@ -49,6 +49,10 @@ def wall_time(clock: int) -> datetime:
     return from_millis(clock >> _COUNTER_BITS)
 
 
+def is_far_ahead(clock: int) -> bool:
+    return wall_time(clock) > now() + timedelta(days=1)
+
+
 def after(duration: timedelta) -> datetime:
     if not timedelta(0) < duration <= MAX_DURATION:
         raise InvalidInputError("A duration must be more than zero and at most 100 years.")

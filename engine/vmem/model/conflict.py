@@ -8,6 +8,10 @@ from typing import Any, Literal
 from vmem.model.ids import short_id
 
 DECISION = "decision"
+EDIT = "edit"
+"""The kind of conflict between two changes to one record."""
+CONTRADICTIONS = ("disagree", "document")
+"""The kinds of which an agent never gets one side without the other."""
 Choice = Literal["left", "right", "both"]
 
 

@@ -159,6 +159,8 @@ class Saved:
     """The ids of the open disagreements that it is in."""
     redacted: bool = False
     """A secret or a private span was taken out of the text."""
+    queued: bool = False
+    """The database server is away, so it waits on disk."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,8 @@ class Filters:
     never_used: bool = False
     containing: str | None = None
     """A literal piece of the text, in any case."""
+    among: tuple[str, ...] | None = None
+    """Full ids."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from vmem.model.document import CONTENT, DOCUMENT
 from vmem.model.revision import SOURCE, Fields, Record, members
 
 ABOUT = "about"
@@ -35,7 +36,10 @@ class EntryQuery:
 
 
 def entry_from(record: Record) -> Entry:
-    fields = record.fields
+    # A document's text is read from its revisions, so that listing documents stays cheap.
+    fields = {
+        name: value for name, value in record.fields.items() if (record.type, name) != (DOCUMENT, CONTENT)
+    }
     status = "forgotten" if fields.get("forgotten") else fields.get("status") or "live"
     first, last = record.revisions[0], record.revisions[-1]
     return Entry(

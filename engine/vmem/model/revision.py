@@ -49,6 +49,10 @@ class Revision:
     def at(self) -> datetime:
         return wall_time(self.clock)
 
+    @property
+    def is_tombstone(self) -> bool:
+        return bool(self.fields.get(PURGED))
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -70,6 +74,8 @@ def fold(revisions: Sequence[Revision]) -> Record | None:
     Per field, a setter that is an ancestor of another is dropped, and the greatest
     (clock, node, id) of the rest wins. A revision with missing parents waits; a tombstone does not.
     """
+    if len(revisions) == 1 and not ((only := revisions[0]).parents or only.is_tombstone):
+        return Record(only.record_id, only.record_type, only.fields, (only.id,), (only,))
     ordered = tuple(_parents_first(revisions))
     bit = {revision.id: 1 << place for place, revision in enumerate(ordered)}
     ancestors: dict[str, int] = {}
@@ -81,9 +87,9 @@ def fold(revisions: Sequence[Revision]) -> Record | None:
         ancestors[revision.id] = seen
         for name in revision.fields:
             setters[name] = [*(rival for rival in setters[name] if not seen & bit[rival.id]), revision]
-    fields: Fields = {name: max(rivals, key=_precedence).fields[name] for name, rivals in setters.items()}
+    fields: Fields = {name: max(rivals, key=precedence).fields[name] for name, rivals in setters.items()}
 
-    if any(revision.fields.get(PURGED) for revision in revisions):
+    if any(revision.is_tombstone for revision in revisions):
         fields = tombstone({name: True for revision in revisions for name in revision.fields})
     elif not ordered:
         return None
@@ -96,6 +102,15 @@ def tombstone(fields: Fields) -> Fields:
     return {PURGED: True, **set_fields(SOURCE, members(fields, SOURCE))}
 
 
+def with_ancestors(revisions: Iterable[Revision], revision_ids: Iterable[str]) -> list[Revision]:
+    """These revisions of one record, and all that they build on."""
+    unseen = {revision.id: revision for revision in revisions}
+    found = [unseen.pop(id_) for id_ in revision_ids if id_ in unseen]
+    for revision in found:
+        found += [unseen.pop(parent) for parent in revision.parents if parent in unseen]
+    return found
+
+
 def members(fields: Fields, family: str) -> tuple[str, ...]:
     """A set is stored as one field an element (`tag:db`), so that it merges per element."""
     prefix = f"{family}:"
@@ -106,14 +121,14 @@ def set_fields(family: str, add: Iterable[str], remove: Iterable[str] = ()) -> d
     return {f"{family}:{item}": False for item in remove} | {f"{family}:{item}": True for item in add}
 
 
-def _precedence(revision: Revision) -> tuple[int, str, str]:
+def precedence(revision: Revision) -> tuple[int, str, str]:
     return revision.clock, revision.node, revision.id
 
 
 def _parents_first(revisions: Iterable[Revision]) -> Iterator[Revision]:
     placed: set[str] = set()
     waiting: dict[str, list[Revision]] = defaultdict(list)
-    stack = sorted(revisions, key=_precedence, reverse=True)
+    stack = sorted(revisions, key=precedence, reverse=True)
     while stack:
         revision = stack.pop()
         if missing := next((parent for parent in revision.parents if parent not in placed), None):

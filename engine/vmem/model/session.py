@@ -72,3 +72,4 @@ class Reference:
     at: datetime
     scope_id: str
     source: str = ""
+    disputed_by: tuple[str, ...] = ()

@@ -55,6 +55,7 @@ class Fact:
     quotes: tuple[Quote, ...]
     """Word for word from the session, and never empty."""
     files: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

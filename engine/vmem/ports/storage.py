@@ -19,6 +19,8 @@ from vmem.model.scope import Scope
 from vmem.ports.providers import Vectors
 
 Facet = Literal["kind", "origin", "day"]
+SHARED = "shared:"
+"""Starts the name of an area of local state that is about the store, and is the same for all who use it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +61,8 @@ class RevisionLog(Protocol):
     def record_ids(self, record_type: str | None = None) -> list[str]:
         """Of one type or all, oldest first."""
 
-    def erase(self, record_ids: Collection[str]) -> None:
-        """Empty the fields of these records' revisions."""
+    def erase(self, revision_ids: Collection[str]) -> None:
+        """Empty their fields."""
 
 
 class ActionLog(Protocol):
@@ -95,6 +97,9 @@ class MemoryTable(Protocol):
 
     def remove(self, memory_ids: Collection[str]) -> None:
         """Drop them, with their terms and vectors."""
+
+    def clear_index(self) -> None:
+        """Before all are put again: drop their texts and terms, which may be damaged. Vectors stay."""
 
     def get(self, memory_ids: Collection[str]) -> dict[str, Memory]: ...
 
@@ -189,7 +194,8 @@ class VectorIndex(Protocol):
     def put(self, model: str, vectors: Sequence[tuple[Memory, Vectors]]) -> None:
         """One row a passage. Vectors of content that has changed since are ignored."""
 
-    def missing(self, model: str, limit: int, among: Collection[str] | None = None) -> list[Memory]: ...
+    def missing(self, model: str, limit: int, among: Collection[str] | None = None) -> list[Memory]:
+        """Live ones, newest first. Staged passages count only if they are `among` those named."""
 
     def count_missing(self, model: str) -> int: ...
 
@@ -253,9 +259,23 @@ class LocalState(Protocol):
     def drop_expired(self) -> None: ...
 
 
-class VectorBackend(Protocol):
-    """Built as `Backend(data_folder, **options)`. Safe to share between threads and processes."""
+class Team(Protocol):
+    """For a store that several people use. Each sees what is shared, and what is their own."""
 
+    def claim(self, private: Mapping[str, bool]) -> None:
+        """Make each of these records this person's alone, or everyone's."""
+
+    def unclaimed(self, record_ids: Collection[str]) -> set[str]: ...
+
+    def as_everyone(self) -> AbstractContextManager[None]:
+        """For a purge, inside its transaction: others' candidates, receipts and summaries can be reached."""
+
+
+class VectorBackend(Protocol):
+    """Built with its options, and `data_folder` and `person` if it names them. Threads may share it."""
+
+    @property
+    def team(self) -> Team | None: ...
     @property
     def revisions(self) -> RevisionLog: ...
     @property
@@ -293,6 +313,9 @@ class VectorBackend(Protocol):
 
     def scrub(self) -> list[str]:
         """Remove erased text from free space, logs and backups. Returns what it could not reach."""
+
+    def back_up(self) -> None:
+        """Make today's backup, if the backend keeps any and there is none yet."""
 
     def size_in_bytes(self) -> int: ...
 

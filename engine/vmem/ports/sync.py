@@ -2,6 +2,12 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from vmem.model.bundle import Bundle, Export, Notes
+from vmem.model.plan import Clash, Ruling
+
+
+class Merger(Protocol):
+    def rule(self, clash: Clash) -> Ruling:
+        """What becomes of an edit that was made both here and elsewhere, if the person did not say."""
 
 
 class Serializer(Protocol):

@@ -23,7 +23,8 @@ def to_json(value: Any) -> str:
 
 
 def memory_document(memory: Memory) -> Document:
-    return {**msgspec.to_builtins(memory), "expired": memory.expired}
+    cited = {"source": memory.citation.source} if memory.citation else {}
+    return {**msgspec.to_builtins(memory), "expired": memory.expired, **cited}
 
 
 def hit_document(hit: Hit) -> Document:
@@ -38,7 +39,12 @@ def hit_document(hit: Hit) -> Document:
 
 
 def saved_document(saved: Saved) -> Document:
-    outcome = {"created": saved.created, "conflicts": saved.conflicts, "redacted": saved.redacted}
+    outcome = {
+        "created": saved.created,
+        "conflicts": saved.conflicts,
+        "redacted": saved.redacted,
+        "queued": saved.queued,
+    }
     return {**memory_document(saved.memory), **outcome}
 
 

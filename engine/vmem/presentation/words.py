@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from vmem.model.action import counted
+from vmem.model.calibration import Calibrated, Trial
 from vmem.model.clock import now
+from vmem.model.memory import Saved
 from vmem.model.session import Captured
 
 _AGES = (("y", 31_536_000), ("mo", 2_592_000), ("d", 86_400), ("h", 3600), ("m", 60))
@@ -34,3 +36,28 @@ def captured_sentence(captured: Captured) -> str:
     read = f"Read {counted(captured.messages, 'new message')} in {counted(captured.sessions, 'session')}"
     paused = f" Capture is paused for {counted(captured.paused, 'session')}." if captured.paused else ""
     return f"{read}, and found {counted(len(captured.candidates), 'candidate')}.{paused}"
+
+
+def trial_rows(done: Calibrated) -> list[tuple[str, str, str]]:
+    """A label, then the figure before and after."""
+
+    def figures(trial: Trial) -> list[str]:
+        own = trial.calibration
+        numbers = (own.possible, own.strong, own.unrelated, own.paraphrase) if own else ()
+        return [
+            *([f"{n:.3f}" for n in numbers] or ["-"] * 4),
+            f"{trial.delivered:.0f}%",
+            f"{trial.false:.0f}%",
+        ]
+
+    labels = ("Possible match", "Strong match", "Unrelated texts", "Paraphrases")
+    outcomes = ("Sample notes delivered", "Sample false injections")
+    return list(zip((*labels, *outcomes), figures(done.before), figures(done.after), strict=True))
+
+
+def saved_sentence(saved: Saved) -> str:
+    if saved.queued:
+        return f"The database cannot be reached, so {saved.memory.short_id} waits on disk until it is back."
+    return (
+        f"{'Saved' if saved.created else 'Already saved as'} {saved.memory.short_id} in {saved.memory.scope}."
+    )

@@ -7,29 +7,16 @@ everyday prompts do.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from vmem.config.settings import Gate
+from vmem.model.calibration import Calibration
 from vmem.model.query import Evidence, Strength
 from vmem.retrieval.everyday import is_small_talk
-
-
-@dataclass(frozen=True, slots=True)
-class Calibration:
-    """One model's thresholds, on the scale of `margin`."""
-
-    possible: float
-    strong: float
-    step: float
-    """How far a stricter or looser gate moves them. A store ten times the size moves them up by as much."""
-
-
-CALIBRATIONS = {"granite-embedding-107m-multilingual@d6cffd3/int8": Calibration(0.13, 0.20, 0.02)}
 
 _STEPS: dict[Gate, float] = {"strict": 2, "normal": 0, "loose": -1.5}
 _SMALL_STORE = 300
 _EVERYDAY_WEIGHT = 0.85
-_KEYWORD_WEIGHT = 0.06
+_KEYWORD_STEPS = 3
 
 
 class RelevanceGate:
@@ -41,21 +28,24 @@ class RelevanceGate:
         evidence: Sequence[Evidence],
         prompt: str,
         everyday: float | None,
-        model: str,
+        calibration: Calibration | None,
         population: int,
     ) -> list[Strength | None]:
-        """`everyday` is the prompt's cosine to the nearest everyday prompts."""
+        """`everyday` is the prompt's cosine to the nearest everyday prompts.
+
+        One model's cosines say nothing about another's, so without a calibration keywords decide.
+        """
         if is_small_talk(prompt):
             return [None] * len(evidence)
-        # One model's cosines say nothing about another's, so an unknown model is gated by keywords.
-        calibration = CALIBRATIONS.get(model)
         # The best of many unrelated notes is better than the best of a few.
         steps = self._steps + math.log10(max(population / _SMALL_STORE, 1))
         return [
             self._by_keywords(item, steps)
             if calibration is None or everyday is None or item.cosine is None
             else _graded(
-                margin(item, everyday) - steps * calibration.step, calibration.possible, calibration.strong
+                margin(item, everyday, calibration.step) - steps * calibration.step,
+                calibration.possible,
+                calibration.strong,
             )
             for item in evidence
         ]
@@ -67,8 +57,8 @@ class RelevanceGate:
         return _graded(evidence.coverage * min(words, 4) - 0.05 * steps, 0.38, 1.5)
 
 
-def margin(evidence: Evidence, everyday: float) -> float:
-    keywords = _KEYWORD_WEIGHT * evidence.bm25 / (evidence.bm25 + 8)
+def margin(evidence: Evidence, everyday: float, step: float) -> float:
+    keywords = _KEYWORD_STEPS * step * evidence.bm25 / (evidence.bm25 + 8)
     return (evidence.cosine or 0) + keywords - _EVERYDAY_WEIGHT * everyday
 
 

@@ -105,6 +105,7 @@ class Searcher:
             self._embeddings.embed_query(text, may_download=may_download, timeout=timeout) if model else None
         )
         vector, everyday = (embedded.vector, embedded.everyday) if embedded else (None, None)
+        model = embedded.model if embedded else model
         terms = {term: term for term in more_terms or ()} | query_terms(text)
         hurried = (quick or timeout is not None) and self._reranker.is_slow
         reranker = RawScoreReranker() if hurried else self._reranker
@@ -118,11 +119,13 @@ class Searcher:
     def _ranked(
         self, query: Query, size: int, everyday: float | None, population: int, reranker: Reranker
     ) -> list[Hit]:
-        text, model = query.text, query.model
+        text, calibration = query.text, self._embeddings.calibration(query.model)
         with self._backend.snapshot():
             found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
             memories = self._backend.memories.get([item.memory_id for item in found])
-        strengths = self._gate.judge([item.evidence for item in found], text, everyday, model, population)
+        strengths = self._gate.judge(
+            [item.evidence for item in found], text, everyday, calibration, population
+        )
         hits = [
             Hit(memories[item.memory_id], item.score, item.evidence, strength)
             for item, strength in zip(found, strengths, strict=True)

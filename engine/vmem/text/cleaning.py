@@ -28,8 +28,11 @@ def decode(data: bytes, source: str) -> str:
 
 def clean(text: str) -> str:
     """Text that any database can hold, with one kind of line end."""
-    text = _SURROGATE.sub("\ufffd", text).replace("\0", "").replace("\r\n", "\n").lstrip("\ufeff")
-    return text.strip()
+    return storable(text).replace("\r\n", "\n").lstrip("\ufeff").strip()
+
+
+def storable(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text).replace("\0", "")
 
 
 def sameness_key(text: str) -> str:

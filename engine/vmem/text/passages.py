@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 # Well inside a model's window, and short enough that one sentence still moves the vector.
 PASSAGE_TOKENS = 200
 OVERLAP_TOKENS = 30
+_WINDOW_TOKENS = 450
 _SHORTEST_ENDING_TOKENS = 8
 _SENTENCE_START = re.compile(r"(?:[.!?]\s|[。！？\n])\s*")
 
@@ -19,6 +20,11 @@ def passages(text: str) -> list[str]:
     if count_tokens(text) <= PASSAGE_TOKENS / 2:
         return [text]
     return list(dict.fromkeys([*_splitter().chunks(text), _ending(text)]))
+
+
+def within_window(text: str) -> list[str]:
+    """The text whole, unless a model would cut its end off."""
+    return [text] if count_tokens(text) <= _WINDOW_TOKENS else list(_splitter().chunks(text))
 
 
 def _ending(text: str) -> str:

@@ -91,6 +91,7 @@ def _facts(candidate: Candidate) -> Iterator[Fact]:
         tr("Scope"): candidate.scope,
         tr("Kind"): kind,
         tr("Files"): "\n".join(candidate.files),
+        tr("Cues"): "\n".join(candidate.cues),
         tr("From"): candidate.origin,
         tr("Id"): candidate.short_id,
     }

@@ -12,7 +12,8 @@ from vmem.model.conflict import Dispute, DisputeQuery
 _FROM = "FROM disputes d LEFT JOIN memories l ON l.id = d.left_id LEFT JOIN memories r ON r.id = d.right_id"
 # A passage's id already derives from its text, and it can be disputed before it is published.
 _STANDS = (
-    "(d.{side}_digest IS NULL OR ({m}.state IN ('live', 'staged')"
+    "(d.{side}_id IS NULL OR {m}.id IS NOT NULL)"
+    " AND (d.{side}_digest IS NULL OR ({m}.state IN ('live', 'staged')"
     " AND ({m}.document_id IS NOT NULL OR {m}.content_digest = d.{side}_digest)"
     " AND ({m}.expires IS NULL OR {m}.expires > ?)))"
 )

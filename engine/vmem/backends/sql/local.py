@@ -23,9 +23,9 @@ class SqlLocalState:
         return {key: json.decode(value) for key, value in rows}
 
     def put(self, area: str, key: str, value: Any, expires: datetime | None = None) -> None:
+        self.remove(area, key)
         self._database.query(
-            "INSERT INTO local_state (area, name, value, expires) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (area, name) DO UPDATE SET value = excluded.value, expires = excluded.expires",
+            "INSERT INTO local_state (area, name, value, expires) VALUES (?, ?, ?, ?)",
             (area, key, json.encode(value).decode(), expires and to_millis(expires)),
         )
 

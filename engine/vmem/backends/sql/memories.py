@@ -109,6 +109,15 @@ class SqlMemoryTable:
             [(number,) for number in numbers],
         )
 
+    def clear_index(self) -> None:
+        published = "SELECT num FROM memories WHERE state <> 'staged'"
+        for statement in (
+            "DELETE FROM postings WHERE abs(scope) IN (SELECT num FROM scopes)",
+            "DELETE FROM partitions WHERE abs(num) IN (SELECT num FROM scopes)",
+            f"DELETE FROM memory_texts WHERE memory IN ({published})",
+        ):
+            self._database.query(statement)
+
     def get(self, memory_ids: Collection[str]) -> dict[str, Memory]:
         rows = query_in(self._database, f"{SELECT_MEMORIES} WHERE m.id IN ({{}})", memory_ids)
         return {memory.id: memory for memory in map(memory_in, rows)}

@@ -55,7 +55,7 @@ class SqlReceiptTable:
             f" WHERE {condition} GROUP BY 1",
             values,
         )
-        return {day_from(day): (calls, injections, tokens) for day, calls, injections, tokens in rows}
+        return {day_from(day): (calls, injections, int(tokens)) for day, calls, injections, tokens in rows}
 
     def drop_before(self, moment: datetime) -> None:
         self._database.query("DELETE FROM receipts WHERE at < ?", (to_millis(moment),))

@@ -52,9 +52,9 @@ class SqlRevisionLog:
         select = f"SELECT record_id FROM revisions {condition} GROUP BY record_id ORDER BY MIN(seq)"
         return [row[0] for row in self._database.query(select, values)]
 
-    def erase(self, record_ids: Collection[str]) -> None:
-        update = "UPDATE revisions SET fields = '{}' WHERE record_id = ?"
-        self._database.execute_many(update, [(record_id,) for record_id in record_ids])
+    def erase(self, revision_ids: Collection[str]) -> None:
+        update = "UPDATE revisions SET fields = '{}' WHERE id = ?"
+        self._database.execute_many(update, [(id_,) for id_ in revision_ids])
 
 
 def _row(revision: Revision) -> Row:

@@ -16,10 +16,10 @@ class SqlScopeTable:
 
     def put(self, scope: Scope) -> None:
         self._database.query(
-            "INSERT INTO scopes (id, name, identity_keys, merged_into) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (id) DO UPDATE SET name = excluded.name, identity_keys = excluded.identity_keys,"
-            " merged_into = excluded.merged_into",
-            (scope.id, scope.name, json.encode(scope.keys).decode(), scope.merged_into),
+            "UPDATE scopes SET name = ?, identity_keys = ?, merged_into = ? WHERE id = ?"
+            if scope_numbers(self._database, [scope.id])
+            else "INSERT INTO scopes (name, identity_keys, merged_into, id) VALUES (?, ?, ?, ?)",
+            (scope.name, json.encode(scope.keys).decode(), scope.merged_into, scope.id),
         )
 
     def remove(self, scope_id: str) -> None:

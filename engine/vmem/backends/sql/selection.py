@@ -38,6 +38,8 @@ def _filter_conditions(filters: Filters) -> Iterator[_Condition]:
         yield "m.tags LIKE ? ESCAPE '!'", (f"%\n{like_literal(tag)}\n%",)
     if filters.kinds:
         yield f"m.kind IN ({marks(filters.kinds)})", filters.kinds
+    if filters.among is not None:
+        yield f"m.id IN ({marks(filters.among)})", filters.among
     if filters.since:
         yield "m.created >= ?", (to_millis(filters.since),)
     if filters.until:

@@ -2,61 +2,49 @@ import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from vmem.backends.sql.actions import SqlActionLog
-from vmem.backends.sql.database import CURRENT_SEQUENCE
-from vmem.backends.sql.disputes import SqlDisputeTable
-from vmem.backends.sql.entries import SqlEntryTable
-from vmem.backends.sql.keywords import SqlKeywordIndex
-from vmem.backends.sql.local import SqlLocalState
-from vmem.backends.sql.memories import SqlMemoryTable
-from vmem.backends.sql.receipts import SqlReceiptTable, SqlUseCounts
-from vmem.backends.sql.revisions import SqlRevisionLog
-from vmem.backends.sql.scopes import SqlScopeTable
+from vmem.backends.sql.tables import SqlTables
+from vmem.backends.sqlite import backups
 from vmem.backends.sqlite.database import SqliteDatabase, waiting_at_most
 from vmem.backends.sqlite.failures import damaged
 from vmem.backends.sqlite.filesystem import network_filesystem
-from vmem.backends.sqlite.schema import MIGRATIONS, backup_folder, prepare
+from vmem.backends.sqlite.schema import MIGRATIONS, prepare
 from vmem.backends.sqlite.vectors import SqliteVectorIndex
 from vmem.config.paths import make_private_folder
 from vmem.errors import StoreBusyError, StoreError
 from vmem.model.health import Check
 
+_FILE = "vmem.db"
 _CHECKPOINT_WAIT_SECONDS = 5
 
 
-class SqliteBackend:
+class SqliteBackend(SqlTables):
+    team = None
+
     def __init__(self, data_folder: Path) -> None:
-        self._path = data_folder / "vmem.db"
+        self._path = data_folder / _FILE
         self._network = network_filesystem(data_folder)
         self._database = database = _open(self._path, "delete" if self._network else "wal")
-        self.revisions = SqlRevisionLog(database)
-        self.actions = SqlActionLog(database)
-        self.scopes = SqlScopeTable(database)
-        self.memories = SqlMemoryTable(database)
-        self.entries = SqlEntryTable(database)
-        self.disputes = SqlDisputeTable(database)
-        self.keywords = SqlKeywordIndex(database)
+        super().__init__(database)
         self.vectors = SqliteVectorIndex(database)
-        self.receipts = SqlReceiptTable(database)
-        self.uses = SqlUseCounts(database)
-        self.local = SqlLocalState(database)
 
     def transaction(self, wait: float | None = None) -> AbstractContextManager[None]:
         return self._database.transaction(wait)
 
-    def snapshot(self) -> AbstractContextManager[None]:
-        return self._database.snapshot()
+    def back_up(self) -> None:
+        with self._database.connection() as connection:
+            backups.make_daily(connection, self._path)
 
-    def sequence(self) -> int:
-        return int(self._database.query(f"SELECT {CURRENT_SEQUENCE}")[0][0])
+    @staticmethod
+    def backups(data_folder: Path) -> list[Path]:
+        return backups.listed(data_folder / _FILE)
+
+    @staticmethod
+    def restore(data_folder: Path, backup: Path) -> Path | None:
+        """It needs no open store, since the usual reason is that the store will not open."""
+        return backups.restore(data_folder / _FILE, backup)
 
     def scrub(self) -> list[str]:
-        out_of_reach = []
-        for backup in backup_folder(self._path).glob("schema-*"):
-            try:
-                backup.unlink()
-            except OSError as error:
-                out_of_reach.append(f"the backup {backup} ({error.strerror})")
+        out_of_reach = backups.delete_all(self._path)
         # secure_delete clears what is deleted, but page splits leave stray copies that only VACUUM drops.
         with self._database.connection() as connection:
             connection.execute("VACUUM")
@@ -69,11 +57,8 @@ class SqliteBackend:
         return out_of_reach
 
     def size_in_bytes(self) -> int:
-        return int(
-            self._database.query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][
-                0
-            ]
-        )
+        [(size,)] = self._query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        return int(size)
 
     def checks(self) -> list[Check]:
         checks = [self._check_integrity(), self._check_writing()]

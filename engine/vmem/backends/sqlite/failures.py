@@ -19,7 +19,7 @@ def explained(path: Path) -> Iterator[None]:
 def damaged(path: Path, detail: object) -> StoreError:
     return StoreError(
         f"The database {path} is damaged or is not a vmem store ({detail}). vmem has not changed it. "
-        "Put a backup in its place, or move it aside to start an empty store."
+        "Bring a backup back with `vmem backup restore`, or move it aside to start an empty store."
     )
 
 

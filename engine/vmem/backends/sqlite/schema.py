@@ -1,20 +1,15 @@
 """Bringing a database file up to date. Migration N takes `user_version` from N - 1 to N."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
+from vmem.backends.sqlite import backups
 from vmem.backends.sqlite.database import LOCK_WAIT_SECONDS, SqliteDatabase
 from vmem.backends.sqlite.failures import damaged
 from vmem.errors import StoreBusyError, StoreError
-from vmem.model.clock import now
 
 APPLICATION_ID = int.from_bytes(b"vmem")
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
-
-
-def backup_folder(path: Path) -> Path:
-    return path.with_name("backups")
 
 
 def prepare(database: SqliteDatabase, journal_mode: str) -> None:
@@ -54,22 +49,13 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     if version == len(MIGRATIONS):
         return
     if version:
-        _back_up(connection, backup_folder(path) / f"schema-{version}-{now():%Y%m%dT%H%M%S}.db")
+        backups.make(connection, path, f"schema-{version}")
     steps = "\n".join(migration.read_text(encoding="utf-8") for migration in MIGRATIONS[version:])
     stamps = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)};"
     try:
         connection.executescript(f"BEGIN IMMEDIATE;\n{steps}\n{stamps}\nCOMMIT;")
     finally:
         connection.rollback()
-
-
-def _back_up(connection: sqlite3.Connection, target: Path) -> None:
-    target.parent.mkdir(mode=0o700, exist_ok=True)
-    partial = target.with_suffix(".partial")
-    partial.touch(mode=0o600)
-    with closing(sqlite3.connect(partial)) as copy:
-        connection.backup(copy)
-    partial.replace(target)
 
 
 def _journal(connection: sqlite3.Connection) -> str:

@@ -20,6 +20,8 @@ MAX_FACT_LENGTH = 1000
 _MESSAGE_TOKENS = {"user": 1200, "assistant": 500, "tool": 40, "web": 100}
 _FAILURE_TOKENS = 150
 _CALL_TOKENS = 40
+_MOST_CUES = 3
+_LONGEST_CUE = 120
 _CONTEXT_MESSAGES = 2
 _CONTEXT_TOKENS = 100
 _SHORTEST_QUOTE_BYTES = 8  # Two English words or three Chinese characters.
@@ -38,6 +40,7 @@ Answer with a JSON array only, of at most 8 objects, or [] if there is nothing. 
 "text": the fact, in one or two sentences that stand alone, in the language that the user writes in
 "kind": "preference", "decision", "fix" or "fact"
 "importance": from 1 (minor) to 5 (must never be forgotten)
+"cues": up to three short phrases that name tasks for which it matters, such as "adding an endpoint"
 "quote": the sentence that shows it, copied exactly from the text of one new message"""
 
 
@@ -125,7 +128,10 @@ def _fact(proposal: dict[str, Any], messages: Sequence[Message]) -> Fact | None:
         return None
     kind = _KINDS.get(str(proposal.get("kind")).lower(), "fact")
     importance = str(proposal.get("importance"))
-    return Fact(text, kind, int(importance) if importance in set("12345") else 3, (quote,))
+    given = proposal.get("cues")
+    cues = (clean(cue) for cue in given if isinstance(cue, str)) if isinstance(given, list) else ()
+    usable = tuple(cue for cue in cues if 0 < len(cue) <= _LONGEST_CUE)[:_MOST_CUES]
+    return Fact(text, kind, int(importance) if importance in set("12345") else 3, (quote,), cues=usable)
 
 
 def _locate(claimed: str, messages: Sequence[Message]) -> Quote | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vmem.errors import ProviderError
+from vmem.model.calibration import DEFAULT_MODEL
 from vmem.model.progress import OnProgress
 from vmem.ports.providers import Vectors
 from vmem.providers.granite import cache
@@ -29,7 +30,7 @@ class GraniteEmbedder:
 
     @property
     def fingerprint(self) -> str:
-        return "granite-embedding-107m-multilingual@d6cffd3/int8"
+        return DEFAULT_MODEL
 
     def is_installed(self) -> bool:
         return cache.is_complete(self._model_folder)

@@ -45,6 +45,7 @@ class _Marker(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     pinned: bool = False
     expires: _Moment | None = None
     files: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ()
     metadata: dict[str, Any] = {}
 
 
@@ -71,6 +72,7 @@ def page_text(file: str, memories: Sequence[Memory]) -> Iterator[str]:
             pinned=memory.pinned,
             expires=memory.expires_at,
             files=memory.files,
+            cues=memory.cues,
             metadata=dict(memory.metadata),
         )
         yield f"\n## {inline(memory.title) or f'({memory.short_id})'}\n"
@@ -155,6 +157,7 @@ def _note(section: _Section, header: Header, topic: str) -> Note | None:
         pinned=marker.pinned,
         expires_at=marker.expires,
         files=marker.files,
+        cues=marker.cues,
         metadata=marker.metadata,
         memory_id=marker.id,
         version=marker.version,

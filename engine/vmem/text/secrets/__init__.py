@@ -6,5 +6,6 @@ context names a secret and it is no placeholder, reference or ordinary word.
 
 from vmem.text.secrets.names import is_secret_name
 from vmem.text.secrets.scanner import redact
+from vmem.text.secrets.urls import without_password
 
-__all__ = ["is_secret_name", "redact"]
+__all__ = ["is_secret_name", "redact", "without_password"]

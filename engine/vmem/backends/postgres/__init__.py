@@ -1,0 +1,1 @@
+"""PostgreSQL with pgvector: one store for several machines and people."""

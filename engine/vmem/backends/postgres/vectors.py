@@ -1,0 +1,135 @@
+"""Vector search: by HNSW where the selection is large, and exact where it is small or HNSW falls short."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from pgvector import Vector
+from psycopg.errors import InsufficientPrivilege, LockNotAvailable
+
+from vmem.backends.postgres.database import PostgresDatabase
+from vmem.backends.sql.database import marks
+from vmem.backends.sql.selection import where
+from vmem.backends.sql.vectors import WITH_VECTORS, SqlVectorStore
+from vmem.model.ids import digest
+from vmem.model.memory import Memory
+from vmem.model.query import Filters, Selection
+from vmem.ports.providers import Vectors
+
+EXACT_UP_TO = 2000
+_LEAST_SHARE = 0.03
+"""Below this share of the store, an index scan passes over more rows than an exact search reads."""
+_MOST_DIMENSIONS = {"vector": 2000, "halfvec": 4000}
+_SIGNS = {"memories": "p.num = s.num", "passages": "p.num = -s.num", "both": "abs(p.num) = s.num"}
+
+
+class PostgresVectorIndex(SqlVectorStore):
+    def __init__(self, database: PostgresDatabase) -> None:
+        super().__init__(database)
+        self._connection = database.connection
+
+    def put(self, model: str, vectors: Sequence[tuple[Memory, Vectors]]) -> None:
+        super().put(model, vectors)
+        if vectors and (typed := _typed(vectors[0][1].shape[1])):
+            self._index_if_worthwhile(model, typed)
+
+    def drop(self, model: str) -> None:
+        self._database.query(f"DROP INDEX IF EXISTS {_index_name(model)}")
+        super().drop(model)
+
+    def search(self, model: str, query: Vectors, selection: Selection, limit: int) -> dict[str, float]:
+        return self._nearest(
+            model, query, where(self._database, selection), limit, self._is_large(model, selection)
+        )
+
+    def neighbours(
+        self, model: str, memory_ids: Sequence[str], selection: Selection, limit: int, floor: float
+    ) -> dict[str, dict[str, float]]:
+        near: dict[str, dict[str, float]] = {}
+        condition, large = where(self._database, selection), self._is_large(model, selection)
+        for memory_id, _, vector in self._vectors_of(model, memory_ids):
+            own = near.setdefault(memory_id, {})
+            for other, cosine in self._nearest(model, vector, condition, limit + 1, large).items():
+                if other != memory_id and cosine >= own.get(other, floor):
+                    own[other] = cosine
+        return {
+            id_: dict(sorted(own.items(), key=lambda pair: -pair[1])[:limit]) for id_, own in near.items()
+        }
+
+    def _stored(self, vector: Vectors) -> object:
+        return Vector(vector)
+
+    def _loaded(self, value: Any) -> Vectors:
+        return np.asarray(value.to_numpy() if isinstance(value, Vector) else value, dtype=np.float32)
+
+    def _nearest(
+        self, model: str, query: Vectors, selected: tuple[str, list[Any]], limit: int, large: bool
+    ) -> dict[str, float]:
+        condition, values = selected
+        if large and (typed := _typed(len(query))):
+            # Memories with several passages come more than once. OFFSET 0 keeps the index scan in the lead.
+            scan = (
+                f"SELECT m.id, -v.distance FROM (SELECT memory, vector::{typed} <#> ?::{typed} AS distance"
+                f" FROM vectors WHERE model = {_quoted(model)} ORDER BY distance) v CROSS JOIN LATERAL"
+                f" (SELECT m.id FROM memories m WHERE m.num = v.memory AND {condition} OFFSET 0) m LIMIT ?"
+            )
+            rows = self._database.query(scan, (Vector(query), *values, 2 * limit))
+            best: dict[str, float] = dict(sorted(rows, key=lambda row: row[1]))
+            if len(best) >= limit:
+                return dict(sorted(best.items(), key=lambda pair: -pair[1])[:limit])
+        exact = f"SELECT m.id, MAX(-(v.vector <#> ?)) {WITH_VECTORS} AND {condition} GROUP BY m.id, m.num"
+        return dict(
+            self._database.query(
+                f"{exact} ORDER BY 2 DESC, m.num DESC LIMIT ?", (Vector(query), model, *values, limit)
+            )
+        )
+
+    def _is_large(self, model: str, selection: Selection) -> bool:
+        if selection.filters != Filters():
+            return False
+        ids = selection.scope_ids
+        chosen = "" if ids is None else f" WHERE s.id IN ({marks(ids)})"
+        [(own, everything, indexed)] = self._database.query(
+            "SELECT (SELECT SUM(indexed_memories)"
+            f" FROM scopes s JOIN partitions p ON {_SIGNS[selection.corpus]}{chosen}),"
+            " (SELECT SUM(indexed_memories) FROM partitions), to_regclass(?) IS NOT NULL",
+            (*(ids or ()), _index_name(model)),
+        )
+        return bool(indexed and own and own > max(EXACT_UP_TO, _LEAST_SHARE * float(everything)))
+
+    def _index_if_worthwhile(self, model: str, typed: str) -> None:
+        name = _index_name(model)
+        [(worthwhile,)] = self._database.query(
+            "SELECT to_regclass(?) IS NULL AND (SELECT SUM(indexed_memories) FROM partitions) > ?",
+            (name, EXACT_UP_TO),
+        )
+        if not worthwhile:
+            return
+        # Search is exact without it, so a user who may not build it leaves that to one who may.
+        with (
+            self._connection() as connection,
+            suppress(InsufficientPrivilege, LockNotAvailable),
+            connection.transaction(),
+        ):
+            operators = f"{typed.partition('(')[0]}_ip_ops"
+            self._database.query("SELECT set_config('maintenance_work_mem', '512MB', true)")
+            create = f"CREATE INDEX {name} ON vectors USING hnsw ((vector::{typed}) {operators})"
+            connection.execute(f"{create} WHERE model = {_quoted(model)}".encode())
+            self._database.query("ANALYZE vectors, all_memories")
+
+
+def _typed(dimensions: int) -> str:
+    """The type that HNSW can index at this size, if any."""
+    return next(
+        (f"{name}({dimensions})" for name, most in _MOST_DIMENSIONS.items() if dimensions <= most), ""
+    )
+
+
+def _quoted(model: str) -> str:
+    """The index is partial, so the planner must see the model's name. Escapes keep it inert."""
+    return "U&'" + "".join(f"\\+{ord(character):06x}" for character in model) + "'"
+
+
+def _index_name(model: str) -> str:
+    return f"vectors_{digest(model)}"

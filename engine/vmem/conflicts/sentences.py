@@ -1,0 +1,87 @@
+"""Finding, among many sentences, the few that are worded enough alike to be worth comparing."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from math import ceil
+
+from vmem.model.memory import Memory
+from vmem.text.sentences import on_one_line, sentence_spans
+from vmem.text.terms import query_terms
+
+_LONGEST = 400
+_COMMON_TERM = 500
+_PER_CLAIM = 3
+_ALIKE = 0.7
+_MOST_ALIKE = 2
+# These say nothing by themselves: what "it" or an imperative is about stands in a heading or a signature.
+_DEPENDENT = re.compile(
+    r"(?i:it|its|this|that|these|those|they|otherwise|if|when|returns?|raises?|see|note|for example|"
+    r"(?:the )?defaults?|new in|changed in|added in|deprecated)\b|[^\w`*\"“]|[a-z]|它|该|此|这|否则|默认|返回"
+)
+_CODE = re.compile(r"[=(){};<>|]|::|--")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    holder: Memory
+    text: str
+    terms: tuple[str, ...]
+    """Less the numbers, which are where such sentences tend to differ."""
+
+    @property
+    def source(self) -> str:
+        return self.holder.citation.document_id if self.holder.citation else self.holder.id
+
+    @property
+    def stands_alone(self) -> bool:
+        return not (_DEPENDENT.match(self.text) or _CODE.search(self.text) or self.text.endswith(":"))
+
+
+def sentences_of(holder: Memory) -> Iterator[Sentence]:
+    for start, end in sentence_spans(holder.text):
+        if end - start <= _LONGEST:
+            text = on_one_line(holder.text[start:end])
+            terms = tuple(sys.intern(term) for term in query_terms(text) if not term[0].isdigit())
+            if len(terms) > 1:
+                yield Sentence(holder, text, terms)
+
+
+class SentenceIndex:
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
+        # Chunks overlap, so a sentence can come twice.
+        self._sentences = list({(s.source, s.text): s for s in reversed(list(sentences))}.values())
+        self._by_term: dict[str, list[Sentence]] = defaultdict(list)
+        for sentence in self._sentences:
+            for term in sentence.terms:
+                self._by_term[term].append(sentence)
+
+    def about(self, claim: Sentence) -> list[Sentence]:
+        """The sentences most like a memory's, of those that hold half its terms."""
+        found = sorted(self._sharing(claim, 0.5), key=lambda pair: -pair[0] / len(pair[1].terms))
+        return [sentence for _, sentence in found if sentence.text != claim.text][:_PER_CLAIM]
+
+    def look_alikes(self, others: Iterable[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
+        """Pairs from different documents. A form of words that recurs is a template, and no claim."""
+        pairs = []
+        partners: dict[str, set[str]] = defaultdict(set)
+        for other in chain(others, self._sentences):
+            for shared, sentence in self._sharing(other, _ALIKE) if other.stands_alone else ():
+                if sentence.text != other.text and shared >= _ALIKE * len(sentence.terms):
+                    partners[sentence.text].add(other.text)
+                    partners[other.text].add(sentence.text)
+                    if sentence.source != other.source and sentence.stands_alone:
+                        pairs.append((sentence, other))
+        return (pair for pair in pairs if all(len(partners[each.text]) <= _MOST_ALIKE for each in pair))
+
+    def _sharing(self, wanted: Sentence, share: float) -> Iterator[tuple[int, Sentence]]:
+        needed, terms = max(ceil(share * len(wanted.terms)), 2), set(wanted.terms)
+        # Whatever shares that many must hold one of the rarest terms that are left over.
+        holders = sorted((self._by_term.get(term, ()) for term in terms), key=len)[: len(terms) - needed + 1]
+        candidates = {id(s): s for own in holders if len(own) <= _COMMON_TERM for s in own}
+        for sentence in candidates.values():
+            if (shared := len(terms.intersection(sentence.terms))) >= needed:
+                yield shared, sentence

@@ -1,0 +1,1 @@
+"""The knowledge base: documents that are staged, reviewed, published and searched."""

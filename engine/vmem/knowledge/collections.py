@@ -1,0 +1,119 @@
+"""Named queries over memories and documents."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from vmem.curation.fields import checked_kind, checked_tags, checked_text, checked_topic
+from vmem.errors import InvalidInputError, NotFoundError
+from vmem.injection.context import Context
+from vmem.journal.journal import Change, Journal
+from vmem.model.action import Action
+from vmem.model.document import COLLECTION, Collection, named_id
+from vmem.model.injection import Block
+from vmem.model.query import Filters, Hit, Selection
+from vmem.model.record import EntryQuery
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.searcher import Searcher
+from vmem.scopes.directory import Scopes, with_merged
+
+_MOST_MEMBERS = 200
+_LONGEST_NAME = 100
+
+
+class Collections:
+    def __init__(
+        self,
+        backend: VectorBackend,
+        journal: Journal,
+        scopes: Scopes,
+        searcher: Searcher,
+        context: Callable[[], Context],
+    ) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._scopes = scopes
+        self._searcher = searcher
+        self._context = context
+
+    def save(
+        self,
+        name: str,
+        query: str = "",
+        scope: str | None = None,
+        *,
+        topic: str = "",
+        tags: Sequence[str] = (),
+        kinds: Sequence[str] = (),
+    ) -> Action:
+        """It takes the place of one of the same name."""
+        if not 0 < len(name.strip()) <= _LONGEST_NAME:
+            raise InvalidInputError(f"A collection's name must have 1 to {_LONGEST_NAME} characters.")
+        if not (query.strip() or topic or tags or kinds):
+            raise InvalidInputError("A collection needs a query, a topic, a tag or a kind.")
+        scope_id = self._scopes.find_or_create(scope).id
+        fields = {
+            "name": (name := " ".join(checked_text(name).split())),
+            "query": query.strip() and checked_text(query),
+            "topic": checked_topic(topic),
+            "tags": builtins.list(checked_tags(tags)),
+            "kinds": builtins.list(map(checked_kind, kinds)),
+        }
+        change = Change(
+            named_id(COLLECTION, scope_id, name, self._journal.author),
+            COLLECTION,
+            {**fields, "scope": scope_id, "forgotten": False},
+        )
+        self._journal.write(action := self._journal.new_action("saved", COLLECTION, 1), [change])
+        return action
+
+    def list(self, scope: str | None = None) -> builtins.list[Collection]:
+        homes = with_merged(self._backend, self._scopes.visible(scope))
+        found = (
+            msgspec.convert({"id": e.id, **{k: v for k, v in e.fields.items() if v}}, Collection)
+            for e in self._backend.entries.select(EntryQuery(COLLECTION, "live", homes))
+        )
+        return sorted(found, key=lambda collection: collection.name)
+
+    def get(self, name: str, scope: str | None = None) -> Collection:
+        for collection in self.list(scope):
+            if collection.name == " ".join(name.split()):
+                return collection
+        raise NotFoundError(f'There is no collection named "{name}". `vmem collection list` shows them.')
+
+    def delete(self, name: str, scope: str | None = None) -> Action:
+        """Its memories and documents stay."""
+        change = Change(self.get(name, scope).id, COLLECTION, {"forgotten": True})
+        self._journal.write(action := self._journal.new_action("deleted", COLLECTION, 1), [change])
+        return action
+
+    def members(self, name: str, scope: str | None = None) -> builtins.list[Hit]:
+        """What passes its filters and, if it has a query, shares a word with that or passes the gate."""
+        collection = self.get(name, scope)
+        selection = self._selection(collection, scope)
+        if not collection.query:
+            return [Hit(m, 0) for m in self._backend.memories.page(selection, "importance", 0, _MOST_MEMBERS)]
+        hits = self._searcher.recall(collection.query, selection, _MOST_MEMBERS)
+        return [hit for hit in hits if hit.strength or hit.why.coverage >= 0.5]
+
+    def search(
+        self, name: str, query: str, scope: str | None = None, *, limit: int = 10
+    ) -> builtins.list[Hit]:
+        collection = self.get(name, scope)
+        ids = tuple(hit.memory.id for hit in self.members(name, scope)) if collection.query else None
+        return self._searcher.recall(query, self._selection(collection, scope, ids), limit)
+
+    def prime(self, name: str, scope: str | None = None, session: str | None = None) -> Block | None:
+        """Give it to the session now or, with none named, with the scope's next prompt."""
+        hits = self.members(name, scope)
+        if session:
+            return self._context().prime(name, hits, scope, session)
+        self._context().prime_next(name, hits, scope)
+        return None
+
+    def _selection(self, of: Collection, scope: str | None, ids: tuple[str, ...] | None = None) -> Selection:
+        filters = Filters(of.topic or None, of.tags, of.kinds, among=ids)
+        return Selection(self._scopes.visible(scope), filters, corpus="both")

@@ -1,0 +1,224 @@
+"""The documents of a scope: adding, publishing, removing and reading them."""
+
+from __future__ import annotations
+
+import builtins
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from vmem.conflicts.documents import DocumentScanner
+from vmem.curation.lookup import one_by_prefix
+from vmem.errors import InvalidInputError, NotFoundError
+from vmem.journal.journal import Change, Journal
+from vmem.journal.passages import overruled_in, passages_of, sections_in, without
+from vmem.knowledge.ingest import Ingest
+from vmem.knowledge.sources import Roots, is_under
+from vmem.knowledge.staging import Staging, Waiting
+from vmem.knowledge.watching import changes_in
+from vmem.model.action import Action
+from vmem.model.conflict import CONTRADICTIONS, DisputeQuery
+from vmem.model.document import CONTENT, DOCUMENT, Document, Staged
+from vmem.model.memory import Memory
+from vmem.model.progress import OnProgress, Progress, ignore_progress
+from vmem.model.query import Hit, Selection
+from vmem.model.record import EntryQuery
+from vmem.model.scope import Scope
+from vmem.model.session import Reference
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.embeddings import Embeddings
+from vmem.retrieval.searcher import Searcher
+from vmem.scopes.directory import Scopes, with_merged
+
+
+class Library:
+    def __init__(
+        self,
+        backend: VectorBackend,
+        journal: Journal,
+        scopes: Scopes,
+        embeddings: Embeddings,
+        searcher: Searcher,
+        ingest: Callable[[], Ingest],
+    ) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._scopes = scopes
+        self._embeddings = embeddings
+        self._searcher = searcher
+        self._ingest = ingest
+        self._staging = Staging(backend)
+
+    def add(
+        self,
+        paths: Sequence[str | Path] = (),
+        scope: str | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Staged:
+        """Stage what is new, changed or gone. With no paths, look again at all that were added here."""
+        self._journal.caller.must_be_person("add documents")
+        roots = self._paths(paths, scope)
+        scope_id = self._scopes.find_or_create(scope).id
+        return self._ingest().add(roots, scope_id, self._roots(scope_id), on_progress)
+
+    def watch(self, paths: Sequence[str], scope: str | None, stop: threading.Event) -> Iterator[Staged]:
+        """Publish what changes, as it changes. What else is staged goes on waiting."""
+        roots = self._paths(paths, scope)
+        for _ in changes_in(roots, stop):
+            staged = self.add(roots, scope)
+            self.commit(scope, only={document.id for document in staged.documents})
+            yield staged
+
+    def _paths(self, given: Sequence[str | Path], scope: str | None) -> builtins.list[Path]:
+        try:
+            paths = [Path(path).expanduser().resolve() for path in given]
+        except (OSError, RuntimeError, ValueError) as error:
+            raise InvalidInputError(f"That path cannot be followed: {error}") from None
+        if not (paths := paths or builtins.list(self._roots(self._scopes.find(scope).id).all().values())):
+            raise InvalidInputError("Nothing has been added here yet. Name a file or folder.")
+        return paths
+
+    def list(self, scope_ids: tuple[str, ...] | None = None) -> builtins.list[Document]:
+        """What waits for a commit first, then what is published, each by source."""
+        homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
+        published = {
+            e.id: Document(
+                e.id,
+                e.fields.get("path") or "",
+                e.scope_id,
+                "published",
+                e.fields.get("passages") or 0,
+                e.updated_at,
+            )
+            for e in self._backend.entries.select(EntryQuery(DOCUMENT, "live", homes))
+        }
+        documents = published | {id_: each.listed() for id_, each in self._staging.all(scope_ids).items()}
+        return sorted(
+            documents.values(), key=lambda document: (document.state == "published", document.source)
+        )
+
+    def passages(self, document: Document) -> builtins.list[Memory]:
+        """In order. For a staged document, those that a commit would publish."""
+        if waiting := self._staging.all(None).get(document.id):
+            return self._staging.passages(waiting)
+        stored = self._backend.memories.get(self._backend.memories.passage_ids([document.id])).values()
+        return sorted(
+            stored,
+            key=lambda passage: (passage.citation.first, passage.citation.last) if passage.citation else (),
+        )
+
+    def commit(
+        self,
+        scope: str | None = None,
+        on_progress: OnProgress = ignore_progress,
+        *,
+        only: Collection[str] | None = None,
+    ) -> Action | None:
+        """Publish what is staged, all at once. Conflicts that nobody has decided stay open."""
+        self._journal.caller.must_be_person("publish documents")
+        scope_id = self._scopes.find(scope).id
+        self._ingest().finish(scope_id, on_progress)
+        with self._backend.transaction():
+            if not (waiting := self._waiting(scope_id, only)):
+                return None
+            action = self._journal.new_action("published", "document", len(waiting))
+            self._backend.actions.add(action)
+            for done, each in enumerate(waiting):
+                on_progress(Progress("Publishing", done, len(waiting)))
+                self._journal.extend(action, [self._change(each)])
+                if each.state == "new" and each.scanned:
+                    self._backend.memories.mark_examined(self._staging.passages(each))
+                self._staging.remove(each.id)
+        self._embeddings.fill(self._backend.memories.passage_ids([each.id for each in waiting]), on_progress)
+        DocumentScanner(self._backend, self._embeddings).catch_up()
+        return action
+
+    def discard(self, scope: str | None = None, *, only: Collection[str] | None = None) -> int:
+        """Drop what is staged. Published documents stay as they are."""
+        with self._backend.transaction():
+            waiting = self._waiting(self._scopes.find(scope).id, only)
+            for each in waiting:
+                self._staging.remove(each.id)
+        return len(waiting)
+
+    def named(self, sources: Sequence[str], scope: str | None = None) -> builtins.list[Document]:
+        """By source, folder, path or id. One that matches nothing is refused."""
+        scope_id = self._scopes.find(scope).id
+        documents, roots = self.list((scope_id,)), self._roots(scope_id)
+        found: dict[str, Document] = {}
+        for given in sources:
+            names = (given.rstrip("/"), roots.name_of(given))
+            matches = [
+                d
+                for d in documents
+                if given in (d.id, d.short_id) or any(is_under(d.source, n) for n in names)
+            ]
+            if not matches:
+                raise NotFoundError(f"No document here comes from {given}. `vmem kb list` shows them.")
+            found |= {document.id: document for document in matches}
+        return builtins.list(found.values())
+
+    def remove(self, documents: Sequence[Document]) -> Action:
+        """It can be undone. The files are not touched."""
+        self._journal.caller.must_be_person("remove documents")
+        action = self._journal.new_action("removed", "document", len(documents))
+        with self._backend.transaction():
+            for document in documents:
+                self._staging.remove(document.id)
+            changes = [Change(d.id, DOCUMENT, {"forgotten": True}) for d in documents if d.state != "new"]
+            self._journal.write(action, changes)
+            for scope_id in {document.scope_id for document in documents}:
+                roots, left = self._roots(scope_id), self.list((scope_id,))
+                for name in roots.all():
+                    if not any(is_under(document.source, name) for document in left):
+                        roots.forget(name)
+        return action
+
+    def search(self, query: str, scope: str | None = None, *, limit: int = 10) -> builtins.list[Hit]:
+        return self._searcher.recall(query, Selection(self._scopes.visible(scope), corpus="passages"), limit)
+
+    def expand(self, passage_id: str) -> Reference:
+        """The whole section that a passage is from."""
+        return one_by_prefix(passage_id, self.references, "passage", "vmem kb search")
+
+    def references(self, prefix: str) -> builtins.list[Reference]:
+        found = self._backend.memories.get(self._backend.memories.ids_starting(prefix, 10, "passages"))
+        return [reference for passage in found.values() if (reference := self._section_of(passage))]
+
+    def _section_of(self, passage: Memory) -> Reference | None:
+        if (citation := passage.citation) is None:
+            return None
+        id_, scope = citation.document_id, Scope(passage.scope_id, passage.scope)
+        sections = sections_in(self._journal.records([id_])[id_].fields)
+        made = list(passages_of(id_, citation.source, sections, scope, passage.updated_at))
+        section = next(section for each, section in made if each.id == passage.id)
+        text = without(section.text, overruled_in(self._backend, id_)).strip("\n")
+        source = str(replace(citation, first=section.lines[0][0], last=section.lines[-1][1]))
+        siblings = tuple(each.id for each, own in made if own is section)
+        disputes = self._backend.disputes.open(DisputeQuery(self._scopes.visible(), CONTRADICTIONS, siblings))
+        rivals = {party.memory_id for dispute in disputes for party in dispute.parties}.difference(siblings)
+        titled = f"{section.heading}\n\n{text}".lstrip("\n")
+        return Reference(
+            passage.id, "section", titled, passage.updated_at, scope.id, source, tuple(sorted(rivals))
+        )
+
+    def _change(self, waiting: Waiting) -> Change:
+        if waiting.state == "deleted":
+            return Change(waiting.id, DOCUMENT, {"forgotten": True})
+        content = msgspec.json.decode(msgspec.json.encode(self._staging.sections(waiting.id)))
+        about = {
+            "scope": waiting.scope,
+            "path": waiting.path,
+            "digest": waiting.digest,
+            "passages": waiting.passages,
+        }
+        return Change(waiting.id, DOCUMENT, {**about, CONTENT: content, "forgotten": False})
+
+    def _waiting(self, scope_id: str, only: Collection[str] | None) -> builtins.list[Waiting]:
+        return [each for each in self._staging.all((scope_id,)).values() if only is None or each.id in only]
+
+    def _roots(self, scope_id: str) -> Roots:
+        return Roots(self._backend, scope_id, Path(self._scopes.project_root()))

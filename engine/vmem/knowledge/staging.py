@@ -1,0 +1,81 @@
+"""Documents that wait for a commit. Their passages and vectors are stored, and nothing can recall them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import msgspec
+
+from vmem.journal.passages import overruled_in, passage_entry, passages_of
+from vmem.model.document import STAGED_TEXT, STAGING, Document, Section, State
+from vmem.model.memory import Memory
+from vmem.model.scope import follow_merges
+from vmem.ports.storage import VectorBackend
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    id: str
+    scope: str
+    path: str
+    state: State
+    at: datetime
+    digest: str = ""
+    passages: int = 0
+    scanned: bool = False
+
+    def listed(self) -> Document:
+        return Document(self.id, self.path, self.scope, self.state, self.passages, self.at)
+
+
+class Staging:
+    """Changes are made inside the caller's transaction."""
+
+    def __init__(self, backend: VectorBackend) -> None:
+        self._backend = backend
+
+    def all(self, scope_ids: Collection[str] | None) -> dict[str, Waiting]:
+        scopes = self._backend.scopes.all()
+        waiting = msgspec.convert(self._backend.local.all(STAGING), dict[str, Waiting])
+        return {
+            id_: w
+            for id_, w in waiting.items()
+            if scope_ids is None or follow_merges(w.scope, scopes) in scope_ids
+        }
+
+    def sections(self, document_id: str) -> list[Section]:
+        return msgspec.convert(self._backend.local.get(STAGED_TEXT, document_id) or [], list[Section])
+
+    def passages(self, waiting: Waiting) -> list[Memory]:
+        """All of the new version's, those that the old one shares included."""
+        scopes = self._backend.scopes.all()
+        scope = scopes[follow_merges(waiting.scope, scopes)]
+        made = passages_of(waiting.id, waiting.path, self.sections(waiting.id), scope, waiting.at)
+        return [replace(p, citation=p.citation and replace(p.citation, staged=True)) for p, _ in made]
+
+    def put(self, waiting: Waiting, sections: list[Section]) -> None:
+        self.update(waiting)
+        self._backend.local.put(STAGED_TEXT, waiting.id, sections)
+        passages = self.passages(waiting)
+        published = self._drop_passages(waiting.id, but={passage.id for passage in passages})
+        overruled = overruled_in(self._backend, waiting.id)
+        self._backend.memories.put(
+            [passage_entry(p, waiting.scope, overruled) for p in passages if p.id not in published]
+        )
+
+    def update(self, waiting: Waiting) -> None:
+        self._backend.local.put(STAGING, waiting.id, waiting)
+
+    def remove(self, document_id: str) -> None:
+        self._drop_passages(document_id, but=())
+        self._backend.local.remove(STAGING, document_id)
+        self._backend.local.remove(STAGED_TEXT, document_id)
+
+    def _drop_passages(self, document_id: str, but: Collection[str]) -> set[str]:
+        """The staged ones. Returns the ids of those that are published."""
+        stored = self._backend.memories.get(self._backend.memories.passage_ids([document_id]))
+        staged = {passage.id for passage in stored.values() if passage.citation and passage.citation.staged}
+        gone = staged.difference(but)
+        self._backend.disputes.remove([dispute.id for dispute in self._backend.disputes.involving(gone)])
+        self._backend.memories.remove(gone)
+        return stored.keys() - staged

@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """One model's thresholds. They mean nothing for another."""
+
+    possible: float
+    strong: float
+    """These two are on the scale of the gate's margin."""
+    step: float
+    """How far a stricter or looser gate moves them. A store ten times the size moves them up by as much."""
+    unrelated: float
+    paraphrase: float
+    """The usual cosines of such pairs of texts, which put its cosines on the default model's scale."""
+
+
+DEFAULT_MODEL = "granite-embedding-107m-multilingual@d6cffd3/int8"
+DEFAULT_CALIBRATION = Calibration(0.13, 0.20, 0.02, 0.55, 0.86)
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """How a gate does on the built-in sample, in percent."""
+
+    calibration: Calibration | None
+    """None is the gate by keywords."""
+    delivered: float
+    false: float
+
+
+@dataclass(frozen=True, slots=True)
+class Calibrated:
+    model: str
+    before: Trial
+    after: Trial
+
+
+@dataclass(frozen=True, slots=True)
+class Reembedded:
+    model: str
+    embedded: int
+    dropped: tuple[str, ...]
+    """The models whose vectors were deleted."""
+
+
+def rescaled(cosine: float, source: Calibration, target: Calibration) -> float:
+    share = (cosine - source.unrelated) / (source.paraphrase - source.unrelated)
+    return min(target.unrelated + share * (target.paraphrase - target.unrelated), 1.0)

@@ -1,0 +1,130 @@
+"""What an import would do, and what it did."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, get_args
+
+from vmem.model.action import Action
+from vmem.model.bundle import PackedVectors
+from vmem.model.conflict import Choice, Conflict
+from vmem.model.revision import Revision
+
+Difference = Literal["conflicting", "purged", "forgotten", "changed", "new"]
+DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
+Ruling = Choice | Literal["review", "hold"]
+"""Besides a choice: let the later edit win and keep the other for review, or leave the record as it is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    conflict: Conflict
+    """Left is this store's side, and right is the incoming one."""
+    incoming_wins: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    type: str
+    difference: Difference
+    scope: str
+    text: str
+    before: str = ""
+    fields: tuple[str, ...] = ()
+    """Those that would change."""
+    clashes: tuple[Clash, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """A file's content as revisions. Reading it has changed nothing."""
+
+    source: str
+    sender: str
+    """The machine or the tool."""
+    revisions: Sequence[Revision]
+    skipped: tuple[str, ...] = ()
+    model: str = ""
+    vectors: Sequence[PackedVectors] = ()
+    projects: Mapping[str, str] = field(default_factory=dict)
+    """For each project that another tool names, the scope that it would go to. "" is no project."""
+    has_history: bool = True
+    makes_own_scope: bool = False
+    """Some of it goes to this folder's scope, which does not exist yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    incoming: Incoming
+    items: Sequence[Item]
+    arriving: Mapping[str, Sequence[Revision]]
+    """By record, the revisions that the store lacks. Not all make a difference that is worth listing."""
+    absent: int = 0
+    """Memories here that the file lacks. They stay."""
+    skipped: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def counts(self) -> dict[Difference, int]:
+        counts = Counter(item.difference for item in self.items)
+        return {difference: counts[difference] for difference in reversed(DIFFERENCES)}
+
+    def of(self, difference: Difference) -> list[Item]:
+        return [item for item in self.items if item.difference == difference]
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """What a person decided about a plan."""
+
+    choices: Mapping[str, Choice] = field(default_factory=dict)
+    """By conflict id."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """Merged texts, by conflict id."""
+    left_out: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    action: Action | None
+    counts: Mapping[Difference, int]
+    to_review: int = 0
+    """Conflicts that now wait."""
+    held: int = 0
+    """Contested records that the merger left as they were."""
+    out_of_reach: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    path: str
+    memories: int
+    revisions: int
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    file: str
+    name: str = ""
+    last_contact: datetime | None = None
+    """When it wrote its file."""
+    trouble: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class SyncState:
+    folder: str
+    scopes: tuple[str, ...] = ()
+    """Names. None at all means every scope."""
+    last_sync: datetime | None = None
+    machines: tuple[Machine, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Synced:
+    counts: Mapping[Difference, int]
+    held: int
+    wrote: bool
+    remarks: tuple[str, ...]

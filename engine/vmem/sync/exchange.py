@@ -1,0 +1,121 @@
+"""Export, and import with a plan that is seen first."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from vmem.config.adapters import build_adapter, installed_adapters
+from vmem.config.settings import Adapter
+from vmem.errors import InvalidInputError
+from vmem.model.bundle import Bundle, Notes
+from vmem.model.plan import Clash, Exported, Imported, Incoming, Plan, Review, Ruling
+from vmem.model.progress import OnProgress, Progress, ignore_progress
+from vmem.model.revision import Caller
+from vmem.ports.storage import VectorBackend
+from vmem.ports.sync import Serializer
+from vmem.scopes.directory import Scopes
+from vmem.sync.exporting import Exporter
+from vmem.sync.importing import Importer
+from vmem.sync.notes import NoteReader
+from vmem.sync.planning import make_plan, must_hold_scope
+
+_NO_REVIEW = Review()
+
+
+class Exchange:
+    def __init__(
+        self,
+        backend: VectorBackend,
+        caller: Caller,
+        scopes: Scopes,
+        exporter: Exporter,
+        importer: Importer,
+        note_reader: Callable[[str | None, Mapping[str, str]], NoteReader],
+    ) -> None:
+        self._backend = backend
+        self._caller = caller
+        self._scopes = scopes
+        self._exporter = exporter
+        self._importer = importer
+        self._note_reader = note_reader
+
+    def export(
+        self,
+        path: str | Path,
+        scopes: Sequence[str] = (),
+        *,
+        format: str | None = None,
+        overwrite: bool = False,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Exported:
+        """All scopes unless some are named. The format follows the suffix; with none, a Markdown folder."""
+        self._caller.must_be_person("export")
+        target = Path(path).expanduser()
+        serializer = build_adapter("serializer", Adapter(format)) if format else _by_suffix(target)
+        scope_ids = [self._scopes.get(name).id for name in scopes]
+        return self._exporter.write(serializer, target, scope_ids, on_progress, overwrite=overwrite)
+
+    def plan(
+        self,
+        source: str | Path,
+        scope: str | None = None,
+        mapping: Mapping[str, str] | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Plan:
+        """What importing would do. `scope` limits an export of vmem's, and takes in another tool's notes."""
+        on_progress(Progress("Reading the file"))
+        name, content = _read(str(source))
+        if isinstance(content, Notes):
+            incoming = self._note_reader(scope, mapping or {}).read(name, content)
+            return make_plan(self._backend, incoming, on_progress)
+        if mapping:
+            raise InvalidInputError(f"{name} keeps its own scopes. Import it, then use `vmem scope merge`.")
+        incoming = from_bundle(name, content)
+        if scope is not None:
+            must_hold_scope(incoming, scope, self._backend.scopes.all())
+        return make_plan(self._backend, incoming, on_progress, () if scope is None else (scope,))
+
+    def ruling(self, clash: Clash, review: Review) -> Ruling:
+        """What `apply` would do with this conflict."""
+        return self._importer.ruling(clash, review)
+
+    def apply(
+        self, plan: Plan, review: Review = _NO_REVIEW, on_progress: OnProgress = ignore_progress
+    ) -> Imported:
+        """One transaction and one undo. The plan's purges are carried out, so the caller asks first."""
+        self._caller.must_be_person("import")
+        return self._importer.apply(plan, review, on_progress, attended=True)
+
+
+def from_bundle(name: str, bundle: Bundle) -> Incoming:
+    return Incoming(name, bundle.machine, bundle.revisions, bundle.skipped, bundle.model, bundle.vectors)
+
+
+def _serializers() -> list[Serializer]:
+    return [build_adapter("serializer", Adapter(name)) for name in installed_adapters("serializer")]
+
+
+def _by_suffix(path: Path) -> Serializer:
+    serializers = {serializer.suffix: serializer for serializer in _serializers()}
+    suffix = "" if path.is_dir() or path.suffix.lower() == ".md" else path.suffix.lower()
+    if suffix not in serializers:
+        raise InvalidInputError(
+            f"vmem cannot tell the format from the name {path.name}. End it in "
+            f"{' or '.join(filter(None, serializers))}, or name a folder for Markdown."
+        )
+    return serializers[suffix]
+
+
+def _read(source: str) -> tuple[str, Bundle | Notes]:
+    from vmem.sync.importers import opcode_pg_memory
+    from vmem.sync.importers.recognition import read_notes
+
+    if opcode_pg_memory.is_url(source):
+        return f"The {opcode_pg_memory.TOOL} database", opcode_pg_memory.read_database(source)
+    path = Path(source).expanduser()
+    serializers = _serializers()
+    for serializer in serializers:
+        if serializer.recognises(path):
+            return source, serializer.read(path)
+    if path.suffix.lower() == ".memdb":  # No other tool has this suffix, so say what is wrong with the file.
+        return source, _by_suffix(path).read(path)
+    return source, read_notes(path)
