@@ -14,6 +14,8 @@ class StandIn(ThreadingHTTPServer):
         self.requests = []
         self.script = []
         """Steps for the agent's next requests: {"tool", "arguments"}, and optionally "tokens" used."""
+        self.facts = []
+        """What it answers when vmem asks it to summarise."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def take(self):
@@ -47,6 +49,8 @@ class _Handler(BaseHTTPRequestHandler):
         step = self.server.script.pop(0) if self.server.script and body.get("tools") else {}
         if _asks_for_summary(body):
             step = {"text": "## Objective\n- Carry on"}
+        if "You pick out what is worth remembering" in sent(body):
+            step = {"text": json.dumps(self.server.facts)}
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()

@@ -63,3 +63,14 @@ def test_slash_commands_need_no_model_and_a_pause_holds(claude, model, real_engi
     assert "Injection is paused" not in sent(paused)
     [paused] = claude.ask("which English do I want?")
     assert "<vmem" not in sent(paused)
+
+
+def test_a_turn_is_captured_and_a_file_brings_its_note(claude, model, real_engine):
+    (claude.project / "ledger.py").write_text("total = 0\n")
+    real_engine.remember(CENTS, files=["ledger.py"])
+    model.script = [{"tool": "Read", "arguments": {"file_path": str(claude.project / "ledger.py")}}] * 2
+    turns = claude.ask("From now on always use pnpm in this repo, never npm.")
+    assert [sent(turn).count(CENTS) for turn in turns] == [0, 1, 1]
+    real_engine.learner.drain(lambda: False)
+    [candidate] = real_engine.inbox.list()
+    assert "pnpm" in candidate.text

@@ -9,6 +9,7 @@ from tests.hosts.agents import PATIENT, Opencode
 from tests.hosts.stand_in import REPLY, sent
 from tests.servers.processes import processes_using, wait_for
 from vmem import Selection
+from vmem.hosts.splits import tui_command
 from vmem.servers.tools import TOOLS
 
 CENTS = "Money is stored in integer cents, never floats"
@@ -140,3 +141,58 @@ def test_a_broken_store_is_mentioned_once_and_a_plain_terminal_is_lent_and_retur
     tmux.see(REPLY)
     [request] = model.take()
     assert CENTS not in sent(request)
+
+
+def test_what_a_session_taught_waits_in_the_inbox_and_one_key_sends_it_to_the_next(
+    opencode, model, real_engine, tmux
+):
+    opencode.ask("From now on always use pnpm in this repo, never npm.")
+    wait_for(real_engine.inbox.list)
+    [unreviewed] = opencode.ask("install the dependencies with npm or pnpm?")
+    assert "never npm" not in sent(unreviewed)
+
+    tmux.start(["env", *tui_command()], opencode.project, opencode.env)
+    tmux.see("Inbox(1)")
+    tmux("send-keys", "2", "a")
+    tmux.see("Approved")
+    [taught] = opencode.ask("install the dependencies with npm or pnpm?")
+    assert "never npm" in sent(taught)
+    real_engine.maintenance.run()
+    assert (real_engine.inbox.count(), real_engine.catalog.count(Selection())) == (0, 1)
+
+
+def test_a_note_about_a_file_arrives_once_with_the_file(opencode, model, real_engine):
+    (opencode.project / "ledger.py").write_text("total = 0\n")
+    real_engine.remember(CENTS, files=["*.py"])
+    name = "filePath" if opencode.generation == 1 else "path"
+    model.script = [{"tool": "read", "arguments": {name: str(opencode.project / "ledger.py")}}] * 2
+    turns = opencode.ask("thanks") + opencode.ask("thanks", "--continue")
+    assert [sent(turn).count(CENTS) for turn in turns] == [0, 1, 1, 1]
+    for earlier, later in pairwise(turns):
+        assert sent(later).startswith(sent(earlier).removesuffix("]"))
+    assert "Files: ledger.py" in [receipt.prompt for receipt in real_engine.receipts.list()]
+
+
+def test_the_hosts_own_model_summarises_once_and_a_snapshot_resumes(opencode, model, real_engine, tmux):
+    said = "rework the invoice layout around the blue header"
+    model.facts = [{"text": "Invoices have a blue header", "quote": said, "cues": ["styling a PDF"]}]
+    tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env)
+    tmux.see("Ask anything")
+    tmux.enter(said)
+    tmux.see(REPLY)
+    model.take()
+    tmux.command("memory-summarize")
+    tmux.see("Proposed 1 candidate")
+    [request] = [each for each in model.requests if "worth remembering" in sent(each)]
+    assert not request.get("tools")
+    assert "<vmem" not in sent(request)
+    [candidate] = real_engine.inbox.list()
+    assert (candidate.text, candidate.cues) == ("Invoices have a blue header", ("styling a PDF",))
+
+    tmux.command("memory-snapshot", "layout")
+    tmux.see("Saved snapshot")
+    tmux.command("memory-snapshot", "resume")
+    tmux.see("goes with your next prompt")
+    model.take()
+    [resumed] = opencode.ask("carry on")
+    assert f"Goal: {said}" in sent(resumed)

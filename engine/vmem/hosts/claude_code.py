@@ -56,11 +56,21 @@ def _hooks(launch: Launch) -> dict[str, Any]:
         "type": "mcp_tool",
         "server": "plugin:vmem:memory",
         "tool": "hook",
-        "input": {name: f"${{{name}}}" for name in ("hook_event_name", "session_id", "prompt")},
+        "timeout": timeout,
     }
+
+    def passing(*fields: str) -> dict[str, Any]:
+        given = {
+            field.rpartition(".")[2]: f"${{{field}}}" for field in ("hook_event_name", "session_id", *fields)
+        }
+        return running_server | {"input": given}
+
     return {
         "SessionStart": [{"hooks": [process | {"timeout": timeout}]}],
-        "UserPromptSubmit": [{"hooks": [running_server | {"timeout": timeout}]}],
+        "UserPromptSubmit": [{"hooks": [passing("prompt")]}],
+        "PostToolUse": [{"matcher": "Read|Edit|MultiEdit|Write", "hooks": [passing("tool_input.file_path")]}],
+        "Stop": [{"hooks": [passing("transcript_path")]}],
+        "SessionEnd": [{"hooks": [process | {"timeout": timeout}]}],
         "UserPromptExpansion": [
             {"matcher": "^(vmem:)?memory-", "hooks": [process | {"timeout": _COMMAND_SECONDS}]}
         ],

@@ -4,8 +4,9 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from vmem.config.paths import Paths
@@ -21,6 +22,9 @@ from vmem.servers.turns import PROBLEM_AREA
 # Claude Code replaces longer context with a preview.
 MAX_CONTEXT_CHARACTERS = 10_000
 _INPUT_AREA = "Hook input"
+_OTHER_AREA = "Hook"
+# Claude Code cancels the hook after about 1.5 s, whatever its timeout.
+_SESSION_END_SECONDS = 0.7
 _TELL_AGAIN_AFTER = timedelta(hours=1)
 
 
@@ -44,7 +48,46 @@ def answer(service: Service, event: Mapping[str, Any], deadline: float) -> str:
         output = _turn(service, event, deadline)
     else:
         output = {}
+    if name == "SessionEnd":
+        service.finish(min(deadline - time.time(), _SESSION_END_SECONDS))
+    elif name in ("SessionStart", "Stop", "PreCompact", "PostToolUse") and "systemMessage" not in output:
+        output |= _by(deadline, partial(_besides, service, event))
     return to_json(output) if output else ""
+
+
+def _besides(service: Service, event: Mapping[str, Any]) -> Reply:
+    """What no prompt depends on."""
+    name = _text(event, "hook_event_name")
+    if name == "SessionStart" and (notice := service.call("begin", _request(event, {})).get("notice")):
+        return {"systemMessage": f"vmem: {notice}"}
+    if name in ("Stop", "PreCompact") and _text(event, "transcript_path"):
+        service.call("end_turn", _request(event, {}), for_person=True)
+    if name == "PostToolUse":
+        given = inner if isinstance(inner := event.get("tool_input"), dict) else event
+        arguments = {"paths": [_text(given, "file_path")], "max_characters": MAX_CONTEXT_CHARACTERS}
+        return _context(name, service.call("files", _request(event, arguments))["text"])
+    return {}
+
+
+def _by(deadline: float, work: Callable[[], Reply]) -> Reply:
+    done: list[Reply] = []
+
+    def run() -> None:
+        problems = Problems(Paths.locate())
+        try:
+            done.append(work())
+        except VmemError as error:
+            problems.report(_OTHER_AREA, str(error))
+        else:
+            problems.clear(_OTHER_AREA)
+
+    (worker := threading.Thread(target=run, daemon=True)).start()
+    worker.join(max(deadline - time.time(), 0))
+    return done[0] if done else {}
+
+
+def _context(event_name: str, text: str) -> Reply:
+    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}} if text else {}
 
 
 def _turn(service: Service, event: Mapping[str, Any], deadline: float) -> Reply:
@@ -64,7 +107,7 @@ def _turn(service: Service, event: Mapping[str, Any], deadline: float) -> Reply:
         if earlier and now() - earlier.at < _TELL_AGAIN_AFTER:
             return {}
         return {"systemMessage": f"vmem: Going on without memory. {error} Run `vmem doctor`."}
-    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}} if text else {}
+    return _context(name, text)
 
 
 def _command(service: Service, event: Mapping[str, Any]) -> Reply:
@@ -83,7 +126,7 @@ def _command(service: Service, event: Mapping[str, Any]) -> Reply:
 def _request(event: Mapping[str, Any], arguments: dict[str, Any]) -> Request:
     # `cwd` follows the agent's shell, while the tools stay with the project that the session began in.
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or _text(event, "cwd")
-    return Request(arguments, folder, _text(event, "session_id"))
+    return Request(arguments, folder, _text(event, "session_id"), _text(event, "transcript_path"))
 
 
 def _text(event: Mapping[str, Any], name: str) -> str:

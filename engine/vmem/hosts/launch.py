@@ -10,6 +10,7 @@ from vmem.servers.lifetime import exit_now, exit_with_parent
 from vmem.servers.service import Service
 
 _REFRESH_AFTER_SECONDS = 1
+_LAST_WORK_SECONDS = 4
 
 
 def run_hook(deadline: float) -> NoReturn:
@@ -25,7 +26,9 @@ def run_hook(deadline: float) -> NoReturn:
 def run_stdio(host: str, folder: str | None = None) -> NoReturn:
     from vmem.servers.stdio import serve_stdio
 
-    serve_stdio(_long_lived(host, folder))
+    service = _long_lived(host, folder)
+    serve_stdio(service, lends_model=host == "opencode")
+    service.finish(_LAST_WORK_SECONDS)
     exit_now()
 
 
@@ -39,7 +42,9 @@ def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds:
         if host == "claude-code"
         else None
     )
+    service.start_upkeep()
     McpTools(service, ask_folder=ask_folder, hook=hook).serve_stdio()
+    service.finish(_LAST_WORK_SECONDS)
     exit_now()
 
 
@@ -52,8 +57,7 @@ def _long_lived(host: str, folder: str | None) -> Service:
         refresh_plugin(host)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the threads.
-    exit_with_parent()
     service = Service(host, folder)
-    service.start_upkeep()
+    exit_with_parent(lambda: service.finish(_LAST_WORK_SECONDS))
     threading.Thread(target=refresh, name="vmem-refresh", daemon=True).start()
     return service

@@ -80,13 +80,20 @@ class Composer:
                 self.offer(offer)
         self._room += reserved
 
-    def point_to(self, recap: Recap) -> None:
-        text = wording.recap_pointer(recap)
-        if tokens := self._spend([text]):
+    def point_to(self, recap: Recap, *, in_full: bool = False) -> None:
+        whole = wording.recap_in_full(recap)
+        text = whole if in_full and count_tokens(whole) < self._room else wording.recap_pointer(recap)
+        if recap.id not in self._lines and (tokens := self._spend([text])):
             self._closing.append(text)
-            why = f"the latest {recap.kind}"
+            why = "you resumed it" if in_full else f"the latest {recap.kind}"
             self._lines[recap.id] = ReceiptLine(
-                recap.id, "", why, None, tokens[0], "pointer", kind=recap.kind
+                recap.id,
+                "",
+                why,
+                None,
+                tokens[0],
+                "relevant" if text is whole else "pointer",
+                kind=recap.kind,
             )
 
     def hold_back(self, hit: Hit, reason: HeldBack) -> None:

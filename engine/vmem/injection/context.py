@@ -31,6 +31,7 @@ _MAX_LINES_HELD_BACK = 30
 _PASSAGES_IN_FULL = 1
 _PASSAGES = 3
 _PRIMED = "primed"
+_RESUMED = "resumed"
 _PRIMED_FOR = timedelta(days=1)
 _SHORT_PROMPT_TOKENS = 10
 _MESSAGES_FOR_CONTEXT = 3
@@ -46,6 +47,7 @@ class _Turn:
     hits: Sequence[Hit] = ()
     recaps: Sequence[Recap] = ()
     primed: Sequence[Hit] = ()
+    resumed: Sequence[Recap] = ()
 
 
 class Context:
@@ -142,6 +144,12 @@ class Context:
             waiting |= {hit.memory.id: name for hit in hits}
             self._backend.local.put(_PRIMED, scope_id, waiting, after(_PRIMED_FOR))
 
+    def resume_next(self, snapshot: Recap, scope: str | None) -> None:
+        """Give the whole snapshot with the scope's next prompt."""
+        scope_id = self._scopes.find(scope).id
+        with self._backend.transaction():
+            self._backend.local.put(_RESUMED, scope_id, snapshot.id, after(_PRIMED_FOR))
+
     def reset(self, session: str, *, timeout: float | None = None) -> None:
         """After compaction the session has lost its notes, so pinned and relevant ones are sent again."""
         with self._backend.transaction(timeout):
@@ -213,8 +221,10 @@ class Context:
 
     def _send(self, turn: _Turn) -> Block:
         session = turn.receipt.session
-        primed = self._take_primed(turn.receipt.scope_id) if session else ()
-        block, sent = self._compose(replace(turn, primed=primed), self._sessions.sent(session))
+        if session:
+            scope_id = turn.receipt.scope_id
+            turn = replace(turn, primed=self._take_primed(scope_id), resumed=self._take_resumed(scope_id))
+        block, sent = self._compose(turn, self._sessions.sent(session))
         if not session:
             return block
         first = not self._sessions.has_begun(session)
@@ -223,6 +233,12 @@ class Context:
         if not is_courtesy(turn.receipt.prompt):
             self._sessions.mark_oriented(session)
         return replace(block, first=first)
+
+    def _take_resumed(self, scope_id: str) -> Sequence[Recap]:
+        if not (snapshot_id := self._backend.local.get(_RESUMED, scope_id)):
+            return []
+        self._backend.local.remove(_RESUMED, scope_id)
+        return self._recaps.snapshots_starting(snapshot_id)
 
     def _take_primed(self, scope_id: str) -> list[Hit]:
         if not (waiting := self._backend.local.get(_PRIMED, scope_id)):
@@ -242,6 +258,8 @@ class Context:
 
         composer = Composer(receipt.budget, sent, rivals)
         self._report_changes(composer, sent, visible)
+        for recap in turn.resumed:
+            composer.point_to(recap, in_full=True)
         notes = [hit for hit in relevant if not hit.memory.citation]
         for offer in self._injector.offer(pinned, notes, receipt.budget):
             composer.offer(offer)

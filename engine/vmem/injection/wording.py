@@ -51,6 +51,10 @@ def recap_pointer(recap: Recap) -> str:
     return f"- [{recap.short_id}, {recap.at:%Y-%m-%d}, {what}, excerpt] {as_data(_shortened(recap.headline))}"
 
 
+def recap_in_full(recap: Recap) -> str:
+    return f"- [{recap.short_id}, {recap.at:%Y-%m-%d}, snapshot that the user resumed] {as_data(recap.text)}"
+
+
 def excerpt(memory: Memory) -> str:
     return _shortened(memory.title or memory.text)
 

@@ -65,7 +65,7 @@ class Recaps:
     def get_snapshot(self, snapshot_id: str | None, scope: str | None = None) -> Recap:
         """The one named, or the scope's latest."""
         if snapshot_id:
-            return one_by_prefix(snapshot_id, self._snapshots_starting, "snapshot", "vmem snapshot list")
+            return one_by_prefix(snapshot_id, self.snapshots_starting, "snapshot", "vmem snapshot list")
         if not (latest := self.snapshots((self._scopes.find(scope).id,), limit=1)):
             raise NotFoundError("This scope has no snapshot. Save one with `vmem snapshot`.")
         return latest[0]
@@ -115,7 +115,7 @@ class Recaps:
         scopes = self._backend.scopes.all()
         return [
             Reference(r.id, r.kind, r.text, r.at, follow_merges(r.scope_id, scopes), r.origin)
-            for r in (*summaries, *self._snapshots_starting(prefix))
+            for r in (*summaries, *self.snapshots_starting(prefix))
         ]
 
     def pointers(self, scope_id: str, session: str) -> list[Recap]:
@@ -166,7 +166,7 @@ class Recaps:
         found = [r for id_ in ids if id_ and (r := self._summary(id_)) and r.session != other_than]
         return max(found, key=lambda recap: recap.at, default=None)
 
-    def _snapshots_starting(self, prefix: str) -> Sequence[Recap]:
+    def snapshots_starting(self, prefix: str) -> Sequence[Recap]:
         query = EntryQuery(SNAPSHOT, "live", id_prefix=prefix)
         return [_snapshot(entry) for entry in self._backend.entries.select(query, limit=10)]
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 
 from vmem.errors import InvalidInputError
+from vmem.ports.providers import ChatProvider
 
 if TYPE_CHECKING:
     from vmem.engine import Engine
@@ -26,6 +27,8 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     folder: str | None = None
     """The project. The default is the server's own."""
     session: str | None = None
+    transcript: str | None = None
+    """Where the host keeps the session. The default is opencode's store."""
 
 
 @dataclass
@@ -33,6 +36,9 @@ class Call:
     open_engine: Callable[[], "Engine"]
     folder: str
     session: str | None
+    transcript: str | None = None
+    host_chat: ChatProvider | None = None
+    """The host's own model, if it lends it."""
 
     @cached_property
     def engine(self) -> "Engine":

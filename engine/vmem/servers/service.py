@@ -1,15 +1,19 @@
 """The table of operations, and the engine behind it. Every transport calls through here."""
 
 import logging
+import os
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, NotFoundError, VmemError
 from vmem.health.problems import Problems
 from vmem.model.revision import Caller
+from vmem.ports.providers import ChatProvider
 from vmem.servers.calls import Call, Operation, Reply, Request
 from vmem.servers.slash import COMMAND
 from vmem.servers.tools import TOOLS
@@ -32,6 +36,7 @@ class Service:
         self._origin = origin
         self._folder = folder or "."
         self._engine: Engine | None = None
+        self._host_chat: ChatProvider | None = None
         self._opening = threading.Lock()
         self._stop = threading.Event()
 
@@ -50,9 +55,24 @@ class Service:
             Problems(Paths.locate()).report(name, message)
             raise VmemError(message) from error
 
-    def start_upkeep(self) -> None:
+    def start_upkeep(self, host_chat: ChatProvider | None = None) -> None:
         """For a long-lived server: load the model before the first prompt, then do the background work."""
+        self._host_chat = host_chat
         threading.Thread(target=self._keep_up, name="vmem-upkeep", daemon=True).start()
+
+    def finish(self, seconds: float) -> None:
+        """At the end of a session: read what is queued, and sync. What is not done in time stays queued."""
+
+        def work() -> None:
+            with suppress(VmemError):  # The next session meets the same failure, and reports it.
+                engine = self._opened()
+                engine.folder_sync.request()
+                engine.maintenance.run_eager(lambda: False, is_last=True)
+
+        self._stop.set()
+        if not os.environ.get(INSIDE_SUMMARIZER):
+            (worker := threading.Thread(target=work, name="vmem-finish", daemon=True)).start()
+            worker.join(seconds)
 
     def close(self) -> None:
         self._stop.set()
@@ -63,10 +83,17 @@ class Service:
         arguments = operation.checked(request.arguments)
         folder = _project_folder(request.folder or self._folder)
         caller = Caller(operation.actor, self._origin)
-        call = Call(lambda: self._opened().view(caller, folder), folder, request.session or None)
+        opener = partial(self._view, caller, folder)
+        call = Call(opener, folder, request.session or None, request.transcript or None, self._host_chat)
         reply = operation.run(call, arguments)
         Problems(Paths.locate()).clear(operation.name)
         return reply
+
+    def _view(self, caller: Caller, folder: str) -> "Engine":
+        engine = self._opened()
+        return engine.view(
+            caller, folder, chat=self._host_chat if engine.config.settings.chat.name == "host" else None
+        )
 
     def _opened(self) -> "Engine":
         with self._opening:
@@ -79,15 +106,16 @@ class Service:
             return self._engine
 
     def _keep_up(self) -> None:
-        while not self._stop.is_set():
+        while not (self._stop.is_set() or os.environ.get(INSIDE_SUMMARIZER)):
             try:
-                engine = self._opened()
+                engine = self._view(Caller("system", self._origin), Path(__file__).anchor)
             except VmemError:  # Each call meets the same failure, and reports it.
                 self._stop.wait(_RETRY_OPEN_SECONDS)
                 continue
             with suppress(VmemError):  # Likewise each search.
                 if engine.embeddings.is_installed():
                     engine.embeddings.check()
+                engine.folder_sync.request()
             engine.maintenance.keep_up(self._stop)
 
 

@@ -12,6 +12,7 @@ import msgspec
 from vmem.errors import VmemError
 from vmem.presentation.documents import to_json
 from vmem.servers.calls import MAX_REQUEST_BYTES, Reply, Request, json_object
+from vmem.servers.host_chat import HostChat
 from vmem.servers.replies import for_model
 from vmem.servers.service import Service
 from vmem.servers.tools import TOOLS
@@ -25,25 +26,31 @@ class _Message(Request, frozen=True, kw_only=True):
     operation: str
 
 
-def serve_stdio(service: Service) -> None:
+def serve_stdio(service: Service, *, lends_model: bool) -> None:
     """Returns when input has ended and what was asked has been answered."""
     # Whatever a library prints must not land among the replies.
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     writing = threading.Lock()
 
-    def answer(line: bytes) -> None:
-        reply = to_json(_reply(service, line)).encode()
+    def send(message: Reply) -> None:
         with writing, suppress(OSError):
-            output.write(reply + b"\n")
+            output.write(to_json(message).encode() + b"\n")
             output.flush()
 
+    def answer(line: bytes) -> None:
+        if reply := _reply(service, chat, line):
+            send(reply)
+
+    chat = HostChat(send)
+    service.start_upkeep(chat if lends_model else None)
     workers: list[threading.Thread] = []
     while line := _read_line(sys.stdin.buffer):
         if line.strip():
             workers = [*filter(threading.Thread.is_alive, workers)]
             workers.append(threading.Thread(target=answer, args=(line,), daemon=True))
             workers[-1].start()
+    chat.hang_up()
     until = time.monotonic() + _DRAIN_SECONDS
     for worker in workers:
         worker.join(max(until - time.monotonic(), 0))
@@ -57,11 +64,14 @@ def _read_line(stream: BinaryIO) -> bytes:
     return line
 
 
-def _reply(service: Service, line: bytes) -> Reply:
+def _reply(service: Service, chat: HostChat, line: bytes) -> Reply:
     request_id = None
     try:
         fields = json_object(line)
-        request_id = fields.get("id")
+        if "answer" in fields:
+            chat.take_answer(fields)
+            return {}
+        request_id = given if isinstance(given := fields.get("id"), int | str) else None
         message = msgspec.convert(fields, _Message)
         result = service.call(message.operation, message, for_person=True)
     except (VmemError, msgspec.ValidationError, UnicodeError) as error:

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 from math import ceil
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType
 
-from vmem.errors import InvalidInputError, NotAllowedError
+from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError, StoreUnreachableError
+from vmem.model.ids import short_id
 from vmem.model.memory import Kind, Memory
 from vmem.model.pause import Activity
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.scope import GLOBAL
+from vmem.model.session import Reference
 from vmem.servers.calls import Arguments, Call, Operation, Reply
 from vmem.servers.replies import NOTE, PAGE_TOKENS, page_of, page_position, pieces
 from vmem.text.display import one_line
@@ -34,7 +37,10 @@ class Save(Arguments, frozen=True):
     ] = "project"
     kind: Kind | UnsetType = UNSET
     topic: Annotated[str, Meta(description="A path such as billing/refunds")] = ""
-    files: Annotated[list[str], Meta(description="Project files that it is about")] = []  # noqa: RUF012
+    files: Annotated[list[str], Meta(description="Project files or globs that it is about")] = []  # noqa: RUF012
+    cues: Annotated[
+        list[str], Meta(description="Give 2-3 tasks where it applies, e.g. adding an endpoint")
+    ] = []  # noqa: RUF012
 
 
 class Recall(Arguments, frozen=True):
@@ -66,16 +72,18 @@ class Browse(Arguments, frozen=True):
 
 
 def _save(call: Call, given: Save) -> Reply:
-    _obey_pause(call, "capture")
+    with suppress(StoreUnreachableError):  # The save waits on disk.
+        _obey_pause(call, "capture")
     saved = call.engine.remember(
         given.content,
         GLOBAL if given.scope == "global" else None,
         kind=given.kind or None,
         topic=given.topic or None,
         files=given.files,
+        cues=given.cues,
     )
     reply = {"id": saved.memory.short_id, "scope": saved.memory.scope, "created": saved.created}
-    extras = {"conflicts": saved.conflicts, "redacted": saved.redacted}
+    extras = {"conflicts": saved.conflicts, "redacted": saved.redacted, "queued": saved.queued}
     return reply | {name: value for name, value in extras.items() if value}
 
 
@@ -89,8 +97,14 @@ def _recall(call: Call, given: Recall) -> Reply:
 
 def _get(call: Call, given: Get) -> Reply:
     _obey_pause(call, "injection")
-    memories = call.engine.catalog.get_many(given.ids)
-    reply = page_of([part for memory in memories for part in _in_full(memory)], given.page)
+    engine, memories, parts = call.engine, [], list[Reply]()
+    for id_ in dict.fromkeys(given.ids):
+        try:
+            memories.append(engine.catalog.get(id_))
+        except NotFoundError:
+            parts += _referred_to(engine.references.get(id_))
+    hits = engine.conflicts.with_rivals(memories, engine.scopes.visible())
+    reply = page_of([*(part for hit in hits for part in _in_full(hit)), *parts], given.page)
     _count_use(call, memories, reply)
     return reply
 
@@ -171,21 +185,37 @@ def _heading(memory: Memory) -> Reply:
 
 def _found(hit: Hit) -> Reply:
     text = next(pieces(hit.memory.text, _EXCERPT_TOKENS))
-    extras = {"title": hit.memory.title, "truncated": text != hit.memory.text}
+    extras = {"title": hit.memory.title, "truncated": text != hit.memory.text, **_marks(hit)}
     found = _heading(hit.memory) | {"match": hit.strength or "weak", "text": text}
     return found | {name: value for name, value in extras.items() if value}
 
 
-def _in_full(memory: Memory) -> Iterator[Reply]:
+def _marks(hit: Hit) -> Reply:
+    source = str(hit.memory.citation or "")
+    return {"source": source, "disagrees_with": [short_id(other) for other in hit.disputed_by]}
+
+
+def _referred_to(reference: Reference) -> Iterator[Reply]:
+    about = {"id": short_id(reference.id), "kind": reference.kind, "date": f"{reference.at:%Y-%m-%d}"}
+    marks = {"source": reference.source, "disagrees_with": list(map(short_id, reference.disputed_by))}
+    return _in_parts(about | marks, reference.text)
+
+
+def _in_full(hit: Hit) -> Iterator[Reply]:
+    memory = hit.memory
     if memory.forgotten or memory.expired:
         yield {"id": memory.short_id, "state": "forgotten" if memory.forgotten else "expired"}
         return
     details = {"title": memory.title, "kind": memory.kind, "tags": memory.tags, "files": memory.files}
-    about = _heading(memory) | {name: value for name, value in details.items() if value}
-    parts = list(pieces(memory.text, PAGE_TOKENS - 200))
+    yield from _in_parts(_heading(memory) | details | _marks(hit), memory.text)
+
+
+def _in_parts(details: Reply, text: str) -> Iterator[Reply]:
+    about = {name: value for name, value in details.items() if value}
+    parts = list(pieces(text, PAGE_TOKENS - 200))
     for number, part in enumerate(parts, 1):
         place = {"part": f"{number} of {len(parts)}"} if len(parts) > 1 else {}
-        yield (about if number == 1 else {"id": memory.short_id}) | place | {"text": part}
+        yield (about if number == 1 else {"id": about["id"]}) | place | {"text": part}
 
 
 TOOLS = (
@@ -201,7 +231,7 @@ TOOLS = (
         "memory_recall",
         Recall,
         _recall,
-        "Search memories of this project and the user, by meaning and keyword, in any language. Use it when "
+        "Search this project's memories and documents, and the user's, by meaning and keyword, in any language. Use it when "
         "the user refers to the past (last time, we decided, 我之前, 上次, 还记得), and before you guess "
         "at a convention or debug a familiar error.",
         read_only=True,
@@ -210,7 +240,7 @@ TOOLS = (
         "memory_get",
         Get,
         _get,
-        "Read memories in full by id, when you have only an excerpt or truncated text.",
+        "Read memories, or a document's section, in full by id, when you have only an excerpt or truncated text.",
         read_only=True,
     ),
     Operation(

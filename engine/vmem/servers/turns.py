@@ -1,5 +1,6 @@
 """What a host asks for around each prompt. It gets an answer or a reason within the deadline."""
 
+import os
 import threading
 import time
 from concurrent.futures import Future, InvalidStateError
@@ -8,9 +9,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, VmemError
 from vmem.health.problems import Problems
+from vmem.model.action import counted
 from vmem.model.injection import Block
 from vmem.servers.calls import Arguments, Call, Operation, Reply
 
@@ -38,7 +41,14 @@ class Prompt(Arguments, frozen=True):
     max_characters: Annotated[int, Meta(ge=2000)] | None = None
 
 
+class Files(Arguments, frozen=True):
+    paths: list[str]
+    max_characters: Annotated[int, Meta(ge=2000)] | None = None
+
+
 def _context(call: Call, given: Prompt) -> Reply:
+    if os.environ.get(INSIDE_SUMMARIZER):
+        return {"text": ""}
     allowed = min(given.deadline - time.time(), _MAX_WAIT_SECONDS) if given.deadline else DEADLINE_SECONDS
     until = time.monotonic() + allowed - _HANDOVER_SECONDS
     problems = Problems(Paths.locate())
@@ -60,6 +70,33 @@ def _context(call: Call, given: Prompt) -> Reply:
     else:
         problems.clear(_SLOW_MODEL_AREA)
     return {"text": "\n".join(filter(None, (_GUIDE_BLOCK if block.first else "", block.text)))}
+
+
+def _begin(call: Call, _given: Arguments) -> Reply:
+    """Apart from the prompt, which must not wait for it. `notice` is for the person."""
+    engine = call.engine
+    engine.folder_sync.request()
+    paused = engine.pauses.in_force(engine.scopes.find().id, call.session)
+    waiting = 0 if paused or os.environ.get(INSIDE_SUMMARIZER) else engine.inbox.daily_reminder()
+    return (
+        {"notice": f"To review: {counted(waiting, 'candidate')}. /memory-tui opens the Inbox (2)."}
+        if waiting
+        else {}
+    )
+
+
+def _files(call: Call, given: Files) -> Reply:
+    max_tokens = given.max_characters and given.max_characters // 4
+    block = call.engine.injection.for_files(
+        given.paths, None, call.session, timeout=DEADLINE_SECONDS / 2, max_tokens=max_tokens
+    )
+    return {"text": block.text}
+
+
+def _end_turn(call: Call, _given: Arguments) -> Reply:
+    call.engine.learner.enqueue(call.transcript, call.session, call.folder)
+    call.engine.folder_sync.request()
+    return {}
 
 
 def _hand_over(call: Call, given: Prompt, until: float, outcome: Future[Block]) -> None:
@@ -105,4 +142,11 @@ def _reset(call: Call, _given: Arguments) -> Reply:
     return {}
 
 
-TURNS = (Operation("context", Prompt, _context), Operation("reset", Arguments, _reset))
+TURNS = (
+    Operation("begin", Arguments, _begin),
+    Operation("context", Prompt, _context),
+    Operation("files", Files, _files),
+    Operation("reset", Arguments, _reset),
+    # It names a file to read, so it is for the host alone.
+    Operation("end_turn", Arguments, _end_turn, actor="person"),
+)

@@ -30,7 +30,8 @@ from vmem.sync.planning import make_plan
 
 _AREA = "sync"
 _REWRITE_AFTER = timedelta(days=1)
-_LEAST_SECONDS_BETWEEN = 20
+_LEAST_SECONDS_BETWEEN = 120
+_ABANDONED_AFTER_SECONDS = 600
 
 
 @dataclass(slots=True)
@@ -149,6 +150,10 @@ class FolderSync:
         return Synced({kind: counts[kind] for kind in reversed(DIFFERENCES)}, held, False, tuple(remarks))
 
     def _write(self, memo: _Memo, path: Path, on_progress: OnProgress) -> bool:
+        for draft in path.parent.glob(".vmem-*.tmp"):  # What a kill left may hold text that is purged later.
+            with suppress(OSError):
+                if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                    draft.unlink()
         mark = self._backend.revisions.mark()
         recent = memo.written_at and abs(now() - memo.written_at) < _REWRITE_AFTER
         if recent and mark == memo.mark and memo.stamps.get(path.name) == _stamp(path):

@@ -11,6 +11,12 @@ const PATIENCE_SECONDS = 90
 export class Child {
   #running
   #lastId = 0
+  #complete
+
+  // `complete(prompt)` gives the engine the host's model.
+  constructor(complete) {
+    this.#complete = complete
+  }
 
   start() {
     if (this.#running) return this.#running
@@ -30,7 +36,8 @@ export class Child {
     if (child.stdout) {
       createInterface({ input: child.stdout }).on("line", (line) => {
         const reply = parsed(line)
-        running.waiting.get(reply?.id)?.(reply)
+        if (reply?.ask) void this.#answer(child, reply)
+        else running.waiting.get(reply?.id)?.(reply)
       })
     }
     return (this.#running = running)
@@ -53,10 +60,26 @@ export class Child {
     })
   }
 
-  // The child answers what it has been asked, and exits.
+  // The child answers what it has been asked, does its last work, and exits. The host waits only a moment.
   stop() {
-    this.#running?.child.stdin?.end()
+    const child = this.#running?.child
     this.#running = undefined
+    if (!child) return
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, manifest.deadline * 1000)
+      child.on("close", () => resolve(clearTimeout(timer)))
+      child.stdin?.end()
+    })
+  }
+
+  async #answer(child, { ask, prompt }) {
+    let outcome
+    try {
+      outcome = { text: await this.#complete(prompt) }
+    } catch (error) {
+      outcome = { error: error?.message ?? String(error) }
+    }
+    child.stdin?.write(JSON.stringify({ answer: ask, ...outcome }) + "\n")
   }
 }
 

@@ -1,9 +1,12 @@
 // What both generations of opencode ask of the engine. Only `tool` ever rejects.
+import { resolve } from "node:path"
 import { Child, manifest } from "./child.js"
 
-const child = new Child()
 const open = new Set()
+let lastActive
+const child = new Child((prompt) => lastActive.memory.complete(prompt, lastActive.session))
 const PROMPT_END_LENGTH = 100_000
+export const FILE_TOOLS = new Set(["read", "edit", "multiedit", "write", "patch", "apply_patch"])
 
 export class Memory {
   #folder
@@ -12,8 +15,10 @@ export class Memory {
   #prompts = new Map()
   #needReset = new Set()
 
-  // `warn(message, session)` tells the person.
-  constructor(folder, warn) {
+  // `warn(message, session, variant)` tells the person. `complete(prompt, session)` asks the host's model.
+  constructor(folder, warn, complete) {
+    this.complete = complete
+    lastActive ??= { memory: this }
     this.#folder = folder
     this.#warn = warn
     open.add(this)
@@ -28,6 +33,7 @@ export class Memory {
   async notes(session, whole) {
     const long = whole.length > 2 * PROMPT_END_LENGTH
     const prompt = long ? `${whole.slice(0, PROMPT_END_LENGTH)}\n${whole.slice(-PROMPT_END_LENGTH)}` : whole
+    const beginning = this.#prompts.has(session) || this.#begin(session)
     this.#prompts.set(session, prompt)
     const given = { prompt, deadline: Date.now() / 1000 + manifest.deadline, reset: this.#needReset.has(session) }
     try {
@@ -39,6 +45,8 @@ export class Memory {
       if (error.unanswered) this.reset(session)
       await this.#warnOnce(`Going on without memory. ${error.message} Run \`vmem doctor\`.`, session)
       return ""
+    } finally {
+      await beginning // Added later, its notice would cost opencode 2.x another model call.
     }
   }
 
@@ -57,6 +65,19 @@ export class Memory {
     )
   }
 
+  // The text to put after the result of a tool that read or changed a file.
+  async notesOnFiles(session, given) {
+    const patched = String(given?.patchText ?? "").matchAll(/^\*\*\* (?:Add|Update) File: (.+)$/gm)
+    const named = [given?.filePath, given?.path, ...Array.from(patched, (match) => match[1])]
+    const paths = named.filter((path) => typeof path === "string").map((path) => resolve(this.#folder, path))
+    if (!paths.length) return ""
+    return (await this.#call("files", { paths }, session, manifest.deadline).catch(() => ({}))).text ?? ""
+  }
+
+  endTurn(session) {
+    return this.#call("end_turn", {}, session, manifest.deadline).catch(() => {})
+  }
+
   async tool(name, given, session) {
     return (await this.#call(name, given ?? {}, session)).text
   }
@@ -67,10 +88,21 @@ export class Memory {
 
   close() {
     open.delete(this)
-    if (!open.size) child.stop()
+    if (lastActive?.memory === this && open.size) lastActive = { memory: [...open][0] }
+    return open.size ? undefined : child.stop()
+  }
+
+  async #begin(session) {
+    try {
+      const { notice } = await this.#call("begin", {}, session, manifest.deadline)
+      if (notice) await this.#warn(notice, session, "info")
+    } catch {
+      // The prompt meets the same failure, and reports it.
+    }
   }
 
   #call(operation, given, session, seconds) {
+    lastActive = { memory: this, session }
     return child.call({ operation, arguments: given, folder: this.#folder, session }, seconds)
   }
 

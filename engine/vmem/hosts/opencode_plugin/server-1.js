@@ -1,13 +1,16 @@
 // opencode 1.x. Anything thrown from "chat.message" fails the user's turn.
 import { manifest } from "./child.js"
-import { Memory } from "./memory.js"
+import { FILE_TOOLS, Memory } from "./memory.js"
 
 // opencode runs !`…` in arguments that it has put into a template. No command has a 999th argument.
 const INERT_TEMPLATE = "vmem $999"
+const SIDE_AGENT = "vmem-summarizer"
 
 export async function server({ client, directory }) {
   const toast = (message, variant) => client.tui.showToast({ body: { title: "vmem", message, variant, duration: 8000 } })
-  const memory = new Memory(directory, (message) => void toast(message, "warning").catch(() => {}))
+  const warn = (message, _session, variant = "warning") => void toast(message, variant).catch(() => {})
+  const memory = new Memory(directory, warn, complete)
+  const sideSessions = new Set()
   const ours = new Set()
   const alreadyRefilled = new Set()
 
@@ -17,6 +20,27 @@ export async function server({ client, directory }) {
       path: { id: session },
       body: { noReply: true, agent, model, variant: model?.variant, parts: [{ type: "text", ...part }] },
     })
+
+  // A side session fires every hook too, so each hook passes over it.
+  async function complete(prompt, parentID) {
+    const { data: side } = await client.session.create({ body: { parentID, title: "vmem" } })
+    sideSessions.add(side.id)
+    try {
+      const model = parentID && (await latestPrompt(parentID))?.model
+      const body = { agent: SIDE_AGENT, model, parts: [{ type: "text", text: prompt }] }
+      const { data } = await client.session.prompt({ path: { id: side.id }, body })
+      // A cancelled call returns the prompt itself.
+      if (data?.info?.role !== "assistant" || data.info.error) throw new Error(data?.info?.error?.data?.message ?? "it did not answer")
+      return data.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("")
+    } finally {
+      await client.session.delete({ path: { id: side.id } }).catch(() => {})
+    }
+  }
+
+  async function latestPrompt(session) {
+    const { data: messages } = await client.session.messages({ path: { id: session } })
+    return messages?.findLast(({ info }) => info.role === "user")?.info
+  }
 
   return {
     tool: Object.fromEntries(
@@ -33,6 +57,8 @@ export async function server({ client, directory }) {
     },
 
     async config(config) {
+      config.agent ??= {}
+      config.agent[SIDE_AGENT] = { mode: "subagent", hidden: true, permission: { "*": "deny" }, prompt: "Answer as asked." }
       config.command ??= {}
       for (const { name, description } of manifest.commands) {
         if (config.command[name] && config.command[name].template !== INERT_TEMPLATE) continue // The user's own.
@@ -44,19 +70,23 @@ export async function server({ client, directory }) {
     async "command.execute.before"({ command, sessionID, arguments: given }) {
       if (!ours.has(command)) return
       const { text } = await memory.command(command, given, sessionID)
-      const { data: messages } = await client.session.messages({ path: { id: sessionID } })
-      const latest = messages?.findLast(({ info }) => info.role === "user")?.info
-      await append(sessionID, latest ?? {}, { text, ignored: true })
+      await append(sessionID, (await latestPrompt(sessionID)) ?? {}, { text, ignored: true })
       throw new Error(text) // The only way to keep a command from calling the model.
     },
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
-      if (!typed.length) return
+      if (!typed.length || sideSessions.has(sessionID)) return
       const text = await memory.notes(sessionID, typed.map((part) => part.text).join("\n"))
       // A stored part is sent unchanged in later turns, which keeps the provider's cache. Parts sort by id.
       const id = `${parts.at(-1).id}vmem`
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, metadata: { vmem: true }, text })
+    },
+
+    // The result is stored with the notes in it, so later requests repeat it unchanged.
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      const text = FILE_TOOLS.has(tool) && typeof result?.output === "string" && (await memory.notesOnFiles(sessionID, args))
+      if (text) result.output += `\n\n${text}`
     },
 
     async "experimental.compaction.autocontinue"({ sessionID, message }, { enabled }) {
@@ -68,8 +98,9 @@ export async function server({ client, directory }) {
     },
 
     async event({ event }) {
-      if (event.type !== "session.compacted") return
-      if (!alreadyRefilled.delete(event.properties.sessionID)) await memory.reset(event.properties.sessionID)
+      const session = event.properties?.sessionID
+      if (event.type === "session.idle" && !sideSessions.has(session)) await memory.endTurn(session)
+      if (event.type === "session.compacted" && !alreadyRefilled.delete(session)) await memory.reset(session)
     },
 
     dispose: async () => memory.close(),

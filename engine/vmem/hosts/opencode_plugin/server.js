@@ -1,6 +1,6 @@
 // opencode 2.x.
 import { manifest } from "./child.js"
-import { Memory } from "./memory.js"
+import { FILE_TOOLS, Memory } from "./memory.js"
 
 async function setup(ctx) {
   // Stored, so sent unchanged in later turns. The person sees `description`; the model sees `text`.
@@ -8,7 +8,9 @@ async function setup(ctx) {
     ctx.session.synthetic({ sessionID, metadata: { vmem: true }, resume: false, ...message })
   const show = (sessionID, description) =>
     append(sessionID, { description, text: "(vmem showed the user a message. It needs no reply.)" })
-  const memory = new Memory(ctx.location.directory, (message, session) => show(session, `vmem: ${message}`))
+  const models = new Map()
+  const complete = async (prompt, session) => (await ctx.experimental.generate.text({ prompt, model: models.get(session) })).text
+  const memory = new Memory(ctx.location.directory, (message, session) => show(session, `vmem: ${message}`), complete)
   const inject = (sessionID, text) => text && append(sessionID, { text }).catch(() => memory.reset(sessionID))
 
   await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
@@ -22,9 +24,19 @@ async function setup(ctx) {
     await ctx.storage.set(sessionID, text).catch(() => memory.reset(sessionID))
   })
 
-  await ctx.session.hook("context", async ({ sessionID, messages }) => {
+  await ctx.session.hook("context", async ({ sessionID, messages, model }) => {
+    models.set(sessionID, model)
     const text = await ctx.storage.get(sessionID).catch(() => "")
     if (text) messages.unshift({ role: "user", content: [{ type: "text", text }] })
+  })
+
+  await ctx.session.hook("experimental.idle", ({ sessionID }) => memory.endTurn(sessionID).then(() => {}))
+
+  // The result is stored with the notes in it, so later requests repeat it unchanged.
+  await ctx.tool.hook("execute.after", async ({ tool, sessionID, input, result }) => {
+    const text = FILE_TOOLS.has(tool) && result?.content && (await memory.notesOnFiles(sessionID, input))
+    if (!text) return
+    result.content = Array.isArray(result.content) ? [...result.content, { type: "text", text }] : `${result.content}\n\n${text}`
   })
 
   await ctx.tool.transform((tools) => {

@@ -1,0 +1,56 @@
+import re
+
+from vmem.errors import NotFoundError
+from vmem.model.action import counted
+from vmem.model.ids import SHORT_ID_LENGTH
+from vmem.model.scope import GLOBAL
+from vmem.presentation.words import saved_sentence
+from vmem.servers.calls import Call, Reply
+from vmem.servers.slash.wording import memory_lines, say, usage
+from vmem.text.cleaning import clean, sameness_key
+
+_FOUND = 8
+# Shorter prefixes are also words and numbers: "added", "8080".
+_ID = re.compile(f"[0-9a-f]{{{SHORT_ID_LENGTH},32}}", re.IGNORECASE)
+
+
+def remember(call: Call, text: str) -> Reply:
+    flag = re.match(r"--global(\s+|$)", text)
+    if not (text := text[flag.end() :] if flag else text):
+        raise usage("memory-remember")
+    saved = call.engine.remember(text, GLOBAL if flag else None)
+    lines = [saved_sentence(saved)]
+    lines += ["It disagrees with another note. Decide in /memory-tui."] if saved.conflicts else []
+    return say(*lines, *(["A secret or private part was left out."] if saved.redacted else []))
+
+
+def recall(call: Call, query: str) -> Reply:
+    if not query:
+        raise usage("memory-recall")
+    hits = call.engine.recall(query, limit=_FOUND)
+    if matches := [hit.memory for hit in hits if hit.strength or hit.why.words]:
+        return say(*memory_lines(matches))
+    nearest = memory_lines(hit.memory for hit in hits[:3])
+    return say("No memory matches that." + (" The nearest:" if nearest else ""), *nearest)
+
+
+def forget(call: Call, text: str) -> Reply:
+    """Only ids, or the whole text of exactly one memory, name what to forget. All else is a search."""
+    if not text:
+        raise usage("memory-forget")
+    engine, words = call.engine, text.replace(",", " ").split()
+    if all(map(_ID.fullmatch, words)):
+        named = engine.catalog.get_many(words)
+        for memory in named:
+            if memory.scope_id not in engine.scopes.visible():
+                raise NotFoundError(f'{memory.short_id} belongs to "{memory.scope}". Nothing was forgotten.')
+    else:
+        found = [hit.memory for hit in engine.recall(text, limit=_FOUND)]
+        named = [memory for memory in found if sameness_key(memory.text) == sameness_key(clean(text))]
+        if len(named) != 1:
+            advice = "Name one with /memory-forget ID:" if found else "No memory matches that."
+            return say(f"Nothing was forgotten. {advice}", *memory_lines(named or found))
+    engine.editor.forget([memory.id for memory in named])
+    return say(
+        f"Forgot {counted(len(named), 'memory')}. `vmem restore ID` brings one back.", *memory_lines(named)
+    )

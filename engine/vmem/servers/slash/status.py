@@ -1,0 +1,89 @@
+import re
+
+from vmem.errors import InvalidInputError, VmemError
+from vmem.hosts.splits import open_split, tui_command
+from vmem.model.action import counted
+from vmem.model.clock import parse_duration
+from vmem.model.query import Selection
+from vmem.model.scope import GLOBAL
+from vmem.servers.calls import Call, Reply
+from vmem.servers.slash.wording import memory_lines, say, usage
+
+_LISTED = 20
+
+
+def status(call: Call, text: str) -> Reply:
+    match text.lower().split():
+        case []:
+            return _overview(call)
+        case ["list" | "列表"]:
+            return _list(call, 1)
+        case ["list" | "列表", page] if re.fullmatch("[1-9][0-9]{0,5}", page):
+            return _list(call, int(page))
+        case ["pause" | "暂停", *words]:
+            return _pause(call, words)
+        case ["resume" | "恢复"]:
+            return _resume(call)
+        case ["doctor" | "检查"]:
+            return _doctor(call)
+    raise usage("memory-status")
+
+
+def _overview(call: Call) -> Reply:
+    engine = call.engine
+    scope, seen = engine.scopes.find(), engine.scopes.visible()
+    own, everywhere = (engine.catalog.count(Selection((scope_id,))) for scope_id in (scope.id, GLOBAL))
+    pauses = [pause.sentence for pause in engine.pauses.in_force(scope.id, call.session)]
+    return say(
+        f"{counted(own, 'memory')} in {scope.name}, and {everywhere:,} in global.",
+        f"{engine.inbox.count(seen):,} in the Inbox, and {counted(engine.conflicts.count(seen), 'conflict')}.",
+        *(pauses or ["Nothing is paused."]),
+        *(f"{problem.area}: {problem.message}" for problem in engine.problems.all()),
+    )
+
+
+def _list(call: Call, page: int) -> Reply:
+    catalog, selection = call.engine.catalog, Selection(call.engine.scopes.visible())
+    total = catalog.count(selection)
+    more = [f"More: /memory-status list {page + 1}"] if total > page * _LISTED else []
+    memories = catalog.list(selection, "newest", (page - 1) * _LISTED, _LISTED)
+    return say(f"{counted(total, 'memory')}, newest first.", *memory_lines(memories), *more)
+
+
+def _pause(call: Call, words: list[str]) -> Reply:
+    place = words.pop(0) if words[:1] in (["session"], ["everywhere"]) else "project"
+    if place == "session" and not call.session:
+        raise InvalidInputError("There is no session to pause yet.")
+    pauses = call.engine.pauses.pause(
+        scope=call.engine.scopes.find().name if place == "project" else None,
+        session=call.session if place == "session" else None,
+        duration=parse_duration("".join(words)) if words else None,
+    )
+    return say(*(pause.sentence for pause in pauses))
+
+
+def _resume(call: Call) -> Reply:
+    pauses = call.engine.pauses
+    lifted = pauses.lift(pauses.in_force(call.engine.scopes.find().id, call.session))
+    return say(*([f"Resumed {pause.activity} {pause.where}." for pause in lifted] or ["Nothing is paused."]))
+
+
+def _doctor(call: Call) -> Reply:
+    from vmem.engine import diagnose
+
+    try:
+        checks = call.engine.doctor.checks()
+    except VmemError:
+        checks = diagnose(folder=call.folder)
+    return say(*(f"{check.status}: {check.name}. {check.detail} {check.mend}".rstrip() for check in checks))
+
+
+def tui(call: Call, _text: str) -> Reply:
+    """Where no split can be made, `borrow` is the command for a host that can lend its terminal."""
+    try:
+        if terminal := open_split((), call.folder):
+            return say(f"Opened vmem-tui in a {terminal} split.")
+        reason = "This terminal cannot be split."
+    except VmemError as error:
+        reason = str(error)
+    return say(f"{reason} Run vmem-tui in another terminal, in this folder.") | {"borrow": tui_command()}

@@ -1,0 +1,25 @@
+"""Replies, which are for the person alone."""
+
+from collections.abc import Iterable
+
+from vmem.errors import InvalidInputError
+from vmem.model.memory import Memory
+from vmem.model.scope import GLOBAL
+from vmem.servers.calls import Reply
+from vmem.servers.slash.catalogue import slash_commands
+from vmem.text.display import one_line, visible
+
+
+def memory_lines(memories: Iterable[Memory]) -> list[str]:
+    return [
+        f"{m.short_id}  {'(global) ' if m.scope_id == GLOBAL else ''}{one_line(m.content, 300)}"
+        for m in memories
+    ]
+
+
+def say(*lines: str) -> Reply:
+    return {"text": visible("\n".join(lines))}
+
+
+def usage(name: str) -> InvalidInputError:
+    return InvalidInputError(f"Usage: /{name} {slash_commands()[name].hint}")
