@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import postgres as server
 from tests.support.embedders import WordEmbedder
 from tests.support.needs import unavailable
 from vmem import Engine
@@ -17,7 +18,7 @@ CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
 def home(tmp_path, monkeypatch):
     """A temporary HOME, VMEM_HOME and working folder, with the real model off unless a test turns it on."""
     for name in list(os.environ):
-        if name.startswith(("VMEM_", "XDG_", "GIT_CONFIG", "TMUX")) or name in (
+        if name.startswith(("VMEM_", "XDG_", "GIT_CONFIG", "TMUX", "PG", "LANGUAGE")) or name in (
             "NO_COLOR",
             "VISUAL",
             "EDITOR",
@@ -34,8 +35,30 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "store"
 
 
+def pytest_generate_tests(metafunc):
+    marker = metafunc.definition.get_closest_marker
+    if marker("both_backends") and not marker("sqlite_only"):
+        metafunc.parametrize("backend", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not server.is_installed():
+        unavailable("PostgreSQL is not installed: run .ci/install-postgres")
+    with server.Postgres("fsync=off") as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def backend(request, home, monkeypatch):
+    if (name := getattr(request, "param", "sqlite")) == "postgres":
+        running = request.getfixturevalue("postgres")
+        monkeypatch.setenv("VMEM_DATABASE_URL", running.url(running.new_database()))
+    return name
+
+
 @pytest.fixture
-def engine(home):
+def engine(backend):
     """An engine with a small stand-in for the model."""
     with Engine.open(embedder=WordEmbedder()) as opened:
         yield opened

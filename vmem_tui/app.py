@@ -24,15 +24,20 @@ class VmemApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     DEFAULT_MODE = TABS[0].id
 
-    def __init__(self, engine: Engine, config: Config | None = None, *, demo: bool = False) -> None:
+    def __init__(
+        self, engine: Engine, config: Config | None = None, *, demo: bool = False, review: str | None = None
+    ) -> None:
         """Keys and themes come from `config`, which is the engine's unless given. Raises ConfigError."""
         config = config or engine.config
         use_language(config.settings.ui.language)
         keymap = Keymap(config.settings.ui.keys)
         themes = load_themes(config.paths.themes, config.settings.ui.theme)
+        if review:
+            self.DEFAULT_MODE = "sync"  # type: ignore[misc]
         super().__init__()
         self.animation_level = "none"
         self.bench = Workbench(self, engine, keymap, demo=demo)
+        self.bench.file_to_review = review
         self.keyboard = Keyboard(self, self.bench.calls, super().on_event)
         self._warnings = (*config.warnings, *themes.warnings)
         textuals_own = set(self.available_themes) - set(themes.by_name)

@@ -136,11 +136,42 @@ WRITE_MERGED = _bind("write_merged", "e", "merge", "Write one text in place of b
 _DECIDING = (KEEP_LEFT, KEEP_RIGHT, KEEP_BOTH, WRITE_MERGED)
 CONFLICTS = Group("Conflicts", (*_DECIDING, OPEN, SELECT, SELECT_ALL, WIDEN), (EVERYWHERE, MOVING))
 
+ADD_DOCUMENTS = _bind("add_documents", "n", "add", "Add a file or a folder of documents")
+PUBLISH = _bind("publish", "a", "commit", "Commit: publish the selected staged documents, or all")
+DISCARD = _bind("discard", "r", "discard", "Discard the selected staged documents, or all")
+REMOVE = _bind("remove", "d", "remove", "Take the document out of the knowledge base")
+RESCAN = _bind("rescan", "c", "check files", "Check the files again, and stage what changed")
+KNOWLEDGE = Group(
+    "Knowledge",
+    (ADD_DOCUMENTS, PUBLISH, DISCARD, REMOVE, RESCAN, OPEN, SELECT, SELECT_ALL, WIDEN),
+    (EVERYWHERE, MOVING),
+)
+
+IMPORT = _bind("import", "i", "import", "Pick a file or folder, and review what it would bring")
+EXPORT = _bind("export", "o", "export", "Export to a file or folder")
+SET_UP_SYNC = _bind("set_up_sync", "n", "sync folder", "Choose the folder and the scopes to sync")
+SYNC_NOW = _bind("sync_now", "c", "sync now", "Check the sync folder now")
+STOP_SYNC = _bind("stop_sync", "d", "stop", "Stop syncing")
+CONFIRM_PURGES = _bind("confirm_purges", "D", "purge", "Erase what other machines have purged")
+APPLY = _bind("apply", "a", "apply", "Apply the import")
+LEAVE_OUT = _bind("leave_out", "r", "leave out", "Leave the record out of the import, or put it back")
+MAP_PROJECT = _bind("map_project", "m", "map", "Send one of another tool's projects to a scope")
+SYNC = Group(
+    "Sync",
+    (
+        *(IMPORT, EXPORT, SET_UP_SYNC, SYNC_NOW, STOP_SYNC, CONFIRM_PURGES),
+        *(APPLY, LEAVE_OUT, *_DECIDING, MAP_PROJECT, OPEN, SELECT, SELECT_ALL),
+    ),
+    (EVERYWHERE, MOVING),
+)
+
 PREVIEW = _bind("preview", "slash", "try a prompt", "Type a prompt and see what it would get")
 INJECTIONS = Group("Injections", (PREVIEW, OPEN, WIDEN), (EVERYWHERE, MOVING, ON_A_MEMORY))
 
 CHECK_AGAIN = _bind("check_again", "c", "check again", "Run the checks again")
-HEALTH = Group("Health", (CHECK_AGAIN,), (EVERYWHERE, MOVING))
+REEMBED = _bind("reembed", "V", "reembed", "Make every vector with the model in use, and delete the others")
+CALIBRATE = _bind("calibrate", "C", "calibrate", "Derive the thresholds for the model in use")
+HEALTH = Group("Health", (CHECK_AGAIN, REEMBED, CALIBRATE), (EVERYWHERE, MOVING))
 
 SAVE = _bind("save", "ctrl+s", "save", "Save")
 TO_EXTERNAL = _bind("to_external", "ctrl+o", "$EDITOR", "Go on in $EDITOR")
@@ -150,11 +181,14 @@ REVERT = _bind("revert", "R", "restore this version", "Bring back what this vers
 UNDO_STEP = _bind("undo_step", "u", "undo this", "Undo the whole action that made this version")
 VERSIONS = Group("In a history", (REVERT, UNDO_STEP, BACK), (MOVING,))
 
+COMPLETE = _bind("complete", "tab", "complete", "Complete the path")
+PATH = Group("In a path", (COMPLETE, OPEN, BACK))
+
 YES = _bind("yes", "y", "yes", "Go ahead")
 NO = _bind("no", "n", "no", "Leave it")
 QUESTION = Group("In a question", (YES, NO, BACK), (MOVING,))
 
 GROUPS = (
-    *(EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INBOX, CONFLICTS, INJECTIONS, HEALTH),
-    *(EDITOR, VERSIONS, QUESTION),
+    *(EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INBOX, CONFLICTS, KNOWLEDGE, INJECTIONS),
+    *(SYNC, HEALTH, EDITOR, VERSIONS, PATH, QUESTION),
 )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import cyclopts
 
-from vmem.errors import VmemError
+from vmem.errors import StoreUnreachableError, VmemError
 from vmem.text.display import visible
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ command = cyclopts.App(name="vmem-tui", version=lambda: version("vmem-tui"))
 
 @command.default
 def run(
+    file: str | None = None,
+    /,
     *,
     scope: str | None = None,
     demo: Annotated[bool, cyclopts.Parameter(negative=())] = False,
@@ -29,8 +31,12 @@ def run(
 ) -> None:
     """Browse, search and correct what your coding agents remember.
 
+    Example: `vmem-tui laptop.memdb`
+
     Parameters
     ----------
+    file
+        Open straight into the review of this export, or of another tool's memories.
     scope
         Open on this scope instead of the current folder's.
     demo
@@ -43,6 +49,7 @@ def run(
     overrides = [*override, *([] if scope is None else [f"scope={scope}"])]
     if split:
         arguments = [*(f"--override={each}" for each in override), *(["--demo"] if demo else [])]
+        arguments += [str(Path(file).absolute())] if file else []
         _open_beside([*arguments, *([] if scope is None else [f"--scope={scope}"])], overrides)
         return
 
@@ -60,8 +67,9 @@ def run(
             else Engine.open(overrides=overrides, caller=CALLER, download=False)
         )
         engine = opened.enter_context(store)
-        engine.scopes.find()  # An impossible scope name is refused here, on the plain terminal.
-        app = VmemApp(engine, config, demo=demo)
+        with suppress(StoreUnreachableError):  # The app says so, and keeps trying.
+            engine.scopes.find()  # An impossible scope name is refused here, on the plain terminal.
+        app = VmemApp(engine, config, demo=demo, review=file)
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise VmemError("It needs a terminal. In a script, use the `vmem` command.")
         signal.signal(signal.SIGTERM, lambda *_: app.exit())

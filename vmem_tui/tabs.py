@@ -22,6 +22,8 @@ TABS = (
     Tab(1, phrase("Memories"), "memories.screen:MemoriesScreen"),
     Tab(2, phrase("Inbox"), "inbox.screen:InboxScreen"),
     Tab(3, phrase("Conflicts"), "conflicts:ConflictsScreen"),
+    Tab(4, phrase("Knowledge"), "knowledge:KnowledgeScreen", phrase("Docs")),
     Tab(5, phrase("Injections"), "injections:InjectionsScreen", phrase("Inject")),
+    Tab(6, phrase("Sync"), "sync.screen:SyncScreen"),
     Tab(7, phrase("Health"), "health:HealthScreen"),
 )

@@ -38,6 +38,7 @@ class Workbench:
         self.pulse = Pulse(engine, self.calls, self.report, lambda: self.on_change(False, None))
         self.on_change: Callable[[bool, str | None], None] = lambda _own, _record_id: None
         """Set by the open tab. Told whether the change was made here, and the record to go to."""
+        self.file_to_review: str | None = None
         self._last_error = ""
 
     def key(self, binding: Binding) -> str:

@@ -5,6 +5,8 @@ from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.store import bytes_under, live_texts, texts
 from vmem import Caller, Edit, Engine
 
+pytestmark = pytest.mark.both_backends
+
 OLD, NEW = "The API port is 8080", "The API port is 9090"
 
 

@@ -10,6 +10,8 @@ from tests.support.store import texts
 from vmem import Edit, Engine, Filters, Selection
 from vmem.text.scripts import count_tokens
 
+pytestmark = pytest.mark.both_backends
+
 PROMPT = "refund ledger"
 
 

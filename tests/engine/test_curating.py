@@ -6,6 +6,8 @@ from tests.support.store import bytes_under, live_texts, texts
 from vmem import Caller, Edit, Engine, Selection, VmemError
 from vmem.errors import AmbiguousIdError, NotAllowedError, NotFoundError, StaleEditError, UndoError
 
+pytestmark = pytest.mark.both_backends
+
 AGENT = Caller("agent", "mcp")
 
 

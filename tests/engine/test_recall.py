@@ -10,6 +10,8 @@ from tests.support.store import texts
 from vmem import Edit, Engine, Filters, Selection
 from vmem.model.clock import now
 
+pytestmark = pytest.mark.both_backends
+
 
 @pytest.fixture
 def keywords_only():

@@ -8,6 +8,8 @@ from tests.support.store import bytes_under, live_texts, texts
 from vmem import Draft, Edit, Engine, Selection
 from vmem.errors import InvalidInputError
 
+pytestmark = pytest.mark.both_backends
+
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 

@@ -8,6 +8,8 @@ from vmem import Engine
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.scopes.places import remote_key
 
+pytestmark = pytest.mark.both_backends
+
 
 def save_in(folder, text="note"):
     with Engine.open(folder=folder) as engine:

@@ -47,6 +47,8 @@ class _Handler(BaseHTTPRequestHandler):
         if events is _openai and any(message["role"] == "system" for message in body["messages"][1:]):
             return self.send_error(400, "System message must be at the beginning")  # As vLLM does.
         step = self.server.script.pop(0) if self.server.script and body.get("tools") else {}
+        if not body.get("tools"):
+            step = {"text": "A title"}
         if _asks_for_summary(body):
             step = {"text": "## Objective\n- Carry on"}
         if "You pick out what is worth remembering" in sent(body):

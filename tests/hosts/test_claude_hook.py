@@ -77,7 +77,7 @@ def test_a_hung_model_gives_way_to_keywords(engine, context, monkeypatch):
     engine.remember_many(["Refund webhooks are deduplicated by event_id", "Use pnpm", "Deploy on Tuesdays"])
     hung, released = WordEmbedder(), threading.Event()
     hung.embed_query = lambda text: released.wait() and WordEmbedder().embed_query(text)
-    monkeypatch.setattr(engine.embeddings, "_provider", hung)
+    monkeypatch.setattr(engine.embeddings._model, "provider", hung)
     monkeypatch.setattr("vmem.engine.Engine.open", lambda **_: engine)
     assert "event_id" in context(seconds=3, prompt="are refund webhooks deduplicated by event_id?")
     released.set()

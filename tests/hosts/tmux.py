@@ -51,7 +51,8 @@ class Tmux:
         """Waits until the host offers the command, since plugins load after the prompt appears."""
         self("send-keys", "-t", "%0", "-l", f"/{name}")
         self.see(slash_commands()[name].description[:15])
-        if arguments:
+        if name != "memory-tui":  # For the others, Enter would only complete the name.
             self("send-keys", "-t", "%0", "Space")
+        if arguments:
             self.paste(arguments)
         self("send-keys", "-t", "%0", "Enter")

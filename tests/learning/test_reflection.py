@@ -9,6 +9,8 @@ from tests.support.store import live_texts
 from vmem import Edit
 from vmem.errors import InvalidInputError
 
+pytestmark = pytest.mark.both_backends
+
 NOTE = "Entries expire in src/cache.py, not in other/src/cache.py."
 
 

@@ -64,7 +64,10 @@ def refusal(status, message="No.", headers=None, **error):
 
 
 class MockServer(ThreadingHTTPServer):
-    """`with MockServer(*answers) as server` answers POSTs to `server.url` in turn, and keeps `requests`."""
+    """`with MockServer(*answers) as server` answers POSTs to `server.url` in turn, and keeps `requests`.
+
+    An answer may be a function of the request's body.
+    """
 
     def __init__(self, *answers):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -88,6 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(Request(self.path, dict(self.headers), body))
         answer = _next_in(self.server.answers)
+        answer = answer(body) if callable(answer) else answer
         if answer.stall:
             self.server.closing.wait()
             return

@@ -36,3 +36,7 @@ class WordEmbedder:
             for term in index_terms(text):
                 vectors[row, zlib.crc32(term.encode()) % self.dimensions] += 1
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def by_words(texts):
+    return WordEmbedder().embed_passages(texts)

@@ -5,6 +5,8 @@ import pytest
 from tests.tui.driver import running, texts
 from vmem.model.clock import as_of, now
 
+pytestmark = pytest.mark.both_backends
+
 OLD, NEW = "The API listens on port 8080", "The API listens on port 9090"
 
 

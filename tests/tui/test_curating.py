@@ -1,8 +1,12 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.tui.driver import running, save, texts
 from vmem.model.memory import Edit
+
+pytestmark = pytest.mark.both_backends
 
 
 async def test_fast_keys_forget_one_memory_each_and_undo_brings_the_last_back(store):

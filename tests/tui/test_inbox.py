@@ -1,7 +1,11 @@
 import threading
 
+import pytest
+
 from tests.support.transcripts import write_claude_transcript
 from tests.tui.driver import propose, running, save, texts
+
+pytestmark = pytest.mark.both_backends
 
 UTC = "Always store timestamps in UTC."
 EMAIL = "Never log customers' email addresses."

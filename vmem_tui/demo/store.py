@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from functools import cache, partial
 from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -39,8 +40,8 @@ class _Memory(msgspec.Struct, forbid_unknown_fields=True):
 
 class _Change(msgspec.Struct, forbid_unknown_fields=True):
     days: float
-    of: str
-    do: Literal["edit", "forget", "mark unhelpful"]
+    do: Literal["save", "edit", "forget", "mark unhelpful"]
+    of: str = ""
     by: str = ""
     text: str | None = None
 
@@ -58,6 +59,13 @@ class _Session(msgspec.Struct, forbid_unknown_fields=True):
     scope: str | None = None
 
 
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    days: float
+    path: str
+    text: str
+    staged: bool = False
+
+
 class _Sample(msgspec.Struct, forbid_unknown_fields=True):
     scope: str
     last_visit_days: float
@@ -65,6 +73,8 @@ class _Sample(msgspec.Struct, forbid_unknown_fields=True):
     changes: tuple[_Change, ...]
     prompts: tuple[_Prompt, ...]
     sessions: tuple[_Session, ...]
+    documents: tuple[_Document, ...]
+    laptop: tuple[_Change, ...]
 
 
 @contextmanager
@@ -74,19 +84,28 @@ def demo_engine(config: Config, scope: str | None = None) -> Iterator[Engine]:
     embedder = json.dumps(msgspec.to_builtins(config.settings.embedder))
     with tempfile.TemporaryDirectory(prefix="vmem-demo-", ignore_cleanup_errors=True) as home:
 
-        def opened(embedder: str, caller: Caller, scope: str) -> Engine:
-            overrides = ["backend=sqlite", "author=you", f"embedder={embedder}", f"scope={scope}"]
-            return Engine.open(home, folder=home, overrides=overrides, caller=caller, download=False)
+        def opened(embedder: str, caller: Caller, scope: str, machine: str = "desktop") -> Engine:
+            overrides = [
+                "backend=sqlite",
+                "author=you",
+                f"embedder={embedder}",
+                f"scope={scope}",
+                f"sync.machine={machine}",
+            ]
+            return Engine.open(
+                Path(home, f".{machine}"), folder=home, overrides=overrides, caller=caller, download=False
+            )
 
         # Without the model, so that it opens at once. The upkeep adds the vectors.
         with ExitStack() as writers:
-            _Replay(sample, lambda *who: writers.enter_context(opened("none", *who))).run()
+            _Replay(sample, Path(home), lambda *who: writers.enter_context(opened("none", *who))).run()
         with opened(embedder, CALLER, scope or sample.scope) as engine:
             yield engine
 
 
 class _Replay:
-    def __init__(self, sample: _Sample, open_engine: Callable[[Caller, str], Engine]) -> None:
+    def __init__(self, sample: _Sample, home: Path, open_engine: Callable[..., Engine]) -> None:
+        self._home = home
         self._sample = sample
         self._open = open_engine
         self._ids: dict[str, str] = {}
@@ -99,12 +118,34 @@ class _Replay:
             *((memory.days, partial(self._save, memory)) for memory in sample.memories),
             *((change.days, partial(self._change, change)) for change in sample.changes),
             *((days, partial(self._ask, prompt, days)) for prompt in sample.prompts for days in prompt.days),
+            *((document.days, partial(self._add, document)) for document in sample.documents),
             *((session.days, partial(self._hold, session)) for session in sample.sessions),
         ]
         for days, happen in sorted(events, key=lambda event: -event[0]):
             with as_of(today - timedelta(days=days)):
                 happen()
         self._acting_as("", sample.scope).reflection.invalidate(insist=True)
+        self._meet_laptop()
+
+    def _meet_laptop(self) -> None:
+        """It has synced once, and has left an export of what it did since."""
+        own, folder = self._acting_as("", self._sample.scope), self._home / "Sync"
+        laptop = self._open(CALLER, self._sample.scope, "laptop")
+        for engine in (own, laptop, own):
+            engine.folder_sync.set_up(folder)
+            engine.folder_sync.run()
+        for change in self._sample.laptop:
+            with as_of(now() - timedelta(days=change.days)):
+                self._change(change, own if change.by == "here" else laptop)
+        laptop.exchange.export(self._home / "laptop.memdb")
+
+    def _add(self, document: _Document) -> None:
+        library, path = self._acting_as("", self._sample.scope).library, self._home / document.path
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(document.text, encoding="utf-8")
+        library.add([path])
+        if not document.staged:
+            library.commit()
 
     def _open_as(self, host: str, scope: str) -> Engine:
         """An agent may write only in its own project, so each scope has its own engine."""
@@ -117,8 +158,12 @@ class _Replay:
         [saved] = self._acting_as(memory.by, scope).saver.save([draft], scope)
         self._ids[memory.text] = saved.memory.id
 
-    def _change(self, change: _Change) -> None:
-        editor = self._acting_as(change.by, self._sample.scope).editor
+    def _change(self, change: _Change, engine: Engine | None = None) -> None:
+        engine = engine or self._acting_as(change.by, self._sample.scope)
+        if change.do == "save":
+            engine.remember(change.text or "")
+            return
+        editor = engine.editor
         [memory_id] = (id_ for text, id_ in self._ids.items() if text.startswith(change.of))
         if change.do == "edit":
             editor.edit(memory_id, Edit(text=change.text))

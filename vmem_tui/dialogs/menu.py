@@ -50,10 +50,12 @@ class Menu(Dialog[Choice]):
         prompt: str = "",
         typed: str = "",
         from_typed: Callable[[str], Sequence[Choice]] = lambda _: (),
+        rows: int = 0,
     ) -> None:
         """With a `prompt` there is a box to type in. `from_typed` makes further choices of what is typed."""
         super().__init__(bench, title)
         self._choices = choices
+        self._rows = rows or min(len(choices) + 2 * bool(prompt), _MOST_ROWS)
         self._prompt = prompt
         self._typed = visible(typed)
         self._from_typed = from_typed
@@ -61,13 +63,23 @@ class Menu(Dialog[Choice]):
         self._list.can_focus = not prompt
         self._list.when_empty = lambda: [muted(tr("Nothing here matches.") if choices else "")]
 
+    @property
+    def cursor(self) -> int:
+        return self._list.cursor
+
     def open(self) -> None:
         self.bench.app.push_screen(self, lambda choice: choice.run() if choice else None)
 
     def body(self) -> ComposeResult:
         if self._prompt:
-            yield Input(self._typed, self._prompt, compact=True, max_length=_LONGEST_NAME)
-        self._list.styles.height = min(len(self._choices) + 2 * bool(self._prompt), _MOST_ROWS)
+            yield Input(
+                self._typed,
+                self._prompt,
+                compact=True,
+                max_length=_LONGEST_NAME,
+                select_on_focus=bool(self._choices),
+            )
+        self._list.styles.height = self._rows
         yield self._list
 
     def hints(self) -> Sequence[Hint]:

@@ -43,3 +43,14 @@ def confirm(
             go_ahead()
 
     bench.app.push_screen(Question(bench, title, blocks, verb), answered)
+
+
+class Notice(Dialog[None]):
+    """An outcome that is too long for a toast."""
+
+    def __init__(self, bench: Workbench, title: str, blocks: Sequence[Block]) -> None:
+        super().__init__(bench, title)
+        self._blocks = blocks
+
+    def body(self) -> ComposeResult:
+        yield Reader(self._blocks)

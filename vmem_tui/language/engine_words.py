@@ -17,6 +17,7 @@ _COUNTED: dict[str, Callable[[int], str]] = {
     "scope": lambda count: trn("{count} scope", "{count} scopes", count),
     "snapshot": lambda count: trn("{count} snapshot", "{count} snapshots", count),
     "document": lambda count: trn("{count} document", "{count} documents", count),
+    "collection": lambda count: trn("{count} collection", "{count} collections", count),
     "record": lambda count: trn("{count} record", "{count} records", count),
 }
 _AGES = {

@@ -7,9 +7,11 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widget import Widget
 
+from vmem.model.calibration import Calibrated
 from vmem.model.health import Check, Stats
-from vmem.presentation.words import byte_size
+from vmem.presentation.words import byte_size, trial_rows
 from vmem_tui import keys
+from vmem_tui.dialogs.question import Notice
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things, translated
 from vmem_tui.screens.tab import TabScreen
@@ -42,7 +44,7 @@ class HealthScreen(TabScreen):
         return self.checks, self.charts
 
     def hints(self) -> Sequence[Hint]:
-        return keys.CHECK_AGAIN, keys.NEXT_PANE, (keys.DOWN, tr("scroll"))
+        return keys.CHECK_AGAIN, keys.REEMBED, keys.CALIBRATE, keys.NEXT_PANE, (keys.DOWN, tr("scroll"))
 
     def reload(self, own: bool, go_to: str | None) -> None:
         pulse = self.bench.pulse
@@ -56,6 +58,30 @@ class HealthScreen(TabScreen):
     def action_check_again(self) -> None:
         self.checks.border_subtitle = tr("checking…")
         self.bench.calls.read(self.checks, self.bench.engine.doctor.checks, self._show_checks)
+
+    def action_reembed(self) -> None:
+        embeddings = self.bench.engine.embeddings
+        self.bench.run_job(
+            tr("Embedding"),
+            lambda job: embeddings.reembed(job.report_or_stop),
+            lambda done: tr(
+                "Embedded {what}. In use: {model}", what=things(done.embedded, "memory"), model=done.model
+            ),
+        )
+
+    def action_calibrate(self) -> None:
+        calibrator = self.bench.engine.calibrator
+        self.bench.run_job(
+            tr("Calibrating"), lambda job: calibrator.calibrate(job.report_or_stop), self._calibrated
+        )
+
+    def _calibrated(self, done: Calibrated) -> str:
+        rows = [
+            Fact(translated(name), plain(f"{before:>6} → {after}"))
+            for name, before, after in trial_rows(done)
+        ]
+        self.app.push_screen(Notice(self.bench, tr("Before and after"), [muted(done.model), BLANK, *rows]))
+        return ""
 
     def _show_checks(self, checks: list[Check]) -> None:
         troubles = sum(check.status != "green" for check in checks)

@@ -136,6 +136,10 @@ class ReviewScreen(TabScreen, Generic[R]):
             self.rows.select(())
         super().action_back()
 
+    def redraw_detail(self) -> None:
+        self._detailed = None
+        self._show_detail()
+
     def _show_detail(self) -> None:
         row, before = self.rows.current, self._detailed
         self._detailed = row

@@ -56,8 +56,13 @@ def _long_lived(host: str, folder: str | None) -> Service:
 
         refresh_plugin(host)
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the threads.
+    def end(*_signal: object) -> NoReturn:
+        service.finish(_LAST_WORK_SECONDS)
+        exit_now()
+
     service = Service(host, folder)
-    exit_with_parent(lambda: service.finish(_LAST_WORK_SECONDS))
+    exit_with_parent(end)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):  # How hosts end their children. Windows has no SIGHUP.
+        signal.signal(getattr(signal, name, signal.SIGTERM), end)
     threading.Thread(target=refresh, name="vmem-refresh", daemon=True).start()
     return service

@@ -47,8 +47,11 @@ def withdrawal(memory_id: str) -> str:
 
 
 def recap_pointer(recap: Recap) -> str:
-    what = "latest snapshot" if recap.kind == "snapshot" else "latest session's summary"
-    return f"- [{recap.short_id}, {recap.at:%Y-%m-%d}, {what}, excerpt] {as_data(_shortened(recap.headline))}"
+    label = f"{recap.short_id}, {recap.at:%Y-%m-%d}"
+    if recap.kind == "snapshot":
+        return f"- [{label}, latest snapshot, excerpt] {as_data(_shortened(recap.headline))}"
+    # Nobody has reviewed a summary, so none of its words go in unasked.
+    return f"- [{label}, latest session's summary] Open it if the user wants to go on with earlier work."
 
 
 def recap_in_full(recap: Recap) -> str:

@@ -11,15 +11,14 @@ from typing import NoReturn
 _POLL_SECONDS = 0.5
 
 
-def exit_with_parent(last_work: Callable[[], None]) -> None:
+def exit_with_parent(end: Callable[[], NoReturn]) -> None:
     """The end of input is the usual sign, but it never comes if the host's other children hold the pipe."""
     parent = os.getppid()
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(_POLL_SECONDS)
-        last_work()
-        exit_now()
+        end()
 
     threading.Thread(target=watch, name="vmem-parent", daemon=True).start()
 

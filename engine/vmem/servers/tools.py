@@ -231,7 +231,7 @@ TOOLS = (
         "memory_recall",
         Recall,
         _recall,
-        "Search this project's memories and documents, and the user's, by meaning and keyword, in any language. Use it when "
+        "Search memories and project documents by meaning and keyword, in any language. Use it when "
         "the user refers to the past (last time, we decided, 我之前, 上次, 还记得), and before you guess "
         "at a convention or debug a familiar error.",
         read_only=True,
@@ -240,7 +240,7 @@ TOOLS = (
         "memory_get",
         Get,
         _get,
-        "Read memories, or a document's section, in full by id, when you have only an excerpt or truncated text.",
+        "Read memories or a document's section in full by id, when you have only an excerpt.",
         read_only=True,
     ),
     Operation(

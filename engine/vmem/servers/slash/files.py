@@ -45,7 +45,8 @@ def kb(call: Call, text: str) -> Reply:
     library, scope_ids = call.engine.library, call.engine.scopes.visible()
     match text.split(maxsplit=1):
         case [] | ["status" | "状态"]:
-            staged = sum(document.state != "published" for document in (documents := library.list(scope_ids)))
+            documents = library.list(scope_ids)
+            staged = sum(document.state != "published" for document in documents)
             return say(f"{len(documents) - staged:,} published, {staged:,} staged.")
         case ["add" | "添加", *path]:
             added = library.add([_path(call, each) for each in path])

@@ -36,7 +36,7 @@ def _overview(call: Call) -> Reply:
     pauses = [pause.sentence for pause in engine.pauses.in_force(scope.id, call.session)]
     return say(
         f"{counted(own, 'memory')} in {scope.name}, and {everywhere:,} in global.",
-        f"{engine.inbox.count(seen):,} in the Inbox, and {counted(engine.conflicts.count(seen), 'conflict')}.",
+        f"Inbox: {engine.inbox.count(seen):,}. Conflicts: {engine.conflicts.count(seen):,}.",
         *(pauses or ["Nothing is paused."]),
         *(f"{problem.area}: {problem.message}" for problem in engine.problems.all()),
     )

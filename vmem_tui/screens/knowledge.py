@@ -1,0 +1,182 @@
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from vmem.model.action import Action
+from vmem.model.document import DOCUMENT, Document, Staged
+from vmem_tui import keys
+from vmem_tui.dialogs.path import PathMenu
+from vmem_tui.dialogs.question import Notice, confirm
+from vmem_tui.language import phrase, tr, trn
+from vmem_tui.language.engine_words import summary, things, translated
+from vmem_tui.runtime.jobs import Job
+from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
+from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
+from vmem_tui.widgets.sources import Whole
+from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+
+_STATES = {
+    "new": ("+", "$success", phrase("New, and staged: nothing recalls it yet")),
+    "changed": ("~", "$warning", phrase("Changed, and staged: the old version is recalled")),
+    "deleted": ("-", "$error", phrase("Its file has gone: a commit removes it")),
+    "published": ("·", "$muted", phrase("Published")),
+}
+_MOST_PREVIEWED = 200
+
+
+class KnowledgeScreen(ReviewScreen[Document]):
+    BINDINGS: ClassVar[list[BindingType]] = keys.KNOWLEDGE.bindings
+    KEY_GROUPS = (keys.KNOWLEDGE,)
+
+    _documents: Sequence[Document] = ()
+    _conflicts = 0
+
+    def legend(self) -> Sequence[Fact]:
+        return [Fact(mark, plain(tr(meaning)), colour) for mark, colour, meaning in _STATES.values()]
+
+    def source(self, scope_ids: ScopeIds) -> Whole[Document]:
+        def read() -> Sequence[Document]:
+            self._conflicts = self.bench.engine.conflicts.count(scope_ids, kinds=(DOCUMENT,))
+            self._documents = self.bench.engine.library.list(scope_ids)
+            return self._documents
+
+        return Whole(read)
+
+    def draw_row(self, row: Document, width: int) -> Content:
+        mark, colour, _ = _STATES[row.state]
+        right = muted(f"{row.passages:,} ¶ ") + aged(row.at)
+        return spread(Content.assemble((f"{mark} ", f"bold {colour}"), line(row.source)), right, width)
+
+    def list_title(self) -> str:
+        staged = len(self._staged())
+        waiting = [tr("{count} staged", count=f"{staged:,}")] if staged else []
+        return " · ".join(
+            [self.where, *waiting, *([things(self._conflicts, "conflict")] if self._conflicts else [])]
+        )
+
+    def detail_title(self, row: Document) -> str:
+        return row.source
+
+    def at_a_glance(self, row: Document) -> Sequence[Block]:
+        mark, colour, meaning = _STATES[row.state]
+        return [plain(f"{mark} {tr(meaning)}", colour)]
+
+    def looked_up(self, row: Document) -> Sequence[Block]:
+        engine, blocks = self.bench.engine, list(self.at_a_glance(row))
+        passages = engine.library.passages(row)
+        disputed = engine.conflicts.involving([passage.id for passage in passages[:_MOST_PREVIEWED]])
+        for passage in passages[:_MOST_PREVIEWED]:
+            place = muted(f"  {str(passage.citation).removeprefix(row.source).lstrip(', ')}")
+            blocks += [BLANK, plain(passage.title, "bold") + place if passage.title else place[2:]]
+            blocks.append(quoted(plain(passage.text), "$warning" if passage.id in disputed else "$frame"))
+            if passage.id in disputed:
+                blocks.append(self.bench.hint(keys.CONFLICTS_TAB, tr("decides a conflict in this passage")))
+        more = len(passages) - _MOST_PREVIEWED
+        return [*blocks, *([BLANK, muted(tr("… and {count} more", count=f"{more:,}"))] if more > 0 else [])]
+
+    def when_empty(self) -> Sequence[Block]:
+        return [
+            BLANK,
+            heading(tr("No documents")),
+            plain(tr("Documents that you add are recalled like memories, and checked against them.")),
+            BLANK,
+            self.bench.hint(keys.ADD_DOCUMENTS, tr("adds Markdown, text, reST, HTML or PDF")),
+        ]
+
+    def hints(self) -> Sequence[Hint]:
+        if not self.rows.total:
+            return keys.ADD_DOCUMENTS, keys.UNDO, self.widen_hint
+        staged = (keys.PUBLISH, keys.DISCARD) if self._staged() else ()
+        conflicts = (keys.CONFLICTS_TAB,) if self._conflicts else ()
+        return *staged, *conflicts, keys.ADD_DOCUMENTS, keys.RESCAN, keys.REMOVE, keys.UNDO, self.widen_hint
+
+    def action_add_documents(self) -> None:
+        PathMenu(self.bench, tr("Add a file or folder"), lambda path: self._add([path])).open()
+
+    def action_rescan(self) -> None:
+        self._add([])
+
+    def action_publish(self) -> None:
+        library, documents = self.bench.engine.library, self._chosen_staged()
+        ids = {document.id for document in documents}
+
+        def work(job: Job) -> list[Action | None]:
+            return [library.commit(scope, job.report_or_stop, only=ids) for scope in _scopes_of(documents)]
+
+        if documents:
+            self.bench.run_job(
+                tr("Publishing"),
+                work,
+                lambda done: self.bench.undoable(summary(done[-1])) if done[-1] else "",
+            )
+
+    def action_discard(self) -> None:
+        library, documents = self.bench.engine.library, self._chosen_staged()
+        ids, what = {document.id for document in documents}, things(len(documents), DOCUMENT)
+
+        def discard() -> None:
+            self.bench.act(
+                lambda: [library.discard(scope, only=ids) for scope in _scopes_of(documents)],
+                lambda _: tr("Discarded {what}", what=what),
+            )
+
+        if documents:
+            question = tr("Discard {what}? The files stay, and adding them again starts afresh.", what=what)
+            confirm(self.bench, tr("Discard"), [plain(question)], tr("discard"), discard)
+
+    def action_remove(self) -> None:
+        ids = set(self.targets())
+        documents = [
+            document for document in self._documents if document.id in ids and document.state != "new"
+        ]
+        if documents:
+            library = self.bench.engine.library
+            removed = [document.id for document in documents]
+            self.answer(
+                removed, lambda: library.remove(documents), lambda done: self.bench.undoable(summary(done))
+            )
+        elif ids:
+            self.bench.toast(
+                tr("That is only staged. {key} discards it.", key=self.bench.key(keys.DISCARD)), "warning"
+            )
+
+    def _staged(self) -> list[Document]:
+        return [document for document in self._documents if document.state != "published"]
+
+    def _chosen_staged(self) -> list[Document]:
+        selected = self.rows.selected
+        if not (
+            chosen := [document for document in self._staged() if not selected or document.id in selected]
+        ):
+            self.bench.toast(tr("Nothing is staged."), "warning")
+        return chosen
+
+    def _add(self, paths: list[str]) -> None:
+        library = self.bench.engine.library
+        self.bench.run_job(
+            tr("Reading files"), lambda job: library.add(paths, None, job.report_or_stop), self._added
+        )
+
+    def _added(self, staged: Staged) -> str:
+        if not staged.documents:
+            outcome = tr("Nothing has changed.") if staged.unchanged else tr("Nothing is staged.")
+        else:
+            outcome = trn(
+                "Staged {count} document. {key} commits it.",
+                "Staged {count} documents. {key} commits them.",
+                len(staged.documents),
+                key=self.bench.key(keys.PUBLISH),
+            )
+        if not staged.skipped:
+            return outcome
+        reasons = [muted(translated(reason)) for reason in staged.skipped[:_MOST_PREVIEWED]]
+        title = tr("Skipped: {count}", count=f"{len(staged.skipped):,}")
+        self.app.push_screen(Notice(self.bench, title, [plain(outcome), BLANK, *reasons]))
+        return ""
+
+
+def _scopes_of(documents: Sequence[Document]) -> set[str]:
+    return {document.scope_id for document in documents}

@@ -1,0 +1,1 @@
+"""The Sync tab: export, the review of an import, and the sync folder."""

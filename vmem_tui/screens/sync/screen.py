@@ -1,0 +1,255 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+from typing import ClassVar
+
+from textual.binding import BindingType
+from textual.content import Content
+
+from vmem.model.conflict import Choice as Side
+from vmem.model.plan import Imported, Item, Plan, Review, Ruling, SyncState
+from vmem_tui import keys
+from vmem_tui.dialogs.editor import Editor, Form
+from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.dialogs.path import PathMenu
+from vmem_tui.dialogs.question import Notice, confirm
+from vmem_tui.flows import syncing
+from vmem_tui.flows.writing import external_text
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import summary, things
+from vmem_tui.runtime.jobs import Job
+from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
+from vmem_tui.screens.sync import drawing
+from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.reader import Block, Fact
+from vmem_tui.widgets.sources import Whole
+from vmem_tui.widgets.text import plain
+
+
+class SyncScreen(ReviewScreen[Item]):
+    """With no import under review the list is empty, and shows the sync folder instead."""
+
+    BINDINGS: ClassVar[list[BindingType]] = keys.SYNC.bindings
+    KEY_GROUPS = (keys.SYNC,)
+    DEFAULT_CLASSES = "two-sided"
+
+    _plan: Plan | None = None
+    _review = Review()
+    _path = ""
+    _mapping: Mapping[str, str] = {}
+    _state: SyncState | None = None
+    _purges: Sequence[Item] = ()
+
+    def legend(self) -> Sequence[Fact]:
+        return [
+            Fact(mark, plain(tr(meaning)), colour) for mark, colour, meaning in drawing.DIFFERENCES.values()
+        ]
+
+    def reload(self, own: bool, go_to: str | None) -> None:
+        if path := self.bench.file_to_review:
+            self.bench.file_to_review = None
+            self._read(path, {})
+        super().reload(own, go_to)
+
+    def source(self, scope_ids: ScopeIds) -> Whole[Item]:
+        def read() -> Sequence[Item]:
+            folder_sync = self.bench.engine.folder_sync
+            self._state, self._purges = folder_sync.state(), folder_sync.unconfirmed_purges()
+            return plan.items if (plan := self._plan) else ()
+
+        return Whole(read)
+
+    def draw_row(self, row: Item, width: int) -> Content:
+        return drawing.row(row, width, self._rulings(row), self._review)
+
+    def at_a_glance(self, row: Item) -> Sequence[Block]:
+        return list(drawing.detail(self.bench, row, self._rulings(row), self._review))
+
+    def list_title(self) -> str:
+        if not (plan := self._plan):
+            return tr("Sync")
+        return f"{drawing.tally(plan)} · {PurePath(plan.incoming.source).name} · {plan.incoming.sender}"
+
+    def when_empty(self) -> Sequence[Block]:
+        return list(drawing.overview(self.bench, self._state, self._purges))
+
+    def hints(self) -> Sequence[Hint]:
+        if (plan := self._plan) is None:
+            folder = (keys.SYNC_NOW, keys.SET_UP_SYNC, keys.STOP_SYNC) if self._state else (keys.SET_UP_SYNC,)
+            return keys.IMPORT, keys.EXPORT, *folder, keys.UNDO
+        deciding = (keys.KEEP_LEFT, tr("here")), (keys.KEEP_RIGHT, tr("incoming")), keys.KEEP_BOTH
+        contested = self.rows.selected or ((item := self.rows.current) and item.clashes)
+        mapping = (keys.MAP_PROJECT,) if plan.incoming.projects else ()
+        return (
+            keys.APPLY,
+            *(deciding if contested else ()),
+            keys.LEAVE_OUT,
+            *mapping,
+            keys.SELECT_ALL,
+            keys.BACK,
+        )
+
+    def action_import(self) -> None:
+        PathMenu(self.bench, tr("Import from"), lambda path: self._read(path, {})).open()
+
+    def action_export(self) -> None:
+        syncing.export(self.bench)
+
+    def action_set_up_sync(self) -> None:
+        syncing.set_up(self.bench, self._state)
+
+    def action_sync_now(self) -> None:
+        syncing.sync_now(self.bench)
+
+    def action_stop_sync(self) -> None:
+        if self._plan or not self._state:
+            self.bench.toast(tr("There is nothing here for that key to act on."), "warning")
+            return
+        stop = partial(self.bench.act, self.bench.engine.folder_sync.stop, lambda _: tr("Stopped syncing."))
+        confirm(self.bench, tr("Sync folder"), [plain(tr("Stop syncing? The files stay."))], tr("stop"), stop)
+
+    def action_confirm_purges(self) -> None:
+        if not (purges := self._purges):
+            self.bench.toast(tr("No purge waits to be confirmed."), "warning")
+            return
+        erase = partial(self.bench.engine.folder_sync.confirm_purges, [item.id for item in purges])
+        erased = tr("Erased {what}", what=things(len(purges), "record"))
+        syncing.confirm_purges(self.bench, purges, lambda: self.bench.act(erase, lambda _: erased))
+
+    def action_keep(self, keep: Side) -> None:
+        if ids := self._conflict_ids():
+            texts = {id_: text for id_, text in self._review.texts.items() if id_ not in ids}
+            self._decide(
+                replace(
+                    self._review, choices={**self._review.choices, **dict.fromkeys(ids, keep)}, texts=texts
+                )
+            )
+
+    def action_write_merged(self) -> None:
+        self.rows.select(())
+        if not (ids := self._conflict_ids()) or not (item := self.rows.current):
+            return
+
+        def written(form: Form | None) -> None:
+            if form:
+                self._decide(
+                    replace(self._review, texts={**self._review.texts, **dict.fromkeys(ids, form.text)})
+                )
+
+        start = Form(self._review.texts.get(ids[0], item.text))
+        title, outside = tr("Write one text in place of both"), partial(external_text, self.bench)
+        notice = self.at_a_glance(item)[2:3]
+        self.app.push_screen(
+            Editor(self.bench, title, start, start, edit_externally=outside, notice=notice, text_only=True),
+            written,
+        )
+
+    def action_leave_out(self) -> None:
+        if ids := frozenset(self.targets()):
+            left_out = self._review.left_out
+            self._decide(
+                replace(self._review, left_out=left_out - ids if ids <= left_out else left_out | ids)
+            )
+
+    def action_map_project(self) -> None:
+        if not (self._plan and (projects := self._plan.incoming.projects)):
+            self.bench.toast(tr("Only another tool's projects can be mapped."), "warning")
+            return
+        choices = [
+            Choice(name or tr("(no project)"), partial(self._map, name), f"→ {to}")
+            for name, to in projects.items()
+        ]
+        Menu(self.bench, tr("Which project?"), choices).open()
+
+    def action_apply(self) -> None:
+        if self.one() is None or (plan := self._plan) is None:
+            return
+        review = self._review
+
+        def apply() -> None:
+            def work(job: Job) -> Imported:
+                return self.bench.engine.exchange.apply(plan, review, job.report_or_stop)
+
+            self.bench.run_job(tr("Importing"), work, self._applied)
+
+        if purges := [item for item in plan.of("purged") if item.id not in review.left_out]:
+            syncing.confirm_purges(self.bench, purges, apply)
+        else:
+            apply()
+
+    def action_back(self) -> None:
+        if not (self._plan and self.focused is self.rows) or self.rows.selected:
+            super().action_back()
+        elif self._review == Review():
+            self._show(None)
+        else:
+            question = [plain(tr("Leave the review? Your decisions are dropped, and nothing is imported."))]
+            confirm(self.bench, tr("Import"), question, tr("leave"), partial(self._show, None))
+
+    def _read(self, path: str, mapping: Mapping[str, str]) -> None:
+        def read(plan: Plan) -> str:
+            self._path, self._mapping = path, mapping
+            self._show(plan if plan.items else None)
+            if remarks := drawing.remarks(plan):
+                self.app.push_screen(Notice(self.bench, PurePath(plan.incoming.source).name, remarks))
+            return "" if plan.items else tr("It holds nothing new.")
+
+        exchange = self.bench.engine.exchange
+        self.bench.run_job(
+            tr("Reading the file"), lambda job: exchange.plan(path, None, mapping, job.report_or_stop), read
+        )
+
+    def _map(self, project: str) -> None:
+        def to(name: str, note: str = "") -> Choice:
+            return Choice(name, partial(self._read, self._path, {**self._mapping, project: name}), note)
+
+        def ask(names: list[str]) -> None:
+            def new(typed: str) -> list[Choice]:
+                return [] if typed in names else [to(typed, tr("a new scope"))]
+
+            Menu(
+                self.bench,
+                tr("To which scope?"),
+                list(map(to, names)),
+                prompt=tr("Type a name"),
+                from_typed=new,
+            ).open()
+
+        scopes = self.bench.engine.scopes
+        self.bench.calls.read(
+            self,
+            lambda: list(
+                dict.fromkeys([scopes.find().name, *(each.scope.name for each in scopes.summaries())])
+            ),
+            ask,
+            hold_keys=True,
+        )
+
+    def _applied(self, done: Imported) -> str:
+        self._show(None)
+        outcome = [self.bench.undoable(summary(done.action)) if done.action else tr("Nothing was imported.")]
+        outcome += [tr("Waiting in Conflicts: {count}", count=done.to_review)] if done.to_review else []
+        outcome += [tr("Held back, undecided: {count}", count=done.held)] if done.held else []
+        return "  ·  ".join(outcome)
+
+    def _show(self, plan: Plan | None) -> None:
+        self._plan, self._review = plan, Review()
+        self.set_focus(self.rows)
+        self.start_over()
+
+    def _rulings(self, item: Item) -> list[Ruling]:
+        return [self.bench.engine.exchange.ruling(clash, self._review) for clash in item.clashes]
+
+    def _conflict_ids(self) -> list[str]:
+        wanted, items = set(self.targets()), self._plan.of("conflicting") if self._plan else []
+        ids = [clash.conflict.id for item in items if item.id in wanted for clash in item.clashes]
+        if wanted and not ids:
+            self.bench.toast(tr("That is no conflict, so there is nothing to decide."), "warning")
+        return ids
+
+    def _decide(self, review: Review) -> None:
+        self._review, in_bulk = review, bool(self.rows.selected)
+        self.redraw_detail()
+        self.rows.select(())
+        self.rows.action_step(0 if in_bulk else 1)
