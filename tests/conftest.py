@@ -18,7 +18,7 @@ CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
 def home(tmp_path, monkeypatch):
     """A temporary HOME, VMEM_HOME and working folder, with the real model off unless a test turns it on."""
     for name in list(os.environ):
-        if name.startswith(("VMEM_", "XDG_", "GIT_CONFIG", "TMUX", "PG", "LANGUAGE")) or name in (
+        if name.startswith(("VMEM_", "XDG_", "GIT_CONFIG", "TMUX", "PG")) or name in (
             "NO_COLOR",
             "VISUAL",
             "EDITOR",
@@ -31,6 +31,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", CACHE)
     monkeypatch.setenv("VMEM_HOME", str(tmp_path / "store"))
     monkeypatch.setenv("VMEM_EMBEDDER", "none")
+    monkeypatch.setenv("LANGUAGE", "en")
     monkeypatch.chdir(tmp_path / "project")
     return tmp_path / "store"
 

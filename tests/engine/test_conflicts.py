@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.chat import ScriptedChat
 from tests.support.cli import refusal, vmem, vmem_json
-from tests.support.store import bytes_under, live_texts, texts
+from tests.support.store import all_stored, live_texts, texts
 from vmem import Caller, Edit, Engine
 
 pytestmark = pytest.mark.both_backends
@@ -70,7 +70,7 @@ def test_forgetting_moving_or_rewriting_a_side_closes_it_and_a_purge_leaves_noth
         engine.actions.undo()
         assert engine.conflicts.count() == 1
     engine.eraser.purge([memory_id])
-    assert (engine.conflicts.count(), b" 9090" in bytes_under(home)) == (0, False)
+    assert (engine.conflicts.count(), b" 9090" in all_stored(home)) == (0, False)
 
 
 def test_nothing_merges_or_retires_by_similarity_and_a_translation_is_no_disagreement(real_engine):

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.support.store import bytes_under, live_texts, texts
+from tests.support.store import all_stored, live_texts, texts
 from vmem import Caller, Edit, Engine, Selection, VmemError
 from vmem.errors import AmbiguousIdError, NotAllowedError, NotFoundError, StaleEditError, UndoError
 
@@ -125,6 +125,7 @@ def test_an_agent_sees_only_its_scope_and_global_and_cannot_pin_or_purge(engine)
             deed()
 
 
+@pytest.mark.sqlite_only
 def test_purge_leaves_no_byte_of_any_version(engine, home):
     engine.remember_many([f"filler number {number} about zebras" for number in range(400)])
     memory = saved(
@@ -133,11 +134,11 @@ def test_purge_leaves_no_byte_of_any_version(engine, home):
     engine.editor.edit(memory.id, Edit(text="quixotrop replaces it", metadata={"k": "metaword"}))
     assert engine.context("remember that Quixotrop replaces it.", session="s").hits
     (home / "backups").mkdir()
-    (home / "backups" / "schema-0-old.db").write_bytes(bytes_under(home))
+    (home / "backups" / "schema-0-old.db").write_bytes(all_stored(home))
     with Engine.open() as still_open:
         assert still_open.recall("quixotrop")
         assert engine.eraser.purge([memory.id]).count == 1
-        remains = bytes_under(home).lower()
+        remains = all_stored(home).lower()
     for word in ("zanzibarq", "绝密", "quixotrop", "titleword", "tagword", "topicword", "metaword"):
         assert word.encode() not in remains
     assert memory.id not in {hit.memory.id for hit in engine.recall("quixotrop replaces it")}
@@ -152,7 +153,7 @@ def test_purging_a_scope_takes_its_forgotten_memories_receipts_and_name(engine, 
     engine.context("promptword", "clientname")
     assert engine.eraser.purge_scope("clientname").count == 2
     for word in (b"forgottenword", b"liveword", b"clientname", b"promptword"):
-        assert word not in bytes_under(home)
+        assert word not in all_stored(home)
     assert saved(engine, "anew", "clientname").scope == "clientname"
     assert live_texts(engine) == ["anew", "kept"]
 

@@ -132,7 +132,7 @@ def test_without_the_model_saving_and_keywords_work_and_vectors_follow():
         embedder.failure = None
         assert engine.maintenance.run().embedded == 1
         assert engine.recall("fox")[0].why.cosine > 0.5
-        assert {check.status for check in engine.doctor.checks()} == {"green"}
+        assert [check.name for check in engine.doctor.checks() if check.status != "green"] == ["Calibration"]
 
 
 def test_a_runtime_that_cannot_be_imported_stops_neither_saving_nor_keywords(real_model, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.clock import shifted
 from tests.support.embedders import WordEmbedder
-from tests.support.store import bytes_under, live_texts, texts
+from tests.support.store import all_stored, live_texts, texts
 from vmem import Draft, Edit, Engine, Selection
 from vmem.errors import InvalidInputError
 
@@ -122,7 +122,7 @@ def test_a_secret_reaches_neither_the_disk_nor_the_model(home):
         engine.editor.edit(saved.memory.id, Edit(text=f"now {TOKEN} <private>my diary</private>"))
         engine.recall(TOKEN, TOKEN)
         engine.context(f"use {TOKEN}", TOKEN, session="s")
-        written = bytes_under(home).lower() + " ".join(embedder.seen).lower().encode()
+        written = all_stored(home).lower() + " ".join(embedder.seen).lower().encode()
     assert saved.redacted
     for secret in (TOKEN[4:].lower(), "hunter2", "my diary"):
         assert secret.encode() not in written

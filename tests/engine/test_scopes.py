@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.support.git import commit, git, repository
-from tests.support.store import bytes_under, live_texts, texts
+from tests.support.store import all_stored, live_texts, texts
 from vmem import Engine
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.scopes.places import remote_key
@@ -114,7 +114,7 @@ def test_spellings_of_one_windows_path_are_one_scope_and_make_no_folder(tmp_path
 
 def test_a_remotes_credentials_are_never_stored(tmp_path, home):
     save_in(repository(tmp_path / "shop", "https://someone:plain@word@example.invalid/t/shop.git?key=abc"))
-    assert not any(part in bytes_under(home) for part in (b"someone", b"plain", b"key=abc"))
+    assert not any(part in all_stored(home) for part in (b"someone", b"plain", b"key=abc"))
     assert remote_key("someone@example.invalid:t/shop.git") == "remote:example.invalid/t/shop"
 
 

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
@@ -10,7 +11,8 @@ import pytest
 
 from tests.servers.processes import VMEM
 from tests.support.embedders import WordEmbedder
-from vmem import Draft, diagnose
+from tests.support.transcripts import write_claude_transcript
+from vmem import Draft, Engine, diagnose
 from vmem.hosts.claude_hook import answer
 from vmem.servers.service import Service
 
@@ -101,3 +103,30 @@ def test_output_stays_under_the_hosts_cap_and_is_cut_between_memories(engine, co
     assert 5000 < len(text) <= 10_000
     assert all(line.endswith("full stop") for line in text.splitlines() if "Rule" in line)
     assert "over the budget" in {line.held_back for line in engine.receipts.list()[0].held}
+
+
+def test_a_summarizer_that_fires_the_stop_hook_is_called_exactly_once(home, tmp_path, monkeypatch):
+    transcript = write_claude_transcript(tmp_path / "s.jsonl", [("user", "Always use pnpm, never npm.")])
+    other = write_claude_transcript(tmp_path / "own.jsonl", [("user", "Summarise this, please.")], "own")
+    stop = {"hook_event_name": "Stop", "session_id": "own", "transcript_path": str(other)}
+    script = (
+        f"import subprocess; open({str(tmp_path / 'calls')!r}, 'a').write('x');"
+        f"subprocess.run({[*VMEM, 'hook', '--deadline', '30']!r}, input={json.dumps(stop).encode()!r}); print('[]')"
+    )
+    monkeypatch.setenv(
+        "VMEM_CHAT", json.dumps({"name": "command", "options": {"command": [sys.executable, "-c", script]}})
+    )
+    monkeypatch.setenv("VMEM_LEARNING_SUMMARIZER", "llm")
+    assert hook(stop | {"session_id": "", "transcript_path": str(transcript)}, "--deadline", "30") == {}
+    with Engine.open() as engine:
+        engine.maintenance.run(), engine.maintenance.run()
+    assert (tmp_path / "calls").read_text() == "x"
+
+
+def test_the_waiting_count_is_mentioned_once_a_day(engine, tmp_path):
+    engine.learner.capture(
+        write_claude_transcript(tmp_path / "s.jsonl", [("user", "Always use pnpm, never npm.")])
+    )
+    start = {"hook_event_name": "SessionStart", "session_id": "new"}
+    assert "1 candidate" in hook(start, "--deadline", "30")["systemMessage"]
+    assert "systemMessage" not in hook(start, "--deadline", "30")

@@ -76,3 +76,19 @@ def test_doctor_answers_when_the_database_cannot_open(slash, home):
     home.mkdir()
     (home / "vmem.db").write_bytes(b"not a database" * 100)
     assert "red: Database" in slash("status", "doctor")
+
+
+def test_export_then_import_shows_the_plan_first_and_takes_any_path(slash, engine, tmp_path):
+    engine.remember("Red fox")
+    assert "1 memory" in slash("export", "../it's $(a) 备份.json")
+    (tmp_path / "notes.md").write_text("Blue whale")
+    assert "Nothing was changed" in slash("import", "'../notes.md'")
+    assert "Imported 1 new" in slash("import", "../notes.md --yes")
+    assert (tmp_path / "it's $(a) 备份.json").exists()
+
+
+def test_documents_are_added_published_and_searched(slash, tmp_path):
+    (tmp_path / "project" / "my guide.md").write_text("Otters hold hands.")
+    assert "Staged 1 document" in slash("kb", "add my guide.md")
+    slash("kb", "commit")
+    assert "my guide.md:1  Otters" in slash("kb", "search otters")

@@ -137,7 +137,8 @@ def test_each_refusal_gives_its_mend_and_never_the_password(postgres, monkeypatc
     def said(url):
         monkeypatch.setenv("VMEM_DATABASE_URL", url)
         output = refusal("list") + vmem("doctor").out + vmem("config").out + bytes_under(home).decode()
-        assert not any(secret in output for secret in (PASSWORD, "hunter", "tail"))
+        for secret in (PASSWORD, "hunter", "tail"):
+            assert secret not in output
         return output
 
     assert "PGPASSWORD" in said(postgres.url(name, user, "hunter2"))

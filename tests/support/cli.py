@@ -37,6 +37,6 @@ def refusal(*arguments, stdin=b""):
     """The one message of a command that fails."""
     outcome = vmem(*arguments, stdin=stdin)
     assert (outcome.status, outcome.out) == (1, "")
-    assert outcome.err.count("vmem: ") == 1
+    assert f"\n{outcome.err}".count("\nvmem: ") == 1
     assert "Unexpected" not in outcome.err.partition(":")[2][:12]
     return outcome.err

@@ -57,8 +57,8 @@ class Driver:
 
 
 @asynccontextmanager
-async def running(engine, size=(100, 30)):
-    app = VmemApp(engine)
+async def running(engine, size=(100, 30), **options):
+    app = VmemApp(engine, **options)
     unexpected = BufferingHandler(1000)
     logging.getLogger("vmem.tui").addHandler(unexpected)
     try:

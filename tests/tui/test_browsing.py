@@ -49,7 +49,7 @@ async def test_another_process_writes_without_moving_the_cursor(store, agent):
 async def test_a_long_list_is_read_a_page_at_a_time(store, monkeypatch):
     save(store, *(f"note {number:04}" for number in range(1000)))
     limits, read = [], store.catalog.list
-    monkeypatch.setattr(store.catalog, "list", lambda *given: limits.append(given[3]) or read(*given))
+    monkeypatch.setattr(store.catalog, "list", lambda *given: limits.extend(given[3:]) or read(*given))
     async with running(store) as ui:
         await ui.press("G", "k", "d")
         await ui.written()

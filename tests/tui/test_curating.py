@@ -20,6 +20,7 @@ async def test_fast_keys_forget_one_memory_each_and_undo_brings_the_last_back(st
         assert ui.screen.memory().text == "three"
 
 
+@pytest.mark.sqlite_only
 async def test_a_locked_store_still_browses_and_quitting_keeps_the_writes(store, home):
     save(store, "one", "two", "three")
     with closing(sqlite3.connect(home / "vmem.db", isolation_level=None)) as other:

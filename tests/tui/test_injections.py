@@ -45,7 +45,7 @@ async def test_pausing_is_shown_and_obeyed(store, agent):
 
 
 async def test_a_timed_pause_lapses_on_screen_without_a_write(store):
-    async with running(store) as ui:
+    async with running(store, (120, 30)) as ui:
         store.pauses.pause(duration=timedelta(seconds=3))
         await ui.sees("paused everywhere")
         await ui.sees("● injecting")

@@ -40,6 +40,7 @@ class Menu(Dialog[Choice]):
         Binding("down,ctrl+n", "step(1)", show=False),
         Binding("up,ctrl+p", "step(-1)", show=False),
     ]
+    TYPING_REPLACES = True
 
     def __init__(
         self,
@@ -77,7 +78,7 @@ class Menu(Dialog[Choice]):
                 self._prompt,
                 compact=True,
                 max_length=_LONGEST_NAME,
-                select_on_focus=bool(self._choices),
+                select_on_focus=self.TYPING_REPLACES,
             )
         self._list.styles.height = self._rows
         yield self._list

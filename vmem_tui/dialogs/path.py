@@ -1,5 +1,4 @@
 """Typing a path, with completion."""
-# ruff: noqa: PTH - pathlib would tidy away what is half typed, such as a closing slash.
 
 import os
 from collections.abc import Callable, Sequence
@@ -25,6 +24,7 @@ class PathMenu(Menu):
     """The first row is what was typed, and the rest are the names that start like it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.COMPLETE]
+    TYPING_REPLACES = False
 
     def __init__(
         self, bench: Workbench, title: str, chosen: Callable[[str], object], typed: str = ""

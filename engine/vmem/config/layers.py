@@ -14,7 +14,7 @@ from vmem.config.paths import Paths
 from vmem.config.settings import PROFILES, PROJECT_KEYS, Settings
 from vmem.config.sources import Value
 from vmem.model.scope import GLOBAL
-from vmem.text.secrets import is_secret_name, redact
+from vmem.text.secrets import is_secret_name, redact, without_password
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +119,8 @@ def _mask(name: str, value: Any) -> Any:
         return "[redacted]"
     if isinstance(value, dict):
         return {inner: _mask(inner, item) for inner, item in value.items()}
+    if isinstance(value, str) and name == "url":
+        return without_password(value, value)
     if isinstance(value, list):
         return [_mask(name, item) for item in value]
     return redact(value) if isinstance(value, str) else value

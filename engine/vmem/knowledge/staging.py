@@ -6,7 +6,7 @@ from datetime import datetime
 
 import msgspec
 
-from vmem.journal.passages import overruled_in, passage_entry, passages_of
+from vmem.journal.passages import overruled_in, passage_entry, passages_of, without
 from vmem.model.document import STAGED_TEXT, STAGING, Document, Section, State
 from vmem.model.memory import Memory
 from vmem.model.scope import follow_merges
@@ -51,16 +51,21 @@ class Staging:
         scopes = self._backend.scopes.all()
         scope = scopes[follow_merges(waiting.scope, scopes)]
         made = passages_of(waiting.id, waiting.path, self.sections(waiting.id), scope, waiting.at)
-        return [replace(p, citation=p.citation and replace(p.citation, staged=True)) for p, _ in made]
+        overruled = overruled_in(self._backend, waiting.id)
+        return [
+            replace(
+                p, text=without(p.text, overruled), citation=p.citation and replace(p.citation, staged=True)
+            )
+            for p, _ in made
+        ]
 
     def put(self, waiting: Waiting, sections: list[Section]) -> None:
         self.update(waiting)
         self._backend.local.put(STAGED_TEXT, waiting.id, sections)
         passages = self.passages(waiting)
         published = self._drop_passages(waiting.id, but={passage.id for passage in passages})
-        overruled = overruled_in(self._backend, waiting.id)
         self._backend.memories.put(
-            [passage_entry(p, waiting.scope, overruled) for p in passages if p.id not in published]
+            [passage_entry(p, waiting.scope) for p in passages if p.id not in published]
         )
 
     def update(self, waiting: Waiting) -> None:

@@ -35,11 +35,15 @@ def free_name(path: PurePath, scopes: Mapping[str, Scope]) -> str:
     return next(name for name in candidates if name not in taken and name.lower() != GLOBAL)
 
 
+def id_from(seed: str) -> str:
+    return digest("scope", seed)
+
+
 def free_id(backend: VectorBackend, seed: str) -> str:
     """The same id on every machine for the same seed, passing over any that a record already has."""
-    scope_id = digest("scope", seed)
+    scope_id = id_from(seed)
     while backend.revisions.of_records([scope_id]):
-        scope_id = digest("scope", scope_id)
+        scope_id = id_from(scope_id)
     return scope_id
 
 

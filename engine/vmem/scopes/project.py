@@ -10,7 +10,7 @@ from vmem.journal.journal import Change, Journal
 from vmem.model.revision import set_fields
 from vmem.model.scope import IDENTITY_KEY, SCOPE, Scope, follow_merges
 from vmem.ports.storage import VectorBackend
-from vmem.scopes.naming import free_id, free_name
+from vmem.scopes.naming import free_id, free_name, id_from
 from vmem.scopes.places import REMOTE, Place, identify
 
 PLACES = "places"
@@ -65,6 +65,12 @@ class ProjectScope:
             return entry["scope"]
         if clones := [scope.id for scope in scopes.values() if place.remote in scope.keys]:
             return clones[0]
+        # Made for this very folder by another store, such as the one that this was imported from.
+        for seed in (place.anchor, place.folder_key):
+            if made := scopes.get(id_from(f"{socket.gethostname()}:{seed}")):
+                roots = {key.removeprefix(ROOT) for key in made.keys if key.startswith(ROOT)}
+                if roots == set(filter(None, [place.root_commit if place.is_repository else None])):
+                    return made.id
         if not place.is_repository:
             return None
         # A checkout that was restored or rebuilt where it stood has new inodes and nothing else new.
