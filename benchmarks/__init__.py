@@ -1,1 +1,3 @@
-"""Benchmarks. They use the public API with default settings, in throwaway stores."""
+"""Benchmarks. docs/benchmarks.md gives their methods and results."""
+
+import vmem  # noqa: F401 - before numpy, as in vmem's own processes

@@ -66,7 +66,8 @@ class Corpus:
             with Engine.open(draft, folder=self.work, embedder=self.embedder()) as engine:
                 for scope in range(scopes):
                     engine.remember_many(self.texts[scope:size:scopes], f"s{scope}")
-                engine.maintenance.run()
+                if scopes == 1:  # These are opened by processes that would otherwise do the upkeep.
+                    engine.maintenance.run()
                 engine.recall("ready", "s0")
             draft.rename(home)
         return home

@@ -4,13 +4,17 @@ import argparse
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
+from importlib.resources import files
 from pathlib import Path
 from statistics import mean
 
 from benchmarks import datasets
 from benchmarks.datasets import Task
+from tests.support.postgres import Postgres
 from tests.support.transcripts import write_claude_transcript
 from vmem import Engine
+from vmem.text.sentences import sentence_spans
 
 Figure = tuple[str, str]
 
@@ -55,10 +59,26 @@ def injection(engine: Engine, folder: Path) -> Iterator[Figure]:
     sets = {
         "coding": folder / "coding" / "injection.json",
         "clinic": datasets.OWN_DATA / "clinic-injection.json",
+        "parcel": Path(str(files("vmem.retrieval") / "sample.json")),
     }
     for name, path in sets.items():
         task = datasets.injection(path)
         yield f"Injection, {name} set", _inject(engine, task, name, store(engine, task, name))
+
+
+def crowded(engine: Engine, folder: Path) -> Iterator[Figure]:
+    """The unrelated memories are LoCoMo's turns and XQuAD's sentences."""
+    paragraphs = [
+        text for language in ("en", "zh") for text in datasets.xquad(folder, language).memories.values()
+    ]
+    others = [text for task in datasets.locomo(folder) for text in task.memories.values()]
+    others += [text[start:end] for text in paragraphs for start, end in sentence_spans(text)]
+    unrelated = engine.remember_many(list(dict.fromkeys(others))[:5000], "crowded")
+    task = datasets.injection(folder / "coding" / "injection.json")
+    yield (
+        f"Injection, coding set among {len(unrelated):,} others",
+        _inject(engine, task, "crowded", store(engine, task, "crowded")),
+    )
 
 
 def _inject(engine: Engine, task: Task, scope: str, labels: dict[str, set[str]]) -> str:
@@ -112,7 +132,7 @@ def pairs(engine: Engine, folder: Path) -> Iterator[Figure]:
         yield f"Pairs, {name} set", f"{merges} merges, {rates}"
 
 
-MEASURES = {measure.__name__: measure for measure in (locomo, xquad, injection, capture, pairs)}
+MEASURES = {measure.__name__: measure for measure in (locomo, xquad, injection, crowded, capture, pairs)}
 
 
 def main() -> None:
@@ -120,11 +140,15 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds locomo/, xquad/ and coding/")
     parser.add_argument("--only", choices=MEASURES, action="append")
     parser.add_argument("--override", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--postgres", action="store_true", help="use a PostgreSQL server of its own")
     arguments = parser.parse_args()
     for name in arguments.only or MEASURES:
         with (
             tempfile.TemporaryDirectory() as home,
-            Engine.open(home, folder=home, overrides=arguments.override) as engine,
+            Postgres() if arguments.postgres else nullcontext() as server,
+            Engine.open(
+                home, folder=home, overrides=[*arguments.override, *(server.overrides() if server else ())]
+            ) as engine,
         ):
             engine.embeddings.install(lambda _: None, insist=True)
             engine.embeddings.check()

@@ -1,5 +1,6 @@
 """Long-term memory for coding agents that its owner can see and correct."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from vmem.model.memory import Draft, Edit, Memory
     from vmem.model.query import Filters, Hit, Selection
     from vmem.model.revision import Caller
+
+# Read when numpy loads. Its idle threads would spin for 0.1 s after each search, on the agent's processor.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 __all__ = [
     "Caller",

@@ -50,6 +50,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.gate import RelevanceGate
+from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes
 
@@ -100,7 +101,7 @@ class Services:
             backend,
             embeddings,
             build_adapter("retriever", retrieval.retriever),
-            build_adapter("reranker", retrieval.reranker, chat=self.chat),
+            build_adapter("reranker", retrieval.reranker, chat=self.chat, base=RawScoreReranker()),
             RelevanceGate(settings.injection.gate),
             Decay(retrieval.decay, retrieval.half_life_days),
             retrieval.shortlist,

@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -164,5 +165,14 @@ def test_the_real_process_speaks_utf8_in_any_locale_and_imports_no_ui_for_a_prom
 def test_every_command_has_help_and_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
     for name in (name for name in build_app() if not name.startswith("-")):
-        assert vmem(name, "--help").status == 0
+        assert "Example: vmem" in vmem(name, "--help").out, name
         assert f"`{name}" in manual
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
+def test_bash_completes_commands():
+    ask = 'COMP_WORDS=(vmem reme); COMP_CWORD=1; _vmem; echo "${COMPREPLY[@]}"'
+    done = subprocess.run(
+        ["bash"], input=f"{vmem('completion', 'bash').out}\n{ask}", text=True, capture_output=True
+    )
+    assert done.stdout == "remember\n"

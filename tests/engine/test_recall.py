@@ -172,3 +172,12 @@ def test_meaning_is_found_across_languages_and_at_the_end_of_a_long_memory(real_
     )
     assert real_engine.recall("金额是怎么存储的？")[0].memory.text == "Money is stored in integer cents"
     assert real_engine.recall("how often does the kitten get food?")[0].memory.text == long
+
+
+def test_kept_posting_lists_follow_another_processs_writes(engine, monkeypatch):
+    monkeypatch.setattr("vmem.backends.sql.posting_cache._WORTH_KEEPING", 1)
+    first, second = (saved.memory.id for saved in engine.remember_many(["red fox", "red hen"]))
+    with Engine.open() as reader:
+        assert sorted(texts(reader.recall("red"))) == ["red fox", "red hen"]
+        engine.editor.forget([first]), engine.editor.move([second], scope="farm"), engine.remember("red ant")
+        assert texts(reader.recall("red")) == ["red ant"]

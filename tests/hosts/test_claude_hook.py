@@ -111,11 +111,12 @@ def test_a_summarizer_that_fires_the_stop_hook_is_called_exactly_once(home, tmp_
     stop = {"hook_event_name": "Stop", "session_id": "own", "transcript_path": str(other)}
     script = (
         f"import subprocess; open({str(tmp_path / 'calls')!r}, 'a').write('x');"
-        f"subprocess.run({[*VMEM, 'hook', '--deadline', '30']!r}, input={json.dumps(stop).encode()!r}); print('[]')"
+        f"subprocess.run({[*VMEM, 'hook', '--deadline', '30']!r}, input={json.dumps(stop).encode()!r});"
+        "print('[]')"
     )
-    monkeypatch.setenv(
-        "VMEM_CHAT", json.dumps({"name": "command", "options": {"command": [sys.executable, "-c", script]}})
-    )
+    home.mkdir()
+    chat = {"name": "command", "options": {"command": [sys.executable, "-c", script]}}
+    (home / "config.jsonc").write_text(json.dumps({"chat": chat}))
     monkeypatch.setenv("VMEM_LEARNING_SUMMARIZER", "llm")
     assert hook(stop | {"session_id": "", "transcript_path": str(transcript)}, "--deadline", "30") == {}
     with Engine.open() as engine:

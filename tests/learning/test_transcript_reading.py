@@ -1,6 +1,8 @@
 import json
+import random
+import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -177,3 +179,29 @@ def test_a_live_store_is_read_without_change_and_its_credentials_are_out_of_reac
         assert path.read_bytes() == before
         with pytest.raises(InvalidInputError, match="prohibited"), opencode_store.opened(path) as store:
             store._query("SELECT value FROM credential")
+
+
+@pytest.mark.parametrize("kind", ["claude", "export-1", "export-2", "store-1", "store-2"])
+def test_a_mangled_transcript_is_captured_or_refused_and_nothing_else(engine, tmp_path, kind):
+    turns, path, rng = (
+        [*TURNS, Call("read", {"filePath": "a.py"}, "x = 1")],
+        tmp_path / "t",
+        random.Random(kind),
+    )
+    if kind == "claude":
+        write_claude_transcript(path, turns)
+    else:
+        write = write_opencode_store if "store" in kind else write_opencode_export
+        write(path, opencode_session(turns, int(kind[-1])))
+    whole = path.read_bytes()
+    values = [match.span(1) for match in re.finditer(rb'": ?("[^"]*"|\d+)', whole)]
+    for _ in range(200):
+        start, end = rng.choice(values)
+        odd = rng.choice([b"null", b"[]", b"{}", b"-1", b"9e99", b'"\\ud83d"', b"\xff", b"9" * 19])
+        # A database's rows must keep their length.
+        path.write_bytes(
+            whole[:start] + (odd.ljust(end - start)[: end - start] if "store" in kind else odd) + whole[end:]
+        )
+        with suppress(InvalidInputError, NotFoundError):
+            engine.learner.summarize(path)
+    assert engine.problems.all() == []

@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 
 from vmem.errors import ProviderError
-from vmem.providers.granite import cache, encoder
+from vmem.providers.granite import encoder
 from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.granite.source import GRANITE
+from vmem.providers.local import cache
 
 pytestmark = pytest.mark.usefixtures("real_model")
 
@@ -93,8 +95,8 @@ def test_a_failed_import_names_the_library_and_is_tried_again(monkeypatch):
 
 
 def test_changed_bytes_are_caught_before_they_become_wrong_vectors(tmp_path, monkeypatch):
-    copy = shutil.copytree(cache.model_folder(), tmp_path / "model")
-    monkeypatch.setattr(cache, "model_folder", lambda: copy)
+    copy = shutil.copytree(cache.model_folder(GRANITE.folder_name), tmp_path / "model")
+    monkeypatch.setattr(cache, "model_folder", lambda _: copy)
     with (copy / "model.bin").open("r+b") as file:
         file.seek(50_000_000)
         file.write(bytes(4096))

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import ctranslate2
@@ -18,8 +19,9 @@ from huggingface_hub import constants
 
 from vmem.errors import ProviderError
 from vmem.model.progress import ignore_progress
-from vmem.providers.granite import cache, source
+from vmem.providers.granite import source
 from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.local import cache
 
 WEIGHTS = source.WEIGHTS.name
 WIDTH = 24
@@ -68,7 +70,7 @@ class HubHandler(BaseHTTPRequestHandler):
 @pytest.fixture(autouse=True)
 def target(tmp_path, monkeypatch):
     folder = tmp_path / "缓存 dir" / "granite"
-    monkeypatch.setattr(cache, "model_folder", lambda: folder)
+    monkeypatch.setattr(cache, "model_folder", lambda _: folder)
     return folder
 
 
@@ -101,7 +103,8 @@ def pin(monkeypatch, files):
     pins = [
         source.SourceFile(name, len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items()
     ]
-    monkeypatch.setattr(source, "FILES", pins)
+    pinned = replace(source.GRANITE, tokenizer=pins[0], weights=pins[1])
+    monkeypatch.setattr("vmem.providers.granite.embedder.GRANITE", pinned)
 
 
 def install(folder=None):

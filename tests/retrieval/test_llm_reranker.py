@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.chat import ScriptedChat
+from vmem import Engine
 from vmem.errors import ProviderError
 from vmem.model.query import Evidence, Hit
 from vmem.retrieval.llm_reranker import LlmReranker
@@ -43,3 +44,13 @@ def test_a_single_hit_costs_no_call(hits):
 def test_top_is_bounded(top):
     with pytest.raises(ValueError, match="top must"):
         LlmReranker(ScriptedChat([]), top)
+
+
+def test_an_engine_uses_it_for_recall_and_not_under_a_deadline(engine):
+    engine.remember_many(["red fox", "red hen"])
+    chat = ScriptedChat([2, 1])
+    with Engine.open(overrides=["retrieval.reranker=llm"]) as opened:
+        view = opened.view(opened.caller, chat=chat)
+        view.injection.deliver("red fox", timeout=5)
+        assert chat.calls == []
+        assert view.recall("red fox")[0].memory.text == "red hen"

@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 
 from tests.servers.processes import VMEM
 from vmem.servers.calls import MAX_REQUEST_BYTES
+from vmem.servers.service import OPERATIONS
 
 
 def exchange(*lines):
@@ -53,3 +55,43 @@ def test_the_prompt_path_imports_nothing_heavy(arguments):
     modules = set(done.stderr.split())
     assert "vmem.engine" in modules
     assert not modules & {"mcp", "textual", "cyclopts", "starlette", "rich"}
+
+
+def test_every_odd_request_gets_one_answer_and_none_is_an_unexpected_failure(engine):
+    rng, known = random.Random(0), engine.remember("Red fox").memory.id
+    odd = [
+        None,
+        "",
+        " ",
+        "x",
+        known,
+        "\0",
+        "\ud83d",
+        "../..",
+        -1,
+        0,
+        2**70,
+        1e300,
+        True,
+        [],
+        [known],
+        [""],
+        [1],
+        {},
+    ]
+    requests = []
+    for number in range(600):
+        operation = rng.choice([each for each in OPERATIONS.values() if each.name != "command"])
+        fields = [name for name in operation.arguments.__struct_fields__ if rng.random() < 0.7]
+        request = {
+            "id": number,
+            "operation": operation.name,
+            "arguments": {name: rng.choice(odd) for name in fields},
+        }
+        requests.append(
+            request
+            | {name: rng.choice(odd) for name in ("session", "folder", "transcript") if rng.random() < 0.15}
+        )
+    replies = exchange(*(json.dumps(request).encode() for request in requests))
+    assert sorted(reply["id"] for reply in replies) == list(range(600))
+    assert [reply for reply in replies if "Unexpected" in reply.get("error", "")] == []

@@ -1,13 +1,12 @@
 """What is particular to PostgreSQL. The tests marked `both_backends` hold the rest."""
 
-import subprocess
-import sys
 from contextlib import ExitStack
 
 import numpy as np
 import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
+from tests.support.crowd import acknowledged_by, start_writers
 from tests.support.embedders import WordEmbedder
 from tests.support.postgres import PASSWORD, Postgres
 from tests.support.store import bytes_under, live_texts, texts
@@ -15,14 +14,6 @@ from tests.support.sync import exported
 from tests.support.transcripts import write_claude_transcript
 from vmem import Engine, Selection
 from vmem.errors import NotFoundError, UndoError
-
-WRITER = """
-import sys
-from vmem import Engine
-with Engine.open(overrides=["scope=shop"]) as engine:
-    for number in range(60):
-        print(engine.remember(f"writer{sys.argv[1]}note{number}").memory.text, flush=True)
-"""
 
 
 @pytest.fixture
@@ -176,13 +167,10 @@ def test_while_the_server_is_down_saves_wait_and_are_then_delivered_once(fragile
 
 
 def test_a_crash_of_the_server_under_eight_writers_loses_no_acknowledged_write(fragile):
-    command = [sys.executable, "-c", WRITER]
-    writers = [subprocess.Popen([*command, str(n)], stdout=subprocess.PIPE, text=True) for n in range(8)]
+    writers = start_writers(8, 60)
     acknowledged = [writer.stdout.readline().strip() for writer in writers]
     fragile.stop(), fragile.start()
-    for writer in writers:
-        with writer:
-            acknowledged += writer.stdout.read().split()
+    acknowledged += acknowledged_by(writers)
     assert (len(acknowledged), [writer.returncode for writer in writers]) == (480, [0] * 8)
     with Engine.open() as engine:
         assert live_texts(engine) == sorted(acknowledged)

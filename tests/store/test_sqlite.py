@@ -1,26 +1,17 @@
 import logging
 import os
 import sqlite3
-import subprocess
-import sys
 import threading
 from collections import namedtuple
 from contextlib import closing
 
 import pytest
 
+from tests.support.crowd import acknowledged_by, start_writers
 from tests.support.store import live_texts, texts
 from vmem import Engine, diagnose
 from vmem.backends.sqlite import schema
 from vmem.errors import StoreBusyError, StoreError
-
-WRITER = """
-import sys
-from vmem import Engine
-with Engine.open() as engine:
-    for number in range(100):
-        print(engine.remember(f"writer {sys.argv[1]} note {number}").memory.text, flush=True)
-"""
 
 
 @pytest.fixture
@@ -40,18 +31,15 @@ def statuses():
 
 
 def test_eight_writers_on_a_new_store_lose_no_acknowledged_write_though_one_is_killed(home):
-    command = [sys.executable, "-c", WRITER]
-    writers = [subprocess.Popen([*command, str(n)], stdout=subprocess.PIPE, text=True) for n in range(8)]
+    writers = start_writers(8, 100)
     acknowledged = [writers[0].stdout.readline().strip() for _ in range(30)]
     writers[0].kill()
-    for writer in writers:
-        with writer:
-            acknowledged += [line.strip() for line in writer.stdout if line.endswith("\n")]
+    acknowledged += acknowledged_by(writers)
     assert [writer.returncode for writer in writers[1:]] == [0] * 7
     with Engine.open() as engine:
         assert len(acknowledged) >= 730
         assert set(acknowledged) <= set(live_texts(engine))
-        assert [summary.scope.name for summary in engine.scopes.summaries()] == ["global", "project"]
+        assert [summary.scope.name for summary in engine.scopes.summaries()] == ["global", "shop"]
     assert pragma(home / "vmem.db", "integrity_check") == ("ok",)
 
 

@@ -56,6 +56,9 @@ class Postgres:
     def url(self, database="postgres", user="admin", password=PASSWORD):
         return f"postgresql://{user}:{password}@127.0.0.1:{self.port}/{database}"
 
+    def overrides(self):
+        return ["backend=pgvector", f"backend.options.url={self.url()}"]
+
     def execute(self, sql, database="postgres"):
         with psycopg.connect(self.url(database), autocommit=True) as connection:
             cursor = connection.execute(sql)

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
+from typing import Literal
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
@@ -27,6 +28,15 @@ from vmem.cli import (
 )
 from vmem.cli.output import StderrLog, warn
 from vmem.errors import VmemError
+
+
+def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
+    """Print the script that completes vmem's commands in a shell.
+
+    Example: `vmem completion bash > ~/.local/share/bash-completion/completions/vmem`
+    """
+    print(build_app().generate_completion(shell=shell))
+
 
 COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
     "Remember and recall": (
@@ -58,6 +68,7 @@ COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
         models.reembed,
         models.calibrate,
         configuring.config,
+        completion,
     ),
     "Connect an agent": hosting.COMMANDS,
 }
@@ -68,7 +79,8 @@ log = logging.getLogger(__name__)
 def build_app() -> App:
     app = App(
         name="vmem",
-        help="Long-term memory for coding agents that you can see and correct. Browse it with vmem-tui.",
+        help="Long-term memory for coding agents that you can see and correct. Browse it with vmem-tui."
+        '\n\nExample: `vmem remember "Money is stored in integer cents" && vmem recall prices`',
         version=lambda: version("vmem-tui"),
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",

@@ -5,7 +5,11 @@ from vmem.cli.options import COMMON, Common
 from vmem.cli.output import confirm
 from vmem.presentation.words import byte_size
 
-backup = App(name="backup", help="List or restore the seven daily backups, and those from before an upgrade.")
+backup = App(
+    name="backup",
+    help="List or restore the seven daily backups, and those from before an upgrade."
+    "\n\nExample: `vmem backup restore`",
+)
 
 
 @backup.default

@@ -91,17 +91,25 @@ def move(ids: Ids, /, *, to: str | None = None, topic: str | None = None, common
 
 
 def pin(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Give these memories to the agent once in every session."""
+    """Give these memories to the agent once in every session.
+
+    Example: `vmem pin 4bdf699c`
+    """
     _change(common, ids, lambda engine, full: engine.editor.pin(full))
 
 
 def unpin(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Give these memories to the agent only when they match a prompt."""
+    """Give these memories to the agent only when they match a prompt.
+
+    Example: `vmem unpin 4bdf699c`
+    """
     _change(common, ids, lambda engine, full: engine.editor.pin(full, False))
 
 
 def unhelpful(ids: Ids, /, *, clear: bool = False, common: Common = COMMON) -> None:
     """Rank these memories lower, and inject them only on a strong match.
+
+    Example: `vmem unhelpful 4bdf699c`
 
     Args:
         clear: Take the mark off.
@@ -110,17 +118,25 @@ def unhelpful(ids: Ids, /, *, clear: bool = False, common: Common = COMMON) -> N
 
 
 def forget(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Stop recalling these memories. They can be restored."""
+    """Stop recalling these memories. They can be restored.
+
+    Example: `vmem forget 4bdf699c 77e0a1c2`
+    """
     _change(common, ids, lambda engine, full: engine.editor.forget(full))
 
 
 def restore(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Bring back forgotten or expired memories."""
+    """Bring back forgotten or expired memories.
+
+    Example: `vmem restore 4bdf699c`
+    """
     _change(common, ids, lambda engine, full: engine.editor.restore(full))
 
 
 def purge(ids: Ids, /, *, yes: bool = False, common: Common = COMMON) -> None:
     """Erase memories and their history for good. For a whole scope, use `vmem scope purge`.
+
+    Example: `vmem purge 4bdf699c`
 
     Args:
         yes: Do not ask first.

@@ -9,7 +9,9 @@ from vmem.config.paths import Paths
 from vmem.config.reference import json_schema, write_default_file
 from vmem.presentation.documents import to_json
 
-config = App(name="config", help="Show each setting and where its value came from.")
+config = App(
+    name="config", help="Show each setting and where its value came from.\n\nExample: `vmem config init`"
+)
 
 
 @config.default
@@ -31,7 +33,10 @@ def show(*, common: Common = COMMON) -> None:
 
 @config.command
 def init(*, common: Common = COMMON) -> None:
-    """Write a config file with every setting explained, unless you have one, and print its path."""
+    """Write a config file with every setting explained, unless you have one, and print its path.
+
+    Example: `vmem show 4bdf699c`
+    """
     path = write_default_file(Paths.locate())
     common.report({"path": path}, [str(path)])
 

@@ -112,6 +112,8 @@ def list_(
 def show(ids: Ids, /, *, common: Common = COMMON) -> None:
     """Show memories, session summaries, snapshots or documents' sections in full.
 
+    Example: `vmem show 4bdf699c`
+
     Args:
         ids: Ids, or their first few characters.
     """
@@ -122,6 +124,8 @@ def show(ids: Ids, /, *, common: Common = COMMON) -> None:
 
 def receipts(*, limit: int = 10, all_scopes: bool = False, common: Common = COMMON) -> None:
     """Show what recent prompts were given, and what was held back.
+
+    Example: `vmem receipts --limit 3`
 
     Args:
         limit: How many, newest first.

@@ -13,6 +13,8 @@ from vmem.text.display import visible
 def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
     """Check the config, the database and the model, and say how to mend what is wrong.
 
+    Example: `vmem doctor --rebuild`
+
     Args:
         rebuild: First derive the current state and the indexes afresh from the revisions.
     """
@@ -30,14 +32,20 @@ def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
 
 
 def stats(*, common: Common = COMMON) -> None:
-    """Count memories and their use, in all scopes unless one is named."""
+    """Count memories and their use, in all scopes unless one is named.
+
+    Example: `vmem stats --scope shop`
+    """
     with common.engine() as engine:
         figures = engine.stats(None if common.scope is None else (engine.scopes.find(common.scope).id,))
     common.report(figures, _stats_lines(figures))
 
 
 def maintain(*, common: Common = COMMON) -> int:
-    """Do the background work now: fetch the model, read queued sessions, fill in vectors, sync, back up."""
+    """Do the background work now: fetch the model, read queued sessions, fill in vectors, sync, back up.
+
+    Example: `vmem maintain`
+    """
     with common.engine() as engine, showing_progress() as on_progress:
         done = engine.maintenance.run(on_progress)
         wants_model = bool(engine.embeddings.model)

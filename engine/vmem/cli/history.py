@@ -22,6 +22,8 @@ def history(
 ) -> None:
     """Show a memory's versions, oldest first. With no id, show the latest actions.
 
+    Example: `vmem history 4bdf699c`
+
     Args:
         memory_id: Its id, or the first few characters.
         limit: How many actions to show.
@@ -40,6 +42,8 @@ def history(
 def revert(memory_id: Id, version: str, /, *, common: Common = COMMON) -> None:
     """Bring back an earlier version of a memory.
 
+    Example: `vmem revert 4bdf699c 0c51d7aa`
+
     Args:
         memory_id: Its id, or the first few characters.
         version: As `vmem history ID` shows it.
@@ -50,6 +54,8 @@ def revert(memory_id: Id, version: str, /, *, common: Common = COMMON) -> None:
 
 def undo(action: str | None = None, /, *, agent: bool = False, common: Common = COMMON) -> None:
     """Take back your last action, whole. Run it again to go further back.
+
+    Example: `vmem undo --agent`
 
     Args:
         action: Undo this action instead, as `vmem history` shows it.

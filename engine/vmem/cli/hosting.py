@@ -54,6 +54,8 @@ def install(
 def uninstall(host: str, /, *, json: bool = False) -> None:
     """Take vmem out of an agent. Your memories stay.
 
+    Example: `vmem uninstall opencode`
+
     Args:
         host: opencode, claude-code, cursor, windsurf or continue.
         json: Print JSON.
@@ -80,6 +82,8 @@ def mcp(
 ) -> None:
     """Serve the memory tools over MCP, on standard input and output.
 
+    Example: `vmem mcp --folder ~/code/shop`
+
     Args:
         folder: The project. The default is the current folder.
         ask_folder: Have the agent name the project in each call, for a client that cannot.
@@ -101,6 +105,8 @@ def serve(
     host: str | None = None,
 ) -> None:
     """Serve the operations to a plugin or a script.
+
+    Example: `vmem serve --http`
 
     Args:
         stdio: As JSON lines on standard input and output.
@@ -133,6 +139,8 @@ def serve(
 
 def hook(*, deadline: Seconds = DEADLINE_SECONDS) -> None:
     """Answer one Claude Code hook event from standard input. It always exits with 0.
+
+    Example: `vmem hook < event.json`
 
     Args:
         deadline: The seconds that it may take. The default is 2.

@@ -18,9 +18,14 @@ from vmem.presentation.documents import action_document, block_document
 from vmem.presentation.plans import skipped_lines, staged_lines
 
 kb = App(
-    name="kb", help="Make documents as reachable as memories. Example: `vmem kb add docs && vmem kb commit`"
+    name="kb",
+    help="Make documents as reachable as memories.\n\nExample: `vmem kb add docs && vmem kb commit`",
 )
-collection = App(name="collection", help="Name a query, to search within it or to prime a session with it.")
+collection = App(
+    name="collection",
+    help="Name a query, to search within it or to prime a session with it."
+    "\n\nExample: `vmem collection prime billing`",
+)
 Paths = Annotated[tuple[str, ...], Parameter(name="PATH")]
 _SHOWN = 30
 

@@ -14,8 +14,15 @@ from vmem.presentation.documents import recap_document
 from vmem.presentation.words import captured_sentence, local_time
 from vmem.text.display import one_line
 
-sessions = App(name="sessions", help="List or search the summaries of captured sessions.")
-snapshot = App(name="snapshot", help="Save where a session stands, or resume from that.")
+sessions = App(
+    name="sessions",
+    help="List or search the summaries of captured sessions.\n\nExample: `vmem sessions search refunds`",
+)
+snapshot = App(
+    name="snapshot",
+    help="Save where a session stands, or resume from that."
+    "\n\nExample: `vmem snapshot save --goal 'Add refunds'`",
+)
 
 
 def capture(path: Path, /, *, session: str | None = None, common: Common = COMMON) -> None:
@@ -34,6 +41,8 @@ def capture(path: Path, /, *, session: str | None = None, common: Common = COMMO
 def summarize(path: Path | None = None, /, *, session: str | None = None, common: Common = COMMON) -> None:
     """Go through a session again from its start, with the chat model if one is set.
 
+    Example: `vmem summarize --session ses_8f2a`
+
     Args:
         path: The transcript. The default is this project's latest session.
         session: Only this session of a store.
@@ -46,7 +55,10 @@ def summarize(path: Path | None = None, /, *, session: str | None = None, common
 
 
 def backfill(*, common: Common = COMMON) -> None:
-    """Read this project's past opencode and Claude Code sessions. It can be stopped and run again."""
+    """Read this project's past opencode and Claude Code sessions. It can be stopped and run again.
+
+    Example: `vmem backfill && vmem inbox`
+    """
     with common.engine() as engine, showing_progress() as on_progress:
         captured = engine.learner.backfill(common.scope, on_progress)
     _report(common, captured)
@@ -54,6 +66,8 @@ def backfill(*, common: Common = COMMON) -> None:
 
 def timeline(memory_id: Id, /, *, around: int = 5, common: Common = COMMON) -> None:
     """Show what came before and after a memory.
+
+    Example: `vmem timeline 4bdf699c --around 3`
 
     Args:
         memory_id: Its id, or the first few characters.

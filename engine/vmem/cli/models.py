@@ -7,6 +7,8 @@ from vmem.presentation.words import trial_rows
 def reembed(*, common: Common = COMMON) -> None:
     """After a change of model, make the new vectors, switch to them, and delete the old.
 
+    Example: `vmem reembed && vmem calibrate`
+
     If it is stopped, run it again to go on. Recall works throughout.
     """
     with common.engine() as engine, showing_progress() as on_progress:
@@ -20,6 +22,8 @@ def reembed(*, common: Common = COMMON) -> None:
 
 def calibrate(*, dry_run: bool = False, common: Common = COMMON) -> None:
     """Derive the thresholds for injection and for close pairs, for the model in use.
+
+    Example: `vmem calibrate --dry-run`
 
     Args:
         dry_run: Show them, and store nothing.

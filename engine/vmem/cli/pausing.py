@@ -63,6 +63,8 @@ def resume(
 ) -> None:
     """Lift the pause that the same options made.
 
+    Example: `vmem resume --here`
+
     Args:
         every_pause: Lift every pause, in all scopes and sessions.
     """

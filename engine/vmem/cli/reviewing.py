@@ -12,8 +12,14 @@ from vmem.presentation.documents import action_document, candidate_document
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line
 
-inbox = App(name="inbox", help="Review what vmem proposes from your sessions.")
-conflicts = App(name="conflicts", help="Review memories that disagree, or probably say the same.")
+inbox = App(
+    name="inbox", help="Review what vmem proposes from your sessions.\n\nExample: `vmem inbox approve 3f9a`"
+)
+conflicts = App(
+    name="conflicts",
+    help="Review memories that disagree, or probably say the same."
+    "\n\nExample: `vmem conflicts resolve 7c21 --keep left`",
+)
 
 _EFFECTS = {"add": "add", "replace": "merge", "update": "update", "forget": "forget"}
 _WARNINGS = {"tool": "tool output, not your words", "web": "a fetched page, not your words"}

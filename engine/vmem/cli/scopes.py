@@ -7,7 +7,11 @@ from vmem.model.action import counted
 from vmem.model.query import Selection
 from vmem.presentation.documents import action_document
 
-scope = App(name="scope", help="Show this folder's scope, or list, rename, merge and purge scopes.")
+scope = App(
+    name="scope",
+    help="Show this folder's scope, or list, rename, merge and purge scopes."
+    "\n\nExample: `vmem scope rename api shop-api`",
+)
 
 
 @scope.default

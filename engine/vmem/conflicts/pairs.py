@@ -18,8 +18,6 @@ from vmem.text.terms import query_terms
 PAIR_KINDS = ("disagree", "same")
 _NEIGHBOURS = 3
 _BATCH = 256
-# Without vectors each memory costs a keyword search, so a large save leaves its comparing for later.
-_MOST_WITHOUT_VECTORS = 200
 _MIN_COVERAGE = 0.3
 
 
@@ -31,24 +29,20 @@ class PairFinder:
 
     def examine(self, memory_ids: Sequence[str]) -> None:
         """Compare those of these that are new or changed with their neighbours."""
-        by_keyword = len(memory_ids) <= _MOST_WITHOUT_VECTORS
-        for start in range(0, len(memory_ids), _BATCH):
-            self._examine(
-                self._backend.memories.unexamined(_BATCH, memory_ids[start : start + _BATCH]), by_keyword
-            )
+        self._examine(self._backend.memories.unexamined(len(memory_ids), memory_ids))
 
     def catch_up(self, should_stop: Callable[[], bool]) -> None:
         """Compare what arrived by other ways: an import, a merge of scopes, or a save without the model."""
         if self._embeddings.model and not self._embeddings.is_installed():
             return
-        while not should_stop() and self._examine(self._backend.memories.unexamined(_BATCH), by_keyword=True):
+        while not should_stop() and self._examine(self._backend.memories.unexamined(_BATCH)):
             pass
         if not should_stop():
             self._documents.catch_up()
 
-    def _examine(self, memories: Sequence[Memory], by_keyword: bool) -> int:
+    def _examine(self, memories: Sequence[Memory]) -> int:
         """Returns how many are done with. One compared without its vectors is compared again with them."""
-        near, with_vectors = self._neighbours(memories, by_keyword)
+        near, with_vectors = self._neighbours(memories)
         others = self._backend.memories.get({other for own in near.values() for other in own})
         disputes = self._documents.against_memories(memories)
         compared: set[frozenset[str]] = set()
@@ -60,7 +54,7 @@ class PairFinder:
                     older, newer = sorted((memory, others[other_id]), key=lambda m: m.updated_at)
                     if verdict := compare(older.text, newer.text, cosine):
                         disputes.append(pair_dispute(verdict.kind, verdict.reason, newer, older))
-        done = [m for m in memories if m.id in with_vectors or (by_keyword and not self._embeddings.model)]
+        done = [m for m in memories if m.id in with_vectors or not self._embeddings.model]
         if disputes or done:
             with self._backend.transaction():
                 # A party may have been purged meanwhile, and the reason quotes its words.
@@ -71,9 +65,7 @@ class PairFinder:
                 self._backend.memories.mark_examined(done)
         return len(done)
 
-    def _neighbours(
-        self, memories: Sequence[Memory], by_keyword: bool
-    ) -> tuple[dict[str, dict[str, float | None]], set[str]]:
+    def _neighbours(self, memories: Sequence[Memory]) -> tuple[dict[str, dict[str, float | None]], set[str]]:
         by_scope: dict[str, list[Memory]] = defaultdict(list)
         for memory in memories:
             by_scope[memory.scope_id].append(memory)
@@ -90,7 +82,7 @@ class PairFinder:
                 scaled = embeddings.default_scale()
                 for memory_id, cosines in found.items():
                     near[memory_id] = {other: scaled(cosine) for other, cosine in cosines.items()}
-            for memory in (memory for memory in own if by_keyword and memory.id not in with_vectors):
+            for memory in (memory for memory in own if memory.id not in with_vectors):
                 matches = self._backend.keywords.search(
                     query_terms(memory.text[:2000]), selection, _NEIGHBOURS + 1
                 )

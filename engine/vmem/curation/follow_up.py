@@ -5,6 +5,9 @@ from vmem.conflicts.pairs import PairFinder
 from vmem.errors import StoreError
 from vmem.retrieval.embeddings import Embeddings
 
+MOST_COMPARED_AT_ONCE = 200
+"""Comparing costs as much as embedding, so a larger change leaves it to the upkeep."""
+
 log = logging.getLogger(__name__)
 
 
@@ -19,6 +22,6 @@ class FollowUp:
         ids = list(dict.fromkeys(memory_ids))
         self._embeddings.fill(ids)
         try:
-            self._pairs.examine(ids)
+            self._pairs.examine(ids if len(ids) <= MOST_COMPARED_AT_ONCE else ())
         except StoreError as error:
             log.info("Looking for conflicts is put off: %s", error)

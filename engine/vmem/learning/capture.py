@@ -89,11 +89,12 @@ class Capture:
             )
             summary = outline(safe) if end == len(messages) else None
             with self._backend.transaction():
-                if self._backend.local.get(_READ_UP_TO, session) != last_read:
+                overtaken = self._backend.local.get(_READ_UP_TO, session) != last_read
+                if overtaken and not from_start:
                     return result  # Another process is reading this session.
                 self._journal.write(None, changes)
                 approved = self._approve_safe_ones(changes) if self._auto_approve else []
-                if end > first_new:
+                if end > first_new and not overtaken:
                     self._backend.local.put(_READ_UP_TO, session, last_read := messages[end - 1].id)
                 if summary:
                     self._recaps.update(safe, scope_id, summary)

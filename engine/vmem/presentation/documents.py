@@ -29,6 +29,7 @@ def memory_document(memory: Memory) -> Document:
 
 def hit_document(hit: Hit) -> Document:
     why = {"summary": str(hit.why), **msgspec.to_builtins(hit.why)}
+    del why["place"]
     return {
         **memory_document(hit.memory),
         "score": hit.score,

@@ -39,15 +39,18 @@ class RelevanceGate:
             return [None] * len(evidence)
         # The best of many unrelated notes is better than the best of a few.
         steps = self._steps + math.log10(max(population / _SMALL_STORE, 1))
+        if calibration is None or everyday is None:
+            return [self._by_keywords(item, steps) for item in evidence]
+        step = calibration.step
+        margins = [margin(item, everyday, step) - steps * step for item in evidence]
+        # Once one note shows that the prompt is about the project, the others need a little less.
+        lead = max(margins, default=0) - calibration.possible
+        possible = calibration.possible - min(max(lead, 0), step / 2)
         return [
             self._by_keywords(item, steps)
-            if calibration is None or everyday is None or item.cosine is None
-            else _graded(
-                margin(item, everyday, calibration.step) - steps * calibration.step,
-                calibration.possible,
-                calibration.strong,
-            )
-            for item in evidence
+            if item.cosine is None
+            else _graded(own, possible, calibration.strong)
+            for item, own in zip(evidence, margins, strict=True)
         ]
 
     @staticmethod

@@ -123,11 +123,17 @@ class Searcher:
         with self._backend.snapshot():
             found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
             memories = self._backend.memories.get([item.memory_id for item in found])
+            places = self._backend.memories.places(memories)
         strengths = self._gate.judge(
             [item.evidence for item in found], text, everyday, calibration, population
         )
         hits = [
-            Hit(memories[item.memory_id], item.score, item.evidence, strength)
+            Hit(
+                memories[item.memory_id],
+                item.score,
+                replace(item.evidence, place=places[item.memory_id]),
+                strength,
+            )
             for item, strength in zip(found, strengths, strict=True)
             if item.memory_id in memories
         ]

@@ -8,7 +8,7 @@ from itertools import combinations
 from vmem.conflicts.service import Conflicts
 from vmem.curation.eraser import Eraser
 from vmem.curation.fields import checked_text
-from vmem.curation.follow_up import FollowUp
+from vmem.curation.follow_up import MOST_COMPARED_AT_ONCE, FollowUp
 from vmem.errors import StaleEditError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
@@ -27,7 +27,6 @@ from vmem.sync.planning import label_of, make_plan, share_a_remote
 
 _UNCONFIRMED = "unconfirmed-purges"
 _BATCH = 1000
-_MOST_COMPARED_AT_ONCE = 2000
 
 
 class Importer:
@@ -169,5 +168,5 @@ class Importer:
         ids = [*record_ids, *self._backend.memories.passage_ids(documents)]
         self._embeddings.adopt(plan.incoming.model, plan.incoming.vectors)
         self._embeddings.fill(ids, on_progress)
-        if len(ids) <= _MOST_COMPARED_AT_ONCE:
+        if len(ids) <= MOST_COMPARED_AT_ONCE:
             self._follow_up.run(ids)

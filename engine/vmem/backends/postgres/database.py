@@ -43,6 +43,10 @@ class PostgresDatabase:
         self._closed = False
         self._away: tuple[float, str] = (0, "")
 
+    @property
+    def is_writing(self) -> bool:
+        return getattr(self._held, "writing", False)
+
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         with self.connection() as connection:
             cursor = connection.execute(_translated(sql), parameters, binary=True)
@@ -73,8 +77,12 @@ class PostgresDatabase:
         """Writers queue on one row, which also numbers their commits in order. A serial would not."""
         milliseconds = max(round((_LOCK_WAIT_SECONDS if wait is None else wait) * 1000), 1)
         begin = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {milliseconds}"
-        with self._within(f"{begin}; UPDATE change_sequence SET value = value + 1"):
-            yield
+        was_writing, self._held.writing = self.is_writing, True
+        try:
+            with self._within(f"{begin}; UPDATE change_sequence SET value = value + 1"):
+                yield
+        finally:
+            self._held.writing = was_writing
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:

@@ -20,6 +20,10 @@ _BATCH = 500
 class Database(Protocol):
     """Statements mark their parameters with `?`."""
 
+    @property
+    def is_writing(self) -> bool:
+        """Whether this thread is inside a write transaction."""
+
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
 
     def integers(self, sql: str, parameters: Sequence[Any] = ()) -> "NDArray[np.int64]":

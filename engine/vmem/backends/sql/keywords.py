@@ -11,14 +11,13 @@ import numpy as np
 
 from vmem.backends.sql.database import Database, marks, prefix_range, query_in
 from vmem.backends.sql.partitions import partitions
+from vmem.backends.sql.posting_cache import LENGTH_BITS, MEMORY_SHIFT, PostingCache
 from vmem.backends.sql.postings import MAX_LENGTH, MAX_TIMES
 from vmem.backends.sql.ranking import Numbers, Scores, admitted, best, ids_of
 from vmem.model.query import Corpus, KeywordMatch, Selection
 
 _K1 = 1.2
 _B = 0.75
-_LENGTHS = MAX_LENGTH + 1
-_TIMES = MAX_TIMES + 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +31,7 @@ class _Term:
 class SqlKeywordIndex:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._postings = PostingCache(database)
 
     def search(
         self, terms: Collection[str], selection: Selection, limit: int, also: Collection[str] = ()
@@ -44,7 +44,7 @@ class SqlKeywordIndex:
             totals = np.bincount(memories, np.concatenate([term.scores for term in scored])).astype(
                 np.float32
             )
-            numbers = np.flatnonzero(totals)
+            numbers = np.flatnonzero(totals > 0)
             numbers = numbers[admitted(self._database, selection, numbers)]
             chosen = best(numbers, totals[numbers], limit)
             for (number,) in query_in(self._database, "SELECT num FROM memories WHERE id IN ({})", also):
@@ -61,6 +61,7 @@ class SqlKeywordIndex:
                 sum(term.weight for term in held[number]) / full_weight,
             )
             for number, score in chosen.items()
+            if number in ids
         }
 
     def population(self, scope_ids: Collection[str] | None, corpus: Corpus = "memories") -> int:
@@ -87,15 +88,10 @@ class SqlKeywordIndex:
         documents, total_length = self._totals(scopes)
         if not documents:
             return []
-        # Three columns travel as one integer, which is several times faster than fetching rows.
-        select = (
-            f"SELECT (memory * {_TIMES} + times) * {_LENGTHS} + length AS n FROM postings"
-            f" WHERE term = ? AND scope IN ({marks(scopes)})"
-        )
         scored = []
-        for term in terms:
-            rest, lengths = np.divmod(self._database.integers(select, (term, *scopes)), _LENGTHS)
-            memories, times = np.divmod(rest, _TIMES)
+        for term, postings in zip(terms, self._postings.lists(list(terms), scopes), strict=True):
+            memories, lengths = postings >> MEMORY_SHIFT, postings & MAX_LENGTH
+            times = postings >> LENGTH_BITS & MAX_TIMES
             # A term that no memory holds weighs as the rarest do, or it would dominate the coverage.
             holders = max(len(memories), 1)
             weight = math.log(1 + (documents - holders + 0.5) / (holders + 0.5))

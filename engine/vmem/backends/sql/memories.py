@@ -73,16 +73,18 @@ class SqlMemoryTable:
         self._drop_vectors([known[entry.memory.id][0] for entry in rewritten])
 
         scopes: dict[str, int] = dict(self._database.query("SELECT id, num FROM scopes"))
-        places = {m.id: scopes[m.scope_id] * (-1 if m.citation else 1) for m in (e.memory for e in entries)}
-        self._database.execute_many(_UPSERT, [_row(entry, places[entry.memory.id]) for entry in entries])
-        numbers = self._numbers(ids)
+        partition = {
+            m.id: scopes[m.scope_id] * (-1 if m.citation else 1) for m in (e.memory for e in entries)
+        }
+        self._database.execute_many(_UPSERT, [_row(entry, partition[entry.memory.id]) for entry in entries])
+        numbers = self.places(ids)
         self._database.execute_many(
             "INSERT INTO memory_texts (memory, text, details, terms) VALUES (?, ?, ?, ?)",
             [(numbers[entry.memory.id], *_text_row(entry)) for entry in entries],
         )
         add_postings(
             self._database,
-            [(numbers[e.memory.id], places[e.memory.id], e.terms) for e in entries if e.terms],
+            [(numbers[e.memory.id], partition[e.memory.id], e.terms) for e in entries if e.terms],
         )
         self._database.execute_many(
             "INSERT INTO file_anchors (anchor, memory) VALUES (?, ?)",
@@ -93,12 +95,12 @@ class SqlMemoryTable:
             [
                 (numbers[m.id],)
                 for m in (entry.memory for entry in entries if entry.terms)
-                if known.get(m.id, ())[1:] != (m.content_digest, places[m.id], "live")
+                if known.get(m.id, ())[1:] != (m.content_digest, partition[m.id], "live")
             ],
         )
 
     def remove(self, memory_ids: Collection[str]) -> None:
-        numbers = list(self._numbers(memory_ids).values())
+        numbers = list(self.places(memory_ids).values())
         self._drop_texts(numbers)
         self._drop_vectors(numbers)
         self._database.execute_many("DELETE FROM unexamined WHERE memory = ?", [(n,) for n in numbers])
@@ -214,7 +216,7 @@ class SqlMemoryTable:
         condition, values = where(self._database, selection)
         return self._database.query(f"SELECT {columns} FROM memories m WHERE {condition} {ending}", values)
 
-    def _numbers(self, memory_ids: Collection[str]) -> dict[str, int]:
+    def places(self, memory_ids: Collection[str]) -> dict[str, int]:
         return dict(query_in(self._database, "SELECT id, num FROM memories WHERE id IN ({})", memory_ids))
 
     def _drop_texts(self, numbers: Sequence[int]) -> None:
@@ -228,7 +230,11 @@ class SqlMemoryTable:
 
 def memory_in(row: Row) -> Memory:
     text, details, scope_name = row
-    return replace(_details.decode(details), text=text, scope=scope_name)
+    memory = _details.decode(details)
+    # Nobody else has it yet, and `replace` would take longer than all the rest of fetching it.
+    object.__setattr__(memory, "text", text)
+    object.__setattr__(memory, "scope", scope_name)
+    return memory
 
 
 def _row(entry: MemoryEntry, scope: int) -> Row:

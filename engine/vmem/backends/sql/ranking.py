@@ -25,7 +25,7 @@ def best(numbers: Numbers, scores: Scores, limit: int) -> dict[int, float]:
     """The highest-scoring memories, best first. A memory that occurs more than once takes its best score."""
     wanted = limit * 4
     while True:
-        places = np.argpartition(-scores, wanted)[:wanted] if wanted < len(scores) else np.arange(len(scores))
+        places = np.flatnonzero(scores >= _cut(scores, wanted))
         places = places[np.lexsort((-numbers[places], -scores[places]))]
         found: dict[int, float] = {}
         for number, score in zip(numbers[places].tolist(), scores[places].tolist(), strict=True):
@@ -35,6 +35,11 @@ def best(numbers: Numbers, scores: Scores, limit: int) -> dict[int, float]:
         if wanted >= len(scores):
             return found
         wanted *= 8
+
+
+def _cut(scores: Scores, wanted: int) -> float:
+    """Partitioning the values is several times faster than partitioning their places."""
+    return float(np.partition(scores, -wanted)[-wanted]) if wanted < len(scores) else -np.inf
 
 
 def ids_of(database: Database, numbers: list[int]) -> dict[int, str]:

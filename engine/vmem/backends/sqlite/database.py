@@ -27,6 +27,10 @@ class SqliteDatabase:
         self._held = threading.local()
         self._closed = False
 
+    @property
+    def is_writing(self) -> bool:
+        return getattr(self._held, "writing", False)
+
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         with self.connection() as connection:
             return connection.execute(sql, parameters).fetchall()
@@ -60,10 +64,12 @@ class SqliteDatabase:
             try:
                 with waiting_at_most(connection, wait):
                     connection.execute("BEGIN IMMEDIATE")
+                self._held.writing = True
                 connection.execute("UPDATE change_sequence SET value = value + 1")
                 yield
                 connection.commit()
             finally:
+                self._held.writing = False
                 connection.rollback()
 
     @contextmanager

@@ -41,7 +41,9 @@ class SqliteVectorIndex(SqlVectorStore):
             numbers = np.concatenate([numbers for numbers, _ in parts])
             cosines = np.concatenate([cosines for _, cosines in parts])
             keep = admitted(self._database, selection, numbers)
-            nearest = best(numbers[keep], cosines[keep], limit)
+            nearest = (
+                best(numbers, cosines, limit) if keep.all() else best(numbers[keep], cosines[keep], limit)
+            )
             ids = ids_of(self._database, list(nearest))
         # Another thread may have brought a matrix past this thread's snapshot.
         return {ids[number]: cosine for number, cosine in nearest.items() if number in ids}

@@ -12,7 +12,8 @@ from vmem.errors import ProviderError
 from vmem.model.calibration import DEFAULT_MODEL
 from vmem.model.progress import OnProgress
 from vmem.ports.providers import Vectors
-from vmem.providers.granite import cache
+from vmem.providers.granite.source import GRANITE
+from vmem.providers.local import cache
 
 if TYPE_CHECKING:
     from vmem.providers.granite.encoder import Encoder
@@ -24,7 +25,7 @@ class GraniteEmbedder:
     def __init__(self, folder: str | None = None) -> None:
         # Unlike Path.expanduser, this does not raise on the home of an unknown user.
         self._local_copy = Path(os.path.expanduser(folder)) if folder else None  # noqa: PTH111
-        self._model_folder = cache.model_folder()
+        self._model_folder = cache.model_folder(GRANITE.folder_name)
         self._encoder: Encoder | None = None
         self._loading = threading.Lock()
 
@@ -39,9 +40,9 @@ class GraniteEmbedder:
         if cache.is_intact(self._model_folder):
             return
         try:
-            from vmem.providers.granite.install import install
+            from vmem.providers.local.install import install
 
-            install(self._model_folder, self._local_copy, on_progress)
+            install(GRANITE, self._model_folder, self._local_copy, on_progress)
         except ImportError as error:
             raise _broken_library(error) from error
 

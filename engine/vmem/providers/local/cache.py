@@ -7,13 +7,13 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-# Change the last part whenever conversion changes, so that older and newer installs can share a cache.
-_FOLDER_NAME = "granite-embedding-107m-multilingual-int8-v1"
+HEAD = "head.safetensors"
+"""A classifier's last layers, which CTranslate2 has no place for."""
 _MANIFEST = "manifest.json"
 
 
-def model_folder() -> Path:
-    return user_cache_path("vmem") / "models" / _FOLDER_NAME
+def model_folder(name: str) -> Path:
+    return user_cache_path("vmem") / "models" / name
 
 
 def write_manifest(folder: Path) -> None:

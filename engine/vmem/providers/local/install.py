@@ -12,26 +12,27 @@ from filelock import FileLock, Timeout
 
 from vmem.errors import ProviderError
 from vmem.model.progress import OnProgress, Progress
-from vmem.providers.granite import cache, source
+from vmem.providers.local import cache
+from vmem.providers.local.source import Source
 
 _STAGING_PREFIX = "converting-"
 
 
-def install(target: Path, local_copy: Path | None, on_progress: OnProgress) -> None:
+def install(source: Source, target: Path, local_copy: Path | None, on_progress: OnProgress) -> None:
     workspace = target.with_name(f"{target.name}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with _sole_installer(target, on_progress):
             if not cache.is_intact(target):  # Another process may have finished while this one waited.
                 workspace.mkdir(exist_ok=True)
-                originals = _get_originals(local_copy, workspace, on_progress)
-                on_progress(Progress("Converting the embedding model"))
-                _build(originals, workspace, target)
+                originals = _get_originals(source, local_copy, workspace, on_progress)
+                on_progress(Progress(f"Converting the {source.noun}"))
+                _build(source, originals, workspace, target)
             # Kept after a failure, so that the next attempt need not download again.
             shutil.rmtree(workspace, ignore_errors=True)
     except OSError as error:
         raise ProviderError(
-            f"Could not install the embedding model in {target.parent}: {error}. "
+            f"Could not install the {source.noun} in {target.parent}: {error}. "
             "Check the permissions and that 350 MB are free, then run `vmem maintain`."
         ) from error
 
@@ -43,30 +44,30 @@ def _sole_installer(target: Path, on_progress: OnProgress) -> Iterator[None]:
         try:
             lock.acquire(timeout=0.5)
         except Timeout:
-            on_progress(Progress("Waiting for another process to install the embedding model"))
+            on_progress(Progress("Waiting for another process to install the model"))
     try:
         yield
     finally:
         lock.release()
 
 
-def _get_originals(local_copy: Path | None, workspace: Path, on_progress: OnProgress) -> Path:
+def _get_originals(source: Source, local_copy: Path | None, workspace: Path, on_progress: OnProgress) -> Path:
     if local_copy is not None:
         source.check_local_copy(local_copy)
         return local_copy
-    from vmem.providers.granite.download import download
+    from vmem.providers.local.download import download
 
-    download(source.FILES, workspace, on_progress)
+    download(source, workspace, on_progress)
     return workspace
 
 
-def _build(originals: Path, workspace: Path, target: Path) -> None:
+def _build(source: Source, originals: Path, workspace: Path, target: Path) -> None:
     for abandoned in workspace.glob(f"{_STAGING_PREFIX}*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     # A fresh name, since the converter of a killed process may still be writing to the last one.
     staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=workspace))
-    _convert_in_child(originals / source.WEIGHTS.name, staging)
-    shutil.copyfile(originals / source.TOKENIZER.name, staging / source.TOKENIZER.name)
+    _convert_in_child(originals / source.weights.name, staging)
+    shutil.copyfile(originals / source.tokenizer.name, staging / source.tokenizer.name)
     cache.write_manifest(staging)
     if target.exists():
         shutil.rmtree(target)
@@ -76,13 +77,13 @@ def _build(originals: Path, workspace: Path, target: Path) -> None:
 def _convert_in_child(weights: Path, output: Path) -> None:
     """A child gives all of its memory back, and whatever its libraries print stays off the terminal."""
     # -P keeps the working directory, which may be anyone's repository, off the import path.
-    command = [sys.executable, "-P", "-m", "vmem.providers.granite.convert", str(weights), str(output)]
+    command = [sys.executable, "-P", "-m", "vmem.providers.local.convert", str(weights), str(output)]
     child = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", check=False
     )
     if child.returncode != 0:
         cause = child.stderr.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
         raise ProviderError(
-            f"Could not convert the embedding model: {cause}. It needs 500 MB of memory, 120 MB of disk "
+            f"Could not convert the model: {cause}. It needs 500 MB of memory, 120 MB of disk "
             "and a working ctranslate2 package. Free some or reinstall vmem, then run `vmem maintain`."
         )

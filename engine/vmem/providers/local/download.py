@@ -6,7 +6,7 @@ prints to the terminal and keeps a second copy of the weights.
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from http import HTTPStatus
 from pathlib import Path
 
@@ -14,25 +14,24 @@ from huggingface_hub import constants, get_session, hf_hub_url
 
 from vmem.errors import ProviderError
 from vmem.model.progress import OnProgress, Progress
-from vmem.providers.granite.source import FILES, REPOSITORY, REVISION, SourceFile
+from vmem.providers.local.source import Source, SourceFile
 
-_LABEL = "Downloading the embedding model"
 _CONNECT_SECONDS = 4
 _REPORT_EVERY_BYTES = 1 << 20
 
 
-def download(files: Sequence[SourceFile], folder: Path, on_progress: OnProgress) -> None:
+def download(source: Source, folder: Path, on_progress: OnProgress) -> None:
     """Fill `folder` with verified files, carrying on from where an earlier attempt stopped."""
     folder.mkdir(exist_ok=True)
-    total = sum(file.size for file in files)
+    total = sum(file.size for file in source.files)
     finished = 0
-    for file in files:
-        for size in _fetch(file, folder):
-            on_progress(Progress(_LABEL, finished + size, total, "bytes"))
+    for file in source.files:
+        for size in _fetch(source, file, folder):
+            on_progress(Progress(f"Downloading the {source.noun}", finished + size, total, "bytes"))
         finished += file.size
 
 
-def _fetch(file: SourceFile, folder: Path) -> Iterator[int]:
+def _fetch(source: Source, file: SourceFile, folder: Path) -> Iterator[int]:
     """Yields the size of the file as it grows."""
     path = folder / file.name
     path.touch()
@@ -40,7 +39,7 @@ def _fetch(file: SourceFile, folder: Path) -> Iterator[int]:
     yield min(size, file.size)
     if size < file.size:
         with path.open("r+b") as output:
-            for offset, chunk in _stream(file.name, start=size):
+            for offset, chunk in _stream(source, file.name, start=size):
                 output.seek(offset)
                 size = offset + output.write(chunk)
                 if size > file.size:
@@ -50,11 +49,11 @@ def _fetch(file: SourceFile, folder: Path) -> Iterator[int]:
                     yield size
     if not file.is_intact_in(folder):
         path.unlink()
-        raise _failure(f"{file.name} arrived with the wrong checksum")
+        raise _failure(source, f"{file.name} arrived with the wrong checksum")
     yield file.size
 
 
-def _stream(name: str, start: int) -> Iterator[tuple[int, bytes]]:
+def _stream(source: Source, name: str, start: int) -> Iterator[tuple[int, bytes]]:
     """Yields chunks with their offsets, which begin at 0 if the server cannot resume."""
     headers = {"Accept-Encoding": "identity"}
     if start:
@@ -63,7 +62,7 @@ def _stream(name: str, start: int) -> Iterator[tuple[int, bytes]]:
         headers["Authorization"] = f"Bearer {token}"
     patience = constants.HF_HUB_DOWNLOAD_TIMEOUT
     try:
-        url = hf_hub_url(REPOSITORY, name, revision=REVISION, endpoint=_endpoint())
+        url = hf_hub_url(source.repository, name, revision=source.revision, endpoint=_endpoint())
         timeouts = (_CONNECT_SECONDS, patience, patience, patience)
         with get_session().stream("GET", url, headers=headers, timeout=timeouts) as response:
             if response.is_success:
@@ -72,20 +71,20 @@ def _stream(name: str, start: int) -> Iterator[tuple[int, bytes]]:
                     yield offset, chunk
                     offset += len(chunk)
     except Exception as error:  # The HTTP library, and so its errors, differs between the hub's versions.
-        raise _failure(str(error).rstrip(".") or type(error).__name__) from error
+        raise _failure(source, str(error).rstrip(".") or type(error).__name__) from error
     if not response.is_success:
-        raise _failure(f"HTTP {response.status_code} for {name}")
+        raise _failure(source, f"HTTP {response.status_code} for {name}")
 
 
 def _endpoint() -> str:
     return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
 
 
-def _failure(cause: str) -> ProviderError:
+def _failure(source: Source, cause: str) -> ProviderError:
     without_login = re.sub(r"//[^/]*@", "//", _endpoint())
-    names = " and ".join(file.name for file in FILES)
+    names = " and ".join(file.name for file in source.files)
     return ProviderError(
-        f"Could not download the embedding model from {without_login}: {cause}. "
-        f"Set HF_ENDPOINT to a mirror or HTTPS_PROXY to a proxy, or copy {names} from {REPOSITORY} "
-        "into a folder and name it in embedder.options.folder. Then run `vmem maintain`."
+        f"Could not download the {source.noun} from {without_login}: {cause}. "
+        f"Set HF_ENDPOINT to a mirror or HTTPS_PROXY to a proxy, or copy {names} from {source.repository} "
+        f"into a folder and name it in {source.option}. Then run `vmem maintain`."
     )

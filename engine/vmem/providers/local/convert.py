@@ -1,4 +1,4 @@
-"""Turns the published XLM-RoBERTa weights into an int8 CTranslate2 model, without torch.
+"""Turns the published weights of a six-layer BERT or XLM-RoBERTa into an int8 CTranslate2 model.
 
 Run as a program, with the weights file and the output folder as arguments.
 """
@@ -11,19 +11,21 @@ import ml_dtypes  # noqa: F401 - teaches numpy the bfloat16 that the weights are
 import numpy as np
 from ctranslate2 import specs
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
+
+from vmem.providers.local.cache import HEAD
 
 _LAYERS = 6
 _HEADS = 12
 _LAYER_NORM_EPSILON = 1e-12
-_FIRST_POSITION = 2  # RoBERTa numbers positions from after its padding id.
+_POSITIONS = 512
 _ROWS_AT_ONCE = 8192
 
 Tensors = dict[str, NDArray[Any]]
 
 
 def convert(weights: Path, output: Path) -> None:
-    tensors = load_file(weights)
+    tensors = {name.removeprefix("bert."): tensor for name, tensor in load_file(weights).items()}
     encoder = specs.TransformerEncoderSpec(
         _LAYERS,
         _HEADS,
@@ -44,6 +46,11 @@ def convert(weights: Path, output: Path) -> None:
     # The encoder is given ids, so 250,000 token names would only slow every load.
     model.register_vocabulary(["<s>", "<pad>", "</s>", "<unk>"])
     model.save(str(output))
+    if "classifier.weight" in tensors:
+        head = {
+            name: tensor for name, tensor in tensors.items() if name.startswith(("pooler.", "classifier."))
+        }
+        save_file(head, output / HEAD)
 
 
 def _fill_embeddings(encoder: Any, tensors: Tensors) -> None:
@@ -51,7 +58,9 @@ def _fill_embeddings(encoder: Any, tensors: Tensors) -> None:
     _fill_int8(words, tensors["embeddings.word_embeddings.weight"])
     _fill_int8(token_types, tensors["embeddings.token_type_embeddings.weight"])
     positions = tensors["embeddings.position_embeddings.weight"]
-    encoder.position_encodings.encodings = positions[_FIRST_POSITION:].astype(np.float32)
+    encoder.position_encodings.encodings = positions[-_POSITIONS:].astype(
+        np.float32
+    )  # RoBERTa's start at row 2.
     encoder.scale_embeddings = False
     _fill_norm(encoder.layernorm_embedding, tensors, "embeddings.LayerNorm")
 
