@@ -107,7 +107,7 @@ def capture(engine: Engine, folder: Path) -> Iterator[Figure]:
             texts = [candidate.text.lower() for candidate in engine.inbox.list(engine.scopes.visible(scope))]
             holds = [
                 [all(key.lower() in text for key in fact["keys"]) for text in texts]
-                for fact in conversation["facts"]
+                for fact in conversation["durable"]
             ]
             found += map(any, holds)
             junk += [not any(row[place] for row in holds) for place in range(len(texts))]

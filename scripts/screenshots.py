@@ -29,20 +29,27 @@ SHOTS = {
     "narrow": (NARROW, "dark", ["j", "j"]),
     "edit": (USUAL, "dark", ["G", "e"]),
     "history": (USUAL, "dark", ["slash", *"event_id", "enter", "H"]),
+    "inbox": (WIDE, "dark", ["2"]),
+    "conflicts": (WIDE, "dark", ["3"]),
+    "knowledge": (WIDE, "dark", ["4"]),
+    "import": (WIDE, "dark", ["6", "i", *"laptop.memdb", "enter"]),
+    "sync": (USUAL, "dark", ["6"]),
     "injections": (WIDE, "dark", ["5"]),
     "health": (WIDE, "dark", ["7"]),
     "help": (USUAL, "dark", ["question_mark"]),
     "light": (WIDE, "light", ["space", "space"]),
     "high-contrast": (USUAL, "high-contrast", ["F"]),
     "forget": (USUAL, "dark", ["j", "d"]),
-    "pause": (USUAL, "dark", ["u", "P", "T"]),
+    "chinese": (WIDE, "dark", ["u", "2"]),
+    "pause": (USUAL, "dark", ["P", "T"]),
 }
 _CELL_WIDTH = 12.2
 _SECONDS_TO_SETTLE = 1.5
 
 
-async def shoot(engine: Engine, size: tuple[int, int], theme: str, keys: list[str]) -> str:
-    app = VmemApp(engine, demo=True)
+async def shoot(engine: Engine, language: str, size: tuple[int, int], theme: str, keys: list[str]) -> str:
+    config = load_config(engine.config.paths.data, engine.config.folder, [f"ui.language={language}"])
+    app = VmemApp(engine, config, demo=True)
     app.theme = theme
     async with app.run_test(size=size, notifications=True) as pilot:
         for key in keys:
@@ -69,7 +76,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, demo_engine(load_config(home, home)) as engine:
         engine.maintenance.run()
         for name, shot in SHOTS.items():
-            (folder / f"{name}.svg").write_text(asyncio.run(shoot(engine, *shot)), encoding="utf-8")
+            svg = asyncio.run(shoot(engine, "zh" if name == "chinese" else "en", *shot))
+            (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ async def test_no_way_in_lets_a_secret_be_stored_logged_exported_or_sent(home, t
                 await ui.paste(f"In the UI: {said}")
                 await ui.press("ctrl+s")
                 await ui.written()
-        vmem_json("maintain")
+        vmem("maintain")
         (out := tmp_path / "out").mkdir()
         for name in ("a.json", "a.memdb", "pages"):
             vmem_json("export", out / name)

@@ -97,7 +97,10 @@ async def test_every_screen(store, tmp_path, size):
             ("5", ""),
             ("7", ""),
         ):
-            await ui.press(tab, *opened, *"G" * (tab == "7"))
+            await ui.press(tab, *opened)
+            if tab == "7":
+                await ui.sees("Config")
+                await ui.press("G")
             await ui.until(lambda: re.search(r"\[/?b\]", ui.text()))
             assert RAW.findall(ui.text()) == []
             await ui.press(*["escape"] * bool(opened))

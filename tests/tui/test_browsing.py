@@ -89,7 +89,7 @@ async def test_the_tree_is_reachable_at_60_columns(store):
         await ui.sees("All scopes", "billing")
         await ui.press("j", "l", "j", "enter")
         await ui.sees("shop › billing/refunds", "1 of 1")
-        assert "All scopes" not in ui.text()
+        await ui.until(lambda: "All scopes" not in ui.text())
 
 
 async def test_the_mouse_picks_rows_and_tabs(store):

@@ -6,6 +6,7 @@ from textual.content import Content
 
 from vmem.model.action import Action
 from vmem.model.document import DOCUMENT, Document, Staged
+from vmem.model.memory import Citation
 from vmem_tui import keys
 from vmem_tui.dialogs.path import PathMenu
 from vmem_tui.dialogs.question import Notice, confirm
@@ -69,8 +70,8 @@ class KnowledgeScreen(ReviewScreen[Document]):
         passages = engine.library.passages(row)
         disputed = engine.conflicts.involving([passage.id for passage in passages[:_MOST_PREVIEWED]])
         for passage in passages[:_MOST_PREVIEWED]:
-            place = muted(f"  {str(passage.citation).removeprefix(row.source).lstrip(', ')}")
-            blocks += [BLANK, plain(passage.title, "bold") + place if passage.title else place[2:]]
+            title = plain(f"{passage.title}  " if passage.title else "", "bold")
+            blocks += [BLANK, title + muted(_place(passage.citation) if passage.citation else "")]
             blocks.append(quoted(plain(passage.text), "$warning" if passage.id in disputed else "$frame"))
             if passage.id in disputed:
                 blocks.append(self.bench.hint(keys.CONFLICTS_TAB, tr("decides a conflict in this passage")))
@@ -176,6 +177,12 @@ class KnowledgeScreen(ReviewScreen[Document]):
         title = tr("Skipped: {count}", count=f"{len(staged.skipped):,}")
         self.app.push_screen(Notice(self.bench, title, [plain(outcome), BLANK, *reasons]))
         return ""
+
+
+def _place(citation: Citation) -> str:
+    if citation.unit == "page":
+        return tr("page {number}", number=citation.first)
+    return tr("line {number}", number=citation.first)
 
 
 def _scopes_of(documents: Sequence[Document]) -> set[str]:

@@ -15,22 +15,24 @@ from vmem_tui.widgets.text import line, muted
 
 class _Fit(NamedTuple):
     name: bool
-    brief_state: bool
+    state: str
+    """`full`, `brief` or `terse`."""
     gap: str
     titles: str
     """Of the other tabs: `full`, `short`, `waiting` for those with a count, or `none`."""
 
 
 _ROOMIEST_FIRST = (
-    _Fit(True, False, " ", "full"),
-    _Fit(True, True, " ", "full"),
-    _Fit(False, True, " ", "full"),
-    _Fit(False, True, " ", "short"),
-    _Fit(False, True, "", "short"),
-    _Fit(False, True, " ", "waiting"),
-    _Fit(False, True, "", "waiting"),
-    _Fit(False, True, " ", "none"),
-    _Fit(False, True, "", "none"),
+    _Fit(True, "full", " ", "full"),
+    _Fit(True, "brief", " ", "full"),
+    _Fit(False, "brief", " ", "full"),
+    _Fit(False, "brief", " ", "short"),
+    _Fit(False, "brief", "", "short"),
+    _Fit(False, "terse", "", "short"),
+    _Fit(False, "brief", " ", "waiting"),
+    _Fit(False, "brief", "", "waiting"),
+    _Fit(False, "brief", " ", "none"),
+    _Fit(False, "brief", "", "none"),
 )
 
 
@@ -40,7 +42,7 @@ class Header(Bar):
         for fit in _ROOMIEST_FIRST:
             left: list[Piece] = [(name, None)] if fit.name else []
             left += [(self._tab(tab, fit), binding) for tab, binding in keys.GO_TO_TAB.items()]
-            state = Content.assemble(" ", _pause_state(self._bench.pulse.reading, fit.brief_state), " ")
+            state = Content.assemble(" ", _pause_state(self._bench.pulse.reading, fit.state), " ")
             if sum(text.cell_length for text, _ in left) + state.cell_length <= self.size.width:
                 break
         return self._spread(left, [(state, keys.PAUSE_OPTIONS)])
@@ -62,13 +64,15 @@ class Header(Bar):
         )
 
 
-def _pause_state(reading: Reading | None, brief: bool) -> Content:
+def _pause_state(reading: Reading | None, length: str) -> Content:
+    brief = length != "full"
     if reading is None:
         return Content("")
     if not (pauses := reading.in_force):
         others = len({(pause.level, pause.target) for pause in reading.pauses})
         aside = "*" if brief else trn(", paused in {count} other", ", paused in {count} others", others)
-        return Content.assemble((f"● {tr('injecting')}", "$success"), (aside if others else "", "$warning"))
+        word = tr("on") if length == "terse" else tr("injecting")
+        return Content.assemble((f"● {word}", "$success"), (aside if others else "", "$warning"))
     activities = frozenset(pause.activity for pause in pauses)
     alone = tr("injection paused") if "injection" in activities else tr("capture paused")
     words = ["‖", alone if len(activities) == 1 else tr("paused")]

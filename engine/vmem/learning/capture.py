@@ -69,7 +69,9 @@ class Capture:
             return Captured(paused=1)
         result = Captured(sessions=1, skipped=transcript.skipped)
         was_paused = self._pauses.capture_gaps(scope_id, session)
-        messages = [message for message in transcript.messages if not (message.at and was_paused(message.at))]
+        messages = [
+            replace(m, id=clean(m.id)) for m in transcript.messages if not (m.at and was_paused(m.at))
+        ]
         last_read = self._backend.local.get(_READ_UP_TO, session)
         first_new = next((n for n, message in enumerate(messages, 1) if message.id == last_read), 0)
         if (start := 0 if from_start else first_new) == len(messages):

@@ -16,7 +16,7 @@ class Calibration:
 
 
 DEFAULT_MODEL = "granite-embedding-107m-multilingual@d6cffd3/int8"
-DEFAULT_CALIBRATION = Calibration(0.13, 0.20, 0.02, 0.55, 0.86)
+DEFAULT_CALIBRATION = Calibration(0.135, 0.20, 0.02, 0.55, 0.86)
 
 
 @dataclass(frozen=True, slots=True)

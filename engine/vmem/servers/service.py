@@ -18,6 +18,7 @@ from vmem.servers.calls import Call, Operation, Reply, Request
 from vmem.servers.slash import COMMAND
 from vmem.servers.tools import TOOLS
 from vmem.servers.turns import TURNS
+from vmem.text.cleaning import storable
 from vmem.text.display import one_line
 
 if TYPE_CHECKING:
@@ -83,8 +84,11 @@ class Service:
         arguments = operation.checked(request.arguments)
         folder = _project_folder(request.folder or self._folder)
         caller = Caller(operation.actor, self._origin)
+        session, transcript = (
+            storable(given or "") or None for given in (request.session, request.transcript)
+        )
         opener = partial(self._view, caller, folder)
-        call = Call(opener, folder, request.session or None, request.transcript or None, self._host_chat)
+        call = Call(opener, folder, session, transcript, self._host_chat)
         reply = operation.run(call, arguments)
         Problems(Paths.locate()).clear(operation.name)
         return reply
