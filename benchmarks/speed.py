@@ -18,12 +18,14 @@ import psutil
 
 from benchmarks.corpus import LARGEST, Corpus, parser
 from benchmarks.measuring import each, in_a_process, show, spread, timed
+from benchmarks.terminal import EMPTY_APP, paint_and_keys
 from vmem import Engine
 from vmem.providers.granite.embedder import GraniteEmbedder
 
 SIZES = (1000, 10_000, LARGEST)
 _WRITER = """
 import sys
+from benchmarks.terminal import EMPTY_APP, paint_and_keys
 from vmem import Engine
 with Engine.open(sys.argv[1]) as engine:
     for line in sys.stdin:
@@ -130,16 +132,16 @@ def serving(corpus: Corpus) -> None:
 
 
 def tui(corpus: Corpus) -> None:
-    def runs(*arguments: object) -> list[dict]:
-        return [json.loads(in_a_process("-m", "benchmarks.first_paint", *arguments)) for _ in range(9)][1:]
+    def paints(arguments: list[str], env: dict[str, str]) -> tuple[float, float]:
+        return spread([paint_and_keys(arguments, env, 0)[0] for _ in range(16)][1:])
 
-    show("An empty Textual app: first paint", empty := spread(run["paint"] for run in runs()))
-    smallest = None
+    show("An empty Textual app: first paint", empty := paints(["-c", EMPTY_APP], dict(os.environ)))
+    start, smallest = ["-c", "from vmem_tui.main import main; main()"], None
     for size in SIZES:
         with copy_of(corpus.store(size)) as home:
-            found = runs(home)
-        presses = spread(time for run in found for time in run["keys"])
-        show(f"{size:,}: first paint, against the empty app", spread(run["paint"] for run in found), empty)
+            env = os.environ | {"VMEM_HOME": str(home), "VMEM_SCOPE": "s0", "VMEM_UI_LANGUAGE": "en"}
+            show(f"{size:,}: first paint, against the empty app", paints(start, env), empty)
+            presses = spread(paint_and_keys(start, env, 200)[1])
         show(f"{size:,}: a key press in the list", presses, smallest := smallest or presses)
 
 

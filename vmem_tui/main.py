@@ -1,14 +1,13 @@
 """The `vmem-tui` command."""
 
+import gc
 import os
 import signal
 import sys
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
-
-import cyclopts
+from typing import TYPE_CHECKING, NoReturn
 
 from vmem.errors import StoreUnreachableError, VmemError
 from vmem.text.display import visible
@@ -16,18 +15,15 @@ from vmem.text.display import visible
 if TYPE_CHECKING:
     from vmem_tui.app import VmemApp
 
-command = cyclopts.App(name="vmem-tui", version=lambda: version("vmem-tui"))
 
-
-@command.default
 def run(
     file: str | None = None,
     /,
     *,
     scope: str | None = None,
-    demo: Annotated[bool, cyclopts.Parameter(negative=())] = False,
-    split: Annotated[bool, cyclopts.Parameter(negative=())] = False,
-    override: Annotated[tuple[str, ...], cyclopts.Parameter(negative=())] = (),
+    demo: bool = False,
+    split: bool = False,
+    override: tuple[str, ...] = (),
 ) -> None:
     """Browse, search and correct what your coding agents remember.
 
@@ -105,11 +101,26 @@ def _say(message: str) -> None:
         print(f"vmem-tui: {visible(message)}", file=sys.stderr, flush=True)
 
 
-def main() -> None:
+def _parse_and_run() -> None:
+    import cyclopts
+
+    command = cyclopts.App(
+        name="vmem-tui",
+        version=lambda: version("vmem-tui"),
+        default_parameter=cyclopts.Parameter(negative=()),
+    )
+    command.default(run)
     try:
         command(exit_on_error=False)
     except cyclopts.CycloptsError:
         sys.exit(2)
+
+
+def main() -> None:
+    gc.set_threshold(50_000)  # The default spends a tenth of the start looking for garbage among modules.
+    try:
+        # The usual start has nothing to parse, and does not wait for the parser to load.
+        (_parse_and_run if sys.argv[1:] else run)()
     except VmemError as error:
         _say(str(error))
         sys.exit(1)

@@ -17,6 +17,8 @@ from vmem.model.scope import GLOBAL, Scope
 from vmem_tui.runtime.calls import Calls, OnFailure
 
 POLL_SECONDS = 0.3
+MANY = 100
+"""Conflicts are counted up to this, since each costs a join."""
 _AGES_CHANGE_EVERY = 60
 _PROGRESS_STALE_SECONDS = 15
 
@@ -98,7 +100,9 @@ class Pulse:
         )
 
     def _waiting(self, scope_ids: tuple[str, ...] | None) -> Waiting:
-        return Waiting(self._engine.inbox.count(scope_ids), self._engine.conflicts.count(scope_ids))
+        return Waiting(
+            self._engine.inbox.count(scope_ids), self._engine.conflicts.count(scope_ids, most=MANY)
+        )
 
     def _take(self, reading: Reading) -> None:
         before, was_failing = self.reading, self.failure
@@ -115,7 +119,8 @@ class Pulse:
             self._report(error)
 
     def _keep_up(self) -> None:
-        self._engine.maintenance.keep_up(self._stop, self._note_progress)
+        if not self._stop.wait(POLL_SECONDS):  # The first paint comes first.
+            self._engine.maintenance.keep_up(self._stop, self._note_progress)
 
     def _note_progress(self, progress: Progress) -> None:
         self._progress = None if progress.done == progress.total else (progress, time.monotonic())
@@ -129,6 +134,10 @@ class Pulse:
                     embeddings.check()
                     self._model_ready = True
                 return
+
+
+def few_or_many(count: int) -> str:
+    return str(count) if count < MANY else f"{MANY - 1}+"
 
 
 def _visible(scope: Scope) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from vmem_tui import keys
 from vmem_tui.flows.rewording import Rewording
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary
+from vmem_tui.runtime.pulse import few_or_many
 from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.conflict import KINDS, conflict_blocks, deciding_hints, kind_of
@@ -50,7 +51,7 @@ class ConflictsScreen(ReviewScreen[Conflict]):
     def when_empty(self) -> Sequence[Block]:
         reading = self.bench.pulse.reading
         elsewhere = reading.waiting_anywhere.conflicts if reading and not self.all_scopes else 0
-        widen = tr("shows {count} in other scopes", count=f"{elsewhere:,}")
+        widen = tr("shows {count} in other scopes", count=few_or_many(elsewhere))
         return [
             BLANK,
             heading(tr("No conflicts")),

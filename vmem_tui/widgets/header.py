@@ -7,7 +7,7 @@ from textual.content import Content
 from vmem.model.clock import now
 from vmem_tui import keys
 from vmem_tui.language import tr, trn
-from vmem_tui.runtime.pulse import Reading
+from vmem_tui.runtime.pulse import Reading, few_or_many
 from vmem_tui.tabs import Tab
 from vmem_tui.widgets.bars import Bar, Piece
 from vmem_tui.widgets.text import line, muted
@@ -53,7 +53,7 @@ class Header(Bar):
             {"inbox": reading.waiting.candidates, "conflicts": reading.waiting.conflicts} if reading else {}
         )
         count = counts.get(tab.id, 0)
-        badge = (f"({count if count < 100 else '99+'})" if count else "", "bold $warning")
+        badge = (f"({few_or_many(count)})" if count else "", "bold $warning")
         if tab.id == self.app.current_mode:
             label = Content.assemble(f" {key} {tr(tab.title)}", badge, " ")
             return label.stylize_before("bold on $cursor")

@@ -1,9 +1,12 @@
 """The base of everything that scrolls. It draws only the lines in view, so its length costs nothing."""
 
+from collections.abc import Hashable
+from functools import cached_property
 from typing import ClassVar
 
 from textual import events
 from textual.binding import BindingType
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.strip import Strip
 from textual.visual import Visual
@@ -60,11 +63,21 @@ class Lines(Widget, can_focus=True, inherit_bindings=False):
             self.scroll_lines(round(offset.y / max(self.size.height - 1, 1) * self.total) - self.top)
 
     def render_line(self, y: int) -> Strip:
-        text = self.line_at(self.top + y).truncate(self.line_width, pad=True)
-        drawn = Content.assemble(text, ("▐" if self._on_thumb(y) else " ", "$frame"))
-        # Twice the width, so that Textual never wraps the line by its own measure.
-        [strip] = Visual.to_strips(self, drawn, 2 * self.size.width + 2, 1, self.visual_style)
-        return strip.adjust_cell_length(self.size.width, self.rich_style)
+        text, width, thumb = self.line_at(self.top + y), self.size.width, self._on_thumb(y)
+        key = (text.plain, tuple(text.spans), width, thumb, self.app.theme, self.visual_style)
+        if (strip := self._strips.get(key)) is None:
+            drawn = Content.assemble(
+                text.truncate(self.line_width, pad=True), ("▐" if thumb else " ", "$frame")
+            )
+            # Twice the width, so that Textual never wraps the line by its own measure.
+            [strip] = Visual.to_strips(self, drawn, 2 * width + 2, 1, self.visual_style)
+            strip = self._strips[key] = strip.adjust_cell_length(width, self.rich_style)
+        return strip
+
+    @cached_property
+    def _strips(self) -> LRUCache[Hashable, Strip]:
+        """A key press changes few of the lines in view, and styling is most of the cost of one."""
+        return LRUCache(512)
 
     def _on_thumb(self, y: int) -> bool:
         height = self.size.height

@@ -47,8 +47,14 @@ class Conflicts:
             disputes = self._backend.disputes.open(DisputeQuery(scope_ids, kinds), offset, limit)
             return [self._shown(dispute) for dispute in disputes]
 
-    def count(self, scope_ids: tuple[str, ...] | None = None, *, kinds: tuple[str, ...] = ()) -> int:
-        return self._backend.disputes.count_open(DisputeQuery(scope_ids, kinds))
+    def count(
+        self,
+        scope_ids: tuple[str, ...] | None = None,
+        *,
+        kinds: tuple[str, ...] = (),
+        most: int | None = None,
+    ) -> int:
+        return self._backend.disputes.count_open(DisputeQuery(scope_ids, kinds), most)
 
     def get(self, conflict_id: str) -> Conflict:
         with self._backend.snapshot():

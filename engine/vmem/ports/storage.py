@@ -175,7 +175,8 @@ class DisputeTable(Protocol):
     def open(self, query: DisputeQuery, offset: int = 0, limit: int | None = None) -> list[Dispute]:
         """Those whose parties stand and can be recalled together, unless an entry of that id decided it."""
 
-    def count_open(self, query: DisputeQuery) -> int: ...
+    def count_open(self, query: DisputeQuery, most: int | None = None) -> int:
+        """It stops counting at `most`."""
 
     def advise(self, dispute_id: str, advice: str) -> None: ...
 

@@ -1,6 +1,6 @@
 from contextlib import suppress
-
-import numpy as np
+from heapq import nlargest
+from statistics import fmean
 
 from vmem.errors import StoreError
 from vmem.model.ids import digest
@@ -23,7 +23,7 @@ class Contrast:
     def closeness(self, model: IdentifiedModel, fingerprint: str, prompt: Vectors) -> float:
         if fingerprint not in self._vectors:
             self._vectors[fingerprint] = self._load(model, fingerprint)
-        return float(np.sort(self._vectors[fingerprint] @ prompt)[-_NEAREST:].mean())
+        return fmean(nlargest(_NEAREST, (self._vectors[fingerprint] @ prompt).tolist()))
 
     def _load(self, model: IdentifiedModel, fingerprint: str) -> Vectors:
         key = digest(fingerprint, *EVERYDAY_PROMPTS)

@@ -1,10 +1,10 @@
 """Knowing which model answered. A server can swap its model and keep the name, and even the dimension."""
 
+from __future__ import annotations
+
 import base64
 from collections.abc import Sequence
 from contextlib import suppress
-
-import numpy as np
 
 from vmem.errors import StoreError
 from vmem.model.ids import digest, short_id
@@ -47,6 +47,8 @@ class IdentifiedModel:
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
         if self._unpinned is None:
+            import numpy as np
+
             return np.stack([self.provider.embed_query(text) for text in texts])
         return self._unpinned.embed_together(texts, [])
 
@@ -74,6 +76,8 @@ def packed(vectors: Vectors) -> str:
 
 
 def unpacked(text: str) -> Vectors:
+    import numpy as np  # Not at the top, where it would hold up the first paint.
+
     return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float32)
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
-import numpy as np
-
 from vmem.errors import ProviderError
 from vmem.model.bundle import PackedVectors
 from vmem.model.memory import Memory
@@ -61,6 +59,8 @@ class Vectorizer:
 
     def adopt(self, model: str, offered: Sequence[PackedVectors]) -> None:
         """Keep an export's vectors, if they are this model's and of the texts as they are now."""
+        import numpy as np
+
         fingerprint, probe = self._model.embed_query("ready")
         for start in range(0, len(offered) if fingerprint == model else 0, 8 * _BATCH):
             batch = {packed.record_id: packed for packed in offered[start : start + 8 * _BATCH]}

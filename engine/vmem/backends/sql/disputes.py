@@ -58,9 +58,10 @@ class SqlDisputeTable:
         )
         return [replace(json.decode(details, type=Dispute), advice=advice) for details, advice in rows]
 
-    def count_open(self, query: DisputeQuery) -> int:
+    def count_open(self, query: DisputeQuery, most: int | None = None) -> int:
         condition, values = self._where(query)
-        return int(self._database.query(f"SELECT COUNT(*) {_FROM} WHERE {condition}", values)[0][0])
+        select = f"SELECT COUNT(*) FROM (SELECT 1 {_FROM} WHERE {condition} LIMIT ?) found"
+        return int(self._database.query(select, (*values, most or 2**62))[0][0])
 
     def advise(self, dispute_id: str, advice: str) -> None:
         self._database.query("UPDATE disputes SET advice = ? WHERE id = ?", (advice, dispute_id))

@@ -1,5 +1,6 @@
 import os
 from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
 
 from vmem.backends.sql.tables import SqlTables
@@ -8,10 +9,10 @@ from vmem.backends.sqlite.database import SqliteDatabase, waiting_at_most
 from vmem.backends.sqlite.failures import damaged
 from vmem.backends.sqlite.filesystem import network_filesystem
 from vmem.backends.sqlite.schema import MIGRATIONS, prepare
-from vmem.backends.sqlite.vectors import SqliteVectorIndex
 from vmem.config.paths import make_private_folder
 from vmem.errors import StoreBusyError, StoreError
 from vmem.model.health import Check
+from vmem.ports.storage import VectorIndex
 
 _FILE = "vmem.db"
 _CHECKPOINT_WAIT_SECONDS = 5
@@ -25,7 +26,12 @@ class SqliteBackend(SqlTables):
         self._network = network_filesystem(data_folder)
         self._database = database = _open(self._path, "delete" if self._network else "wal")
         super().__init__(database)
-        self.vectors = SqliteVectorIndex(database)
+
+    @cached_property
+    def vectors(self) -> VectorIndex:
+        from vmem.backends.sqlite.vectors import SqliteVectorIndex
+
+        return SqliteVectorIndex(self._database)
 
     def transaction(self, wait: float | None = None) -> AbstractContextManager[None]:
         return self._database.transaction(wait)

@@ -5,14 +5,14 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from vmem.backends.sql.database import Row
 from vmem.backends.sqlite.failures import explained
 from vmem.errors import StoreError
+
+if TYPE_CHECKING:
+    from vmem.backends.sql.ranking import Numbers
 
 LOCK_WAIT_SECONDS = 30.0
 
@@ -35,7 +35,9 @@ class SqliteDatabase:
         with self.connection() as connection:
             return connection.execute(sql, parameters).fetchall()
 
-    def integers(self, sql: str, parameters: Sequence[Any] = ()) -> NDArray[np.int64]:
+    def integers(self, sql: str, parameters: Sequence[Any] = ()) -> "Numbers":
+        import numpy as np
+
         [(joined,)] = self.query(f"SELECT group_concat(n) FROM ({sql})", parameters)
         return np.fromstring(joined or "", dtype=np.int64, sep=",")
 
