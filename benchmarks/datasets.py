@@ -54,8 +54,9 @@ def xquad(folder: Path, language: str) -> Task:
     )
 
 
-def injection(path: Path) -> Task:
-    data = read_json(path)
+def injection(*paths: Path) -> Task:
+    """What a later file holds takes the place of an earlier one's."""
+    data = {key: value for path in paths for key, value in read_json(path).items()}
     return Task(
         {memory["id"]: memory["text"] for memory in data["memories"]},
         [(prompt["text"], set(prompt["relevant"])) for prompt in data["prompts"]],

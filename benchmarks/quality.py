@@ -56,13 +56,14 @@ def xquad(engine: Engine, folder: Path) -> Iterator[Figure]:
 
 
 def injection(engine: Engine, folder: Path) -> Iterator[Figure]:
+    clinic = datasets.OWN_DATA / "clinic-injection.json"
     sets = {
-        "coding": folder / "coding" / "injection.json",
-        "clinic": datasets.OWN_DATA / "clinic-injection.json",
-        "parcel": Path(str(files("vmem.retrieval") / "sample.json")),
+        "coding": datasets.injection(folder / "coding" / "injection.json"),
+        "clinic": datasets.injection(clinic),
+        "long": datasets.injection(clinic, datasets.OWN_DATA / "clinic-long-prompts.json"),
+        "parcel": datasets.injection(Path(str(files("vmem.retrieval") / "sample.json"))),
     }
-    for name, path in sets.items():
-        task = datasets.injection(path)
+    for name, task in sets.items():
         yield f"Injection, {name} set", _inject(engine, task, name, store(engine, task, name))
 
 

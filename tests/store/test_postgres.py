@@ -1,6 +1,6 @@
 """What is particular to PostgreSQL. The tests marked `both_backends` hold the rest."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
@@ -13,6 +13,8 @@ from tests.support.store import bytes_under, live_texts, texts
 from tests.support.sync import exported
 from tests.support.transcripts import write_claude_transcript
 from vmem import Engine, Selection
+from vmem.backends.postgres.backend import PostgresBackend
+from vmem.backends.postgres.vectors import _index_name
 from vmem.errors import NotFoundError, UndoError
 
 
@@ -119,6 +121,19 @@ def test_a_small_scope_among_nearer_rows_gets_all_its_results(
         assert len(engine.recall("near", "big", limit=50)) == 50
     indexes = postgres.execute("SELECT indexdef FROM pg_indexes WHERE indexdef LIKE '%hnsw%'", database)
     assert [indexed in definition for (definition,) in indexes] == ([True] if indexed else [])
+
+
+def test_a_large_scope_is_searched_through_the_index_even_once_the_query_is_prepared(database, postgres):
+    with Engine.open(embedder=Planted(dimensions=16)) as engine:
+        engine.remember_many([f"far{n}" for n in range(3000)], "big")
+    postgres.execute("ANALYZE", database)
+    backend = PostgresBackend("me", postgres.url(database))
+    [model], query = backend.vectors.models(), Planted(dimensions=16).embed_passages(["near"])[0]
+    scans = "SELECT pg_stat_get_xact_numscans(oid) FROM pg_class WHERE relname = ?"
+    with closing(backend), backend.snapshot():
+        for _ in range(20):
+            assert len(backend.vectors.search(model, query, Selection(), 10)) == 10
+        assert backend._database.query(scans, (_index_name(model),))[0][0] >= 20
 
 
 def test_each_refusal_gives_its_mend_and_never_the_password(postgres, monkeypatch, home):

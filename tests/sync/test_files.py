@@ -220,3 +220,31 @@ def test_well_formed_exports_with_odd_values_never_break_the_store(laptop, engin
     engine.maintenance.rebuild()
     assert not engine.maintenance.run().failures
     assert vmem("list", "--all-scopes").status == vmem("kb", "list", "--all-scopes").status == 0
+
+
+@pytest.mark.parametrize("pad", [lambda line: f"{line} ", lambda line: line.replace("- ", "-\xa0")])
+def test_spaces_that_nobody_sees_change_no_markdown(engine, tmp_path, pad):
+    lines = ["# Rules", "", "- Use pnpm,", "  never npm", "- 提交信息用英文"]
+    (path := tmp_path / "AGENTS.md").write_text("\n".join(map(pad, lines)), "utf-8")
+    take(engine, path)
+    assert live_texts(engine) == ["Use pnpm,\nnever npm", "提交信息用英文"]
+
+
+def test_a_memorys_own_odd_spaces_survive_markdown(machine, engine):
+    (source := machine("source")).remember(text := "a hard break  \n10\xa0MB")
+    take(engine, exported(source, "pages"))
+    assert live_texts(engine) == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("notes.md", "\n", "holds nothing"),
+        ("a.json", "// mine\n{}", "not valid JSON"),
+        ("b.json", "", "JSON"),
+    ],
+)
+def test_a_file_with_nothing_to_read_says_so(engine, tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content, "utf-8")
+    with pytest.raises(InvalidInputError, match=cause):
+        engine.exchange.plan(tmp_path / name)

@@ -13,7 +13,7 @@ from vmem.knowledge.outlines import Part, html_parts, markdown_parts, plain_part
 from vmem.model.document import Section
 from vmem.model.ids import digest
 from vmem.ports.knowledge import Chunker
-from vmem.sync.formats.files import MEGABYTE, checked_size, failures_named, read_lines
+from vmem.sync.formats.files import MEGABYTE, checked_size, failures_named, read_prose
 from vmem.text.cleaning import storable
 from vmem.text.secrets import redact
 
@@ -41,9 +41,7 @@ class SourceFile:
             raise InvalidInputError(f"{path} is empty.")
         with failures_named(path, "read"):
             self._data = path.read_bytes() if self._is_pdf else b""
-        self._text = (
-            "" if self._is_pdf else "\n".join(read_lines(path, MAX_TEXT_BYTES)).lstrip("\ufeff").rstrip()
-        )
+        self._text = "" if self._is_pdf else read_prose(path, MAX_TEXT_BYTES).lstrip("\ufeff").rstrip()
         if "\0" in self._text:
             raise InvalidInputError(f"{path} is binary, not text.")
         self.digest = digest(self._text, self._data.decode("latin-1"))

@@ -42,3 +42,8 @@ def sameness_key(text: str) -> str:
     bare = spaced.rstrip(_CLOSING)
     # The dots of `git add .` and `cd ../..` are arguments, not punctuation.
     return digest(bare if bare and bare[-1] not in " /\\" else spaced)
+
+
+def plainly_spaced(line: str) -> str:
+    """Without what editors and web pages add unseen: spaces at the end, and no-break ones."""
+    return line.replace("\xa0", " ").rstrip(" \t")

@@ -68,14 +68,16 @@ class PostgresVectorIndex(SqlVectorStore):
     ) -> dict[str, float]:
         condition, values = selected
         if large and (typed := _typed(len(query))):
-            # Memories with several passages come more than once. OFFSET 0 keeps the index scan in the lead.
+            # Given a join, or a limit that it cannot see, the planner sorts the whole table instead.
+            # Twice the limit, since a memory with several passages comes more than once.
             scan = (
-                f"SELECT m.id, -v.distance FROM (SELECT memory, vector::{typed} <#> ?::{typed} AS distance"
-                f" FROM vectors WHERE model = {_quoted(model)} ORDER BY distance) v CROSS JOIN LATERAL"
-                f" (SELECT m.id FROM memories m WHERE m.num = v.memory AND {condition} OFFSET 0) m LIMIT ?"
+                "SELECT (SELECT id FROM all_memories WHERE num = v.memory),"
+                f" vector::{typed} <#> ?::{typed} FROM vectors v WHERE model = {_quoted(model)}"
+                f" AND (SELECT true FROM memories m WHERE m.num = v.memory AND {condition})"
+                f" ORDER BY 2 LIMIT {2 * limit:d}"
             )
-            rows = self._database.query(scan, (Vector(query), *values, 2 * limit))
-            best: dict[str, float] = dict(sorted(rows, key=lambda row: row[1]))
+            rows = self._database.query(scan, (Vector(query), *values))
+            best = dict(sorted(((id_, -distance) for id_, distance in rows), key=lambda row: row[1]))
             if len(best) >= limit:
                 return dict(sorted(best.items(), key=lambda pair: -pair[1])[:limit])
         exact = f"SELECT m.id, MAX(-(v.vector <#> ?)) {WITH_VECTORS} AND {condition} GROUP BY m.id, m.num"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vmem.errors import InvalidInputError
-from vmem.text.cleaning import decode
+from vmem.text.cleaning import decode, plainly_spaced
 
 MEGABYTE = 2**20
 _OPENING_BYTES = 8192
@@ -43,6 +43,10 @@ def read_text(path: Path, limit: int) -> str:
 def read_lines(path: Path, limit: int) -> list[str]:
     """Unlike `splitlines`, it leaves form feeds and Unicode's separators inside their lines."""
     return read_text(path, limit).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def read_prose(path: Path, limit: int) -> str:
+    return "\n".join(map(plainly_spaced, read_lines(path, limit)))
 
 
 def head(path: Path, size: int, offset: int = 0) -> bytes:

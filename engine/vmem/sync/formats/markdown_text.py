@@ -3,6 +3,7 @@
 import re
 
 from vmem.sync.formats.fences import Fences
+from vmem.text.cleaning import plainly_spaced
 from vmem.text.display import UNSAFE
 
 _MARKER_START = r"<(?=!--\s{0,20}vmem)"
@@ -30,7 +31,7 @@ def read(lines: list[str]) -> str:
         wrapper = None if fences.open else _WRAPPER.fullmatch(line)
         fences.is_code(line)
         if not wrapper:
-            bare.append(line)
+            bare.append(plainly_spaced(line))
             continue
         inside = []
         for held in rest:
@@ -51,6 +52,8 @@ def _is_harmless(text: str) -> bool:
         return False
     fences = Fences()
     for line in text.split("\n"):
+        if line != plainly_spaced(line):
+            return False
         was_open = fences.open
         if not fences.is_code(line):
             if _ACTS_ON_THE_PAGE.search(line):

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from vmem.sync.formats.files import MEGABYTE, read_lines
+from vmem.sync.formats.files import MEGABYTE, read_prose
 from vmem.sync.importers.rows import comma_list
 
 MAX_MARKDOWN_BYTES = 16 * MEGABYTE
@@ -35,7 +35,7 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
-    text = "\n".join(read_lines(path, MAX_MARKDOWN_BYTES)).lstrip("\n")
+    text = read_prose(path, MAX_MARKDOWN_BYTES).lstrip("\n")
     if match := _FRONT_MATTER.match(text[:_MAX_FRONT_MATTER_LENGTH]):
         written = match[1] or ""
         if (front := _entries(written)) or not written.strip():

@@ -68,7 +68,8 @@ def _from_file(path: Path) -> Notes | None:
         # Rules files such as .cursorrules have no suffix.
         if is_database(path) or path.suffix.lower() not in ("", ".txt") or _looks_like_json(path):
             return None
-    return _from_markdown(path, [])
+    notes = _from_markdown(path, [])
+    return notes if notes.notes or notes.skipped else None
 
 
 def _from_folder(folder: Path) -> Notes | None:
@@ -130,4 +131,4 @@ def _data_file(path: Path) -> _Read | None:
 
 
 def _looks_like_json(path: Path) -> bool:
-    return opening(path).startswith((b"{", b"["))
+    return path.suffix.lower() == ".json" or opening(path).startswith((b"{", b"["))
