@@ -69,17 +69,17 @@ class PostgresVectorIndex(SqlVectorStore):
         condition, values = selected
         if large and (typed := _typed(len(query))):
             # Given a join, or a limit that it cannot see, the planner sorts the whole table instead.
-            # Twice the limit, since a memory with several passages comes more than once.
             scan = (
                 "SELECT (SELECT id FROM all_memories WHERE num = v.memory),"
                 f" vector::{typed} <#> ?::{typed} FROM vectors v WHERE model = {_quoted(model)}"
                 f" AND (SELECT true FROM memories m WHERE m.num = v.memory AND {condition})"
-                f" ORDER BY 2 LIMIT {2 * limit:d}"
             )
-            rows = self._database.query(scan, (Vector(query), *values))
-            best = dict(sorted(((id_, -distance) for id_, distance in rows), key=lambda row: row[1]))
-            if len(best) >= limit:
-                return dict(sorted(best.items(), key=lambda pair: -pair[1])[:limit])
+            # More than the limit, since a memory with several passages comes more than once.
+            for wanted in (limit + limit // 5, 4 * limit):
+                rows = self._database.query(f"{scan} ORDER BY 2 LIMIT {wanted:d}", (Vector(query), *values))
+                best = dict(sorted(((id_, -distance) for id_, distance in rows), key=lambda row: row[1]))
+                if len(best) >= limit:
+                    return dict(sorted(best.items(), key=lambda pair: -pair[1])[:limit])
         exact = f"SELECT m.id, MAX(-(v.vector <#> ?)) {WITH_VECTORS} AND {condition} GROUP BY m.id, m.num"
         return dict(
             self._database.query(
