@@ -174,3 +174,11 @@ def test_small_talk_gets_nothing_from_a_store_of_technical_notes_but_a_task_does
     for prompt in ("thanks, go on", "ok", "好的，继续", "what is the tallest mountain in Africa?"):
         assert real_engine.context(prompt).text == ""
     assert real_engine.context("which type should the price field have, float?").hits[0].memory.id == money.id
+
+
+def test_a_newcomers_only_note_reaches_a_task_that_it_bears_on_and_no_other(real_engine):
+    real_engine.remember("Money is stored in integer cents")
+    [hit] = real_engine.context("add a refund endpoint that returns the amount of money").hits
+    assert hit.strength == "possible"
+    for prompt in ("rename this variable", "why does the docker build fail?", "解释一下这个函数"):
+        assert not real_engine.context(prompt).hits

@@ -14,6 +14,7 @@ from vmem.model.query import Evidence, Strength
 from vmem.retrieval.everyday import is_small_talk
 
 _STEPS: dict[Gate, float] = {"strict": 2, "normal": 0, "loose": -1.5}
+_CALIBRATED_STORE = 50
 _SMALL_STORE = 300
 _EVERYDAY_WEIGHT = 0.85
 _KEYWORD_STEPS = 3
@@ -43,9 +44,12 @@ class RelevanceGate:
             return [self._by_keywords(item, steps) for item in evidence]
         step = calibration.step
         margins = [margin(item, everyday, step) - steps * step for item in evidence]
+        # In a new store there are few notes to match by chance, and keywords score little.
+        possible = calibration.possible - 2 * step * math.log10(
+            max(_CALIBRATED_STORE / max(population, 1), 1)
+        )
         # Once one note shows that the prompt is about the project, the others need a little less.
-        lead = max(margins, default=0) - calibration.possible
-        possible = calibration.possible - min(max(lead, 0), step / 2)
+        possible -= min(max(max(margins, default=0) - possible, 0), step / 2)
         return [
             self._by_keywords(item, steps)
             if item.cosine is None
