@@ -1,8 +1,10 @@
 """Wires the tabs, the themes and the keyboard together."""
 
+import asyncio
 from functools import partial
 from pkgutil import resolve_name
 
+from rich.traceback import Traceback
 from textual import events
 from textual.app import App
 from textual.screen import Screen
@@ -49,6 +51,10 @@ class VmemApp(App[None], inherit_bindings=False):
         for tab in TABS:
             self.add_mode(tab.id, partial(self._open_tab, tab))
 
+    def on_load(self) -> None:
+        # From Python 3.12 Textual starts tasks eagerly, which mounts a tab's inputs before the tab is shown.
+        asyncio.get_running_loop().set_task_factory(None)
+
     def on_mount(self) -> None:
         self.set_keymap(self.bench.keymap.remapped)
         self.bench.pulse.poll()
@@ -65,6 +71,10 @@ class VmemApp(App[None], inherit_bindings=False):
             self.keyboard.accept(event)
         else:
             await super().on_event(event)
+
+    def _fatal_error(self) -> None:
+        """Textual's report shows every local variable, and those can hold a password."""
+        self.panic(Traceback(width=None))
 
     def _open_tab(self, tab: Tab) -> Screen[None]:
         screen: Screen[None] = resolve_name(f"vmem_tui.screens.{tab.screen}")(self.bench)
