@@ -33,9 +33,9 @@ class Workbench:
         self.engine = engine
         self.keymap = keymap
         self.demo = demo
-        self.calls = Calls(app.call_later, self.report)
+        self.calls = Calls(app.call_later, self.report, self._report_read)
         self.jobs = Jobs(self.calls)
-        self.pulse = Pulse(engine, self.calls, self.report, lambda: self.on_change(False, None))
+        self.pulse = Pulse(engine, self.calls, self.report, self._pulse_changed)
         self.on_change: Callable[[bool, str | None], None] = lambda _own, _record_id: None
         """Set by the open tab. Told whether the change was made here, and the record to go to."""
         self.file_to_review: str | None = None
@@ -57,6 +57,15 @@ class Workbench:
 
     def report(self, error: VmemError) -> None:
         self.toast(translated(str(error)), "error")
+
+    def _report_read(self, error: VmemError) -> None:
+        if not self.pulse.failure:  # The status line says it already.
+            self.report(error)
+
+    def _pulse_changed(self, recovered: bool) -> None:
+        if recovered:
+            self.app.clear_notifications()
+        self.on_change(False, None)
 
     def undoable(self, message: str) -> str:
         return f"{message[:1].upper()}{message[1:]}  ·  {tr('{key} undoes', key=self.key(keys.UNDO))}"

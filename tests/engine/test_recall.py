@@ -119,7 +119,7 @@ def test_search_as_you_type_completes_the_last_word_and_shows_no_strangers(engin
         ("migratio", "migrations run first"),
         ("部署", "部署说明"),
     ):
-        assert texts(engine.searcher.as_you_type(typed, Selection(), timeout=30)) == [expected]
+        assert texts(engine.searcher.as_you_type(typed, Selection())) == [expected]
 
 
 def test_without_the_model_saving_and_keywords_work_and_vectors_follow():

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.postgres import Postgres
 from tests.tui.driver import running, save, texts
 from vmem import Engine
 from vmem.config.layers import load_config
@@ -82,3 +83,17 @@ def test_the_demo_is_a_full_store_that_leaves_nothing_behind(home):
 def test_the_page_of_keys_is_current():
     page = Path(__file__).parents[2] / "docs" / "keys.md"
     assert page.read_text(encoding="utf-8") == key_reference(), "Run python scripts/screenshots.py"
+
+
+@pytest.mark.usefixtures("postgres")
+async def test_an_outage_is_shown_a_save_waits_and_the_app_reconnects():
+    with Postgres() as server, Engine.open(overrides=[*server.overrides(), "embedder=none"]) as engine:
+        save(engine, "Otters swim")
+        async with running(engine) as ui:
+            server.stop()
+            await ui.sees("cannot be reached")
+            await ui.press("n", *"Herons wade", "ctrl+s")
+            await ui.written()
+            server.start()
+            await ui.until(lambda: "Herons wade" in ui.text() and "reached" not in ui.text(), 30)
+        assert texts(engine) == ["Herons wade", "Otters swim"]

@@ -33,9 +33,12 @@ class _Call:
 class Calls:
     """Use it from the UI thread only."""
 
-    def __init__(self, on_ui_thread: Callable[[Callable[[], None]], object], report: OnFailure) -> None:
+    def __init__(
+        self, on_ui_thread: Callable[[Callable[[], None]], object], report: OnFailure, report_read: OnFailure
+    ) -> None:
         self._on_ui_thread = on_ui_thread
         self._report = report
+        self._report_read = report_read
         self._writer = ThreadPoolExecutor(1, "vmem-write")
         self._writes: list[_Call] = []
         self._lanes: dict[Hashable, list[_Call]] = {}
@@ -60,7 +63,7 @@ class Calls:
         hold_keys: bool = False,
     ) -> None:
         """A lane runs one read at a time. Of those that arrive meanwhile, only the last is run."""
-        call = _Call(work, done, failed or self._report, time.monotonic() + _READ_PATIENCE * hold_keys)
+        call = _Call(work, done, failed or self._report_read, time.monotonic() + _READ_PATIENCE * hold_keys)
         queue = self._lanes.setdefault(lane, [])
         if len(queue) > 1:
             call.holds_keys_until = max(call.holds_keys_until, queue.pop().holds_keys_until)

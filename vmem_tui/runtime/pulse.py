@@ -50,8 +50,9 @@ class Reading:
 
 class Pulse:
     def __init__(
-        self, engine: Engine, calls: Calls, report: OnFailure, on_change: Callable[[], None]
+        self, engine: Engine, calls: Calls, report: OnFailure, on_change: Callable[[bool], None]
     ) -> None:
+        """`on_change` is told whether the store has just come back."""
         self.reading: Reading | None = None
         self.last_visit: datetime | None = None
         self.failure = ""
@@ -111,7 +112,7 @@ class Pulse:
             for job in (self._keep_up, self._warm_model):
                 threading.Thread(target=job, name="vmem-upkeep", daemon=True).start()
         if reading != before or was_failing:
-            self._on_change()
+            self._on_change(bool(was_failing))
 
     def _fail(self, error: VmemError) -> None:
         was_failing, self.failure = self.failure, str(error)

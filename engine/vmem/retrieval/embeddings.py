@@ -66,6 +66,7 @@ class Embeddings:
         self._download = download
         self._on_progress = on_progress
         self._caught_up = False
+        self.has_answered = False
         self._in_flight = threading.Lock()
 
     @property
@@ -206,6 +207,7 @@ class Embeddings:
 
     def _embedded(self, model: IdentifiedModel, text: str) -> EmbeddedQuery:
         fingerprint, vector = model.embed_query(text)
+        self.has_answered = True
         return EmbeddedQuery(fingerprint, vector, self._contrast.closeness(model, fingerprint, vector))
 
     def _searchable(self, embedded: EmbeddedQuery, text: str) -> EmbeddedQuery | None:

@@ -70,11 +70,11 @@ class Searcher:
         """For vmem's own comparisons, which must neither download a model nor spend on one."""
         return self.rank(safe_query(text), selection, quick=True).hits[:limit]
 
-    def as_you_type(
-        self, typed: str, selection: Selection, *, limit: int = 500, timeout: float = 0.25
-    ) -> list[Hit]:
+    def as_you_type(self, typed: str, selection: Selection, *, limit: int = 500) -> list[Hit]:
         """Only what shares a word with the query or passes the gate. The last word may be unfinished."""
         text = safe_query(typed)
+        # A model that is still loading is not waited for. One that is merely busy is.
+        timeout = 1.5 if self._embeddings.has_answered else 0.25
         word = _UNFINISHED_WORD.search(typed[-40:].casefold())
         completions = self._completions(word[0], selection) if word else []
         hits = self.rank(text, selection, size=limit, timeout=timeout, more_terms=completions).hits
