@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -39,11 +40,14 @@ def ask(engine: Engine, task: Task, scope: str, labels: dict[str, set[str]]) -> 
 
 
 def locomo(engine: Engine, folder: Path) -> Iterator[Figure]:
-    outcomes = []
+    outcomes, seconds = [], 0
     for number, task in enumerate(datasets.locomo(folder)):
-        outcomes += ask(engine, task, f"locomo-{number}", store(engine, task, f"locomo-{number}"))
+        labels, started = store(engine, task, f"locomo-{number}"), time.perf_counter()
+        outcomes += ask(engine, task, f"locomo-{number}", labels)
+        seconds += time.perf_counter() - started
     first, ten = (100 * mean(column) for column in zip(*outcomes, strict=True))
     yield f"LoCoMo hit@1 / recall@10 ({len(outcomes)} questions)", f"{first:.1f} / {ten:.1f}"
+    yield "  mean time a question", f"{1000 * seconds / len(outcomes):.0f} ms"
 
 
 def xquad(engine: Engine, folder: Path) -> Iterator[Figure]:
@@ -83,14 +87,15 @@ def crowded(engine: Engine, folder: Path) -> Iterator[Figure]:
 
 
 def _inject(engine: Engine, task: Task, scope: str, labels: dict[str, set[str]]) -> str:
-    delivered, false = [], []
+    delivered, others, false = [], [], []
     for number, (prompt, relevant) in enumerate(task.queries):
         hits = engine.context(prompt, scope, session=f"{scope}-{number}").hits
         if relevant:
             delivered.append(any(labels[hit.memory.id] & relevant for hit in hits))
+            others.append(sum(not labels[hit.memory.id] & relevant for hit in hits))
         else:
             false.append(bool(hits))
-    return f"{mean(delivered):.0%} delivered, {mean(false):.0%} false"
+    return f"{mean(delivered):.0%} delivered, {mean(false):.0%} false, {mean(others):.1f} other notes a task"
 
 
 def capture(engine: Engine, folder: Path) -> Iterator[Figure]:
