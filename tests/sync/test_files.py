@@ -231,7 +231,7 @@ def test_spaces_that_nobody_sees_change_no_markdown(engine, tmp_path, pad):
 
 
 def test_a_memorys_own_odd_spaces_survive_markdown(machine, engine):
-    (source := machine("source")).remember(text := "a hard break  \n10\xa0MB")
+    (source := machine("source")).remember(text := "a hard break  \n10\xa0MB\ncafe\u0301")
     take(engine, exported(source, "pages"))
     assert live_texts(engine) == [text]
 

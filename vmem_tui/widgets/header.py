@@ -19,7 +19,7 @@ class _Fit(NamedTuple):
     """`full`, `brief` or `terse`."""
     gap: str
     titles: str
-    """Of the other tabs: `full`, `short`, `waiting` for those with a count, or `none`."""
+    """Of the other tabs: `full`, `short`, `waiting` for those with a count, or `none`. Or `all short`."""
 
 
 _ROOMIEST_FIRST = (
@@ -29,6 +29,7 @@ _ROOMIEST_FIRST = (
     _Fit(False, "brief", " ", "short"),
     _Fit(False, "brief", "", "short"),
     _Fit(False, "terse", "", "short"),
+    _Fit(False, "terse", "", "all short"),
     _Fit(False, "brief", " ", "waiting"),
     _Fit(False, "brief", "", "waiting"),
     _Fit(False, "brief", " ", "none"),
@@ -55,10 +56,11 @@ class Header(Bar):
         count = counts.get(tab.id, 0)
         badge = (f"({few_or_many(count)})" if count else "", "bold $warning")
         if tab.id == self.app.current_mode:
-            label = Content.assemble(f" {key} {tr(tab.title)}", badge, " ")
+            title = (fit.titles == "all short" and tab.short_title) or tab.title
+            label = Content.assemble(f" {key} {tr(title)}", badge, " ")
             return label.stylize_before("bold on $cursor")
         title = (fit.titles != "full" and tab.short_title) or tab.title
-        titled = fit.titles in ("full", "short") or (fit.titles == "waiting" and count)
+        titled = fit.titles in ("full", "short", "all short") or (fit.titles == "waiting" and count)
         return Content.assemble(
             (f" {key}", "$primary"), muted(f" {tr(title)}" if titled else ""), badge, fit.gap
         )

@@ -83,7 +83,7 @@ class Conflicts:
         """Keep one side or both, or write a merged text. It is one action, which can be undone."""
         self._journal.caller.must_be_person("resolve a conflict")
         if (keep is None) == (text is None) or keep not in (None, "left", "right", "both"):
-            raise InvalidInputError("Say which to keep (left, right or both), or give a merged text.")
+            raise InvalidInputError("Say which to --keep (left, right or both), or give a merged --text.")
         merged = None if text is None else checked_text(text)
         touched = []
         with self._backend.transaction():

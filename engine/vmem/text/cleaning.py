@@ -44,6 +44,6 @@ def sameness_key(text: str) -> str:
     return digest(bare if bare and bare[-1] not in " /\\" else spaced)
 
 
-def plainly_spaced(line: str) -> str:
-    """Without what editors and web pages add unseen: spaces at the end, and no-break ones."""
-    return line.replace("\xa0", " ").rstrip(" \t")
+def tidied(line: str) -> str:
+    """Without what editors and web pages add unseen: spaces at the end, no-break ones, split accents."""
+    return unicodedata.normalize("NFC", line).replace("\xa0", " ").rstrip(" \t")

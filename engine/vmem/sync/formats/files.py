@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vmem.errors import InvalidInputError
-from vmem.text.cleaning import decode, plainly_spaced
+from vmem.text.cleaning import decode, tidied
 
 MEGABYTE = 2**20
 _OPENING_BYTES = 8192
@@ -46,7 +46,7 @@ def read_lines(path: Path, limit: int) -> list[str]:
 
 
 def read_prose(path: Path, limit: int) -> str:
-    return "\n".join(map(plainly_spaced, read_lines(path, limit)))
+    return "\n".join(map(tidied, read_lines(path, limit)))
 
 
 def head(path: Path, size: int, offset: int = 0) -> bytes:
@@ -108,7 +108,7 @@ def written_atomically(path: Path, limit: int, *, overwrite: bool) -> Iterator[P
 
 
 def already_exists(path: Path) -> InvalidInputError:
-    return InvalidInputError(f"{path} already exists. Choose another name, or ask to overwrite it.")
+    return InvalidInputError(f"{path} already exists. Choose another name, or replace it with --force.")
 
 
 def _publish_new(draft: Path, path: Path) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from vmem.sync.formats.fences import Fences
-from vmem.text.cleaning import plainly_spaced
+from vmem.text.cleaning import tidied
 from vmem.text.display import UNSAFE
 
 _MARKER_START = r"<(?=!--\s{0,20}vmem)"
@@ -31,7 +31,7 @@ def read(lines: list[str]) -> str:
         wrapper = None if fences.open else _WRAPPER.fullmatch(line)
         fences.is_code(line)
         if not wrapper:
-            bare.append(plainly_spaced(line))
+            bare.append(tidied(line))
             continue
         inside = []
         for held in rest:
@@ -52,7 +52,7 @@ def _is_harmless(text: str) -> bool:
         return False
     fences = Fences()
     for line in text.split("\n"):
-        if line != plainly_spaced(line):
+        if line != tidied(line):
             return False
         was_open = fences.open
         if not fences.is_code(line):
