@@ -102,7 +102,7 @@ def test_the_commands_find_and_settle_a_disagreement_without_a_model():
     assert "disagree" in vmem("remember", NEW).out
     [found] = vmem_json("conflicts", "list", "--all-scopes")
     assert [side["text"] for side in found["sides"]] == [NEW, OLD]
-    assert "which to keep" in refusal("conflicts", "resolve", found["id"])
+    assert "which to --keep" in refusal("conflicts", "resolve", found["id"])
     vmem_json("conflicts", "resolve", found["id"], "--keep", "left")
     with Engine.open() as engine:
         assert live_texts(engine) == [NEW]
