@@ -1,9 +1,11 @@
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 
 import pytest
 
+from tests.hosts.stand_in import REPLY
 from tests.servers.processes import wait_for
 from tests.support.needs import unavailable
 from vmem.servers.slash import slash_commands
@@ -44,15 +46,25 @@ class Tmux:
         self.see(text)
 
     def enter(self, line):
+        """Sends a session's first prompt."""
         self.paste(line)
-        self("send-keys", "-t", "%0", "Enter")
+        self._submit(lambda: REPLY in self.screen())
 
     def command(self, name, arguments=""):
         """Waits until the host offers the command, since plugins load after the prompt appears."""
         self("send-keys", "-t", "%0", "-l", f"/{name}")
-        self.see(slash_commands()[name].description[:15])
+        self.see(offer := slash_commands()[name].description[:15])
         if name != "memory-tui":  # For the others, Enter would only complete the name.
             self("send-keys", "-t", "%0", "Space")
+            wait_for(lambda: offer not in self.screen())
         if arguments:
             self.paste(arguments)
-        self("send-keys", "-t", "%0", "Enter")
+        self._submit(lambda: f"┃  /{name}" not in self.screen())
+
+    def _submit(self, taken):
+        """A busy opencode can drop an Enter. One too many meets an empty prompt, and does nothing."""
+        for _ in range(6):
+            self("send-keys", "-t", "%0", "Enter")
+            with suppress(AssertionError):
+                wait_for(taken, 10)
+                return
