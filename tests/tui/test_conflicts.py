@@ -42,3 +42,13 @@ async def test_the_sides_are_stacked_when_narrow(store, size, beside):
         await ui.press("3")
         await ui.sees("< Newer", "> Older", NEW, OLD)
         assert (ui.row_of("< Newer") == ui.row_of("> Older")) == beside
+
+
+async def test_a_long_queue_leaves_room_for_both_sides_on_the_smallest_screen(store):
+    rule = "Every {} that moves money takes an idempotency header, which is then kept for {} hours"
+    for verb in ("upload", "login", "refund"):
+        store.remember_many([f"The {verb} timeout is {seconds} seconds" for seconds in (5, 9)])
+    store.remember_many([rule.format("request", hours) for hours in (24, 48)])
+    async with running(store, (60, 20)) as ui:
+        await ui.press("3")
+        await ui.sees("1 of 5", "for 48 hours", "for 24 hours")
