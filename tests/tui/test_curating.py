@@ -1,4 +1,6 @@
 import sqlite3
+import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -98,3 +100,29 @@ async def test_scopes_are_renamed_merged_and_purged_from_the_tree(store):
         await ui.press("y")
         await ui.sees("Purged 2 memories")
     assert texts(store) == []
+
+
+async def test_fast_keys_in_the_tree_wait_for_the_change_before_them(store, monkeypatch):
+    save(store, "mine")
+    store.remember("theirs", "web")
+    summaries = store.scopes.summaries
+    monkeypatch.setattr(store.scopes, "summaries", lambda: time.sleep(0.3) or summaries())
+    async with running(store) as ui:
+        await ui.press("S", "j", "e", *"www", "enter", "m")
+        await ui.sees("Merge www into")
+        await ui.press("enter", "D", "y")
+        await ui.sees("Purged 2 memories")
+    assert texts(store) == []
+
+
+async def test_moving_in_the_tree_does_not_wait_for_the_list(store, monkeypatch):
+    save(store, "mine")
+    store.remember("theirs", "web")
+    async with running(store) as ui:
+        await ui.sees("web")
+        listing, may_list = store.catalog.list, threading.Event()
+        monkeypatch.setattr(store.catalog, "list", lambda *a, **k: may_list.wait(60) and listing(*a, **k))
+        await ui.press("S", "j", "j")
+        await ui.sees("╭─ Forgotten")
+        assert ui.app.bench.calls.holding_keys()
+        may_list.set()

@@ -43,11 +43,10 @@ class Calls:
         self._writes: list[_Call] = []
         self._lanes: dict[Hashable, list[_Call]] = {}
 
-    @property
-    def holding_keys(self) -> bool:
+    def holding_keys(self, ignored_lane: Hashable = None) -> bool:
         """Whether an answer is due that could change what the next key means."""
-        calls = (*self._writes, *(call for lane in self._lanes.values() for call in lane))
-        return any(call.holds_keys_until > time.monotonic() for call in calls)
+        reads = (call for lane, queue in self._lanes.items() if lane != ignored_lane for call in queue)
+        return any(call.holds_keys_until > time.monotonic() for call in (*self._writes, *reads))
 
     @property
     def writing(self) -> bool:

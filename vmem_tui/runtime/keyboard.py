@@ -6,9 +6,9 @@ open a search box or a dialog.
 
 import asyncio
 import unicodedata
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from textual import events
 from textual.app import App
@@ -19,10 +19,15 @@ from vmem_tui.keymap import key_name
 from vmem_tui.runtime.calls import Calls
 
 Typed = events.Key | events.Paste
-INDEPENDENT = "independent"
-"""The CSS class of a widget whose keys mean the same whatever the engine is about to answer."""
 _CLOSING_WIDGET_SECONDS = 2
 _ON_THE_SAME_KEY = str.maketrans("、《》", "/<>")
+
+
+@runtime_checkable
+class Leader(Protocol):
+    """A widget whose cursor chooses what a list shows. Its keys need not wait for that list's rows."""
+
+    follower: Hashable
 
 
 class Keyboard:
@@ -52,12 +57,16 @@ class Keyboard:
     def _is_typing(self) -> bool:
         return isinstance(self._app.focused, Input | TextArea)
 
+    def _must_wait(self) -> bool:
+        if not self._calls.holding_keys() or self._is_typing():
+            return False
+        focused = self._app.focused
+        return not isinstance(focused, Leader) or self._calls.holding_keys(focused.follower)
+
     async def _answers(self) -> None:
-        while self._calls.holding_keys:
-            if self._is_typing() or ((focused := self._app.focused) and focused.has_class(INDEPENDENT)):
-                return
+        while self._must_wait():
             await asyncio.sleep(0.005)
-            if not self._calls.holding_keys:
+            if not self._must_wait():
                 await self._handled()
 
     async def _handled(self) -> None:

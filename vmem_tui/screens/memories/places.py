@@ -1,7 +1,7 @@
 """The tree of scopes and topics, with the places for forgotten and expired memories."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -12,7 +12,6 @@ from vmem.model.scope import GLOBAL, Scope, ScopeSummary
 from vmem_tui import keys
 from vmem_tui.flows.scopes import merge_scope, purge_scope, rename_scope
 from vmem_tui.language import phrase, tr
-from vmem_tui.runtime.keyboard import INDEPENDENT
 from vmem_tui.widgets.text import line, muted, spread
 from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
@@ -56,18 +55,22 @@ def home_of(scope: Scope) -> Place:
 class PlaceTree(VirtualList[Place]):
     BINDINGS: ClassVar[list[BindingType]] = keys.TREE.bindings
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(
-            bench.calls, self._draw_place, id="tree", classes=f"pane {INDEPENDENT}", stay_at_top=True
-        )
+    def __init__(self, bench: Workbench, follower: Hashable) -> None:
+        super().__init__(bench.calls, self._draw_place, id="tree", classes="pane", stay_at_top=True)
+        self.follower = follower
         self.border_title = tr("Scopes")
         self.live_total = 0
         self._bench = bench
         self._summaries: list[ScopeSummary] = []
         self._unfolded: set[str] = set()
 
-    def read_again(self) -> None:
-        self._bench.calls.read((self, "summaries"), self._bench.engine.scopes.summaries, self._take_summaries)
+    def read_again(self, *, hold_keys: bool) -> None:
+        summaries = self._bench.engine.scopes.summaries
+        self._bench.calls.read((self, "summaries"), summaries, self._take_summaries, hold_keys=hold_keys)
+
+    def on_focus(self) -> None:
+        # Keys elsewhere do not wait for the tree, so it may be behind them.
+        self.read_again(hold_keys=True)
 
     def go_to(self, place: Place) -> None:
         self._rebuild(place.id)

@@ -37,9 +37,9 @@ class MemoriesScreen(CuratingScreen):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.view = View(EVERY_SCOPE)
-        self.places = PlaceTree(bench)
         self.search = SearchBox(tr("Search by word, meaning or id"))
         self.rows = VirtualList[Entry](bench.calls, self._draw_row)
+        self.places = PlaceTree(bench, follower=self.rows)
         self.rows.when_empty = lambda: when_empty(bench, self.view, self.places.live_total)
         self.detail = Reader(id="detail", classes="pane")
         self._frame = Vertical(self.search, self.rows, id="list", classes="pane")
@@ -68,7 +68,7 @@ class MemoriesScreen(CuratingScreen):
         else:
             self._started = True
             self._go_to(self._home())
-        self.places.read_again()
+        self.places.read_again(hold_keys=own and self.focused is self.places)
 
     def memory(self) -> Memory | None:
         entry = self.rows.current
