@@ -2,6 +2,7 @@
 
 import subprocess
 from itertools import pairwise
+from threading import Timer
 
 import pytest
 
@@ -109,11 +110,12 @@ def test_slash_commands_and_the_split_need_no_model_and_run_no_shell(
         for process in processes_using(home)
         if "--stdio" in process.cmdline() and process.cmdline()[-1] == "opencode"
     ]
-    child.kill()
+    child.suspend()  # So that it dies with the prompt in hand.
+    Timer(3, child.kill).start()
     tmux.enter("thanks")
     tmux.see(REPLY)
     [request] = model.take()
-    assert "<vmem-guide>" in sent(request)
+    assert "<vmem-guide>" in sent(request), tmux.screen()
     assert "Zebra" not in sent(request)
 
     tmux.command("memory-tui")

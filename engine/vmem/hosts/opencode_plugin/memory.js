@@ -37,7 +37,7 @@ export class Memory {
     this.#prompts.set(session, prompt)
     const given = { prompt, deadline: Date.now() / 1000 + manifest.deadline, reset: this.#needReset.has(session) }
     try {
-      const { text } = await this.#call("context", given, session, manifest.deadline)
+      const { text } = await this.#hook("context", given, session, { ...given, reset: true })
       if (given.reset) this.#needReset.delete(session)
       return text
     } catch (error) {
@@ -59,7 +59,7 @@ export class Memory {
   // The session no longer holds what it was sent. If the engine cannot be told now, the next prompt tells it.
   reset(session) {
     this.#needReset.add(session)
-    return this.#call("reset", {}, session, manifest.deadline).then(
+    return this.#hook("reset", {}, session).then(
       () => this.#needReset.delete(session),
       () => {},
     )
@@ -71,11 +71,11 @@ export class Memory {
     const named = [given?.filePath, given?.path, ...Array.from(patched, (match) => match[1])]
     const paths = named.filter((path) => typeof path === "string").map((path) => resolve(this.#folder, path))
     if (!paths.length) return ""
-    return (await this.#call("files", { paths }, session, manifest.deadline).catch(() => ({}))).text ?? ""
+    return (await this.#hook("files", { paths }, session).catch(() => ({}))).text ?? ""
   }
 
   endTurn(session) {
-    return this.#call("end_turn", {}, session, manifest.deadline).catch(() => {})
+    return this.#hook("end_turn", {}, session).catch(() => {})
   }
 
   async tool(name, given, session) {
@@ -94,10 +94,22 @@ export class Memory {
 
   async #begin(session) {
     try {
-      const { notice } = await this.#call("begin", {}, session, manifest.deadline)
+      const { notice } = await this.#hook("begin", {}, session)
       if (notice) await this.#warn(notice, session, "info")
     } catch {
       // The prompt meets the same failure, and reports it.
+    }
+  }
+
+  // A child that dies takes its requests with it. A hook's is safe to repeat, unlike a tool's, so a new child
+  // gets `again` in the time that is left.
+  async #hook(operation, given, session, again = given) {
+    const until = Date.now() + manifest.deadline * 1000
+    try {
+      return await this.#call(operation, given, session, manifest.deadline)
+    } catch (error) {
+      if (!error.died || !open.has(this)) throw error
+      return this.#call(operation, again, session, Math.max(until - Date.now(), 0) / 1000)
     }
   }
 
