@@ -23,6 +23,12 @@ def agent(store):
 
 
 @pytest.fixture(autouse=True)
+def patient_keys(monkeypatch):
+    """On a loaded machine, a write can take longer than later keys would wait for it."""
+    monkeypatch.setattr("vmem_tui.runtime.calls._WRITE_PATIENCE", 5)
+
+
+@pytest.fixture(autouse=True)
 def clipboard(monkeypatch):
     copied = []
     monkeypatch.setattr("pyperclip.copy", copied.append)

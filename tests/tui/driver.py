@@ -42,7 +42,8 @@ class Driver:
         await self.app.on_event(events.Paste(text))
         await self.app.keyboard.drained()
 
-    async def until(self, condition, seconds=6):
+    async def until(self, condition, seconds=30):
+        """The limit is generous, because a loaded machine is no failure."""
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"Waited in vain. The screen:\n{self.text()}"

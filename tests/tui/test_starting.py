@@ -95,5 +95,5 @@ async def test_an_outage_is_shown_a_save_waits_and_the_app_reconnects():
             await ui.press("n", *"Herons wade", "ctrl+s")
             await ui.written()
             server.start()
-            await ui.until(lambda: "Herons wade" in ui.text() and "reached" not in ui.text(), 30)
+            await ui.until(lambda: "Herons wade" in ui.text() and "reached" not in ui.text())
         assert texts(engine) == ["Herons wade", "Otters swim"]
