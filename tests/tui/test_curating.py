@@ -23,7 +23,8 @@ async def test_fast_keys_forget_one_memory_each_and_undo_brings_the_last_back(st
 
 
 @pytest.mark.sqlite_only
-async def test_a_locked_store_still_browses_and_quitting_keeps_the_writes(store, home):
+async def test_a_locked_store_still_browses_and_quitting_keeps_the_writes(store, home, monkeypatch):
+    monkeypatch.setattr("vmem_tui.runtime.calls._WRITE_PATIENCE", 0.1)
     save(store, "one", "two", "three")
     with closing(sqlite3.connect(home / "vmem.db", isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
@@ -100,6 +101,27 @@ async def test_scopes_are_renamed_merged_and_purged_from_the_tree(store):
         await ui.press("y")
         await ui.sees("Purged 2 memories")
     assert texts(store) == []
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda other: other.scopes.merge("web", "shop"),
+        lambda other: other.scopes.merge("shop", "web"),
+        lambda other: other.remember("late", "web"),
+    ],
+    ids=["merged away", "merged into", "saved to"],
+)
+async def test_a_purge_erases_no_more_than_it_asked_about(store, meanwhile):
+    save(store, "mine")
+    store.remember("theirs", "web")
+    async with running(store) as ui:
+        await ui.press("S", "j", "D")
+        await ui.sees("Purge the whole of web?", "This erases 1 memory")
+        meanwhile(store)
+        await ui.press("y")
+        await ui.sees("nothing was purged")
+    assert {"mine", "theirs"} <= set(texts(store))
 
 
 async def test_fast_keys_in_the_tree_wait_for_the_change_before_them(store, monkeypatch):

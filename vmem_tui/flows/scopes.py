@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from vmem.curation.eraser import Extent
 from vmem.errors import VmemError
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.question import confirm
@@ -55,19 +56,19 @@ def merge_scope(bench: Workbench, name: str, others: Sequence[str]) -> None:
 def purge_scope(bench: Workbench, name: str) -> None:
     eraser = bench.engine.eraser
 
-    def ask(count: int) -> None:
+    def ask(extent: Extent) -> None:
         warning = tr(
             "This erases {things}, counting forgotten ones, with all history and receipts. "
             "It cannot be undone.",
-            things=things(count, "memory"),
+            things=things(extent.memories, "memory"),
         )
-        erase = partial(bench.act, lambda: eraser.purge_scope(name), describe_purge)
+        erase = partial(bench.act, lambda: eraser.purge_scope(name, agreed=extent), describe_purge)
         confirm(
             bench,
-            tr("Purge the whole of {name}?", name=name),
+            tr("Purge the whole of {name}?", name=extent.scope.name),
             [plain(warning, "$warning")],
             tr("purge"),
             erase,
         )
 
-    bench.calls.read(purge_scope, lambda: eraser.count_in_scope(name), ask, hold_keys=True)
+    bench.calls.read(purge_scope, lambda: eraser.extent(name), ask, hold_keys=True)

@@ -137,5 +137,6 @@ PHRASES = frozenset(
         "{path} is encrypted.",
         "{path} is binary, not text.",
         "{path} is not Markdown, text, reStructuredText, HTML or PDF.",
+        "The scope has grown since you were asked, so nothing was purged.",
     }
 )

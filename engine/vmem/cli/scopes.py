@@ -67,7 +67,8 @@ def purge(name: str, /, *, yes: bool = False, common: Common = COMMON) -> None:
         yes: Do not ask first.
     """
     with common.engine() as engine:
-        holds = counted(engine.eraser.count_in_scope(name), "memory")
-        question = f'Erase the scope "{engine.scopes.get(name).name}" and its {holds}? This cannot be undone.'
+        extent = engine.eraser.extent(name)
+        holds = counted(extent.memories, "memory")
+        question = f'Erase the scope "{extent.scope.name}" and its {holds}? This cannot be undone.'
         confirm(question, already_agreed=yes)
-        report_purge(common, engine.eraser.purge_scope(name))
+        report_purge(common, engine.eraser.purge_scope(name, agreed=None if yes else extent))

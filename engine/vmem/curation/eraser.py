@@ -1,9 +1,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.traces import Traces
-from vmem.errors import StoreError
+from vmem.errors import StaleEditError, StoreError
 from vmem.injection.pauses import Pauses
 from vmem.injection.sessions import Sessions
 from vmem.journal.journal import Change, Journal
@@ -16,7 +17,7 @@ from vmem.model.memory import Purged
 from vmem.model.query import Selection
 from vmem.model.record import ABOUT, EntryQuery
 from vmem.model.revision import SOURCE, Record, members, tombstone
-from vmem.model.scope import GLOBAL, SCOPE
+from vmem.model.scope import GLOBAL, SCOPE, Scope
 from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -26,6 +27,16 @@ _ALWAYS_OUT_OF_REACH = (
     "exports, your own backups, machines that have yet to sync, and sessions that were given the text"
 )
 _UNFINISHED = ("purge", "unfinished")
+
+
+class Extent(NamedTuple):
+    """What purging a scope would erase."""
+
+    scope: Scope
+    merged_ids: frozenset[str]
+    """Its own id, and those of the scopes merged into it."""
+    memories: int
+    """Live, expired and forgotten."""
 
 
 class Eraser:
@@ -72,19 +83,24 @@ class Eraser:
         server = ["the database server's free space, logs and backups"] if self._backend.team else []
         return (*self.finish(), *server, _ALWAYS_OUT_OF_REACH)
 
-    def count_in_scope(self, name: str | None) -> int:
-        """How many memories `purge_scope` would erase: live, expired and forgotten."""
-        scope_ids = (self._scopes.get(name).id,)
-        return sum(
-            self._catalog.count(Selection(scope_ids, state=s)) for s in ("live", "expired", "forgotten")
+    def extent(self, name: str | None) -> Extent:
+        holder = self._scopes.get(name)
+        count = sum(
+            self._catalog.count(Selection((holder.id,), state=s)) for s in ("live", "expired", "forgotten")
         )
+        return Extent(holder, frozenset(scope.id for scope in self._scopes.members(holder.id)), count)
 
-    def purge_scope(self, name: str | None) -> Purged:
-        """Erase a scope: its memories, its receipts, its name and what ties it to folders."""
+    def purge_scope(self, name: str | None, *, agreed: Extent | None = None) -> Purged:
+        """Erase a scope: its memories, its receipts, its name and what ties it to folders.
+
+        `agreed` is what the person was asked about. A scope that has grown since is refused.
+        """
         self._journal.caller.must_be_person("purge")
         with self._backend.transaction():
-            count, holder = self.count_in_scope(name), self._scopes.get(name)
-            scope_ids = [scope.id for scope in self._scopes.members(holder.id)]
+            holder, merged_ids, count = self.extent(name)
+            if agreed and (count > agreed.memories or not merged_ids <= agreed.merged_ids):
+                raise StaleEditError("The scope has grown since you were asked, so nothing was purged.")
+            scope_ids = sorted(merged_ids)
             # Without its scope, a project that was paused on purpose would start to be remembered again.
             paused = any(pause.level == "scope" for pause in self._pauses.in_force(holder.id))
             erased_scopes = set() if paused else set(scope_ids) - {GLOBAL}
