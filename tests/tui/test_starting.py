@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -8,7 +9,7 @@ from tests.support.postgres import Postgres
 from tests.tui.driver import running, save, texts
 from vmem import Engine
 from vmem.config.layers import load_config
-from vmem.errors import ConfigError
+from vmem.errors import ConfigError, StoreError
 from vmem_tui.demo.store import demo_engine
 from vmem_tui.key_reference import key_reference
 from vmem_tui.keymap import Keymap
@@ -97,3 +98,10 @@ async def test_an_outage_is_shown_a_save_waits_and_the_app_reconnects():
             server.start()
             await ui.until(lambda: "Herons wade" in ui.text() and "reached" not in ui.text())
         assert texts(engine) == ["Herons wade", "Otters swim"]
+
+
+async def test_the_model_is_warmed_once_a_failing_store_is_back(store, monkeypatch):
+    monkeypatch.setattr(store.embeddings, "check", Mock(side_effect=[StoreError("It is away."), None]))
+    async with running(store) as ui:
+        await ui.until(lambda: ui.app.bench.pulse.reading.model_ready)
+    assert store.embeddings.check.call_count == 2

@@ -3,13 +3,12 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from vmem.engine import Engine
-from vmem.errors import ProviderError, VmemError
+from vmem.errors import ProviderError, StoreError, VmemError
 from vmem.model.pause import Pause
 from vmem.model.progress import Progress
 from vmem.model.query import Selection
@@ -130,10 +129,14 @@ class Pulse:
         embeddings = self._engine.embeddings
         # The first wait leaves the processor to the first paint.
         while embeddings.model and not self._stop.wait(POLL_SECONDS):
-            if embeddings.is_installed():
-                with suppress(ProviderError):  # Health runs the same check, and shows the mend.
+            try:
+                if embeddings.is_installed():
                     embeddings.check()
                     self._model_ready = True
+                    return
+            except StoreError:  # It is away for now, or closed because the person has quit.
+                continue
+            except ProviderError:  # Health runs the same check, and shows the mend.
                 return
 
 
