@@ -72,6 +72,12 @@ class VmemApp(App[None], inherit_bindings=False):
         else:
             await super().on_event(event)
 
+    def clear_notifications(self) -> None:
+        """Textual leaves each cleared toast's holder behind, and a long session slows as they pile up."""
+        super().clear_notifications()
+        for screen in self.screen_stack:
+            screen.query("ToastHolder").remove()
+
     def _fatal_error(self) -> None:
         """Textual's report shows every local variable, and those can hold a password."""
         self.panic(Traceback(width=None))

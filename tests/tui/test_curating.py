@@ -148,3 +148,14 @@ async def test_moving_in_the_tree_does_not_wait_for_the_list(store, monkeypatch)
         await ui.sees("╭─ Forgotten")
         assert ui.app.bench.calls.holding_keys()
         may_list.set()
+
+
+async def test_toasts_that_replace_each_other_leave_no_widgets_behind(store):
+    save(store, "one")
+    async with running(store) as ui:
+        await ui.press("p")
+        await ui.sees("Pinned")
+        widgets = len(ui.screen.query("*"))
+        await ui.press(*"ppppd")
+        await ui.sees("Forgot")
+        await ui.until(lambda: len(ui.screen.query("*")) == widgets)
