@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from vmem.curation.eraser import Extent
 from vmem.errors import VmemError
+from vmem.model.scope import Extent
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_purge

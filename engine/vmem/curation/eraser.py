@@ -1,6 +1,5 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.traces import Traces
@@ -17,7 +16,7 @@ from vmem.model.memory import Purged
 from vmem.model.query import Selection
 from vmem.model.record import ABOUT, EntryQuery
 from vmem.model.revision import SOURCE, Record, members, tombstone
-from vmem.model.scope import GLOBAL, SCOPE, Scope
+from vmem.model.scope import GLOBAL, SCOPE, Extent
 from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -27,16 +26,6 @@ _ALWAYS_OUT_OF_REACH = (
     "exports, your own backups, machines that have yet to sync, and sessions that were given the text"
 )
 _UNFINISHED = ("purge", "unfinished")
-
-
-class Extent(NamedTuple):
-    """What purging a scope would erase."""
-
-    scope: Scope
-    merged_ids: frozenset[str]
-    """Its own id, and those of the scopes merged into it."""
-    memories: int
-    """Live, expired and forgotten."""
 
 
 class Eraser:
@@ -97,10 +86,10 @@ class Eraser:
         """
         self._journal.caller.must_be_person("purge")
         with self._backend.transaction():
-            holder, merged_ids, count = self.extent(name)
-            if agreed and (count > agreed.memories or not merged_ids <= agreed.merged_ids):
+            extent = self.extent(name)
+            if agreed and extent.exceeds(agreed):
                 raise StaleEditError("The scope has grown since you were asked, so nothing was purged.")
-            scope_ids = sorted(merged_ids)
+            holder, scope_ids, count = extent.scope, sorted(extent.merged_ids), extent.memories
             # Without its scope, a project that was paused on purpose would start to be remembered again.
             paused = any(pause.level == "scope" for pause in self._pauses.in_force(holder.id))
             erased_scopes = set() if paused else set(scope_ids) - {GLOBAL}

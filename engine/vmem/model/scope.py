@@ -45,3 +45,17 @@ def follow_merges(scope_id: str, scopes: Mapping[str, Scope]) -> str:
             return min(path[path.index(scope.merged_into) :])
         path.append(scope.merged_into)
     return path[-1]
+
+
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """What purging a scope would erase."""
+
+    scope: Scope
+    merged_ids: frozenset[str]
+    """Its own id, and those of the scopes merged into it."""
+    memories: int
+    """Live, expired and forgotten."""
+
+    def exceeds(self, other: "Extent") -> bool:
+        return self.memories > other.memories or not self.merged_ids <= other.merged_ids
