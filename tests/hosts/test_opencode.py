@@ -17,6 +17,7 @@ CENTS = "Money is stored in integer cents, never floats"
 ABOUT_MONEY = "how is money stored, in cents or floats?"
 PINNED = "Always answer in British English"
 HOSTILE = "it's $(echo x) and !`touch ran` $$5 $& 部署"
+READY = "Build · m mock"  # 2.x shows its prompt seconds earlier, when Enter would ask for a provider.
 
 
 @pytest.fixture(params=[1, 2], ids=["1.x", "2.x"])
@@ -93,7 +94,7 @@ def test_slash_commands_and_the_split_need_no_model_and_run_no_shell(
     opencode, model, real_engine, tmux, home
 ):
     tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env)
-    tmux.see("Ask anything")
+    tmux.see(READY)
     tmux.command("memory-remember", HOSTILE)
     tmux.see("Saved")
     [saved] = real_engine.catalog.list(Selection())
@@ -131,11 +132,11 @@ def test_a_broken_store_is_mentioned_once_and_a_plain_terminal_is_lent_and_retur
     real_engine.remember(CENTS)
     command = ["env", "-u", "TMUX_PANE", "-u", "TMUX", opencode.program, *opencode.standalone]
     tmux.start(command, opencode.project, opencode.env)
-    tmux.see("Ask anything")
+    tmux.see(READY)
     tmux.command("memory-tui")
     tmux.see("Money is stored")
     tmux("send-keys", "q")
-    tmux.see("Ask anything")
+    tmux.see(READY)
 
     (home / "config.jsonc").write_text("{ broken")
     tmux.enter(ABOUT_MONEY)
@@ -179,7 +180,7 @@ def test_the_hosts_own_model_summarises_once_and_a_snapshot_resumes(opencode, mo
     said = "rework the invoice layout around the blue header"
     model.facts = [{"text": "Invoices have a blue header", "quote": said, "cues": ["styling a PDF"]}]
     tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env)
-    tmux.see("Ask anything")
+    tmux.see(READY)
     tmux.enter(said)
     tmux.see(REPLY)
     model.take()
