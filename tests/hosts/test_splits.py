@@ -9,7 +9,7 @@ from vmem.hosts.splits import open_split, tui_command
 TERMINALS = {
     "ZELLIJ": ("zellij", "zellij"),
     "WEZTERM_PANE": ("wezterm", "WezTerm"),
-    "KITTY_WINDOW_ID": ("kitten", "kitty"),
+    "KITTY_WINDOW_ID": ("kitty", "kitty"),
     "ITERM_SESSION_ID": ("osascript", "iTerm2"),
     "WT_SESSION": ("wt.exe", "Windows Terminal"),
 }
@@ -19,6 +19,7 @@ TERMINALS = {
 def plain_terminal(monkeypatch):
     for variable in TERMINALS:
         monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("KITTY_LISTEN_ON", "unix:socket")
 
 
 def fake_program(path, body, monkeypatch):
@@ -53,7 +54,20 @@ def test_each_other_terminal_is_asked_through_its_own_program(variable, tmp_path
 
 def test_a_plain_terminal_declines_and_a_refusal_names_its_cause(tmp_path, monkeypatch):
     assert open_split((), ".") is None
-    fake_program(tmp_path / "kitten", "echo Remote control is disabled >&2; exit 1", monkeypatch)
+    fake_program(tmp_path / "kitty", "echo Remote control is disabled >&2; exit 1", monkeypatch)
     monkeypatch.setenv("KITTY_WINDOW_ID", "1")
     with pytest.raises(VmemError, match=r"kitty.*Remote control is disabled"):
         open_split((), ".")
+
+
+def test_kitty_is_not_asked_through_a_terminal_that_an_agent_is_reading(tmp_path, monkeypatch):
+    fake_program(tmp_path / "kitty", ": > asked", monkeypatch)
+    monkeypatch.setenv("KITTY_WINDOW_ID", "1")
+    monkeypatch.delenv("KITTY_LISTEN_ON")
+    monkeypatch.setattr(os, "isatty", lambda _: False)
+    with pytest.raises(VmemError, match="listen_on"):
+        open_split((), ".")
+    assert not (tmp_path / "project/asked").exists()
+
+    monkeypatch.setattr(os, "isatty", lambda _: True)
+    assert open_split((), ".") == "kitty"

@@ -71,7 +71,11 @@ def _wezterm(program: list[str], folder: str) -> list[str]:
 
 
 def _kitty(program: list[str], folder: str) -> list[str]:
-    return ["kitten", "@", "launch", "--location=vsplit", "--cwd", folder, *_with_settings(program)]
+    # Without a socket, kitty answers through the terminal, and an agent would read that as typing.
+    if not (os.environ.get("KITTY_LISTEN_ON") or os.isatty(0)):
+        raise VmemError("To split from inside an agent, kitty needs `listen_on` in kitty.conf.")
+    # Not `kitten`, which older versions lack.
+    return ["kitty", "@", "launch", "--location=vsplit", "--cwd", folder, *_with_settings(program)]
 
 
 def _iterm(program: list[str], folder: str) -> list[str]:
