@@ -176,3 +176,7 @@ def test_bash_completes_commands():
         ["bash"], input=f"{vmem('completion', 'bash').out}\n{ask}", text=True, capture_output=True
     )
     assert done.stdout == "remember\n"
+
+
+def test_the_zsh_script_defines_the_function_that_its_usual_file_name_calls():
+    assert vmem("completion", "zsh").out.startswith("#compdef vmem\n\n_vmem() {")

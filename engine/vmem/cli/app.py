@@ -35,7 +35,9 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
 
     Example: `vmem completion bash > ~/.local/share/bash-completion/completions/vmem`
     """
-    print(build_app().generate_completion(shell=shell))
+    script = build_app().generate_completion(shell=shell)
+    # zsh calls the function that has the file's name, and people name the file _vmem.
+    print(script.replace("_cyclopts_vmem", "_vmem"))
 
 
 COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
