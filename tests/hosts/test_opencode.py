@@ -1,5 +1,6 @@
 """Real opencode, 1.x and 2.x. A run takes seconds, so each test follows one story through several."""
 
+import socket
 import subprocess
 from itertools import pairwise
 from threading import Timer
@@ -25,6 +26,14 @@ def opencode(request, tmp_path, model, real_engine):
     agent = Opencode(request.param, tmp_path, model)
     agent.vmem("install", "opencode", *PATIENT)
     return agent
+
+
+def engines(home):
+    return [
+        process
+        for process in processes_using(home)
+        if "--stdio" in process.cmdline() and process.cmdline()[-1] == "opencode"
+    ]
 
 
 def test_a_fact_saved_in_one_session_reaches_the_next_and_leaves_the_prefix_alone(
@@ -75,6 +84,25 @@ def test_nothing_arrives_in_another_folder_or_while_paused(opencode, model, real
     assert "has paused memory" in paused["messages"][-1]["content"]
 
 
+@pytest.mark.parametrize("opencode", [2], indirect=True)
+def test_the_shared_service_keeps_projects_apart_with_one_engine(opencode, real_engine, home, tmp_path):
+    real_engine.remember(CENTS)
+    (tmp_path / "elsewhere").mkdir()
+    opencode.standalone = []
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    opencode.run("service", "set", "port", str(port))
+
+    folders = (opencode.project, tmp_path / "elsewhere", opencode.project)
+    requests = [sent(opencode.ask(ABOUT_MONEY, folder=folder)[-1]) for folder in folders]
+    assert [CENTS in request for request in requests] == [True, False, True]
+    assert all("<vmem-guide>" in request for request in requests)
+    assert len(engines(home)) == 1
+
+    opencode.run("service", "stop")
+    wait_for(lambda: not processes_using(home))
+
+
 def test_notes_return_after_compaction_under_the_same_agent_and_model(opencode, model, real_engine):
     real_engine.remember(PINNED, pinned=True)
     real_engine.remember(CENTS)
@@ -106,11 +134,7 @@ def test_slash_commands_and_the_split_need_no_model_and_run_no_shell(
     tmux.see(f"{zebra.short_id}  Zebra crossings")
     assert model.requests == []
 
-    [child] = [
-        process
-        for process in processes_using(home)
-        if "--stdio" in process.cmdline() and process.cmdline()[-1] == "opencode"
-    ]
+    [child] = engines(home)
     child.suspend()  # So that it dies with the prompt in hand.
     Timer(3, child.kill).start()
     tmux.enter("thanks")

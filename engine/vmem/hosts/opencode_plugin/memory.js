@@ -2,9 +2,13 @@
 import { resolve } from "node:path"
 import { Child, manifest } from "./child.js"
 
-const open = new Set()
-let lastActive
-const child = new Child((prompt) => lastActive.memory.complete(prompt, lastActive.session))
+// opencode 2.x's service loads this file anew for each project, and one engine should serve them all.
+const shared = (globalThis[Symbol.for(`vmem ${JSON.stringify(manifest)}`)] ??= {
+  open: new Set(),
+  lastActive: undefined,
+  child: new Child((prompt) => shared.lastActive.memory.complete(prompt, shared.lastActive.session)),
+})
+const { open, child } = shared
 const PROMPT_END_LENGTH = 100_000
 export const FILE_TOOLS = new Set(["read", "edit", "multiedit", "write", "patch", "apply_patch"])
 
@@ -18,7 +22,7 @@ export class Memory {
   // `warn(message, session, variant)` tells the person. `complete(prompt, session)` asks the host's model.
   constructor(folder, warn, complete) {
     this.complete = complete
-    lastActive ??= { memory: this }
+    shared.lastActive ??= { memory: this }
     this.#folder = folder
     this.#warn = warn
     open.add(this)
@@ -88,7 +92,7 @@ export class Memory {
 
   close() {
     open.delete(this)
-    if (lastActive?.memory === this && open.size) lastActive = { memory: [...open][0] }
+    if (shared.lastActive?.memory === this) shared.lastActive = open.size ? { memory: [...open][0] } : undefined
     return open.size ? undefined : child.stop()
   }
 
@@ -114,7 +118,7 @@ export class Memory {
   }
 
   #call(operation, given, session, seconds) {
-    lastActive = { memory: this, session }
+    shared.lastActive = { memory: this, session }
     return child.call({ operation, arguments: given, folder: this.#folder, session }, seconds)
   }
 
