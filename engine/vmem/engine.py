@@ -156,7 +156,7 @@ def diagnose(
         return engine.doctor.checks()
 
 
-def compare_files(first: str, second: str, scope: str | None, on_progress: OnProgress) -> Plan:
+def compare_files(first: str | Path, second: str | Path, scope: str | None, on_progress: OnProgress) -> Plan:
     """What importing `second` would do to a store that holds only `first`."""
     with (
         tempfile.TemporaryDirectory(prefix="vmem-diff-") as home,

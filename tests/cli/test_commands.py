@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
 from vmem.cli.app import build_app
+from vmem.hosts.registry import HOSTS
 
 HOSTILE = "[/bold] \x1b[2J\x9b31m \u202eevil $(echo x) %s {0} 部署"
 
@@ -170,12 +171,21 @@ def test_every_command_has_help_and_is_in_the_manual():
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
-def test_bash_completes_commands():
-    ask = 'COMP_WORDS=(vmem reme); COMP_CWORD=1; _vmem; echo "${COMPREPLY[@]}"'
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("reme", "remember"),
+        ("install ''", " ".join(HOSTS)),
+        *((f"{command} lap", "laptop.memdb") for command in ("import", "export", "diff", "sync", "kb add")),
+    ],
+)
+def test_bash_completes_commands_hosts_and_files(typed, offered):
+    Path("laptop.memdb").touch()
+    ask = f'COMP_WORDS=(vmem {typed}); COMP_CWORD={len(typed.split())}; _vmem; echo "${{COMPREPLY[@]}}"'
     done = subprocess.run(
         ["bash"], input=f"{vmem('completion', 'bash').out}\n{ask}", text=True, capture_output=True
     )
-    assert done.stdout == "remember\n"
+    assert done.stdout == f"{offered}\n"
 
 
 def test_the_zsh_script_defines_the_function_that_its_usual_file_name_calls():

@@ -152,5 +152,5 @@ def test_the_first_server_after_an_upgrade_brings_the_plugin_up_to_date(user):
 
 
 def test_an_unknown_host_or_none_is_refused_with_the_choices(capsys):
-    assert (run(["install", "emacs"]), run(["install"])) == (1, 2)
-    assert capsys.readouterr().err.count("opencode, claude-code") == 2
+    assert (run(["install", "emacs"]), run(["install"])) == (2, 2)
+    assert capsys.readouterr().err.replace('"', "").count("opencode, claude-code") == 2

@@ -1,7 +1,7 @@
 """Putting vmem inside an agent. Each command imports its own server or installer."""
 
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import CycloptsError, Parameter, validators
 
@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from vmem.hosts.installer import Launch
 
 Seconds = Annotated[float, Parameter(validator=validators.Number(gte=0.5, lte=120))]
+Host = Literal["opencode", "claude-code", "cursor", "windsurf", "continue"]
 
 
 def install(
-    host: str | None = None,
+    host: Host | None = None,
     /,
     *,
     list_hosts: Annotated[bool, Parameter(name="--list")] = False,
@@ -30,7 +31,7 @@ def install(
     Example: `vmem install opencode`
 
     Args:
-        host: opencode, claude-code, cursor, windsurf or continue.
+        host: The agent.
         list_hosts: Show the hosts, and which of them have vmem.
         deadline: The seconds that a prompt may wait for its notes. The default is 2.
         json: Print JSON.
@@ -43,7 +44,7 @@ def install(
         _list_hosts(json)
         return
     launch = _launch(deadline)
-    setup = registry.setup_for(host, launch)
+    setup = registry.HOSTS[host](launch)
     installer.install(setup, launch)
     if json:
         print(to_json({"host": host, "installed": True, "paths": setup.places}))
@@ -51,18 +52,18 @@ def install(
         say(f"Installed in {host}. Restart it to begin.", *(f"  {path}" for path in setup.places))
 
 
-def uninstall(host: str, /, *, json: bool = False) -> None:
+def uninstall(host: Host, /, *, json: bool = False) -> None:
     """Take vmem out of an agent. Your memories stay.
 
     Example: `vmem uninstall opencode`
 
     Args:
-        host: opencode, claude-code, cursor, windsurf or continue.
+        host: The agent.
         json: Print JSON.
     """
     from vmem.hosts import installer, registry
 
-    removed = installer.uninstall(registry.setup_for(host, _launch()))
+    removed = installer.uninstall(registry.HOSTS[host](_launch()))
     if json:
         print(to_json({"host": host, "installed": False, "removed": removed}))
     else:

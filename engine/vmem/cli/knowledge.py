@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 
 from vmem.cli.changing import report_purge
 from vmem.cli.finding import report_hits
-from vmem.cli.options import COMMON, Common, Id, Text, read_text
+from vmem.cli.options import COMMON, Common, Id, Location, Text, read_text
 from vmem.cli.output import confirm, showing_progress
 from vmem.errors import InvalidInputError
 from vmem.model.action import Action, counted
@@ -26,7 +26,7 @@ collection = App(
     help="Name a query, to search within it or to prime a session with it."
     "\n\nExample: `vmem collection prime billing`",
 )
-Paths = Annotated[tuple[str, ...], Parameter(name="PATH")]
+Paths = Annotated[tuple[Location, ...], Parameter(name="PATH")]
 _SHOWN = 30
 
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
@@ -23,6 +24,8 @@ MAX_INPUT_BYTES = 8_000_000
 Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Ids = Annotated[list[str], Parameter(name="ID")]
 Id = Annotated[str, Parameter(name="ID")]
+# It arrives as typed, which keeps a URL whole. Naming Path makes shells complete files.
+Location = str | Path
 
 
 @Parameter(name="*", group=Group("Common options", sort_key=2))

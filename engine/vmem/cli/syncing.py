@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from cyclopts import Parameter
 
-from vmem.cli.options import COMMON, Common, read_pairs
+from vmem.cli.options import COMMON, Common, Location, read_pairs
 from vmem.cli.output import agrees, confirm, say, showing_progress, warn
 from vmem.engine import Engine, compare_files
 from vmem.model.action import counted
@@ -20,7 +20,7 @@ Mapped = Annotated[tuple[str, ...], Parameter(name="--map")]
 
 
 def export(
-    file: str,
+    file: Location,
     /,
     *,
     only: tuple[str, ...] = (),
@@ -47,7 +47,9 @@ def export(
     common.report(done, [f"Exported {counted(done.memories, 'memory')} to {done.path}."])
 
 
-def diff(file: str, other: str | None = None, /, *, mapped: Mapped = (), common: Common = COMMON) -> None:
+def diff(
+    file: Location, other: Location | None = None, /, *, mapped: Mapped = (), common: Common = COMMON
+) -> None:
     """Show what a file holds that the store lacks, or what a second file holds that the first lacks.
 
     Example: `vmem diff laptop.memdb`
@@ -67,7 +69,7 @@ def diff(file: str, other: str | None = None, /, *, mapped: Mapped = (), common:
 
 
 def import_(
-    path: str,
+    path: Location,
     /,
     *,
     dry_run: bool = False,
@@ -110,7 +112,7 @@ def import_(
 
 
 def sync(
-    folder: str | None = None,
+    folder: Location | None = None,
     /,
     *,
     only: tuple[str, ...] = (),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vmem.config.paths import Paths
-from vmem.errors import InvalidInputError, VmemError
+from vmem.errors import VmemError
 from vmem.health.problems import Problems
 from vmem.hosts import claude_code, installer, opencode
 from vmem.hosts.installer import Entry, Launch, Setup
@@ -31,12 +31,6 @@ HOSTS: dict[str, Callable[[Launch], Setup]] = {
     "continue": partial(_mcp_client, "continue", ".continue/mcpServers/vmem.json", []),
 }
 _PLUGIN_FOLDERS = {"opencode": opencode.plugin_folder, "claude-code": claude_code.plugin_folder}
-
-
-def setup_for(host: str, launch: Launch) -> Setup:
-    if host not in HOSTS:
-        raise InvalidInputError(f"{host!r} is not a host that vmem knows. Choose one of: {', '.join(HOSTS)}.")
-    return HOSTS[host](launch)
 
 
 def refresh_plugin(host: str) -> None:

@@ -64,7 +64,9 @@ class Library:
         scope_id = self._scopes.find_or_create(scope).id
         return self._ingest().add(roots, scope_id, self._roots(scope_id), on_progress)
 
-    def watch(self, paths: Sequence[str], scope: str | None, stop: threading.Event) -> Iterator[Staged]:
+    def watch(
+        self, paths: Sequence[str | Path], scope: str | None, stop: threading.Event
+    ) -> Iterator[Staged]:
         """Publish what changes, as it changes. What else is staged goes on waiting."""
         roots = self._paths(paths, scope)
         for _ in changes_in(roots, stop):
