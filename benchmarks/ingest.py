@@ -8,7 +8,7 @@ from benchmarks.corpus import parser
 from benchmarks.measuring import command_costs, timed
 from vmem import Engine, Selection
 from vmem.knowledge.chunkers import SemanticChunker
-from vmem.knowledge.reading import SourceFile
+from vmem.knowledge.reader import SourceFile
 from vmem.providers.granite.embedder import GraniteEmbedder
 
 if __name__ == "__main__":

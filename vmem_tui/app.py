@@ -14,9 +14,9 @@ from vmem.engine import Engine
 from vmem_tui.keymap import Keymap
 from vmem_tui.language import use_language
 from vmem_tui.runtime.keyboard import Keyboard
-from vmem_tui.runtime.pulse import POLL_SECONDS
+from vmem_tui.runtime.store_watcher import POLL_SECONDS
 from vmem_tui.tabs import TABS, Tab
-from vmem_tui.theming import load_themes
+from vmem_tui.theme_files import load_themes
 from vmem_tui.workbench import Workbench
 
 
@@ -38,9 +38,9 @@ class VmemApp(App[None], inherit_bindings=False):
             self.DEFAULT_MODE = "sync"  # type: ignore[misc]
         super().__init__()
         self.animation_level = "none"
-        self.bench = Workbench(self, engine, keymap, demo=demo)
-        self.bench.file_to_review = review
-        self.keyboard = Keyboard(self, self.bench.calls, super().on_event)
+        self.workbench = Workbench(self, engine, keymap, demo=demo)
+        self.workbench.file_to_review = review
+        self.keyboard = Keyboard(self, self.workbench.calls, super().on_event)
         self._warnings = (*config.warnings, *themes.warnings)
         textuals_own = set(self.available_themes) - set(themes.by_name)
         for theme in themes.by_name.values():
@@ -56,15 +56,15 @@ class VmemApp(App[None], inherit_bindings=False):
         asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
-        self.set_keymap(self.bench.keymap.remapped)
-        self.bench.pulse.poll()
-        self.set_interval(POLL_SECONDS, self.bench.pulse.poll)
+        self.set_keymap(self.workbench.keymap.remapped)
+        self.workbench.watcher.poll()
+        self.set_interval(POLL_SECONDS, self.workbench.watcher.poll)
         self.run_worker(self.keyboard.run())
         if self._warnings:
-            self.bench.toast("\n".join(self._warnings), "warning")
+            self.workbench.toast("\n".join(self._warnings), "warning")
 
     def on_unmount(self) -> None:
-        self.bench.pulse.stop()
+        self.workbench.watcher.stop()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -83,5 +83,5 @@ class VmemApp(App[None], inherit_bindings=False):
         self.panic(Traceback(width=None))
 
     def _open_tab(self, tab: Tab) -> Screen[None]:
-        screen: Screen[None] = resolve_name(f"vmem_tui.screens.{tab.screen}")(self.bench)
+        screen: Screen[None] = resolve_name(f"vmem_tui.screens.{tab.screen}")(self.workbench)
         return screen

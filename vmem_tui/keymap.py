@@ -39,7 +39,7 @@ class Keymap:
             )
             for id_, keys in remapped.items()
         }
-        self._refuse_clashes()
+        self._refuse_conflicts()
 
     def keys(self, binding: Binding) -> list[str]:
         return self.remapped.get(binding.id or "", binding.key).split(",")
@@ -51,7 +51,7 @@ class Keymap:
     def labels(self, binding: Binding) -> list[str]:
         return [_label(key) for key in self.keys(binding)]
 
-    def _refuse_clashes(self) -> None:
+    def _refuse_conflicts(self) -> None:
         for group in GROUPS:
             holders: dict[str, Binding] = {}
             for binding in (member for active in (group, *group.beside) for member in active.members):

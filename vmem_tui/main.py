@@ -77,7 +77,7 @@ def run(
 
 def _open_beside(arguments: list[str], overrides: list[str]) -> None:
     from vmem.config.layers import load_config
-    from vmem.hosts.splits import open_split
+    from vmem.presentation.splits import open_split
 
     load_config(overrides=overrides)  # In the new pane, a refusal would vanish before it could be read.
     if open_split(arguments, str(Path.cwd())) is None:
@@ -88,7 +88,7 @@ def _open_beside(arguments: list[str], overrides: list[str]) -> None:
 
 
 def _leave(app: "VmemApp", opened: ExitStack) -> NoReturn:
-    failures = app.bench.finish(on_wait=lambda: _say("Finishing a write…"))
+    failures = app.workbench.finish(on_wait=lambda: _say("Finishing a write…"))
     opened.close()
     for failure in failures:
         _say(failure)

@@ -19,7 +19,7 @@ from vmem_tui.language import tr
 from vmem_tui.language.engine_words import translated
 from vmem_tui.runtime.calls import Calls, OnFailure
 from vmem_tui.runtime.jobs import Job, Jobs
-from vmem_tui.runtime.pulse import Pulse
+from vmem_tui.runtime.store_watcher import StoreWatcher
 
 T = TypeVar("T")
 CALLER = Caller("person", "tui")
@@ -35,7 +35,7 @@ class Workbench:
         self.demo = demo
         self.calls = Calls(app.call_later, self.report, self._report_read)
         self.jobs = Jobs(self.calls)
-        self.pulse = Pulse(engine, self.calls, self.report, self._pulse_changed)
+        self.watcher = StoreWatcher(engine, self.calls, self.report, self._store_changed)
         self.on_change: Callable[[bool, str | None], None] = lambda _own, _record_id: None
         """Set by the open tab. Told whether the change was made here, and the record to go to."""
         self.file_to_review: str | None = None
@@ -59,10 +59,10 @@ class Workbench:
         self.toast(translated(str(error)), "error")
 
     def _report_read(self, error: VmemError) -> None:
-        if not self.pulse.failure:  # The status line says it already.
+        if not self.watcher.failure:  # The status line says it already.
             self.report(error)
 
-    def _pulse_changed(self, recovered: bool) -> None:
+    def _store_changed(self, recovered: bool) -> None:
         if recovered:
             self.app.clear_notifications()
         self.on_change(False, None)
@@ -132,18 +132,18 @@ class Workbench:
 
     def show_changes(self, record_id: str | None = None) -> None:
         self.on_change(True, record_id)
-        self.pulse.poll(hold_keys=True)
+        self.watcher.poll(hold_keys=True)
 
     def finish(self, on_wait: Callable[[], None]) -> list[str]:
         """After the screen has closed: end the writes in flight, and return any failures among them."""
-        self.pulse.stop()
+        self.watcher.stop()
         self.jobs.cancel()
         if self.calls.writing or self.jobs.current:
             on_wait()
         if job := self.jobs.current:  # Each job survives a kill, so one that is slow to stop is left.
             job.ended.wait(_JOB_STOPS_WITHIN_SECONDS)
         failures = self.calls.finish()
-        if not self.pulse.failure:
+        if not self.watcher.failure:
             with suppress(StoreError):  # A read-only store can be browsed all the same.
                 self.engine.visits.record()
         return failures

@@ -150,7 +150,7 @@ def test_a_runtime_that_cannot_be_imported_stops_neither_saving_nor_keywords(rea
 def test_an_idle_process_fills_in_what_others_saved_without_the_model(engine, keywords_only):
     keywords_only.remember("red fox")
     stop = threading.Event()
-    engine.maintenance.keep_up(stop, lambda progress: stop.set())
+    engine.maintenance.run_until_stopped(stop, lambda progress: stop.set())
     assert engine.embeddings.count_missing() == 0
 
 

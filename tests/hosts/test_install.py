@@ -8,8 +8,8 @@ import pytest
 from tests.servers.processes import VMEM, wait_for
 from vmem.cli.app import run
 from vmem.hosts import jsonc
-from vmem.hosts.programs import own_script
 from vmem.hosts.registry import HOSTS
+from vmem.presentation.programs import own_script
 
 SERVERS = [
     '{\n  // mine\n  "mcpServers": {\n    "other": {"command": "x", "args": ["//", "}"]},'

@@ -11,7 +11,7 @@ from tests.hosts.agents import PATIENT, Opencode
 from tests.hosts.stand_in import REPLY, sent
 from tests.servers.processes import processes_using, wait_for
 from vmem import Selection
-from vmem.hosts.splits import tui_command
+from vmem.presentation.splits import tui_command
 from vmem.servers.tools import TOOLS
 
 CENTS = "Money is stored in integer cents, never floats"

@@ -4,7 +4,7 @@ import pytest
 
 from tests.servers.processes import wait_for
 from vmem import Engine, VmemError
-from vmem.hosts.splits import open_split, tui_command
+from vmem.presentation.splits import open_split, tui_command
 
 TERMINALS = {
     "ZELLIJ": ("zellij", "zellij"),

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.support.chat import ScriptedChat
+from vmem.conflicts.advice import advise
 from vmem.errors import ProviderError
-from vmem.learning.advice import advise
 
 
 def test_advice_is_one_safe_short_line():

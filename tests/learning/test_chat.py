@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.chat import ScriptedChat
 from vmem.backends.sqlite.backend import SqliteBackend
+from vmem.chat.budget import BudgetedChat, BudgetSpentError, ChatUsage
 from vmem.errors import ProviderError, UnbilledError
-from vmem.learning.chat import BudgetedChat, BudgetSpentError, ChatUsage
 from vmem.model.clock import now
 
 
@@ -48,7 +48,7 @@ def test_another_process_cannot_spend_what_a_running_call_reserved(backend, tmp_
     code = """
 import pathlib, sys
 from vmem.backends.sqlite.backend import SqliteBackend
-from vmem.learning.chat import BudgetedChat
+from vmem.chat.budget import BudgetedChat
 BudgetedChat(object(), SqliteBackend(pathlib.Path(sys.argv[1])), 1000).complete("a", "b", 600)
 """
 
@@ -77,7 +77,7 @@ def test_a_new_day_has_a_new_budget(backend, monkeypatch):
     chat.complete("a", "b", 700)
     with pytest.raises(BudgetSpentError, match="tomorrow"):
         chat.complete("a", "b", 700)
-    monkeypatch.setattr("vmem.learning.chat.now", lambda: now() + timedelta(hours=25))
+    monkeypatch.setattr("vmem.chat.budget.now", lambda: now() + timedelta(hours=25))
     chat.complete("a", "b", 700)
     assert chat.usage().calls_today == 1
 

@@ -1,7 +1,7 @@
 import pytest
 
+from vmem.chat.replies import final_json
 from vmem.errors import ProviderError
-from vmem.learning.replies import final_json
 
 
 @pytest.mark.parametrize(

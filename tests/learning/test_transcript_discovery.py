@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.transcripts import START, opencode_session, write_claude_transcript, write_opencode_store
 from vmem.learning.transcripts.discovery import opencode_store, past_sessions
-from vmem.learning.transcripts.reading import read_transcripts
+from vmem.learning.transcripts.reader import read_transcripts
 
 TURNS = [("user", "Hello")]
 

@@ -14,13 +14,13 @@ from tests.support.transcripts import (
     write_opencode_export,
     write_opencode_store,
 )
-from vmem.cli.finding import memory_line
-from vmem.injection import wording
+from vmem.cli.search import memory_line
+from vmem.injection import render
 from vmem.learning.outline import outline
-from vmem.learning.transcripts.reading import read_transcripts
+from vmem.learning.transcripts.reader import read_transcripts
 
 NOTE = "Always deploy from the release branch."
-BLOCK = wording.block([f"- [0a1b2c3d, 2026-01-02, strong match] {wording.as_data(NOTE)}"])
+BLOCK = render.block([f"- [0a1b2c3d, 2026-01-02, strong match] {render.as_data(NOTE)}"])
 ASK = ("user", "How do I deploy?")
 
 
@@ -42,14 +42,14 @@ def texts(transcript):
 
 def test_injected_notes_are_kept_apart_without_their_labels(read):
     long_note = "Steps:\n- tag\n\n- push"
-    lines = [f"- [0a1b2c3e, 2026-01-02, pinned] {wording.as_data(long_note)}", wording.withdrawal("f" * 32)]
-    transcript = read(ASK, ("injected", f"{BLOCK}\n{wording.block(lines)}"), ("assistant", "Like this."))
+    lines = [f"- [0a1b2c3e, 2026-01-02, pinned] {render.as_data(long_note)}", render.withdrawal("f" * 32)]
+    transcript = read(ASK, ("injected", f"{BLOCK}\n{render.block(lines)}"), ("assistant", "Like this."))
     assert texts(transcript) == [ASK[1], "Like this."]
     assert transcript.from_memory == (NOTE, long_note)
 
 
 @pytest.mark.parametrize("role", ["user", "assistant", "tool", "web"])
-@pytest.mark.parametrize("block", [BLOCK, BLOCK.removesuffix(wording.CLOSING), BLOCK.splitlines()[2]])
+@pytest.mark.parametrize("block", [BLOCK, BLOCK.removesuffix(render.CLOSING), BLOCK.splitlines()[2]])
 def test_a_block_is_taken_out_wherever_it_appears(read, role, block):
     transcript = read((role, f"Look:\n{block}"))
     assert (texts(transcript), transcript.from_memory) == (["Look:"], (NOTE,))

@@ -17,8 +17,8 @@ from tests.support.transcripts import (
     write_opencode_store,
 )
 from vmem.errors import InvalidInputError, NotFoundError
-from vmem.learning.transcripts import opencode_store, reading
-from vmem.learning.transcripts.reading import read_transcripts
+from vmem.learning.transcripts import opencode_store, reader
+from vmem.learning.transcripts.reader import read_transcripts
 
 TURNS = [("user", "日期统一用 dayjs，不要用 moment。"), ("assistant", "Understood.")]
 OPENCODE = pytest.mark.parametrize("version", [1, 2])
@@ -156,7 +156,7 @@ def test_a_foreign_file_is_refused_by_name(tmp_path, content):
 
 def test_a_folder_a_missing_file_another_database_and_a_huge_file_are_refused(tmp_path, monkeypatch):
     change(tmp_path / "other.db", "CREATE TABLE things (id)")
-    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(reader, "MAX_FILE_BYTES", 10)
     write_claude_transcript(tmp_path / "huge", TURNS)
     for name, reason in {
         "home": "not a file",

@@ -170,10 +170,10 @@ def test_while_the_server_is_down_saves_wait_and_are_then_delivered_once(fragile
         assert "cannot be reached" in refusal("list")
         parcels = {path: path.read_bytes() for path in (home / "outbox").iterdir()}
         fragile.start()
-        engine.outbox.deliver()
+        engine._outbox.deliver()
         for path, content in parcels.items():  # As after a kill between the commit and the tidying.
             path.write_bytes(content)
-        engine.outbox.deliver()
+        engine._outbox.deliver()
         assert (live_texts(engine, "shop"), live_texts(engine, "pond")) == (
             ["Before", "Meanwhile"],
             ["Elsewhere"],

@@ -97,7 +97,7 @@ def test_a_session_syncs_at_its_start_and_at_its_end(engine, machine, folder):
     other.remember("From the other machine", "global")
     other.folder_sync.run()
     service = Service("opencode")
-    service.start_upkeep()
+    service.start_maintenance()
     wait_for(lambda: live_texts(engine))
     engine.remember("Saved in the session", "global")
     wait_for(lambda: service.finish(30) or b"Saved in the session" in bytes_under(folder))

@@ -108,12 +108,12 @@ def test_the_manual_merger_applies_nothing_contested_until_it_is_decided(diverge
     assert send(desktop, careful).held == 1
     assert live_texts(laptop) == ["Ship from the laptop", "Zebras are striped"]
     plan = careful.exchange.plan(exported(desktop))
-    [clash] = plan.items[0].clashes
-    assert (texts(clash.conflict.sides), clash.incoming_wins) == (
+    [import_conflict] = plan.items[0].conflicts
+    assert (texts(import_conflict.conflict.sides), import_conflict.incoming_wins) == (
         ["Ship from the laptop", "Release at the desk"],
         True,
     )
-    careful.exchange.apply(plan, Review({clash.conflict.id: "left"}))
+    careful.exchange.apply(plan, Review({import_conflict.conflict.id: "left"}))
     send(laptop, desktop)
     assert (live_texts(desktop), desktop.conflicts.count()) == (live_texts(laptop), 0)
     assert "Ship from the laptop" in live_texts(desktop)
@@ -196,7 +196,9 @@ def test_undoing_an_import_closes_its_conflicts_and_its_decisions(diverged):
     before = state(laptop)
     for decided in (False, True):
         plan = laptop.exchange.plan(exported(desktop))
-        laptop.exchange.apply(plan, Review({plan.items[0].clashes[0].conflict.id: "both"} if decided else {}))
+        laptop.exchange.apply(
+            plan, Review({plan.items[0].conflicts[0].conflict.id: "both"} if decided else {})
+        )
         laptop.actions.undo()
         assert state(laptop) == before
 

@@ -53,7 +53,7 @@ class Driver:
         await self.until(lambda: all(text in self.text() for text in texts))
 
     async def written(self):
-        await self.until(lambda: not self.app.bench.calls.writing)
+        await self.until(lambda: not self.app.workbench.calls.writing)
         await self.app.keyboard.drained()
 
 
@@ -65,12 +65,12 @@ async def running(engine, size=(100, 30), **options):
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             ui = Driver(app, pilot)
-            await ui.until(lambda: app.bench.pulse.reading)
+            await ui.until(lambda: app.workbench.watcher.reading)
             await app.keyboard.drained()
             yield ui
     finally:
         logging.getLogger("vmem.tui").removeHandler(unexpected)
-        app.bench.calls.finish()
+        app.workbench.calls.finish()
     assert not [record.exc_info for record in unexpected.buffer]
 
 

@@ -146,7 +146,7 @@ async def test_moving_in_the_tree_does_not_wait_for_the_list(store, monkeypatch)
         monkeypatch.setattr(store.catalog, "list", lambda *a, **k: may_list.wait(60) and listing(*a, **k))
         await ui.press("S", "j", "j")
         await ui.sees("╭─ Forgotten")
-        assert ui.app.bench.calls.holding_keys()
+        assert ui.app.workbench.calls.holding_keys()
         may_list.set()
 
 

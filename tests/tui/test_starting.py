@@ -13,7 +13,7 @@ from vmem.errors import ConfigError, StoreError
 from vmem_tui.demo.store import demo_engine
 from vmem_tui.key_reference import key_reference
 from vmem_tui.keymap import Keymap
-from vmem_tui.theming import load_themes
+from vmem_tui.theme_files import load_themes
 
 
 @pytest.mark.parametrize(
@@ -103,5 +103,5 @@ async def test_an_outage_is_shown_a_save_waits_and_the_app_reconnects():
 async def test_the_model_is_warmed_once_a_failing_store_is_back(store, monkeypatch):
     monkeypatch.setattr(store.embeddings, "check", Mock(side_effect=[StoreError("It is away."), None]))
     async with running(store) as ui:
-        await ui.until(lambda: ui.app.bench.pulse.reading.model_ready)
+        await ui.until(lambda: ui.app.workbench.watcher.reading.model_ready)
     assert store.embeddings.check.call_count == 2

@@ -19,9 +19,9 @@ class Dialog(ModalScreen[T]):
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.BACK]
 
-    def __init__(self, bench: Workbench, title: str) -> None:
+    def __init__(self, workbench: Workbench, title: str) -> None:
         super().__init__()
-        self.bench = bench
+        self.workbench = workbench
         self._title = title
 
     def body(self) -> ComposeResult:
@@ -34,7 +34,7 @@ class Dialog(ModalScreen[T]):
         with Vertical(classes="box") as box:
             box.border_title = line(self._title)
             yield from self.body()
-            yield Hints(self.bench, self.hints)
+            yield Hints(self.workbench, self.hints)
 
     def close(self, result: T | None = None) -> None:
         """Safe to call twice, as a double click does."""

@@ -82,7 +82,7 @@ class Editor(Dialog[Form]):
 
     def __init__(
         self,
-        bench: Workbench,
+        workbench: Workbench,
         title: str,
         form: Form,
         saved: Form,
@@ -94,7 +94,7 @@ class Editor(Dialog[Form]):
         verb: str = "",
     ) -> None:
         """`saved` is what leaving would go back to. With `overwrites`, saving asks first."""
-        super().__init__(bench, title)
+        super().__init__(workbench, title)
         self._start = form
         self._saved = saved
         self._edit_externally = edit_externally
@@ -137,7 +137,7 @@ class Editor(Dialog[Form]):
 
     def action_save(self) -> None:
         if self._overwrites:
-            confirm(self.bench, tr("Save over their change?"), self._notice, tr("save mine"), self._save)
+            confirm(self.workbench, tr("Save over their change?"), self._notice, tr("save mine"), self._save)
         else:
             self._save()
 
@@ -149,7 +149,7 @@ class Editor(Dialog[Form]):
     def action_back(self) -> None:
         if self.unsaved:
             confirm(
-                self.bench,
+                self.workbench,
                 tr("Discard your changes?"),
                 [plain(tr("They have not been saved."))],
                 tr("discard"),

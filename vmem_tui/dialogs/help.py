@@ -18,8 +18,8 @@ class Help(Dialog[None]):
         Binding(binding.key, "back", id=binding.id) for binding in (keys.HELP, keys.QUIT)
     ]
 
-    def __init__(self, bench: Workbench, groups: Sequence[keys.Group], legend: Sequence[Fact]) -> None:
-        super().__init__(bench, tr("Keys"))
+    def __init__(self, workbench: Workbench, groups: Sequence[keys.Group], legend: Sequence[Fact]) -> None:
+        super().__init__(workbench, tr("Keys"))
         self._groups = groups
         self._legend = legend
 
@@ -34,7 +34,7 @@ class Help(Dialog[None]):
             yield from (BLANK, heading(tr(group.title)))
             for binding in group.members:
                 yield Fact(
-                    " ".join(self.bench.keymap.labels(binding)[:2]), plain(tr(binding.tooltip)), "$accent"
+                    " ".join(self.workbench.keymap.labels(binding)[:2]), plain(tr(binding.tooltip)), "$accent"
                 )
         if self._legend:
             yield from (BLANK, heading(tr("Marks")))

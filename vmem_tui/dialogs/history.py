@@ -51,10 +51,10 @@ def steps(history: Sequence[Version]) -> list[Step]:
 class History(Dialog[Decision]):
     BINDINGS: ClassVar[list[BindingType]] = keys.VERSIONS.bindings
 
-    def __init__(self, bench: Workbench, history: Sequence[Version]) -> None:
-        super().__init__(bench, tr("History of {id}", id=history[-1].memory.short_id))
+    def __init__(self, workbench: Workbench, history: Sequence[Version]) -> None:
+        super().__init__(workbench, tr("History of {id}", id=history[-1].memory.short_id))
         self._steps = steps(history)
-        self._list = VirtualList[Step](bench.calls, _draw)
+        self._list = VirtualList[Step](workbench.calls, _draw)
         self._reader = Reader()
 
     def body(self) -> ComposeResult:

@@ -44,7 +44,7 @@ class Menu(Dialog[Choice]):
 
     def __init__(
         self,
-        bench: Workbench,
+        workbench: Workbench,
         title: str,
         choices: Sequence[Choice],
         *,
@@ -54,13 +54,13 @@ class Menu(Dialog[Choice]):
         rows: int = 0,
     ) -> None:
         """With a `prompt` there is a box to type in. `from_typed` makes further choices of what is typed."""
-        super().__init__(bench, title)
+        super().__init__(workbench, title)
         self._choices = choices
         self._rows = rows or min(len(choices) + 2 * bool(prompt), _MOST_ROWS)
         self._prompt = prompt
         self._typed = visible(typed)
         self._from_typed = from_typed
-        self._list = VirtualList[Choice](bench.calls, self._draw)
+        self._list = VirtualList[Choice](workbench.calls, self._draw)
         self._list.can_focus = not prompt
         self._list.when_empty = lambda: [muted(tr("Nothing here matches.") if choices else "")]
 
@@ -69,7 +69,7 @@ class Menu(Dialog[Choice]):
         return self._list.cursor
 
     def open(self) -> None:
-        self.bench.app.push_screen(self, lambda choice: choice.run() if choice else None)
+        self.workbench.app.push_screen(self, lambda choice: choice.run() if choice else None)
 
     def body(self) -> ComposeResult:
         if self._prompt:

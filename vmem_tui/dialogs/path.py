@@ -27,10 +27,16 @@ class PathMenu(Menu):
     TYPING_REPLACES = False
 
     def __init__(
-        self, bench: Workbench, title: str, chosen: Callable[[str], object], typed: str = ""
+        self, workbench: Workbench, title: str, chosen: Callable[[str], object], typed: str = ""
     ) -> None:
         super().__init__(
-            bench, title, (), prompt=tr("Type a path"), typed=typed, from_typed=self._completions, rows=_ROWS
+            workbench,
+            title,
+            (),
+            prompt=tr("Type a path"),
+            typed=typed,
+            from_typed=self._completions,
+            rows=_ROWS,
         )
         self._chosen = chosen
 
@@ -55,7 +61,7 @@ class PathMenu(Menu):
         return [choice(typed, typed, tr("as typed")), *found]
 
     def _whole(self, path: str) -> str:
-        return os.path.join(self.bench.engine.config.folder, os.path.expanduser(path))
+        return os.path.join(self.workbench.engine.config.folder, os.path.expanduser(path))
 
     def _starting_like(self, typed: str) -> list[str]:
         folder, start = os.path.split(typed)

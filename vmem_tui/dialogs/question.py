@@ -15,8 +15,8 @@ from vmem_tui.workbench import Workbench
 class Question(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = keys.QUESTION.bindings
 
-    def __init__(self, bench: Workbench, title: str, blocks: Sequence[Block], verb: str) -> None:
-        super().__init__(bench, title)
+    def __init__(self, workbench: Workbench, title: str, blocks: Sequence[Block], verb: str) -> None:
+        super().__init__(workbench, title)
         self._blocks = blocks
         self._verb = verb
 
@@ -34,7 +34,7 @@ class Question(Dialog[bool]):
 
 
 def confirm(
-    bench: Workbench, title: str, blocks: Sequence[Block], verb: str, go_ahead: Callable[[], object]
+    workbench: Workbench, title: str, blocks: Sequence[Block], verb: str, go_ahead: Callable[[], object]
 ) -> None:
     """Only for what cannot be undone. Enter is not a yes, since it is so easily pressed twice."""
 
@@ -42,14 +42,14 @@ def confirm(
         if yes:
             go_ahead()
 
-    bench.app.push_screen(Question(bench, title, blocks, verb), answered)
+    workbench.app.push_screen(Question(workbench, title, blocks, verb), answered)
 
 
 class Notice(Dialog[None]):
     """An outcome that is too long for a toast."""
 
-    def __init__(self, bench: Workbench, title: str, blocks: Sequence[Block]) -> None:
-        super().__init__(bench, title)
+    def __init__(self, workbench: Workbench, title: str, blocks: Sequence[Block]) -> None:
+        super().__init__(workbench, title)
         self._blocks = blocks
 
     def body(self) -> ComposeResult:

@@ -5,21 +5,21 @@ from vmem_tui.runtime.jobs import Cancelled, Job
 from vmem_tui.workbench import Workbench
 
 
-def backfill(bench: Workbench) -> None:
-    if bench.demo:
-        bench.toast(tr("The demo does not read your own sessions."), "warning")
+def backfill(workbench: Workbench) -> None:
+    if workbench.demo:
+        workbench.toast(tr("The demo does not read your own sessions."), "warning")
         return
 
     def work(job: Job) -> Captured:
-        captured = bench.engine.learner.backfill(None, job.report, job.should_stop)
+        captured = workbench.engine.learner.backfill(None, job.report, job.should_stop)
         if job.should_stop():
             raise Cancelled
         return captured
 
-    bench.run_job(tr("Looking for past sessions"), work, lambda captured: _outcome(bench, captured))
+    workbench.run_job(tr("Looking for past sessions"), work, lambda captured: _outcome(workbench, captured))
 
 
-def _outcome(bench: Workbench, captured: Captured) -> str:
+def _outcome(workbench: Workbench, captured: Captured) -> str:
     if not (captured.sessions or captured.skipped or captured.paused):
         return tr("No unread opencode or Claude Code session of this project was found.")
     found, unread = len(captured.candidates), len(captured.skipped)
@@ -29,7 +29,7 @@ def _outcome(bench: Workbench, captured: Captured) -> str:
             "{count} candidate waits in the Inbox ({key}).",
             "{count} candidates wait in the Inbox ({key}).",
             found,
-            key=bench.key(keys.INBOX_TAB),
+            key=workbench.key(keys.INBOX_TAB),
         )
         sentences.append(one_or_more)
     else:

@@ -11,7 +11,7 @@ from vmem.text.display import one_line
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_purge
-from vmem_tui.flows.rewording import Rewording
+from vmem_tui.flows.reword import Rewording
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things
 from vmem_tui.widgets.text import plain
@@ -20,21 +20,21 @@ from vmem_tui.workbench import Workbench
 _OFFERED_FOR_MERGING = 30
 
 
-def edit_and_approve(bench: Workbench, candidate: Candidate) -> None:
+def edit_and_approve(workbench: Workbench, candidate: Candidate) -> None:
     keeps = tr("The memory is kept, with this text.") if candidate.effect == "forget" else ""
     Rewording(
-        bench,
+        workbench,
         tr("Edit and approve"),
         candidate.text,
-        lambda text: bench.engine.inbox.approve([candidate.id], text=text),
+        lambda text: workbench.engine.inbox.approve([candidate.id], text=text),
         tr("Approved with your wording"),
         notice=[plain(keeps, "$muted")] if keeps else (),
         verb=tr("approve"),
     ).open()
 
 
-def merge_into(bench: Workbench, ids: Sequence[str]) -> None:
-    engine = bench.engine
+def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
+    engine = workbench.engine
 
     def read() -> tuple[list[Candidate], list[Memory]]:
         chosen = [engine.inbox.get(id_) for id_ in ids]
@@ -44,24 +44,26 @@ def merge_into(bench: Workbench, ids: Sequence[str]) -> None:
         chosen, nearest = found
 
         def by_id(typed: str) -> list[Choice]:
-            get, then = partial(engine.catalog.get, typed), partial(_write_merged, bench, chosen)
-            fetch = partial(bench.calls.read, merge_into, get, then, hold_keys=True)
+            get, then = partial(engine.catalog.get, typed), partial(_write_merged, workbench, chosen)
+            fetch = partial(workbench.calls.read, merge_into, get, then, hold_keys=True)
             return [Choice(tr("The memory with the id {id}", id=typed), fetch)]
 
         choices = [
             Choice(
-                one_line(memory.content, 300), partial(_write_merged, bench, chosen, memory), memory.short_id
+                one_line(memory.content, 300),
+                partial(_write_merged, workbench, chosen, memory),
+                memory.short_id,
             )
             for memory in nearest
         ]
         prompt = tr("Nearest first. Type to narrow, or give an id")
-        Menu(bench, tr("Merge into which memory?"), choices, prompt=prompt, from_typed=by_id).open()
+        Menu(workbench, tr("Merge into which memory?"), choices, prompt=prompt, from_typed=by_id).open()
 
-    bench.calls.read(merge_into, read, offer, hold_keys=True)
+    workbench.calls.read(merge_into, read, offer, hold_keys=True)
 
 
-def _write_merged(bench: Workbench, chosen: Sequence[Candidate], memory: Memory) -> None:
-    engine, seen = bench.engine, memory.text
+def _write_merged(workbench: Workbench, chosen: Sequence[Candidate], memory: Memory) -> None:
+    engine, seen = workbench.engine, memory.text
 
     def save(text: str) -> None:
         nonlocal seen
@@ -77,33 +79,35 @@ def _write_merged(bench: Workbench, chosen: Sequence[Candidate], memory: Memory)
         tr("Merge into {name}", name=memory.short_id),
         tr("Merged into {name}", name=memory.short_id),
     )
-    Rewording(bench, title, start, save, outcome, verb=tr("merge")).open()
+    Rewording(workbench, title, start, save, outcome, verb=tr("merge")).open()
 
 
-def rescope(bench: Workbench, ids: Sequence[str]) -> None:
+def rescope(workbench: Workbench, ids: Sequence[str]) -> None:
     what = things(len(ids), "candidate")
 
     def to(name: str) -> None:
-        outcome = bench.undoable(tr("Moved {things} to {place}", things=what, place=name))
-        bench.act(lambda: bench.engine.inbox.rescope(ids, name), lambda _: outcome)
+        outcome = workbench.undoable(tr("Moved {things} to {place}", things=what, place=name))
+        workbench.act(lambda: workbench.engine.inbox.rescope(ids, name), lambda _: outcome)
 
     def offer(summaries: list[ScopeSummary]) -> None:
         Menu(
-            bench,
+            workbench,
             tr("Move {things} to", things=what),
             [Choice(each.scope.name, partial(to, each.scope.name)) for each in summaries],
             prompt=tr("A scope"),
             from_typed=lambda name: [Choice(name, partial(to, name), tr("as a new scope"))],
         ).open()
 
-    bench.calls.read(rescope, bench.engine.scopes.summaries, offer, hold_keys=True)
+    workbench.calls.read(rescope, workbench.engine.scopes.summaries, offer, hold_keys=True)
 
 
-def purge(bench: Workbench, ids: Sequence[str]) -> None:
+def purge(workbench: Workbench, ids: Sequence[str]) -> None:
     warning = plain(tr("The text and its evidence are erased. This cannot be undone."), "$warning")
     erase = partial(
-        bench.act,
-        lambda: bench.engine.eraser.purge_records(ids, "candidate"),
+        workbench.act,
+        lambda: workbench.engine.eraser.purge_records(ids, "candidate"),
         partial(describe_purge, noun="candidate"),
     )
-    confirm(bench, tr("Purge {things}?", things=things(len(ids), "candidate")), [warning], tr("purge"), erase)
+    confirm(
+        workbench, tr("Purge {things}?", things=things(len(ids), "candidate")), [warning], tr("purge"), erase
+    )

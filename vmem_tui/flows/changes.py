@@ -25,21 +25,21 @@ _NAMED_IN_A_QUESTION = 5
 
 
 def change(
-    bench: Workbench, work: Callable[[], Changed], finished: Callable[[], None] = lambda: None
+    workbench: Workbench, work: Callable[[], Changed], finished: Callable[[], None] = lambda: None
 ) -> None:
     def describe(changed: Changed) -> str:
         if changed.action is None:
             return tr("Nothing changed.")
         if len(changed.memories) > 1:
-            return bench.undoable(summary(changed.action))
-        return bench.undoable(
+            return workbench.undoable(summary(changed.action))
+        return workbench.undoable(
             f"{translated(changed.action.verb)} “{one_line(changed.memories[0].content, 24)}”"
         )
 
-    bench.act(work, describe, finished=finished)
+    workbench.act(work, describe, finished=finished)
 
 
-def undo(bench: Workbench, action_id: str | None = None, *, by: Actor = "person") -> None:
+def undo(workbench: Workbench, action_id: str | None = None, *, by: Actor = "person") -> None:
     def describe(undone: Undone) -> str:
         whose = (
             phrase("Undone: an agent {did}.") if undone.action.actor == "agent" else phrase("Undone: {did}.")
@@ -47,17 +47,17 @@ def undo(bench: Workbench, action_id: str | None = None, *, by: Actor = "person"
         kept = tr("{count} changed again since, and stayed.", count=f"{len(undone.kept):,}")
         return " ".join([tr(whose, did=summary(undone.action)), *([kept] if undone.kept else [])])
 
-    bench.act(
-        lambda: bench.engine.actions.undo(action_id, by=by),
+    workbench.act(
+        lambda: workbench.engine.actions.undo(action_id, by=by),
         describe,
         go_to=lambda undone: next(reversed(undone.record_ids), None),
     )
 
 
-def purge(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]) -> None:
+def purge(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]) -> None:
     def erase() -> None:
         go_ahead()
-        bench.act(lambda: bench.engine.eraser.purge(ids), describe_purge)
+        workbench.act(lambda: workbench.engine.eraser.purge(ids), describe_purge)
 
     def ask(named: list[Memory]) -> None:
         more = (
@@ -68,15 +68,15 @@ def purge(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]) ->
         warning = plain(tr("The text and all its history are erased. This cannot be undone."), "$warning")
         texts = [line(f"· {one_line(memory.content, 90)}") for memory in named]
         confirm(
-            bench,
+            workbench,
             tr("Purge {things}?", things=things(len(ids), "memory")),
             [warning, BLANK, *texts, *more],
             tr("purge"),
             erase,
         )
 
-    bench.calls.read(
-        purge, lambda: bench.engine.catalog.get_many(ids[:_NAMED_IN_A_QUESTION]), ask, hold_keys=True
+    workbench.calls.read(
+        purge, lambda: workbench.engine.catalog.get_many(ids[:_NAMED_IN_A_QUESTION]), ask, hold_keys=True
     )
 
 
@@ -85,19 +85,19 @@ def describe_purge(purged: Purged, noun: str = "memory") -> str:
     return tr("Purged {things}. Out of reach: {places}.", things=things(purged.count, noun), places=places)
 
 
-def move(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None], typed: str = "") -> None:
-    engine = bench.engine
+def move(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None], typed: str = "") -> None:
+    engine = workbench.engine
 
     def to(name: str, *, scope: str | None = None, topic: str | None = None) -> None:
         def failed(error: VmemError) -> None:
-            bench.report(error)
-            move(bench, ids, go_ahead, name)
+            workbench.report(error)
+            move(workbench, ids, go_ahead, name)
 
         go_ahead()
-        bench.act(
+        workbench.act(
             lambda: engine.editor.move(ids, scope=scope, topic=topic),
             lambda moved: (
-                bench.undoable(
+                workbench.undoable(
                     tr("Moved {things} to {place}", things=things(moved.action.count, "memory"), place=name)
                 )
                 if moved.action
@@ -125,15 +125,15 @@ def move(bench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None], typ
         ]
         title = tr("Move {things} to", things=things(len(ids), "memory"))
         Menu(
-            bench, title, choices, prompt=tr("A scope or a topic"), typed=typed, from_typed=new_places
+            workbench, title, choices, prompt=tr("A scope or a topic"), typed=typed, from_typed=new_places
         ).open()
 
-    bench.calls.read(
+    workbench.calls.read(
         move, lambda: (engine.catalog.get(ids[0]), engine.scopes.summaries()), offer, hold_keys=True
     )
 
 
-def copy(bench: Workbench, read: Callable[[], str], what: str) -> None:
+def copy(workbench: Workbench, read: Callable[[], str], what: str) -> None:
     def to_system_clipboard() -> str:
         # It may be pasted into a terminal.
         text = visible(read())
@@ -142,21 +142,23 @@ def copy(bench: Workbench, read: Callable[[], str], what: str) -> None:
         return text
 
     def through_terminal(text: str) -> None:
-        bench.app.copy_to_clipboard(text)
-        bench.toast(tr("Copied {things}.", things=what))
+        workbench.app.copy_to_clipboard(text)
+        workbench.toast(tr("Copied {things}.", things=what))
 
-    bench.calls.read(copy, to_system_clipboard, through_terminal)
+    workbench.calls.read(copy, to_system_clipboard, through_terminal)
 
 
-def show_history(bench: Workbench, memory_id: str) -> None:
+def show_history(workbench: Workbench, memory_id: str) -> None:
     def decided(decision: Decision | None) -> None:
         match decision:
             case "revert", version:
-                change(bench, lambda: bench.engine.editor.revert(memory_id, version.revision.id))
+                change(workbench, lambda: workbench.engine.editor.revert(memory_id, version.revision.id))
             case "undo", version:
-                undo(bench, version.revision.action)
+                undo(workbench, version.revision.action)
 
     def show(history: list[Version]) -> None:
-        bench.app.push_screen(History(bench, history), decided)
+        workbench.app.push_screen(History(workbench, history), decided)
 
-    bench.calls.read(show_history, lambda: bench.engine.catalog.history(memory_id), show, hold_keys=True)
+    workbench.calls.read(
+        show_history, lambda: workbench.engine.catalog.history(memory_id), show, hold_keys=True
+    )

@@ -14,15 +14,15 @@ from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 
-def rename_scope(bench: Workbench, name: str, typed: str = "") -> None:
+def rename_scope(workbench: Workbench, name: str, typed: str = "") -> None:
     def rename(new_name: str) -> None:
         def failed(error: VmemError) -> None:
-            bench.report(error)
-            rename_scope(bench, name, new_name)
+            workbench.report(error)
+            rename_scope(workbench, name, new_name)
 
-        bench.act(
-            lambda: bench.engine.scopes.rename(name, new_name),
-            lambda _: bench.undoable(tr("Renamed {name} to {new_name}", name=name, new_name=new_name)),
+        workbench.act(
+            lambda: workbench.engine.scopes.rename(name, new_name),
+            lambda _: workbench.undoable(tr("Renamed {name} to {new_name}", name=name, new_name=new_name)),
             failed=failed,
         )
 
@@ -30,7 +30,7 @@ def rename_scope(bench: Workbench, name: str, typed: str = "") -> None:
         return [Choice(tr("Rename to {name}", name=new_name), partial(rename, new_name))]
 
     Menu(
-        bench,
+        workbench,
         tr("Rename {name}", name=name),
         (),
         prompt=tr("The new name"),
@@ -39,22 +39,22 @@ def rename_scope(bench: Workbench, name: str, typed: str = "") -> None:
     ).open()
 
 
-def merge_scope(bench: Workbench, name: str, others: Sequence[str]) -> None:
+def merge_scope(workbench: Workbench, name: str, others: Sequence[str]) -> None:
     def merge(into: str) -> None:
-        bench.act(
-            lambda: bench.engine.scopes.merge(name, into),
-            lambda _: bench.undoable(tr("Merged {name} into {other}", name=name, other=into)),
+        workbench.act(
+            lambda: workbench.engine.scopes.merge(name, into),
+            lambda _: workbench.undoable(tr("Merged {name} into {other}", name=name, other=into)),
         )
 
     if others:
         choices = [Choice(other, partial(merge, other)) for other in others]
-        Menu(bench, tr("Merge {name} into", name=name), choices, prompt=tr("A scope")).open()
+        Menu(workbench, tr("Merge {name} into", name=name), choices, prompt=tr("A scope")).open()
     else:
-        bench.toast(tr("There is no other project's scope to merge it into."), "warning")
+        workbench.toast(tr("There is no other project's scope to merge it into."), "warning")
 
 
-def purge_scope(bench: Workbench, name: str) -> None:
-    eraser = bench.engine.eraser
+def purge_scope(workbench: Workbench, name: str) -> None:
+    eraser = workbench.engine.eraser
 
     def ask(extent: Extent) -> None:
         warning = tr(
@@ -62,13 +62,13 @@ def purge_scope(bench: Workbench, name: str) -> None:
             "It cannot be undone.",
             things=things(extent.memories, "memory"),
         )
-        erase = partial(bench.act, lambda: eraser.purge_scope(name, agreed=extent), describe_purge)
+        erase = partial(workbench.act, lambda: eraser.purge_scope(name, agreed=extent), describe_purge)
         confirm(
-            bench,
+            workbench,
             tr("Purge the whole of {name}?", name=extent.scope.name),
             [plain(warning, "$warning")],
             tr("purge"),
             erase,
         )
 
-    bench.calls.read(purge_scope, lambda: eraser.extent(name), ask, hold_keys=True)
+    workbench.calls.read(purge_scope, lambda: eraser.extent(name), ask, hold_keys=True)

@@ -8,11 +8,11 @@ from vmem.model.action import Action
 from vmem.model.conflict import Choice, Conflict
 from vmem.text.display import one_line
 from vmem_tui import keys
-from vmem_tui.flows.rewording import Rewording
+from vmem_tui.flows.reword import Rewording
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary
-from vmem_tui.runtime.pulse import few_or_many
-from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
+from vmem_tui.runtime.store_watcher import few_or_many
+from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.conflict import KINDS, conflict_blocks, deciding_hints, kind_of
 from vmem_tui.widgets.reader import BLANK, Block, Fact
@@ -29,7 +29,7 @@ class ConflictsScreen(ReviewScreen[Conflict]):
         return [Fact(kind.mark, plain(tr(kind.headline)), kind.colour) for kind in KINDS.values()]
 
     def source(self, scope_ids: ScopeIds) -> Source[Conflict]:
-        conflicts = self.bench.engine.conflicts
+        conflicts = self.workbench.engine.conflicts
         return Paged(
             lambda: conflicts.count(scope_ids),
             lambda offset, limit: conflicts.list(scope_ids, offset, limit),
@@ -43,13 +43,13 @@ class ConflictsScreen(ReviewScreen[Conflict]):
         return spread(Content.assemble((f"{kind.mark} ", kind.colour), line(side.text)), right, width)
 
     def at_a_glance(self, row: Conflict) -> Sequence[Block]:
-        return conflict_blocks(self.bench, row)
+        return conflict_blocks(self.workbench, row)
 
     def detail_title(self, row: Conflict) -> str:
         return row.short_id
 
     def when_empty(self) -> Sequence[Block]:
-        reading = self.bench.pulse.reading
+        reading = self.workbench.watcher.reading
         elsewhere = reading.waiting_anywhere.conflicts if reading and not self.all_scopes else 0
         widen = tr("shows {count} in other scopes", count=few_or_many(elsewhere))
         return [
@@ -57,7 +57,7 @@ class ConflictsScreen(ReviewScreen[Conflict]):
             heading(tr("No conflicts")),
             plain(tr("When two memories disagree or say the same, both stay until you decide here.")),
             plain(tr("So do edits made on two machines at once, and documents that contradict a memory.")),
-            *([BLANK, self.bench.hint(keys.WIDEN, widen)] if elsewhere else []),
+            *([BLANK, self.workbench.hint(keys.WIDEN, widen)] if elsewhere else []),
         ]
 
     def hints(self) -> Sequence[Hint]:
@@ -70,20 +70,22 @@ class ConflictsScreen(ReviewScreen[Conflict]):
 
         def describe(action: Action) -> str:
             if conflict is None or ids != [conflict.id]:
-                return self.bench.undoable(summary(action))
+                return self.workbench.undoable(summary(action))
             kept = one_line(conflict.sides[keep == "right"].text, 24)
-            return self.bench.undoable(tr("Kept both") if keep == "both" else tr("Kept “{text}”", text=kept))
+            return self.workbench.undoable(
+                tr("Kept both") if keep == "both" else tr("Kept “{text}”", text=kept)
+            )
 
         if ids:
-            self.answer(ids, lambda: self.bench.engine.conflicts.resolve(ids, keep), describe)
+            self.answer(ids, lambda: self.workbench.engine.conflicts.resolve(ids, keep), describe)
 
     def action_write_merged(self) -> None:
         if conflict := self.one():
             Rewording(
-                self.bench,
+                self.workbench,
                 tr("Write one text in place of both"),
                 conflict.sides[0].text,
-                lambda text: self.bench.engine.conflicts.resolve([conflict.id], text=text),
+                lambda text: self.workbench.engine.conflicts.resolve([conflict.id], text=text),
                 tr("Merged them into one"),
-                notice=conflict_blocks(self.bench, conflict)[2:],
+                notice=conflict_blocks(self.workbench, conflict)[2:],
             ).open()

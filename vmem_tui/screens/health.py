@@ -29,8 +29,8 @@ class HealthScreen(TabScreen):
     BINDINGS: ClassVar[list[BindingType]] = keys.HEALTH.bindings
     KEY_GROUPS = (keys.HEALTH,)
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
         self.checks = Reader([muted(tr("Checking…"))], id="checks", classes="pane")
         self.checks.border_title = tr("Checks")
         self.charts = Reader(id="charts", classes="pane")
@@ -47,21 +47,25 @@ class HealthScreen(TabScreen):
         return keys.CHECK_AGAIN, keys.REEMBED, keys.CALIBRATE, keys.NEXT_PANE, (keys.DOWN, tr("scroll"))
 
     def reload(self, own: bool, go_to: str | None) -> None:
-        pulse = self.bench.pulse
-        self.bench.calls.read(self.charts, self.bench.engine.stats, self._show_stats)
+        watcher = self.workbench.watcher
+        self.workbench.calls.read(self.charts, self.workbench.engine.stats, self._show_stats)
         # The checks read the whole database, so another process's every write does not set them off.
-        state = pulse.reading and (pulse.reading.in_force, pulse.reading.model_ready, pulse.progress is None)
+        state = watcher.reading and (
+            watcher.reading.in_force,
+            watcher.reading.model_ready,
+            watcher.progress is None,
+        )
         if own or state != self._checked_when:
             self._checked_when = state
             self.action_check_again()
 
     def action_check_again(self) -> None:
         self.checks.border_subtitle = tr("checking…")
-        self.bench.calls.read(self.checks, self.bench.engine.doctor.checks, self._show_checks)
+        self.workbench.calls.read(self.checks, self.workbench.engine.doctor.checks, self._show_checks)
 
     def action_reembed(self) -> None:
-        embeddings = self.bench.engine.embeddings
-        self.bench.run_job(
+        embeddings = self.workbench.engine.embeddings
+        self.workbench.run_job(
             tr("Embedding"),
             lambda job: embeddings.reembed(job.report_or_stop),
             lambda done: tr(
@@ -70,8 +74,8 @@ class HealthScreen(TabScreen):
         )
 
     def action_calibrate(self) -> None:
-        calibrator = self.bench.engine.calibrator
-        self.bench.run_job(
+        calibrator = self.workbench.engine.calibrator
+        self.workbench.run_job(
             tr("Calibrating"), lambda job: calibrator.calibrate(job.report_or_stop), self._calibrated
         )
 
@@ -80,7 +84,9 @@ class HealthScreen(TabScreen):
             Fact(translated(name), plain(f"{before:>6} → {after}"))
             for name, before, after in trial_rows(done)
         ]
-        self.app.push_screen(Notice(self.bench, tr("Before and after"), [muted(done.model), BLANK, *rows]))
+        self.app.push_screen(
+            Notice(self.workbench, tr("Before and after"), [muted(done.model), BLANK, *rows])
+        )
         return ""
 
     def _show_checks(self, checks: list[Check]) -> None:

@@ -12,7 +12,7 @@ from vmem.model.memory import Memory
 from vmem_tui import keys
 from vmem_tui.language import tr
 from vmem_tui.screens import receipts
-from vmem_tui.screens.curating import CuratingScreen
+from vmem_tui.screens.memory_actions import CuratingScreen
 from vmem_tui.screens.receipts import Note
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
@@ -31,12 +31,12 @@ class InjectionsScreen(CuratingScreen):
     BINDINGS: ClassVar[list[BindingType]] = keys.INJECTIONS.bindings
     KEY_GROUPS = (keys.INJECTIONS, keys.ON_A_MEMORY)
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
         self.prompt = SearchBox(tr("Type a prompt to see what it would get"))
-        self.receipts = VirtualList[Receipt](bench.calls, self._draw_receipt, stay_at_top=True)
+        self.receipts = VirtualList[Receipt](workbench.calls, self._draw_receipt, stay_at_top=True)
         self.receipts.when_empty = self._no_receipts
-        self.notes = VirtualList[Note](bench.calls, receipts.note_row, id="notes", classes="pane")
+        self.notes = VirtualList[Note](workbench.calls, receipts.note_row, id="notes", classes="pane")
         self.notes.when_empty = self._no_notes
         self.detail = Reader(id="reasons", classes="pane")
         self.detail.border_title = tr("Why")
@@ -63,7 +63,7 @@ class InjectionsScreen(CuratingScreen):
         return keys.PREVIEW, first, keys.FORGET, keys.UNHELPFUL, keys.EDIT, keys.UNDO, widen
 
     def reload(self, own: bool, go_to: str | None) -> None:
-        reading, stored = self.bench.pulse.reading, self.bench.engine.receipts
+        reading, stored = self.workbench.watcher.reading, self.workbench.engine.receipts
         scope_ids = None if self._all_scopes or reading is None else (reading.scope.id,)
         if scope_ids == self._listed:
             self.receipts.reload(urgent=own)
@@ -126,7 +126,7 @@ class InjectionsScreen(CuratingScreen):
 
     def _read_notes(self, *, hold_keys: bool) -> None:
         engine, subject, prompt, chosen = (
-            self.bench.engine,
+            self.workbench.engine,
             self._subject,
             self._previewed,
             self.receipts.current,
@@ -143,7 +143,7 @@ class InjectionsScreen(CuratingScreen):
                 is_another, self._shown, self._shown_for = subject != self._shown_for, found, subject
                 self.notes.show_rows(found[1] if found else (), from_start=is_another)
 
-        self.bench.calls.read(self.notes, read, show, hold_keys=hold_keys)
+        self.workbench.calls.read(self.notes, read, show, hold_keys=hold_keys)
 
     def _show_reasons(self) -> None:
         if self._shown is None:
@@ -156,7 +156,7 @@ class InjectionsScreen(CuratingScreen):
             )
 
     def _label(self) -> None:
-        reading = self.bench.pulse.reading
+        reading = self.workbench.watcher.reading
         where = tr("all scopes") if self._all_scopes or not reading else reading.scope.name
         self.set_class(bool(self._previewed), "previewing")
         self.set_class(not self._previewed and not self.receipts.total, "empty")
@@ -187,6 +187,6 @@ class InjectionsScreen(CuratingScreen):
             heading(tr("No prompts yet")),
             plain(tr("Each time an agent asks for context, a receipt appears here: what went in, and why.")),
             BLANK,
-            self.bench.hint(keys.PREVIEW, tr("tries a prompt now")),
-            *([] if self._all_scopes else [self.bench.hint(keys.WIDEN, tr("looks in all scopes"))]),
+            self.workbench.hint(keys.PREVIEW, tr("tries a prompt now")),
+            *([] if self._all_scopes else [self.workbench.hint(keys.WIDEN, tr("looks in all scopes"))]),
         ]

@@ -13,7 +13,7 @@ from vmem_tui.dialogs.question import Notice, confirm
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.runtime.jobs import Job
-from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
+from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.sources import Whole
@@ -40,8 +40,8 @@ class KnowledgeScreen(ReviewScreen[Document]):
 
     def source(self, scope_ids: ScopeIds) -> Whole[Document]:
         def read() -> Sequence[Document]:
-            self._conflicts = self.bench.engine.conflicts.count(scope_ids, kinds=(DOCUMENT,))
-            self._documents = self.bench.engine.library.list(scope_ids)
+            self._conflicts = self.workbench.engine.conflicts.count(scope_ids, kinds=(DOCUMENT,))
+            self._documents = self.workbench.engine.library.list(scope_ids)
             return self._documents
 
         return Whole(read)
@@ -66,7 +66,7 @@ class KnowledgeScreen(ReviewScreen[Document]):
         return [plain(f"{mark} {tr(meaning)}", colour)]
 
     def looked_up(self, row: Document) -> Sequence[Block]:
-        engine, blocks = self.bench.engine, list(self.at_a_glance(row))
+        engine, blocks = self.workbench.engine, list(self.at_a_glance(row))
         passages = engine.library.passages(row)
         disputed = engine.conflicts.involving([passage.id for passage in passages[:_MOST_PREVIEWED]])
         for passage in passages[:_MOST_PREVIEWED]:
@@ -74,7 +74,9 @@ class KnowledgeScreen(ReviewScreen[Document]):
             blocks += [BLANK, title + muted(_place(passage.citation) if passage.citation else "")]
             blocks.append(quoted(plain(passage.text), "$warning" if passage.id in disputed else "$frame"))
             if passage.id in disputed:
-                blocks.append(self.bench.hint(keys.CONFLICTS_TAB, tr("decides a conflict in this passage")))
+                blocks.append(
+                    self.workbench.hint(keys.CONFLICTS_TAB, tr("decides a conflict in this passage"))
+                )
         more = len(passages) - _MOST_PREVIEWED
         return [*blocks, *([BLANK, muted(tr("… and {count} more", count=f"{more:,}"))] if more > 0 else [])]
 
@@ -84,7 +86,7 @@ class KnowledgeScreen(ReviewScreen[Document]):
             heading(tr("No documents")),
             plain(tr("Documents that you add are recalled like memories, and checked against them.")),
             BLANK,
-            self.bench.hint(keys.ADD_DOCUMENTS, tr("adds Markdown, text, reST, HTML or PDF")),
+            self.workbench.hint(keys.ADD_DOCUMENTS, tr("adds Markdown, text, reST, HTML or PDF")),
         ]
 
     def hints(self) -> Sequence[Hint]:
@@ -95,38 +97,38 @@ class KnowledgeScreen(ReviewScreen[Document]):
         return *staged, *conflicts, keys.ADD_DOCUMENTS, keys.RESCAN, keys.REMOVE, keys.UNDO, self.widen_hint
 
     def action_add_documents(self) -> None:
-        PathMenu(self.bench, tr("Add a file or folder"), lambda path: self._add([path])).open()
+        PathMenu(self.workbench, tr("Add a file or folder"), lambda path: self._add([path])).open()
 
     def action_rescan(self) -> None:
         self._add([])
 
     def action_publish(self) -> None:
-        library, documents = self.bench.engine.library, self._chosen_staged()
+        library, documents = self.workbench.engine.library, self._chosen_staged()
         ids = {document.id for document in documents}
 
         def work(job: Job) -> list[Action | None]:
             return [library.commit(scope, job.report_or_stop, only=ids) for scope in _scopes_of(documents)]
 
         if documents:
-            self.bench.run_job(
+            self.workbench.run_job(
                 tr("Publishing"),
                 work,
-                lambda done: self.bench.undoable(summary(done[-1])) if done[-1] else "",
+                lambda done: self.workbench.undoable(summary(done[-1])) if done[-1] else "",
             )
 
     def action_discard(self) -> None:
-        library, documents = self.bench.engine.library, self._chosen_staged()
+        library, documents = self.workbench.engine.library, self._chosen_staged()
         ids, what = {document.id for document in documents}, things(len(documents), DOCUMENT)
 
         def discard() -> None:
-            self.bench.act(
+            self.workbench.act(
                 lambda: [library.discard(scope, only=ids) for scope in _scopes_of(documents)],
                 lambda _: tr("Discarded {what}", what=what),
             )
 
         if documents:
             question = tr("Discard {what}? The files stay, and adding them again starts afresh.", what=what)
-            confirm(self.bench, tr("Discard"), [plain(question)], tr("discard"), discard)
+            confirm(self.workbench, tr("Discard"), [plain(question)], tr("discard"), discard)
 
     def action_remove(self) -> None:
         ids = set(self.targets())
@@ -134,14 +136,16 @@ class KnowledgeScreen(ReviewScreen[Document]):
             document for document in self._documents if document.id in ids and document.state != "new"
         ]
         if documents:
-            library = self.bench.engine.library
+            library = self.workbench.engine.library
             removed = [document.id for document in documents]
             self.answer(
-                removed, lambda: library.remove(documents), lambda done: self.bench.undoable(summary(done))
+                removed,
+                lambda: library.remove(documents),
+                lambda done: self.workbench.undoable(summary(done)),
             )
         elif ids:
-            self.bench.toast(
-                tr("That is only staged. {key} discards it.", key=self.bench.key(keys.DISCARD)), "warning"
+            self.workbench.toast(
+                tr("That is only staged. {key} discards it.", key=self.workbench.key(keys.DISCARD)), "warning"
             )
 
     def _staged(self) -> list[Document]:
@@ -152,12 +156,12 @@ class KnowledgeScreen(ReviewScreen[Document]):
         if not (
             chosen := [document for document in self._staged() if not selected or document.id in selected]
         ):
-            self.bench.toast(tr("Nothing is staged."), "warning")
+            self.workbench.toast(tr("Nothing is staged."), "warning")
         return chosen
 
     def _add(self, paths: list[str]) -> None:
-        library = self.bench.engine.library
-        self.bench.run_job(
+        library = self.workbench.engine.library
+        self.workbench.run_job(
             tr("Reading files"), lambda job: library.add(paths, None, job.report_or_stop), self._added
         )
 
@@ -169,13 +173,13 @@ class KnowledgeScreen(ReviewScreen[Document]):
                 "Staged {count} document. {key} commits it.",
                 "Staged {count} documents. {key} commits them.",
                 len(staged.documents),
-                key=self.bench.key(keys.PUBLISH),
+                key=self.workbench.key(keys.PUBLISH),
             )
         if not staged.skipped:
             return outcome
         reasons = [muted(translated(reason)) for reason in staged.skipped[:_MOST_PREVIEWED]]
         title = tr("Skipped: {count}", count=f"{len(staged.skipped):,}")
-        self.app.push_screen(Notice(self.bench, title, [plain(outcome), BLANK, *reasons]))
+        self.app.push_screen(Notice(self.workbench, title, [plain(outcome), BLANK, *reasons]))
         return ""
 
 

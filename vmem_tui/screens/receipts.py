@@ -51,7 +51,7 @@ class Note:
         return self.line.memory_id
 
     @property
-    def fate(self) -> str:
+    def file_change(self) -> str:
         return translated(self.line.held_back or "") or tr(
             _TIERS.get(self.line.tier or "", self.line.tier or "")
         )
@@ -104,7 +104,7 @@ def note_row(note: Note, width: int) -> Content:
     text = line(note.text, style)
     since = plain(f"{note.since} ", "$warning") if note.since else ""
     cost = tr("{count} tok", count=f"{note.line.tokens:>4}") if note.line.tier else ""
-    right = Content.assemble(since, muted(f"{note.fate}{cost}"))
+    right = Content.assemble(since, muted(f"{note.file_change}{cost}"))
     return spread((_SENT if note.line.tier else _HELD) + text, right, width)
 
 
@@ -136,9 +136,14 @@ def receipt_detail(receipt: Receipt, notes: list[Note], *, preview: bool) -> lis
 def note_detail(note: Note) -> list[Block]:
     sent = note.line
     verdict = (
-        trn("Went in: {how}, {count} token", "Went in: {how}, {count} tokens", sent.tokens, how=note.fate)
+        trn(
+            "Went in: {how}, {count} token",
+            "Went in: {how}, {count} tokens",
+            sent.tokens,
+            how=note.file_change,
+        )
         if sent.tier
-        else tr("Held back: {why}", why=note.fate)
+        else tr("Held back: {why}", why=note.file_change)
     )
     demoted = tr("It was marked unhelpful or cites a deleted file, so it goes in only on a strong match.")
     since = [plain(tr("Since then: {state}", state=note.since), "$warning")] if note.since else []

@@ -14,7 +14,7 @@ from vmem_tui.dialogs.help import Help
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.backfill import backfill
 from vmem_tui.flows.changes import undo
-from vmem_tui.flows.pausing import choose_pause, toggle_pause
+from vmem_tui.flows.pause import choose_pause, toggle_pause
 from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Bar, Hint, Hints, run_binding
 from vmem_tui.widgets.header import Header
@@ -30,9 +30,9 @@ class TabScreen(Screen[None], inherit_bindings=False):
     KEY_GROUPS: ClassVar[tuple[keys.Group, ...]] = ()
     """The tab's own, for help and the palette."""
 
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self.bench = bench
+        self.workbench = workbench
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -54,17 +54,17 @@ class TabScreen(Screen[None], inherit_bindings=False):
         return ()
 
     def compose(self) -> ComposeResult:
-        yield Header(self.bench)
+        yield Header(self.workbench)
         yield from self.body()
-        yield Status(self.bench)
-        yield Hints(self.bench, self._all_hints)
+        yield Status(self.workbench)
+        yield Hints(self.workbench, self._all_hints)
 
     def on_mount(self) -> None:
         self.set_focus(self.panes()[0])
 
     def on_screen_resume(self) -> None:
-        if self.bench.on_change != self._store_changed:
-            self.bench.on_change = self._store_changed
+        if self.workbench.on_change != self._store_changed:
+            self.workbench.on_change = self._store_changed
             self._store_changed(True, None)
 
     def on_descendant_focus(self) -> None:
@@ -87,29 +87,29 @@ class TabScreen(Screen[None], inherit_bindings=False):
         self.set_focus(self.panes()[0])
 
     def action_undo(self) -> None:
-        undo(self.bench)
+        undo(self.workbench)
 
     def action_undo_agent(self) -> None:
-        undo(self.bench, by="agent")
+        undo(self.workbench, by="agent")
 
     def action_pause(self) -> None:
-        toggle_pause(self.bench)
+        toggle_pause(self.workbench)
 
     def action_pause_options(self) -> None:
-        choose_pause(self.bench)
+        choose_pause(self.workbench)
 
     def action_backfill(self) -> None:
-        backfill(self.bench)
+        backfill(self.workbench)
 
     def action_cancel(self) -> None:
-        if self.bench.jobs.current:
-            self.bench.jobs.cancel()
+        if self.workbench.jobs.current:
+            self.workbench.jobs.cancel()
         else:
-            self.bench.toast(tr("No job that you started is running."), "warning")
+            self.workbench.toast(tr("No job that you started is running."), "warning")
 
     def action_help(self) -> None:
         self.app.push_screen(
-            Help(self.bench, (*self.KEY_GROUPS, keys.EVERYWHERE, keys.MOVING), self.legend())
+            Help(self.workbench, (*self.KEY_GROUPS, keys.EVERYWHERE, keys.MOVING), self.legend())
         )
 
     def action_palette(self) -> None:
@@ -117,7 +117,7 @@ class TabScreen(Screen[None], inherit_bindings=False):
             self.set_focus(self.panes()[0])
         active = {each.binding.id for each in self.active_bindings.values()}
         commands = [
-            Choice(tr(binding.tooltip), partial(run_binding, self, binding), self.bench.key(binding))
+            Choice(tr(binding.tooltip), partial(run_binding, self, binding), self.workbench.key(binding))
             for group in (*self.KEY_GROUPS, keys.EVERYWHERE)
             for binding in group.members
             if binding.id in active and binding is not keys.PALETTE
@@ -126,21 +126,21 @@ class TabScreen(Screen[None], inherit_bindings=False):
             Choice(tr("Theme: {name}", name=name), partial(self._use_theme, name))
             for name in self.app.available_themes
         ]
-        Menu(self.bench, tr("Commands"), [*commands, *themes], prompt=tr("Type to find a command")).open()
+        Menu(self.workbench, tr("Commands"), [*commands, *themes], prompt=tr("Type to find a command")).open()
 
     def _use_theme(self, name: str) -> None:
         self.app.theme = name
-        self.bench.toast(tr('To keep this theme, set ui.theme to "{name}" in the config.', name=name))
+        self.workbench.toast(tr('To keep this theme, set ui.theme to "{name}" in the config.', name=name))
 
     def _all_hints(self) -> Sequence[Hint]:
         if self.focused not in self.panes():
             return self.hints()
-        reading = self.bench.pulse.reading
+        reading = self.workbench.watcher.reading
         if reading and reading.in_force:
             return (keys.PAUSE, tr("resume")), *self.hints(), keys.PALETTE, keys.QUIT, keys.HELP
         return *self.hints(), keys.PAUSE, keys.PALETTE, keys.QUIT, keys.HELP
 
     def _store_changed(self, own: bool, go_to: str | None) -> None:
         self.refresh_bars()
-        if self.bench.pulse.reading:
+        if self.workbench.watcher.reading:
             self.reload(own, go_to)

@@ -27,9 +27,9 @@ def run_binding(screen: Screen[Any], binding: Binding) -> None:
 class Bar(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._bench = bench
+        self._workbench = workbench
 
     def pieces(self) -> list[Piece]:
         raise NotImplementedError
@@ -53,14 +53,14 @@ class Bar(Widget):
 class Hints(Bar):
     """As many of the hints as fit, and always the last."""
 
-    def __init__(self, bench: Workbench, hints: Callable[[], Sequence[Hint]]) -> None:
-        super().__init__(bench)
+    def __init__(self, workbench: Workbench, hints: Callable[[], Sequence[Hint]]) -> None:
+        super().__init__(workbench)
         self._hints = hints
 
     def pieces(self) -> list[Piece]:
         worded = (hint if isinstance(hint, tuple) else (hint, "") for hint in self._hints())
         pieces: list[Piece] = [
-            (Content.assemble(" ", self._bench.hint(*hint), " "), hint[0]) for hint in worded
+            (Content.assemble(" ", self._workbench.hint(*hint), " "), hint[0]) for hint in worded
         ]
         while len(pieces) > 1 and _width(pieces) > self.size.width:
             del pieces[-2]

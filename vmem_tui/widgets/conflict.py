@@ -59,14 +59,17 @@ def deciding_hints(conflict: Conflict) -> Sequence[Hint]:
 
 
 def conflict_blocks(
-    bench: Workbench, conflict: Conflict, titles: Sequence[str] = (), chosen: Sequence[bool] = (False, False)
+    workbench: Workbench,
+    conflict: Conflict,
+    titles: Sequence[str] = (),
+    chosen: Sequence[bool] = (False, False),
 ) -> list[Block]:
     """For a Reader: two columns where they fit, else one side above the other."""
     kind = kind_of(conflict)
     titles = titles or [tr(title) for title, _ in side_names(conflict)]
     left, right = conflict.sides
     texts = side_by_side(left.text, right.text, [f"bold {c} on {c} 18%" for c in _COLOURS])
-    labels = [bench.key(binding) for binding in (keys.KEEP_LEFT, keys.KEEP_RIGHT)]
+    labels = [workbench.key(binding) for binding in (keys.KEEP_LEFT, keys.KEEP_RIGHT)]
 
     def column(place: int, width: int) -> list[Content]:
         colour, side = _COLOURS[place], conflict.sides[place]

@@ -7,7 +7,7 @@ from textual.content import Content
 from vmem.model.clock import now
 from vmem_tui import keys
 from vmem_tui.language import tr, trn
-from vmem_tui.runtime.pulse import Reading, few_or_many
+from vmem_tui.runtime.store_watcher import Reading, few_or_many
 from vmem_tui.tabs import Tab
 from vmem_tui.widgets.bars import Bar, Piece
 from vmem_tui.widgets.text import line, muted
@@ -39,17 +39,17 @@ _ROOMIEST_FIRST = (
 
 class Header(Bar):
     def pieces(self) -> list[Piece]:
-        name = Content.assemble((" vmem ", "bold $accent"), muted(f"{tr('demo')} " * self._bench.demo))
+        name = Content.assemble((" vmem ", "bold $accent"), muted(f"{tr('demo')} " * self._workbench.demo))
         for fit in _ROOMIEST_FIRST:
             left: list[Piece] = [(name, None)] if fit.name else []
             left += [(self._tab(tab, fit), binding) for tab, binding in keys.GO_TO_TAB.items()]
-            state = Content.assemble(" ", _pause_state(self._bench.pulse.reading, fit.state), " ")
+            state = Content.assemble(" ", _pause_state(self._workbench.watcher.reading, fit.state), " ")
             if sum(text.cell_length for text, _ in left) + state.cell_length <= self.size.width:
                 break
         return self._spread(left, [(state, keys.PAUSE_OPTIONS)])
 
     def _tab(self, tab: Tab, fit: _Fit) -> Content:
-        key, reading = self._bench.key(keys.GO_TO_TAB[tab]), self._bench.pulse.reading
+        key, reading = self._workbench.key(keys.GO_TO_TAB[tab]), self._workbench.watcher.reading
         counts = (
             {"inbox": reading.waiting.candidates, "conflicts": reading.waiting.conflicts} if reading else {}
         )

@@ -27,27 +27,27 @@ class Status(Bar):
         self.set_interval(_TICK_SECONDS, self.catch_up)
 
     def catch_up(self) -> None:
-        bench, moment = self._bench, time.monotonic()
-        if not (bench.pulse.progress or bench.calls.writing):
+        workbench, moment = self._workbench, time.monotonic()
+        if not (workbench.watcher.progress or workbench.calls.writing):
             self._idle_at = moment
         self.display = bool(
-            bench.jobs.current or bench.pulse.failure or moment - self._idle_at > _QUIET_SECONDS
+            workbench.jobs.current or workbench.watcher.failure or moment - self._idle_at > _QUIET_SECONDS
         )
-        self.set_class(bool(bench.pulse.failure), "failing")
+        self.set_class(bool(workbench.watcher.failure), "failing")
         if self.display:
             self.refresh()
 
     def pieces(self) -> list[Piece]:
-        bench = self._bench
-        if bench.pulse.failure:
+        workbench = self._workbench
+        if workbench.watcher.failure:
             trouble = line(f" ✗ {tr('The store cannot be reached. Trying again…')}", "bold $error")
-            return self._spread([(trouble, None)], [(bench.hint(keys.HEALTH_TAB) + " ", keys.HEALTH_TAB)])
-        if job := bench.jobs.current:
-            cancel = muted(tr("stopping…")) if job.should_stop() else bench.hint(keys.CANCEL)
+            return self._spread([(trouble, None)], [(workbench.hint(keys.HEALTH_TAB) + " ", keys.HEALTH_TAB)])
+        if job := workbench.jobs.current:
+            cancel = muted(tr("stopping…")) if job.should_stop() else workbench.hint(keys.CANCEL)
             right = Content.assemble(" ", cancel, " ")
             left = _progress(job.progress, self.size.width - right.cell_length)
             return self._spread([(left, None)], [(right, keys.CANCEL)])
-        progress = Progress(tr("Saving…")) if bench.calls.writing else bench.pulse.progress
+        progress = Progress(tr("Saving…")) if workbench.calls.writing else workbench.watcher.progress
         return [(_progress(progress, self.size.width - 1), None)] if progress else []
 
 

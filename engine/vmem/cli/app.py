@@ -11,20 +11,20 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from vmem.cli import (
     backups,
-    changing,
-    configuring,
-    finding,
+    capture,
+    config,
+    edit,
     health,
     history,
-    hosting,
+    install,
     knowledge,
-    learning,
     models,
-    pausing,
-    reviewing,
-    saving,
+    pause,
+    remember,
+    review,
     scopes,
-    syncing,
+    search,
+    sync,
 )
 from vmem.cli.output import StderrLog, warn
 from vmem.errors import VmemError
@@ -42,37 +42,37 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
 
 COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
     "Remember and recall": (
-        saving.remember,
-        finding.recall,
-        finding.context,
-        finding.list_,
-        finding.show,
-        finding.receipts,
+        remember.remember,
+        search.recall,
+        search.context,
+        search.list_,
+        search.show,
+        search.receipts,
     ),
     "Curate": (
-        *(changing.edit, changing.move, changing.pin, changing.unpin, changing.unhelpful),
-        *(changing.forget, changing.restore, changing.purge, history.history, history.revert, history.undo),
+        *(edit.edit, edit.move, edit.pin, edit.unpin, edit.unhelpful),
+        *(edit.forget, edit.restore, edit.purge, history.history, history.revert, history.undo),
         scopes.scope,
     ),
     "Learn from sessions": (
-        *(reviewing.inbox, reviewing.conflicts, learning.capture, learning.backfill, learning.summarize),
-        *(learning.sessions, learning.snapshot, learning.timeline),
+        *(review.inbox, review.conflicts, capture.capture, capture.backfill, capture.summarize),
+        *(capture.sessions, capture.snapshot, capture.timeline),
     ),
     "Documents": (knowledge.kb, knowledge.collection),
-    "Many machines": (syncing.export, syncing.diff, syncing.import_, syncing.sync),
+    "Many machines": (sync.export, sync.diff, sync.import_, sync.sync),
     "Control": (
-        pausing.pause,
-        pausing.resume,
+        pause.pause,
+        pause.resume,
         health.doctor,
         health.stats,
         health.maintain,
         backups.backup,
         models.reembed,
         models.calibrate,
-        configuring.config,
+        config.config,
         completion,
     ),
-    "Connect an agent": hosting.COMMANDS,
+    "Connect an agent": install.COMMANDS,
 }
 
 log = logging.getLogger(__name__)

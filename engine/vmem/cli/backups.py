@@ -1,8 +1,8 @@
 from cyclopts import App
 
-from vmem import engine
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import confirm
+from vmem.engine import backups
 from vmem.presentation.words import byte_size
 
 backup = App(
@@ -16,7 +16,7 @@ backup = App(
 @backup.command(name="list")
 def list_backups(*, common: Common = COMMON) -> None:
     """List the backups, newest first. Their times are UTC."""
-    found = engine.backups(common.override)
+    found = backups.backups(common.override)
     lines = [f"{path.name}  {byte_size(path.stat().st_size)}" for path in found]
     common.report(found, lines or ["There is no backup yet. `vmem maintain` makes today's."])
 
@@ -32,6 +32,6 @@ def restore(name: str | None = None, /, *, yes: bool = False, common: Common = C
         yes: Do not ask first.
     """
     confirm(f"Go back to {name or 'the newest backup'}? Later changes leave the store.", already_agreed=yes)
-    restored, kept = engine.restore_backup(name, common.override)
+    restored, kept = backups.restore_backup(name, common.override)
     lines = [f"Restored {restored.name}.", *([f"The store that it replaced is {kept}."] if kept else [])]
     common.report({"restored": restored, "replaced": kept}, lines)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from vmem.cli.changing import report_change
+from vmem.cli.edit import report_change
 from vmem.cli.options import COMMON, Common, Id
 from vmem.model.action import Action
 from vmem.model.ids import short_id

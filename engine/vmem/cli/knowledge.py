@@ -6,10 +6,10 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from vmem.cli.changing import report_purge
-from vmem.cli.finding import report_hits
+from vmem.cli.edit import report_purge
 from vmem.cli.options import COMMON, Common, Id, Location, Text, read_text
 from vmem.cli.output import confirm, showing_progress
+from vmem.cli.search import report_hits
 from vmem.errors import InvalidInputError
 from vmem.model.action import Action, counted
 from vmem.model.document import DOCUMENT, Document

@@ -1,6 +1,6 @@
 from cyclopts import App
 
-from vmem.cli.changing import report_purge
+from vmem.cli.edit import report_purge
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import confirm
 from vmem.model.action import counted

@@ -1,107 +1,55 @@
-"""Sentences of documents that contradict a memory, or a sentence of another document."""
+"""A document's sentence against a memory or another document. vmem never changes the file itself."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-
-from vmem.conflicts.sentences import Sentence, SentenceIndex, sentences_of
+from vmem.conflicts.pairs import side_of
+from vmem.curation.editor import Editor
+from vmem.journal.journal import Change
 from vmem.journal.passages import sentence_key
-from vmem.model.conflict import Dispute, Party
-from vmem.model.document import DOCUMENT
-from vmem.model.ids import digest
-from vmem.model.memory import Memory
-from vmem.model.query import Corpus, Selection
-from vmem.model.scope import GLOBAL
+from vmem.model.conflict import DECISION, Choice, Side, StoredConflict
+from vmem.model.document import OVERRULES
+from vmem.model.ids import new_id
+from vmem.model.memory import MEMORY, Memory
+from vmem.model.record import ABOUT
+from vmem.model.revision import set_fields
 from vmem.ports.storage import VectorBackend
-from vmem.retrieval.embeddings import Embeddings
-from vmem.scopes.directory import visible_from
-from vmem.text.comparison import compare
-from vmem.text.terms import query_terms
-
-_PASSAGES_PER_MEMORY = 5
-_ANY_COSINE = 1.0
-_ALL = 2**31
+from vmem.text.sentences import on_one_line, sentence_spans
 
 
-class DocumentScanner:
-    def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
+class DocumentResolver:
+    def __init__(self, backend: VectorBackend, editor: Editor) -> None:
         self._backend = backend
-        self._embeddings = embeddings
+        self._editor = editor
 
-    def scan(self, scope_id: str, fresh: Sequence[Memory], replaced: set[str]) -> int:
-        """Record what `fresh` passages contradict. Live passages of the `replaced` documents do not count."""
-        index = SentenceIndex(sentence for passage in fresh for sentence in sentences_of(passage))
-        fresh_ids = {passage.id for passage in fresh}
-        memories = self._live(scope_id, "memories")
-        settled = (
-            sentence
-            for passage in self._live(scope_id, "passages")
-            if passage.id not in fresh_ids
-            and passage.citation
-            and passage.citation.document_id not in replaced
-            for sentence in sentences_of(passage)
-        )
-        disputes = [dispute for memory in memories for dispute in self._with_memory(index, memory)]
-        disputes += [dispute for pair in index.look_alikes(settled) if (dispute := self._dispute(*pair))]
-        with self._backend.transaction():
-            # A party may have been purged meanwhile, and the reason quotes its words.
-            standing = self._backend.memories.get({p.memory_id for d in disputes for p in d.parties})
-            self._backend.disputes.add(
-                [d for d in disputes if all(p.memory_id in standing for p in d.parties)]
-            )
-        return len(disputes)
+    def sides(self, conflict: StoredConflict) -> tuple[Side, Side]:
+        left, right = (_side(holder, key) for holder, key in self._parties(conflict))
+        return left, right
 
-    def against_memories(self, memories: Sequence[Memory]) -> list[Dispute]:
-        """For memories that are new or changed: the published sentences that contradict them."""
-        disputes: list[Dispute] = []
-        for memory in memories if memories and self._backend.keywords.population(None, "passages") else ():
-            selection = _around(memory.scope_id, "passages")
-            ids = self._backend.keywords.search(
-                query_terms(memory.text[:2000]), selection, _PASSAGES_PER_MEMORY
-            )
-            passages = self._backend.memories.get(ids).values()
-            disputes += self._with_memory(SentenceIndex(s for p in passages for s in sentences_of(p)), memory)
-        return disputes
+    def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
+        """A memory that loses is forgotten. A sentence that loses is left out of what agents are given."""
+        parties = self._parties(conflict)
+        losers = {"both": [], "left": parties[1:], "right": parties[:1], None: parties}[keep]
+        changes = []
+        for memory in (holder for holder, _ in losers if not holder.citation):
+            changes += self._editor.changes(memory, {"forgotten": True} if text is None else {"text": text})
+        if text is not None and all(holder.citation for holder, _ in parties):
+            fields = {"text": text, "scope": parties[0][0].scope_id, "origin": "kb"}
+            changes.append(Change(new_id(), MEMORY, fields))
+        about = set_fields(ABOUT, (h.citation.document_id if h.citation else h.id for h, _ in parties))
+        overrules = [[holder.citation.document_id, key] for holder, key in losers if holder.citation]
+        resolution = {"status": "decided", "forgotten": False, OVERRULES: overrules, **about}
+        return [*changes, Change(conflict.id, DECISION, resolution, (conflict.id,))]
 
-    def catch_up(self) -> None:
-        """Scan the passages that were published without it, as by an import."""
-        by_scope: dict[str, list[Memory]] = defaultdict(list)
-        for passage in self._backend.memories.unexamined(_ALL, corpus="passages"):
-            by_scope[passage.scope_id].append(passage)
-        for scope_id, passages in by_scope.items():
-            self.scan(scope_id, passages, set())
-            with self._backend.transaction():
-                self._backend.memories.mark_examined(passages)
-
-    def _live(self, scope_id: str, corpus: Corpus) -> Iterator[Memory]:
-        ids = self._backend.memories.ids(_around(scope_id, corpus), "oldest")
-        for start in range(0, len(ids), 1000):
-            yield from self._backend.memories.get(ids[start : start + 1000]).values()
-
-    def _with_memory(self, index: SentenceIndex, memory: Memory) -> Iterator[Dispute]:
-        for claim in sentences_of(memory):
-            yield from filter(None, (self._dispute(sentence, claim) for sentence in index.about(claim)))
-
-    def _dispute(self, sentence: Sentence, other: Sentence) -> Dispute | None:
-        # The words are read first, so that the model is asked about few pairs.
-        verdict = compare(other.text, sentence.text, _ANY_COSINE)
-        if verdict and verdict.kind == "disagree":
-            [cosine] = self._embeddings.similarities(sentence.text, [other.text])
-            verdict = compare(other.text, sentence.text, cosine)
-        if not verdict or verdict.kind != "disagree":
-            return None
-        keys = [sentence_key(each.text) for each in (sentence, other)]
-        holders = sentence.holder, other.holder
-        sides = (
-            f"{holder.citation.document_id}:{key}"
-            if holder.citation
-            else f"{holder.id}:{holder.content_digest}"
-            for holder, key in zip(holders, keys, strict=True)
-        )
-        parties = tuple(Party(holder.id, holder.content_digest) for holder in holders)
-        return Dispute(
-            digest(DOCUMENT, *sorted(sides)), DOCUMENT, verdict.reason, parties, details={"keys": keys}
-        )
+    def _parties(self, conflict: StoredConflict) -> list[tuple[Memory, str]]:
+        found = self._backend.memories.get([party.memory_id for party in conflict.parties])
+        return [
+            (found[p.memory_id], key)
+            for p, key in zip(conflict.parties, conflict.details["keys"], strict=True)
+        ]
 
 
-def _around(scope_id: str, corpus: Corpus) -> Selection:
-    return Selection(None if scope_id == GLOBAL else visible_from(scope_id), corpus=corpus)
+def _side(holder: Memory, key: str) -> Side:
+    if not holder.citation:
+        return side_of(holder)
+    sentences = (holder.text[start:end] for start, end in sentence_spans(holder.text))
+    text = next((on_one_line(each) for each in sentences if sentence_key(each) == key), holder.text)
+    note = "not published yet" if holder.citation.staged else ""
+    return Side(text, holder.updated_at, str(holder.citation), holder.scope, note=note)

@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from vmem.conflicts.settling import Settler
+from vmem.conflicts.pairs import Resolver
 from vmem.curation.editor import Editor
 from vmem.errors import NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.clock import from_millis
-from vmem.model.conflict import Choice, Dispute, Side
-from vmem.model.contest import FORGOTTEN, Contest, open_contests, value_of
+from vmem.model.conflict import Choice, Side, StoredConflict
+from vmem.model.edit_conflict import FORGOTTEN, EditConflict, open_edit_conflicts, value_of
 from vmem.model.ids import new_id, short_id
 from vmem.model.memory import MEMORY
 from vmem.model.revision import SOURCE, Record, Revision
@@ -18,25 +18,28 @@ from vmem.model.scope import GLOBAL, Scope, follow_merges
 from vmem.ports.storage import VectorBackend
 
 
-class EditSettler:
-    def __init__(self, backend: VectorBackend, journal: Journal, editor: Editor, pairs: Settler) -> None:
+class EditResolver:
+    def __init__(self, backend: VectorBackend, journal: Journal, editor: Editor, pairs: Resolver) -> None:
         """`pairs` settles a pair of memories again, when two machines decided it differently."""
         self._backend = backend
         self._journal = journal
         self._editor = editor
         self._pairs = pairs
 
-    def sides(self, dispute: Dispute) -> tuple[Side, Side]:
-        if "decision" in dispute.details:
-            return self._pairs.sides(dispute)
-        return contest_sides(*self._contest(dispute), self._backend.scopes.all())
+    def sides(self, conflict: StoredConflict) -> tuple[Side, Side]:
+        if "decision" in conflict.details:
+            return self._pairs.sides(conflict)
+        return edit_conflict_sides(*self._edit_conflict(conflict), self._backend.scopes.all())
 
-    def settle(self, dispute: Dispute, keep: Choice | None, text: str | None) -> list[Change]:
-        record, contest = self._contest(dispute)
-        if "decision" in dispute.details:
-            *changes, decision = self._pairs.settle(dispute, keep, text)
-            return [*changes, Change(decision.record_id, decision.record_type, decision.fields, contest.ids)]
-        fields = contest.lost() if keep == "right" else _in_force(record, contest)
+    def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
+        record, edit_conflict = self._edit_conflict(conflict)
+        if "decision" in conflict.details:
+            *changes, decision = self._pairs.resolve(conflict, keep, text)
+            return [
+                *changes,
+                Change(decision.record_id, decision.record_type, decision.fields, edit_conflict.ids),
+            ]
+        fields = edit_conflict.lost() if keep == "right" else _in_force(record, edit_conflict)
         extra = []
         if keep not in ("left", "right") and FORGOTTEN in fields:
             fields[FORGOTTEN] = False
@@ -44,20 +47,24 @@ class EditSettler:
             fields["text"] = text
         elif keep == "both" and fields.keys() & {"text", "scope"}:
             copied = {k: v for k, v in record.fields.items() if not k.startswith(f"{SOURCE}:")}
-            extra = [Change(new_id(), MEMORY, copied | contest.lost() | {FORGOTTEN: False})]
+            extra = [Change(new_id(), MEMORY, copied | edit_conflict.lost() | {FORGOTTEN: False})]
         memory = self._backend.memories.get([record.id])[record.id]
-        twins = [change for change in self._editor.changes(memory, fields) if change.record_id != record.id]
-        return [Change(record.id, MEMORY, fields, contest.ids), *twins, *extra]
+        duplicates = [
+            change for change in self._editor.changes(memory, fields) if change.record_id != record.id
+        ]
+        return [Change(record.id, MEMORY, fields, edit_conflict.ids), *duplicates, *extra]
 
-    def _contest(self, dispute: Dispute) -> tuple[Record, Contest]:
-        for record in self._journal.records([dispute.details["of"]]).values():
-            for contest in open_contests(record):
-                if contest.id == dispute.id:
-                    return record, contest
-        raise NotFoundError(f"The conflict {short_id(dispute.id)} has been settled meanwhile.")
+    def _edit_conflict(self, conflict: StoredConflict) -> tuple[Record, EditConflict]:
+        for record in self._journal.records([conflict.details["of"]]).values():
+            for edit_conflict in open_edit_conflicts(record):
+                if edit_conflict.id == conflict.id:
+                    return record, edit_conflict
+        raise NotFoundError(f"The conflict {short_id(conflict.id)} has been settled meanwhile.")
 
 
-def contest_sides(record: Record, contest: Contest, scopes: Mapping[str, Scope]) -> tuple[Side, Side]:
+def edit_conflict_sides(
+    record: Record, edit_conflict: EditConflict, scopes: Mapping[str, Scope]
+) -> tuple[Side, Side]:
     def scope_name(scope_id: str | None) -> str:
         holder = follow_merges(scope_id or GLOBAL, scopes)
         return scopes[holder].name if holder in scopes else short_id(holder)
@@ -69,13 +76,15 @@ def contest_sides(record: Record, contest: Contest, scopes: Mapping[str, Scope])
         text, scope = state.get("text") or "", scope_name(state.get("scope"))
         return Side(text, revision.at, revision.author, scope, record.id, ", ".join(notes))
 
-    latest = next(r for r in reversed(record.revisions) if not r.fields.keys().isdisjoint(contest.fields))
-    in_force = contest.winner if latest is contest.loser else latest
-    return side(_in_force(record, contest), in_force), side(contest.lost(), contest.loser)
+    latest = next(
+        r for r in reversed(record.revisions) if not r.fields.keys().isdisjoint(edit_conflict.fields)
+    )
+    in_force = edit_conflict.winner if latest is edit_conflict.loser else latest
+    return side(_in_force(record, edit_conflict), in_force), side(edit_conflict.lost(), edit_conflict.loser)
 
 
-def _in_force(record: Record, contest: Contest) -> dict[str, Any]:
-    return {name: value_of(record.fields.get(name), name) for name in contest.fields}
+def _in_force(record: Record, edit_conflict: EditConflict) -> dict[str, Any]:
+    return {name: value_of(record.fields.get(name), name) for name in edit_conflict.fields}
 
 
 def _described(name: str, value: Any) -> str:

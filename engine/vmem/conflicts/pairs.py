@@ -1,97 +1,66 @@
-"""Close pairs of memories: "probably the same" or "these disagree". Both stay until a person decides."""
+"""How each kind of conflict is shown and settled."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
-from vmem.conflicts.documents import DocumentScanner
-from vmem.model.conflict import Dispute, Party
-from vmem.model.ids import digest
-from vmem.model.memory import Memory
-from vmem.model.query import Selection
-from vmem.model.scope import GLOBAL
+from vmem.curation.editor import Editor
+from vmem.journal.journal import Change
+from vmem.model.conflict import DECISION, Choice, Side, StoredConflict
+from vmem.model.memory import TAG, Memory
+from vmem.model.record import ABOUT
+from vmem.model.revision import set_fields
 from vmem.ports.storage import VectorBackend
-from vmem.retrieval.embeddings import Embeddings
-from vmem.scopes.directory import visible_from
-from vmem.text.comparison import MIN_COSINE, compare
-from vmem.text.terms import query_terms
-
-PAIR_KINDS = ("disagree", "same")
-_NEIGHBOURS = 3
-_BATCH = 256
-_MIN_COVERAGE = 0.3
 
 
-class PairFinder:
-    def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
-        self._documents = DocumentScanner(backend, embeddings)
+class Resolver(Protocol):
+    def sides(self, conflict: StoredConflict) -> tuple[Side, Side]: ...
+
+    def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
+        """The changes that keep one side or both, or put `text` in their place, and close the conflict."""
+
+
+class PairResolver:
+    def __init__(self, backend: VectorBackend, editor: Editor) -> None:
         self._backend = backend
-        self._embeddings = embeddings
+        self._editor = editor
 
-    def examine(self, memory_ids: Sequence[str]) -> None:
-        """Compare those of these that are new or changed with their neighbours."""
-        self._examine(self._backend.memories.unexamined(len(memory_ids), memory_ids))
+    def sides(self, conflict: StoredConflict) -> tuple[Side, Side]:
+        left, right = map(side_of, self._memories(conflict))
+        return left, right
 
-    def catch_up(self, should_stop: Callable[[], bool]) -> None:
-        """Compare what arrived by other ways: an import, a merge of scopes, or a save without the model."""
-        if self._embeddings.model and not self._embeddings.is_installed():
-            return
-        while not should_stop() and self._examine(self._backend.memories.unexamined(_BATCH)):
-            pass
-        if not should_stop():
-            self._documents.catch_up()
+    def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
+        left, right = memories = self._memories(conflict)
+        kept, dropped = (
+            (memories, ())
+            if keep == "both"
+            else ((right,), (left,))
+            if keep == "right"
+            else ((left,), (right,))
+        )
+        changes = [
+            change for memory in dropped for change in self._editor.changes(memory, {"forgotten": True})
+        ]
+        for memory in kept:
+            # What was filed under, or pinned as, the other one should not go with it.
+            inherited = set_fields(TAG, (tag for other in dropped for tag in other.tags))
+            inherited |= {"pinned": True} if any(other.pinned for other in dropped) else {}
+            wording = {} if text is None else {"text": text}
+            changes += self._editor.changes(memory, {"forgotten": False, **inherited, **wording})
+        return [*changes, decision(conflict, sorted(memory.id for memory in kept))]
 
-    def _examine(self, memories: Sequence[Memory]) -> int:
-        """Returns how many are done with. One compared without its vectors is compared again with them."""
-        near, with_vectors = self._neighbours(memories)
-        others = self._backend.memories.get({other for own in near.values() for other in own})
-        disputes = self._documents.against_memories(memories)
-        compared: set[frozenset[str]] = set()
-        for memory in memories:
-            for other_id, cosine in near.get(memory.id, {}).items():
-                pair = frozenset((memory.id, other_id))
-                if other_id in others and len(pair) == 2 and pair not in compared:
-                    compared.add(pair)
-                    older, newer = sorted((memory, others[other_id]), key=lambda m: m.updated_at)
-                    if verdict := compare(older.text, newer.text, cosine):
-                        disputes.append(pair_dispute(verdict.kind, verdict.reason, newer, older))
-        done = [m for m in memories if m.id in with_vectors or not self._embeddings.model]
-        if disputes or done:
-            with self._backend.transaction():
-                # A party may have been purged meanwhile, and the reason quotes its words.
-                standing = self._backend.memories.get({p.memory_id for d in disputes for p in d.parties})
-                self._backend.disputes.add(
-                    [d for d in disputes if all(p.memory_id in standing for p in d.parties)]
-                )
-                self._backend.memories.mark_examined(done)
-        return len(done)
-
-    def _neighbours(self, memories: Sequence[Memory]) -> tuple[dict[str, dict[str, float | None]], set[str]]:
-        by_scope: dict[str, list[Memory]] = defaultdict(list)
-        for memory in memories:
-            by_scope[memory.scope_id].append(memory)
-        near: dict[str, dict[str, float | None]] = {}
-        with_vectors: set[str] = set()
-        embeddings = self._embeddings
-        for scope_id, own in by_scope.items():
-            selection = Selection(None if scope_id == GLOBAL else visible_from(scope_id))
-            if embeddings.model:
-                floor = embeddings.from_default_scale(MIN_COSINE)
-                ids = [memory.id for memory in own]
-                found = self._backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, floor)
-                with_vectors |= found.keys()
-                scaled = embeddings.default_scale()
-                for memory_id, cosines in found.items():
-                    near[memory_id] = {other: scaled(cosine) for other, cosine in cosines.items()}
-            for memory in (memory for memory in own if memory.id not in with_vectors):
-                matches = self._backend.keywords.search(
-                    query_terms(memory.text[:2000]), selection, _NEIGHBOURS + 1
-                )
-                near[memory.id] = {other: None for other, m in matches.items() if m.coverage >= _MIN_COVERAGE}
-        return near, with_vectors
+    def _memories(self, conflict: StoredConflict) -> list[Memory]:
+        ids = [party.memory_id for party in conflict.parties]
+        found = self._backend.memories.get(ids)
+        return [found[memory_id] for memory_id in ids]
 
 
-def pair_dispute(kind: str, reason: str, newer: Memory, older: Memory) -> Dispute:
-    # Versions would change with a pin, and the pair would be asked about again.
-    parties = tuple(Party(memory.id, memory.content_digest) for memory in (newer, older))
-    sides = sorted(f"{party.memory_id}:{party.content_digest}" for party in parties)
-    return Dispute(digest("pair", *sides), kind, reason, parties)
+def side_of(memory: Memory) -> Side:
+    note = "forgotten" if memory.forgotten else "saved by an agent" if memory.created_by == "agent" else ""
+    return Side(memory.content, memory.updated_at, memory.origin, memory.scope, memory.id, note)
+
+
+def decision(conflict: StoredConflict, kept: Sequence[str]) -> Change:
+    """The record that keeps a conflict closed, here and on every machine that it reaches."""
+    about = set_fields(ABOUT, (party.memory_id for party in conflict.parties))
+    fields = {"status": "decided", "forgotten": False, "kept": list(kept), **about}
+    return Change(conflict.details.get("decision", conflict.id), DECISION, fields, (conflict.id,))

@@ -5,21 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from vmem.conflicts.pairs import PAIR_KINDS
-from vmem.conflicts.rivals import Rivals
-from vmem.conflicts.settling import Settler
-from vmem.curation.fields import checked_text
-from vmem.curation.follow_up import FollowUp
-from vmem.curation.lookup import one_by_prefix
+from vmem.chat.budget import BudgetedChat
+from vmem.conflicts.advice import advise
+from vmem.conflicts.pairs import Resolver
+from vmem.curation.detection.pairs import PAIR_KINDS
+from vmem.curation.indexer import Indexer
 from vmem.errors import InvalidInputError
 from vmem.journal.journal import Journal
-from vmem.learning.advice import advise
-from vmem.learning.chat import BudgetedChat
 from vmem.model.action import Action
-from vmem.model.conflict import Choice, Conflict, Dispute, DisputeQuery
+from vmem.model.conflict import Choice, Conflict, ConflictQuery, StoredConflict
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
 from vmem.ports.storage import VectorBackend
+from vmem.retrieval.contradictions import Contradictions
+from vmem.validation.fields import checked_text
+from vmem.validation.lookup import one_by_prefix
 
 _ADVISED_AT_ONCE = 5
 
@@ -28,12 +28,12 @@ class Conflicts:
     """Open conflicts of every kind: disagreements first, then newest first."""
 
     def __init__(
-        self, backend: VectorBackend, journal: Journal, settlers: Mapping[str, Settler], follow_up: FollowUp
+        self, backend: VectorBackend, journal: Journal, resolvers: Mapping[str, Resolver], indexer: Indexer
     ) -> None:
         self._backend = backend
         self._journal = journal
-        self._settlers = settlers
-        self._follow_up = follow_up
+        self._resolvers = resolvers
+        self._indexer = indexer
 
     def list(
         self,
@@ -44,8 +44,8 @@ class Conflicts:
         kinds: tuple[str, ...] = (),
     ) -> builtins.list[Conflict]:
         with self._backend.snapshot():
-            disputes = self._backend.disputes.open(DisputeQuery(scope_ids, kinds), offset, limit)
-            return [self._shown(dispute) for dispute in disputes]
+            conflicts = self._backend.conflicts.open(ConflictQuery(scope_ids, kinds), offset, limit)
+            return [self._shown(stored) for stored in conflicts]
 
     def count(
         self,
@@ -54,7 +54,7 @@ class Conflicts:
         kinds: tuple[str, ...] = (),
         most: int | None = None,
     ) -> int:
-        return self._backend.disputes.count_open(DisputeQuery(scope_ids, kinds), most)
+        return self._backend.conflicts.count_open(ConflictQuery(scope_ids, kinds), most)
 
     def get(self, conflict_id: str) -> Conflict:
         with self._backend.snapshot():
@@ -64,18 +64,18 @@ class Conflicts:
         """The open conflicts of each of these that has any."""
         found = defaultdict(builtins.list)
         with self._backend.snapshot():
-            for dispute in self._backend.disputes.open(DisputeQuery(involving=tuple(memory_ids))):
-                shown = self._shown(dispute)
-                for party in dispute.parties:
+            for stored in self._backend.conflicts.open(ConflictQuery(involving=tuple(memory_ids))):
+                shown = self._shown(stored)
+                for party in stored.parties:
                     found[party.memory_id].append(shown)
         return dict(found)
 
-    def with_rivals(
+    def with_contradictions(
         self, memories: Sequence[Memory], scope_ids: tuple[str, ...] | None
     ) -> builtins.list[Hit]:
         """These memories, marked, and beside each those that disagree with it, newer first."""
-        rivals = Rivals(self._backend, [memory.id for memory in memories], scope_ids)
-        return rivals.together([Hit(memory, 0) for memory in memories])
+        others = Contradictions(self._backend, [memory.id for memory in memories], scope_ids)
+        return others.together([Hit(memory, 0) for memory in memories])
 
     def resolve(
         self, conflict_ids: Iterable[str], keep: Choice | None = None, *, text: str | None = None
@@ -87,36 +87,36 @@ class Conflicts:
         merged = None if text is None else checked_text(text)
         touched = []
         with self._backend.transaction():
-            disputes = {dispute.id: dispute for dispute in map(self._open, conflict_ids)}
-            if merged and len(disputes) > 1:
+            conflicts = {stored.id: stored for stored in map(self._open, conflict_ids)}
+            if merged and len(conflicts) > 1:
                 raise InvalidInputError("A merged text settles one conflict, not several.")
-            action = self._journal.new_action("resolved", "conflict", len(disputes))
+            action = self._journal.new_action("resolved", "conflict", len(conflicts))
             self._backend.actions.add(action)
-            for conflict_id in disputes:
-                touched += self.settle_within(action, conflict_id, keep, merged)
-        self._follow_up.run(touched)
+            for conflict_id in conflicts:
+                touched += self.resolve_within(action, conflict_id, keep, merged)
+        self._indexer.run(touched)
         return action
 
-    def settle_within(
+    def resolve_within(
         self, action: Action | None, conflict_id: str, keep: Choice | None, text: str | None
     ) -> builtins.list[str]:
         """Inside the caller's transaction. Returns the ids that need following up."""
         # Settling an earlier one may have closed it, by forgetting a side that they share.
-        for dispute in self._backend.disputes.open(DisputeQuery(id_prefix=conflict_id)):
-            changes = self._settlers[dispute.kind].settle(dispute, keep, text)
+        for stored in self._backend.conflicts.open(ConflictQuery(id_prefix=conflict_id)):
+            changes = self._resolvers[stored.kind].resolve(stored, keep, text)
             self._journal.write(action and replace(action, count=0), changes)
             return [
                 *(change.record_id for change in changes),
-                *(party.memory_id for party in dispute.parties),
+                *(party.memory_id for party in stored.parties),
             ]
         return []
 
     def seek_advice(self, chat: BudgetedChat, should_stop: Callable[[], bool]) -> None:
         """Have the chat model, if there is one, comment on pairs that have no advice yet."""
-        query = DisputeQuery(kinds=PAIR_KINDS, unadvised=True)
+        query = ConflictQuery(kinds=PAIR_KINDS, unadvised=True)
         with self._backend.snapshot():
-            disputes = self._backend.disputes.open(query, limit=_ADVISED_AT_ONCE) if chat.available else []
-            conflicts = [self._shown(dispute) for dispute in disputes]
+            unadvised = self._backend.conflicts.open(query, limit=_ADVISED_AT_ONCE) if chat.available else []
+            conflicts = [self._shown(stored) for stored in unadvised]
         for conflict in conflicts:
             if should_stop():
                 return
@@ -126,16 +126,16 @@ class Conflicts:
 
     def _set_advice(self, conflict_id: str, advice: str) -> None:
         with self._backend.transaction():
-            self._backend.disputes.advise(conflict_id, advice)
+            self._backend.conflicts.advise(conflict_id, advice)
 
-    def _open(self, conflict_id: str) -> Dispute:
+    def _open(self, conflict_id: str) -> StoredConflict:
         return one_by_prefix(
             conflict_id,
-            lambda prefix: self._backend.disputes.open(DisputeQuery(id_prefix=prefix), limit=10),
+            lambda prefix: self._backend.conflicts.open(ConflictQuery(id_prefix=prefix), limit=10),
             "open conflict",
             "vmem conflicts list",
         )
 
-    def _shown(self, dispute: Dispute) -> Conflict:
-        sides = self._settlers[dispute.kind].sides(dispute)
-        return Conflict(dispute.id, dispute.kind, dispute.reason, sides, dispute.advice or "")
+    def _shown(self, stored: StoredConflict) -> Conflict:
+        sides = self._resolvers[stored.kind].sides(stored)
+        return Conflict(stored.id, stored.kind, stored.reason, sides, stored.advice or "")

@@ -2,21 +2,20 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
-from vmem.curation.fields import checked_kind, checked_tags, checked_topic
 from vmem.errors import AmbiguousIdError, NotFoundError
 from vmem.journal.journal import Journal
 from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.injection import Usage
 from vmem.model.memory import Memory, Version, memory_from
-from vmem.model.query import Filters, Order, Selection
+from vmem.model.query import Order, Selection
 from vmem.model.revision import Revision, fold
 from vmem.model.scope import GLOBAL, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.text.cleaning import clean, sameness_key
+from vmem.text.cleaning import clean, dedupe_key
 from vmem.text.display import one_line
+from vmem.validation.selection import checked_selection
 
 _MATCHES_SHOWN = 10
 
@@ -61,19 +60,23 @@ class Catalog:
         by_day = self._backend.uses.by_day(self.get(memory_id).id)
         return Usage(sum(by_day.values()), by_day)
 
-    def twin_ids(self, memory: Memory, *, forgotten_or_not: bool = False) -> builtins.list[str]:
+    def duplicate_ids(self, memory: Memory, *, forgotten_or_not: bool = False) -> builtins.list[str]:
         """The records that show as this memory, its own included, lowest first."""
-        key = sameness_key(memory.text)
+        key = dedupe_key(memory.text)
         ids = self._backend.memories.ids_with_text(memory.scope_id, [key]).get(key, [memory.id])
         if forgotten_or_not or len(ids) == 1:
             return ids
-        return sorted(twin.id for twin in self.existing(ids).values() if twin.forgotten == memory.forgotten)
+        return sorted(
+            duplicate.id
+            for duplicate in self.existing(ids).values()
+            if duplicate.forgotten == memory.forgotten
+        )
 
     def history(self, memory_id: str) -> builtins.list[Version]:
         """Every version, oldest first."""
         memory = self.get(memory_id)
         with self._backend.snapshot():
-            records = self._journal.records(self.twin_ids(memory)).values()
+            records = self._journal.records(self.duplicate_ids(memory)).values()
             actions = self._backend.actions.get({r.action for record in records for r in record.revisions})
             scopes = self._backend.scopes.all()
         versions = []
@@ -97,24 +100,8 @@ class Catalog:
             raise NotFoundError(f"No memory has the id {one_line(memory_id, 40)!r}. `vmem list` shows ids.")
         if len(prefix) < MIN_PREFIX_LENGTH:
             raise NotFoundError(f"Give at least {MIN_PREFIX_LENGTH} characters of the id, not {prefix!r}.")
-        shown_id = self.twin_ids(matches[0])[0]
+        shown_id = self.duplicate_ids(matches[0])[0]
         return matches[0] if shown_id == matches[0].id else self.existing([shown_id])[shown_id]
-
-
-def checked_selection(selection: Selection) -> Selection:
-    """Filters spelled the way that the fields are stored."""
-    given = selection.filters
-    if given == Filters():
-        return selection
-    filters = replace(
-        given,
-        topic=given.topic and checked_topic(given.topic),
-        tags=checked_tags(given.tags),
-        kinds=tuple(map(checked_kind, given.kinds)),
-        origin=given.origin and clean(given.origin),
-        containing=given.containing and clean(given.containing)[:1000],
-    )
-    return replace(selection, filters=filters)
 
 
 def _verb(revision: Revision) -> str:

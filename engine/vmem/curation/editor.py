@@ -2,8 +2,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from vmem.curation.catalog import Catalog
-from vmem.curation.fields import checked_tags, checked_topic, stored_fields
-from vmem.curation.follow_up import FollowUp
+from vmem.curation.indexer import Indexer
 from vmem.errors import InvalidInputError, NotFoundError, StaleEditError
 from vmem.journal.journal import Change, Journal
 from vmem.model.ids import MIN_PREFIX_LENGTH, short_id
@@ -11,6 +10,7 @@ from vmem.model.memory import DEFAULTS, MEMORY, TAG, Changed, Edit, Memory
 from vmem.model.revision import Fields, Record, Revision, members, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
+from vmem.validation.fields import checked_tags, checked_topic, stored_fields
 
 _CONTENT = ("text", "title", "kind", "topic", "metadata", "importance", "files", "cues")
 
@@ -24,13 +24,13 @@ class Editor:
         journal: Journal,
         catalog: Catalog,
         scopes: Scopes,
-        follow_up: FollowUp,
+        indexer: Indexer,
     ) -> None:
         self._backend = backend
         self._journal = journal
         self._catalog = catalog
         self._scopes = scopes
-        self._follow_up = follow_up
+        self._indexer = indexer
 
     def edit(self, memory_id: str, edit: Edit, *, base: str | None = None) -> Changed:
         """With `base`, the version that the editor saw, it is refused if the memory has moved on."""
@@ -49,7 +49,7 @@ class Editor:
             if memory.forgotten:
                 raise InvalidInputError(f"{memory.short_id} is forgotten. Restore it before editing it.")
             changed = self._apply("edited", [memory], edited)
-        return self._followed_up(changed)
+        return self._indexed(changed)
 
     def replace(self, memory_id: str, old: str, new: str, *, everywhere: bool = False) -> Changed:
         """Replace a piece of the text, which must occur exactly once unless `everywhere`."""
@@ -103,7 +103,12 @@ class Editor:
     def restore(self, memory_ids: Iterable[str]) -> Changed:
         """Bring back forgotten memories, and lift the expiry of those that have expired."""
         memories = self._catalog.get_many(memory_ids)
-        expired = {twin for memory in memories if memory.expired for twin in self._catalog.twin_ids(memory)}
+        expired = {
+            duplicate
+            for memory in memories
+            if memory.expired
+            for duplicate in self._catalog.duplicate_ids(memory)
+        }
         return self._change(
             "restored",
             [memory.id for memory in memories],
@@ -112,7 +117,7 @@ class Editor:
 
     def changes(self, memory: Memory, fields: Fields) -> list[Change]:
         """For a larger action: what setting these stored fields on the memory and its twins would change."""
-        records = self._journal.records(self._catalog.twin_ids(memory)).values()
+        records = self._journal.records(self._catalog.duplicate_ids(memory)).values()
         return [
             Change(r.id, MEMORY, differences) for r in records if (differences := _differences(r, fields))
         ]
@@ -120,10 +125,12 @@ class Editor:
     def _change(self, verb: str, memory_ids: Iterable[str], wanted: Callable[[Record], Fields]) -> Changed:
         with self._backend.transaction():
             changed = self._apply(verb, self._catalog.get_many(memory_ids), wanted)
-        return self._followed_up(changed)
+        return self._indexed(changed)
 
     def _apply(self, verb: str, memories: Sequence[Memory], wanted: Callable[[Record], Fields]) -> Changed:
-        shown_as = {twin: memory.id for memory in memories for twin in self._catalog.twin_ids(memory)}
+        shown_as = {
+            duplicate: memory.id for memory in memories for duplicate in self._catalog.duplicate_ids(memory)
+        }
         changes = [
             Change(record.id, MEMORY, fields)
             for record in self._journal.records(shown_as).values()
@@ -135,8 +142,8 @@ class Editor:
         self._journal.write(action, changes)
         return Changed(tuple(self._catalog.get_many(memory.id for memory in memories)), action)
 
-    def _followed_up(self, changed: Changed) -> Changed:
-        self._follow_up.run(memory.id for memory in changed.memories)
+    def _indexed(self, changed: Changed) -> Changed:
+        self._indexer.run(memory.id for memory in changed.memories)
         return changed
 
     def _refuse_if_outdated(self, memory: Memory, base: str) -> None:

@@ -2,12 +2,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from vmem.curation.catalog import Catalog
-from vmem.curation.traces import Traces
+from vmem.curation.purged_texts import PurgedTexts
 from vmem.errors import StaleEditError, StoreError
-from vmem.injection.pauses import Pauses
-from vmem.injection.sessions import Sessions
 from vmem.journal.journal import Change, Journal
-from vmem.learning.recaps import Recaps
 from vmem.model.action import Action
 from vmem.model.candidate import CANDIDATE
 from vmem.model.document import STAGED_TEXT, STAGING
@@ -21,6 +18,9 @@ from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.scopes.project import PLACES
+from vmem.sessions.pauses import Pauses
+from vmem.sessions.recaps import Recaps
+from vmem.sessions.sent import Sessions
 
 _ALWAYS_OUT_OF_REACH = (
     "exports, your own backups, machines that have yet to sync, and sessions that were given the text"
@@ -52,7 +52,11 @@ class Eraser:
         self._journal.caller.must_be_person("purge")
         with self._backend.transaction():
             memories = self._catalog.get_many(memory_ids)
-            ids = {twin for m in memories for twin in self._catalog.twin_ids(m, forgotten_or_not=True)}
+            ids = {
+                duplicate
+                for m in memories
+                for duplicate in self._catalog.duplicate_ids(m, forgotten_or_not=True)
+            }
             self._erase(ids, self._journal.new_action("purged", "memory", len(memories)))
         return Purged(len(memories), self._beyond_reach())
 
@@ -114,24 +118,24 @@ class Eraser:
             out_of_reach = [f"the database's free space ({error})"]
         return [f"{place}; `vmem maintain` tries again" for place in out_of_reach]
 
-    def _erase_traces(self, records: Sequence[Record], scope_ids: Collection[str] = ()) -> list[Record]:
+    def _erase_quotations(self, records: Sequence[Record], scope_ids: Collection[str] = ()) -> list[Record]:
         """Clear local state of these records' texts. Returns the records that quote them, and must go too."""
-        ids, traces = [record.id for record in records], Traces(records)
+        ids, purged_texts = [record.id for record in records], PurgedTexts(records)
         linked = self._backend.entries.linked([f"{ABOUT}:{record_id}" for record_id in ids])
         dependent = {record_id for own in linked.values() for record_id in own}
         dependent.update(self._backend.entries.ids_in_scopes(scope_ids))
         for record_type in (CANDIDATE, SNAPSHOT):
             entries = self._backend.entries.select(EntryQuery(record_type))
-            dependent.update(entry.id for entry in entries if traces.quoted_in(dict(entry.fields)))
+            dependent.update(entry.id for entry in entries if purged_texts.quoted_in(dict(entry.fields)))
         others = [
             record for record in self._journal.records(dependent - set(ids)).values() if not record.purged
         ]
 
         quoting = [
-            id_ for id_, prompt in self._backend.receipts.prompts().items() if traces.quoted_in(prompt)
+            id_ for id_, prompt in self._backend.receipts.prompts().items() if purged_texts.quoted_in(prompt)
         ]
         self._backend.receipts.erase(ids, quoting, scope_ids)
-        self._backend.disputes.remove([dispute.id for dispute in self._backend.disputes.involving(ids)])
+        self._backend.conflicts.remove([conflict.id for conflict in self._backend.conflicts.involving(ids)])
         for document_id, staged in self._backend.local.all(STAGING).items():
             if document_id in ids or staged["scope"] in scope_ids:
                 self._backend.local.remove(STAGING, document_id)
@@ -139,7 +143,9 @@ class Eraser:
                 self._backend.memories.remove(self._backend.memories.passage_ids([document_id]))
         sources = (key for record in (*records, *others) for key in members(record.fields, SOURCE))
         self._recaps.erase(
-            traces.quoted_in, scope_ids, {key.split(":")[1] for key in sources if key.startswith("session:")}
+            purged_texts.quoted_in,
+            scope_ids,
+            {key.split(":")[1] for key in sources if key.startswith("session:")},
         )
         return others
 
@@ -150,14 +156,14 @@ class Eraser:
         if team := self._backend.team:
             shared = team.unclaimed(record_ids)
             with team.as_everyone():
-                quoting = self._erase_traces(
+                quoting = self._erase_quotations(
                     [r for r in records if r.id in shared], set(scope_ids) - {GLOBAL}
                 )
-                self._bury([record for record in quoting if record.id not in record_ids], action)
+                self._write_tombstones([record for record in quoting if record.id not in record_ids], action)
         Sessions(self._backend).erase(record_ids)
-        self._bury([*records, *self._erase_traces(records, scope_ids)], action)
+        self._write_tombstones([*records, *self._erase_quotations(records, scope_ids)], action)
 
-    def _bury(self, records: Sequence[Record], action: Action) -> None:
+    def _write_tombstones(self, records: Sequence[Record], action: Action) -> None:
         # Scopes go last, since the memories in them must be taken out of their indexes first.
         for group in ([r for r in records if r.type != SCOPE], [r for r in records if r.type == SCOPE]):
             logs = self._backend.revisions.of_records([record.id for record in group]).values()

@@ -8,7 +8,7 @@ import msgspec
 
 from vmem.config.layers import Config
 from vmem.config.paths import write_private
-from vmem.curation.follow_up import FollowUp
+from vmem.curation.indexer import Indexer
 from vmem.errors import StoreError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import counted
@@ -19,7 +19,7 @@ from vmem.model.memory import MEMORY, Memory, memory_from
 from vmem.model.revision import Caller, Fields, Record, Revision
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.scopes.naming import checked_name
+from vmem.scopes.names import checked_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Outbox:
         backend: VectorBackend,
         journal: Journal,
         scopes_at: Callable[[str], Scopes],
-        follow_up: FollowUp,
+        indexer: Indexer,
     ) -> None:
         self._folder = config.paths.data / "outbox"
         self._project = config.folder
@@ -46,7 +46,7 @@ class Outbox:
         self._backend = backend
         self._journal = journal
         self._scopes_at = scopes_at
-        self._follow_up = follow_up
+        self._indexer = indexer
 
     def put(self, memories: Mapping[str, Fields], scope: str | None) -> list[Memory]:
         """Returns them as they will be, in a scope that is not known yet."""
@@ -90,7 +90,7 @@ class Outbox:
                 ]
                 journal.write(journal.new_action("saved", MEMORY, len(changes)), changes)
             path.unlink(missing_ok=True)
-            self._follow_up.run(parcel.memories)
+            self._indexer.run(parcel.memories)
 
     def count(self) -> int:
         return sum(1 for _ in self._folder.glob("*.json"))

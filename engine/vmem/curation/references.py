@@ -1,9 +1,9 @@
 from collections.abc import Callable, Sequence
 
-from vmem.curation.lookup import one_by_prefix
 from vmem.model.revision import Caller
 from vmem.model.session import Reference
 from vmem.scopes.directory import Scopes
+from vmem.validation.lookup import one_by_prefix
 
 Finder = Callable[[str], Sequence[Reference]]
 """The references of one kind whose ids start with a prefix."""

@@ -3,19 +3,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from vmem.curation.fields import checked_tags, stored_fields
-from vmem.curation.follow_up import FollowUp
+from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
 from vmem.errors import InvalidInputError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
-from vmem.model.conflict import CONTRADICTIONS, DisputeQuery
+from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.ids import new_id
 from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft, Memory, Saved
 from vmem.model.revision import SOURCE, Fields, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.text.cleaning import clean, sameness_key
+from vmem.text.cleaning import clean, dedupe_key
+from vmem.validation.fields import checked_tags, stored_fields
 
 # One transaction a batch, so that a bulk save never holds other writers up for long.
 _BATCH = 500
@@ -32,13 +32,13 @@ class _Checked:
 
 class Saver:
     def __init__(
-        self, backend: VectorBackend, journal: Journal, scopes: Scopes, follow_up: FollowUp, outbox: Outbox
+        self, backend: VectorBackend, journal: Journal, scopes: Scopes, indexer: Indexer, outbox: Outbox
     ) -> None:
         self._outbox = outbox
         self._backend = backend
         self._journal = journal
         self._scopes = scopes
-        self._follow_up = follow_up
+        self._indexer = indexer
 
     def save(self, drafts: Iterable[Draft], scope: str | None) -> list[Saved]:
         """Save all of them as one action, or none if any is invalid."""
@@ -51,7 +51,7 @@ class Saver:
             scope_id = self._scopes.find_or_create(scope).id
             for start in range(0, len(checked), _BATCH):
                 saved += self._save_batch(checked[start : start + _BATCH], scope_id, action, counted=True)
-            self._follow_up.run(item.memory.id for item in saved)
+            self._indexer.run(item.memory.id for item in saved)
             return self._with_conflicts(saved)
         except StoreUnreachableError:
             unsaved = checked[len(saved) :]
@@ -72,9 +72,9 @@ class Saver:
         opened: dict[str, list[str]] = defaultdict(list)
         for start in range(0, len(saved), _BATCH):
             ids = tuple(item.memory.id for item in saved[start : start + _BATCH])
-            for dispute in self._backend.disputes.open(DisputeQuery(visible, CONTRADICTIONS, ids)):
-                for party in dispute.parties:
-                    opened[party.memory_id].append(dispute.id)
+            for conflict in self._backend.conflicts.open(ConflictQuery(visible, CONTRADICTIONS, ids)):
+                for party in conflict.parties:
+                    opened[party.memory_id].append(conflict.id)
         return [
             replace(item, conflicts=tuple(dict.fromkeys(opened.get(item.memory.id, ())))) for item in saved
         ]
@@ -99,7 +99,7 @@ class Saver:
         if draft.pinned:
             self._journal.caller.must_be_person("pin a memory")
             fields["pinned"] = True
-        return _Checked(fields, sameness_key(fields["text"]), fields["text"] != clean(draft.text), new_id())
+        return _Checked(fields, dedupe_key(fields["text"]), fields["text"] != clean(draft.text), new_id())
 
     def _save_batch(
         self, batch: Sequence[_Checked], scope_id: str, action: Action, *, counted: bool

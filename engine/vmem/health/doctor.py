@@ -2,13 +2,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from vmem.config.layers import Config
 from vmem.errors import ProviderError, VmemError
-from vmem.health.problems import Problems
-from vmem.injection.pauses import Pauses
 from vmem.model.action import counted
 from vmem.model.health import Check
 from vmem.ports.storage import VectorBackend
+from vmem.problems import Problems
 from vmem.retrieval.embeddings import DOWNLOAD, Embeddings
 from vmem.scopes.directory import Scopes
+from vmem.sessions.pauses import Pauses
 
 
 class Doctor:

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from vmem.config.paths import make_private_folder
 from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemError
-from vmem.health.problems import Problems
-from vmem.injection.receipts import Receipts
 from vmem.journal.projection import Projection
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.storage import VectorBackend
+from vmem.problems import Problems
 from vmem.retrieval.embeddings import Embeddings
+from vmem.sessions.receipts import Receipts
 
 _AREA = "Maintenance"
 _TICK_SECONDS = 1
@@ -44,7 +44,7 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
-class Chore:
+class Task:
     name: str
     work: Callable[[Run], object]
     eager: bool = False
@@ -67,14 +67,14 @@ class Maintenance:
         embeddings: Embeddings,
         receipts: Receipts,
         problems: Problems,
-        chores: Sequence[Chore],
+        tasks: Sequence[Task],
     ) -> None:
         self._lock_file = data_folder / "maintenance.lock"
         self._backend = backend
         self._embeddings = embeddings
         self._receipts = receipts
         self._problems = problems
-        self._chores = chores
+        self._tasks = tasks
         self._resting: dict[str, float] = {}
 
     def rebuild(self, on_progress: OnProgress = ignore_progress) -> None:
@@ -88,18 +88,18 @@ class Maintenance:
         self._receipts.drop_old()
         installed = self._embeddings.install(on_progress, insist=True)
         run = Run(on_progress, lambda: False, insist=True)
-        self._work(run, self._chores, wait=30)
+        self._work(run, self._tasks, wait=30)
         return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
 
     def run_eager(self, should_stop: Callable[[], bool], *, is_last: bool = False) -> None:
         """The queued work alone, unless another process is at it."""
-        eager = [chore for chore in self._chores if chore.eager]
+        eager = [task for task in self._tasks if task.eager]
         with self._reporting():
             self._work(
                 Run(ignore_progress, should_stop, insist=False, is_last=is_last), eager, wait=float(is_last)
             )
 
-    def keep_up(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
+    def run_until_stopped(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
         """The body of a background thread, until `stop` is set."""
         seen, last_pass = None, -float("inf")
         while not stop.is_set():
@@ -114,35 +114,35 @@ class Maintenance:
                     if not self._embeddings.is_installed():
                         self.run_eager(stop.is_set)  # Queued work does not wait for a download.
                         self._embeddings.install(on_progress)
-                    self._work(Run(on_progress, stop.is_set, insist=False), self._chores, wait=0)
+                    self._work(Run(on_progress, stop.is_set, insist=False), self._tasks, wait=0)
                     seen = sequence
             stop.wait(_TICK_SECONDS)
 
-    def _work(self, run: Run, chores: Sequence[Chore], wait: float) -> None:
+    def _work(self, run: Run, tasks: Sequence[Task], wait: float) -> None:
         with self._locked(wait):
-            for chore in chores:
+            for task in tasks:
                 if not run.should_stop() and (
-                    run.insist or self._resting.get(chore.name, 0) < time.monotonic()
+                    run.insist or self._resting.get(task.name, 0) < time.monotonic()
                 ):
-                    self._do(chore, run)
+                    self._do(task, run)
         self._problems.clear(_AREA)
 
-    def _do(self, chore: Chore, run: Run) -> None:
+    def _do(self, task: Task, run: Run) -> None:
         """One chore's failure stops no other."""
         try:
-            chore.work(run)
+            task.work(run)
         except (StoreBusyError, StoreUnreachableError):
             raise
         except Exception as error:
             if run.should_stop():  # The engine may have been closed under it.
                 return
             if not isinstance(error, VmemError):
-                log.exception("The chore %s failed", chore.name)
+                log.exception("The chore %s failed", task.name)
             run.failures.append(str(error))
-            self._resting[chore.name] = time.monotonic() + _AFTER_A_FAILURE_SECONDS
-            self._problems.report(f"{chore.name} upkeep", str(error))
+            self._resting[task.name] = time.monotonic() + _AFTER_A_FAILURE_SECONDS
+            self._problems.report(f"{task.name} upkeep", str(error))
         else:
-            self._problems.clear(f"{chore.name} upkeep")
+            self._problems.clear(f"{task.name} upkeep")
 
     @contextmanager
     def _locked(self, wait: float) -> Iterator[None]:

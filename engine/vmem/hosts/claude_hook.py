@@ -11,9 +11,9 @@ from typing import Any
 
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, VmemError
-from vmem.health.problems import Problems
 from vmem.model.clock import now
 from vmem.presentation.documents import to_json
+from vmem.problems import Problems
 from vmem.servers.calls import MAX_REQUEST_BYTES, Reply, Request, json_object
 from vmem.servers.service import Service
 from vmem.servers.slash import HANDLERS
@@ -51,12 +51,12 @@ def answer(service: Service, event: Mapping[str, Any], deadline: float) -> str:
     if name == "SessionEnd":
         service.finish(min(deadline - time.time(), _SESSION_END_SECONDS))
     elif name in ("SessionStart", "Stop", "PreCompact", "PostToolUse") and "systemMessage" not in output:
-        output |= _by(deadline, partial(_besides, service, event))
+        output |= _by(deadline, partial(_session_event, service, event))
     return to_json(output) if output else ""
 
 
-def _besides(service: Service, event: Mapping[str, Any]) -> Reply:
-    """What no prompt depends on."""
+def _session_event(service: Service, event: Mapping[str, Any]) -> Reply:
+    """Handle the start or the end of a turn, for which no prompt waits."""
     name = _text(event, "hook_event_name")
     if name == "SessionStart" and (notice := service.call("begin", _request(event, {})).get("notice")):
         return {"systemMessage": f"vmem: {notice}"}

@@ -42,7 +42,7 @@ def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds:
         if host == "claude-code"
         else None
     )
-    service.start_upkeep()
+    service.start_maintenance()
     McpTools(service, ask_folder=ask_folder, hook=hook).serve_stdio()
     service.finish(_LAST_WORK_SECONDS)
     exit_now()

@@ -8,9 +8,9 @@ from typing import Any
 
 from vmem.config.paths import Paths
 from vmem.errors import VmemError
-from vmem.health.problems import Problems
 from vmem.hosts import claude_code, installer, opencode
 from vmem.hosts.installer import Entry, Launch, Setup
+from vmem.problems import Problems
 
 _UPGRADE_AREA = "Plugin upgrade"
 

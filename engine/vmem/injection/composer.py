@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from vmem.conflicts.rivals import Rivals
-from vmem.injection import wording
+from vmem.injection import render
 from vmem.injection.focus import focused
-from vmem.injection.sessions import Sent
 from vmem.model.injection import HeldBack, InjectedHit, ReceiptLine, Tier
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
 from vmem.model.session import Recap
 from vmem.ports.injection import Offer
+from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
+from vmem.sessions.sent import Sent
 from vmem.text.scripts import count_tokens
 from vmem.text.terms import query_terms
 
@@ -22,11 +22,11 @@ _DISPUTED_PASSAGE_TOKENS = 50
 
 
 class Composer:
-    def __init__(self, budget: int, sent: Mapping[str, Sent], rivals: Rivals) -> None:
+    def __init__(self, budget: int, sent: Mapping[str, Sent], contradictions: Contradictions) -> None:
         self.sent = dict(sent)
         """What the session will have once this block is delivered."""
-        self._rivals = rivals
-        self._room = budget - wording.FRAME_TOKENS
+        self._contradictions = contradictions
+        self._room = budget - render.FRAME_TOKENS
         self._groups: list[tuple[InjectedHit, list[InjectedHit]]] = []
         self._opening: list[str] = []
         self._closing: list[str] = []
@@ -37,7 +37,7 @@ class Composer:
         return tuple(sorted(self._lines.values(), key=lambda line: line.tier is None))
 
     def withdraw(self, memory_id: str, version: str) -> None:
-        text = wording.withdrawal(memory_id)
+        text = render.withdrawal(memory_id)
         if tokens := self._spend([text]):
             self._opening.append(text)
             self._lines[memory_id] = ReceiptLine(
@@ -50,11 +50,11 @@ class Composer:
         if not self._is_placed(memory.id) and not self._place(Hit(memory, 0), "corrected"):
             self.withdraw(memory.id, memory.version)
 
-    def add_rivals(self, memory: Memory) -> None:
+    def add_contradictions(self, memory: Memory) -> None:
         """The session has this note, so it must hear of any that has come to disagree with it."""
-        for rival in self._rivals.group(Hit(memory, 0)):
-            if rival.memory.id not in self.sent:
-                self.offer(Offer(rival, ("relevant", "pointer")))
+        for other in self._contradictions.group(Hit(memory, 0)):
+            if other.memory.id not in self.sent:
+                self.offer(Offer(other, ("relevant", "pointer")))
 
     def offer(self, offer: Offer) -> None:
         hit = offer.hit
@@ -81,8 +81,8 @@ class Composer:
         self._room += reserved
 
     def point_to(self, recap: Recap, *, in_full: bool = False) -> None:
-        whole = wording.recap_in_full(recap)
-        text = whole if in_full and count_tokens(whole) < self._room else wording.recap_pointer(recap)
+        whole = render.recap_in_full(recap)
+        text = whole if in_full and count_tokens(whole) < self._room else render.recap_pointer(recap)
         if recap.id not in self._lines and (tokens := self._spend([text])):
             self._closing.append(text)
             why = "you resumed it" if in_full else f"the latest {recap.kind}"
@@ -108,7 +108,7 @@ class Composer:
             key=lambda hit: (bool(hit.memory.citation), _TIER_ORDER.index(hit.tier)),
         )
         hits = tuple(member for lead in leads for member in members[lead.memory.id])
-        return wording.block([*self._opening, *map(wording.note, hits), *self._closing]), hits
+        return render.block([*self._opening, *map(render.note, hits), *self._closing]), hits
 
     def _is_placed(self, memory_id: str) -> bool:
         return memory_id in self._lines and self._lines[memory_id].tier is not None
@@ -117,7 +117,9 @@ class Composer:
         """Together with those of its rivals that the session lacks, or not at all."""
         memory = hit.memory
         wanted = [
-            m for m in self._rivals.group(hit) if m.memory.id == memory.id or m.memory.id not in self.sent
+            m
+            for m in self._contradictions.group(hit)
+            if m.memory.id == memory.id or m.memory.id not in self.sent
         ]
         if (
             tier != "pointer"
@@ -127,7 +129,7 @@ class Composer:
         rival_tier: Tier = "pointer" if tier == "pointer" else "relevant"
         group = [_in_tier(member, tier if member.memory.id == memory.id else rival_tier) for member in wanted]
         group = [_cut(member, group, self._room) if member.memory.citation else member for member in group]
-        if not (costs := self._spend([wording.note(member) for member in group])):
+        if not (costs := self._spend([render.note(member) for member in group])):
             return False
         self._groups.append((next(member for member in group if member.memory.id == memory.id), group))
         for member, tokens in zip(group, costs, strict=True):
@@ -149,17 +151,17 @@ class Composer:
 
 
 def _in_tier(hit: Hit, tier: Tier) -> InjectedHit:
-    if tier == "pointer" and wording.excerpt(hit.memory) == hit.memory.content:
+    if tier == "pointer" and render.excerpt(hit.memory) == hit.memory.content:
         tier = "pinned" if hit.memory.pinned and not hit.strength else "relevant"
     return InjectedHit(hit.memory, hit.score, hit.why, hit.strength, hit.disputed_by, tier)
 
 
 def _cut(passage: InjectedHit, group: Sequence[InjectedHit], room: int) -> InjectedHit:
     """Down to the part that matched or, in a dispute, the part that is about the same as its rivals."""
-    rivals = [member.memory.text for member in group if member.memory.id in passage.disputed_by]
-    terms = query_terms(" ".join(rivals or passage.why.words))
+    contradictions = [member.memory.text for member in group if member.memory.id in passage.disputed_by]
+    terms = query_terms(" ".join(contradictions or passage.why.words))
     usual = min(_PASSAGE_TOKENS.get(passage.tier, room), max(room * 2 // 3, _PASSAGE_TOKENS["pointer"]))
-    text = focused(passage.memory.text, terms, _DISPUTED_PASSAGE_TOKENS if rivals else usual)
+    text = focused(passage.memory.text, terms, _DISPUTED_PASSAGE_TOKENS if contradictions else usual)
     if text != passage.memory.text:
         return replace(passage, excerpt=text)
     return replace(passage, tier="relevant") if passage.tier == "pointer" else passage

@@ -4,14 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from vmem.conflicts.rivals import Rivals
 from vmem.errors import StoreBusyError
 from vmem.injection.composer import Composer
-from vmem.injection.pauses import Pauses
-from vmem.injection.receipts import Receipts
-from vmem.injection.sessions import Sent, Sessions
 from vmem.injection.triggers import MAX_PATHS, inside, triggered
-from vmem.learning.recaps import Recaps
 from vmem.model.clock import after, now
 from vmem.model.ids import new_id
 from vmem.model.injection import Block, Receipt
@@ -20,9 +15,14 @@ from vmem.model.query import Evidence, Filters, Hit, Selection
 from vmem.model.session import Recap
 from vmem.ports.injection import Injector, Offer
 from vmem.ports.storage import VectorBackend
+from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.everyday import is_courtesy, is_small_talk
 from vmem.retrieval.searcher import Searcher, safe_query
 from vmem.scopes.directory import Scopes, visible_from
+from vmem.sessions.pauses import Pauses
+from vmem.sessions.recaps import Recaps
+from vmem.sessions.receipts import Receipts
+from vmem.sessions.sent import Sent, Sessions
 from vmem.text.cleaning import clean
 from vmem.text.scripts import count_tokens
 
@@ -172,8 +172,10 @@ class Context:
         if "injection" in paused or not hits:
             return Block("", (), replace(receipt, paused="injection" in paused))
         with self._backend.transaction(_left(until, 0.1)):
-            rivals = Rivals(self._backend, [o.hit.memory.id for o in offers], visible_from(receipt.scope_id))
-            composer = Composer(receipt.budget, self._sessions.sent(receipt.session), rivals)
+            contradictions = Contradictions(
+                self._backend, [o.hit.memory.id for o in offers], visible_from(receipt.scope_id)
+            )
+            composer = Composer(receipt.budget, self._sessions.sent(receipt.session), contradictions)
             for offer in offers:
                 composer.offer(offer)
             for hit in hits:
@@ -254,9 +256,9 @@ class Context:
         pinned = [Hit(memory, 0) for memory in pins if memory.id not in sent]
         relevant = [h for h in hits if h.strength == "strong" or (h.strength and not h.memory.demoted)]
         offered = (*pinned, *relevant, *turn.primed)
-        rivals = Rivals(self._backend, {*sent, *(hit.memory.id for hit in offered)}, visible)
+        contradictions = Contradictions(self._backend, {*sent, *(hit.memory.id for hit in offered)}, visible)
 
-        composer = Composer(receipt.budget, sent, rivals)
+        composer = Composer(receipt.budget, sent, contradictions)
         self._report_changes(composer, sent, visible)
         for recap in turn.resumed:
             composer.point_to(recap, in_full=True)
@@ -301,7 +303,7 @@ class Context:
             elif memory.content_digest != earlier.content_digest:
                 composer.correct(memory)
             else:
-                composer.add_rivals(memory)
+                composer.add_contradictions(memory)
 
 
 def _is_gone(memory: Memory) -> bool:

@@ -90,7 +90,7 @@ class Journal:
             self._backend.local.put(_NODE, "clock", max((self._clock(), *adopted)))
             self._projection.refresh(list(dict.fromkeys(revision.record_id for revision in revisions)))
 
-    def minter(self) -> Callable[[Change, tuple[str, ...]], Revision]:
+    def revision_factory(self) -> Callable[[Change, tuple[str, ...]], Revision]:
         """Makes revisions of changes, each with the given parents, and writes nothing."""
         node, action, clocks = self.node(), new_id(), count(tick(self._clock(), now()))
         who = (node, self.author, self.caller.actor, action)

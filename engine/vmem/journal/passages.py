@@ -14,7 +14,7 @@ from vmem.model.record import ABOUT
 from vmem.model.revision import Fields
 from vmem.model.scope import Scope
 from vmem.ports.storage import MemoryEntry, VectorBackend
-from vmem.text.cleaning import sameness_key
+from vmem.text.cleaning import dedupe_key
 from vmem.text.sentences import on_one_line, sentence_spans
 from vmem.text.terms import index_terms
 
@@ -57,7 +57,7 @@ def overruled_in(backend: VectorBackend, document_id: str) -> set[str]:
 
 
 def sentence_key(sentence: str) -> str:
-    return sameness_key(on_one_line(sentence))
+    return dedupe_key(on_one_line(sentence))
 
 
 def without(text: str, overruled: Collection[str]) -> str:

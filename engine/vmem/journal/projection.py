@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, sections_in
 from vmem.model.candidate import CANDIDATE
-from vmem.model.conflict import DECISION, EDIT, Dispute, Party
-from vmem.model.contest import contest_reason, is_forked, open_contests
+from vmem.model.conflict import DECISION, EDIT, Party, StoredConflict
 from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
+from vmem.model.edit_conflict import edit_conflict_reason, is_forked, open_edit_conflicts
 from vmem.model.ids import short_id
-from vmem.model.memory import MEMORY, Memory, as_one, memory_from
+from vmem.model.memory import MEMORY, Memory, memory_from, merge_duplicates
 from vmem.model.record import ABOUT, entry_from, links_of
 from vmem.model.revision import PURGED, Record, fold, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.ports.storage import MemoryEntry, VectorBackend
-from vmem.text.cleaning import sameness_key
+from vmem.text.cleaning import dedupe_key
 from vmem.text.terms import index_terms
 
 _BATCH = 1000
@@ -46,7 +46,7 @@ class Projection:
         for record in others:
             if record.type == DOCUMENT:
                 self._update_passages(record)
-        self._update_contests([record for record in records if is_forked(record)])
+        self._update_edit_conflicts([record for record in records if is_forked(record)])
         self.refresh([*moved, *ruled_on])
 
     def drop(self, records: Sequence[Record]) -> None:
@@ -89,7 +89,7 @@ class Projection:
             passages = [passage for passage, _ in passages_of(record.id, source, sections, scope, at)]
         others = memories.get(set(memories.passage_ids([record.id])) - {passage.id for passage in passages})
         gone = [p.id for p in others.values() if record.purged or not (p.citation and p.citation.staged)]
-        self._backend.disputes.remove([dispute.id for dispute in self._backend.disputes.involving(gone)])
+        self._backend.conflicts.remove([conflict.id for conflict in self._backend.conflicts.involving(gone)])
         memories.remove(gone)
         overruled = overruled_in(self._backend, record.id) if passages else ()
         memories.put([passage_entry(passage, _home(record), overruled) for passage in passages])
@@ -99,20 +99,24 @@ class Projection:
         versions = (*(entry.fields for entry in earlier), *(record.fields for record in decisions))
         return {document_id for fields in versions for document_id, _ in fields.get(OVERRULES) or ()}
 
-    def _update_contests(self, records: Sequence[Record]) -> None:
+    def _update_edit_conflicts(self, records: Sequence[Record]) -> None:
         for record in records:
             ids = [record.id] if record.type == MEMORY else members(record.fields, ABOUT)
             parties = tuple(map(Party, sorted(self._backend.memories.get(ids))))
             decision = {"decision": record.id} if record.type == DECISION else {}
             wanted = [
-                Dispute(
-                    contest.id, EDIT, contest_reason(contest), parties, details={"of": record.id, **decision}
+                StoredConflict(
+                    edit_conflict.id,
+                    EDIT,
+                    edit_conflict_reason(edit_conflict),
+                    parties,
+                    details={"of": record.id, **decision},
                 )
-                for contest in (open_contests(record) if len(parties) == len(ids) else ())
+                for edit_conflict in (open_edit_conflicts(record) if len(parties) == len(ids) else ())
             ]
-            known = [d for d in self._backend.disputes.involving(ids) if d.details.get("of") == record.id]
-            self._backend.disputes.remove([dispute.id for dispute in known if dispute not in wanted])
-            self._backend.disputes.add(wanted)
+            known = [d for d in self._backend.conflicts.involving(ids) if d.details.get("of") == record.id]
+            self._backend.conflicts.remove([conflict.id for conflict in known if conflict not in wanted])
+            self._backend.conflicts.add(wanted)
 
     def _update_memories(self, records: Sequence[Record]) -> None:
         scopes = self._backend.scopes.all()
@@ -123,21 +127,25 @@ class Projection:
             visited |= {record.id: record for record in records}
             keys: dict[str, set[str]] = defaultdict(set)
             for earlier in self._backend.memories.get([record.id for record in records]).values():
-                keys[earlier.scope_id].add(sameness_key(earlier.text))
+                keys[earlier.scope_id].add(dedupe_key(earlier.text))
             for memory in (self._memory(record, scopes) for record in records if not record.purged):
-                key = sameness_key(memory.text)
+                key = dedupe_key(memory.text)
                 keys[memory.scope_id].add(key)
                 groups[memory.scope_id, key, memory.forgotten].append(memory)
             records = list(self.records(set(self._ids_with(keys)) - visited.keys()).values())
 
         self._backend.memories.remove([record.id for record in visited.values() if record.purged])
         self._backend.memories.put(
-            [entry for (_, key, _), twins in groups.items() for entry in _entries(twins, key, visited)]
+            [
+                entry
+                for (_, key, _), duplicates in groups.items()
+                for entry in _entries(duplicates, key, visited)
+            ]
         )
 
     def _ids_with(self, keys: Mapping[str, set[str]]) -> Iterator[str]:
-        for scope_id, sameness_keys in keys.items():
-            for ids in self._backend.memories.ids_with_text(scope_id, sameness_keys).values():
+        for scope_id, dedupe_keys in keys.items():
+            for ids in self._backend.memories.ids_with_text(scope_id, dedupe_keys).values():
                 yield from ids
 
     def _memory(self, record: Record, scopes: dict[str, Scope]) -> Memory:
@@ -155,8 +163,8 @@ class Projection:
 
 def _told_apart(scope: Scope, scopes: Mapping[str, Scope]) -> Scope:
     """Two machines can give one name to different projects. The one that had it here keeps it."""
-    rivals = (other for other in scopes.values() if other.id != scope.id and not other.merged_into)
-    if not scope.merged_into and any(other.name == scope.name for other in rivals):
+    others = (other for other in scopes.values() if other.id != scope.id and not other.merged_into)
+    if not scope.merged_into and any(other.name == scope.name for other in others):
         return replace(scope, name=f"{scope.name}-{scope.id[:4]}")
     return scope
 
@@ -170,11 +178,11 @@ def _home(record: Record) -> str:
     return record.fields.get("scope") or GLOBAL
 
 
-def _entries(twins: Sequence[Memory], key: str, records: Mapping[str, Record]) -> Iterator[MemoryEntry]:
-    shown = as_one(twins)
+def _entries(duplicates: Sequence[Memory], key: str, records: Mapping[str, Record]) -> Iterator[MemoryEntry]:
+    shown = merge_duplicates(duplicates)
     searched = "\n".join((shown.content, shown.topic, *shown.tags, *shown.cues))
     terms = {} if shown.forgotten else index_terms(searched)
     yield MemoryEntry(shown, _home(records[shown.id]), key, True, terms)
-    for twin in twins:
-        if twin.id != shown.id:
-            yield MemoryEntry(twin, _home(records[twin.id]), key, False, {})
+    for duplicate in duplicates:
+        if duplicate.id != shown.id:
+            yield MemoryEntry(duplicate, _home(records[duplicate.id]), key, False, {})

@@ -65,11 +65,11 @@ def _withdraw(
                 emptied.append(before)
     backend.revisions.withdraw(leaving)
     gone, touched = {record.id for record in emptied}, {record.id for record in (*emptied, *shortened)}
-    backend.disputes.remove(
+    backend.conflicts.remove(
         [
-            dispute.id
-            for dispute in backend.disputes.involving(parties)
-            if dispute.details.get("of") in touched or any(p.memory_id in gone for p in dispute.parties)
+            conflict.id
+            for conflict in backend.conflicts.involving(parties)
+            if conflict.details.get("of") in touched or any(p.memory_id in gone for p in conflict.parties)
         ]
     )
     projection = Projection(backend)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from vmem.curation.fields import checked_kind, checked_tags, checked_text, checked_topic
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.injection.context import Context
 from vmem.journal.journal import Change, Journal
@@ -19,6 +18,7 @@ from vmem.model.record import EntryQuery
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, with_merged
+from vmem.validation.fields import checked_kind, checked_tags, checked_text, checked_topic
 
 _MOST_MEMBERS = 200
 _LONGEST_NAME = 100

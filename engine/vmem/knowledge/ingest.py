@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vmem.conflicts.documents import DocumentScanner
+from vmem.curation.detection.documents import DocumentScanner
 from vmem.errors import InvalidInputError
-from vmem.knowledge.reading import SourceFile
+from vmem.knowledge.folders import walk
+from vmem.knowledge.reader import SourceFile
 from vmem.knowledge.sources import Roots, is_under, source_name
 from vmem.knowledge.staging import Staging, Waiting
-from vmem.knowledge.walking import walk
 from vmem.model.clock import now
-from vmem.model.conflict import DisputeQuery
+from vmem.model.conflict import ConflictQuery
 from vmem.model.document import DOCUMENT, Staged, State, named_id
 from vmem.model.ids import digest
 from vmem.model.progress import OnProgress, Progress
@@ -63,7 +63,7 @@ class Ingest:
             except InvalidInputError as error:
                 run.skipped.append(str(error))
         embedded = self.finish(scope_id, on_progress)
-        conflicts = self._backend.disputes.count_open(DisputeQuery(visible_from(scope_id), (DOCUMENT,)))
+        conflicts = self._backend.conflicts.count_open(ConflictQuery(visible_from(scope_id), (DOCUMENT,)))
         documents = tuple(waiting.listed() for waiting in run.staged.values())
         return Staged(documents, run.unchanged, embedded, conflicts, tuple(run.skipped))
 

@@ -10,17 +10,16 @@ from pathlib import Path
 
 import msgspec
 
-from vmem.conflicts.documents import DocumentScanner
-from vmem.curation.lookup import one_by_prefix
+from vmem.curation.detection.documents import DocumentScanner
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import overruled_in, passages_of, sections_in, without
 from vmem.knowledge.ingest import Ingest
 from vmem.knowledge.sources import Roots, is_under
 from vmem.knowledge.staging import Staging, Waiting
-from vmem.knowledge.watching import changes_in
+from vmem.knowledge.watcher import changes_in
 from vmem.model.action import Action
-from vmem.model.conflict import CONTRADICTIONS, DisputeQuery
+from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.document import CONTENT, DOCUMENT, Document, Staged
 from vmem.model.memory import Memory
 from vmem.model.progress import OnProgress, Progress, ignore_progress
@@ -32,6 +31,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, with_merged
+from vmem.validation.lookup import one_by_prefix
 
 
 class Library:
@@ -200,11 +200,15 @@ class Library:
         text = without(section.text, overruled_in(self._backend, id_)).strip("\n")
         source = str(replace(citation, first=section.lines[0][0], last=section.lines[-1][1]))
         siblings = tuple(each.id for each, own in made if own is section)
-        disputes = self._backend.disputes.open(DisputeQuery(self._scopes.visible(), CONTRADICTIONS, siblings))
-        rivals = {party.memory_id for dispute in disputes for party in dispute.parties}.difference(siblings)
+        conflicts = self._backend.conflicts.open(
+            ConflictQuery(self._scopes.visible(), CONTRADICTIONS, siblings)
+        )
+        others = {party.memory_id for conflict in conflicts for party in conflict.parties}.difference(
+            siblings
+        )
         titled = f"{section.heading}\n\n{text}".lstrip("\n")
         return Reference(
-            passage.id, "section", titled, passage.updated_at, scope.id, source, tuple(sorted(rivals))
+            passage.id, "section", titled, passage.updated_at, scope.id, source, tuple(sorted(others))
         )
 
     def _change(self, waiting: Waiting) -> Change:

@@ -81,6 +81,6 @@ class Staging:
         stored = self._backend.memories.get(self._backend.memories.passage_ids([document_id]))
         staged = {passage.id for passage in stored.values() if passage.citation and passage.citation.staged}
         gone = staged.difference(but)
-        self._backend.disputes.remove([dispute.id for dispute in self._backend.disputes.involving(gone)])
+        self._backend.conflicts.remove([conflict.id for conflict in self._backend.conflicts.involving(gone)])
         self._backend.memories.remove(gone)
         return stored.keys() - staged

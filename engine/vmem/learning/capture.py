@@ -4,24 +4,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from vmem.curation.fields import MAX_TEXT_LENGTH
-from vmem.curation.follow_up import FollowUp
-from vmem.injection.pauses import Pauses
-from vmem.injection.sessions import Sessions
+from vmem.curation.indexer import Indexer
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import Sieve, candidates_in
 from vmem.learning.inbox import Inbox
-from vmem.learning.recaps import Recaps
 from vmem.learning.resemblance import Resemblance
-from vmem.model.candidate import CANDIDATE, Proposal, Testimony, source_key
+from vmem.model.candidate import CANDIDATE, Proposal, Quotation, source_key
 from vmem.model.revision import SOURCE
 from vmem.model.session import Captured
 from vmem.model.transcript import Fact, Message, Transcript
 from vmem.ports.learning import Summarizer
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
+from vmem.sessions.pauses import Pauses
+from vmem.sessions.recaps import Recaps
+from vmem.sessions.sent import Sessions
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
+from vmem.validation.fields import MAX_TEXT_LENGTH
 
 _READ_UP_TO = "captured"
 # Progress is saved after each slice, so a long session outlasts a crash or a day's chat budget.
@@ -38,7 +38,7 @@ class Capture:
         recaps: Recaps,
         inbox: Inbox,
         resemblance: Resemblance,
-        follow_up: FollowUp,
+        indexer: Indexer,
         *,
         auto_approve: bool,
     ) -> None:
@@ -48,7 +48,7 @@ class Capture:
         self._recaps = recaps
         self._inbox = inbox
         self._resemblance = resemblance
-        self._follow_up = follow_up
+        self._indexer = indexer
         self._auto_approve = auto_approve
 
     def learn(
@@ -100,7 +100,7 @@ class Capture:
                     self._backend.local.put(_READ_UP_TO, session, last_read := messages[end - 1].id)
                 if summary:
                     self._recaps.update(safe, scope_id, summary)
-            self._follow_up.run(approved)
+            self._indexer.run(approved)
             result += Captured(messages=end - start, candidates=tuple(change.record_id for change in changes))
             start = end
         return result
@@ -126,7 +126,7 @@ class Capture:
             if not text or len(text) > MAX_TEXT_LENGTH or not fact.quotes or self._is_echo(fact, notes):
                 continue
             evidence = tuple(
-                Testimony(
+                Quotation(
                     redact(clean(q.text))[:_QUOTE_LENGTH],
                     q.role,
                     transcript.session_id,

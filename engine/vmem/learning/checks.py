@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from vmem.chat.budget import BudgetedChat
 from vmem.config.settings import Settings
-from vmem.learning.chat import BudgetedChat
 from vmem.learning.learner import Learner
 from vmem.model.action import counted
 from vmem.model.health import Check

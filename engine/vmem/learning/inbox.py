@@ -8,9 +8,7 @@ from datetime import timedelta
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.editor import Editor
-from vmem.curation.fields import checked_text
-from vmem.curation.follow_up import FollowUp
-from vmem.curation.lookup import one_by_prefix
+from vmem.curation.indexer import Indexer
 from vmem.curation.saver import Saver
 from vmem.errors import InvalidInputError, StoreError
 from vmem.journal.journal import Change, Journal
@@ -25,6 +23,8 @@ from vmem.model.revision import SOURCE, Fields, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, visible_from, with_merged
+from vmem.validation.fields import checked_text
+from vmem.validation.lookup import one_by_prefix
 
 ARCHIVED_AFTER = timedelta(days=30)
 
@@ -41,7 +41,7 @@ class Inbox:
         saver: Saver,
         editor: Editor,
         searcher: Searcher,
-        follow_up: FollowUp,
+        indexer: Indexer,
     ) -> None:
         self._backend = backend
         self._journal = journal
@@ -50,7 +50,7 @@ class Inbox:
         self._saver = saver
         self._editor = editor
         self._searcher = searcher
-        self._follow_up = follow_up
+        self._indexer = indexer
 
     def list(
         self,
@@ -165,7 +165,7 @@ class Inbox:
                 fields = answer(candidate, action)
                 self._journal.extend(action, [Change(candidate.id, CANDIDATE, fields)])
                 touched += [fields["became"]] if "became" in fields else candidate.targets
-        self._follow_up.run(touched)
+        self._indexer.run(touched)
         return Changed(tuple(self._backend.memories.get(touched).values()), action)
 
     def _refuse_if_overtaken(self, candidate: Candidate) -> None:

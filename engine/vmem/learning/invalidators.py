@@ -1,6 +1,6 @@
 import re
 
-from vmem.model.candidate import Effect, Proposal, Testimony
+from vmem.model.candidate import Effect, Proposal, Quotation
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
 from vmem.ports.learning import Checkout
@@ -17,12 +17,14 @@ class StalenessInvalidator:
     def examine(self, memory: Memory, checkout: Checkout | None) -> Proposal | None:
         if memory.expires_at and memory.expired:
             return _proposal(memory, "forget", f"It expired on {memory.expires_at:%Y-%m-%d}.", importance=1)
-        fates = (
-            {path: checkout.fate(path, memory.created_at) for path in cited_files(memory)} if checkout else {}
+        file_changes = (
+            {path: checkout.file_change(path, memory.created_at) for path in cited_files(memory)}
+            if checkout
+            else {}
         )
-        if deleted := [path for path, fate in fates.items() if fate is False]:
+        if deleted := [path for path, file_change in file_changes.items() if file_change is False]:
             return _proposal(memory, "forget", f"It is stale: {', '.join(deleted)} was deleted.", demote=True)
-        if moved := {path: fate for path, fate in fates.items() if fate}:
+        if moved := {path: file_change for path, file_change in file_changes.items() if file_change}:
             reason = "; ".join(f"{old} moved to {new}" for old, new in moved.items())
             text = _PATH.sub(
                 lambda match: match[0].replace(match[1], moved.get(match[1], match[1])), memory.text
@@ -61,7 +63,7 @@ def _proposal(
         memory.kind,
         importance,
         reason,
-        (Testimony(memory.text, "memory", at=memory.updated_at),),
+        (Quotation(memory.text, "memory", at=memory.updated_at),),
         (memory.id,),
         memory.files if files is None else files,
         key=f"invalidator:{digest(memory.id, memory.content_digest, reason)}",

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vmem.errors import InvalidInputError, NotFoundError, VmemError
-from vmem.health.problems import Problems
 from vmem.learning.capture import Capture
 from vmem.learning.queue import CaptureQueue, Job
 from vmem.model.clock import from_millis, now, to_millis
@@ -17,6 +16,7 @@ from vmem.model.session import Captured
 from vmem.model.transcript import Transcript
 from vmem.ports.learning import Summarizer
 from vmem.ports.storage import VectorBackend
+from vmem.problems import Problems
 from vmem.scopes.directory import Scopes
 
 if TYPE_CHECKING:
@@ -173,7 +173,7 @@ class Learner:
 
 def _read(path: Path, session: str | None) -> list[Transcript]:
     # Imported here, since a prompt has no use for the readers.
-    from vmem.learning.transcripts.reading import read_transcripts
+    from vmem.learning.transcripts.reader import read_transcripts
 
     return read_transcripts(path, session)
 

@@ -1,4 +1,4 @@
-from vmem.model.candidate import Candidate, Proposal, Testimony
+from vmem.model.candidate import Candidate, Proposal, Quotation
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
 from vmem.model.scope import GLOBAL
@@ -31,7 +31,7 @@ class RecurrencePromoter:
         else:
             return None
         fullest = max(items, key=lambda item: (len(query_terms(item.text)), item.text))
-        quoted = [Testimony(memory.text, "memory", at=memory.created_at) for memory in memories]
+        quoted = [Quotation(memory.text, "memory", at=memory.created_at) for memory in memories]
         return Proposal(
             fullest.text,
             scope_id,

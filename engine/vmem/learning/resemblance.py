@@ -6,7 +6,7 @@ from vmem.model.memory import Memory
 from vmem.model.query import Selection
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.searcher import Searcher
-from vmem.text.cleaning import sameness_key
+from vmem.text.cleaning import dedupe_key
 from vmem.text.comparison import compare
 from vmem.text.terms import query_terms
 
@@ -66,7 +66,7 @@ class Resemblance:
 
 
 def _verdict(text: str, other: str, cosine: float | None) -> str | None:
-    if sameness_key(text) == sameness_key(other):
+    if dedupe_key(text) == dedupe_key(other):
         return "same"
     verdict = compare(text, other, cosine)
     return verdict.kind if verdict else None

@@ -3,12 +3,12 @@ from datetime import datetime, timedelta
 
 from vmem.curation.catalog import Catalog
 from vmem.learning.candidates import candidates_in
-from vmem.learning.recaps import Recaps
 from vmem.model.candidate import CANDIDATE
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.record import ABOUT
 from vmem.ports.storage import VectorBackend
+from vmem.sessions.recaps import Recaps
 
 
 @dataclass(frozen=True, slots=True)

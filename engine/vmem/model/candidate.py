@@ -18,7 +18,7 @@ _QUOTE = "quote:"
 
 
 @dataclass(frozen=True, slots=True)
-class Testimony:
+class Quotation:
     """A quotation that supports a candidate."""
 
     text: str
@@ -47,7 +47,7 @@ class Proposal:
     kind: str = "fact"
     importance: int = 3
     reason: str = ""
-    evidence: tuple[Testimony, ...] = ()
+    evidence: tuple[Quotation, ...] = ()
     targets: tuple[str, ...] = ()
     """The ids of the memories that it would change."""
     files: tuple[str, ...] = ()
@@ -105,7 +105,7 @@ def proposal_fields(proposal: Proposal) -> dict[str, Any]:
     }
 
 
-def evidence_fields(evidence: tuple[Testimony, ...]) -> dict[str, Any]:
+def evidence_fields(evidence: tuple[Quotation, ...]) -> dict[str, Any]:
     """One field a quotation, so that evidence found on two machines adds up."""
     fields: dict[str, Any] = set_fields(SOURCE, (quote.source_key for quote in evidence if quote.session))
     for place, quote in enumerate(evidence):
@@ -127,7 +127,7 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
         kind=fields.get("kind") or "fact",
         importance=fields.get("importance") or 3,
         reason=fields.get("reason") or "",
-        evidence=tuple(map(_testimony, quotes)),
+        evidence=tuple(map(_quotation, quotes)),
         targets=tuple(target for target in members(fields, ABOUT) if target != fields.get("became")),
         files=tuple(fields.get("files") or ()),
         cues=tuple(fields.get("cues") or ()),
@@ -140,9 +140,9 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
     )
 
 
-def _testimony(stored: Mapping[str, Any]) -> Testimony:
+def _quotation(stored: Mapping[str, Any]) -> Quotation:
     at = from_millis(stored["at"]) if stored.get("at") else None
-    return Testimony(
+    return Quotation(
         stored.get("text", ""),
         stored.get("role", ""),
         stored.get("session", ""),

@@ -24,7 +24,7 @@ class Party:
 
 
 @dataclass(frozen=True, slots=True)
-class Dispute:
+class StoredConflict:
     """A conflict as it is stored. It is derived, and holds none of a memory's text beyond its reason."""
 
     id: str
@@ -39,7 +39,7 @@ class Dispute:
 
 
 @dataclass(frozen=True, slots=True)
-class DisputeQuery:
+class ConflictQuery:
     scope_ids: tuple[str, ...] | None = None
     kinds: tuple[str, ...] = ()
     involving: tuple[str, ...] | None = None

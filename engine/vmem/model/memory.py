@@ -221,28 +221,30 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
     )
 
 
-def as_one(twins: Sequence[Memory]) -> Memory:
+def merge_duplicates(duplicates: Sequence[Memory]) -> Memory:
     """Equal texts in one scope show as one memory, under the lowest id, losing nothing that either has."""
-    ordered = sorted(twins, key=lambda twin: twin.id)
+    ordered = sorted(duplicates, key=lambda duplicate: duplicate.id)
     if len(ordered) == 1:
         return ordered[0]
-    expiries = [twin.expires_at for twin in ordered if twin.expires_at]
-    newest = max(ordered, key=lambda twin: twin.updated_at)
+    expiries = [duplicate.expires_at for duplicate in ordered if duplicate.expires_at]
+    newest = max(ordered, key=lambda duplicate: duplicate.updated_at)
     return replace(
         ordered[0],
-        title=next((twin.title for twin in ordered if twin.title), ""),
-        topic=next((twin.topic for twin in ordered if twin.topic), ""),
-        kind=next((twin.kind for twin in ordered if twin.kind != DEFAULTS["kind"]), DEFAULTS["kind"]),
-        tags=tuple(sorted({tag for twin in ordered for tag in twin.tags})),
-        files=tuple(dict.fromkeys(path for twin in ordered for path in twin.files)),
-        cues=tuple(dict.fromkeys(cue for twin in ordered for cue in twin.cues)),
-        metadata={key: value for twin in reversed(ordered) for key, value in twin.metadata.items()},
-        importance=max(twin.importance for twin in ordered),
-        pinned=any(twin.pinned for twin in ordered),
-        unhelpful=all(twin.unhelpful for twin in ordered),
-        stale=any(twin.stale for twin in ordered),
+        title=next((duplicate.title for duplicate in ordered if duplicate.title), ""),
+        topic=next((duplicate.topic for duplicate in ordered if duplicate.topic), ""),
+        kind=next(
+            (duplicate.kind for duplicate in ordered if duplicate.kind != DEFAULTS["kind"]), DEFAULTS["kind"]
+        ),
+        tags=tuple(sorted({tag for duplicate in ordered for tag in duplicate.tags})),
+        files=tuple(dict.fromkeys(path for duplicate in ordered for path in duplicate.files)),
+        cues=tuple(dict.fromkeys(cue for duplicate in ordered for cue in duplicate.cues)),
+        metadata={key: value for duplicate in reversed(ordered) for key, value in duplicate.metadata.items()},
+        importance=max(duplicate.importance for duplicate in ordered),
+        pinned=any(duplicate.pinned for duplicate in ordered),
+        unhelpful=all(duplicate.unhelpful for duplicate in ordered),
+        stale=any(duplicate.stale for duplicate in ordered),
         expires_at=max(expiries) if len(expiries) == len(ordered) else None,
-        created_at=min(twin.created_at for twin in ordered),
+        created_at=min(duplicate.created_at for duplicate in ordered),
         updated_at=newest.updated_at,
         version=newest.version,
     )

@@ -13,12 +13,12 @@ from vmem.model.revision import Revision
 
 Difference = Literal["conflicting", "purged", "forgotten", "changed", "new"]
 DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
-Ruling = Choice | Literal["review", "hold"]
+Resolution = Choice | Literal["review", "hold"]
 """Besides a choice: let the later edit win and keep the other for review, or leave the record as it is."""
 
 
 @dataclass(frozen=True, slots=True)
-class Clash:
+class ImportConflict:
     conflict: Conflict
     """Left is this store's side, and right is the incoming one."""
     incoming_wins: bool
@@ -34,7 +34,7 @@ class Item:
     before: str = ""
     fields: tuple[str, ...] = ()
     """Those that would change."""
-    clashes: tuple[Clash, ...] = ()
+    conflicts: tuple[ImportConflict, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,8 +86,10 @@ def fold(revisions: Sequence[Revision]) -> Record | None:
             seen |= ancestors[parent] | bit[parent]
         ancestors[revision.id] = seen
         for name in revision.fields:
-            setters[name] = [*(rival for rival in setters[name] if not seen & bit[rival.id]), revision]
-    fields: Fields = {name: max(rivals, key=precedence).fields[name] for name, rivals in setters.items()}
+            setters[name] = [*(other for other in setters[name] if not seen & bit[other.id]), revision]
+    fields: Fields = {
+        name: max(concurrent, key=precedence).fields[name] for name, concurrent in setters.items()
+    }
 
     if any(revision.is_tombstone for revision in revisions):
         fields = tombstone({name: True for revision in revisions for name in revision.fields})

@@ -30,7 +30,7 @@ class Promoter(Protocol):
 
 
 class Checkout(Protocol):
-    def fate(self, path: str, since: datetime) -> str | Literal[False] | None:
+    def file_change(self, path: str, since: datetime) -> str | Literal[False] | None:
         """A file's new path if the main branch renamed it since, False if it deleted it, else None."""
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from vmem.model.action import Action
 from vmem.model.bundle import PackedVectors
-from vmem.model.conflict import Dispute, DisputeQuery
+from vmem.model.conflict import ConflictQuery, StoredConflict
 from vmem.model.health import Check
 from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
@@ -30,7 +30,7 @@ class MemoryEntry:
     memory: Memory
     home_scope_id: str
     """The scope that its record names, before merges are followed."""
-    sameness_key: str
+    dedupe_key: str
     shown: bool
     """False for a twin that shows under another id, and for a staged passage."""
     terms: Mapping[str, int]
@@ -109,7 +109,7 @@ class MemoryTable(Protocol):
     def ids_starting(self, prefix: str, limit: int, corpus: Corpus = "memories") -> list[str]: ...
 
     def ids_with_text(
-        self, scope_id: str, sameness_keys: Collection[str], corpus: Corpus = "memories"
+        self, scope_id: str, dedupe_keys: Collection[str], corpus: Corpus = "memories"
     ) -> dict[str, list[str]]:
         """For each key, the ids of the scope's memories that have it, lowest first, forgotten or not."""
 
@@ -163,22 +163,22 @@ class EntryTable(Protocol):
         """The ids of the records that have each key."""
 
 
-class DisputeTable(Protocol):
-    def add(self, disputes: Sequence[Dispute]) -> None:
+class ConflictTable(Protocol):
+    def add(self, conflicts: Sequence[StoredConflict]) -> None:
         """Known ids are left as they are."""
 
-    def remove(self, dispute_ids: Collection[str]) -> None: ...
+    def remove(self, conflict_ids: Collection[str]) -> None: ...
 
-    def involving(self, memory_ids: Collection[str]) -> list[Dispute]:
+    def involving(self, memory_ids: Collection[str]) -> list[StoredConflict]:
         """Open or not."""
 
-    def open(self, query: DisputeQuery, offset: int = 0, limit: int | None = None) -> list[Dispute]:
+    def open(self, query: ConflictQuery, offset: int = 0, limit: int | None = None) -> list[StoredConflict]:
         """Those whose parties stand and can be recalled together, unless an entry of that id decided it."""
 
-    def count_open(self, query: DisputeQuery, most: int | None = None) -> int:
+    def count_open(self, query: ConflictQuery, most: int | None = None) -> int:
         """It stops counting at `most`."""
 
-    def advise(self, dispute_id: str, advice: str) -> None: ...
+    def advise(self, conflict_id: str, advice: str) -> None: ...
 
 
 class KeywordIndex(Protocol):
@@ -291,7 +291,7 @@ class VectorBackend(Protocol):
     @property
     def entries(self) -> EntryTable: ...
     @property
-    def disputes(self) -> DisputeTable: ...
+    def conflicts(self) -> ConflictTable: ...
     @property
     def keywords(self) -> KeywordIndex: ...
     @property

@@ -2,11 +2,11 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from vmem.model.bundle import Bundle, Export, Notes
-from vmem.model.plan import Clash, Ruling
+from vmem.model.plan import ImportConflict, Resolution
 
 
 class Merger(Protocol):
-    def rule(self, clash: Clash) -> Ruling:
+    def rule(self, conflict: ImportConflict) -> Resolution:
         """What becomes of an edit that was made both here and elsewhere, if the person did not say."""
 
 

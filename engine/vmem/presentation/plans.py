@@ -63,9 +63,9 @@ def item_lines(item: Item) -> Iterator[str]:
     if item.difference == "changed":
         what = f"was: {one_line(item.before, 200)}" if item.before != item.text else ", ".join(item.fields)
         yield f"{'':12}{what}"
-    for clash in item.clashes:
-        for place, (name, side) in enumerate(zip(("here", "there"), clash.conflict.sides, strict=True)):
-            remarks = ", ".join(filter(None, (side.note, "wins" if place == clash.incoming_wins else "")))
+    for conflict in item.conflicts:
+        for place, (name, side) in enumerate(zip(("here", "there"), conflict.conflict.sides, strict=True)):
+            remarks = ", ".join(filter(None, (side.note, "wins" if place == conflict.incoming_wins else "")))
             yield f"{'':12}{name}: {one_line(side.text, 200)}{f'  ({remarks})' if remarks else ''}"
 
 

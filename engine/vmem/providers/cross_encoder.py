@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from vmem.errors import ProviderError
+from vmem.model.order import reordered
 from vmem.model.progress import ignore_progress
 from vmem.model.query import Hit
-from vmem.model.reordering import reordered
 from vmem.ports.retrieval import Reranker
 from vmem.providers.local.cache import HEAD, is_intact, model_folder
 from vmem.providers.local.source import Source, SourceFile

@@ -13,16 +13,16 @@ from functools import cached_property
 import msgspec
 
 from vmem.errors import ProviderError, StoreError
-from vmem.health.problems import Problems
 from vmem.model.bundle import PackedVectors
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibration, Reembedded, rescaled
 from vmem.model.clock import now
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.providers import EmbeddingProvider, Vectors
 from vmem.ports.storage import SHARED, VectorBackend
+from vmem.problems import Problems
 from vmem.retrieval.contrast import Contrast
 from vmem.retrieval.identity import IdentifiedModel
-from vmem.retrieval.vectorizing import Vectorizer
+from vmem.retrieval.vectorizer import Vectorizer
 
 DOWNLOAD = "Model download"
 EMBEDDING = "Embedding"

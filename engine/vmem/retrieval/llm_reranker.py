@@ -2,10 +2,10 @@ import json
 import logging
 from collections.abc import Sequence
 
+from vmem.chat.replies import final_json, unusable
 from vmem.errors import VmemError
-from vmem.learning.replies import final_json, unusable
+from vmem.model.order import reordered
 from vmem.model.query import Hit
-from vmem.model.reordering import reordered
 from vmem.ports.providers import ChatProvider
 from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.text.display import one_line

@@ -2,21 +2,21 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from vmem.conflicts.rivals import Rivals
-from vmem.curation.catalog import checked_selection
 from vmem.errors import InvalidInputError, StoreError
 from vmem.model.clock import now
 from vmem.model.query import Corpus, Hit, Selection
 from vmem.ports.retrieval import Query, Reranker, Retriever
 from vmem.ports.storage import VectorBackend
+from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.gate import RelevanceGate
+from vmem.retrieval.interleave import best_of_both
 from vmem.retrieval.rerankers import RawScoreReranker
-from vmem.retrieval.sharing import best_of_both
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
+from vmem.validation.selection import checked_selection
 
 MAX_QUERY_LENGTH = 2_000_000
 MAX_RESULTS = 10_000
@@ -44,7 +44,7 @@ class Searcher:
         decay: Decay,
         shortlist: int,
         *,
-        with_rivals: bool,
+        with_contradictions: bool,
     ) -> None:
         self.decay = decay
         self._backend = backend
@@ -53,7 +53,7 @@ class Searcher:
         self._reranker = reranker
         self._gate = gate
         self._shortlist = shortlist
-        self._with_rivals = with_rivals
+        self._with_contradictions = with_contradictions
 
     def recall(
         self, query: str, selection: Selection, limit: int, *, timeout: float | None = None
@@ -63,8 +63,12 @@ class Searcher:
             raise InvalidInputError(f"The limit must be from 1 to {MAX_RESULTS:,}, not {limit}.")
         ranking = self.rank(safe_query(query), selection, size=limit, may_download=True, timeout=timeout)
         hits = self.decay.order(best_of_both(ranking.hits, limit))
-        rivals = Rivals(self._backend, [hit.memory.id for hit in hits], selection.scope_ids)
-        return rivals.together(hits) if self._with_rivals else [rivals.mark(hit) for hit in hits]
+        contradictions = Contradictions(self._backend, [hit.memory.id for hit in hits], selection.scope_ids)
+        return (
+            contradictions.together(hits)
+            if self._with_contradictions
+            else [contradictions.mark(hit) for hit in hits]
+        )
 
     def nearest(self, text: str, selection: Selection, limit: int) -> list[Hit]:
         """For vmem's own comparisons, which must neither download a model nor spend on one."""

@@ -10,7 +10,7 @@ from vmem.model.query import Selection
 from vmem.model.revision import set_fields
 from vmem.model.scope import GLOBAL, GLOBAL_SCOPE, IDENTITY_KEY, SCOPE, Scope, ScopeSummary, follow_merges
 from vmem.ports.storage import VectorBackend
-from vmem.scopes.naming import NAME, checked_name, free_id
+from vmem.scopes.names import NAME, checked_name, free_id
 from vmem.scopes.project import ROOT, ProjectScope
 
 

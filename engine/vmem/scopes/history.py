@@ -17,7 +17,7 @@ class GitCheckout:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def fate(self, path: str, since: datetime) -> str | Literal[False] | None:
+    def file_change(self, path: str, since: datetime) -> str | Literal[False] | None:
         if not self._branch or path in self._files:
             return None
         # Commit times are whole seconds.

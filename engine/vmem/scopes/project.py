@@ -10,7 +10,7 @@ from vmem.journal.journal import Change, Journal
 from vmem.model.revision import set_fields
 from vmem.model.scope import IDENTITY_KEY, SCOPE, Scope, follow_merges
 from vmem.ports.storage import VectorBackend
-from vmem.scopes.naming import free_id, free_name, id_from
+from vmem.scopes.names import free_id, free_name, id_from
 from vmem.scopes.places import REMOTE, Place, identify
 
 PLACES = "places"

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, NotFoundError, VmemError
-from vmem.health.problems import Problems
 from vmem.model.revision import Caller
 from vmem.ports.providers import ChatProvider
+from vmem.problems import Problems
 from vmem.servers.calls import Call, Operation, Reply, Request
 from vmem.servers.slash import COMMAND
 from vmem.servers.tools import TOOLS
@@ -56,10 +56,10 @@ class Service:
             Problems(Paths.locate()).report(name, message)
             raise VmemError(message) from error
 
-    def start_upkeep(self, host_chat: ChatProvider | None = None) -> None:
+    def start_maintenance(self, host_chat: ChatProvider | None = None) -> None:
         """For a long-lived server: load the model before the first prompt, then do the background work."""
         self._host_chat = host_chat
-        threading.Thread(target=self._keep_up, name="vmem-upkeep", daemon=True).start()
+        threading.Thread(target=self._maintain, name="vmem-upkeep", daemon=True).start()
 
     def finish(self, seconds: float) -> None:
         """At the end of a session: read what is queued, and sync. What is not done in time stays queued."""
@@ -109,7 +109,7 @@ class Service:
                 self._engine = Engine.open(caller=caller, folder=root, download=False)
             return self._engine
 
-    def _keep_up(self) -> None:
+    def _maintain(self) -> None:
         while not (self._stop.is_set() or os.environ.get(INSIDE_SUMMARIZER)):
             try:
                 engine = self._view(Caller("system", self._origin), Path(__file__).anchor)
@@ -120,7 +120,7 @@ class Service:
                 if engine.embeddings.is_installed():
                     engine.embeddings.check()
                 engine.folder_sync.request()
-            engine.maintenance.keep_up(self._stop)
+            engine.maintenance.run_until_stopped(self._stop)
 
 
 def _project_folder(given: str) -> str:

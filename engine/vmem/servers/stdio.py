@@ -43,7 +43,7 @@ def serve_stdio(service: Service, *, lends_model: bool) -> None:
             send(reply)
 
     chat = HostChat(send)
-    service.start_upkeep(chat if lends_model else None)
+    service.start_maintenance(chat if lends_model else None)
     workers: list[threading.Thread] = []
     while line := _read_line(sys.stdin.buffer):
         if line.strip():

@@ -103,7 +103,7 @@ def _get(call: Call, given: Get) -> Reply:
             memories.append(engine.catalog.get(id_))
         except NotFoundError:
             parts += _referred_to(engine.references.get(id_))
-    hits = engine.conflicts.with_rivals(memories, engine.scopes.visible())
+    hits = engine.conflicts.with_contradictions(memories, engine.scopes.visible())
     reply = page_of([*(part for hit in hits for part in _in_full(hit)), *parts], given.page)
     _count_use(call, memories, reply)
     return reply

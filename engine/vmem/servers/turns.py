@@ -12,9 +12,9 @@ from msgspec import Meta
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, VmemError
-from vmem.health.problems import Problems
 from vmem.model.action import counted
 from vmem.model.injection import Block
+from vmem.problems import Problems
 from vmem.servers.calls import Arguments, Call, Operation, Reply
 
 DEADLINE_SECONDS = 2.0

@@ -7,16 +7,16 @@ from vmem.config.adapters import build_adapter, installed_adapters
 from vmem.config.settings import Adapter
 from vmem.errors import InvalidInputError
 from vmem.model.bundle import Bundle, Notes
-from vmem.model.plan import Clash, Exported, Imported, Incoming, Plan, Review, Ruling
+from vmem.model.plan import Exported, ImportConflict, Imported, Incoming, Plan, Resolution, Review
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.revision import Caller
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
 from vmem.scopes.directory import Scopes
-from vmem.sync.exporting import Exporter
-from vmem.sync.importing import Importer
+from vmem.sync.exporter import Exporter
+from vmem.sync.importer import Importer
 from vmem.sync.notes import NoteReader
-from vmem.sync.planning import make_plan, must_hold_scope
+from vmem.sync.planner import make_plan, must_hold_scope
 
 _NO_REVIEW = Review()
 
@@ -74,9 +74,9 @@ class Exchange:
             must_hold_scope(incoming, scope, self._backend.scopes.all())
         return make_plan(self._backend, incoming, on_progress, () if scope is None else (scope,))
 
-    def ruling(self, clash: Clash, review: Review) -> Ruling:
+    def resolution(self, conflict: ImportConflict, review: Review) -> Resolution:
         """What `apply` would do with this conflict."""
-        return self._importer.ruling(clash, review)
+        return self._importer.resolution(conflict, review)
 
     def apply(
         self, plan: Plan, review: Review = _NO_REVIEW, on_progress: OnProgress = ignore_progress

@@ -13,6 +13,7 @@ import msgspec
 
 from vmem.config.paths import make_private_folder, write_private
 from vmem.errors import InvalidInputError, NotFoundError, StoreBusyError
+from vmem.files import failures_named
 from vmem.model.action import counted
 from vmem.model.clock import now
 from vmem.model.health import Check
@@ -20,13 +21,12 @@ from vmem.model.ids import digest, new_id
 from vmem.model.plan import DIFFERENCES, Difference, Item, Machine, Review, Synced, SyncState
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.ports.storage import VectorBackend
-from vmem.scopes.naming import checked_name
+from vmem.scopes.names import checked_name
 from vmem.sync.exchange import from_bundle
-from vmem.sync.exporting import Exporter
-from vmem.sync.formats.files import failures_named
+from vmem.sync.exporter import Exporter
 from vmem.sync.formats.jsonfile import JsonSerializer
-from vmem.sync.importing import Importer
-from vmem.sync.planning import make_plan
+from vmem.sync.importer import Importer
+from vmem.sync.planner import make_plan
 
 _AREA = "sync"
 _REWRITE_AFTER = timedelta(days=1)

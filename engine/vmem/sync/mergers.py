@@ -1,11 +1,11 @@
-from vmem.model.plan import Clash, Ruling
+from vmem.model.plan import ImportConflict, Resolution
 
 
 class LastWriterWins:
-    def rule(self, clash: Clash) -> Ruling:
+    def rule(self, conflict: ImportConflict) -> Resolution:
         return "review"
 
 
 class ManualMerger:
-    def rule(self, clash: Clash) -> Ruling:
+    def rule(self, conflict: ImportConflict) -> Resolution:
         return "hold"

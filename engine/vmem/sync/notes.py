@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from vmem.curation.catalog import Catalog
-from vmem.curation.fields import checked_tags, stored_fields
 from vmem.errors import InvalidInputError
 from vmem.journal.journal import Change, Journal
 from vmem.model.bundle import Note, Notes
 from vmem.model.clock import now, tick, to_millis
-from vmem.model.contest import value_of
+from vmem.model.edit_conflict import value_of
 from vmem.model.ids import new_id
 from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft
 from vmem.model.plan import Incoming
@@ -21,6 +20,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
+from vmem.validation.fields import checked_tags, stored_fields
 
 _BATCH = 1000
 
@@ -44,7 +44,7 @@ class NoteReader:
         self._scopes = scopes
         self._scope = scope
         self._mapping = mapping
-        self._mint = journal.minter()
+        self._mint = journal.revision_factory()
         self._known_scopes = backend.scopes.all()
         self._targets: dict[str, Scope] = {}
 
@@ -108,22 +108,29 @@ class NoteReader:
     def _edits(self, record: Record, wanted: Fields, mark: str, version: str) -> Iterator[Revision]:
         """A child of the revision that the note was made from, so that a change since then conflicts."""
         memory = self._backend.memories.get([record.id])[record.id]
-        twins = self._journal.records(self._catalog.twin_ids(memory))
-        bases = [r for twin in twins.values() for r in twin.revisions if mark in r.fields or r.id == version]
+        duplicates = self._journal.records(self._catalog.duplicate_ids(memory))
+        bases = [
+            r
+            for duplicate in duplicates.values()
+            for r in duplicate.revisions
+            if mark in r.fields or r.id == version
+        ]
         base = max(bases, key=lambda revision: revision.clock, default=None)
         # An export shows concurrent revisions and twins as one, which no single ancestry does.
-        views = [fold(list(twin.revisions)) for twin in twins.values()]
+        views = [fold(list(duplicate.revisions)) for duplicate in duplicates.values()]
         if base:
-            views.append(fold(with_ancestors(twins[base.record_id].revisions, [base.id])))
-            views += [fold([r for r in t.revisions if r.clock <= base.clock]) for t in twins.values()]
+            views.append(fold(with_ancestors(duplicates[base.record_id].revisions, [base.id])))
+            views += [fold([r for r in t.revisions if r.clock <= base.clock]) for t in duplicates.values()]
         seen = [view.fields for view in views if view]
         changes = {k: v for k, v in wanted.items() if all(self._differs(k, v, fields) for fields in seen)}
         if version and base:
-            then = seen[len(twins)]
+            then = seen[len(duplicates)]
             changes |= {f"{TAG}:{tag}": False for tag in members(then, TAG) if f"{TAG}:{tag}" not in wanted}
-        for twin in twins.values() if changes else ():
-            parents = () if base is None else (base.id,) if base.record_id == twin.id else twin.heads
-            yield self._mint(Change(twin.id, MEMORY, changes | {mark: True}), parents)
+        for duplicate in duplicates.values() if changes else ():
+            parents = (
+                () if base is None else (base.id,) if base.record_id == duplicate.id else duplicate.heads
+            )
+            yield self._mint(Change(duplicate.id, MEMORY, changes | {mark: True}), parents)
 
     def _differs(self, name: str, value: Any, fields: Fields) -> bool:
         stored = value_of(fields.get(name), name)

@@ -6,7 +6,7 @@ from vmem.model.memory import MEMORY
 from vmem.model.record import ABOUT
 from vmem.model.revision import Record, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges
-from vmem.scopes.naming import NAME
+from vmem.scopes.names import NAME
 
 
 def named_scopes(names: Collection[str], scopes: Mapping[str, Scope]) -> set[str]:

@@ -35,7 +35,7 @@ def storable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text).replace("\0", "")
 
 
-def sameness_key(text: str) -> str:
+def dedupe_key(text: str) -> str:
     """Equal for texts that differ only in Unicode form, spacing and closing punctuation."""
     folded = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     spaced = _SPACE_BESIDE_CJK.sub("", " ".join(folded.split()))

@@ -14,8 +14,8 @@ from vmem_tui.flows import candidates
 from vmem_tui.flows.changes import copy
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary, things, translated
-from vmem_tui.screens.inbox import drawing
-from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
+from vmem_tui.screens.inbox import render
+from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Fact
 from vmem_tui.widgets.sources import Whole
@@ -30,39 +30,39 @@ class InboxScreen(ReviewScreen[Candidate]):
     _archived = False
 
     def legend(self) -> Sequence[Fact]:
-        return drawing.legend()
+        return render.legend()
 
     def source(self, scope_ids: ScopeIds) -> Whole[Candidate]:
-        engine, only, archived = self.bench.engine, self._only, self._archived
+        engine, only, archived = self.workbench.engine, self._only, self._archived
         return Whole(lambda: engine.inbox.list(scope_ids, source=only, archived=archived))
 
     def draw_row(self, row: Candidate, width: int) -> Content:
-        reading = self.bench.pulse.reading
+        reading = self.workbench.watcher.reading
         elsewhere = self.all_scopes or reading is None or row.scope_id != reading.scope.id
-        return drawing.row(row, width, with_scope=elsewhere)
+        return render.row(row, width, with_scope=elsewhere)
 
     def at_a_glance(self, row: Candidate) -> Sequence[Block]:
-        return drawing.detail(row)
+        return render.detail(row)
 
     def looked_up(self, row: Candidate) -> Sequence[Block]:
-        engine = self.bench.engine
+        engine = self.workbench.engine
         targets = [memory for memory in engine.catalog.existing(row.targets).values() if not memory.forgotten]
-        return drawing.detail(row, targets, engine.inbox.nearest(row) if row.effect == "add" else ())
+        return render.detail(row, targets, engine.inbox.nearest(row) if row.effect == "add" else ())
 
     def list_title(self) -> str:
-        filters = (self._only and tr(drawing.SOURCES[self._only]), self._archived and tr("Archived"))
+        filters = (self._only and tr(render.SOURCES[self._only]), self._archived and tr("Archived"))
         return " · ".join([self.where, *(words for words in filters if isinstance(words, str))])
 
     def detail_title(self, row: Candidate) -> str:
-        return tr(drawing.SOURCES.get(row.source, row.source))
+        return tr(render.SOURCES.get(row.source, row.source))
 
     def when_empty(self) -> Sequence[Block]:
-        bench, reading = self.bench, self.bench.pulse.reading
+        workbench, reading = self.workbench, self.workbench.watcher.reading
         if self._only or self._archived:
             return [
                 muted(tr("Nothing here matches.")),
                 BLANK,
-                bench.hint(keys.BACK, tr("clears the filters")),
+                workbench.hint(keys.BACK, tr("clears the filters")),
             ]
         elsewhere = reading.waiting_anywhere.candidates if reading and not self.all_scopes else 0
         widen = tr("shows {count} in other scopes", count=f"{elsewhere:,}")
@@ -71,8 +71,8 @@ class InboxScreen(ReviewScreen[Candidate]):
             heading(tr("Nothing to review")),
             plain(tr("What vmem finds worth keeping in your sessions waits here until you approve it.")),
             BLANK,
-            bench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
-            *([bench.hint(keys.WIDEN, widen)] if elsewhere else []),
+            workbench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
+            *([workbench.hint(keys.WIDEN, widen)] if elsewhere else []),
         ]
 
     def hints(self) -> Sequence[Hint]:
@@ -86,32 +86,32 @@ class InboxScreen(ReviewScreen[Candidate]):
         )
 
     def action_approve(self) -> None:
-        self._answer(self.bench.engine.inbox.approve)
+        self._answer(self.workbench.engine.inbox.approve)
 
     def action_reject(self) -> None:
-        self._answer(self.bench.engine.inbox.reject)
+        self._answer(self.workbench.engine.inbox.reject)
 
     def action_edit_and_approve(self) -> None:
         if candidate := self.one():
-            candidates.edit_and_approve(self.bench, candidate)
+            candidates.edit_and_approve(self.workbench, candidate)
 
     def action_merge_into(self) -> None:
         if ids := self.targets():
-            candidates.merge_into(self.bench, ids)
+            candidates.merge_into(self.workbench, ids)
 
     def action_rescope(self) -> None:
         if ids := self.targets():
-            candidates.rescope(self.bench, ids)
+            candidates.rescope(self.workbench, ids)
 
     def action_purge_candidate(self) -> None:
         if ids := self.targets():
-            candidates.purge(self.bench, ids)
+            candidates.purge(self.workbench, ids)
 
     def action_copy(self) -> None:
-        inbox = self.bench.engine.inbox
+        inbox = self.workbench.engine.inbox
         if ids := self.targets():
             copy(
-                self.bench,
+                self.workbench,
                 lambda: "\n\n".join(inbox.get(id_).text for id_ in ids),
                 things(len(ids), "candidate"),
             )
@@ -122,14 +122,14 @@ class InboxScreen(ReviewScreen[Candidate]):
             Choice(tr("From any source"), partial(self._filter, None, archived), ticked=only is None),
             *(
                 Choice(tr(label), partial(self._filter, source, archived), source, source == only)
-                for source, label in drawing.SOURCES.items()
+                for source, label in render.SOURCES.items()
             ),
             Choice(
                 tr("Archived"), partial(self._filter, only, not archived), tr("left for 30 days"), archived
             ),
-            Choice(tr("All scopes"), self.action_widen, self.bench.key(keys.WIDEN), self.all_scopes),
+            Choice(tr("All scopes"), self.action_widen, self.workbench.key(keys.WIDEN), self.all_scopes),
         ]
-        Menu(self.bench, tr("Filter"), choices).open()
+        Menu(self.workbench, tr("Filter"), choices).open()
 
     def action_back(self) -> None:
         if self.focused is self.rows and not self.rows.selected and (self._only or self._archived):
@@ -146,11 +146,11 @@ class InboxScreen(ReviewScreen[Candidate]):
         def describe(changed: Changed) -> str:
             assert changed.action
             if candidate is None or ids != [candidate.id]:
-                return self.bench.undoable(summary(changed.action))
+                return self.workbench.undoable(summary(changed.action))
             verb = translated(changed.action.verb)
             if candidate.effect == "forget" and changed.action.verb == "approved":
                 verb = translated("forgot")
-            return self.bench.undoable(f"{verb} “{one_line(candidate.text, 24)}”")
+            return self.workbench.undoable(f"{verb} “{one_line(candidate.text, 24)}”")
 
         if ids:
             self.answer(ids, partial(answer, ids), describe)

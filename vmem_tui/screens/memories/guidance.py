@@ -26,22 +26,24 @@ def hints_for(view: View, *, selecting: bool, tree_hidden: bool) -> Sequence[Hin
     )
 
 
-def when_empty(bench: Workbench, view: View, stored: int) -> list[Block]:
+def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
     """`stored` counts the live memories of every scope."""
     place = view.place
-    widen = [bench.hint(keys.WIDEN, tr("looks in all scopes ({things})", things=things(stored, "memory")))]
+    widen = [
+        workbench.hint(keys.WIDEN, tr("looks in all scopes ({things})", things=things(stored, "memory")))
+    ]
     elsewhere = widen if place.scope and stored > place.count else []
     if view.query or view.filters != Filters():
         return [
             muted(tr("Nothing here matches.")),
             BLANK,
-            bench.hint(keys.BACK, tr("clears the search") if view.query else tr("clears the filters")),
+            workbench.hint(keys.BACK, tr("clears the search") if view.query else tr("clears the filters")),
             *elsewhere,
         ]
     if place.state != "live":
         nothing = tr("Nothing is forgotten.") if place.state == "forgotten" else tr("Nothing has expired.")
-        return [muted(nothing), BLANK, bench.hint(keys.BACK, tr("goes back"))]
-    waiting = bench.pulse.reading.waiting.candidates if bench.pulse.reading else 0
+        return [muted(nothing), BLANK, workbench.hint(keys.BACK, tr("goes back"))]
+    waiting = workbench.watcher.reading.waiting.candidates if workbench.watcher.reading else 0
     review = tr("reviews {things} in the Inbox", things=things(waiting, "candidate"))
     return [
         BLANK,
@@ -49,10 +51,10 @@ def when_empty(bench: Workbench, view: View, stored: int) -> list[Block]:
             tr("No memories in {place} yet", place=place.title) if place.scope else tr("No memories yet")
         ),
         BLANK,
-        bench.hint(keys.NEW, tr("writes the first one")),
-        bench.hint(keys.INBOX_TAB, review)
+        workbench.hint(keys.NEW, tr("writes the first one")),
+        workbench.hint(keys.INBOX_TAB, review)
         if waiting
-        else bench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
+        else workbench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
         *elsewhere,
         BLANK,
         muted(tr("To connect an agent, from a shell:")),

@@ -55,18 +55,18 @@ def home_of(scope: Scope) -> Place:
 class PlaceTree(VirtualList[Place]):
     BINDINGS: ClassVar[list[BindingType]] = keys.TREE.bindings
 
-    def __init__(self, bench: Workbench, follower: Hashable) -> None:
-        super().__init__(bench.calls, self._draw_place, id="tree", classes="pane", stay_at_top=True)
+    def __init__(self, workbench: Workbench, follower: Hashable) -> None:
+        super().__init__(workbench.calls, self._draw_place, id="tree", classes="pane", stay_at_top=True)
         self.follower = follower
         self.border_title = tr("Scopes")
         self.live_total = 0
-        self._bench = bench
+        self._workbench = workbench
         self._summaries: list[ScopeSummary] = []
         self._unfolded: set[str] = set()
 
     def read_again(self, *, hold_keys: bool) -> None:
-        summaries = self._bench.engine.scopes.summaries
-        self._bench.calls.read((self, "summaries"), summaries, self._take_summaries, hold_keys=hold_keys)
+        summaries = self._workbench.engine.scopes.summaries
+        self._workbench.calls.read((self, "summaries"), summaries, self._take_summaries, hold_keys=hold_keys)
 
     def on_focus(self) -> None:
         # Keys elsewhere do not wait for the tree, so it may be behind them.
@@ -93,23 +93,23 @@ class PlaceTree(VirtualList[Place]):
 
     def action_rename_scope(self) -> None:
         if scope := self._scope_under_cursor(global_too=False):
-            rename_scope(self._bench, scope.name)
+            rename_scope(self._workbench, scope.name)
 
     def action_merge_scope(self) -> None:
         if scope := self._scope_under_cursor(global_too=False):
             others = [each.scope.name for each in self._summaries if each.scope.id not in (scope.id, GLOBAL)]
-            merge_scope(self._bench, scope.name, others)
+            merge_scope(self._workbench, scope.name, others)
 
     def action_purge_scope(self) -> None:
         if scope := self._scope_under_cursor(global_too=True):
-            purge_scope(self._bench, scope.name)
+            purge_scope(self._workbench, scope.name)
 
     def _scope_under_cursor(self, *, global_too: bool) -> Scope | None:
         place = self.current
         if not place or not place.scope or place.topic:
-            self._bench.toast(tr("That key acts on a scope, and the cursor is not on one."), "warning")
+            self._workbench.toast(tr("That key acts on a scope, and the cursor is not on one."), "warning")
         elif place.scope.id == GLOBAL and not global_too:
-            self._bench.toast(tr("The global scope cannot be renamed or merged."), "warning")
+            self._workbench.toast(tr("The global scope cannot be renamed or merged."), "warning")
         else:
             return place.scope
         return None
@@ -120,7 +120,7 @@ class PlaceTree(VirtualList[Place]):
         self._rebuild()
 
     def _rebuild(self, go_to: str | None = None) -> None:
-        if (reading := self._bench.pulse.reading) is None:
+        if (reading := self._workbench.watcher.reading) is None:
             return
         home, was = home_of(reading.scope), self.current
         if was is None:
@@ -165,7 +165,7 @@ class PlaceTree(VirtualList[Place]):
                 waiting += _last_first(below[topic])
 
     def _draw_place(self, place: Place, width: int) -> Content:
-        reading = self._bench.pulse.reading
+        reading = self._workbench.watcher.reading
         is_home = reading is not None and place.id == home_of(reading.scope).id
         arrow = " " if not place.has_topics else "▾" if place.id in self._unfolded else "▸"
         indent = "  " * (place.topic.count("/") + 1) if place.topic else ""

@@ -15,13 +15,13 @@ from vmem.model.query import Filters
 from vmem_tui import keys
 from vmem_tui.dialogs.editor import Form
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.flows.writing import Writing
+from vmem_tui.flows.edit import Writing
 from vmem_tui.language import tr
-from vmem_tui.screens.curating import CuratingScreen
-from vmem_tui.screens.memories import drawing
+from vmem_tui.screens.memories import render
 from vmem_tui.screens.memories.guidance import hints_for, when_empty
 from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, Place, PlaceTree, home_of
 from vmem_tui.screens.memories.view import ORDERS, Entry, View, filter_choices
+from vmem_tui.screens.memory_actions import CuratingScreen
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import Block, Fact, Reader
 from vmem_tui.widgets.search_box import SearchBox
@@ -34,20 +34,20 @@ class MemoriesScreen(CuratingScreen):
     BINDINGS: ClassVar[list[BindingType]] = keys.MEMORIES.bindings
     KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.TREE)
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
         self.view = View(EVERY_SCOPE)
         self.search = SearchBox(tr("Search by word, meaning or id"))
-        self.rows = VirtualList[Entry](bench.calls, self._draw_row)
-        self.places = PlaceTree(bench, follower=self.rows)
-        self.rows.when_empty = lambda: when_empty(bench, self.view, self.places.live_total)
+        self.rows = VirtualList[Entry](workbench.calls, self._draw_row)
+        self.places = PlaceTree(workbench, follower=self.rows)
+        self.rows.when_empty = lambda: when_empty(workbench, self.view, self.places.live_total)
         self.detail = Reader(id="detail", classes="pane")
         self._frame = Vertical(self.search, self.rows, id="list", classes="pane")
         self._detailed: str | None = None
         self._started = False
 
     def legend(self) -> Sequence[Fact]:
-        return drawing.legend()
+        return render.legend()
 
     def body(self) -> ComposeResult:
         yield Horizontal(self.places, Container(self._frame, self.detail, id="reading"))
@@ -129,7 +129,7 @@ class MemoriesScreen(CuratingScreen):
     def action_new(self) -> None:
         place = self.view.place if self.view.place.scope else self._home()
         if place.scope:
-            Writing(self.bench, place.scope.name, Form(topic=place.topic)).open()
+            Writing(self.workbench, place.scope.name, Form(topic=place.topic)).open()
 
     def action_select(self) -> None:
         if self.focused is self.places:
@@ -152,13 +152,13 @@ class MemoriesScreen(CuratingScreen):
 
     def action_sort(self) -> None:
         if self.view.query and self.view.place.state == "live":
-            self.bench.toast(tr("Search results come best first. Clear the search to sort."), "warning")
+            self.workbench.toast(tr("Search results come best first. Clear the search to sort."), "warning")
             return
         choices = [
             Choice(tr(label), partial(self._show, order=order), ticked=order == self.view.order)
             for order, label in ORDERS.items()
         ]
-        Menu(self.bench, tr("Sort"), choices).open()
+        Menu(self.workbench, tr("Sort"), choices).open()
 
     def action_filter(self) -> None:
         view, entry = self.view, self.rows.current
@@ -171,16 +171,18 @@ class MemoriesScreen(CuratingScreen):
 
         def offer(origins: dict[str, int]) -> None:
             tags = entry.memory.tags if entry else ()
-            choices = list(filter_choices(view.filters, self.bench.pulse.last_visit, origins, tags, use))
+            choices = list(
+                filter_choices(view.filters, self.workbench.watcher.last_visit, origins, tags, use)
+            )
             Menu(
-                self.bench, tr("Filter"), choices, prompt=tr("Type a filter, or a tag"), from_typed=by_tag
+                self.workbench, tr("Filter"), choices, prompt=tr("Type a filter, or a tag"), from_typed=by_tag
             ).open()
 
-        count_origins = partial(self.bench.engine.catalog.origins, View(view.place).selection)
-        self.bench.calls.read((self, "origins"), count_origins, offer, hold_keys=True)
+        count_origins = partial(self.workbench.engine.catalog.origins, View(view.place).selection)
+        self.workbench.calls.read((self, "origins"), count_origins, offer, hold_keys=True)
 
     def _home(self) -> Place:
-        reading = self.bench.pulse.reading
+        reading = self.workbench.watcher.reading
         return home_of(reading.scope) if reading else EVERY_SCOPE
 
     def _go_to(self, place: Place) -> None:
@@ -190,7 +192,9 @@ class MemoriesScreen(CuratingScreen):
     def _show(self, *, keep_cursor: bool = False, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
         entry = self.rows.current
-        self.rows.show(self.view.source(self.bench.engine), go_to=entry.id if entry and keep_cursor else None)
+        self.rows.show(
+            self.view.source(self.workbench.engine), go_to=entry.id if entry and keep_cursor else None
+        )
         self._label_list()
 
     def _label_list(self) -> None:
@@ -207,10 +211,10 @@ class MemoriesScreen(CuratingScreen):
     def _draw_row(self, entry: Entry, width: int) -> Content:
         scope = self.view.place.scope
         elsewhere = scope is None or scope.id != entry.memory.scope_id
-        return drawing.row(entry, width, self.bench.pulse.last_visit, with_scope=elsewhere)
+        return render.row(entry, width, self.workbench.watcher.last_visit, with_scope=elsewhere)
 
     def _show_detail(self) -> None:
-        entry, catalog = self.rows.current, self.bench.engine.catalog
+        entry, catalog = self.rows.current, self.workbench.engine.catalog
         if entry is None:
             self._detailed = self.detail.border_title = None
             self.detail.show(())
@@ -219,14 +223,14 @@ class MemoriesScreen(CuratingScreen):
         self.detail.border_title = line(" › ".join(filter(None, (memory.scope, memory.topic))))
         if self._detailed != entry.id:
             self._detailed = entry.id
-            self.detail.show(drawing.detail(entry), entry.id)
+            self.detail.show(render.detail(entry), entry.id)
 
         def in_full() -> list[Block]:
-            return drawing.detail(entry, catalog.usage(entry.id), catalog.history(entry.id))
+            return render.detail(entry, catalog.usage(entry.id), catalog.history(entry.id))
 
         def show(blocks: list[Block]) -> None:
             if self._detailed == entry.id:
                 self.detail.show(blocks, entry.id)
 
         # If this fails because the memory has just been purged, the list is about to move on.
-        self.bench.calls.read(self.detail, in_full, show, failed=lambda _: show(drawing.detail(entry)))
+        self.workbench.calls.read(self.detail, in_full, show, failed=lambda _: show(render.detail(entry)))

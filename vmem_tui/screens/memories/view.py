@@ -38,7 +38,7 @@ class Entry:
     matched: str = ""
     """Why a search found it."""
     words: tuple[str, ...] = ()
-    disputes: tuple[Conflict, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
 
     @property
     def id(self) -> str:
@@ -78,11 +78,11 @@ class View:
 
     def source(self, engine: Engine) -> Source[Entry]:
         if self.query and (self.place.state == "live" or _ID_PREFIX.fullmatch(self.query)):
-            return Whole(lambda: _with_disputes(engine, self._search(engine)))
+            return Whole(lambda: _with_conflicts(engine, self._search(engine)))
         catalog, selection, words = engine.catalog, self.selection, (self.query,) if self.query else ()
         return Paged(
             lambda: catalog.count(selection),
-            lambda offset, limit: _with_disputes(
+            lambda offset, limit: _with_conflicts(
                 engine, [Entry(m, "", words) for m in catalog.list(selection, self.order, offset, limit)]
             ),
             lambda: catalog.ids(selection, self.order),
@@ -135,10 +135,10 @@ def _entry(hit: Hit) -> Entry:
     return Entry(hit.memory, why_matched(str(hit.why), hit.strength), hit.why.words)
 
 
-def _with_disputes(engine: Engine, entries: list[Entry]) -> list[Entry]:
+def _with_conflicts(engine: Engine, entries: list[Entry]) -> list[Entry]:
     found = engine.conflicts.involving([entry.id for entry in entries])
     return [
-        replace(entry, disputes=tuple(each for each in found[entry.id] if each.kind != "same"))
+        replace(entry, conflicts=tuple(each for each in found[entry.id] if each.kind != "same"))
         if entry.id in found
         else entry
         for entry in entries

@@ -8,19 +8,19 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from vmem.model.conflict import Choice as Side
-from vmem.model.plan import Imported, Item, Plan, Review, Ruling, SyncState
+from vmem.model.plan import Imported, Item, Plan, Resolution, Review, SyncState
 from vmem_tui import keys
 from vmem_tui.dialogs.editor import Editor, Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.path import PathMenu
 from vmem_tui.dialogs.question import Notice, confirm
-from vmem_tui.flows import syncing
-from vmem_tui.flows.writing import external_text
+from vmem_tui.flows import sync
+from vmem_tui.flows.edit import external_text
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary, things
 from vmem_tui.runtime.jobs import Job
-from vmem_tui.screens.reviewing import ReviewScreen, ScopeIds
-from vmem_tui.screens.sync import drawing
+from vmem_tui.screens.review import ReviewScreen, ScopeIds
+from vmem_tui.screens.sync import render
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import Block, Fact
 from vmem_tui.widgets.sources import Whole
@@ -43,43 +43,43 @@ class SyncScreen(ReviewScreen[Item]):
 
     def legend(self) -> Sequence[Fact]:
         return [
-            Fact(mark, plain(tr(meaning)), colour) for mark, colour, meaning in drawing.DIFFERENCES.values()
+            Fact(mark, plain(tr(meaning)), colour) for mark, colour, meaning in render.DIFFERENCES.values()
         ]
 
     def reload(self, own: bool, go_to: str | None) -> None:
-        if path := self.bench.file_to_review:
-            self.bench.file_to_review = None
+        if path := self.workbench.file_to_review:
+            self.workbench.file_to_review = None
             self._read(path, {})
         super().reload(own, go_to)
 
     def source(self, scope_ids: ScopeIds) -> Whole[Item]:
         def read() -> Sequence[Item]:
-            folder_sync = self.bench.engine.folder_sync
+            folder_sync = self.workbench.engine.folder_sync
             self._state, self._purges = folder_sync.state(), folder_sync.unconfirmed_purges()
             return plan.items if (plan := self._plan) else ()
 
         return Whole(read)
 
     def draw_row(self, row: Item, width: int) -> Content:
-        return drawing.row(row, width, self._rulings(row), self._review)
+        return render.row(row, width, self._resolutions(row), self._review)
 
     def at_a_glance(self, row: Item) -> Sequence[Block]:
-        return list(drawing.detail(self.bench, row, self._rulings(row), self._review))
+        return list(render.detail(self.workbench, row, self._resolutions(row), self._review))
 
     def list_title(self) -> str:
         if not (plan := self._plan):
             return tr("Sync")
-        return f"{drawing.tally(plan)} · {PurePath(plan.incoming.source).name} · {plan.incoming.sender}"
+        return f"{render.tally(plan)} · {PurePath(plan.incoming.source).name} · {plan.incoming.sender}"
 
     def when_empty(self) -> Sequence[Block]:
-        return list(drawing.overview(self.bench, self._state, self._purges))
+        return list(render.overview(self.workbench, self._state, self._purges))
 
     def hints(self) -> Sequence[Hint]:
         if (plan := self._plan) is None:
             folder = (keys.SYNC_NOW, keys.SET_UP_SYNC, keys.STOP_SYNC) if self._state else (keys.SET_UP_SYNC,)
             return keys.IMPORT, keys.EXPORT, *folder, keys.UNDO
         deciding = (keys.KEEP_LEFT, tr("here")), (keys.KEEP_RIGHT, tr("incoming")), keys.KEEP_BOTH
-        contested = self.rows.selected or ((item := self.rows.current) and item.clashes)
+        contested = self.rows.selected or ((item := self.rows.current) and item.conflicts)
         mapping = (keys.MAP_PROJECT,) if plan.incoming.projects else ()
         return (
             keys.APPLY,
@@ -91,31 +91,35 @@ class SyncScreen(ReviewScreen[Item]):
         )
 
     def action_import(self) -> None:
-        PathMenu(self.bench, tr("Import from"), lambda path: self._read(path, {})).open()
+        PathMenu(self.workbench, tr("Import from"), lambda path: self._read(path, {})).open()
 
     def action_export(self) -> None:
-        syncing.export(self.bench)
+        sync.export(self.workbench)
 
     def action_set_up_sync(self) -> None:
-        syncing.set_up(self.bench, self._state)
+        sync.set_up(self.workbench, self._state)
 
     def action_sync_now(self) -> None:
-        syncing.sync_now(self.bench)
+        sync.sync_now(self.workbench)
 
     def action_stop_sync(self) -> None:
         if self._plan or not self._state:
-            self.bench.toast(tr("There is nothing here for that key to act on."), "warning")
+            self.workbench.toast(tr("There is nothing here for that key to act on."), "warning")
             return
-        stop = partial(self.bench.act, self.bench.engine.folder_sync.stop, lambda _: tr("Stopped syncing."))
-        confirm(self.bench, tr("Sync folder"), [plain(tr("Stop syncing? The files stay."))], tr("stop"), stop)
+        stop = partial(
+            self.workbench.act, self.workbench.engine.folder_sync.stop, lambda _: tr("Stopped syncing.")
+        )
+        confirm(
+            self.workbench, tr("Sync folder"), [plain(tr("Stop syncing? The files stay."))], tr("stop"), stop
+        )
 
     def action_confirm_purges(self) -> None:
         if not (purges := self._purges):
-            self.bench.toast(tr("No purge waits to be confirmed."), "warning")
+            self.workbench.toast(tr("No purge waits to be confirmed."), "warning")
             return
-        erase = partial(self.bench.engine.folder_sync.confirm_purges, [item.id for item in purges])
+        erase = partial(self.workbench.engine.folder_sync.confirm_purges, [item.id for item in purges])
         erased = tr("Erased {what}", what=things(len(purges), "record"))
-        syncing.confirm_purges(self.bench, purges, lambda: self.bench.act(erase, lambda _: erased))
+        sync.confirm_purges(self.workbench, purges, lambda: self.workbench.act(erase, lambda _: erased))
 
     def action_keep(self, keep: Side) -> None:
         if ids := self._conflict_ids():
@@ -138,10 +142,12 @@ class SyncScreen(ReviewScreen[Item]):
                 )
 
         start = Form(self._review.texts.get(ids[0], item.text))
-        title, outside = tr("Write one text in place of both"), partial(external_text, self.bench)
+        title, outside = tr("Write one text in place of both"), partial(external_text, self.workbench)
         notice = self.at_a_glance(item)[2:3]
         self.app.push_screen(
-            Editor(self.bench, title, start, start, edit_externally=outside, notice=notice, text_only=True),
+            Editor(
+                self.workbench, title, start, start, edit_externally=outside, notice=notice, text_only=True
+            ),
             written,
         )
 
@@ -154,13 +160,13 @@ class SyncScreen(ReviewScreen[Item]):
 
     def action_map_project(self) -> None:
         if not (self._plan and (projects := self._plan.incoming.projects)):
-            self.bench.toast(tr("Only another tool's projects can be mapped."), "warning")
+            self.workbench.toast(tr("Only another tool's projects can be mapped."), "warning")
             return
         choices = [
             Choice(name or tr("(no project)"), partial(self._map, name), f"→ {to}")
             for name, to in projects.items()
         ]
-        Menu(self.bench, tr("Which project?"), choices).open()
+        Menu(self.workbench, tr("Which project?"), choices).open()
 
     def action_apply(self) -> None:
         if self.one() is None or (plan := self._plan) is None:
@@ -169,12 +175,12 @@ class SyncScreen(ReviewScreen[Item]):
 
         def apply() -> None:
             def work(job: Job) -> Imported:
-                return self.bench.engine.exchange.apply(plan, review, job.report_or_stop)
+                return self.workbench.engine.exchange.apply(plan, review, job.report_or_stop)
 
-            self.bench.run_job(tr("Importing"), work, self._applied)
+            self.workbench.run_job(tr("Importing"), work, self._applied)
 
         if purges := [item for item in plan.of("purged") if item.id not in review.left_out]:
-            syncing.confirm_purges(self.bench, purges, apply)
+            sync.confirm_purges(self.workbench, purges, apply)
         else:
             apply()
 
@@ -185,18 +191,18 @@ class SyncScreen(ReviewScreen[Item]):
             self._show(None)
         else:
             question = [plain(tr("Leave the review? Your decisions are dropped, and nothing is imported."))]
-            confirm(self.bench, tr("Import"), question, tr("leave"), partial(self._show, None))
+            confirm(self.workbench, tr("Import"), question, tr("leave"), partial(self._show, None))
 
     def _read(self, path: str, mapping: Mapping[str, str]) -> None:
         def read(plan: Plan) -> str:
             self._path, self._mapping = path, mapping
             self._show(plan if plan.items else None)
-            if remarks := drawing.remarks(plan):
-                self.app.push_screen(Notice(self.bench, PurePath(plan.incoming.source).name, remarks))
+            if remarks := render.remarks(plan):
+                self.app.push_screen(Notice(self.workbench, PurePath(plan.incoming.source).name, remarks))
             return "" if plan.items else tr("It holds nothing new.")
 
-        exchange = self.bench.engine.exchange
-        self.bench.run_job(
+        exchange = self.workbench.engine.exchange
+        self.workbench.run_job(
             tr("Reading the file"), lambda job: exchange.plan(path, None, mapping, job.report_or_stop), read
         )
 
@@ -209,15 +215,15 @@ class SyncScreen(ReviewScreen[Item]):
                 return [] if typed in names else [to(typed, tr("a new scope"))]
 
             Menu(
-                self.bench,
+                self.workbench,
                 tr("To which scope?"),
                 list(map(to, names)),
                 prompt=tr("Type a name"),
                 from_typed=new,
             ).open()
 
-        scopes = self.bench.engine.scopes
-        self.bench.calls.read(
+        scopes = self.workbench.engine.scopes
+        self.workbench.calls.read(
             self,
             lambda: list(
                 dict.fromkeys([scopes.find().name, *(each.scope.name for each in scopes.summaries())])
@@ -228,7 +234,9 @@ class SyncScreen(ReviewScreen[Item]):
 
     def _applied(self, done: Imported) -> str:
         self._show(None)
-        outcome = [self.bench.undoable(summary(done.action)) if done.action else tr("Nothing was imported.")]
+        outcome = [
+            self.workbench.undoable(summary(done.action)) if done.action else tr("Nothing was imported.")
+        ]
         outcome += [tr("Waiting in Conflicts: {count}", count=done.to_review)] if done.to_review else []
         outcome += [tr("Held back, undecided: {count}", count=done.held)] if done.held else []
         return "  ·  ".join(outcome)
@@ -238,14 +246,16 @@ class SyncScreen(ReviewScreen[Item]):
         self.set_focus(self.rows)
         self.start_over()
 
-    def _rulings(self, item: Item) -> list[Ruling]:
-        return [self.bench.engine.exchange.ruling(clash, self._review) for clash in item.clashes]
+    def _resolutions(self, item: Item) -> list[Resolution]:
+        return [
+            self.workbench.engine.exchange.resolution(conflict, self._review) for conflict in item.conflicts
+        ]
 
     def _conflict_ids(self) -> list[str]:
         wanted, items = set(self.targets()), self._plan.of("conflicting") if self._plan else []
-        ids = [clash.conflict.id for item in items if item.id in wanted for clash in item.clashes]
+        ids = [conflict.conflict.id for item in items if item.id in wanted for conflict in item.conflicts]
         if wanted and not ids:
-            self.bench.toast(tr("That is no conflict, so there is nothing to decide."), "warning")
+            self.workbench.toast(tr("That is no conflict, so there is nothing to decide."), "warning")
         return ids
 
     def _decide(self, review: Review) -> None:

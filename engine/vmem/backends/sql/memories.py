@@ -132,12 +132,12 @@ class SqlMemoryTable:
         return [row[0] for row in self._database.query(select, (*prefix_range(prefix), limit))]
 
     def ids_with_text(
-        self, scope_id: str, sameness_keys: Collection[str], corpus: Corpus = "memories"
+        self, scope_id: str, dedupe_keys: Collection[str], corpus: Corpus = "memories"
     ) -> dict[str, list[str]]:
         places = partitions(self._database, Selection((scope_id,), corpus=corpus))
         select = f"SELECT sameness, id FROM memories WHERE scope IN ({marks(places)}) AND sameness IN ({{}})"
         found = defaultdict(list)
-        for key, memory_id in sorted(query_in(self._database, select, set(sameness_keys), *places)):
+        for key, memory_id in sorted(query_in(self._database, select, set(dedupe_keys), *places)):
             found[key].append(memory_id)
         return dict(found)
 
@@ -243,7 +243,7 @@ def _row(entry: MemoryEntry, scope: int) -> Row:
     state = hidden if not entry.shown else "forgotten" if memory.forgotten else "live"
     return (
         *(memory.id, scope, entry.home_scope_id, memory.citation and memory.citation.document_id),
-        *(state, entry.sameness_key, memory.content_digest),
+        *(state, entry.dedupe_key, memory.content_digest),
         *(memory.kind, memory.topic, "\n".join(("", *memory.tags, "")), memory.origin, memory.created_by),
         *(memory.importance, int(memory.pinned), memory.expires_at and to_millis(memory.expires_at)),
         *(to_millis(memory.created_at), to_millis(memory.updated_at)),

@@ -1,8 +1,8 @@
 from functools import cached_property
 
 from vmem.backends.sql.actions import SqlActionLog
+from vmem.backends.sql.conflicts import SqlConflictTable
 from vmem.backends.sql.database import CURRENT_SEQUENCE, Database
-from vmem.backends.sql.disputes import SqlDisputeTable
 from vmem.backends.sql.entries import SqlEntryTable
 from vmem.backends.sql.local import SqlLocalState
 from vmem.backends.sql.memories import SqlMemoryTable
@@ -21,7 +21,7 @@ class SqlTables:
         self.scopes = SqlScopeTable(database)
         self.memories = SqlMemoryTable(database)
         self.entries = SqlEntryTable(database)
-        self.disputes = SqlDisputeTable(database)
+        self.conflicts = SqlConflictTable(database)
         self._tables = database
         self.receipts = SqlReceiptTable(database)
         self.uses = SqlUseCounts(database)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vmem.learning.replies import final_json, unusable
+from vmem.chat.replies import final_json, unusable
 from vmem.model.memory import KINDS, Kind
 from vmem.model.transcript import Fact, Message, Quote, Transcript
 from vmem.ports.providers import ChatProvider

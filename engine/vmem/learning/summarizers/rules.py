@@ -11,7 +11,7 @@ from vmem.learning.summarizers.drafts import Piece, Turn, fact
 from vmem.learning.summarizers.prose import Sentence
 from vmem.learning.summarizers.statements import Setting, Verdict, core, is_asserted, judge
 from vmem.model.transcript import Fact, Transcript
-from vmem.text.cleaning import sameness_key
+from vmem.text.cleaning import dedupe_key
 from vmem.text.terms import index_terms, is_stop_term
 
 CONTEXT_MESSAGES = 30
@@ -36,7 +36,7 @@ class RuleSummarizer:
                 find = _from_user if turn.message.role == "user" else _from_assistant
                 found = [one for one in find(turn, earlier) if _terms_in(one.text) >= _FEWEST_TERMS]
                 for one in sorted(found, key=lambda one: -one.importance)[:MOST_FACTS_IN_A_MESSAGE]:
-                    facts.setdefault(sameness_key(one.text), one)
+                    facts.setdefault(dedupe_key(one.text), one)
         return list(facts.values())
 
 
@@ -117,16 +117,18 @@ def _with_what_follows(sentences: Sequence[Sentence], position: int) -> list[Sen
             cues.LEANS_BACK.search(said) or cues.ALTERNATIVE.search(said) or cues.AFTERTHOUGHT.search(said)
         )
         # A statement straight after a decision or a ban is its reason, with or without a "because".
-        wants_reason = len(group) == 1 and not cues.REASON.search(group[0].wording) and _is_ruling(group[0])
+        wants_reason = (
+            len(group) == 1 and not cues.REASON.search(group[0].wording) and _is_resolution(group[0])
+        )
         if is_order or not (
-            leans or (wants_reason and said == sentence.wording and not _is_ruling(sentence))
+            leans or (wants_reason and said == sentence.wording and not _is_resolution(sentence))
         ):
             break
         group.append(sentence)
     return group
 
 
-def _is_ruling(sentence: Sentence) -> bool:
+def _is_resolution(sentence: Sentence) -> bool:
     said = core(sentence.wording)
     return any(cue.search(said) for cue in _RULINGS)
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from vmem.injection.wording import CLOSING, OPENING
+from vmem.injection.render import CLOSING, OPENING
 from vmem.learning.transcripts.calls import ToolCall
 from vmem.learning.transcripts.records import MalformedError, parse
 

@@ -9,7 +9,7 @@ from vmem.model.clock import now
 from vmem.model.plan import Review
 from vmem.presentation.plans import imported_lines, plan_lines, staged_lines
 from vmem.servers.calls import Call, Reply
-from vmem.servers.slash.wording import say, usage
+from vmem.servers.slash.replies import say, usage
 from vmem.text.display import one_line
 
 _SHOWN = 8

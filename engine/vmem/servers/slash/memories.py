@@ -6,8 +6,8 @@ from vmem.model.ids import SHORT_ID_LENGTH
 from vmem.model.scope import GLOBAL
 from vmem.presentation.words import saved_sentence
 from vmem.servers.calls import Call, Reply
-from vmem.servers.slash.wording import memory_lines, say, usage
-from vmem.text.cleaning import clean, sameness_key
+from vmem.servers.slash.replies import memory_lines, say, usage
+from vmem.text.cleaning import clean, dedupe_key
 
 _FOUND = 8
 # Shorter prefixes are also words and numbers: "added", "8080".
@@ -46,7 +46,7 @@ def forget(call: Call, text: str) -> Reply:
                 raise NotFoundError(f'{memory.short_id} belongs to "{memory.scope}". Nothing was forgotten.')
     else:
         found = [hit.memory for hit in engine.recall(text, limit=_FOUND)]
-        named = [memory for memory in found if sameness_key(memory.text) == sameness_key(clean(text))]
+        named = [memory for memory in found if dedupe_key(memory.text) == dedupe_key(clean(text))]
         if len(named) != 1:
             advice = "Name one with /memory-forget ID:" if found else "No memory matches that."
             return say(f"Nothing was forgotten. {advice}", *memory_lines(named or found))

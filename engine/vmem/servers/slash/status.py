@@ -1,13 +1,13 @@
 import re
 
 from vmem.errors import InvalidInputError, VmemError
-from vmem.hosts.splits import open_split, tui_command
 from vmem.model.action import counted
 from vmem.model.clock import parse_duration
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL
+from vmem.presentation.splits import open_split, tui_command
 from vmem.servers.calls import Call, Reply
-from vmem.servers.slash.wording import memory_lines, say, usage
+from vmem.servers.slash.replies import memory_lines, say, usage
 
 _LISTED = 20
 

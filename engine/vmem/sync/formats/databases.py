@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vmem.errors import InvalidInputError
-from vmem.sync.formats.files import MEGABYTE, checked_size, failures_named, head
+from vmem.files import MEGABYTE, checked_size, failures_named, head
 
 MAX_DATABASE_BYTES = 8192 * MEGABYTE
 _MAGIC = b"SQLite format 3\0"

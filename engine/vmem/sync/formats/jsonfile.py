@@ -7,9 +7,9 @@ from typing import Any, Literal
 import msgspec
 
 from vmem.errors import InvalidInputError
+from vmem.files import MEGABYTE, failures_named, opening, read_text, written_atomically
 from vmem.model.bundle import Bundle, Export
 from vmem.sync.formats.escapes import safe_json
-from vmem.sync.formats.files import MEGABYTE, failures_named, opening, read_text, written_atomically
 from vmem.sync.formats.manifest import (
     VERSION,
     Table,

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Literal
 
 from vmem.errors import InvalidInputError
+from vmem.files import failures_named, is_markdown, markdown_files
 from vmem.model.bundle import Export, Notes
-from vmem.sync.formats.files import failures_named, is_markdown, markdown_files
-from vmem.sync.formats.markdown_reading import INDEX, check_index, is_index, is_page, read_pages
-from vmem.sync.formats.markdown_writing import write_folder
+from vmem.sync.formats.markdown_reader import INDEX, check_index, is_index, is_page, read_pages
+from vmem.sync.formats.markdown_writer import write_folder
 
 
 class MarkdownSerializer:

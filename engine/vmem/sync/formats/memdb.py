@@ -8,9 +8,9 @@ from typing import Literal
 import msgspec
 
 from vmem.errors import InvalidInputError
+from vmem.files import checked_size, head, written_atomically
 from vmem.model.bundle import Bundle, Export
 from vmem.sync.formats.databases import MAX_DATABASE_BYTES, is_database, opened
-from vmem.sync.formats.files import checked_size, head, written_atomically
 from vmem.sync.formats.manifest import (
     VERSION,
     check_version,

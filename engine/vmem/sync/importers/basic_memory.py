@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from vmem.files import markdown_files, opening
 from vmem.model.bundle import Note
-from vmem.sync.formats.files import markdown_files, opening
 from vmem.sync.importers.documents import read_document
 from vmem.sync.importers.rows import Found, from_files, from_iso, kind_of, source
 

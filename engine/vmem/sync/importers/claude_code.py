@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from vmem.files import is_markdown, markdown_files, opening
 from vmem.model.bundle import Note
-from vmem.sync.formats.files import is_markdown, markdown_files, opening
 from vmem.sync.importers.documents import read_document
 from vmem.sync.importers.markdown import topic_of
 from vmem.sync.importers.rows import Found, from_files, kind_of, source
-from vmem.sync.importers.splitting import pieces
+from vmem.sync.importers.splitter import pieces
 
 TOOL = "Claude Code"
 _INDEX = "MEMORY.md"

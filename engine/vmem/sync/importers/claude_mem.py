@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
-from vmem.curation.fields import MAX_LIST_LENGTH
 from vmem.model.bundle import Note
 from vmem.sync.formats.databases import Database
 from vmem.sync.importers.rows import Found, from_epoch, from_iso, from_rows, kind_of, source
+from vmem.validation.fields import MAX_LIST_LENGTH
 
 TOOL = "claude-mem"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from vmem.sync.formats.files import MEGABYTE, read_prose
+from vmem.files import MEGABYTE, read_prose
 from vmem.sync.importers.rows import comma_list
 
 MAX_MARKDOWN_BYTES = 16 * MEGABYTE

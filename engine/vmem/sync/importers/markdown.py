@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from vmem.files import markdown_files
 from vmem.model.bundle import Note
-from vmem.sync.formats.files import markdown_files
 from vmem.sync.importers.documents import read_document
 from vmem.sync.importers.rows import Found, from_files, from_iso, source
-from vmem.sync.importers.splitting import pieces
+from vmem.sync.importers.splitter import pieces
 
 TOOL = "Markdown"
 _NAMES_THAT_SAY_NOTHING = ("agents", "claude", "gemini", "index", "memory", "readme")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from vmem.files import opening, read_lines
 from vmem.model.bundle import Note
-from vmem.sync.formats.files import opening, read_lines
 from vmem.sync.formats.records import UNREADABLE
 from vmem.sync.importers.rows import MAX_JSON_BYTES, Found, from_rows, source
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from vmem.files import opening, read_lines
 from vmem.model.bundle import Note
-from vmem.sync.formats.files import opening, read_lines
 from vmem.sync.importers.documents import MAX_MARKDOWN_BYTES
 from vmem.sync.importers.rows import Found, from_files, from_iso, source
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from vmem.errors import InvalidInputError
+from vmem.files import failures_named, is_markdown, markdown_files, opening, read_text
 from vmem.model.bundle import Note, Notes
 from vmem.sync.formats.databases import is_database, opened
-from vmem.sync.formats.files import failures_named, is_markdown, markdown_files, opening, read_text
 from vmem.sync.formats.records import UNREADABLE
 from vmem.sync.importers import (
     basic_memory,

@@ -8,14 +8,14 @@ from typing import TypeVar
 
 import msgspec
 
-from vmem.curation.fields import MAX_LABEL_LENGTH
 from vmem.errors import InvalidInputError
+from vmem.files import MEGABYTE
 from vmem.model.bundle import Note, Notes
 from vmem.model.ids import digest
 from vmem.model.memory import Kind
-from vmem.sync.formats.files import MEGABYTE
 from vmem.sync.formats.records import UNREADABLE
 from vmem.text.display import visible
+from vmem.validation.fields import MAX_LABEL_LENGTH
 
 MAX_JSON_BYTES = 256 * MEGABYTE
 

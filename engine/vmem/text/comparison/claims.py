@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from vmem.text.comparison import lexicon
 from vmem.text.comparison.quantities import Quantity, read_quantity
-from vmem.text.comparison.vocabulary import CHINESE, keys_of, look_up, rival_groups, token_pattern
+from vmem.text.comparison.vocabulary import CHINESE, contradiction_groups, keys_of, look_up, token_pattern
 
 Part = Literal["subject", "value", "circumstance"]
 
@@ -201,7 +201,7 @@ class _Reader:
     def _add(self, key: str, shown: str, start: int, *, verb: bool) -> None:
         name = False
         pieces = [(key, shown, start)]
-        listed = key in rival_groups()
+        listed = key in contradiction_groups()
         if not listed and CHINESE.match(shown):
             pieces = [(character, shown[at : at + 1], start + at) for at, character in enumerate(key)]
         elif not listed:

@@ -8,7 +8,7 @@ from vmem.text.comparison import lexicon
 from vmem.text.comparison.claims import Claim, Word, weight
 from vmem.text.comparison.order import roles_are_swapped, steps_are_reversed
 from vmem.text.comparison.quantities import Quantity
-from vmem.text.comparison.vocabulary import keys_of, rival_groups
+from vmem.text.comparison.vocabulary import contradiction_groups, keys_of
 from vmem.text.display import one_line
 
 _DIGITS_AND_SPACES = re.compile(r"[\d ]+")
@@ -61,7 +61,9 @@ class Pair:
         a, b = self.a, self.b
         if a.labels != b.labels or not numbers_match(a, b) or self._one_phrase_replaced():
             return False
-        if all(self._own) and any(word.name or word.key in rival_groups() for word in chain(*self._own)):
+        if all(self._own) and any(
+            word.name or word.key in contradiction_groups() for word in chain(*self._own)
+        ):
             return False
         if [(w.key, w.denied) for w in a.words] == [(w.key, w.denied) for w in b.words]:
             return len(a.denials) == len(b.denials)
@@ -95,11 +97,11 @@ class Pair:
         if bool(_affirmed(a)) != bool(_affirmed(b)) or self._both_name_something():
             return None
         pairs = product(_own_numbers(a, b), _own_numbers(b, a))
-        clashes = [(x, y) for x, y in pairs if x.dimension == y.dimension]
+        conflicts = [(x, y) for x, y in pairs if x.dimension == y.dimension]
         # Several numbers that differ at once are rows of a table more often than a correction.
-        if len(clashes) != 1 or self._one_phrase_replaced() or min(map(_weight, self._nouns)) > 2:
+        if len(conflicts) != 1 or self._one_phrase_replaced() or min(map(_weight, self._nouns)) > 2:
             return None
-        return f"the numbers differ: {clashes[0][0].shown} and {clashes[0][1].shown}"
+        return f"the numbers differ: {conflicts[0][0].shown} and {conflicts[0][1].shown}"
 
     def _choice(self) -> str | None:
         a, b = self.a, self.b
@@ -108,7 +110,7 @@ class Pair:
         changed = a.changed or b.changed
         if not (mine and theirs) or (not changed and {a.verb, b.verb} & keys_of(lexicon.ADDITIVE)):
             return None
-        groups = rival_groups()
+        groups = contradiction_groups()
         for x, y in product(*([word for word in own if word.key in groups] for own in (mine, theirs))):
             if groups[x.key] == groups[y.key] and not self._both_name_something():
                 return f"one says {x.shown} and the other {y.shown}"
@@ -149,7 +151,7 @@ def _weight(words: Iterable[Word]) -> float:
 
 
 def _plain(words: list[Word]) -> list[Word]:
-    return [word for word in words if not word.name and word.key not in rival_groups()]
+    return [word for word in words if not word.name and word.key not in contradiction_groups()]
 
 
 def _is_actor(claim: Claim) -> bool:
@@ -163,7 +165,7 @@ def _is_actor(claim: Claim) -> bool:
 
 def _heads(claim: Claim, own: list[Word]) -> set[str]:
     """The shared English nouns that the claim's own words stand straight before."""
-    places = {word.end + 1 for word in own if word.key not in rival_groups()}
+    places = {word.end + 1 for word in own if word.key not in contradiction_groups()}
     nouns = {
         word.key for word in claim.words if word.start in places and not word.verb and word.key.isascii()
     }

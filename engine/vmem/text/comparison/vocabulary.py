@@ -54,7 +54,7 @@ def keys_of(words: frozenset[str]) -> frozenset[str]:
 
 
 @cache
-def rival_groups() -> dict[str, int]:
+def contradiction_groups() -> dict[str, int]:
     return {_stem(choice[0]): number for number, group in enumerate(lexicon.RIVALS) for choice in group}
 
 

@@ -1,6 +1,6 @@
 """Tells the names that hold a secret from those that only mention one."""
 
-from vmem.text.secrets.matching import has, regex
+from vmem.text.secrets.patterns import has, regex
 
 CHINESE_NOUNS = "密码|密碼|口令|密钥|秘钥|密鑰|金鑰|私钥|令牌|授权码"
 STAGE = "(?:_(?:prod|production|staging|dev|test|live|old|new|value|base))?"

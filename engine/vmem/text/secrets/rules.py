@@ -9,8 +9,8 @@ import string
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vmem.text.secrets.matching import has
 from vmem.text.secrets.names import CHINESE_NOUNS, STAGE, is_secret_name
+from vmem.text.secrets.patterns import has
 from vmem.text.secrets.values import (
     is_base64_login,
     is_generated,

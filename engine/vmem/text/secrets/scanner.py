@@ -1,6 +1,6 @@
 """Runs each rule on the text that holds one of its hints."""
 
-from vmem.text.secrets.matching import regex
+from vmem.text.secrets.patterns import regex
 from vmem.text.secrets.rules import RULES, Rule
 
 _MARK = "[redacted:"

@@ -2,7 +2,7 @@
 
 from binascii import a2b_base64
 
-from vmem.text.secrets.matching import has, regex
+from vmem.text.secrets.patterns import has, regex
 
 _PLACEHOLDER = (
     r"\[redacted|\$[{(]|\{\{|^[#%]?\{.*\}$|^<.*>$|^\[.*\]$|^%\w+%$|^%(?:\(\w+\))?s\b|xxxx|\*\*\*|\.\.\.|…|•"

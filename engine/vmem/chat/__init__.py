@@ -1,0 +1,1 @@
+"""Calls the chat model within the daily budget, and parses its replies."""

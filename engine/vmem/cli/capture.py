@@ -1,0 +1,198 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+from cyclopts import App
+
+from vmem.cli.edit import report_purge
+from vmem.cli.options import COMMON, Common, Id, Text
+from vmem.cli.output import confirm, showing_progress, warn
+from vmem.model.action import counted
+from vmem.model.ids import short_id
+from vmem.model.session import Captured, Recap
+from vmem.model.transcript import Outline
+from vmem.presentation.documents import recap_document
+from vmem.presentation.words import captured_sentence, local_time
+from vmem.text.display import one_line
+
+sessions = App(
+    name="sessions",
+    help="List or search the summaries of captured sessions.\n\nExample: `vmem sessions search refunds`",
+)
+snapshot = App(
+    name="snapshot",
+    help="Save where a session stands, or resume from that."
+    "\n\nExample: `vmem snapshot save --goal 'Add refunds'`",
+)
+
+
+def capture(path: Path, /, *, session: str | None = None, common: Common = COMMON) -> None:
+    """Read a transcript now, and propose what is worth keeping.
+
+    Example: `vmem capture session.jsonl`
+
+    Args:
+        path: An opencode store or export, or a Claude Code transcript.
+        session: Only this session of a store.
+    """
+    with common.engine() as engine:
+        _report(common, engine.learner.capture(path, common.scope, session=session))
+
+
+def summarize(path: Path | None = None, /, *, session: str | None = None, common: Common = COMMON) -> None:
+    """Go through a session again from its start, with the chat model if one is set.
+
+    Example: `vmem summarize --session ses_8f2a`
+
+    Args:
+        path: The transcript. The default is this project's latest session.
+        session: Only this session of a store.
+    """
+    with common.engine() as engine:
+        if path is None:
+            latest = engine.learner.latest_session(common.scope, session)
+            path, session = latest.path, latest.session_id
+        _report(common, engine.learner.summarize(path, common.scope, session=session))
+
+
+def backfill(*, common: Common = COMMON) -> None:
+    """Read this project's past opencode and Claude Code sessions. It can be stopped and run again.
+
+    Example: `vmem backfill && vmem inbox`
+    """
+    with common.engine() as engine, showing_progress() as on_progress:
+        captured = engine.learner.backfill(common.scope, on_progress)
+    _report(common, captured)
+
+
+def timeline(memory_id: Id, /, *, around: int = 5, common: Common = COMMON) -> None:
+    """Show what came before and after a memory.
+
+    Example: `vmem timeline 4bdf699c --around 3`
+
+    Args:
+        memory_id: Its id, or the first few characters.
+        around: How many items on each side. The default is 5.
+    """
+    with common.engine() as engine:
+        moments = engine.timeline.around(common.full_ids(engine, [memory_id])[0], max(around, 0))
+    lines = [
+        f"{'>' if m.focus else ' '} {local_time(m.at)}  {short_id(m.id)}  {m.kind:<8}  {one_line(m.text)}"
+        for m in moments
+    ]
+    common.report(moments, lines)
+
+
+@sessions.command(name="list")
+def list_sessions(*, all_scopes: bool = False, common: Common = COMMON) -> None:
+    """List them, newest first. `vmem show ID` gives one in full."""
+    with common.engine() as engine:
+        _report_recaps(
+            common, engine.recaps.summaries(None if all_scopes else engine.scopes.visible(common.scope))
+        )
+
+
+@sessions.command(name="search")
+def search_sessions(query: Text, /, *, all_scopes: bool = False, common: Common = COMMON) -> None:
+    """Search them by keyword."""
+    with common.engine() as engine:
+        _report_recaps(
+            common, engine.recaps.search(query, None if all_scopes else engine.scopes.visible(common.scope))
+        )
+
+
+@snapshot.command(name="save")
+def save_snapshot(
+    name: str = "",
+    /,
+    *,
+    session: str | None = None,
+    goal: str = "",
+    decision: tuple[str, ...] = (),
+    step: tuple[str, ...] = (),
+    file: tuple[str, ...] = (),
+    common: Common = COMMON,
+) -> None:
+    """Save the goal, decisions, open steps and files of this project's latest session.
+
+    Example: `vmem snapshot save refunds --step "handle partial refunds"`
+
+    Args:
+        name: A name to know it by.
+        session: Of this session instead.
+        goal: Takes the place of the goal that was found.
+        decision: Adds a decision. Repeat it for several.
+        step: Takes the place of the open steps. Repeat it for several.
+        file: Adds a file. Repeat it for several.
+    """
+    with common.engine() as engine:
+        engine.maintenance.run_eager(lambda: False)
+        saved = engine.recaps.save_snapshot(
+            common.scope, session=session, name=name, given=Outline(goal, decision, step, file)
+        )
+    common.report(recap_document(saved), [f"Saved snapshot {saved.short_id}.", "", saved.text])
+
+
+@snapshot.command(name="list")
+def list_snapshots(*, all_scopes: bool = False, common: Common = COMMON) -> None:
+    """List them, newest first."""
+    with common.engine() as engine:
+        _report_recaps(
+            common, engine.recaps.snapshots(None if all_scopes else engine.scopes.visible(common.scope))
+        )
+
+
+@snapshot.command(name="resume")
+def resume_snapshot(snapshot_id: Id | None = None, /, *, common: Common = COMMON) -> None:
+    """Print a snapshot to hand to an agent: the one named, or this project's latest."""
+    with common.engine() as engine:
+        found = engine.recaps.get_snapshot(snapshot_id, common.scope)
+    common.report(recap_document(found), [f"Snapshot of {local_time(found.at)}", found.text])
+
+
+@snapshot.command(name="forget")
+def forget_snapshot(snapshot_id: Id, /, *, common: Common = COMMON) -> None:
+    """Stop pointing new sessions to a snapshot."""
+    with common.engine() as engine:
+        gone = engine.recaps.forget_snapshot(snapshot_id)
+    common.report(recap_document(gone), [f"Forgot snapshot {gone.short_id}. `vmem undo` takes it back."])
+
+
+@snapshot.command(name="purge")
+def purge_snapshot(snapshot_id: Id, /, *, yes: bool = False, common: Common = COMMON) -> None:
+    """Erase a snapshot for good."""
+    with common.engine() as engine:
+        found = engine.recaps.get_snapshot(snapshot_id)
+        confirm(
+            f'Erase the snapshot "{one_line(found.headline, 60)}"? This cannot be undone.', already_agreed=yes
+        )
+        report_purge(common, engine.eraser.purge_records([found.id], "snapshot"), "snapshot")
+
+
+@sessions.default
+def _sessions(*, common: Common = COMMON) -> None:
+    list_sessions(common=common)
+
+
+@snapshot.default
+def _snapshot(*, common: Common = COMMON) -> None:
+    save_snapshot(common=common)
+
+
+def _report(common: Common, captured: Captured) -> None:
+    for reason in captured.skipped:
+        warn(f"Skipped: {reason}")
+    review = ["Review them with `vmem inbox list`, or in vmem-tui."] if captured.candidates else []
+    common.report(captured, [captured_sentence(captured), *review])
+
+
+def _report_recaps(common: Common, recaps: list[Recap]) -> None:
+    def lines() -> Iterator[str]:
+        for recap in recaps:
+            steps = (
+                f"  ({counted(len(recap.outline.open_steps), 'open step')})"
+                if recap.outline.open_steps
+                else ""
+            )
+            yield f"{recap.short_id}  {local_time(recap.at)}  {one_line(recap.headline)}{steps}"
+
+    common.report(list(map(recap_document, recaps)), list(lines()) or ["None found here."])

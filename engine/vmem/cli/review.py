@@ -1,0 +1,153 @@
+from collections.abc import Iterator
+
+from cyclopts import App
+
+from vmem.cli.edit import report_change, report_purge
+from vmem.cli.options import COMMON, Common, Ids, Text, read_text
+from vmem.cli.output import confirm
+from vmem.model.action import counted
+from vmem.model.candidate import Candidate, Source
+from vmem.model.conflict import Choice, Conflict
+from vmem.presentation.documents import action_document, candidate_document
+from vmem.presentation.words import local_time
+from vmem.text.display import one_line
+
+inbox = App(
+    name="inbox", help="Review what vmem proposes from your sessions.\n\nExample: `vmem inbox approve 3f9a`"
+)
+conflicts = App(
+    name="conflicts",
+    help="Review memories that disagree, or probably say the same."
+    "\n\nExample: `vmem conflicts resolve 7c21 --keep left`",
+)
+
+_EFFECTS = {"add": "add", "replace": "merge", "update": "update", "forget": "forget"}
+_WARNINGS = {"tool": "tool output, not your words", "web": "a fetched page, not your words"}
+
+
+@inbox.command(name="list")
+def list_inbox(
+    *, all_scopes: bool = False, source: Source | None = None, archived: bool = False, common: Common = COMMON
+) -> None:
+    """List the candidates with their evidence, best first.
+
+    Args:
+        all_scopes: From every scope.
+        source: Only from this step.
+        archived: Those that were left for 30 days instead.
+    """
+    with common.engine() as engine:
+        scope_ids = None if all_scopes else engine.scopes.visible(common.scope)
+        found = engine.inbox.list(scope_ids, source=source, archived=archived)
+    lines = [line for candidate in found for line in _candidate_lines(candidate)]
+    common.report(list(map(candidate_document, found)), lines or ["Nothing waits here."])
+
+
+@inbox.command
+def approve(
+    ids: Ids,
+    /,
+    *,
+    text: Text | None = None,
+    to: str | None = None,
+    into: str | None = None,
+    common: Common = COMMON,
+) -> None:
+    """Do what the candidates propose.
+
+    Example: `vmem inbox approve 3f9a --text "Use pnpm, never npm" --to global`
+
+    Args:
+        ids: Ids, or their first few characters.
+        text: Save this wording instead.
+        to: Save it in this scope instead.
+        into: Merge it into the memory with this id.
+    """
+    wording = None if text is None else read_text(text)
+    with common.engine() as engine:
+        if into is None:
+            report_change(common, engine.inbox.approve(ids, text=wording, scope=to))
+        else:
+            report_change(common, engine.inbox.merge_into(ids, into, wording))
+
+
+@inbox.command
+def reject(ids: Ids, /, *, common: Common = COMMON) -> None:
+    """Turn the candidates down. They are not proposed again."""
+    with common.engine() as engine:
+        report_change(common, engine.inbox.reject(ids))
+
+
+@inbox.command(name="purge")
+def purge_candidates(ids: Ids, /, *, yes: bool = False, common: Common = COMMON) -> None:
+    """Erase candidates and their evidence for good."""
+    with common.engine() as engine:
+        found = {engine.inbox.get(candidate_id).id for candidate_id in ids}
+        confirm(f"Erase {counted(len(found), 'candidate')}? This cannot be undone.", already_agreed=yes)
+        report_purge(common, engine.eraser.purge_records(found, "candidate"), "candidate")
+
+
+@conflicts.command(name="list")
+def list_conflicts(*, all_scopes: bool = False, common: Common = COMMON) -> None:
+    """List the open conflicts, with both sides.
+
+    Args:
+        all_scopes: From every scope.
+    """
+    with common.engine() as engine:
+        found = engine.conflicts.list(None if all_scopes else engine.scopes.visible(common.scope))
+    common.report(
+        found, [line for conflict in found for line in conflict_lines(conflict)] or ["No conflicts here."]
+    )
+
+
+@conflicts.command
+def resolve(
+    ids: Ids,
+    /,
+    *,
+    keep: Choice | None = None,
+    text: Text | None = None,
+    common: Common = COMMON,
+) -> None:
+    """Settle conflicts. A side that is not kept can be brought back.
+
+    Example: `vmem conflicts resolve 7c21 --keep left`
+
+    Args:
+        ids: Ids, or their first few characters.
+        keep: The side to keep, as `vmem conflicts list` shows them.
+        text: One merged text to take the place of both.
+    """
+    with common.engine() as engine:
+        action = engine.conflicts.resolve(ids, keep, text=None if text is None else read_text(text))
+    common.report(action_document(action), [f"{action.summary.capitalize()}. `vmem undo` takes it back."])
+
+
+@inbox.default
+def _inbox(*, common: Common = COMMON) -> None:
+    list_inbox(common=common)
+
+
+@conflicts.default
+def _conflicts(*, common: Common = COMMON) -> None:
+    list_conflicts(common=common)
+
+
+def conflict_lines(conflict: Conflict) -> Iterator[str]:
+    yield f"{conflict.short_id}  {conflict.kind}: {conflict.reason}"
+    for name, side in zip(("left", "right"), conflict.sides, strict=True):
+        about = ", ".join(filter(None, (local_time(side.at), side.scope, side.origin, side.note)))
+        yield f"  {name:<6}{one_line(side.text, 400)}  ({about})"
+    if conflict.advice:
+        yield f"  The chat model says: {conflict.advice}"
+
+
+def _candidate_lines(candidate: Candidate) -> Iterator[str]:
+    # In full: this is the text that a person approves.
+    text = candidate.text.replace("\n", f"\n{'':10}")
+    yield f"{candidate.short_id}  {_EFFECTS[candidate.effect]} [{candidate.scope}] {text}"
+    if candidate.reason:
+        yield f"{'':10}{candidate.reason}"
+    for quote in candidate.evidence:
+        yield f"{'':10}> {_WARNINGS.get(quote.role, quote.role)}: {one_line(quote.text)}"

@@ -1,0 +1,179 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from cyclopts import Parameter
+
+from vmem.cli.options import COMMON, Common, Location, read_pairs
+from vmem.cli.output import agrees, confirm, say, showing_progress, warn
+from vmem.engine import Engine, compare_files
+from vmem.model.action import counted
+from vmem.model.conflict import Choice
+from vmem.model.plan import Item, Review
+from vmem.presentation.plans import imported_lines, item_lines, plan_document, plan_lines, tally
+from vmem.presentation.words import local_time
+
+_SHOWN = 20
+_SIDES: dict[str, Choice] = {"here": "left", "there": "right", "both": "both"}
+Mapped = Annotated[tuple[str, ...], Parameter(name="--map")]
+
+
+def export(
+    file: Location,
+    /,
+    *,
+    only: tuple[str, ...] = (),
+    format: str | None = None,
+    force: bool = False,
+    common: Common = COMMON,
+) -> None:
+    """Write all scopes, or those named, to a .memdb file, a .json file or a folder of Markdown.
+
+    Example: `vmem export laptop.memdb`
+
+    Args:
+        file: Its ending chooses the format.
+        only: A scope to export. Repeat it for several.
+        format: memdb, json or markdown, whatever the ending.
+        force: Replace an earlier export.
+    """
+    scopes = [*only, *filter(None, [common.scope])]
+    if not force and Path(file).is_file() and sys.stdin.isatty():
+        confirm(f"Replace {file}?", already_agreed=False)
+        force = True
+    with common.engine() as engine, showing_progress() as on_progress:
+        done = engine.exchange.export(file, scopes, format=format, overwrite=force, on_progress=on_progress)
+    common.report(done, [f"Exported {counted(done.memories, 'memory')} to {done.path}."])
+
+
+def diff(
+    file: Location, other: Location | None = None, /, *, mapped: Mapped = (), common: Common = COMMON
+) -> None:
+    """Show what a file holds that the store lacks, or what a second file holds that the first lacks.
+
+    Example: `vmem diff laptop.memdb`
+
+    Args:
+        file: Anything that `vmem import` takes.
+        other: Compare the two files instead.
+        mapped: PROJECT=SCOPE, for another tool's projects.
+    """
+    with showing_progress() as on_progress:
+        if other is None:
+            with common.engine() as engine:
+                plan = engine.exchange.plan(file, common.scope, read_pairs(mapped, "--map"), on_progress)
+        else:
+            plan = compare_files(file, other, common.scope, on_progress)
+    common.report(common.json and plan_document(plan), plan_lines(plan, None))
+
+
+def import_(
+    path: Location,
+    /,
+    *,
+    dry_run: bool = False,
+    yes: bool = False,
+    keep: Literal["here", "there", "both"] | None = None,
+    mapped: Mapped = (),
+    common: Common = COMMON,
+) -> None:
+    """Merge an export of vmem's, another tool's memories, or Markdown. It shows the plan and asks first.
+
+    Example: `vmem import ~/.claude-mem --map shop-api=shop`
+
+    Args:
+        path: A file, a folder, or the URL of an opcode-pg-memory database.
+        dry_run: Show the plan, and stop.
+        yes: Do not ask. Where both sides changed, the later wins and the other waits in Conflicts.
+        keep: Decide every such conflict this way instead.
+        mapped: PROJECT=SCOPE, for another tool's projects. Repeat it for several.
+    """
+    with common.engine() as engine:
+        with showing_progress() as on_progress:
+            plan = engine.exchange.plan(path, common.scope, read_pairs(mapped, "--map"), on_progress)
+        document = plan_document(plan) if common.json else {}
+        if not common.json:
+            say(*plan_lines(plan, _SHOWN))
+        if dry_run or (plan.items and not yes and (common.json or not sys.stdin.isatty())):
+            common.report(document | {"applied": False}, [])
+            warn("Nothing was changed." + ("" if dry_run else " Add --yes to import it."))
+            return
+        confirm("Import it?", already_agreed=yes or not plan.items)
+        purges = plan.of("purged")
+        spared = [] if yes or not purges or agrees(_erase_question(purges)) else purges
+        conflicts = [conflict for item in plan.items for conflict in item.conflicts]
+        choices = {conflict.conflict.id: _SIDES[keep] for conflict in conflicts if keep}
+        with showing_progress() as on_progress:
+            done = engine.exchange.apply(
+                plan, Review(choices, {}, frozenset(i.id for i in spared)), on_progress
+            )
+    common.report(document | {"applied": True, **msgspec.to_builtins(done)}, imported_lines(done))
+
+
+def sync(
+    folder: Location | None = None,
+    /,
+    *,
+    only: tuple[str, ...] = (),
+    all_scopes: bool = False,
+    status: bool = False,
+    stop: bool = False,
+    yes: bool = False,
+    common: Common = COMMON,
+) -> None:
+    """Merge with other machines through a shared folder, now and at the start and end of sessions.
+
+    Example: `vmem sync ~/Dropbox/vmem --only global --only shop`
+
+    Args:
+        folder: It is remembered, with the scopes.
+        only: A scope to sync. Repeat it for several. At first, all are synced.
+        all_scopes: Go back to syncing every scope.
+        status: Show the folder and each machine's last contact, and do nothing.
+        stop: Stop syncing. The files stay in the folder.
+        yes: Erase what other machines have purged, without asking.
+    """
+    with common.engine() as engine:
+        folder_sync = engine.folder_sync
+        if stop:
+            folder_sync.stop()
+        if stop or status:
+            common.report(folder_sync.state(), _status_lines(engine))
+            return
+        scopes = [*only, *filter(None, [common.scope])] or ([] if all_scopes else None)
+        state = folder_sync.state()
+        if folder := folder or (state.folder if state else None):
+            folder_sync.set_up(folder, scopes)
+        with showing_progress() as on_progress:
+            synced = folder_sync.run(on_progress)
+            engine.embeddings.fill_all(on_progress, lambda: False)
+        lines = [f"Synced: {tally(synced.counts) or 'nothing new'}.", *synced.remarks, *_status_lines(engine)]
+        waiting = folder_sync.unconfirmed_purges()
+        listed = "\n".join(line for item in waiting for line in item_lines(item))
+        if waiting and (yes or (sys.stdin.isatty() and agrees(f"{listed}\n{_erase_question(waiting)}"))):
+            out_of_reach = folder_sync.confirm_purges([item.id for item in waiting])
+            lines += [f"Erased {counted(len(waiting), 'record')}.", *out_of_reach]
+            waiting = []
+        elif waiting:
+            lines += ["Purged elsewhere and hidden here. `vmem sync --yes` erases them:", listed]
+        document = msgspec.to_builtins(synced) | {"unconfirmed_purges": waiting, "sync": folder_sync.state()}
+    common.report(document, lines)
+
+
+def _erase_question(purges: list[Item]) -> str:
+    return f"Erase the {counted(len(purges), 'purged record')} here too? This cannot be undone."
+
+
+def _status_lines(engine: Engine) -> list[str]:
+    if (state := engine.folder_sync.state()) is None:
+        return ["No folder is set up. Name one: `vmem sync FOLDER`."]
+    machines = [
+        f"  {m.name or m.file}: {local_time(m.last_contact) if m.last_contact else 'not read yet'}"
+        for m in state.machines
+    ]
+    where = f"{state.folder} carries {', '.join(state.scopes) or 'all scopes'}."
+    return [
+        f"{where} {'Last contact:' if machines else 'No other machine has written there yet.'}",
+        *machines,
+    ]

@@ -1,0 +1,1 @@
+"""Finds memories and documents that repeat or contradict each other."""

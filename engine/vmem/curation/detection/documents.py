@@ -1,0 +1,113 @@
+"""Sentences of documents that contradict a memory, or a sentence of another document."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from vmem.curation.detection.sentences import Sentence, SentenceIndex, sentences_of
+from vmem.journal.passages import sentence_key
+from vmem.model.conflict import Party, StoredConflict
+from vmem.model.document import DOCUMENT
+from vmem.model.ids import digest
+from vmem.model.memory import Memory
+from vmem.model.query import Corpus, Selection
+from vmem.model.scope import GLOBAL
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.embeddings import Embeddings
+from vmem.scopes.directory import visible_from
+from vmem.text.comparison import compare
+from vmem.text.terms import query_terms
+
+_PASSAGES_PER_MEMORY = 5
+_ANY_COSINE = 1.0
+_ALL = 2**31
+
+
+class DocumentScanner:
+    def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
+        self._backend = backend
+        self._embeddings = embeddings
+
+    def scan(self, scope_id: str, fresh: Sequence[Memory], replaced: set[str]) -> int:
+        """Record what `fresh` passages contradict. Live passages of the `replaced` documents do not count."""
+        index = SentenceIndex(sentence for passage in fresh for sentence in sentences_of(passage))
+        fresh_ids = {passage.id for passage in fresh}
+        memories = self._live(scope_id, "memories")
+        settled = (
+            sentence
+            for passage in self._live(scope_id, "passages")
+            if passage.id not in fresh_ids
+            and passage.citation
+            and passage.citation.document_id not in replaced
+            for sentence in sentences_of(passage)
+        )
+        conflicts = [conflict for memory in memories for conflict in self._with_memory(index, memory)]
+        conflicts += [
+            conflict for pair in index.look_alikes(settled) if (conflict := self._stored_conflict(*pair))
+        ]
+        with self._backend.transaction():
+            # A party may have been purged meanwhile, and the reason quotes its words.
+            standing = self._backend.memories.get({p.memory_id for d in conflicts for p in d.parties})
+            self._backend.conflicts.add(
+                [d for d in conflicts if all(p.memory_id in standing for p in d.parties)]
+            )
+        return len(conflicts)
+
+    def against_memories(self, memories: Sequence[Memory]) -> list[StoredConflict]:
+        """For memories that are new or changed: the published sentences that contradict them."""
+        conflicts: list[StoredConflict] = []
+        for memory in memories if memories and self._backend.keywords.population(None, "passages") else ():
+            selection = _around(memory.scope_id, "passages")
+            ids = self._backend.keywords.search(
+                query_terms(memory.text[:2000]), selection, _PASSAGES_PER_MEMORY
+            )
+            passages = self._backend.memories.get(ids).values()
+            conflicts += self._with_memory(
+                SentenceIndex(s for p in passages for s in sentences_of(p)), memory
+            )
+        return conflicts
+
+    def catch_up(self) -> None:
+        """Scan the passages that were published without it, as by an import."""
+        by_scope: dict[str, list[Memory]] = defaultdict(list)
+        for passage in self._backend.memories.unexamined(_ALL, corpus="passages"):
+            by_scope[passage.scope_id].append(passage)
+        for scope_id, passages in by_scope.items():
+            self.scan(scope_id, passages, set())
+            with self._backend.transaction():
+                self._backend.memories.mark_examined(passages)
+
+    def _live(self, scope_id: str, corpus: Corpus) -> Iterator[Memory]:
+        ids = self._backend.memories.ids(_around(scope_id, corpus), "oldest")
+        for start in range(0, len(ids), 1000):
+            yield from self._backend.memories.get(ids[start : start + 1000]).values()
+
+    def _with_memory(self, index: SentenceIndex, memory: Memory) -> Iterator[StoredConflict]:
+        for claim in sentences_of(memory):
+            yield from filter(
+                None, (self._stored_conflict(sentence, claim) for sentence in index.about(claim))
+            )
+
+    def _stored_conflict(self, sentence: Sentence, other: Sentence) -> StoredConflict | None:
+        # The words are read first, so that the model is asked about few pairs.
+        verdict = compare(other.text, sentence.text, _ANY_COSINE)
+        if verdict and verdict.kind == "disagree":
+            [cosine] = self._embeddings.similarities(sentence.text, [other.text])
+            verdict = compare(other.text, sentence.text, cosine)
+        if not verdict or verdict.kind != "disagree":
+            return None
+        keys = [sentence_key(each.text) for each in (sentence, other)]
+        holders = sentence.holder, other.holder
+        sides = (
+            f"{holder.citation.document_id}:{key}"
+            if holder.citation
+            else f"{holder.id}:{holder.content_digest}"
+            for holder, key in zip(holders, keys, strict=True)
+        )
+        parties = tuple(Party(holder.id, holder.content_digest) for holder in holders)
+        return StoredConflict(
+            digest(DOCUMENT, *sorted(sides)), DOCUMENT, verdict.reason, parties, details={"keys": keys}
+        )
+
+
+def _around(scope_id: str, corpus: Corpus) -> Selection:
+    return Selection(None if scope_id == GLOBAL else visible_from(scope_id), corpus=corpus)

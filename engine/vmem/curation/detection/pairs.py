@@ -1,0 +1,97 @@
+"""Close pairs of memories: "probably the same" or "these disagree". Both stay until a person decides."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from vmem.curation.detection.documents import DocumentScanner
+from vmem.model.conflict import Party, StoredConflict
+from vmem.model.ids import digest
+from vmem.model.memory import Memory
+from vmem.model.query import Selection
+from vmem.model.scope import GLOBAL
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.embeddings import Embeddings
+from vmem.scopes.directory import visible_from
+from vmem.text.comparison import MIN_COSINE, compare
+from vmem.text.terms import query_terms
+
+PAIR_KINDS = ("disagree", "same")
+_NEIGHBOURS = 3
+_BATCH = 256
+_MIN_COVERAGE = 0.3
+
+
+class PairFinder:
+    def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
+        self._documents = DocumentScanner(backend, embeddings)
+        self._backend = backend
+        self._embeddings = embeddings
+
+    def examine(self, memory_ids: Sequence[str]) -> None:
+        """Compare those of these that are new or changed with their neighbours."""
+        self._examine(self._backend.memories.unexamined(len(memory_ids), memory_ids))
+
+    def catch_up(self, should_stop: Callable[[], bool]) -> None:
+        """Compare what arrived by other ways: an import, a merge of scopes, or a save without the model."""
+        if self._embeddings.model and not self._embeddings.is_installed():
+            return
+        while not should_stop() and self._examine(self._backend.memories.unexamined(_BATCH)):
+            pass
+        if not should_stop():
+            self._documents.catch_up()
+
+    def _examine(self, memories: Sequence[Memory]) -> int:
+        """Returns how many are done with. One compared without its vectors is compared again with them."""
+        near, with_vectors = self._neighbours(memories)
+        others = self._backend.memories.get({other for own in near.values() for other in own})
+        conflicts = self._documents.against_memories(memories)
+        compared: set[frozenset[str]] = set()
+        for memory in memories:
+            for other_id, cosine in near.get(memory.id, {}).items():
+                pair = frozenset((memory.id, other_id))
+                if other_id in others and len(pair) == 2 and pair not in compared:
+                    compared.add(pair)
+                    older, newer = sorted((memory, others[other_id]), key=lambda m: m.updated_at)
+                    if verdict := compare(older.text, newer.text, cosine):
+                        conflicts.append(pair_conflict(verdict.kind, verdict.reason, newer, older))
+        done = [m for m in memories if m.id in with_vectors or not self._embeddings.model]
+        if conflicts or done:
+            with self._backend.transaction():
+                # A party may have been purged meanwhile, and the reason quotes its words.
+                standing = self._backend.memories.get({p.memory_id for d in conflicts for p in d.parties})
+                self._backend.conflicts.add(
+                    [d for d in conflicts if all(p.memory_id in standing for p in d.parties)]
+                )
+                self._backend.memories.mark_examined(done)
+        return len(done)
+
+    def _neighbours(self, memories: Sequence[Memory]) -> tuple[dict[str, dict[str, float | None]], set[str]]:
+        by_scope: dict[str, list[Memory]] = defaultdict(list)
+        for memory in memories:
+            by_scope[memory.scope_id].append(memory)
+        near: dict[str, dict[str, float | None]] = {}
+        with_vectors: set[str] = set()
+        embeddings = self._embeddings
+        for scope_id, own in by_scope.items():
+            selection = Selection(None if scope_id == GLOBAL else visible_from(scope_id))
+            if embeddings.model:
+                floor = embeddings.from_default_scale(MIN_COSINE)
+                ids = [memory.id for memory in own]
+                found = self._backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, floor)
+                with_vectors |= found.keys()
+                scaled = embeddings.default_scale()
+                for memory_id, cosines in found.items():
+                    near[memory_id] = {other: scaled(cosine) for other, cosine in cosines.items()}
+            for memory in (memory for memory in own if memory.id not in with_vectors):
+                matches = self._backend.keywords.search(
+                    query_terms(memory.text[:2000]), selection, _NEIGHBOURS + 1
+                )
+                near[memory.id] = {other: None for other, m in matches.items() if m.coverage >= _MIN_COVERAGE}
+        return near, with_vectors
+
+
+def pair_conflict(kind: str, reason: str, newer: Memory, older: Memory) -> StoredConflict:
+    # Versions would change with a pin, and the pair would be asked about again.
+    parties = tuple(Party(memory.id, memory.content_digest) for memory in (newer, older))
+    sides = sorted(f"{party.memory_id}:{party.content_digest}" for party in parties)
+    return StoredConflict(digest("pair", *sides), kind, reason, parties)

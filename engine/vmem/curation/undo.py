@@ -1,0 +1,111 @@
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from vmem.curation.indexer import Indexer
+from vmem.errors import UndoError
+from vmem.journal.journal import Change, Journal
+from vmem.journal.withdrawal import imported_in, withdraw
+from vmem.model.action import Action, Undone
+from vmem.model.ids import short_id
+from vmem.model.revision import Actor, Fields, Record, Revision, fold
+from vmem.ports.storage import VectorBackend
+from vmem.validation.lookup import one_by_prefix
+
+
+class Actions:
+    """What was done on this machine, and undoing it."""
+
+    def __init__(self, backend: VectorBackend, journal: Journal, indexer: Indexer) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._indexer = indexer
+
+    def recent(self, limit: int = 20) -> list[Action]:
+        return self._backend.actions.recent(limit)
+
+    def last(self, by: Actor = "person") -> Action | None:
+        """What `undo` would take next."""
+        return self._backend.actions.last_undoable(by, self._journal.author)
+
+    def undo(self, action_id: str | None = None, *, by: Actor = "person") -> Undone:
+        """Restore what an action changed: the one named, else the last one by the person or their agent."""
+        self._journal.caller.must_be_person("undo")
+        with self._backend.transaction():
+            action = (
+                one_by_prefix(action_id, self._backend.actions.matching, "action", "vmem history")
+                if action_id
+                else self.last(by)
+            )
+            if action is None:
+                raise UndoError("There is nothing to undo.")
+            # Closed even when refused, or it would block every older action for good.
+            self._backend.actions.close(action.id)
+            if brought := imported_in(self._backend, action.id):
+                withdrawn, staying = withdraw(self._backend, brought)
+                undoing = self._journal.new_action(f"undid: {action.verb}", action.noun, action.count)
+                self._backend.actions.add(replace(undoing, undoable=False))
+                return Undone(action, tuple(withdrawn), tuple(staying))
+            revisions = self._backend.revisions.of_action(action.id)
+            changes, kept = self._reversal(revisions)
+            verb = (
+                action.verb.removeprefix("undid: ")
+                if action.verb.startswith("undid: ")
+                else f"undid: {action.verb}"
+            )
+            count = min(action.count, len(changes))
+            undoing = replace(self._journal.new_action(verb, action.noun, count), undoable=False)
+            self._journal.write(undoing, changes, undoes=action.id)
+        if not changes:
+            raise UndoError(_refusal(action, revisions, kept))
+        record_ids = tuple(change.record_id for change in changes)
+        self._indexer.run(record_ids)
+        return Undone(action, record_ids, tuple(kept))
+
+    def _reversal(self, revisions: Sequence[Revision]) -> tuple[list[Change], list[str]]:
+        """The changes that reverse these revisions, and the records that later changes keep as they are."""
+        own: dict[str, list[Revision]] = defaultdict(list)
+        for revision in revisions:
+            own[revision.record_id].append(revision)
+        changes, kept = [], []
+        for record_id, log in self._backend.revisions.of_records(own).items():
+            current = fold(log)
+            if current is None or current.purged:
+                kept.append(record_id)
+                continue
+            before = fold(log[: log.index(own[record_id][0])])
+            applied = {name: value for revision in own[record_id] for name, value in revision.fields.items()}
+            fields, whole = _restored(before, applied, current)
+            if fields:
+                changes.append(Change(record_id, current.type, fields))
+            if not whole:
+                kept.append(record_id)
+        return changes, kept
+
+
+def _restored(before: Record | None, applied: Fields, current: Record) -> tuple[dict[str, Any], bool]:
+    """The old values that may be put back, and whether that is all of them."""
+    untouched = [name for name in applied if _same(current.fields.get(name), applied[name])]
+    if before is None:
+        # Undoing a creation forgets the record, unless someone has worked on it since.
+        whole = all(
+            _same(value, applied.get(name)) for name, value in current.fields.items() if name != "forgotten"
+        )
+        return {"forgotten": True} if whole and not current.fields.get("forgotten") else {}, whole
+    return {name: before.fields.get(name) for name in untouched}, len(untouched) == len(applied)
+
+
+def _same(left: Any, right: Any) -> bool:
+    # A field that was never set, and one set back to empty, are alike.
+    return bool(left == right or not (left or right))
+
+
+def _refusal(action: Action, revisions: Sequence[Revision], kept: Sequence[str]) -> str:
+    if any(revision.is_tombstone for revision in revisions):
+        reason = "a purge is final"
+    elif kept:
+        reason = f"{', '.join(map(short_id, kept[:5]))} changed again since"
+    else:
+        reason = "it is no longer in effect"
+    return f'Cannot undo "{action.summary}": {reason}. Undoing again goes to the action before it.'

@@ -1,0 +1,35 @@
+"""Builds the doctor and the maintenance, from the checks and tasks of every area."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vmem.engine.sync import SyncServices
+from vmem.health.doctor import Doctor
+from vmem.health.maintenance import Maintenance
+
+if TYPE_CHECKING:
+    pass
+
+
+class HealthServices(SyncServices):
+    @cached_property
+    def doctor(self) -> Doctor:
+        return Doctor(
+            self.config,
+            self._backend,
+            self.embeddings,
+            self.scopes,
+            self.pauses,
+            self.problems,
+            self._checks(),
+        )
+
+    @cached_property
+    def maintenance(self) -> Maintenance:
+        # Queued work goes first, since it brings what the other tasks work on.
+        tasks = sorted(self._tasks(), key=lambda task: not task.eager)
+        return Maintenance(
+            self.config.paths.data, self._backend, self.embeddings, self.receipts, self.problems, tasks
+        )

@@ -1,0 +1,1 @@
+"""Keeps what is known of each session: its summary, pauses, receipts and the notes that it was sent."""

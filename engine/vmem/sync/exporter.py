@@ -1,0 +1,82 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from vmem.journal.journal import Journal
+from vmem.model.bundle import Bundle, Export
+from vmem.model.clock import now
+from vmem.model.memory import Memory
+from vmem.model.plan import Exported
+from vmem.model.progress import OnProgress, Progress
+from vmem.model.query import Selection
+from vmem.model.revision import Revision, fold
+from vmem.ports.storage import VectorBackend
+from vmem.ports.sync import Serializer
+from vmem.retrieval.embeddings import Embeddings
+from vmem.sync.sanitizer import screened
+from vmem.sync.selection import named_scopes, within
+from vmem.text.secrets import redact
+
+_BATCH = 2000
+
+
+class Exporter:
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, embeddings: Embeddings, machine: str
+    ) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._embeddings = embeddings
+        self._machine = machine
+
+    def write(
+        self,
+        serializer: Serializer,
+        path: Path,
+        scopes: Sequence[str],
+        on_progress: OnProgress,
+        *,
+        overwrite: bool,
+    ) -> Exported:
+        """With no `scopes` named, all of them."""
+        bundle = Bundle(self._journal.node(), self._machine, now(), ())
+        memories: list[Memory] = []
+        with self._backend.snapshot():
+            scope_ids = tuple(named_scopes(scopes, self._backend.scopes.all())) if scopes else None
+            count = self._backend.memories.count(Selection(scope_ids))
+            if serializer.carries == "memories":
+                memories = list(
+                    map(_redacted, self._backend.memories.page(Selection(scope_ids), "oldest", 0, None))
+                )
+            else:
+                bundle = replace(bundle, revisions=self._revisions(scope_ids, on_progress))
+            if serializer.carries == "vectors" and (model := self._embeddings.model):
+                ids = self._backend.memories.ids(Selection(scope_ids, corpus="both"), "oldest")
+                bundle = replace(bundle, model=model, vectors=self._backend.vectors.packed(model, ids))
+        on_progress(Progress("Writing the export"))
+        serializer.write(Export(bundle, memories), path, overwrite=overwrite)
+        return Exported(str(path), count, len(bundle.revisions))
+
+    def _revisions(self, scope_ids: tuple[str, ...] | None, on_progress: OnProgress) -> list[Revision]:
+        logs = dict(self._logs(on_progress))
+        if scope_ids is not None:
+            chosen = within(scope_ids, filter(None, map(fold, logs.values())))
+            logs = {record_id: log for record_id, log in logs.items() if record_id in chosen}
+        return [
+            revision
+            for log in logs.values()
+            for revision in screened(log, purged=any(revision.is_tombstone for revision in log))
+        ]
+
+    def _logs(self, on_progress: OnProgress) -> Iterator[tuple[str, list[Revision]]]:
+        ids = self._backend.revisions.record_ids()
+        for start in range(0, len(ids), _BATCH):
+            if start:
+                on_progress(Progress("Reading the store", start, len(ids)))
+            logs = self._backend.revisions.of_records(batch := ids[start : start + _BATCH])
+            yield from ((record_id, logs[record_id]) for record_id in batch)
+
+
+def _redacted(memory: Memory) -> Memory:
+    """A newer vmem may know a kind of secret that the one that saved this did not."""
+    return replace(memory, text=redact(memory.text), title=redact(memory.title))

@@ -1,0 +1,225 @@
+"""Working out what incoming revisions would change. It writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from vmem.conflicts.edits import edit_conflict_sides
+from vmem.errors import InvalidInputError
+from vmem.model.action import counted
+from vmem.model.candidate import CANDIDATE
+from vmem.model.clock import is_far_ahead
+from vmem.model.conflict import EDIT, Conflict
+from vmem.model.document import COLLECTION, DOCUMENT
+from vmem.model.edit_conflict import FORGOTTEN, edit_conflict_reason, open_edit_conflicts, value_of
+from vmem.model.ids import short_id
+from vmem.model.memory import MEMORY
+from vmem.model.plan import DIFFERENCES, Difference, ImportConflict, Incoming, Item, Plan
+from vmem.model.progress import OnProgress, Progress
+from vmem.model.query import Selection
+from vmem.model.revision import SOURCE, Record, Revision, fold
+from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
+from vmem.model.session import SNAPSHOT
+from vmem.ports.storage import VectorBackend
+from vmem.sync.sanitizer import flaw_in, screened
+from vmem.sync.selection import named_scopes, within
+from vmem.text.cleaning import dedupe_key
+
+_BATCH = 2000
+_LISTED_WHEN_NEW = (MEMORY, DOCUMENT, SNAPSHOT, COLLECTION, CANDIDATE)
+_NAMING_FIELDS = ("text", "path", "name", "goal")
+
+_Logs = Mapping[str, Sequence[Revision]]
+
+
+def make_plan(
+    backend: VectorBackend, incoming: Incoming, on_progress: OnProgress, scopes: Sequence[str] = ()
+) -> Plan:
+    """With `scopes`, only what belongs to those."""
+    with backend.snapshot():
+        return _Planner(backend, incoming).plan(scopes, on_progress)
+
+
+def label_of(record: Record) -> str:
+    """What a person knows it by, even while its purge waits to be confirmed."""
+    versions = (record.fields, *(revision.fields for revision in reversed(record.revisions)))
+    names = (fields.get(name) for fields in versions for name in _NAMING_FIELDS)
+    return next((name for name in names if name and isinstance(name, str)), "")
+
+
+class _Planner:
+    def __init__(self, backend: VectorBackend, incoming: Incoming) -> None:
+        self._backend = backend
+        self._incoming = incoming
+        self._scopes = backend.scopes.all()
+        self._skipped = list(incoming.skipped)
+        self._warnings: list[str] = []
+        self._texts: set[tuple[str, str]] = set()
+
+    def plan(self, scope_names: Sequence[str], on_progress: OnProgress) -> Plan:
+        theirs: dict[str, list[Revision]] = defaultdict(list)
+        for revision in {revision.id: revision for revision in self._incoming.revisions}.values():
+            theirs[revision.record_id].append(revision)
+        # Scopes first, since the other records are listed under their names.
+        ids = sorted(theirs, key=lambda record_id: theirs[record_id][0].record_type != SCOPE)
+        arriving: dict[str, Sequence[Revision]] = {}
+        items: list[Item] = []
+        placed: list[Record] = []
+        for start in range(0, len(ids), _BATCH):
+            if start:
+                on_progress(Progress("Comparing", start, len(ids)))
+            batch = {record_id: theirs[record_id] for record_id in ids[start : start + _BATCH]}
+            found = []
+            for record_id, new, before, after in self._merged(batch):
+                placed += [after] if after and scope_names else []
+                if new:
+                    arriving[record_id] = new
+                    found += [(item, after) for item in self._item(new, before, after) if after]
+            items += self._without_duplicates(found)
+        if scope_names:
+            chosen = within(named_scopes(scope_names, self._scopes), placed)
+            arriving = {record_id: new for record_id, new in arriving.items() if record_id in chosen}
+            items = [item for item in items if item.id in chosen]
+        if ahead := sum(is_far_ahead(revision.clock) for new in arriving.values() for revision in new):
+            self._warnings.append(
+                f"The clock of {self._incoming.sender} is over a day ahead of this one, in "
+                f"{counted(ahead, 'change')}. An edit that you make from now on still replaces them."
+            )
+        items.sort(key=lambda item: DIFFERENCES.index(item.difference))
+        absent = self._absent(theirs, scope_names)
+        return Plan(self._incoming, items, arriving, absent, tuple(self._skipped), tuple(self._warnings))
+
+    def _merged(self, theirs: _Logs) -> Iterator[tuple[str, list[Revision], Record | None, Record | None]]:
+        """Each record's new revisions, and its state without and with them."""
+        ours = self._backend.revisions.of_records(theirs)
+        known = {revision.id for log in ours.values() for revision in log}
+        taken = self._backend.revisions.owners(
+            [r.id for log in theirs.values() for r in log if r.id not in known]
+        )
+        for record_id, log in theirs.items():
+            own = ours.get(record_id, [])
+            record_type = (own or log)[0].record_type
+            new = [r for r in log if r.id not in known and self._is_sound(r, record_type, r.id in taken)]
+            new = screened(new, purged=any(revision.is_tombstone for revision in (*own, *new)))
+            before = fold(own)
+            after = fold([*own, *new]) if new else before
+            if new and after and after.type == MEMORY and not (after.purged or label_of(after).strip()):
+                self._skipped.append(f"memory {short_id(record_id)}: it has no text")
+                continue
+            if new and len(after.revisions if after else ()) < len(own) + len(new):
+                self._skipped.append(
+                    f"{record_type} {short_id(record_id)}: a change waits for an earlier one that is missing"
+                )
+            if new and after and after.type == SCOPE and not after.purged:
+                self._note_scope(scope_from(after), is_new=before is None)
+            yield record_id, new, before, after
+
+    def _is_sound(self, revision: Revision, record_type: str, id_is_taken: bool) -> bool:
+        if id_is_taken or revision.record_type != record_type or revision.record_id == GLOBAL:
+            flaw = "its id belongs to something else"
+        else:
+            flaw = flaw_in(revision)
+        if flaw:
+            self._skipped.append(f"{revision.record_type} {short_id(revision.record_id)}: {flaw}")
+        return not flaw
+
+    def _note_scope(self, scope: Scope, *, is_new: bool) -> None:
+        namesakes = [other for other in self._scopes.values() if other.name == scope.name]
+        if is_new and namesakes and not scope.merged_into and not share_a_remote(scope, namesakes[0]):
+            self._warnings.append(
+                f'The scope "{scope.name}" there is not known to be the one here, so it arrives as '
+                f'"{scope.name}-{scope.id[:4]}". If they are one project, join them with `vmem scope merge`.'
+            )
+        self._scopes[scope.id] = scope
+
+    def _item(self, new: Sequence[Revision], before: Record | None, after: Record | None) -> Iterator[Item]:
+        if after is None or (before and before.purged) or (after.purged and before is None):
+            return
+        state = before if before and after.purged else after
+        item = Item(after.id, after.type, "new", self._scope_of(state).name, label_of(state))
+        if after.purged:
+            yield replace(item, difference="purged")
+        elif conflicts := self._import_conflicts(new, before, after):
+            yield replace(
+                item, difference="conflicting", before=label_of(before or after), conflicts=conflicts
+            )
+        elif before is None:
+            waits = after.type != CANDIDATE or after.fields.get("status") == "waiting"
+            if after.type in _LISTED_WHEN_NEW and waits:
+                yield replace(item, difference="forgotten") if after.fields.get(FORGOTTEN) else item
+        elif after.type in (*_LISTED_WHEN_NEW, SCOPE) and (fields := _changed_fields(before, after)):
+            gone = FORGOTTEN in fields and after.fields.get(FORGOTTEN)
+            difference: Difference = "forgotten" if gone else "changed"
+            yield replace(item, difference=difference, before=label_of(before), fields=fields)
+
+    def _import_conflicts(
+        self, new: Sequence[Revision], before: Record | None, after: Record
+    ) -> tuple[ImportConflict, ...]:
+        conflicts = []
+        edit_conflicts = open_edit_conflicts(after) if after.type == MEMORY else []
+        known = (
+            {conflict.id for conflict in open_edit_conflicts(before)} if before and edit_conflicts else set()
+        )
+        for conflict in (conflict for conflict in edit_conflicts if conflict.id not in known):
+            winner, loser = edit_conflict_sides(after, conflict, self._scopes)
+            incoming_wins = all(revision.id != conflict.loser.id for revision in new)
+            sides = (loser, winner) if incoming_wins else (winner, loser)
+            conflicts.append(
+                ImportConflict(
+                    Conflict(conflict.id, EDIT, edit_conflict_reason(conflict), sides), incoming_wins
+                )
+            )
+        return tuple(conflicts)
+
+    def _without_duplicates(self, found: Sequence[tuple[Item, Record]]) -> list[Item]:
+        """A text that its scope has already will show as one memory with it, so it is no news."""
+        places = {
+            item.id: (self._scope_of(record).id, dedupe_key(item.text))
+            for item, record in found
+            if (item.type, item.difference) == (MEMORY, "new")
+        }
+        for scope_id in {scope_id for scope_id, _ in places.values()}:
+            keys = [key for own, key in places.values() if own == scope_id]
+            duplicates = self._backend.memories.ids_with_text(scope_id, keys)
+            memories = self._backend.memories.get([id_ for ids in duplicates.values() for id_ in ids])
+            self._texts |= {
+                (scope_id, k) for k, ids in duplicates.items() if any(not memories[i].forgotten for i in ids)
+            }
+        news = []
+        for item, _ in found:
+            if (place := places.get(item.id)) not in self._texts:
+                news.append(item)
+                self._texts.update(filter(None, [place]))
+        return news
+
+    def _scope_of(self, record: Record) -> Scope:
+        home = record.id if record.type == SCOPE else record.fields.get("scope") or GLOBAL
+        holder = follow_merges(home, self._scopes)
+        return self._scopes.get(holder) or Scope(holder, short_id(holder))
+
+    def _absent(self, theirs: _Logs, scope_names: Sequence[str]) -> int:
+        if not self._incoming.has_history:
+            return 0
+        scope_ids = tuple(named_scopes(scope_names, self._scopes)) if scope_names else None
+        return sum(id_ not in theirs for id_ in self._backend.memories.ids(Selection(scope_ids), "oldest"))
+
+
+def share_a_remote(one: Scope, other: Scope) -> bool:
+    return any(key.startswith("remote:") for key in set(one.keys) & set(other.keys))
+
+
+def must_hold_scope(incoming: Incoming, name: str, scopes: Mapping[str, Scope]) -> None:
+    names = {r.fields.get("name") for r in incoming.revisions if r.record_type == SCOPE}
+    if name not in names and not named_scopes([name], scopes):
+        raise InvalidInputError(
+            f'{incoming.source} has no scope named "{name}". Leave --scope out to see all.'
+        )
+
+
+def _changed_fields(before: Record, after: Record) -> tuple[str, ...]:
+    changed = (
+        name.partition(":")[0]
+        for name, value in after.fields.items()
+        if (value_of(value, name) or None) != (value_of(before.fields.get(name), name) or None)
+    )
+    return tuple(name for name in dict.fromkeys(changed) if name not in (SOURCE, "key", "origin", "created"))

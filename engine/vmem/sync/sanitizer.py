@@ -1,0 +1,141 @@
+"""Revisions on their way in or out: of the right shape, free of secrets, and empty once purged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from vmem.model.candidate import CANDIDATE, Effect
+from vmem.model.conflict import DECISION
+from vmem.model.document import COLLECTION, DOCUMENT, Section
+from vmem.model.memory import MEMORY
+from vmem.model.revision import Revision, tombstone
+from vmem.model.scope import SCOPE
+from vmem.model.session import SNAPSHOT
+from vmem.text.cleaning import storable
+from vmem.text.secrets import redact
+from vmem.validation.fields import MAX_TEXT_LENGTH
+
+_Millis = Annotated[int, Meta(ge=0, le=200_000_000_000_000)]
+_Id = Annotated[str, Meta(max_length=100)]
+_Label = Annotated[str, Meta(max_length=2000)]
+_LONGEST_NAME = 1000
+
+
+class _Record(Struct):
+    scope: _Id | None = None
+    status: _Id | None = None
+    rank: Annotated[int, Meta(ge=-(2**31), lt=2**31)] | None = None
+    forgotten: bool | None = None
+    origin: _Label | None = None
+
+
+class _Worded(_Record):
+    text: Annotated[str, Meta(max_length=2 * MAX_TEXT_LENGTH)] | None = None
+    kind: _Id | None = None
+    importance: Annotated[int, Meta(ge=1, le=5)] | None = None
+    files: list[_Label] | None = None
+    cues: list[_Label] | None = None
+
+
+class _Memory(_Worded):
+    title: _Label | None = None
+    topic: _Label | None = None
+    metadata: dict[str, Any] | None = None
+    pinned: bool | None = None
+    unhelpful: bool | None = None
+    stale: bool | None = None
+    expires: _Millis | None = None
+    created: _Millis | None = None
+
+
+class _Candidate(_Worded):
+    source: _Id | None = None
+    effect: Effect | None = None
+    reason: str | None = None
+
+
+class _Quote(Struct):
+    text: str = ""
+    role: str = ""
+    session: str = ""
+    message: str = ""
+    place: int = 0
+    at: _Millis | Literal[""] | None = None
+
+
+class _Scope(Struct):
+    name: _Label | None = None
+    merged_into: _Id | None = None
+
+
+class _Snapshot(_Record):
+    name: str | None = None
+    session: str | None = None
+    goal: str | None = None
+    outcome: str | None = None
+    decisions: list[str] | None = None
+    open_steps: list[str] | None = None
+    files: list[str] | None = None
+
+
+class _Document(_Record):
+    path: str | None = None
+    passages: int | None = None
+    content: list[Section] | None = None
+
+
+class _Decision(_Record):
+    overrules: list[tuple[_Id, _Id]] | None = None
+
+
+class _Collection(_Record):
+    name: str | None = None
+    query: str | None = None
+    topic: str | None = None
+    tags: list[str] | None = None
+    kinds: list[str] | None = None
+
+
+_SHAPES: dict[str, type[Struct]] = {
+    MEMORY: _Memory,
+    CANDIDATE: _Candidate,
+    SCOPE: _Scope,
+    SNAPSHOT: _Snapshot,
+    DOCUMENT: _Document,
+    DECISION: _Decision,
+    COLLECTION: _Collection,
+}
+
+
+def flaw_in(revision: Revision) -> str:
+    """Why it cannot be stored, if it cannot. Unknown types and fields are no flaw."""
+    try:
+        msgspec.convert(revision.fields, _SHAPES.get(revision.record_type, _Record))
+        for name, value in revision.fields.items():
+            if len(name) > _LONGEST_NAME:
+                return "the name of a field is too long"
+            if revision.record_type == CANDIDATE and name.startswith("quote:") and value:
+                msgspec.convert(value, _Quote)
+        _safe(revision.fields)
+    except (msgspec.ValidationError, RecursionError) as error:
+        return str(error)
+    return ""
+
+
+def screened(log: Sequence[Revision], *, purged: bool) -> list[Revision]:
+    """One record's revisions. Those of a purged record keep their place in its history, and no more."""
+    if purged:
+        return [replace(r, fields=tombstone(r.fields) if r.is_tombstone else {}) for r in log]
+    return [r if (fields := _safe(r.fields)) == r.fields else replace(r, fields=fields) for r in log]
+
+
+def _safe(value: Any) -> Any:
+    if isinstance(value, str):
+        return redact(storable(value))
+    if isinstance(value, dict):
+        # Plain names are nearly all of them, and hold no secret.
+        return {k if k.isalpha() and len(k) < 12 else _safe(k): _safe(item) for k, item in value.items()}
+    return [_safe(item) for item in value] if isinstance(value, list) else value

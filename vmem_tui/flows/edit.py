@@ -1,0 +1,175 @@
+"""Writing and editing a memory. A save that fails comes back to the editor with the text intact."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from textual.app import SuspendNotSupported
+
+from vmem.errors import InvalidInputError, NotFoundError, StaleEditError, VmemError
+from vmem.model.clock import now, parse_duration, parse_moment
+from vmem.model.memory import Changed, Draft, Edit, Memory, Saved
+from vmem.presentation.external_editor import edit_externally
+from vmem_tui import keys
+from vmem_tui.dialogs.editor import Editor, Form
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import translated
+from vmem_tui.widgets.diff import memory_diff
+from vmem_tui.widgets.reader import Block
+from vmem_tui.widgets.text import plain
+from vmem_tui.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Writing:
+    workbench: Workbench
+    scope: str
+    start: Form
+    """Only the fields that differ from this are saved, so that others' changes to the rest stand."""
+    memory: Memory | None = None
+    """The version being edited. None for a new memory."""
+    changed_meanwhile: tuple[Block, ...] = ()
+
+    @classmethod
+    def on(cls, workbench: Workbench, memory: Memory) -> "Writing":
+        return cls(workbench, memory.scope, Form.of(memory), memory)
+
+    def open(self, form: Form | None = None, problem: str = "") -> None:
+        title = (
+            tr("Edit {id}", id=self.memory.short_id)
+            if self.memory
+            else tr("New memory in {scope}", scope=self.scope)
+        )
+        editor = Editor(
+            self.workbench,
+            title,
+            form or self.start,
+            self.start,
+            edit_externally=partial(external_text, self.workbench),
+            notice=[*([plain(translated(problem), "$error")] if problem else []), *self.changed_meanwhile],
+            overwrites=bool(self.changed_meanwhile),
+        )
+        self.workbench.app.push_screen(editor, self._save)
+
+    def open_externally(self) -> None:
+        if (text := external_text(self.workbench, self.start.text)) is not None:
+            self._save(replace(self.start, text=text))
+
+    def _save(self, form: Form | None) -> None:
+        if form is None:
+            return
+        failed = partial(self._come_back, form)
+        if self.memory is None:
+            self.workbench.act(
+                lambda: self._create(form),
+                self._describe_saved,
+                go_to=lambda saved: saved.memory.id,
+                failed=failed,
+                typed=form.text,
+            )
+        elif form == self.start:
+            self.workbench.toast(tr("Nothing changed."))
+        else:
+            describe = partial(self._describe_edited, form)
+            self.workbench.act(
+                partial(self._edit, self.memory, form), describe, failed=failed, typed=form.text
+            )
+
+    def _create(self, form: Form) -> Saved:
+        # A default that was left alone must not override a duplicate's own value.
+        draft = Draft(**{"text": form.text, **_given(form, Form())})
+        return self.workbench.engine.saver.save([draft], self.scope)[0]
+
+    def _edit(self, memory: Memory, form: Form) -> Changed:
+        engine, given = self.workbench.engine, _given(form, self.start)
+        if "ttl" in given:
+            given["ttl"] = given["ttl"] or "never"
+        if memory.forgotten and engine.catalog.get(memory.id).version == memory.version:
+            [memory] = engine.editor.restore([memory.id]).memories
+        return engine.editor.edit(memory.id, Edit(**given), base=memory.version)
+
+    def _describe_saved(self, saved: Saved) -> str:
+        if not saved.created:
+            return tr("That is remembered already, as {id}.", id=saved.memory.short_id)
+        notes = [tr("Saved in {scope}", scope=saved.memory.scope), *_redaction(saved.redacted)]
+        if saved.conflicts:
+            notes.append(
+                tr(
+                    "It disagrees with another: see Conflicts ({key})",
+                    key=self.workbench.key(keys.CONFLICTS_TAB),
+                )
+            )
+        return self.workbench.undoable("  ·  ".join(notes))
+
+    def _describe_edited(self, form: Form, changed: Changed) -> str:
+        if changed.action is None:
+            return tr("Nothing changed.")
+        redacted = changed.memories[0].text.count("[redacted") > form.text.count("[redacted")
+        return self.workbench.undoable("  ·  ".join([tr("Edited"), *_redaction(redacted)]))
+
+    def _come_back(self, form: Form, error: VmemError) -> None:
+        if self.memory and isinstance(error, StaleEditError | NotFoundError):
+            ids = [self.memory.id]
+            self.workbench.calls.read(
+                object(),
+                lambda: self.workbench.engine.catalog.existing(ids).get(ids[0]),
+                partial(self._show_conflict, form),
+                failed=lambda _: self.open(form, str(error)),
+                hold_keys=True,
+            )
+        else:
+            self.workbench.toast(tr("Not saved. Your text is still here."), "error")
+            self.open(form, str(error))
+
+    def _show_conflict(self, form: Form, latest: Memory | None) -> None:
+        if latest is None or self.memory is None:
+            fresh = Writing(self.workbench, self.scope, Form())
+            fresh.open(form, tr("This memory was purged while you edited it. Saving makes a new one."))
+            return
+        lead = plain(tr("Not saved: someone changed this while you edited it."), "$warning")
+        replace(self, memory=latest, changed_meanwhile=(lead, *memory_diff(self.memory, latest))).open(form)
+
+
+def external_text(workbench: Workbench, text: str) -> str | None:
+    outcome: str | VmemError | None
+    try:
+        with workbench.app.suspend():
+            try:  # An error that leaves this block would keep the screen from coming back.
+                outcome = edit_externally(text)
+            except VmemError as error:
+                outcome = error
+            except KeyboardInterrupt:
+                outcome = None
+    except SuspendNotSupported:
+        outcome = VmemError(tr("This terminal cannot be handed to an editor."))
+    if isinstance(outcome, str):
+        return outcome.replace("\r\n", "\n").strip()
+    workbench.report(outcome or VmemError(tr("The editor gave up, so nothing was changed.")))
+    return None
+
+
+def _given(form: Form, start: Form) -> dict[str, Any]:
+    """The fields that were changed, as the engine takes them."""
+    given = {name: value for name, value in asdict(form).items() if value != getattr(start, name)}
+    given |= {name: items for name, items in form.lists.items() if name in given}
+    if "importance" in given:
+        given["importance"] = int(form.importance)
+    if "expires" in given:
+        given["ttl"] = _time_to_live(given.pop("expires"))
+    return given
+
+
+def _time_to_live(typed: str) -> timedelta | None:
+    spelled = typed.strip().lower().removeprefix("in ")
+    if spelled in ("", "never", tr("never")):
+        return None
+    if "-" not in spelled:
+        return parse_duration(spelled)
+    if (left := parse_moment(typed) - now()) <= timedelta(0):
+        raise InvalidInputError(tr("The expiry {moment} is in the past.", moment=typed))
+    return left
+
+
+def _redaction(redacted: bool) -> list[str]:
+    return [tr("A secret was taken out")] if redacted else []

@@ -1,0 +1,98 @@
+"""Exporting, and the sync folder."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from vmem.model.clock import now
+from vmem.model.plan import Exported, Item, Synced, SyncState
+from vmem.model.scope import GLOBAL
+from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.dialogs.path import PathMenu
+from vmem_tui.dialogs.question import confirm
+from vmem_tui.language import tr
+from vmem_tui.language.engine_words import things, translated
+from vmem_tui.runtime.jobs import Job
+from vmem_tui.widgets.reader import BLANK, quoted
+from vmem_tui.widgets.text import line, plain
+from vmem_tui.workbench import Workbench
+
+
+def export(workbench: Workbench) -> None:
+    def write(path: str, scopes: Sequence[str], overwrite: bool) -> None:
+        def work(job: Job) -> Exported:
+            return workbench.engine.exchange.export(
+                path, scopes, overwrite=overwrite, on_progress=job.report_or_stop
+            )
+
+        def describe(done: Exported) -> str:
+            return tr("Exported {what} to {path}", what=things(done.memories, "memory"), path=done.path)
+
+        workbench.run_job(tr("Writing the export"), work, describe)
+
+    def chosen(scopes: Sequence[str], path: str) -> None:
+        if os.path.lexists(path):
+            question = [plain(tr("{path} exists. Replace it?", path=path))]
+            confirm(workbench, tr("Export"), question, tr("replace"), partial(write, path, scopes, True))
+        else:
+            write(path, scopes, False)
+
+    title, suggested = (
+        tr("Export to a .memdb, a .json or a folder"),
+        f"~/vmem-{now().astimezone():%Y%m%d}.memdb",
+    )
+    _choose_scopes(
+        workbench,
+        tr("Export"),
+        lambda scopes: PathMenu(workbench, title, partial(chosen, scopes), suggested).open(),
+    )
+
+
+def set_up(workbench: Workbench, state: SyncState | None) -> None:
+    def chosen(scopes: Sequence[str], folder: str) -> None:
+        sync_now(workbench, partial(workbench.engine.folder_sync.set_up, folder, scopes))
+
+    def ask_folder(scopes: Sequence[str]) -> None:
+        PathMenu(
+            workbench, tr("Sync folder"), partial(chosen, scopes), state.folder if state else "~/"
+        ).open()
+
+    _choose_scopes(workbench, tr("Sync"), ask_folder)
+
+
+def sync_now(workbench: Workbench, first: Callable[[], None] = lambda: None) -> None:
+    def work(job: Job) -> Synced:
+        first()
+        return workbench.engine.folder_sync.run(job.report_or_stop)
+
+    def describe(synced: Synced) -> str:
+        count = sum(synced.counts.values())
+        outcome = (
+            tr("Synced: {what} came in.", what=things(count, "record"))
+            if count
+            else tr("Synced: nothing new.")
+        )
+        return " ".join([outcome, *map(translated, synced.remarks)])
+
+    workbench.run_job(tr("Syncing"), work, describe)
+
+
+def confirm_purges(workbench: Workbench, purges: Sequence[Item], go_ahead: Callable[[], object]) -> None:
+    what = things(len(purges), "record")
+    question = plain(
+        tr("Another machine purged {what}. Erase them here too? This cannot be undone.", what=what)
+    )
+    confirm(
+        workbench,
+        tr("Purge"),
+        [question, BLANK, *(quoted(line(item.text)) for item in purges)],
+        tr("erase"),
+        go_ahead,
+    )
+
+
+def _choose_scopes(workbench: Workbench, title: str, chosen: Callable[[Sequence[str]], object]) -> None:
+    own = workbench.watcher.reading.scope.name if workbench.watcher.reading else GLOBAL
+    some = dict.fromkeys([tuple(dict.fromkeys((own, GLOBAL))), (own,), (GLOBAL,)])
+    choices = [Choice(" + ".join(names), partial(chosen, names)) for names in some]
+    Menu(workbench, title, [Choice(tr("All scopes"), partial(chosen, ())), *choices]).open()

@@ -1,0 +1,148 @@
+"""Watches the store for other processes' writes and for what lapses with time, and runs the upkeep."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from vmem.engine import Engine
+from vmem.errors import ProviderError, StoreError, VmemError
+from vmem.model.pause import Pause
+from vmem.model.progress import Progress
+from vmem.model.query import Selection
+from vmem.model.scope import GLOBAL, Scope
+from vmem_tui.runtime.calls import Calls, OnFailure
+
+POLL_SECONDS = 0.3
+MANY = 100
+"""Conflicts are counted up to this, since each costs a join."""
+_AGES_CHANGE_EVERY = 60
+_PROGRESS_STALE_SECONDS = 15
+
+
+class Waiting(NamedTuple):
+    candidates: int
+    conflicts: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The state of the store, in as much detail as it takes to notice any change."""
+
+    sequence: int
+    expired: int
+    minute: int
+    model_ready: bool
+    scope: Scope
+    pauses: tuple[Pause, ...]
+    in_force: tuple[Pause, ...]
+    """The pauses that apply to this folder's project."""
+    waiting: Waiting
+    waiting_anywhere: Waiting
+
+    @property
+    def visible(self) -> tuple[str, ...]:
+        return _visible(self.scope)
+
+
+class StoreWatcher:
+    def __init__(
+        self, engine: Engine, calls: Calls, report: OnFailure, on_change: Callable[[bool], None]
+    ) -> None:
+        """`on_change` is told whether the store has just come back."""
+        self.reading: Reading | None = None
+        self.last_visit: datetime | None = None
+        self.failure = ""
+        """Why the store cannot be read, for as long as it cannot."""
+        self._progress: tuple[Progress, float] | None = None
+        self._engine = engine
+        self._calls = calls
+        self._report = report
+        self._on_change = on_change
+        self._model_ready = False
+        self._stop = threading.Event()
+
+    @property
+    def progress(self) -> Progress | None:
+        """The upkeep's job, while there is one. A job that fails just stops reporting."""
+        latest = self._progress
+        return latest[0] if latest and time.monotonic() - latest[1] < _PROGRESS_STALE_SECONDS else None
+
+    def poll(self, *, hold_keys: bool = False) -> None:
+        first = self.reading is None
+        self._calls.read(self, self._read, self._take, failed=self._fail, hold_keys=hold_keys or first)
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _read(self) -> Reading:
+        engine, before = self._engine, self.reading
+        sequence = engine.sequence()
+        if before is None:
+            self.last_visit = engine.visits.last()
+        minute = int(time.time() // _AGES_CHANGE_EVERY)
+        if before and (before.sequence, before.minute) == (sequence, minute):
+            scope, waiting = before.scope, (before.waiting, before.waiting_anywhere)
+        else:
+            scope = engine.scopes.find()
+            waiting = self._waiting(_visible(scope)), self._waiting(None)
+        return Reading(
+            sequence,
+            engine.catalog.count(Selection(state="expired")),
+            minute,
+            self._model_ready,
+            scope,
+            tuple(engine.pauses.all()),
+            tuple(engine.pauses.in_force(scope.id)),
+            *waiting,
+        )
+
+    def _waiting(self, scope_ids: tuple[str, ...] | None) -> Waiting:
+        return Waiting(
+            self._engine.inbox.count(scope_ids), self._engine.conflicts.count(scope_ids, most=MANY)
+        )
+
+    def _take(self, reading: Reading) -> None:
+        before, was_failing = self.reading, self.failure
+        self.reading, self.failure = reading, ""
+        if before is None:
+            for job in (self._maintain, self._warm_model):
+                threading.Thread(target=job, name="vmem-upkeep", daemon=True).start()
+        if reading != before or was_failing:
+            self._on_change(bool(was_failing))
+
+    def _fail(self, error: VmemError) -> None:
+        was_failing, self.failure = self.failure, str(error)
+        if not was_failing:
+            self._report(error)
+
+    def _maintain(self) -> None:
+        if not self._stop.wait(POLL_SECONDS):  # The first paint comes first.
+            self._engine.maintenance.run_until_stopped(self._stop, self._note_progress)
+
+    def _note_progress(self, progress: Progress) -> None:
+        self._progress = None if progress.done == progress.total else (progress, time.monotonic())
+
+    def _warm_model(self) -> None:
+        embeddings = self._engine.embeddings
+        # The first wait leaves the processor to the first paint.
+        while embeddings.model and not self._stop.wait(POLL_SECONDS):
+            try:
+                if embeddings.is_installed():
+                    embeddings.check()
+                    self._model_ready = True
+                    return
+            except StoreError:  # It is away for now, or closed because the person has quit.
+                continue
+            except ProviderError:  # Health runs the same check, and shows the mend.
+                return
+
+
+def few_or_many(count: int) -> str:
+    return str(count) if count < MANY else f"{MANY - 1}+"
+
+
+def _visible(scope: Scope) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((scope.id, GLOBAL)))

@@ -1,0 +1,137 @@
+"""A memory as a row of the list, and in full."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from textual.content import Content
+
+from vmem.model.clock import now
+from vmem.model.injection import Usage
+from vmem.model.memory import Memory, Version
+from vmem.presentation.words import local_time, sparkline
+from vmem_tui.dialogs.history import steps
+from vmem_tui.language import phrase, tr, trn
+from vmem_tui.language.engine_words import age, translated
+from vmem_tui.screens.memories.view import Entry
+from vmem_tui.widgets.conflict import kind_of
+from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
+from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+
+_MARKS = (
+    ("!", "bold $error", phrase("In dispute: see Conflicts")),
+    ("★", "$warning", phrase("Pinned")),
+    ("↓", "$error", phrase("Demoted: marked unhelpful, or its file is gone")),
+    ("•", "$success", phrase("New since your last visit")),
+    ("◆", "$accent", phrase("Written by an agent")),
+)
+_DISPUTED, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS)
+_DAYS_OF_USE = 14
+_STEPS_SHOWN = 5
+_DISPUTES_SHOWN = 3
+_HIGHLIGHTED_LENGTH = 5000
+_ROOM_FOR_A_TOPIC = 70
+
+
+def legend() -> list[Fact]:
+    return [Fact(mark, plain(tr(meaning)), style) for mark, style, meaning in _MARKS]
+
+
+def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bool) -> Content:
+    memory = entry.memory
+    is_new = last_visit is not None and memory.created_at > last_visit
+    marks = (
+        (entry.conflicts, _DISPUTED),
+        (memory.pinned, _PINNED),
+        (memory.demoted, _DEMOTED),
+        (is_new, _NEW),
+    )
+    mark = next((mark for holds, mark in marks if holds), Content(" "))
+    text = line(f"{memory.title}: {memory.text}" if memory.title else memory.text)
+    where = memory.scope if with_scope else memory.topic if width >= _ROOM_FOR_A_TOPIC else ""
+    right = Content.assemble(
+        line(where, "$muted").truncate(width // 5 + 1, ellipsis=True),
+        " " if where else "",
+        _BY_AGENT if memory.created_by == "agent" else " ",
+        aged(memory.created_at),
+    )
+    return spread(Content.assemble(mark, " ", _highlighted(text, entry.words)), right, width)
+
+
+def detail(entry: Entry, usage: Usage | None = None, history: Sequence[Version] = ()) -> list[Block]:
+    memory = entry.memory
+    blocks: list[Block] = (
+        [plain(f"{tr('Matched')} ", "$warning") + muted(entry.matched)] if entry.matched else []
+    )
+    if memory.title:
+        blocks.append(plain(memory.title, "bold"))
+    blocks.append(_highlighted(plain(memory.text), entry.words))
+    for conflict in entry.conflicts[:_DISPUTES_SHOWN]:
+        other = conflict.sides[conflict.sides[0].memory_id == memory.id]
+        blocks += [
+            BLANK,
+            plain(f"! {tr(kind_of(conflict).headline)}", "$error"),
+            quoted(line(other.text), "$error"),
+        ]
+    blocks += [BLANK, *_facts(memory, usage)]
+    if len(history) > 1:
+        blocks += [BLANK, heading(tr("History"))]
+        for step in steps(history)[:_STEPS_SHOWN]:
+            blocks += [
+                Content.assemble(muted(f"{age(step.version.revision.at)} · "), step.summary),
+                *step.changes(),
+            ]
+        if len(history) > _STEPS_SHOWN:
+            blocks.append(muted(tr("and {count} earlier", count=f"{len(history) - _STEPS_SHOWN:,}")))
+    return blocks
+
+
+def _facts(memory: Memory, usage: Usage | None) -> Iterator[Fact]:
+    states = {
+        tr("forgotten"): memory.forgotten,
+        tr("expired"): memory.expired,
+        tr("pinned"): memory.pinned,
+        tr("marked unhelpful"): memory.unhelpful,
+        tr("cites a deleted file"): memory.stale,
+    }
+    if any(states.values()):
+        yield Fact(
+            tr("State"), plain(", ".join(state for state, holds in states.items() if holds), "$warning")
+        )
+    author = plain(tr(", by an agent"), "$accent") if memory.created_by == "agent" else ""
+    yield Fact(tr("From"), Content.assemble(line(memory.origin or tr("elsewhere")), author))
+    yield Fact(tr("Used"), _use(usage) if usage else BLANK)
+    values = {
+        tr("Saved"): local_time(memory.created_at),
+        tr("Expires"): local_time(memory.expires_at) if memory.expires_at else "",
+        tr("Kind"): tr("{kind}, importance {level}", kind=translated(memory.kind), level=memory.importance),
+        tr("Tags"): ", ".join(memory.tags),
+        tr("Cues"): "\n".join(memory.cues),
+        tr("Files"): "\n".join(memory.files),
+        tr("Metadata"): json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else "",
+        tr("Id"): memory.short_id,
+    }
+    yield from (Fact(label, plain(value)) for label, value in values.items() if value)
+
+
+def _use(usage: Usage) -> Content:
+    if not usage.total:
+        return muted(tr("never"))
+    days = [now().date() - timedelta(days=ago) for ago in reversed(range(_DAYS_OF_USE))]
+    chart = sparkline([usage.by_day.get(day, 0) for day in days])
+    return Content.assemble(trn("{count} time", "{count} times", usage.total), "  ", (chart, "$primary"))
+
+
+def _highlighted(text: Content, words: Sequence[str]) -> Content:
+    # A lone character that matched by chance would speckle the text.
+    telling = [word for word in words if len(word) > 1] or words
+    if not telling:
+        return text
+    longest_first = sorted(telling[:40], key=len, reverse=True)
+    pattern = "|".join(
+        rf"\b{re.escape(w)}\w*" if w.isascii() and w.isalnum() else re.escape(w) for w in longest_first
+    )
+    for match in re.finditer(pattern, text.plain[:_HIGHLIGHTED_LENGTH], re.IGNORECASE | re.ASCII):
+        text = text.stylize("bold $warning", *match.span())
+    return text
