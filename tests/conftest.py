@@ -12,13 +12,15 @@ from vmem.model.progress import ignore_progress
 
 # The model is large and read-only, so tests share the user's cache. Everything else is theirs alone.
 CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
+AGENT_MARKERS = ("CLAUDECODE", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCODE", "PI_", "QWEN_")
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """A temporary HOME, VMEM_HOME and working folder, with the real model off unless a test turns it on."""
     for name in list(os.environ):
-        if name.startswith(("VMEM_", "XDG_", "GIT_CONFIG", "TMUX", "PG")) or name in (
+        if name.startswith(("VMEM_", "XDG_", "GIT_CONFIG", "TMUX", "PG", *AGENT_MARKERS)) or name in (
+            "AGENT",
             "NO_COLOR",
             "VISUAL",
             "EDITOR",

@@ -1,4 +1,18 @@
-"""Every error that vmem raises on purpose. Each message names the cause and the mend."""
+"""Every error that vmem raises on purpose. Each message names the cause and the fix."""
+
+from typing import Self
+
+
+class Message(str):
+    """English text that keeps its template and values, so that a front end can translate it."""
+
+    template: str
+    values: dict[str, object]
+
+    def __new__(cls, template: str, /, **values: object) -> Self:
+        text = super().__new__(cls, template.format(**values) if values else template)
+        text.template, text.values = template, values
+        return text
 
 
 class VmemError(Exception):

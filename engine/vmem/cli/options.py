@@ -12,6 +12,7 @@ from cyclopts import Group, Parameter
 from vmem.cli.output import say, showing_progress
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, NotFoundError
+from vmem.model.authorship import shell_actor
 from vmem.model.clock import parse_moment
 from vmem.model.memory import Kind
 from vmem.model.query import Filters
@@ -40,7 +41,7 @@ class Common:
 
     @contextmanager
     def engine(self) -> Iterator[Engine]:
-        caller = Caller("person", "cli")
+        caller = Caller(shell_actor(), "cli")
         with (
             showing_progress() as on_progress,
             Engine.open(overrides=self.override, caller=caller, on_progress=on_progress) as engine,

@@ -44,6 +44,12 @@ class Injection(Section, frozen=True):
     budget_tokens: Annotated[
         int, Meta(ge=150, le=20_000, description="The most that one prompt is given. The profile sets it.")
     ] = 1000
+    start_tokens: Annotated[
+        Annotated[int, Meta(ge=0, le=100_000)] | None,
+        Meta(
+            description="The most that a session's first block is given. The default is twice budget_tokens."
+        ),
+    ] = None
     gate: Annotated[
         Gate, Meta(description="How much evidence a note needs to be injected. The profile sets it.")
     ] = "normal"
@@ -148,6 +154,7 @@ PROJECT_KEYS = frozenset(
         "retrieval.decay",
         "retrieval.half_life_days",
         "injection.budget_tokens",
+        "injection.start_tokens",
         "injection.gate",
     }
 )

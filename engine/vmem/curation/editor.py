@@ -2,17 +2,20 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from vmem.curation.catalog import Catalog
+from vmem.curation.guards import confirm_guards, confirmed_commands
 from vmem.curation.indexer import Indexer
+from vmem.curation.proposals import proposed_instead
 from vmem.errors import InvalidInputError, NotFoundError, StaleEditError
 from vmem.journal.journal import Change, Journal
+from vmem.model.authorship import approval_fields
 from vmem.model.ids import MIN_PREFIX_LENGTH, short_id
-from vmem.model.memory import DEFAULTS, MEMORY, TAG, Changed, Edit, Memory
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory
 from vmem.model.revision import Fields, Record, Revision, members, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.validation.fields import checked_tags, checked_topic, stored_fields
+from vmem.validation.fields import check_guard, checked_tags, checked_topic, stored_fields
 
-_CONTENT = ("text", "title", "kind", "topic", "metadata", "importance", "files", "cues")
+_CONTENT = ("text", "title", "kind", "topic", "metadata", "importance")
 
 
 class Editor:
@@ -39,8 +42,12 @@ class Editor:
         if not fields and tags is None:
             raise InvalidInputError("The edit changes nothing. Give a new text, or another field to set.")
 
+        if edit.guard is not None:
+            self._journal.caller.must_be_person("set or lift a guard")
+
         def edited(record: Record) -> Fields:
-            return fields if tags is None else fields | set_fields(TAG, tags, members(record.fields, TAG))
+            own = {"triggers_by": ""} if _differences(record, fields).keys() & set(TRIGGERS) else {}
+            return fields | own | ({} if tags is None else set_fields(TAG, tags, members(record.fields, TAG)))
 
         with self._backend.transaction():
             memory = self._catalog.get(memory_id)
@@ -48,7 +55,10 @@ class Editor:
                 self._refuse_if_outdated(memory, base)
             if memory.forgotten:
                 raise InvalidInputError(f"{memory.short_id} is forgotten. Restore it before editing it.")
+            check_guard(fields.get("guard", memory.guard), fields.get("commands", memory.commands))
+            confirmed = edit.guard or ("commands" in fields and confirmed_commands(self._backend, memory))
             changed = self._apply("edited", [memory], edited)
+            confirm_guards(self._backend, changed.memories if confirmed else ())
         return self._indexed(changed)
 
     def replace(self, memory_id: str, old: str, new: str, *, everywhere: bool = False) -> Changed:
@@ -69,7 +79,7 @@ class Editor:
         wanted = self._named_version([step.revision for step in history], version)
         then = next(step.memory for step in history if step.revision is wanted)
         fields = {name: getattr(then, name) for name in _CONTENT}
-        fields |= {"files": list(then.files), "cues": list(then.cues)}
+        fields |= {name: list(getattr(then, name)) for name in LISTS} | {"triggers_by": then.triggers_by}
         return self._change(
             "reverted",
             [memory_id],
@@ -90,6 +100,16 @@ class Editor:
     def pin(self, memory_ids: Iterable[str], pinned: bool = True) -> Changed:
         self._journal.caller.must_be_person("pin or unpin a memory")
         return self._change("pinned" if pinned else "unpinned", memory_ids, lambda _: {"pinned": pinned})
+
+    def approve(self, memory_ids: Iterable[str]) -> Changed:
+        """Adopt these memories' words as the person's own, so that an agent is given them as rules."""
+        self._journal.caller.must_be_person("approve a memory")
+        author = self._journal.author
+        return self._change(
+            "approved",
+            memory_ids,
+            lambda record: approval_fields(author, record.fields.get("title") or "", record.fields["text"]),
+        )
 
     def mark_unhelpful(self, memory_ids: Iterable[str], unhelpful: bool = True) -> Changed:
         """An unhelpful memory ranks lower, and is injected only on a strong match."""
@@ -136,11 +156,23 @@ class Editor:
             for record in self._journal.records(shown_as).values()
             if (fields := _differences(record, wanted(record)))
         ]
-        if not changes:
-            return Changed(tuple(memories), None)
+        by_id, caller = {memory.id: memory for memory in memories}, self._journal.caller
+        held = {
+            shown: candidate
+            for change in changes
+            if (
+                candidate := proposed_instead(
+                    caller, by_id[shown := shown_as[change.record_id]], change.fields
+                )
+            )
+        }
+        self._journal.write(None, list(held.values()))
+        proposed = tuple(candidate.record_id for candidate in held.values())
+        if not (changes := [change for change in changes if shown_as[change.record_id] not in held]):
+            return Changed(tuple(memories), None, proposed)
         action = self._journal.new_action(verb, "memory", len({shown_as[c.record_id] for c in changes}))
         self._journal.write(action, changes)
-        return Changed(tuple(self._catalog.get_many(memory.id for memory in memories)), action)
+        return Changed(tuple(self._catalog.get_many(memory.id for memory in memories)), action, proposed)
 
     def _indexed(self, changed: Changed) -> Changed:
         self._indexer.run(memory.id for memory in changed.memories)

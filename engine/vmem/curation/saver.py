@@ -3,19 +3,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from vmem.curation.guards import confirm_guards
 from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
 from vmem.errors import InvalidInputError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
+from vmem.model.authorship import approval_fields
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.ids import new_id
-from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft, Memory, Saved
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Draft, Memory, Saved
 from vmem.model.revision import SOURCE, Fields, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean, dedupe_key
-from vmem.validation.fields import checked_tags, stored_fields
+from vmem.validation.fields import check_guard, checked_tags, stored_fields
 
 # One transaction a batch, so that a bulk save never holds other writers up for long.
 _BATCH = 500
@@ -99,6 +101,11 @@ class Saver:
         if draft.pinned:
             self._journal.caller.must_be_person("pin a memory")
             fields["pinned"] = True
+        if draft.guard:
+            self._journal.caller.must_be_person("set a guard")
+            check_guard(draft.guard, draft.commands)
+        if draft.triggers_by:
+            fields["triggers_by"] = draft.triggers_by
         return _Checked(fields, dedupe_key(fields["text"]), fields["text"] != clean(draft.text), new_id())
 
     def _save_batch(
@@ -106,19 +113,36 @@ class Saver:
     ) -> list[Saved]:
         with self._backend.transaction():
             known = self._live_by_key(scope_id, [item.key for item in batch])
+            stored = self._backend.memories.get([memory_id for memory_id, _ in known.values()])
             changes, outcomes = [], []
             for item in batch:
                 if created := item.key not in known:
                     known[item.key] = item.new_id, {}
                 memory_id, state = known[item.key]
                 origin = {"scope": scope_id, "origin": self._journal.caller.origin}
-                if fields := {**origin, **item.fields} if created else _additions(state, item.fields):
+                wanted = {**origin, **item.fields} if created else _additions(state, item.fields)
+                if fields := self._by_rank(stored.get(memory_id), wanted):
                     changes.append(Change(memory_id, MEMORY, fields))
                     state.update(fields)
                 outcomes.append((memory_id, created, item.redacted))
             self._journal.write(replace(action, count=len({c.record_id for c in changes}) * counted), changes)
             memories = self._backend.memories.get([memory_id for memory_id, _, _ in outcomes])
+            confirm_guards(self._backend, (memories[known[i.key][0]] for i in batch if i.fields.get("guard")))
         return [Saved(memories[id_], created, redacted=redacted) for id_, created, redacted in outcomes]
+
+    def _by_rank(self, saved_before: Memory | None, fields: Fields) -> Fields:
+        """A person who saves a known text adopts it. An agent adds nothing to a person's rule."""
+        actor, author = self._journal.caller.actor, self._journal.author
+        if saved_before is None:
+            return fields
+        if actor != "person":
+            return {} if saved_before.protected else fields
+        if author in saved_before.approved_by:
+            return fields
+        return {
+            **fields,
+            **approval_fields(author, fields.get("title", saved_before.title), saved_before.text),
+        }
 
     def _live_by_key(self, scope_id: str, keys: Sequence[str]) -> dict[str, tuple[str, dict[str, Any]]]:
         groups = self._backend.memories.ids_with_text(scope_id, keys)
@@ -136,8 +160,10 @@ def _additions(state: Fields, given: Fields) -> dict[str, Any]:
     wanted = {name: value for name, value in given.items() if name not in ("text", "origin")}
     if "metadata" in given:
         wanted["metadata"] = {**(state.get("metadata") or {}), **given["metadata"]}
-    for name in given.keys() & {"files", "cues"}:
+    for name in given.keys() & set(LISTS):
         wanted[name] = list(dict.fromkeys([*(state.get(name) or ()), *given[name]]))
+    if given.keys() & set(TRIGGERS):
+        wanted["triggers_by"] = min(state.get("triggers_by") or "", given.get("triggers_by", ""))
     expiries = state.get("expires"), given.get("expires")
     wanted["expires"] = max(filter(None, expiries)) if all(expiries) else None
     return {name: value for name, value in wanted.items() if value != state.get(name, DEFAULTS.get(name))}

@@ -16,10 +16,11 @@ from vmem.config.paths import Paths
 from vmem.config.settings import Settings
 from vmem.engine.core import author_of
 from vmem.engine.health import HealthServices
-from vmem.errors import ConfigError, VmemError
+from vmem.errors import ConfigError, InvalidInputError, VmemError
 from vmem.health.doctor import failed, problem_checks
 from vmem.health.logs import start_logging
 from vmem.health.stats import gather_stats
+from vmem.model.authorship import shell_actor
 from vmem.model.health import Check, Stats
 from vmem.model.injection import Block
 from vmem.model.memory import Draft, Kind, Saved
@@ -33,12 +34,13 @@ from vmem.problems import Problems
 from vmem.retrieval.embeddings import Embeddings
 
 log = logging.getLogger(__name__)
-_A_SCRIPT = Caller()
 _NO_FILTERS = Filters()
 
 
 class Engine(HealthServices):
     """One store, seen from one folder by one caller. Safe to share between threads."""
+
+    _owns_store = False
 
     @classmethod
     def open(
@@ -47,7 +49,7 @@ class Engine(HealthServices):
         *,
         folder: str | Path | None = None,
         overrides: Sequence[str] = (),
-        caller: Caller = _A_SCRIPT,
+        caller: Caller | None = None,
         download: bool = True,
         on_progress: OnProgress = ignore_progress,
         embedder: EmbeddingProvider | None = None,
@@ -73,7 +75,8 @@ class Engine(HealthServices):
             embeddings = Embeddings(
                 embedder, default, backend, problems, download=download, on_progress=on_progress
             )
-            engine = cls(config, caller, backend, embeddings)
+            engine = cls(config, caller or Caller(shell_actor()), backend, embeddings)
+            engine._owns_store = True
             with suppress(VmemError):  # Maintenance tries again, and reports what stops it.
                 engine._outbox.deliver()
             return engine
@@ -106,14 +109,19 @@ class Engine(HealthServices):
         ttl: timedelta | None = None,
         files: Sequence[str] = (),
         cues: Sequence[str] = (),
+        commands: Sequence[str] = (),
+        errors: Sequence[str] = (),
+        guard: bool = False,
+        source: str | None = None,
     ) -> Saved:
-        draft = Draft(
-            text, title, kind, topic, tags, metadata or {}, importance, pinned, ttl, files, cues=cues
-        )
+        draft = Draft(text, title, kind, topic, tags, metadata or {}, importance, pinned, ttl, files)
+        draft = replace(draft, cues=cues, commands=commands, errors=errors, guard=guard, source=source)
         return self.saver.save([draft], scope)[0]
 
     def remember_many(self, texts: Iterable[str | Draft], scope: str | None = None) -> list[Saved]:
         """Batched, one action for undo, and embedded when it returns."""
+        if isinstance(texts, str | bytes):
+            raise InvalidInputError("remember_many takes a list of texts. For one text, use remember.")
         return self.saver.save((Draft(text) if isinstance(text, str) else text for text in texts), scope)
 
     def recall(
@@ -135,7 +143,8 @@ class Engine(HealthServices):
         return self._backend.sequence()
 
     def close(self) -> None:
-        self._backend.close()
+        if self._owns_store:
+            self._backend.close()
 
     def __enter__(self) -> Self:
         return self

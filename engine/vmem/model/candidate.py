@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 from vmem.model.clock import from_millis, to_millis
 from vmem.model.ids import digest, short_id
+from vmem.model.memory import LISTS
 from vmem.model.record import ABOUT, Entry
 from vmem.model.revision import SOURCE, members, set_fields
 
 CANDIDATE = "candidate"
-Source = Literal["summarizer", "promoter", "invalidator"]
+Source = Literal["summarizer", "promoter", "invalidator", "agent"]
 Effect = Literal["add", "replace", "update", "forget"]
 """What approval does: saves the text; saves it and forgets the targets; rewrites the target; forgets it."""
 _QUOTE = "quote:"
@@ -57,6 +58,8 @@ class Proposal:
     demote: bool = False
     """Its target should rank lower while it waits."""
     cues: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
 
     @property
     def sessions(self) -> set[str]:
@@ -97,8 +100,7 @@ def proposal_fields(proposal: Proposal) -> dict[str, Any]:
         **{name: getattr(proposal, name) for name in names},
         "scope": proposal.scope_id,
         "status": "waiting",
-        "files": list(proposal.files),
-        "cues": list(proposal.cues),
+        **{name: list(getattr(proposal, name)) for name in LISTS},
         **set_fields(ABOUT, proposal.targets),
         **set_fields(SOURCE, filter(None, [proposal.key])),
         **evidence_fields(proposal.evidence),
@@ -119,6 +121,7 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
     fields = entry.fields
     quotes = [value for name, value in fields.items() if name.startswith(_QUOTE) and value]
     quotes.sort(key=lambda quote: (quote.get("at") or 0, quote.get("place", 0)))
+    lists: dict[str, Any] = {name: tuple(fields.get(name) or ()) for name in LISTS}
     return Candidate(
         text=fields.get("text") or "",
         scope_id=scope_id,
@@ -129,8 +132,7 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
         reason=fields.get("reason") or "",
         evidence=tuple(map(_quotation, quotes)),
         targets=tuple(target for target in members(fields, ABOUT) if target != fields.get("became")),
-        files=tuple(fields.get("files") or ()),
-        cues=tuple(fields.get("cues") or ()),
+        **lists,
         origin=fields.get("origin") or "",
         id=entry.id,
         scope=scope,

@@ -7,12 +7,12 @@ from typing import Any
 
 from vmem.model.conflict import DECISION
 from vmem.model.ids import digest
-from vmem.model.memory import DEFAULTS, MEMORY
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY
 from vmem.model.revision import Record, Revision, precedence
 
 FORGOTTEN = "forgotten"
 _CONTENT = ("text", "title", "kind", "topic", "scope", "metadata", "importance", "pinned", "expires")
-_REVIEWED = {MEMORY: (*_CONTENT, "files", "cues", FORGOTTEN), DECISION: ("kept",)}
+_REVIEWED = {MEMORY: (*_CONTENT, *LISTS, "guard", FORGOTTEN), DECISION: ("kept",)}
 
 
 @dataclass(frozen=True, slots=True)

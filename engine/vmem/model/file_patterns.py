@@ -15,6 +15,17 @@ _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_ALTERNATIVES = 64
 
 
+def pattern_fault(pattern: str) -> str:
+    """Say what is wrong with a path or glob, or return an empty string."""
+    if pattern.count("[") != pattern.count("]") or pattern.count("{") != pattern.count("}"):
+        return "its brackets do not pair up"
+    if ".." in pattern.split("/"):
+        return "it leads out of the project"
+    if len(_spelled_out(pattern)) > _MOST_ALTERNATIVES:
+        return f"it has more than {_MOST_ALTERNATIVES} alternatives"
+    return "" if pattern.strip("!") else "it names no file"
+
+
 def pattern_anchors(pattern: str) -> set[str]:
     return {_anchor(each) for each in _spelled_out(pattern)}
 
@@ -71,7 +82,7 @@ def _spelled_out(pattern: str) -> list[str]:
     """Without a line number, and one pattern for each choice in `*.{ts,tsx}`."""
     done: list[str] = []
     waiting = [_LINES.sub("", pattern)]
-    while waiting and len(done) < _MOST_ALTERNATIVES:
+    while waiting and len(done) <= _MOST_ALTERNATIVES:
         each = waiting.pop()
         if choice := _ALTERNATIVES.search(each):
             waiting += [each[: choice.start()] + item + each[choice.end() :] for item in choice[1].split(",")]

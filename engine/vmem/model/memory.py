@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
 from vmem.model.action import Action
+from vmem.model.authorship import authorship
 from vmem.model.clock import from_millis, now
 from vmem.model.file_patterns import pattern_anchors
 from vmem.model.ids import digest, short_id
@@ -15,6 +16,10 @@ TAG = "tag"
 
 Kind = Literal["preference", "decision", "fix", "fact", "summary"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+
+TRIGGERS = ("files", "commands", "errors")
+"""The fields that say at which of an agent's actions a memory is sent."""
+LISTS = (*TRIGGERS, "cues")
 
 DEFAULTS: Mapping[str, Any] = {
     "text": "",
@@ -29,6 +34,11 @@ DEFAULTS: Mapping[str, Any] = {
     "origin": "",
     "files": [],
     "cues": [],
+    "commands": [],
+    "errors": [],
+    "triggers_by": "",
+    "guard": False,
+    "source": "",
     "forgotten": False,
     "unhelpful": False,
     "stale": False,
@@ -85,6 +95,30 @@ class Memory:
     cues: tuple[str, ...] = ()
     """Phrases that say when it applies. They are searched like its text, and not shown to an agent."""
     citation: Citation | None = None
+    commands: tuple[str, ...] = ()
+    """Command prefixes."""
+    errors: tuple[str, ...] = ()
+    """Literal pieces of error output."""
+    guard: bool = False
+    """It refuses its commands once a session."""
+    source: str = ""
+    """The file that it came from, relative to the repository."""
+    triggers_by: str = ""
+    """`file` or `model` if a rule file or the chat model set its triggers, and not a person or an agent."""
+    written_by: str = "person"
+    """The actor who last wrote its words."""
+    approved_by: tuple[str, ...] = ()
+    """The people who wrote or approved its words as they stand. To each of them it is their own rule."""
+
+    @property
+    def has_triggers(self) -> bool:
+        """Whether it was given files, commands or errors, other than exclusions."""
+        return any(not item.startswith("!") for item in (*self.files, *self.commands)) or bool(self.errors)
+
+    @property
+    def protected(self) -> bool:
+        """Whether it is a person's rule or guard, which an agent can only propose to change."""
+        return self.guard or (bool(self.approved_by) and (self.kind == "preference" or self.pinned))
 
     @property
     def short_id(self) -> str:
@@ -133,6 +167,11 @@ class Draft:
     """Where it came from, if not from the caller itself."""
     sources: Sequence[str] = ()
     cues: Sequence[str] = ()
+    commands: Sequence[str] = ()
+    errors: Sequence[str] = ()
+    guard: bool = False
+    source: str | None = None
+    triggers_by: Literal["", "file", "model"] = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +188,10 @@ class Edit:
     ttl: timedelta | Literal["never"] | None = None
     files: Sequence[str] | None = None
     cues: Sequence[str] | None = None
+    commands: Sequence[str] | None = None
+    errors: Sequence[str] | None = None
+    guard: bool | None = None
+    source: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +212,8 @@ class Changed:
     """The memories that were named, as they are now."""
     action: Action | None
     """None if they were that way already."""
+    proposed: tuple[str, ...] = ()
+    """The candidates that wait in the Inbox, where an agent tried to change a person's rule."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,6 +240,7 @@ def known_kind(kind: str) -> Kind | None:
 def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
     values = {**DEFAULTS, **{name: value for name, value in record.fields.items() if value is not None}}
     first, last = record.revisions[0], record.revisions[-1]
+    written_by, approved_by = authorship(record)
     return Memory(
         id=record.id,
         text=values["text"],
@@ -218,6 +264,13 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         updated_at=last.at,
         version=last.id,
         cues=tuple(values["cues"]),
+        commands=tuple(values["commands"]),
+        errors=tuple(values["errors"]),
+        guard=values["guard"],
+        source=values["source"],
+        triggers_by=values["triggers_by"],
+        written_by=written_by,
+        approved_by=approved_by,
     )
 
 
@@ -227,10 +280,11 @@ def merge_duplicates(duplicates: Sequence[Memory]) -> Memory:
     if len(ordered) == 1:
         return ordered[0]
     expiries = [duplicate.expires_at for duplicate in ordered if duplicate.expires_at]
+    title = next((duplicate.title for duplicate in ordered if duplicate.title), "")
     newest = max(ordered, key=lambda duplicate: duplicate.updated_at)
     return replace(
         ordered[0],
-        title=next((duplicate.title for duplicate in ordered if duplicate.title), ""),
+        title=title,
         topic=next((duplicate.topic for duplicate in ordered if duplicate.topic), ""),
         kind=next(
             (duplicate.kind for duplicate in ordered if duplicate.kind != DEFAULTS["kind"]), DEFAULTS["kind"]
@@ -238,6 +292,14 @@ def merge_duplicates(duplicates: Sequence[Memory]) -> Memory:
         tags=tuple(sorted({tag for duplicate in ordered for tag in duplicate.tags})),
         files=tuple(dict.fromkeys(path for duplicate in ordered for path in duplicate.files)),
         cues=tuple(dict.fromkeys(cue for duplicate in ordered for cue in duplicate.cues)),
+        commands=tuple(dict.fromkeys(command for each in ordered for command in each.commands)),
+        errors=tuple(dict.fromkeys(error for each in ordered for error in each.errors)),
+        guard=any(each.guard for each in ordered),
+        source=next((each.source for each in ordered if each.source), ""),
+        triggers_by=min((each.triggers_by for each in ordered if each.has_triggers), default=""),
+        approved_by=tuple(
+            sorted({who for each in ordered if each.title == title for who in each.approved_by})
+        ),
         metadata={key: value for duplicate in reversed(ordered) for key, value in duplicate.metadata.items()},
         importance=max(duplicate.importance for duplicate in ordered),
         pinned=any(duplicate.pinned for duplicate in ordered),

@@ -1,6 +1,6 @@
 """Checking, cleaning and redacting what a caller gives, before any of it is written."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
@@ -9,6 +9,7 @@ import msgspec
 
 from vmem.errors import InvalidInputError
 from vmem.model.clock import after, to_millis
+from vmem.model.file_patterns import pattern_fault
 from vmem.model.memory import KINDS, Draft, Edit
 from vmem.text.cleaning import clean
 from vmem.text.secrets import is_secret_name, redact
@@ -42,7 +43,20 @@ def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> 
         fields["files"] = [_cited_file(path, project_root) for path in _labels(given.files, "file")]
     if given.cues is not None:
         fields["cues"] = _labels(given.cues, "cue")
+    if given.commands is not None:
+        fields["commands"] = _triggers(given.commands, "command")
+    if given.errors is not None:
+        fields["errors"] = _triggers(given.errors, "error")
+    if given.guard is not None:
+        fields["guard"] = bool(given.guard)
+    if given.source is not None:
+        fields["source"] = given.source and _relative(_label(given.source, "source"), project_root)
     return fields
+
+
+def check_guard(guard: object, commands: Sequence[str]) -> None:
+    if guard and not commands:
+        raise InvalidInputError("A guard needs a command to refuse. Give one, such as `git push`.")
 
 
 def checked_text(text: str) -> str:
@@ -84,7 +98,22 @@ def _labels(texts: Iterable[str], what: str) -> list[str]:
     return list(dict.fromkeys(label for item in items if (label := _label(item, what))))
 
 
-def _cited_file(path: str, project_root: Callable[[], PurePath]) -> str:
+def _triggers(texts: Iterable[str], what: str) -> list[str]:
+    items = [texts] if isinstance(texts, str) else list(texts)
+    if not all(_label(item, what).strip("!&|; ") for item in items):
+        raise InvalidInputError(f"An empty {what} would match everything. Give its first words.")
+    return _labels(items, what)
+
+
+def _cited_file(pattern: str, project_root: Callable[[], PurePath]) -> str:
+    excluding = "!" * pattern.startswith("!")
+    cited = excluding + _relative(pattern.removeprefix("!"), project_root)
+    if fault := pattern_fault(cited):
+        raise InvalidInputError(f"{pattern} is not a valid path or glob: {fault}.")
+    return cited
+
+
+def _relative(path: str, project_root: Callable[[], PurePath]) -> str:
     cited = PurePath(path.replace("\\", "/"))
     if not cited.is_absolute():
         return cited.as_posix()

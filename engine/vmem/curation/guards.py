@@ -1,0 +1,22 @@
+"""Records the guards that this person has confirmed. One from elsewhere does nothing until then."""
+
+from collections.abc import Iterable
+
+from vmem.model.ids import digest
+from vmem.model.memory import Memory
+from vmem.ports.storage import VectorBackend
+
+_AREA = "guards"
+
+
+def confirm_guards(backend: VectorBackend, memories: Iterable[Memory]) -> None:
+    """Let these guards act on their present commands. Call it inside a transaction."""
+    for memory in memories:
+        if memory.guard:
+            backend.local.put(_AREA, memory.id, [digest(command) for command in memory.commands])
+
+
+def confirmed_commands(backend: VectorBackend, memory: Memory) -> list[str]:
+    """Return the commands that a memory may refuse here."""
+    confirmed = backend.local.get(_AREA, memory.id) or () if memory.guard else ()
+    return [command for command in memory.commands if digest(command) in confirmed]

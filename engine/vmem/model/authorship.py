@@ -1,0 +1,55 @@
+"""Says who stands behind a memory's words, which decides whether an agent is given them as a rule."""
+
+import os
+
+from vmem.model.ids import digest
+from vmem.model.revision import SOURCE, Actor, Record, Revision, members
+
+_APPROVED = "approved:"
+_AGENT_MARKERS = (
+    "AGENT",
+    "CLAUDECODE",
+    "CODEX_SANDBOX",
+    "CODEX_THREAD_ID",
+    "COPILOT_AGENT_SESSION_ID",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "PI_CODING_AGENT",
+    "QWEN_CODE",
+)
+
+
+def shell_actor() -> Actor:
+    """Return `agent` if the environment marks this as an agent's shell, and otherwise `person`."""
+    marked = (os.environ.get(name, "") not in ("", "0", "false") for name in _AGENT_MARKERS)
+    return "agent" if any(marked) else "person"
+
+
+def approval_fields(author: str, title: str, text: str) -> dict[str, str]:
+    """Return the stored field by which a person adopts these exact words as their own."""
+    return {_APPROVED + author: digest(title, text)}
+
+
+def authorship(record: Record) -> tuple[str, tuple[str, ...]]:
+    """Return the actor who last wrote the words, and the people who wrote or approved them as they stand."""
+    fields = record.fields
+    writers = [_setter(record, name) for name in ("title", "text") if fields.get(name)]
+    people = {revision.author if _typed_by_person(revision) else None for revision in writers}
+    authors = {author for author in people if author and len(people) == 1}
+    for name in fields:
+        if name.startswith(_APPROVED) and fields[name] == digest(fields.get("title") or "", fields["text"]):
+            authors.add(name.removeprefix(_APPROVED))
+    actor = next((revision.actor for revision in writers if revision.actor != "person"), "person")
+    return actor, tuple(sorted(authors))
+
+
+def _setter(record: Record, name: str) -> Revision:
+    # An undo puts back someone's earlier words, so it does not make them the undoer's.
+    setters = [revision for revision in record.revisions if revision.fields.get(name) == record.fields[name]]
+    return next((revision for revision in reversed(setters) if not revision.undoes), setters[-1])
+
+
+def _typed_by_person(revision: Revision) -> bool:
+    imported = any(not key.startswith("session:") for key in members(revision.fields, SOURCE))
+    return revision.actor == "person" and not imported
