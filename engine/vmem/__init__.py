@@ -1,10 +1,11 @@
 """Long-term memory for coding agents that its owner can see and correct."""
 
 import os
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False  # Importing `typing` would nearly double the time that a hook takes.
 if TYPE_CHECKING:
+    from typing import Any
+
     from vmem.engine import Engine, diagnose
     from vmem.errors import VmemError
     from vmem.model.memory import Draft, Edit, Memory
@@ -36,8 +37,10 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    """Loaded on first use, so that `--help` and the first paint of the UI do not wait for the engine."""
+def __getattr__(name: str) -> "Any":
+    """Import a public name on first use, so that hooks and `--help` do not wait for the engine."""
+    from importlib import import_module
+
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"vmem.{module}"), name)

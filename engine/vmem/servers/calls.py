@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, Literal, get_origin, get_type_hints
 
 import msgspec
 
 from vmem.errors import InvalidInputError
+from vmem.model.deadline import NO_DEADLINE, Deadline
 from vmem.ports.providers import ChatProvider
 
 if TYPE_CHECKING:
@@ -29,6 +31,8 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     session: str | None = None
     transcript: str | None = None
     """Where the host keeps the session. The default is opencode's store."""
+    agent: str | None = None
+    """A subagent's id. `session` is then that of the main agent."""
 
 
 @dataclass
@@ -39,10 +43,12 @@ class Call:
     transcript: str | None = None
     host_chat: ChatProvider | None = None
     """The host's own model, if it lends it."""
+    agent: str | None = None
+    deadline: Deadline = NO_DEADLINE
 
     @cached_property
     def engine(self) -> "Engine":
-        """Opened on first use, so that an operation can still answer when the store is broken."""
+        """Open the engine on first use, so that an operation can still answer when the store is broken."""
         return self.open_engine()
 
 
@@ -56,8 +62,13 @@ class Operation:
     read_only: bool = False
 
     def checked(self, given: Mapping[str, Any]) -> Arguments:
-        """Models write null for what they leave out, and quote numbers, so both are accepted."""
-        present = {name: value for name, value in given.items() if value is not None}
+        """Return the arguments, accepting what models write: nulls, quoted numbers and lists as strings."""
+        lists = _list_fields(self.arguments)
+        present = {
+            name: _as_list(value) if name in lists and isinstance(value, str) else value
+            for name, value in given.items()
+            if value is not None
+        }
         try:
             return msgspec.convert(present, self.arguments, strict=False)
         except (msgspec.ValidationError, UnicodeError) as error:
@@ -65,7 +76,7 @@ class Operation:
             raise InvalidInputError(f"{error}. {self.name} takes {names}.") from error
 
     def schema(self) -> dict[str, Any]:
-        """Only what helps a model to call it: every request to the model pays for these tokens."""
+        """Return a JSON Schema with only what helps a model: each of its requests pays for these tokens."""
         full = msgspec.json.schema(self.arguments)["$defs"][self.arguments.__name__]
         properties = {
             name: {"type": "string"}
@@ -73,6 +84,19 @@ class Operation:
             for name, field in full["properties"].items()
         }
         return {"type": "object", "properties": properties, "required": full.get("required", [])}
+
+
+@cache
+def _list_fields(arguments: type[Arguments]) -> set[str]:
+    return {name for name, hint in get_type_hints(arguments).items() if get_origin(hint) is list}
+
+
+def _as_list(text: str) -> list[Any]:
+    """Read a string as a JSON array of strings, or else as one item: `[a-z]*.py` and `[404]` are items."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(items := json.loads(text), list) and all(isinstance(item, str) for item in items):
+            return items
+    return [text] if text.strip() else []
 
 
 def json_object(data: bytes) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, NotFoundError, VmemError
+from vmem.model.deadline import NO_DEADLINE, Deadline
 from vmem.model.revision import Caller
 from vmem.ports.providers import ChatProvider
 from vmem.problems import Problems
@@ -41,13 +42,21 @@ class Service:
         self._opening = threading.Lock()
         self._stop = threading.Event()
 
-    def call(self, name: str, request: Request, *, for_person: bool = False) -> Reply:
+    def call(
+        self,
+        name: str,
+        request: Request,
+        *,
+        for_person: bool = False,
+        deadline: Deadline = NO_DEADLINE,
+        origin: str = "",
+    ) -> Reply:
         """Raises only VmemError. `for_person` is for a transport that no agent can write to."""
         operation = OPERATIONS.get(name)
         if operation is None or (operation.actor == "person" and not for_person):
             raise NotFoundError(f"There is no operation named {one_line(name, 40)!r}.")
         try:
-            return self._run(operation, request)
+            return self._run(operation, request, deadline, origin or self._origin)
         except VmemError:
             raise
         except Exception as error:
@@ -80,15 +89,15 @@ class Service:
         if self._engine:
             self._engine.close()
 
-    def _run(self, operation: Operation, request: Request) -> Reply:
+    def _run(self, operation: Operation, request: Request, deadline: Deadline, origin: str) -> Reply:
         arguments = operation.checked(request.arguments)
         folder = _project_folder(request.folder or self._folder)
-        caller = Caller(operation.actor, self._origin)
-        session, transcript = (
-            storable(given or "") or None for given in (request.session, request.transcript)
+        caller = Caller(operation.actor, origin)
+        session, transcript, agent = (
+            storable(given or "") or None for given in (request.session, request.transcript, request.agent)
         )
         opener = partial(self._view, caller, folder)
-        call = Call(opener, folder, session, transcript, self._host_chat)
+        call = Call(opener, folder, session, transcript, self._host_chat, agent, deadline)
         reply = operation.run(call, arguments)
         Problems(Paths.locate()).clear(operation.name)
         return reply
