@@ -1,8 +1,8 @@
 """Reading and writing files, with failures that name the file."""
 
+import errno
 import os
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,7 +41,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def read_lines(path: Path, limit: int) -> list[str]:
-    """Unlike `splitlines`, it leaves form feeds and Unicode's separators inside their lines."""
+    """Return a file's lines. Unlike `splitlines`, it does not split at form feeds or Unicode's separators."""
     return read_text(path, limit).replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
@@ -50,7 +50,7 @@ def read_prose(path: Path, limit: int) -> str:
 
 
 def head(path: Path, size: int, offset: int = 0) -> bytes:
-    """Empty for a folder, a pipe, or a file that cannot be read."""
+    """Return up to `size` bytes, or none for a folder, a pipe, or a file that cannot be read."""
     try:
         if not path.is_file():
             return b""
@@ -62,12 +62,12 @@ def head(path: Path, size: int, offset: int = 0) -> bytes:
 
 
 def opening(path: Path) -> bytes:
-    """The first bytes of a file, in which ASCII reads alike in UTF-8, GBK and UTF-16."""
+    """Return the first bytes of a file, in which ASCII reads alike in UTF-8, GBK and UTF-16."""
     return head(path, _OPENING_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
 def markdown_files(folder: Path) -> Iterator[Path]:
-    """In a fixed order. Hidden names, links and installed packages are passed over."""
+    """Yield Markdown files in a fixed order, passing over hidden names, links and installed packages."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
         for name in sorted(names):
@@ -80,31 +80,71 @@ def is_markdown(path: Path) -> bool:
     return path.suffix.lower() in (".md", ".markdown", ".mdc")
 
 
+def make_private_folder(folder: Path) -> None:
+    """Create a folder and its missing parents, each for its owner alone."""
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def open_private(path: str | Path, flags: int) -> int:
+    """Open a file that only its owner may read. It is an `opener` for `open`."""
+    return os.open(path, flags, 0o600)
+
+
+@contextmanager
+def replacing(
+    path: Path, *, mode: int = 0o600, durable: bool = True, overwrite: bool = True
+) -> Iterator[Path]:
+    """Yield an empty file that becomes `path` in one step when the block ends, so no reader sees half."""
+    draft = path.with_name(f".vmem-{os.urandom(8).hex()}.tmp")
+    try:
+        draft.touch(mode, exist_ok=False)
+        yield draft
+        if durable:
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+        if overwrite:
+            draft.replace(path)
+        else:
+            _publish_new(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_private(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """Replace one of vmem's own files atomically, creating its folder."""
+    make_private_folder(path.parent)
+    with replacing(path, durable=durable) as draft:
+        draft.write_bytes(data)
+
+
+def rewrite(path: Path, data: bytes) -> None:
+    """Replace or create a user's file atomically, through a symbolic link and keeping its permissions."""
+    target = path.resolve()
+    if (exists := target.exists()) and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only", str(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(target, mode=0o600 if exists else 0o666) as draft:
+        draft.write_bytes(data)
+        if exists:
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+
+
 @contextmanager
 def written_atomically(path: Path, limit: int, *, overwrite: bool) -> Iterator[Path]:
-    """Gives an empty private file, which becomes `path` once the block has filled it."""
+    """Yield the draft of an export, as `replacing` does, with a size limit and failures that name it."""
     with failures_named(path, "written"):
         if path.exists() and not path.is_file():
             raise InvalidInputError(f"{path} is not an ordinary file. Name a file to write.")
         if os.path.lexists(path) and not overwrite:
             raise already_exists(path)
-        descriptor, name = tempfile.mkstemp(prefix=".vmem-", suffix=".tmp", dir=path.parent)
-        os.close(descriptor)
-        draft = Path(name)
-        try:
+        with replacing(path, overwrite=overwrite) as draft:
             yield draft
             if draft.stat().st_size > limit:
                 raise InvalidInputError(
                     f"{path} would be over the limit of {limit // MEGABYTE:,} MB. Export fewer scopes."
                 )
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            if overwrite:
-                draft.replace(path)
-            else:
-                _publish_new(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def already_exists(path: Path) -> InvalidInputError:

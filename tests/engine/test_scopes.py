@@ -6,7 +6,7 @@ from tests.support.git import commit, git, repository
 from tests.support.store import all_stored, live_texts, texts
 from vmem import Engine
 from vmem.errors import InvalidInputError, NotFoundError
-from vmem.scopes.places import remote_key
+from vmem.scopes.remotes import remote_key
 
 pytestmark = pytest.mark.both_backends
 

@@ -1,4 +1,6 @@
 import os
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +15,7 @@ class Paths:
 
     @classmethod
     def locate(cls, home: str | Path | None = None) -> "Paths":
-        """The platform's usual folders, or one folder for all: `home`, else VMEM_HOME."""
+        """Return the platform's usual folders, or one folder for all: `home`, else VMEM_HOME."""
         if home := home or os.environ.get("VMEM_HOME"):
             folder = Path(home).expanduser().absolute()
             return cls(folder, folder, folder / "logs")
@@ -31,6 +33,24 @@ class Paths:
     @property
     def log_file(self) -> Path:
         return self.logs / "vmem.log"
+
+
+def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
+    """Return a program's full path. A bare name is looked up in `folders`, or else on PATH.
+
+    Unlike `shutil.which`, it never looks in the current folder, which may be a stranger's repository.
+    """
+    name = os.path.expanduser(name)  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    if Path(name).name != name:
+        paths = [Path(name).absolute()]
+    else:
+        paths = [Path(folder, name) for folder in (os.get_exec_path() if folders is None else folders)]
+    endings = [""]
+    if sys.platform == "win32":
+        endings = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").split(";")
+        endings = [""] if name.upper().endswith(tuple(filter(None, endings))) else endings
+    programs = (f"{path}{ending}" for path in paths if path.is_absolute() for ending in endings)
+    return next((path for path in programs if os.access(path, os.X_OK) and Path(path).is_file()), None)
 
 
 def make_private_folder(folder: Path) -> None:

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+
+from vmem.errors import InvalidInputError
+from vmem.text.front_matter import split_front_matter
 
 _RULE = re.compile(r"([=\-~^\"'`*+#:._])\1{2,}\s*")
 _BLOCKS = frozenset(
@@ -47,8 +51,10 @@ def markdown_parts(text: str) -> Iterator[Part]:
     from markdown_it import MarkdownIt
 
     # Front matter ends in a line of dashes, which would make a heading of it.
-    front = re.match(r"---\n(?:\w[^\n]*:.*\n)(?:.*\n){0,200}?---(?=\n|\Z)", text)
-    body = "\n" * front[0].count("\n") + text[front.end() :] if front else text
+    body = text
+    with suppress(InvalidInputError):
+        front = split_front_matter(text, "")
+        body = "\n" * front.lines + front.body
     tokens = MarkdownIt().disable("inline").parse(body)
     headings = (
         Heading(int(token.tag[1]), " ".join(tokens[place + 1].content.split()), token.map[0], token.map[1])

@@ -1,10 +1,12 @@
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from vmem.errors import InvalidInputError
+from vmem.config.paths import find_program
+from vmem.errors import InvalidInputError, Message
 from vmem.text.cleaning import decode
 
 
@@ -16,11 +18,19 @@ def edit_externally(text: str) -> str | None:
         path = Path(folder) / "memory.md"
         path.write_bytes(f"{text}\n".encode())
         try:
-            command = f'{editor} "{path}"' if os.name == "nt" else [*shlex.split(editor), str(path)]
-            if subprocess.run(command, check=False).returncode:
+            if subprocess.run([*_command(editor), str(path)], check=False).returncode:
                 return None
             return decode(path.read_bytes(), "The edited file")
         except (OSError, ValueError) as error:
-            raise InvalidInputError(
-                f"Cannot edit with {editor!r} ({error}). Set EDITOR to your editor."
-            ) from error
+            template = "Cannot edit with {editor} ({reason}). Set EDITOR to your editor."
+            raise InvalidInputError(Message(template, editor=repr(editor), reason=str(error))) from error
+
+
+def _command(editor: str) -> list[str]:
+    """Split the editor's command and find its program, which on Windows may be a .cmd file as `code` is."""
+    if whole := find_program(editor):
+        return [whole]
+    name, *arguments = shlex.split(editor.replace("\\", "\\\\") if sys.platform == "win32" else editor)
+    if not (program := find_program(name)):
+        raise FileNotFoundError("it was not found")
+    return [program, *arguments]

@@ -1,17 +1,17 @@
 """How another program starts vmem's own."""
 
-import shutil
 import sys
 import sysconfig
 from pathlib import Path
 
+from vmem.config.paths import find_program
+
 
 def own_script(name: str) -> str | None:
-    """A script of this installation. Its link on PATH is preferred, since upgrades keep that in place."""
-    folders = (sysconfig.get_path("scripts"), str(Path(sys.argv[0]).parent))
-    own = next(filter(None, (shutil.which(name, path=f) for f in folders if Path(f).is_absolute())), None)
-    linked = shutil.which(name)
-    return str(Path(linked).absolute()) if own and linked and Path(linked).samefile(own) else own
+    """Return a script of this installation, by its link on PATH if it has one, since upgrades keep that."""
+    own = find_program(name, [sysconfig.get_path("scripts"), str(Path(sys.argv[0]).parent)])
+    linked = find_program(name)
+    return linked if own and linked and Path(linked).samefile(own) else own
 
 
 def vmem_command() -> list[str]:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from vmem.errors import ProviderError, UnbilledError
+from vmem.model.deadline import Deadline
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
 
@@ -37,11 +38,11 @@ TOO_LONG = re.compile(
 
 _CONNECT_TIMEOUT = 10.0
 _GATEWAY_TIMEOUT = 504
-_KEY_MEND = "Check the key in the variable that api_key_env names."
-_MENDS = {
-    401: _KEY_MEND,
+_KEY_FIX = "Check the key in the variable that api_key_env names."
+_FIXES = {
+    401: _KEY_FIX,
     402: "Check the account's balance.",
-    403: _KEY_MEND,
+    403: _KEY_FIX,
     404: "Check the model's name, and the url, which usually ends in /v1.",
     429: "Try again later, or check the account's limits.",
     501: "Start the server with this feature turned on.",
@@ -121,7 +122,7 @@ class JsonEndpoint:
 
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
         timeout = httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_TIMEOUT))
-        deadline = time.monotonic() + self._timeout
+        deadline = Deadline.after(self._timeout)
         try:
             # Reading the certificates takes longer than a local model does.
             self._tls = self._tls or httpx.create_ssl_context(trust_env=not self._local)
@@ -137,7 +138,7 @@ class JsonEndpoint:
                         raise ProviderError(
                             f"{self.address} sent over {MAX_REPLY_BYTES:,} bytes. Check the url."
                         )
-                    if time.monotonic() > deadline:
+                    if deadline.passed():
                         raise self._too_slow()
                 return response, bytes(content)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
@@ -173,10 +174,10 @@ class JsonEndpoint:
     def _refusal(self, status: int, content: bytes) -> ProviderError:
         detail = self.quote(_error_text(content))
         if status < 400:
-            mend = "Redirects are not followed: set url to the final address."
+            fix = "Redirects are not followed: set url to the final address."
         else:
-            mend = _MENDS.get(status, "Check the options." if status < 500 else "Try again later.")
-        message = f"{self.address} answered {status}{f' ({detail})' if detail else ''}. {mend}"
+            fix = _FIXES.get(status, "Check the options." if status < 500 else "Try again later.")
+        message = f"{self.address} answered {status}{f' ({detail})' if detail else ''}. {fix}"
         # Behind a gateway that gave up, the model may have run.
         return ProviderError(message) if status == _GATEWAY_TIMEOUT else RefusedError(message, status, detail)
 

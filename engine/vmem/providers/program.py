@@ -1,18 +1,17 @@
 """Running a program that stands for a model: bytes go to its standard input, and its output comes back."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
-from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from vmem.config.guard import INSIDE_SUMMARIZER
+from vmem.config.paths import find_program
 from vmem.errors import InvalidInputError, ProviderError, UnbilledError
+from vmem.model.deadline import Deadline
 from vmem.text.cleaning import decode
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
@@ -69,15 +68,13 @@ class Program:
                 f"{self.name} cannot be run: {error.strerror}. Try it in a terminal."
             ) from None
 
-    def _located(self) -> Path:
-        # Unlike Path.expanduser, this does not raise on the home of an unknown user.
-        found = shutil.which(os.path.expanduser(self._program))  # noqa: PTH111
-        if found is None:
+    def _located(self) -> str:
+        if not (found := find_program(self._program)):
             raise UnbilledError(f"{self.name} was not found, or is not executable. Give its full path.")
-        return Path(found).absolute()
+        return found
 
     def _wait(self, child: "subprocess.Popen[bytes]", *outputs: IO[bytes]) -> int:
-        deadline = time.monotonic() + self._timeout
+        deadline = Deadline.after(self._timeout)
         try:
             while True:
                 with suppress(subprocess.TimeoutExpired):
@@ -88,7 +85,7 @@ class Program:
                     )
                 if child.returncode is not None:
                     return child.returncode
-                if time.monotonic() > deadline:
+                if deadline.passed():
                     raise ProviderError(f"{self.name} did not finish in {self._timeout:g} s. Raise timeout.")
         finally:
             if child.poll() is None:

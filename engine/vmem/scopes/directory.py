@@ -67,6 +67,10 @@ class Scopes:
     def project_root(self) -> PurePath:
         return self._project.place().root
 
+    def worktree_roots(self) -> tuple[PurePath, ...]:
+        """Return the root of each of the project's working trees, an inner one before the one around it."""
+        return self._project.place().worktree_roots()
+
     def summaries(self) -> list[ScopeSummary]:
         """Every scope that has not been merged away: global first, then by name."""
         with self._backend.snapshot():

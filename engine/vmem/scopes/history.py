@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from vmem.scopes.places import git
+from vmem.scopes.git import git
 
 _LONGEST_CHAIN = 20
 
 
 class GitCheckout:
-    """Only the main branch counts: a file missing from another branch, or uncommitted, is no deletion."""
+    """Reads the main branch: a file that is missing from another branch, or uncommitted, is no deletion."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -57,22 +57,25 @@ class GitCheckout:
 
     @cached_property
     def _departures(self) -> dict[str, list[tuple[int, str | None]]]:
-        """For each path, newest first: when it left, and where to."""
-        options = (
-            "--first-parent",
-            "-m",
-            "-M",
-            "--diff-filter=DR",
-            "--name-status",
-            "-z",
-            "--max-count=2000",
-        )
-        words = iter(git(self._root, "log", *options, "--format=%ct", self._branch, "--").split("\0"))
-        departures, moment = defaultdict(list), 0
+        """Return for each path, newest first, when it left and where to."""
+        # Telling a rename from a deletion takes file contents, which a blobless clone lacks and git may
+        # not fetch. There only exact renames count, and deletions in commits that add no file.
+        log = self._log("-M", "DR") or self._log("-M100%", "ADR")
+        commits: list[tuple[int, list[tuple[str, str, str | None]]]] = []
+        words = iter(log.split("\0"))
         for word in (word.strip() for word in words):
             if word.isdigit():
-                moment = int(word)
+                commits.append((int(word), []))
             elif word:
-                path = next(words, "")
-                departures[path].append((moment, next(words, "") if word.startswith("R") else None))
+                commits[-1][1].append((word[0], next(words, ""), next(words, "") if word[0] == "R" else None))
+        departures = defaultdict(list)
+        for moment, changes in commits:
+            adds = any(status == "A" for status, _, _ in changes)
+            for status, path, new_path in changes:
+                if status == "R" or not adds:
+                    departures[path].append((moment, new_path))
         return departures
+
+    def _log(self, renames: str, statuses: str) -> str:
+        options = ("--first-parent", "-m", "--name-status", "-z", "--max-count=2000", "--format=%ct")
+        return git(self._root, "log", *options, renames, f"--diff-filter={statuses}", self._branch, "--")

@@ -1,20 +1,23 @@
-"""What identifies a folder or a git checkout. Nothing is ever written into it."""
+"""What identifies a folder or a git checkout. Nothing is ever written into it.
+
+This runs at every tool call, so it reads git's files and starts no process. It thus gives the same answer
+when git is missing or distrusts the checkout.
+"""
 
 import ntpath
 import os
 import re
-import subprocess
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote
 
-from vmem.text.cleaning import clean
+from vmem.files import MEGABYTE, head
+from vmem.scopes.git import git
+from vmem.scopes.remotes import remote_key
 
-REMOTE = "remote:"
-_URL = re.compile(r"(?:[a-z][a-z0-9+.-]*://)(?:.*@)?([^/:]+)(?::\d*)?(/[^?#]*)", re.IGNORECASE)
-_SCP = re.compile(r"(?:.*@)?([^/\\:]{2,}):(.+)")
 _DRIVE = re.compile(r"[a-z]:[\\/]", re.IGNORECASE)
+_SECTION = re.compile(r'(?m)^[ \t]*\[[ \t]*([\w-]+)(?:[ \t.]+"?(.*?)"?)?[ \t]*\]')
 _MAX_CLONE_DEPTH = 4
 
 
@@ -28,21 +31,34 @@ class Place:
     """Means this very folder or checkout, on this machine. A checkout's survives a rename."""
     remote: str | None = None
     """Its clones have the same one: a `remote:` key, or the anchor of a repository on this machine."""
+    git_folder: Path | None = None
+    """The one that all its working trees share."""
 
     @property
     def is_repository(self) -> bool:
-        return self.anchor != self.folder_key
+        return self.git_folder is not None
 
     @property
     def folder_key(self) -> str:
         return _folder_key(self.path)
 
-    @cached_property
+    @property
     def root_commit(self) -> str | None:
-        """Slow in a long history, so it is looked up only when a checkout is new or has changed."""
-        if not self.is_repository:
+        """Return the first commit. It is slow in a long history, so ask only about a changed checkout."""
+        if self.git_folder is None:
             return None
-        return git(self.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or None
+        branches = (
+            _modified(self.git_folder / name) for name in ("HEAD", "logs/HEAD", "refs/heads", "reftable")
+        )
+        return _root_commit(self.root, (self.anchor, *branches))
+
+    def worktree_roots(self) -> tuple[PurePath, ...]:
+        """Return the root of each working tree. One that lies inside another comes before it."""
+        roots = {self.root}
+        if self.git_folder:
+            linked = (_target(pointer) for pointer in self.git_folder.glob("worktrees/*/gitdir"))
+            roots |= {dot_git.parent for dot_git in (Path(self.path, ".git"), *linked) if dot_git.exists()}
+        return tuple(sorted(roots, reverse=True))
 
 
 def identify(folder: str) -> Place:
@@ -53,70 +69,76 @@ def identify(folder: str) -> Place:
     return _checkout(path) or Place(path, path, _folder_key(path))
 
 
-def remote_key(url: str) -> str | None:
-    """The same for the ssh and https forms of an address, and free of credentials. None for a path."""
-    match = _URL.match(url) if "://" in url else _SCP.match(url)
-    if not match or url.lower().startswith("file:"):
-        return None
-    return clean(f"{REMOTE}{match[1]}/{match[2].strip('/').removesuffix('.git')}").lower()
-
-
 def _checkout(path: Path) -> Place | None:
-    lines = git(path, "rev-parse", "--git-common-dir", "--show-toplevel", "--show-superproject-working-tree")
-    if not lines:
+    if not os.path.isdir(path) or not (found := _nearest_tree(path)):  # noqa: PTH112 - it never raises
         return None
-    common, top, *superproject = lines.split("\n")
-    if superproject:
-        return _checkout(Path(superproject[0]))
-    git_folder, root = (path / common).resolve(), Path(top).resolve()
+    root, own_folder = found
+    if root != root.parent and (outer := _nearest_tree(root.parent)):
+        modules = _config_values(outer[0] / ".gitmodules", "submodule", "path").values()
+        if root.relative_to(outer[0]).as_posix() in modules:
+            return _checkout(outer[0])
     # A repository of dotfiles must not swallow every project under the home folder.
     if root == Path.home().resolve() != path:
         return None
+    git_folder = _target(own_folder / "commondir") if (own_folder / "commondir").is_file() else own_folder
     main_tree = git_folder.parent if git_folder.name.startswith(".") else git_folder.with_suffix("")
-    return Place(main_tree, root, _anchor(git_folder), _remote(git_folder, _MAX_CLONE_DEPTH))
+    return Place(main_tree, root, _anchor(git_folder), _remote(git_folder, _MAX_CLONE_DEPTH), git_folder)
+
+
+def _nearest_tree(path: Path) -> tuple[Path, Path] | None:
+    """Return the root of the working tree at or above `path`, and its own git folder."""
+    for root in (path, *path.parents):
+        if os.path.lexists(dot_git := root / ".git"):
+            own_folder = dot_git.resolve() if dot_git.is_dir() else _target(dot_git)
+            if os.path.lexists(own_folder / "HEAD"):
+                return root, own_folder
+    return None
+
+
+def _target(pointer: Path) -> Path:
+    """Return the path that one of git's pointer files holds."""
+    written = os.fsdecode(head(pointer, 4096).replace(b"\0", b"")).removeprefix("gitdir:").strip()
+    return Path(os.path.realpath(pointer.parent / (written or pointer.name)))
 
 
 def _anchor(git_folder: Path) -> str:
     # Inode numbers are reused, so the time of a file that git writes only at init tells checkouts apart.
-    description = git_folder / "description"
-    stamp = description.stat().st_mtime_ns if description.exists() else 0
-    return f"checkout:{git_folder.stat().st_ino}:{stamp}"
+    return f"checkout:{git_folder.stat().st_ino}:{_modified(git_folder / 'description')}"
+
+
+def _modified(path: Path) -> int:
+    return path.stat().st_mtime_ns if path.exists() else 0
 
 
 def _remote(git_folder: Path, depth: int) -> str | None:
-    listed = git(git_folder, "--git-dir=.", "config", "--get-regexp", r"^remote\..*\.url$")
-    urls = {
-        name: url for name, _, url in (line.partition(" ") for line in reversed(listed.split("\n"))) if url
-    }
-    if not urls:
+    if not (urls := _config_values(git_folder / "config", "remote", "url")):
         return None
-    url = urls.get("remote.origin.url") or urls[min(urls)]
+    url = urls.get("origin") or urls[min(urls)]
     if key := remote_key(url):
         return key
     source = git_folder.parent / (unquote(url.removeprefix("file://")) if "://" in url else url)
-    source = source / ".git" if (source / ".git").is_dir() else source
-    if not depth or not (source / "HEAD").is_file():
+    source = source / ".git" if head(source / ".git" / "HEAD", 1) else source
+    if not depth or not head(source / "HEAD", 1):
         return None
     return _remote(source, depth - 1) or _anchor(source)
+
+
+def _config_values(path: Path, kind: str, name: str) -> dict[str, str]:
+    """Return the first value of `name` in each section of this kind, from a file in git's config format."""
+    _, *pieces = _SECTION.split(os.fsdecode(head(path, 10 * MEGABYTE)))
+    setting = re.compile(rf'(?im)^[ \t]*{name}[ \t]*=((?:"(?:\\.|[^"\\\n])*"|\\.|[^"#;\\\n])+)')
+    values: dict[str, str] = {}
+    for section, label, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        if section.lower() == kind and label and (found := setting.search(body)) and found[1].strip():
+            values.setdefault(label, re.sub(r'\\(.)|"', r"\1", found[1].strip()))
+    return values
+
+
+@lru_cache(maxsize=64)
+def _root_commit(root: PurePath, _state: tuple[object, ...]) -> str | None:
+    return git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or None
 
 
 def _folder_key(path: PurePath) -> str:
     spelled = ntpath.normcase(path) if isinstance(path, PureWindowsPath) else str(path)
     return f"folder:{os.fsencode(spelled).decode(errors='backslashreplace')}"
-
-
-def git(folder: PurePath, *arguments: str) -> str:
-    # A git hook's variables would point git at that hook's repository.
-    redirecting = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"}
-    environment = {name: value for name, value in os.environ.items() if name not in redirecting}
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            capture_output=True,
-            stdin=subprocess.DEVNULL,
-            env=environment,
-            check=True,
-        )
-    except (OSError, ValueError, subprocess.CalledProcessError):
-        return ""
-    return os.fsdecode(done.stdout).rstrip("\r\n")

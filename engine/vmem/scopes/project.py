@@ -11,12 +11,12 @@ from vmem.model.revision import set_fields
 from vmem.model.scope import IDENTITY_KEY, SCOPE, Scope, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.names import free_id, free_name, id_from
-from vmem.scopes.places import REMOTE, Place, identify
+from vmem.scopes.places import Place, identify
+from vmem.scopes.remotes import REMOTE, same_remote
 
 PLACES = "places"
 """The area of local state that maps anchors and paths to scopes. Paths never leave the machine."""
 ROOT = "root:"
-_LEARN_WAIT_SECONDS = 0.05
 
 
 class ProjectScope:
@@ -29,7 +29,7 @@ class ProjectScope:
         return identify(self._folder)
 
     def find(self) -> Scope:
-        """The folder's scope, or the one that the first save will create."""
+        """Return the folder's scope, or the one that the first save will create."""
         place, scopes = self.place(), self._backend.scopes.all()
         scope_id = self._known_id(place, scopes)
         if scope_id is None:
@@ -37,7 +37,7 @@ class ProjectScope:
         if self._has_news(place):
             # Only a head start for the next rename or change of remote, so a read never waits for it.
             _ = place.root_commit
-            with suppress(StoreError), self._backend.transaction(_LEARN_WAIT_SECONDS):
+            with suppress(StoreError), self._backend.transaction(wait=0):
                 self._learn(place, scope_id)
         return scopes[follow_merges(scope_id, scopes)]
 
@@ -63,7 +63,7 @@ class ProjectScope:
 
         if entry := noted(place.anchor) or noted(place.remote):
             return entry["scope"]
-        if clones := [scope.id for scope in scopes.values() if place.remote in scope.keys]:
+        if clones := [scope.id for scope in scopes.values() if has_remote(scope, place.remote)]:
             return clones[0]
         # Made for this very folder by another store, such as the one that this was imported from.
         for seed in (place.anchor, place.folder_key):
@@ -75,7 +75,8 @@ class ProjectScope:
             return None
         # A checkout that was restored or rebuilt where it stood has new inodes and nothing else new.
         entry = noted(_path_key(place))
-        if entry.get("root") and (entry["remote"], entry["root"]) == (place.remote, place.root_commit):
+        same_source = entry.get("remote") == place.remote or same_remote(entry.get("remote"), place.remote)
+        if entry.get("root") and same_source and entry["root"] == place.root_commit:
             return entry["scope"]
         # A plain folder keeps its memories when it becomes a repository.
         return noted(place.folder_key).get("scope")
@@ -109,23 +110,28 @@ class ProjectScope:
         if place.remote and not place.remote.startswith(REMOTE):
             if not local.get(PLACES, place.remote):
                 local.put(PLACES, place.remote, {"scope": scope_id})
-        elif place.remote and not any(place.remote in scope.keys for scope in scopes.values()):
+        elif place.remote and not any(has_remote(scope, place.remote) for scope in scopes.values()):
             gained.append(place.remote)
         # The old remote may be a template's, and its next clone is another project.
         keys = scopes[scope_id].keys if scope_id in scopes else ()
-        lost = [key for key in keys if place.remote and key == earlier.get("remote") != place.remote]
+        moved = place.remote and not same_remote(earlier.get("remote"), place.remote)
+        lost = [key for key in keys if moved and same_remote(key, earlier.get("remote"))]
         if fields := set_fields(IDENTITY_KEY, set(gained) - set(keys), lost):
             self._journal.write(None, [Change(scope_id, SCOPE, fields)])
 
 
 def known_checkouts(backend: VectorBackend) -> dict[str, PurePath]:
-    """For each scope that has one, a checkout that is on this machine now."""
+    """Return, for each scope that has one, a checkout that is on this machine now."""
     scopes, found = backend.scopes.all(), {}
     for anchor, entry in backend.local.all(PLACES).items():
         folder = entry.get("path", "").partition(":")[2]
         if entry.get("root") and Path(folder).is_dir() and (place := identify(folder)).anchor == anchor:
             found[follow_merges(entry["scope"], scopes)] = place.root
     return found
+
+
+def has_remote(scope: Scope, remote: str | None) -> bool:
+    return any(same_remote(key, remote) for key in scope.keys)
 
 
 def _path_key(place: Place) -> str:

@@ -1,8 +1,8 @@
-import re
 from functools import cache
 from typing import TYPE_CHECKING
 
 from vmem.text.scripts import count_tokens
+from vmem.text.sentences import sentence_spans
 
 if TYPE_CHECKING:
     from semantic_text_splitter import TextSplitter
@@ -12,25 +12,24 @@ PASSAGE_TOKENS = 200
 OVERLAP_TOKENS = 30
 _WINDOW_TOKENS = 450
 _SHORTEST_ENDING_TOKENS = 8
-_SENTENCE_START = re.compile(r"(?:[.!?]\s|[。！？\n])\s*")
 
 
 def passages(text: str) -> list[str]:
-    """The pieces of a memory that each get a vector, so that its end is as findable as its start."""
+    """Return the pieces of a memory that each get a vector, so that its end is as findable as its start."""
     if count_tokens(text) <= PASSAGE_TOKENS / 2:
         return [text]
     return list(dict.fromkeys([*_splitter().chunks(text), _ending(text)]))
 
 
 def within_window(text: str) -> list[str]:
-    """The text whole, unless a model would cut its end off."""
+    """Return the text whole, unless a model would cut its end off."""
     return [text] if count_tokens(text) <= _WINDOW_TOKENS else list(_splitter().chunks(text))
 
 
 def _ending(text: str) -> str:
-    """A model heeds the start of a passage most, so the last sentence gets a vector of its own."""
+    """Return the last sentence, which gets its own vector since a model heeds a passage's start most."""
     tail = text[-PASSAGE_TOKENS:]
-    endings = (tail[start.end() :] for start in reversed(list(_SENTENCE_START.finditer(tail))))
+    endings = (tail[start:] for start, _ in reversed(list(sentence_spans(tail))))
     return next((ending for ending in endings if count_tokens(ending) >= _SHORTEST_ENDING_TOKENS), tail)
 
 

@@ -18,14 +18,14 @@ _WRAPPED_LINE_TOKENS = 12
 
 
 def unwrapped(text: str) -> str:
-    """With a space for each line end inside a paragraph, so that every character keeps its place."""
+    """Replace each line end inside a paragraph with a space, so that every character keeps its place."""
     lines = text.split("\n")
     ends = (" " if _runs_on(line, after) else "\n" for line, after in pairwise(lines))
     return "".join(line + end for line, end in zip(lines, ends, strict=False)) + lines[-1]
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each sentence starts and ends, without its bullet or the space around it."""
+    """Yield where each sentence starts and ends, without its bullet or the space around it."""
     flowing, start = unwrapped(text), 0
     for end in (*(match.start() for match in _END.finditer(flowing)), len(text)):
         piece = flowing[start:end].rstrip()
@@ -33,6 +33,11 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
         if lead and any(character.isalpha() for character in piece[lead.end() :]):
             yield start + lead.end(), start + len(piece)
         start = end
+
+
+def sentences(text: str) -> list[str]:
+    """Return each sentence, on one line."""
+    return [on_one_line(text[start:end]) for start, end in sentence_spans(text)]
 
 
 def on_one_line(sentence: str) -> str:
