@@ -44,7 +44,7 @@ SHOTS = {
     "pause": (USUAL, "dark", ["P", "T"]),
 }
 _CELL_WIDTH = 12.2
-_SECONDS_TO_SETTLE = 1.5
+_SECONDS_TO_DRAW = 1.5
 
 
 async def shoot(engine: Engine, language: str, size: tuple[int, int], theme: str, keys: list[str]) -> str:
@@ -55,7 +55,7 @@ async def shoot(engine: Engine, language: str, size: tuple[int, int], theme: str
         for key in keys:
             app.keyboard.accept(events.Key(key, key if len(key) == 1 else None))
         await app.keyboard.drained()
-        await pilot.pause(_SECONDS_TO_SETTLE)
+        await pilot.pause(_SECONDS_TO_DRAW)
         return _portable(app.export_screenshot(title="vmem-tui"))
 
 

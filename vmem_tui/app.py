@@ -4,7 +4,6 @@ import asyncio
 from functools import partial
 from pkgutil import resolve_name
 
-from rich.traceback import Traceback
 from textual import events
 from textual.app import App
 from textual.screen import Screen
@@ -79,7 +78,9 @@ class VmemApp(App[None], inherit_bindings=False):
             screen.query("ToastHolder").remove()
 
     def _fatal_error(self) -> None:
-        """Textual's report shows every local variable, and those can hold a password."""
+        """Print a plain traceback. Textual's shows every local variable, and those can hold a password."""
+        from rich.traceback import Traceback
+
         self.panic(Traceback(width=None))
 
     def _open_tab(self, tab: Tab) -> Screen[None]:

@@ -88,17 +88,19 @@ ON_A_MEMORY = Group(
 
 OPEN = _bind("open", "enter", "open", "Open what is under the cursor")
 WIDEN = _bind("widen", "w", "all scopes", "Switch between this project and all scopes")
-SEARCH = _bind("search", "slash", "search", "Search by word, meaning or id")
+SEARCH = _bind("search", "slash", "search", "Search this list")
 NEW = _bind("new", "n", "new", "Write a new memory")
 SELECT = _bind("select", "space", "select", "Select, for a bulk action")
 SELECT_ALL = _bind("select_all", "asterisk,ctrl+a", "select all", "Select the whole list")
+SELECT_RANGE = _bind("select_range", "v", "range", "Select the rows that the cursor passes, or stop")
+_SELECTING = (SELECT, SELECT_RANGE, SELECT_ALL)
 SORT = _bind("sort", "s", "sort", "Sort the list")
 FILTER = _bind("filter", "f", "filter", "Filter the list")
 SCOPES = _bind("scopes", "S", "scopes", "Go to the tree of scopes")
 FORGOTTEN = _bind("forgotten", "F", "forgotten", "Show forgotten memories, or go back")
 MEMORIES = Group(
     "Memories",
-    (SEARCH, OPEN, NEW, SELECT, SELECT_ALL, SORT, FILTER, WIDEN, SCOPES, FORGOTTEN),
+    (SEARCH, OPEN, NEW, *_SELECTING, SORT, FILTER, WIDEN, SCOPES, FORGOTTEN),
     (EVERYWHERE, MOVING, ON_A_MEMORY),
 )
 
@@ -122,7 +124,7 @@ INBOX = Group(
     (
         *(APPROVE, REJECT, EDIT_AND_APPROVE, MERGE_INTO, RESCOPE),
         _bind("purge_candidate", "D", "purge", "Purge it with its evidence: erase it for good"),
-        *(COPY, OPEN, SELECT, SELECT_ALL, FILTER, WIDEN),
+        *(COPY, SEARCH, OPEN, *_SELECTING, FILTER, WIDEN),
     ),
     (EVERYWHERE, MOVING),
 )
@@ -134,7 +136,7 @@ KEEP_RIGHT = _bind(
 KEEP_BOTH = _bind("keep_both", "equals_sign", "both", "Keep both sides", "keep('both')")
 WRITE_MERGED = _bind("write_merged", "e", "merge", "Write one text in place of both")
 _DECIDING = (KEEP_LEFT, KEEP_RIGHT, KEEP_BOTH, WRITE_MERGED)
-CONFLICTS = Group("Conflicts", (*_DECIDING, OPEN, SELECT, SELECT_ALL, WIDEN), (EVERYWHERE, MOVING))
+CONFLICTS = Group("Conflicts", (*_DECIDING, OPEN, *_SELECTING, WIDEN), (EVERYWHERE, MOVING))
 
 ADD_DOCUMENTS = _bind("add_documents", "n", "add", "Add a file or a folder of documents")
 PUBLISH = _bind("publish", "a", "commit", "Commit: publish the selected staged documents, or all")
@@ -143,7 +145,7 @@ REMOVE = _bind("remove", "d", "remove", "Take the document out of the knowledge 
 RESCAN = _bind("rescan", "c", "check files", "Check the files again, and stage what changed")
 KNOWLEDGE = Group(
     "Knowledge",
-    (ADD_DOCUMENTS, PUBLISH, DISCARD, REMOVE, RESCAN, OPEN, SELECT, SELECT_ALL, WIDEN),
+    (ADD_DOCUMENTS, PUBLISH, DISCARD, REMOVE, RESCAN, SEARCH, OPEN, *_SELECTING, WIDEN),
     (EVERYWHERE, MOVING),
 )
 
@@ -160,7 +162,7 @@ SYNC = Group(
     "Sync",
     (
         *(IMPORT, EXPORT, SET_UP_SYNC, SYNC_NOW, STOP_SYNC, CONFIRM_PURGES),
-        *(APPLY, LEAVE_OUT, *_DECIDING, MAP_PROJECT, OPEN, SELECT, SELECT_ALL),
+        *(APPLY, LEAVE_OUT, *_DECIDING, MAP_PROJECT, SEARCH, OPEN, *_SELECTING),
     ),
     (EVERYWHERE, MOVING),
 )

@@ -52,25 +52,22 @@ def run(
     from vmem.config.layers import load_config
     from vmem.engine import Engine
     from vmem_tui.app import VmemApp
-    from vmem_tui.demo.store import demo_engine
     from vmem_tui.workbench import CALLER
 
     with ExitStack() as opened:
         config = load_config(overrides=overrides)
-        store = (
-            demo_engine(config, scope)
-            if demo
-            else Engine.open(overrides=overrides, caller=CALLER, download=False)
-        )
-        engine = opened.enter_context(store)
+        if demo:
+            from vmem_tui.demo.store import demo_engine
+
+            engine = opened.enter_context(demo_engine(config, scope))
+        else:
+            engine = opened.enter_context(Engine.open(overrides=overrides, caller=CALLER, download=False))
         with suppress(StoreUnreachableError):  # The app says so, and keeps trying.
             engine.scopes.find()  # An impossible scope name is refused here, on the plain terminal.
         app = VmemApp(engine, config, demo=demo, review=file)
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise VmemError("It needs a terminal. In a script, use the `vmem` command.")
-        signal.signal(signal.SIGTERM, lambda *_: app.exit())
-        if sys.platform != "win32":
-            signal.signal(signal.SIGHUP, lambda *_: _leave(app, opened))
+        _on_signals(terminate=lambda *_: app.exit(), hang_up=lambda *_: _leave(app, opened))
         app.run()
         _leave(app, opened)
 
@@ -87,7 +84,15 @@ def _open_beside(arguments: list[str], overrides: list[str]) -> None:
         )
 
 
+def _on_signals(terminate: "signal._HANDLER", hang_up: "signal._HANDLER") -> None:
+    signal.signal(signal.SIGTERM, terminate)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, hang_up)
+
+
 def _leave(app: "VmemApp", opened: ExitStack) -> NoReturn:
+    # A handler that ran from here on would wait for a lock that this call holds.
+    _on_signals(signal.SIG_IGN, signal.SIG_IGN)
     failures = app.workbench.finish(on_wait=lambda: _say("Finishing a write…"))
     opened.close()
     for failure in failures:

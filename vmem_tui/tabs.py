@@ -11,7 +11,6 @@ class Tab:
     title: str
     screen: str
     """`module:class` under `screens`, imported when the tab is first opened."""
-    short_title: str = ""
 
     @property
     def id(self) -> str:
@@ -22,8 +21,8 @@ TABS = (
     Tab(1, phrase("Memories"), "memories.screen:MemoriesScreen"),
     Tab(2, phrase("Inbox"), "inbox.screen:InboxScreen"),
     Tab(3, phrase("Conflicts"), "conflicts:ConflictsScreen"),
-    Tab(4, phrase("Knowledge"), "knowledge:KnowledgeScreen", phrase("Docs")),
-    Tab(5, phrase("Injections"), "injections:InjectionsScreen", phrase("Inject")),
+    Tab(4, phrase("Knowledge"), "knowledge:KnowledgeScreen"),
+    Tab(5, phrase("Injections"), "injections:InjectionsScreen"),
     Tab(6, phrase("Sync"), "sync.screen:SyncScreen"),
     Tab(7, phrase("Health"), "health:HealthScreen"),
 )

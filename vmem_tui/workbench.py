@@ -16,7 +16,7 @@ from vmem.text.display import visible
 from vmem_tui import keys
 from vmem_tui.keymap import Keymap
 from vmem_tui.language import tr
-from vmem_tui.language.engine_words import translated
+from vmem_tui.language.engine_words import explained
 from vmem_tui.runtime.calls import Calls, OnFailure
 from vmem_tui.runtime.jobs import Job, Jobs
 from vmem_tui.runtime.store_watcher import StoreWatcher
@@ -56,7 +56,7 @@ class Workbench:
         self.app.notify(visible(message[:_LONGEST_TOAST]), severity=severity, timeout=seconds, markup=False)
 
     def report(self, error: VmemError) -> None:
-        self.toast(translated(str(error)), "error")
+        self.toast(explained(error), "error")
 
     def _report_read(self, error: VmemError) -> None:
         if not self.watcher.failure:  # The status line says it already.

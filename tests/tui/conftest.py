@@ -3,6 +3,7 @@ import pytest
 from tests.support.embedders import WordEmbedder
 from vmem import Engine
 from vmem.model.revision import Caller
+from vmem_tui.language import use_language
 
 
 @pytest.fixture
@@ -33,3 +34,9 @@ def clipboard(monkeypatch):
     copied = []
     monkeypatch.setattr("pyperclip.copy", copied.append)
     return copied
+
+
+@pytest.fixture(autouse=True)
+def back_to_english():
+    yield
+    use_language("en")

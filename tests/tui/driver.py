@@ -65,7 +65,7 @@ async def running(engine, size=(100, 30), **options):
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             ui = Driver(app, pilot)
-            await ui.until(lambda: app.workbench.watcher.reading)
+            await ui.until(lambda: app.workbench.watcher.state)
             await app.keyboard.drained()
             yield ui
     finally:

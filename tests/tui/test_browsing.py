@@ -1,9 +1,12 @@
+import threading
 from datetime import timedelta
 
 import pytest
 
 from tests.tui.driver import running, save, texts
 from vmem.model.clock import as_of, now
+from vmem_tui.language import tr
+from vmem_tui.tabs import TABS
 from vmem_tui.widgets.sources import REACH
 
 
@@ -98,5 +101,24 @@ async def test_the_mouse_picks_rows_and_tabs(store):
         await ui.sees("second")
         await ui.pilot.click(offset=(40, ui.row_of("second")))
         await ui.sees("2 of 2")
-        await ui.pilot.click(offset=(ui.lines()[0].index("Health"), 0))
+        await ui.pilot.click(offset=(ui.lines()[(row := ui.row_of("Health"))].index("Health"), row))
         await ui.sees("✓ Database", "2 memories", "Memories added")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+async def test_every_tab_is_named_at_60_columns(store, monkeypatch, language):
+    monkeypatch.setenv("LANGUAGE", language)
+    store.pauses.pause(["injection"], duration=timedelta(minutes=15))
+    async with running(store, (60, 20)) as ui:
+        await ui.sees(*(f"{tab.number} {tr(tab.title)}" for tab in TABS), "‖", "15")
+
+
+async def test_a_slow_search_shows_that_it_is_at_work(store, monkeypatch):
+    save(store, "Refunds use the ledger")
+    search, go_on = store.searcher.as_you_type, threading.Event()
+    monkeypatch.setattr(store.searcher, "as_you_type", lambda *given: go_on.wait(60) and search(*given))
+    async with running(store) as ui:
+        await ui.press("/", *"ledger")
+        await ui.sees("searching…")
+        go_on.set()
+        await ui.sees("Matched", "1 of 1")

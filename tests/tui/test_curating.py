@@ -159,3 +159,16 @@ async def test_toasts_that_replace_each_other_leave_no_widgets_behind(store):
         await ui.press(*"ppppd")
         await ui.sees("Forgot")
         await ui.until(lambda: len(ui.screen.query("*")) == widgets)
+
+
+@pytest.mark.sqlite_only
+async def test_a_range_follows_the_cursor_both_ways_and_past_the_rows_in_hand(store):
+    save(store, *(f"note {number:03}" for number in range(400)))
+    async with running(store) as ui:
+        await ui.press(" ", "j", "v", "j", "j", "k")
+        await ui.sees("range · 3 selected")
+        await ui.press("G", "k", "v", "g")
+        await ui.sees("─ 398 selected")
+        await ui.press("d")
+        await ui.written()
+    assert texts(store) == ["note 001", "note 399"]

@@ -5,6 +5,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from vmem_tui.widgets.diff import ADDED, REMOVED, side_by_side, text_diff
+from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.text import wrap
 
 
@@ -37,3 +38,16 @@ def test_wrapping_loses_nothing_and_fits():
         lines = [line.plain for line in wrap(Content(text), width)]
         assert "".join(lines) == text
         assert all(cell_len(line.rstrip()) <= width for line in lines)
+
+
+@pytest.mark.parametrize(
+    "source, shown",
+    [
+        ("## Deploys\n- run `make` **first**", "Deploys\n• run make first"),
+        ("```sh\n# a comment\n```", "sh\n  # a comment"),
+        ("api/**/*.py, **/a/** and __init__.py", None),
+        ("<!-- hidden --> [text](https://example.org)", None),
+    ],
+)
+def test_markdown_loses_only_its_marks(source, shown):
+    assert markdown(source).plain == (shown or source)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.transcripts import write_claude_transcript
 from tests.tui.driver import propose, running, save, texts
+from vmem import Edit
 
 pytestmark = pytest.mark.both_backends
 
@@ -96,3 +97,26 @@ async def test_a_long_job_shows_progress_leaves_the_keys_free_and_is_cancelled(s
         await ui.press("ctrl+x")
         go_on.set()
         await ui.sees("Stopped", "Inbox(1)")
+
+
+@pytest.mark.sqlite_only
+async def test_a_search_narrows_what_a_bulk_answer_reaches(store):
+    propose(store, UTC, EMAIL, DOCS)
+    async with running(store) as ui:
+        await ui.press("2", "/", *"utc store", "enter", "*", "a")
+        await ui.sees("Nothing here matches")
+        await ui.press("escape")
+        await ui.sees("1 of 2")
+    assert [text for text in texts(store) if "UTC" in text] == texts(store) != []
+
+
+@pytest.mark.sqlite_only
+async def test_an_agents_change_to_a_rule_waits_with_its_difference(store, agent):
+    rule = store.remember("Use pnpm", kind="preference").memory
+    agent.editor.edit(rule.id, Edit(text="Use yarn"))
+    async with running(store) as ui:
+        await ui.press("2")
+        await ui.sees("An agent's change to your rule", "pnpmyarn")
+        await ui.press("a")
+        await ui.written()
+    assert texts(store) == ["Use yarn"]

@@ -40,7 +40,7 @@ async def test_pausing_is_shown_and_obeyed(store, agent):
         await ui.press("P")
         await ui.sees("● injecting")
         await ui.press("T", "j", "enter", "j", "enter")
-        await ui.sees("injection paused 15m")
+        await ui.sees("injection paused here 15m")
     assert [(pause.activity, pause.label) for pause in store.pauses.all()] == [("injection", "shop")]
 
 

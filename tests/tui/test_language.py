@@ -2,20 +2,12 @@ import re
 from pathlib import Path
 
 import polib
-import pytest
 
 from tests.tui.driver import running, save
 from tests.tui.messages import SOURCE, messages
-from vmem_tui.language import use_language
 from vmem_tui.language.engine_phrases import PHRASES
 
 PLACE = re.compile(r"\{[^}]*\}")
-
-
-@pytest.fixture(autouse=True)
-def back_to_english():
-    yield
-    use_language("en")
 
 
 def test_the_catalogue_has_every_message_with_its_places_and_no_other():

@@ -14,7 +14,7 @@ KEYS = [
 ]
 
 
-@pytest.mark.parametrize(("seed", "size"), [(0, (60, 20)), (1, (80, 24)), (2, (160, 45))])
+@pytest.mark.parametrize(("seed", "size"), [(0, (60, 20)), (1, (24, 8)), (2, (160, 45))])
 async def test_no_run_of_keys_and_clicks_crashes_it(seed, size, monkeypatch):
     monkeypatch.setattr("vmem_tui.flows.edit.edit_externally", lambda text: text)
     rng = random.Random(seed)

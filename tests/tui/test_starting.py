@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -103,5 +104,31 @@ async def test_an_outage_is_shown_a_save_waits_and_the_app_reconnects():
 async def test_the_model_is_warmed_once_a_failing_store_is_back(store, monkeypatch):
     monkeypatch.setattr(store.embeddings, "check", Mock(side_effect=[StoreError("It is away."), None]))
     async with running(store) as ui:
-        await ui.until(lambda: ui.app.workbench.watcher.reading.model_ready)
+        await ui.until(lambda: ui.app.workbench.watcher.state.model_ready)
     assert store.embeddings.check.call_count == 2
+
+
+HANGS_UP_WHILE_CLOSING = """
+import os, signal, sys, time
+from vmem import Engine
+from vmem_tui.app import VmemApp
+from vmem_tui.main import main
+
+def close(engine):
+    os.kill(os.getpid(), signal.SIGHUP)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(0.05)
+    print("closed whole", file=sys.stderr, flush=True)
+
+Engine.close, VmemApp.run = close, lambda app: None
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGHUP")
+def test_a_signal_after_quitting_does_not_interrupt_the_closing():
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-c", HANGS_UP_WHILE_CLOSING]
+    result = subprocess.run(command, stdin=theirs, stdout=theirs, stderr=subprocess.PIPE, check=False)
+    os.close(ours), os.close(theirs)
+    assert (result.returncode, result.stderr) == (0, b"closed whole\n")

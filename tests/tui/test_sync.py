@@ -15,10 +15,10 @@ def laptop(store, tmp_path):
     """It shares two memories with the store, and both have edited the first."""
     overrides = ["backend=sqlite", "scope=shop", "sync.machine=laptop"]
     with Engine.open(tmp_path / "laptop", overrides=overrides, embedder=WordEmbedder()) as other:
-        contested, _ = save(store, "Deploy on Tuesdays", "Doomed")
+        conflicting, _ = save(store, "Deploy on Tuesdays", "Doomed")
         send(store, other)
-        store.editor.edit(contested.id, Edit(text="Said here"))
-        other.editor.edit(contested.id, Edit(text="Said there"))
+        store.editor.edit(conflicting.id, Edit(text="Said here"))
+        other.editor.edit(conflicting.id, Edit(text="Said there"))
         yield other
 
 

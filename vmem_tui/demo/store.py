@@ -96,7 +96,7 @@ def demo_engine(config: Config, scope: str | None = None) -> Iterator[Engine]:
                 Path(home, f".{machine}"), folder=home, overrides=overrides, caller=caller, download=False
             )
 
-        # Without the model, so that it opens at once. The upkeep adds the vectors.
+        # Without the model, so that it opens at once. The maintenance adds the vectors.
         with ExitStack() as writers:
             _Replay(sample, Path(home), lambda *who: writers.enter_context(opened("none", *who))).run()
         with opened(embedder, CALLER, scope or sample.scope) as engine:

@@ -11,7 +11,7 @@ from vmem.text.display import one_line
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_purge
-from vmem_tui.flows.reword import Rewording
+from vmem_tui.flows.reword import TextEdit
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things
 from vmem_tui.widgets.text import plain
@@ -22,7 +22,7 @@ _OFFERED_FOR_MERGING = 30
 
 def edit_and_approve(workbench: Workbench, candidate: Candidate) -> None:
     keeps = tr("The memory is kept, with this text.") if candidate.effect == "forget" else ""
-    Rewording(
+    TextEdit(
         workbench,
         tr("Edit and approve"),
         candidate.text,
@@ -79,7 +79,7 @@ def _write_merged(workbench: Workbench, chosen: Sequence[Candidate], memory: Mem
         tr("Merge into {name}", name=memory.short_id),
         tr("Merged into {name}", name=memory.short_id),
     )
-    Rewording(workbench, title, start, save, outcome, verb=tr("merge")).open()
+    TextEdit(workbench, title, start, save, outcome, verb=tr("merge")).open()
 
 
 def rescope(workbench: Workbench, ids: Sequence[str]) -> None:

@@ -22,7 +22,7 @@ from vmem_tui.workbench import Workbench
 
 
 @dataclass(frozen=True)
-class Writing:
+class MemoryEdit:
     workbench: Workbench
     scope: str
     start: Form
@@ -32,7 +32,7 @@ class Writing:
     changed_meanwhile: tuple[Block, ...] = ()
 
     @classmethod
-    def on(cls, workbench: Workbench, memory: Memory) -> "Writing":
+    def on(cls, workbench: Workbench, memory: Memory) -> "MemoryEdit":
         return cls(workbench, memory.scope, Form.of(memory), memory)
 
     def open(self, form: Form | None = None, problem: str = "") -> None:
@@ -124,7 +124,7 @@ class Writing:
 
     def _show_conflict(self, form: Form, latest: Memory | None) -> None:
         if latest is None or self.memory is None:
-            fresh = Writing(self.workbench, self.scope, Form())
+            fresh = MemoryEdit(self.workbench, self.scope, Form())
             fresh.open(form, tr("This memory was purged while you edited it. Saving makes a new one."))
             return
         lead = plain(tr("Not saved: someone changed this while you edited it."), "$warning")

@@ -40,7 +40,7 @@ def toggle_pause(workbench: Workbench) -> None:
 
 
 def choose_pause(workbench: Workbench) -> None:
-    if (reading := workbench.watcher.reading) is None:
+    if (state := workbench.watcher.state) is None:
         return
     engine = workbench.engine
 
@@ -60,15 +60,15 @@ def choose_pause(workbench: Workbench) -> None:
         Menu(workbench, tr("For how long?"), choices).open()
 
     places: dict[str, str | None] = {tr("everywhere"): None}
-    if reading.scope.id != GLOBAL:
-        places = {tr("in {scope}", scope=reading.scope.name): reading.scope.name, **places}
+    if state.scope.id != GLOBAL:
+        places = {tr("in {scope}", scope=state.scope.name): state.scope.name, **places}
     choices = [
         Choice(
             tr("Resume {what} {where}", what=_what([p.activity]), where=_where(p)),
             partial(lift, p),
             _ending(p),
         )
-        for p in reading.pauses
+        for p in state.pauses
     ]
     choices += [
         Choice(

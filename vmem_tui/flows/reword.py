@@ -7,14 +7,14 @@ from functools import partial
 from vmem.errors import VmemError
 from vmem_tui.dialogs.editor import Editor, Form
 from vmem_tui.flows.edit import external_text
-from vmem_tui.language.engine_words import translated
+from vmem_tui.language.engine_words import explained
 from vmem_tui.widgets.reader import Block
 from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 
 @dataclass(frozen=True)
-class Rewording:
+class TextEdit:
     workbench: Workbench
     title: str
     start: str
@@ -47,4 +47,4 @@ class Rewording:
             )
 
     def _come_back(self, text: str, error: VmemError) -> None:
-        self.open(text, translated(str(error)))
+        self.open(text, explained(error))

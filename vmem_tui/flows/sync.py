@@ -54,7 +54,7 @@ def set_up(workbench: Workbench, state: SyncState | None) -> None:
 
     def ask_folder(scopes: Sequence[str]) -> None:
         PathMenu(
-            workbench, tr("Sync folder"), partial(chosen, scopes), state.folder if state else "~/"
+            workbench, tr("Sync folder"), partial(chosen, scopes), state.folder if state else "~/Sync/vmem"
         ).open()
 
     _choose_scopes(workbench, tr("Sync"), ask_folder)
@@ -92,7 +92,7 @@ def confirm_purges(workbench: Workbench, purges: Sequence[Item], go_ahead: Calla
 
 
 def _choose_scopes(workbench: Workbench, title: str, chosen: Callable[[Sequence[str]], object]) -> None:
-    own = workbench.watcher.reading.scope.name if workbench.watcher.reading else GLOBAL
+    own = workbench.watcher.state.scope.name if workbench.watcher.state else GLOBAL
     some = dict.fromkeys([tuple(dict.fromkeys((own, GLOBAL))), (own,), (GLOBAL,)])
     choices = [Choice(" + ".join(names), partial(chosen, names)) for names in some]
     Menu(workbench, title, [Choice(tr("All scopes"), partial(chosen, ())), *choices]).open()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 
+from vmem.errors import Message, VmemError
 from vmem.model.action import Action, counted
 from vmem.presentation import words
 from vmem_tui.language import is_english, phrase, tr, trn
@@ -33,10 +34,18 @@ _LONGEST_MATCHED = 600
 
 
 def translated(text: str) -> str:
-    """A word or message from the engine. Sentences that the catalogue does not know stay in English."""
+    """Translate a word or message from the engine. What the catalogue lacks stays in English."""
+    if isinstance(text, Message) and text.values and tr(text.template) != text.template:
+        values = {name: translated(v) if isinstance(v, Message) else v for name, v in text.values.items()}
+        return tr(text.template, **values)
     if is_english() or len(text) > _LONGEST_MATCHED:
         return text
     return _known(text) or " ".join(_known(part) or part for part in _BETWEEN_SENTENCES.split(text))
+
+
+def explained(error: VmemError) -> str:
+    """Translate an error's message. `str(error)` would drop its template."""
+    return translated(error.args[0] if error.args and isinstance(error.args[0], str) else str(error))
 
 
 def things(count: int, noun: str) -> str:

@@ -1,4 +1,4 @@
-"""Watches the store for other processes' writes and for what lapses with time, and runs the upkeep."""
+"""Watches the store for other processes' writes and for what lapses with time, and runs the maintenance."""
 
 import threading
 import time
@@ -28,7 +28,7 @@ class Waiting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class StoreState:
     """The state of the store, in as much detail as it takes to notice any change."""
 
     sequence: int
@@ -52,7 +52,7 @@ class StoreWatcher:
         self, engine: Engine, calls: Calls, report: OnFailure, on_change: Callable[[bool], None]
     ) -> None:
         """`on_change` is told whether the store has just come back."""
-        self.reading: Reading | None = None
+        self.state: StoreState | None = None
         self.last_visit: datetime | None = None
         self.failure = ""
         """Why the store cannot be read, for as long as it cannot."""
@@ -66,19 +66,19 @@ class StoreWatcher:
 
     @property
     def progress(self) -> Progress | None:
-        """The upkeep's job, while there is one. A job that fails just stops reporting."""
+        """The maintenance's job, while there is one. A job that fails just stops reporting."""
         latest = self._progress
         return latest[0] if latest and time.monotonic() - latest[1] < _PROGRESS_STALE_SECONDS else None
 
     def poll(self, *, hold_keys: bool = False) -> None:
-        first = self.reading is None
+        first = self.state is None
         self._calls.read(self, self._read, self._take, failed=self._fail, hold_keys=hold_keys or first)
 
     def stop(self) -> None:
         self._stop.set()
 
-    def _read(self) -> Reading:
-        engine, before = self._engine, self.reading
+    def _read(self) -> StoreState:
+        engine, before = self._engine, self.state
         sequence = engine.sequence()
         if before is None:
             self.last_visit = engine.visits.last()
@@ -88,7 +88,7 @@ class StoreWatcher:
         else:
             scope = engine.scopes.find()
             waiting = self._waiting(_visible(scope)), self._waiting(None)
-        return Reading(
+        return StoreState(
             sequence,
             engine.catalog.count(Selection(state="expired")),
             minute,
@@ -104,13 +104,13 @@ class StoreWatcher:
             self._engine.inbox.count(scope_ids), self._engine.conflicts.count(scope_ids, most=MANY)
         )
 
-    def _take(self, reading: Reading) -> None:
-        before, was_failing = self.reading, self.failure
-        self.reading, self.failure = reading, ""
+    def _take(self, state: StoreState) -> None:
+        before, was_failing = self.state, self.failure
+        self.state, self.failure = state, ""
         if before is None:
             for job in (self._maintain, self._warm_model):
-                threading.Thread(target=job, name="vmem-upkeep", daemon=True).start()
-        if reading != before or was_failing:
+                threading.Thread(target=job, name="vmem-maintenance", daemon=True).start()
+        if state != before or was_failing:
             self._on_change(bool(was_failing))
 
     def _fail(self, error: VmemError) -> None:
@@ -136,7 +136,7 @@ class StoreWatcher:
                     return
             except StoreError:  # It is away for now, or closed because the person has quit.
                 continue
-            except ProviderError:  # Health runs the same check, and shows the mend.
+            except ProviderError:  # Health runs the same check, and shows the fix.
                 return
 
 

@@ -8,7 +8,7 @@ from vmem.model.action import Action
 from vmem.model.conflict import Choice, Conflict
 from vmem.text.display import one_line
 from vmem_tui import keys
-from vmem_tui.flows.reword import Rewording
+from vmem_tui.flows.reword import TextEdit
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary
 from vmem_tui.runtime.store_watcher import few_or_many
@@ -49,8 +49,8 @@ class ConflictsScreen(ReviewScreen[Conflict]):
         return row.short_id
 
     def when_empty(self) -> Sequence[Block]:
-        reading = self.workbench.watcher.reading
-        elsewhere = reading.waiting_anywhere.conflicts if reading and not self.all_scopes else 0
+        state = self.workbench.watcher.state
+        elsewhere = state.waiting_anywhere.conflicts if state and not self.all_scopes else 0
         widen = tr("shows {count} in other scopes", count=few_or_many(elsewhere))
         return [
             BLANK,
@@ -60,7 +60,7 @@ class ConflictsScreen(ReviewScreen[Conflict]):
             *([BLANK, self.workbench.hint(keys.WIDEN, widen)] if elsewhere else []),
         ]
 
-    def hints(self) -> Sequence[Hint]:
+    def row_hints(self) -> Sequence[Hint]:
         if (conflict := self.rows.current) is None:
             return keys.UNDO, self.widen_hint
         return *deciding_hints(conflict), keys.UNDO, keys.SELECT, self.widen_hint
@@ -81,7 +81,7 @@ class ConflictsScreen(ReviewScreen[Conflict]):
 
     def action_write_merged(self) -> None:
         if conflict := self.one():
-            Rewording(
+            TextEdit(
                 self.workbench,
                 tr("Write one text in place of both"),
                 conflict.sides[0].text,

@@ -50,13 +50,13 @@ class HealthScreen(TabScreen):
         watcher = self.workbench.watcher
         self.workbench.calls.read(self.charts, self.workbench.engine.stats, self._show_stats)
         # The checks read the whole database, so another process's every write does not set them off.
-        state = watcher.reading and (
-            watcher.reading.in_force,
-            watcher.reading.model_ready,
+        checked = watcher.state and (
+            watcher.state.in_force,
+            watcher.state.model_ready,
             watcher.progress is None,
         )
-        if own or state != self._checked_when:
-            self._checked_when = state
+        if own or checked != self._checked_when:
+            self._checked_when = checked
             self.action_check_again()
 
     def action_check_again(self) -> None:
@@ -103,9 +103,9 @@ class HealthScreen(TabScreen):
 
 def _check(check: Check) -> Fact:
     mark, colour = _MARKS[check.status]
-    mend = plain(f"\n{translated(check.mend)}", colour) if check.mend else ""
+    fix = plain(f"\n{translated(check.mend)}", colour) if check.mend else ""
     return Fact(
-        f"{mark} {translated(check.name)}", Content.assemble(plain(translated(check.detail)), mend), colour
+        f"{mark} {translated(check.name)}", Content.assemble(plain(translated(check.detail)), fix), colour
     )
 
 

@@ -12,7 +12,7 @@ from vmem.model.memory import Memory
 from vmem_tui import keys
 from vmem_tui.language import tr
 from vmem_tui.screens import receipts
-from vmem_tui.screens.memory_actions import CuratingScreen
+from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.screens.receipts import Note
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
@@ -25,10 +25,10 @@ from vmem_tui.workbench import Workbench
 _PREVIEW_MODEL_SECONDS = 1.0
 
 
-class InjectionsScreen(CuratingScreen):
+class InjectionsScreen(MemoryActions):
     """Receipts, the notes of the one under the cursor, and the reasons for them."""
 
-    BINDINGS: ClassVar[list[BindingType]] = keys.INJECTIONS.bindings
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.INJECTIONS.bindings, *keys.ON_A_MEMORY.bindings]
     KEY_GROUPS = (keys.INJECTIONS, keys.ON_A_MEMORY)
 
     def __init__(self, workbench: Workbench) -> None:
@@ -63,8 +63,8 @@ class InjectionsScreen(CuratingScreen):
         return keys.PREVIEW, first, keys.FORGET, keys.UNHELPFUL, keys.EDIT, keys.UNDO, widen
 
     def reload(self, own: bool, go_to: str | None) -> None:
-        reading, stored = self.workbench.watcher.reading, self.workbench.engine.receipts
-        scope_ids = None if self._all_scopes or reading is None else (reading.scope.id,)
+        state, stored = self.workbench.watcher.state, self.workbench.engine.receipts
+        scope_ids = None if self._all_scopes or state is None else (state.scope.id,)
         if scope_ids == self._listed:
             self.receipts.reload(urgent=own)
         else:
@@ -156,14 +156,14 @@ class InjectionsScreen(CuratingScreen):
             )
 
     def _label(self) -> None:
-        reading = self.workbench.watcher.reading
-        where = tr("all scopes") if self._all_scopes or not reading else reading.scope.name
+        state = self.workbench.watcher.state
+        where = tr("all scopes") if self._all_scopes or not state else state.scope.name
         self.set_class(bool(self._previewed), "previewing")
         self.set_class(not self._previewed and not self.receipts.total, "empty")
         self._frame.border_title = line(
             tr("Preview: nothing is sent") if self._previewed else tr("Prompts · {place}", place=where)
         )
-        self._frame.border_subtitle = "" if self._previewed else self.receipts.position
+        self._frame.border_subtitle = "" if self._previewed else self.receipts.status
         if self._shown:
             receipt = self._shown[0]
             held = len(receipt.held) + receipt.unlisted

@@ -15,6 +15,7 @@ from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.runtime.jobs import Job
 from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.sources import Whole
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
@@ -41,7 +42,8 @@ class KnowledgeScreen(ReviewScreen[Document]):
     def source(self, scope_ids: ScopeIds) -> Whole[Document]:
         def read() -> Sequence[Document]:
             self._conflicts = self.workbench.engine.conflicts.count(scope_ids, kinds=(DOCUMENT,))
-            self._documents = self.workbench.engine.library.list(scope_ids)
+            documents = self.workbench.engine.library.list(scope_ids)
+            self._documents = [document for document in documents if self.is_sought(document.source)]
             return self._documents
 
         return Whole(read)
@@ -68,12 +70,13 @@ class KnowledgeScreen(ReviewScreen[Document]):
     def looked_up(self, row: Document) -> Sequence[Block]:
         engine, blocks = self.workbench.engine, list(self.at_a_glance(row))
         passages = engine.library.passages(row)
-        disputed = engine.conflicts.involving([passage.id for passage in passages[:_MOST_PREVIEWED]])
+        in_conflict = engine.conflicts.involving([passage.id for passage in passages[:_MOST_PREVIEWED]])
         for passage in passages[:_MOST_PREVIEWED]:
             title = plain(f"{passage.title}  " if passage.title else "", "bold")
             blocks += [BLANK, title + muted(_place(passage.citation) if passage.citation else "")]
-            blocks.append(quoted(plain(passage.text), "$warning" if passage.id in disputed else "$frame"))
-            if passage.id in disputed:
+            text = markdown(passage.text) if row.state == "published" else plain(passage.text)
+            blocks.append(quoted(text, "$warning" if passage.id in in_conflict else "$frame"))
+            if passage.id in in_conflict:
                 blocks.append(
                     self.workbench.hint(keys.CONFLICTS_TAB, tr("decides a conflict in this passage"))
                 )
@@ -89,12 +92,21 @@ class KnowledgeScreen(ReviewScreen[Document]):
             self.workbench.hint(keys.ADD_DOCUMENTS, tr("adds Markdown, text, reST, HTML or PDF")),
         ]
 
-    def hints(self) -> Sequence[Hint]:
+    def row_hints(self) -> Sequence[Hint]:
         if not self.rows.total:
             return keys.ADD_DOCUMENTS, keys.UNDO, self.widen_hint
         staged = (keys.PUBLISH, keys.DISCARD) if self._staged() else ()
         conflicts = (keys.CONFLICTS_TAB,) if self._conflicts else ()
-        return *staged, *conflicts, keys.ADD_DOCUMENTS, keys.RESCAN, keys.REMOVE, keys.UNDO, self.widen_hint
+        return (
+            *staged,
+            *conflicts,
+            keys.ADD_DOCUMENTS,
+            keys.RESCAN,
+            keys.REMOVE,
+            keys.UNDO,
+            keys.SEARCH,
+            self.widen_hint,
+        )
 
     def action_add_documents(self) -> None:
         PathMenu(self.workbench, tr("Add a file or folder"), lambda path: self._add([path])).open()

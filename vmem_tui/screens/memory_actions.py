@@ -1,22 +1,17 @@
 """The keys that act on a memory, for every tab that shows memories."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
-
-from textual.binding import BindingType
 
 from vmem.model.memory import Changed, Memory
 from vmem_tui import keys
 from vmem_tui.flows import changes
-from vmem_tui.flows.edit import Writing
+from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import tr, trn
 from vmem_tui.language.engine_words import things
 from vmem_tui.screens.tab import TabScreen
 
 
-class CuratingScreen(TabScreen):
-    BINDINGS: ClassVar[list[BindingType]] = keys.ON_A_MEMORY.bindings
-
+class MemoryActions(TabScreen):
     def memory(self) -> Memory | None:
         """The one under the cursor."""
         raise NotImplementedError
@@ -33,11 +28,11 @@ class CuratingScreen(TabScreen):
 
     def action_edit(self) -> None:
         if memory := self._editable():
-            Writing.on(self.workbench, memory).open()
+            MemoryEdit.on(self.workbench, memory).open()
 
     def action_edit_externally(self) -> None:
         if memory := self._editable():
-            Writing.on(self.workbench, memory).open_externally()
+            MemoryEdit.on(self.workbench, memory).open_externally()
 
     def action_forget(self) -> None:
         if (memory := self.memory()) and memory.forgotten:

@@ -51,7 +51,7 @@ class Note:
         return self.line.memory_id
 
     @property
-    def file_change(self) -> str:
+    def outcome(self) -> str:
         return translated(self.line.held_back or "") or tr(
             _TIERS.get(self.line.tier or "", self.line.tier or "")
         )
@@ -104,7 +104,7 @@ def note_row(note: Note, width: int) -> Content:
     text = line(note.text, style)
     since = plain(f"{note.since} ", "$warning") if note.since else ""
     cost = tr("{count} tok", count=f"{note.line.tokens:>4}") if note.line.tier else ""
-    right = Content.assemble(since, muted(f"{note.file_change}{cost}"))
+    right = Content.assemble(since, muted(f"{note.outcome}{cost}"))
     return spread((_SENT if note.line.tier else _HELD) + text, right, width)
 
 
@@ -140,10 +140,10 @@ def note_detail(note: Note) -> list[Block]:
             "Went in: {how}, {count} token",
             "Went in: {how}, {count} tokens",
             sent.tokens,
-            how=note.file_change,
+            how=note.outcome,
         )
         if sent.tier
-        else tr("Held back: {why}", why=note.file_change)
+        else tr("Held back: {why}", why=note.outcome)
     )
     demoted = tr("It was marked unhelpful or cites a deleted file, so it goes in only on a strong match.")
     since = [plain(tr("Since then: {state}", state=note.since), "$warning")] if note.since else []

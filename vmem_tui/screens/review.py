@@ -4,18 +4,20 @@ from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widget import Widget
+from textual.widgets import Input
 
 from vmem.model.scope import GLOBAL
 from vmem_tui import keys
-from vmem_tui.language import tr
+from vmem_tui.language import phrase, tr
 from vmem_tui.screens.tab import TabScreen
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import Block, Reader
+from vmem_tui.widgets.reader import BLANK, Block, Reader
+from vmem_tui.widgets.search_box import SearchBox
 from vmem_tui.widgets.sources import R, Source
-from vmem_tui.widgets.text import line
+from vmem_tui.widgets.text import line, muted
 from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
@@ -24,12 +26,17 @@ ScopeIds = tuple[str, ...] | None
 
 
 class ReviewScreen(TabScreen, Generic[R]):
+    SEARCH_PROMPT = phrase("Type to narrow the list")
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.rows = VirtualList[R](workbench.calls, self.draw_row, id="queue", classes="pane")
-        self.rows.when_empty = self.when_empty
+        self.rows = VirtualList[R](workbench.calls, self.draw_row)
+        self.rows.when_empty = self._instead_of_rows
+        self.search = SearchBox(tr(self.SEARCH_PROMPT))
+        self.sought = ""
         self.detail = Reader(id="item", classes="pane")
         self.all_scopes = False
+        self._frame = Vertical(self.search, self.rows, id="queue", classes="pane")
         self._listed: ScopeIds = ()
         self._detailed: R | None = None
 
@@ -40,6 +47,9 @@ class ReviewScreen(TabScreen, Generic[R]):
         raise NotImplementedError
 
     def when_empty(self) -> Sequence[Block]:
+        raise NotImplementedError
+
+    def row_hints(self) -> Sequence[Hint]:
         raise NotImplementedError
 
     def at_a_glance(self, row: R) -> Sequence[Block]:
@@ -58,25 +68,36 @@ class ReviewScreen(TabScreen, Generic[R]):
 
     @property
     def scope_ids(self) -> ScopeIds:
-        reading = self.workbench.watcher.reading
-        return None if self.all_scopes or reading is None else reading.visible
+        state = self.workbench.watcher.state
+        return None if self.all_scopes or state is None else state.visible
 
     @property
     def where(self) -> str:
-        reading = self.workbench.watcher.reading
-        if self.all_scopes or reading is None:
+        state = self.workbench.watcher.state
+        if self.all_scopes or state is None:
             return tr("All scopes")
-        return GLOBAL if reading.scope.id == GLOBAL else f"{reading.scope.name} + {GLOBAL}"
+        return GLOBAL if state.scope.id == GLOBAL else f"{state.scope.name} + {GLOBAL}"
 
     @property
     def widen_hint(self) -> Hint:
         return keys.WIDEN, tr("this project") if self.all_scopes else ""
 
     def body(self) -> ComposeResult:
-        yield Container(self.rows, self.detail, id="review")
+        yield Container(self._frame, self.detail, id="review")
 
     def panes(self) -> Sequence[Widget]:
         return (self.rows, self.detail) if self.rows.total else (self.rows,)
+
+    def hints(self) -> Sequence[Hint]:
+        if self.focused is self.search:
+            return (keys.OPEN, tr("to the results")), (keys.BACK, tr("clear"))
+        return self.row_hints()
+
+    def is_sought(self, *texts: str) -> bool:
+        """Check whether a row's texts hold every word in the search box."""
+        words = self.sought.casefold().split()
+        whole = " ".join(texts).casefold() if words else ""
+        return all(word in whole for word in words)
 
     def reload(self, own: bool, go_to: str | None) -> None:
         if self.scope_ids == self._listed:
@@ -84,9 +105,9 @@ class ReviewScreen(TabScreen, Generic[R]):
         else:
             self.start_over()
 
-    def start_over(self) -> None:
+    def start_over(self, go_to: str | None = None) -> None:
         self._listed = self.scope_ids
-        self.rows.show(self.source(self._listed))
+        self.rows.show(self.source(self._listed), go_to=go_to)
 
     def targets(self) -> list[str]:
         """The selected ids, or else the one under the cursor."""
@@ -105,9 +126,9 @@ class ReviewScreen(TabScreen, Generic[R]):
 
     def on_virtual_list_changed(self) -> None:
         rows = self.rows
-        selected = tr("{count} selected", count=f"{len(rows.selected):,}") if rows.selected else ""
-        rows.border_title = line(self.list_title())
-        rows.border_subtitle = line(" · ".join(filter(None, (selected, rows.position))))
+        self._frame.border_title = line(self.list_title())
+        self._frame.border_subtitle = line(rows.status)
+        self._fit_frame()
         self.set_class(not rows.total, "empty")
         if not rows.total and self.focused is self.detail:
             self.set_focus(rows)
@@ -118,6 +139,20 @@ class ReviewScreen(TabScreen, Generic[R]):
         if event.twice:
             self.action_open()
 
+    def on_descendant_focus(self) -> None:
+        self._fit_frame()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if (sought := event.value.strip()) != self.sought:
+            self.sought = sought
+            self.start_over(go_to=self.rows.current.id if self.rows.current and not sought else None)
+
+    def on_input_submitted(self) -> None:
+        self.set_focus(self.rows)
+
+    def action_search(self) -> None:
+        self.set_focus(self.search)
+
     def action_open(self) -> None:
         self.action_cycle_panes(1)
 
@@ -127,18 +162,42 @@ class ReviewScreen(TabScreen, Generic[R]):
     def action_select_all(self) -> None:
         self.rows.select_all()
 
+    def action_select_range(self) -> None:
+        self.rows.toggle_range()
+
     def action_widen(self) -> None:
         self.all_scopes = not self.all_scopes
         self.start_over()
 
     def action_back(self) -> None:
-        if self.focused is self.rows:
+        if self.focused is self.detail:
+            pass
+        elif self.rows.selected:
             self.rows.select(())
+        elif self.search.value or self.focused is self.search:
+            self.search.clear()
+        else:
+            self.back_out()
         super().action_back()
+
+    def back_out(self) -> None:
+        """Handle escape once no selection or search is left to clear."""
 
     def redraw_detail(self) -> None:
         self._detailed = None
         self._show_detail()
+
+    def _fit_frame(self) -> None:
+        """Leave an item that has two sides all the height that the list does not need."""
+        if self.has_class("two-sided"):
+            searching = bool(self.search.value) or self.focused is self.search
+            self._frame.styles.height = self.rows.total + 2 + searching if self.rows.total else None
+
+    def _instead_of_rows(self) -> Sequence[Block]:
+        if not self.sought:
+            return self.when_empty()
+        clear = self.workbench.hint(keys.BACK, tr("clears the search"))
+        return [muted(tr("Nothing here matches.")), BLANK, clear]
 
     def _show_detail(self) -> None:
         row, before = self.rows.current, self._detailed

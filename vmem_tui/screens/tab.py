@@ -135,12 +135,12 @@ class TabScreen(Screen[None], inherit_bindings=False):
     def _all_hints(self) -> Sequence[Hint]:
         if self.focused not in self.panes():
             return self.hints()
-        reading = self.workbench.watcher.reading
-        if reading and reading.in_force:
+        state = self.workbench.watcher.state
+        if state and state.in_force:
             return (keys.PAUSE, tr("resume")), *self.hints(), keys.PALETTE, keys.QUIT, keys.HELP
         return *self.hints(), keys.PAUSE, keys.PALETTE, keys.QUIT, keys.HELP
 
     def _store_changed(self, own: bool, go_to: str | None) -> None:
         self.refresh_bars()
-        if self.workbench.watcher.reading:
+        if self.workbench.watcher.state:
             self.reload(own, go_to)

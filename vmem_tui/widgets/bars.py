@@ -1,4 +1,4 @@
-"""Bars of one line, made of pieces that can be clicked."""
+"""Bars made of pieces that can be clicked."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -34,12 +34,16 @@ class Bar(Widget):
     def pieces(self) -> list[Piece]:
         raise NotImplementedError
 
+    def rows(self) -> list[list[Piece]]:
+        return [self.pieces()]
+
     def render(self) -> Content:
-        return Content.assemble(*(text for text, _ in self.pieces())).truncate(self.size.width, ellipsis=True)
+        rows = (Content.assemble(*(text for text, _ in row)) for row in self.rows())
+        return Content("\n").join(row.truncate(self.size.width, ellipsis=True) for row in rows)
 
     def on_click(self, event: events.Click) -> None:
         end = 0
-        for text, binding in self.pieces():
+        for text, binding in self.rows()[event.y]:
             end += text.cell_length
             if event.x < end:
                 if binding:
@@ -47,7 +51,7 @@ class Bar(Widget):
                 return
 
     def _spread(self, left: list[Piece], right: list[Piece]) -> list[Piece]:
-        return [*left, (Content(" " * (self.size.width - _width(left + right))), None), *right]
+        return [*left, (Content(" " * (self.size.width - width_of(left + right))), None), *right]
 
 
 class Hints(Bar):
@@ -62,10 +66,10 @@ class Hints(Bar):
         pieces: list[Piece] = [
             (Content.assemble(" ", self._workbench.hint(*hint), " "), hint[0]) for hint in worded
         ]
-        while len(pieces) > 1 and _width(pieces) > self.size.width:
+        while len(pieces) > 1 and width_of(pieces) > self.size.width:
             del pieces[-2]
         return pieces
 
 
-def _width(pieces: Sequence[Piece]) -> int:
+def width_of(pieces: Sequence[Piece]) -> int:
     return sum(text.cell_length for text, _ in pieces)

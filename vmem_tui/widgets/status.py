@@ -13,7 +13,7 @@ from vmem_tui.widgets.bars import Bar, Piece
 from vmem_tui.widgets.text import line, muted
 
 _TICK_SECONDS = 0.15
-# Upkeep and writes are mostly over in a moment, and a line that flashed by would only jolt the panes.
+# Maintenance and writes are mostly over in a moment, and a line that flashed by would only jolt the panes.
 _QUIET_SECONDS = 0.7
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _GAUGE_WIDTHS = range(8, 31)

@@ -1,6 +1,8 @@
 """A list of any length that holds only the rows near its cursor."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from typing import Generic
 
 from textual import events
@@ -15,6 +17,16 @@ from vmem_tui.widgets.reader import BLANK, Block, lay_out
 from vmem_tui.widgets.sources import REACH, R, Source, Window
 
 _NEIGHBOURS_SOUGHT = 20
+_QUIET_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class _Range:
+    """A selection that follows the cursor. Rows that arrive after it began stay out of it."""
+
+    ids: Sequence[str]
+    anchor: int
+    selected_before: dict[str, None]
 
 
 class VirtualList(Lines, Generic[R]):
@@ -58,23 +70,32 @@ class VirtualList(Lines, Generic[R]):
         self._go_to: str | None = None
         self._from_start = False
         self._generation = 0
+        self._asked_at = 0.0
+        self._range: _Range | None = None
 
     @property
     def current(self) -> R | None:
         return self._window.at(self.cursor) if self._window else None
 
     @property
-    def position(self) -> str:
-        return (
+    def status(self) -> str:
+        """Return the words for the pane's border: what is selected and where the cursor is, or a wait."""
+        if self._from_start and time.monotonic() - self._asked_at >= _QUIET_SECONDS:
+            return tr("searching…")
+        notes = [
+            tr("range") if self._range else "",
+            tr("{count} selected", count=f"{len(self.selected):,}") if self.selected else "",
             tr("{done} of {total}", done=f"{self.cursor + 1:,}", total=f"{self.total:,}")
             if self.total
-            else ""
-        )
+            else "",
+        ]
+        return " · ".join(filter(None, notes))
 
     def show(self, source: Source[R], *, go_to: str | None = None) -> None:
         """Start on other rows. The old ones stay in view until the new ones come."""
         self._source, self._from_start, self._go_to = source, True, None
-        self.selected = {}
+        self.selected, self._range, self._asked_at = {}, None, time.monotonic()
+        self.set_timer(_QUIET_SECONDS * 1.1, lambda: self._changed() if self._from_start else None)
         self.reload(urgent=True, go_to=go_to)
 
     def show_rows(self, rows: Sequence[R], *, go_to: str | None = None, from_start: bool = False) -> None:
@@ -111,7 +132,9 @@ class VirtualList(Lines, Generic[R]):
         return lambda: self._leaving.difference_update(ids)
 
     def toggle_selected(self) -> None:
-        if row := self.current:
+        if self._range:
+            self.toggle_range()
+        elif row := self.current:
             if row.id in self.selected:
                 del self.selected[row.id]
             else:
@@ -119,17 +142,24 @@ class VirtualList(Lines, Generic[R]):
             self.action_step(1)
 
     def select(self, ids: Collection[str]) -> None:
-        self.selected = dict.fromkeys(ids)
+        self.selected, self._range = dict.fromkeys(ids), None
         self._changed()
 
     def select_all(self) -> None:
-        if source := self._source:
-            self._calls.read(
-                (self, "all"),
-                source.ids,
-                lambda ids: self.select(ids) if source is self._source else None,
-                hold_keys=True,
-            )
+        self._with_all_ids(self.select)
+
+    def toggle_range(self) -> None:
+        """Start selecting the rows that the cursor passes, or stop and keep them."""
+
+        def start(ids: Sequence[str]) -> None:
+            if (row := self.current) and row.id in ids:
+                self._range = _Range(ids, ids.index(row.id), self.selected)
+                self._moved()
+
+        if self._range:
+            self.select(self.selected)
+        else:
+            self._with_all_ids(start)
 
     def action_step(self, lines: int) -> None:
         self.cursor += lines
@@ -174,6 +204,20 @@ class VirtualList(Lines, Generic[R]):
             return drawn.stylize_before("bold on $cursor" if active else "on $surface")
         return drawn.stylize_before("$accent") if row.id in self.selected else drawn
 
+    def _with_all_ids(self, use: Callable[[Sequence[str]], None]) -> None:
+        if source := self._source:
+            self._calls.read(
+                (self, "all"),
+                source.ids,
+                lambda ids: use(ids) if source is self._source else None,
+                hold_keys=True,
+            )
+
+    def _extend_range(self) -> None:
+        if (span := self._range) and (row := self.current) and row.id in span.ids:
+            first, last = sorted((span.anchor, span.ids.index(row.id)))
+            self.selected = span.selected_before | dict.fromkeys(span.ids[first : last + 1])
+
     def _sought(self) -> list[str]:
         """Where the cursor should land: the row asked for, else its own, else the next that is left."""
         wanted = [self._go_to] if self._go_to else []
@@ -203,6 +247,7 @@ class VirtualList(Lines, Generic[R]):
 
     def _moved(self) -> None:
         self._keep_cursor_in_view()
+        self._extend_range()
         if window := self._window:
             ahead = (max(0, self.cursor - REACH // 2), min(self.total - 1, self.cursor + REACH // 2))
             if self.total and not all(map(window.at, ahead)):

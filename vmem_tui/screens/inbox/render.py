@@ -17,6 +17,7 @@ SOURCES: dict[Source, str] = {
     "summarizer": phrase("Said in a session"),
     "promoter": phrase("Keeps coming up"),
     "invalidator": phrase("May be out of date"),
+    "agent": phrase("An agent's change to your rule"),
 }
 # The mark, its colour, and what approving does.
 _EFFECTS = {

@@ -34,11 +34,17 @@ class InboxScreen(ReviewScreen[Candidate]):
 
     def source(self, scope_ids: ScopeIds) -> Whole[Candidate]:
         engine, only, archived = self.workbench.engine, self._only, self._archived
-        return Whole(lambda: engine.inbox.list(scope_ids, source=only, archived=archived))
+        return Whole(
+            lambda: [
+                each
+                for each in engine.inbox.list(scope_ids, source=only, archived=archived)
+                if self.is_sought(each.text, each.id, *each.files, *each.commands, *each.errors)
+            ]
+        )
 
     def draw_row(self, row: Candidate, width: int) -> Content:
-        reading = self.workbench.watcher.reading
-        elsewhere = self.all_scopes or reading is None or row.scope_id != reading.scope.id
+        state = self.workbench.watcher.state
+        elsewhere = self.all_scopes or state is None or row.scope_id != state.scope.id
         return render.row(row, width, with_scope=elsewhere)
 
     def at_a_glance(self, row: Candidate) -> Sequence[Block]:
@@ -57,14 +63,14 @@ class InboxScreen(ReviewScreen[Candidate]):
         return tr(render.SOURCES.get(row.source, row.source))
 
     def when_empty(self) -> Sequence[Block]:
-        workbench, reading = self.workbench, self.workbench.watcher.reading
+        workbench, state = self.workbench, self.workbench.watcher.state
         if self._only or self._archived:
             return [
                 muted(tr("Nothing here matches.")),
                 BLANK,
                 workbench.hint(keys.BACK, tr("clears the filters")),
             ]
-        elsewhere = reading.waiting_anywhere.candidates if reading and not self.all_scopes else 0
+        elsewhere = state.waiting_anywhere.candidates if state and not self.all_scopes else 0
         widen = tr("shows {count} in other scopes", count=f"{elsewhere:,}")
         return [
             BLANK,
@@ -75,14 +81,14 @@ class InboxScreen(ReviewScreen[Candidate]):
             *([workbench.hint(keys.WIDEN, widen)] if elsewhere else []),
         ]
 
-    def hints(self) -> Sequence[Hint]:
+    def row_hints(self) -> Sequence[Hint]:
         if not self.rows.total:
             return keys.BACKFILL, keys.UNDO, keys.FILTER, self.widen_hint
         if self.rows.selected:
             return keys.APPROVE, keys.REJECT, keys.RESCOPE, (keys.BACK, tr("deselect")), keys.MERGE_INTO
         return (
             *(keys.APPROVE, keys.REJECT, keys.EDIT_AND_APPROVE, keys.UNDO, keys.RESCOPE, keys.MERGE_INTO),
-            *(keys.SELECT, keys.FILTER, self.widen_hint),
+            *(keys.SEARCH, keys.SELECT, keys.FILTER, self.widen_hint),
         )
 
     def action_approve(self) -> None:
@@ -131,10 +137,9 @@ class InboxScreen(ReviewScreen[Candidate]):
         ]
         Menu(self.workbench, tr("Filter"), choices).open()
 
-    def action_back(self) -> None:
-        if self.focused is self.rows and not self.rows.selected and (self._only or self._archived):
+    def back_out(self) -> None:
+        if self._only or self._archived:
             self._filter(None, False)
-        super().action_back()
 
     def _filter(self, only: Source | None, archived: bool) -> None:
         self._only, self._archived = only, archived

@@ -43,7 +43,7 @@ def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
     if place.state != "live":
         nothing = tr("Nothing is forgotten.") if place.state == "forgotten" else tr("Nothing has expired.")
         return [muted(nothing), BLANK, workbench.hint(keys.BACK, tr("goes back"))]
-    waiting = workbench.watcher.reading.waiting.candidates if workbench.watcher.reading else 0
+    waiting = workbench.watcher.state.waiting.candidates if workbench.watcher.state else 0
     review = tr("reviews {things} in the Inbox", things=things(waiting, "candidate"))
     return [
         BLANK,

@@ -120,12 +120,12 @@ class PlaceTree(VirtualList[Place]):
         self._rebuild()
 
     def _rebuild(self, go_to: str | None = None) -> None:
-        if (reading := self._workbench.watcher.reading) is None:
+        if (state := self._workbench.watcher.state) is None:
             return
-        home, was = home_of(reading.scope), self.current
+        home, was = home_of(state.scope), self.current
         if was is None:
             self._unfolded.add(home.id)
-        places = list(self._places(reading.scope, reading.expired))
+        places = list(self._places(state.scope, state.expired))
         if go_to is None and was and all(place.id != was.id for place in places):
             go_to = was.parent_id if any(place.id == was.parent_id for place in places) else home.id
         self.show_rows(places, go_to=go_to)
@@ -165,8 +165,8 @@ class PlaceTree(VirtualList[Place]):
                 waiting += _last_first(below[topic])
 
     def _draw_place(self, place: Place, width: int) -> Content:
-        reading = self._workbench.watcher.reading
-        is_home = reading is not None and place.id == home_of(reading.scope).id
+        state = self._workbench.watcher.state
+        is_home = state is not None and place.id == home_of(state.scope).id
         arrow = " " if not place.has_topics else "▾" if place.id in self._unfolded else "▸"
         indent = "  " * (place.topic.count("/") + 1) if place.topic else ""
         label = line(place.name, "bold $primary" if is_home else "" if place.scope else "italic")

@@ -16,21 +16,23 @@ from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, translated
 from vmem_tui.screens.memories.view import Entry
 from vmem_tui.widgets.conflict import kind_of
+from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
 
 _MARKS = (
-    ("!", "bold $error", phrase("In dispute: see Conflicts")),
+    ("!", "bold $error", phrase("In a conflict: see Conflicts")),
     ("★", "$warning", phrase("Pinned")),
     ("↓", "$error", phrase("Demoted: marked unhelpful, or its file is gone")),
     ("•", "$success", phrase("New since your last visit")),
     ("◆", "$accent", phrase("Written by an agent")),
 )
-_DISPUTED, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS)
+_IN_CONFLICT, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS)
 _DAYS_OF_USE = 14
 _STEPS_SHOWN = 5
-_DISPUTES_SHOWN = 3
+_CONFLICTS_SHOWN = 3
 _HIGHLIGHTED_LENGTH = 5000
+_ROW_LENGTH = 300
 _ROOM_FOR_A_TOPIC = 70
 
 
@@ -42,13 +44,14 @@ def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bo
     memory = entry.memory
     is_new = last_visit is not None and memory.created_at > last_visit
     marks = (
-        (entry.conflicts, _DISPUTED),
+        (entry.conflicts, _IN_CONFLICT),
         (memory.pinned, _PINNED),
         (memory.demoted, _DEMOTED),
         (is_new, _NEW),
     )
     mark = next((mark for holds, mark in marks if holds), Content(" "))
-    text = line(f"{memory.title}: {memory.text}" if memory.title else memory.text)
+    words = markdown(memory.text[:_ROW_LENGTH]).plain
+    text = line(f"{memory.title}: {words}" if memory.title else words)
     where = memory.scope if with_scope else memory.topic if width >= _ROOM_FOR_A_TOPIC else ""
     right = Content.assemble(
         line(where, "$muted").truncate(width // 5 + 1, ellipsis=True),
@@ -66,8 +69,8 @@ def detail(entry: Entry, usage: Usage | None = None, history: Sequence[Version] 
     )
     if memory.title:
         blocks.append(plain(memory.title, "bold"))
-    blocks.append(_highlighted(plain(memory.text), entry.words))
-    for conflict in entry.conflicts[:_DISPUTES_SHOWN]:
+    blocks.append(_highlighted(markdown(memory.text), entry.words))
+    for conflict in entry.conflicts[:_CONFLICTS_SHOWN]:
         other = conflict.sides[conflict.sides[0].memory_id == memory.id]
         blocks += [
             BLANK,

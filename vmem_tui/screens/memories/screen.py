@@ -15,13 +15,13 @@ from vmem.model.query import Filters
 from vmem_tui import keys
 from vmem_tui.dialogs.editor import Form
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.flows.edit import Writing
+from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import tr
 from vmem_tui.screens.memories import render
 from vmem_tui.screens.memories.guidance import hints_for, when_empty
 from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, Place, PlaceTree, home_of
 from vmem_tui.screens.memories.view import ORDERS, Entry, View, filter_choices
-from vmem_tui.screens.memory_actions import CuratingScreen
+from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import Block, Fact, Reader
 from vmem_tui.widgets.search_box import SearchBox
@@ -30,8 +30,8 @@ from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
 
-class MemoriesScreen(CuratingScreen):
-    BINDINGS: ClassVar[list[BindingType]] = keys.MEMORIES.bindings
+class MemoriesScreen(MemoryActions):
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.MEMORIES.bindings, *keys.ON_A_MEMORY.bindings]
     KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.TREE)
 
     def __init__(self, workbench: Workbench) -> None:
@@ -129,7 +129,7 @@ class MemoriesScreen(CuratingScreen):
     def action_new(self) -> None:
         place = self.view.place if self.view.place.scope else self._home()
         if place.scope:
-            Writing(self.workbench, place.scope.name, Form(topic=place.topic)).open()
+            MemoryEdit(self.workbench, place.scope.name, Form(topic=place.topic)).open()
 
     def action_select(self) -> None:
         if self.focused is self.places:
@@ -140,6 +140,10 @@ class MemoriesScreen(CuratingScreen):
     def action_select_all(self) -> None:
         self.set_focus(self.rows)
         self.rows.select_all()
+
+    def action_select_range(self) -> None:
+        self.set_focus(self.rows)
+        self.rows.toggle_range()
 
     def action_scopes(self) -> None:
         self.set_focus(self.rows if self.focused is self.places else self.places)
@@ -182,8 +186,8 @@ class MemoriesScreen(CuratingScreen):
         self.workbench.calls.read((self, "origins"), count_origins, offer, hold_keys=True)
 
     def _home(self) -> Place:
-        reading = self.workbench.watcher.reading
-        return home_of(reading.scope) if reading else EVERY_SCOPE
+        state = self.workbench.watcher.state
+        return home_of(state.scope) if state else EVERY_SCOPE
 
     def _go_to(self, place: Place) -> None:
         self.places.go_to(place)
@@ -201,8 +205,7 @@ class MemoriesScreen(CuratingScreen):
         rows = self.rows
         notes = [
             tr("↑ {count} new", count=f"{rows.arrived_above:,}") if rows.arrived_above else "",
-            tr("{count} selected", count=f"{len(rows.selected):,}") if rows.selected else "",
-            rows.position,
+            rows.status,
         ]
         self._frame.border_title = line(" · ".join([self.view.place.title, *self.view.qualifiers]))
         self._frame.border_subtitle = line(" · ".join(filter(None, notes)))

@@ -23,7 +23,7 @@ DIFFERENCES: dict[Difference, tuple[str, str, str]] = {
     "changed": ("~", "$accent", phrase("Changed there")),
     "new": ("+", "$success", phrase("New")),
 }
-_RULINGS: dict[Resolution, tuple[str, str]] = {
+_RESOLUTIONS: dict[Resolution, tuple[str, str]] = {
     "left": (phrase("here"), phrase("The side here stays.")),
     "right": (phrase("incoming"), phrase("The incoming side takes its place.")),
     "both": (phrase("both"), phrase("Both are kept.")),
@@ -45,7 +45,7 @@ def row(item: Item, width: int, resolutions: Sequence[Resolution], review: Revie
         if left_out
         else tr("merged")
         if merged
-        else tr(_RULINGS[resolutions[0]][0])
+        else tr(_RESOLUTIONS[resolutions[0]][0])
         if resolutions
         else ""
     )
@@ -119,4 +119,4 @@ def _import_conflict(
     ticks = {"left": (True, False), "right": (False, True), "both": (True, True), "hold": (False, False)}
     chosen = ticks.get("hold" if text else resolution, (not conflict.incoming_wins, conflict.incoming_wins))
     yield from conflict_blocks(workbench, conflict.conflict, (tr("Here"), tr("Incoming")), chosen)
-    yield from (BLANK, quoted(plain(text), "$success") if text else muted(tr(_RULINGS[resolution][1])))
+    yield from (BLANK, quoted(plain(text), "$success") if text else muted(tr(_RESOLUTIONS[resolution][1])))

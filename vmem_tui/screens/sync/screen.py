@@ -56,7 +56,8 @@ class SyncScreen(ReviewScreen[Item]):
         def read() -> Sequence[Item]:
             folder_sync = self.workbench.engine.folder_sync
             self._state, self._purges = folder_sync.state(), folder_sync.unconfirmed_purges()
-            return plan.items if (plan := self._plan) else ()
+            items = plan.items if (plan := self._plan) else ()
+            return [item for item in items if self.is_sought(item.text, item.scope)]
 
         return Whole(read)
 
@@ -74,18 +75,19 @@ class SyncScreen(ReviewScreen[Item]):
     def when_empty(self) -> Sequence[Block]:
         return list(render.overview(self.workbench, self._state, self._purges))
 
-    def hints(self) -> Sequence[Hint]:
+    def row_hints(self) -> Sequence[Hint]:
         if (plan := self._plan) is None:
             folder = (keys.SYNC_NOW, keys.SET_UP_SYNC, keys.STOP_SYNC) if self._state else (keys.SET_UP_SYNC,)
             return keys.IMPORT, keys.EXPORT, *folder, keys.UNDO
         deciding = (keys.KEEP_LEFT, tr("here")), (keys.KEEP_RIGHT, tr("incoming")), keys.KEEP_BOTH
-        contested = self.rows.selected or ((item := self.rows.current) and item.conflicts)
+        conflicting = self.rows.selected or ((item := self.rows.current) and item.conflicts)
         mapping = (keys.MAP_PROJECT,) if plan.incoming.projects else ()
         return (
             keys.APPLY,
-            *(deciding if contested else ()),
+            *(deciding if conflicting else ()),
             keys.LEAVE_OUT,
             *mapping,
+            keys.SEARCH,
             keys.SELECT_ALL,
             keys.BACK,
         )
@@ -184,10 +186,8 @@ class SyncScreen(ReviewScreen[Item]):
         else:
             apply()
 
-    def action_back(self) -> None:
-        if not (self._plan and self.focused is self.rows) or self.rows.selected:
-            super().action_back()
-        elif self._review == Review():
+    def back_out(self) -> None:
+        if self._review == Review():
             self._show(None)
         else:
             question = [plain(tr("Leave the review? Your decisions are dropped, and nothing is imported."))]
@@ -243,6 +243,7 @@ class SyncScreen(ReviewScreen[Item]):
 
     def _show(self, plan: Plan | None) -> None:
         self._plan, self._review = plan, Review()
+        self.search.clear()
         self.set_focus(self.rows)
         self.start_over()
 
