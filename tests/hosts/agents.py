@@ -25,7 +25,8 @@ class Agent:
         self.project = root / "project"
         (self.home / ".cache").mkdir(parents=True)
         (self.home / ".cache/vmem").symlink_to(Path(CACHE, "vmem"))
-        tools = filter(None, map(shutil.which, ("git", "tmux", "env", "sh")))
+        node = shutil.which("node", path=INSTALLED_IN / "node/bin") or "node"
+        tools = filter(None, map(shutil.which, (node, "git", "tmux", "env", "sh")))
         self.env = {
             "HOME": str(self.home),
             "TMPDIR": str(root),
@@ -39,6 +40,11 @@ class Agent:
 
     def vmem(self, *arguments):
         return subprocess.run([*VMEM, *arguments], env=self.env, check=True, capture_output=True)
+
+    def write(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
 
     def run(self, *arguments, folder=None, check=True):
         folder = folder or self.project
@@ -97,9 +103,34 @@ class Opencode(Agent):
         return self.model.take()
 
 
-class ClaudeCode(Agent):
+class Headless(Agent):
+    """A host that answers one prompt and exits. `shell` and `read` make steps for the stand-in's script."""
+
+    options = ()
+    go_on = ("--continue",)
+
+    def ask(self, prompt, *options, folder=None, check=True):
+        """Return what the model was sent."""
+        done = self.run(*self.arguments(prompt, options), folder=folder, check=check)
+        self.shown = done.stdout + done.stderr
+        return self.model.take()
+
+    def arguments(self, prompt, options):
+        return ["-p", prompt, *self.options, *options]
+
+    def shell(self, command):
+        return {"tool": "run_shell_command", "arguments": {"command": command}}
+
+    def read(self, name):
+        return {"tool": "read_file", "arguments": {"file_path": str(self.project / name)}}
+
+
+class ClaudeCode(Headless):
+    name = "claude-code"
+    options = ("--allowedTools", "Bash,Edit,Write,NotebookEdit")
+
     def __init__(self, root, model):
-        super().__init__("claude-code", "claude", root, model)
+        super().__init__(self.name, "claude", root, model)
         self.env |= {
             "ANTHROPIC_BASE_URL": model.url,
             "ANTHROPIC_API_KEY": "unused",
@@ -108,6 +139,155 @@ class ClaudeCode(Agent):
             "DISABLE_AUTOUPDATER": "1",
         }
 
-    def ask(self, prompt, *options, folder=None):
-        self.shown = self.run("-p", prompt, *options, folder=folder).stdout
-        return self.model.take()
+    def shell(self, command):
+        return {"tool": "Bash", "arguments": {"command": command}}
+
+    def read(self, name):
+        return super().read(name) | {"tool": "Read"}
+
+
+_CODEX_SETTINGS = """model = "m"
+model_provider = "mock"
+check_for_update_on_startup = false
+web_search = "disabled"
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+[analytics]
+enabled = false
+[feedback]
+enabled = false
+[otel]
+metrics_exporter = "none"
+[features]
+plugins = false
+remote_plugin = false
+apps = false
+daemon_auto_start = false
+daemon_updates = false
+api_key_model_discovery = false
+unbounded_connection_retries = false
+"""
+
+
+class Codex(Headless):
+    name = "codex"
+    go_on = ("resume", "--last")
+
+    def __init__(self, root, model):
+        super().__init__(self.name, "codex", root, model)
+        self.env["MOCK_KEY"] = "unused"
+        self.write(".codex/config.toml", _CODEX_SETTINGS.format(url=model.url))
+
+    def arguments(self, prompt, options):
+        return ["exec", "-s", "danger-full-access", "--skip-git-repo-check", *options, prompt]
+
+    def shell(self, command):
+        return {"tool": "exec_command", "arguments": {"cmd": command}}
+
+    def read(self, name):
+        return self.shell(f"cat {name}")
+
+    def trust(self):
+        """Record the trust that Codex records when its user chooses "Trust all and continue"."""
+        with (self.home / ".codex/config.toml").open("a", encoding="utf-8") as settings:
+            for hook in self.hooks():
+                key = json.dumps(hook["key"], ensure_ascii=False)
+                settings.write(f'\n[hooks.state.{key}]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
+    def hooks(self):
+        calls = [
+            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.project)]}},
+        ]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        with subprocess.Popen([self.program, "app-server"], env=self.env, **pipes) as server:
+            print(*map(json.dumps, calls), sep="\n", file=server.stdin, flush=True)
+            reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+        return reply["result"]["data"][0]["hooks"]
+
+
+class Pi(Headless):
+    name = "pi"
+
+    def __init__(self, root, model):
+        super().__init__(self.name, "pi", root, model)
+        self.env |= {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1"}
+        provider = {"baseUrl": f"{model.url}/v1", "api": "openai-completions", "apiKey": "unused"}
+        self.write(".pi/agent/models.json", {"providers": {"mock": provider | {"models": [{"id": "m"}]}}})
+        settings = {"defaultProvider": "mock", "defaultModel": "m", "extensions": ["-builtin:llama.cpp"]}
+        self.write(".pi/agent/settings.json", settings)
+
+    def shell(self, command):
+        return {"tool": "bash", "arguments": {"command": command}}
+
+    def read(self, name):
+        return {"tool": "read", "arguments": {"path": name}}
+
+
+_NO_REPORTS = {"privacy": {"usageStatisticsEnabled": False}, "telemetry": {"enabled": False}}
+
+
+class Gemini(Headless):
+    name = "gemini"
+    options = ("--yolo",)
+    go_on = ("--resume", "latest")
+
+    def __init__(self, root, model):
+        super().__init__(self.name, "gemini", root, model)
+        self.env |= {
+            "GEMINI_API_KEY": "unused",
+            "GOOGLE_GEMINI_BASE_URL": model.url,
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "tools": {"useRipgrep": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+        }
+        self.write(".gemini/settings.json", settings | _NO_REPORTS)
+
+
+class Qwen(Headless):
+    name = "qwen"
+    options = ("--yolo",)
+
+    def __init__(self, root, model):
+        super().__init__(self.name, "qwen", root, model)
+        self.env |= {"OPENAI_API_KEY": "unused", "OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_MODEL": "m"}
+        own_memory = ("enableManagedAutoMemory", "enableManagedAutoDream", "enableAutoSkill")
+        settings = {
+            "general": {"enableAutoUpdate": False},
+            "tools": {"useRipgrep": False},
+            "security": {"auth": {"selectedType": "openai"}},
+            "agents": {"crossSessionMessaging": False},
+            "memory": dict.fromkeys(own_memory, False),
+        }
+        self.write(".qwen/settings.json", settings | _NO_REPORTS)
+
+
+class Copilot(Headless):
+    name = "copilot"
+    options = ("-s", "--allow-all-tools")
+
+    def __init__(self, root, model):
+        super().__init__(self.name, "copilot", root, model)
+        self.env |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "unused",
+            "COPILOT_MODEL": "m",
+        }
+        self.write(".copilot/settings.json", {"ide": {"autoConnect": False}})
+
+    def shell(self, command):
+        return {"tool": "bash", "arguments": {"command": command, "description": "Run it"}}
+
+    def read(self, name):
+        return {"tool": "view", "arguments": {"path": str(self.project / name)}}

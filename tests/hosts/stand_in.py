@@ -1,6 +1,7 @@
-"""A model on loopback that records what it is sent. It speaks OpenAI's and Anthropic's streaming formats."""
+"""A model on loopback that records what it is sent. It speaks each host's streaming format."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -27,20 +28,23 @@ class StandIn(ThreadingHTTPServer):
         """Hosts drop their connections when they exit."""
 
 
+def messages(request):
+    return request.get("messages") or request.get("input") or request["contents"]
+
+
 def sent(request):
-    """All of a request's messages as one string."""
-    return json.dumps(request["messages"], ensure_ascii=False)
+    """Return all of a request's messages as one string."""
+    return json.dumps(messages(request), ensure_ascii=False)
 
 
 def _asks_for_summary(request):
-    return "<template>" in json.dumps(request["messages"][-1])
+    return "<template>" in json.dumps(messages(request)[-1])
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        path = self.path.partition("?")[0]
-        events = {"/v1/chat/completions": _openai, "/v1/messages": _anthropic}.get(path)
+        events = _FORMATS.get(re.split("[/:]", self.path.partition("?")[0])[-1])
         if events is None:
             return self.send_error(404)
         self.server.requests.append(body)
@@ -51,12 +55,12 @@ class _Handler(BaseHTTPRequestHandler):
             step = {"text": "A title"}
         if _asks_for_summary(body):
             step = {"text": "## Objective\n- Carry on"}
-        if "You pick out what is worth remembering" in sent(body):
+        if "You pick out what is worth remembering" in json.dumps(body):
             step = {"text": json.dumps(self.server.facts)}
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
-        return self.wfile.write("".join(events(step, f"call_{id(body)}_{len(body['messages'])}")).encode())
+        return self.wfile.write("".join(events(step, f"call_{id(body)}_{len(messages(body))}")).encode())
 
     def log_message(self, *_):
         pass
@@ -79,7 +83,7 @@ def _openai(step, call_id):
 
 
 def _anthropic(step, call_id):
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": REPLY}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.get("text", REPLY)}
     if "tool" in step:
         block = {"type": "tool_use", "id": call_id, "name": step["tool"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step["arguments"])}
@@ -97,3 +101,37 @@ def _anthropic(step, call_id):
         "message_stop": {},
     }.items():
         yield f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
+
+
+def _responses(step, call_id):
+    content = [{"type": "output_text", "text": step.get("text", REPLY)}]
+    item = {"type": "message", "id": f"msg_{call_id}", "role": "assistant", "content": content}
+    if "tool" in step:
+        namespace, _, name = step["tool"].rpartition(".")
+        item = {"type": "function_call", "call_id": call_id, "name": name}
+        item |= {"arguments": json.dumps(step["arguments"])} | ({"namespace": namespace} if namespace else {})
+    tokens = step.get("tokens", 10)
+    usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
+    for kind, fields in {
+        "response.created": {"response": {"id": call_id}},
+        "response.output_item.done": {"item": item},
+        "response.completed": {"response": {"id": call_id, "usage": usage}},
+    }.items():
+        yield f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
+
+
+def _gemini(step, _call_id):
+    part = {"text": step.get("text", REPLY)}
+    if "tool" in step:
+        part = {"functionCall": {"name": step["tool"], "args": step["arguments"]}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 10, "candidatesTokenCount": 1, "totalTokenCount": 11}
+    yield f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': usage})}\n\n"
+
+
+_FORMATS = {
+    "completions": _openai,
+    "messages": _anthropic,
+    "responses": _responses,
+    "streamGenerateContent": _gemini,
+}
