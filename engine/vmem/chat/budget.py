@@ -1,10 +1,11 @@
-"""The one door to a chat provider: it redacts, counts, and keeps to the daily budget."""
+"""The one way to a chat provider: it redacts, counts, and keeps to the daily budget."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from vmem.errors import ProviderError, StoreError, UnbilledError
+from vmem.errors import Message, ProviderError, StoreError, UnbilledError
 from vmem.model.clock import from_millis, now, to_millis
 from vmem.ports.providers import ChatProvider, Completion
 from vmem.ports.storage import VectorBackend
@@ -12,6 +13,7 @@ from vmem.text.cleaning import clean
 from vmem.text.scripts import count_tokens
 from vmem.text.secrets import redact
 
+USUAL_CONTEXT_TOKENS = 32_000
 _AREA = "chat"
 _LAST_SUCCESS = "last_success"
 _DAYS_KEPT = timedelta(days=3)
@@ -32,30 +34,48 @@ class ChatUsage:
     calls_today: int
     daily_tokens: int
     last_success: datetime | None
+    by_use: Mapping[str, int] = field(default_factory=dict)
+    """Today's tokens for each `model/purpose`."""
 
 
 class BudgetedChat:
     """A ChatProvider. Call it outside any transaction, so that other processes see its reservation."""
 
-    def __init__(self, provider: ChatProvider | None, backend: VectorBackend, daily_tokens: int) -> None:
-        self._provider = provider
+    def __init__(
+        self,
+        provider: ChatProvider | None,
+        backend: VectorBackend,
+        daily_tokens: int,
+        use: str = "configured/other",
+    ) -> None:
+        """`use` is the `model/purpose` that its calls are counted under."""
+        self.provider = provider
         self._backend = backend
         self._daily_tokens = daily_tokens
+        self._use = use
 
     @property
     def available(self) -> bool:
-        return self._provider is not None
+        return self.provider is not None
+
+    @property
+    def context_tokens(self) -> int:
+        """The most that one call's prompt and reply should take, so that it fits the model and the budget."""
+        context = getattr(self.provider, "context_tokens", USUAL_CONTEXT_TOKENS)
+        return min(context, max(self._daily_tokens // (2 * _ESTIMATE_MARGIN), 4096))
 
     def usage(self) -> ChatUsage:
-        tokens, calls = self._counts(_today())
-        success = self._backend.local.get(_AREA, _LAST_SUCCESS)
-        return ChatUsage(tokens, calls, self._daily_tokens, None if success is None else from_millis(success))
+        local, day = self._backend.local, _today()
+        tokens, calls = self._counts(day)
+        success = local.get(_AREA, _LAST_SUCCESS)
+        by_use = local.get(_AREA, f"{day}:uses") or {}
+        return ChatUsage(tokens, calls, self._daily_tokens, success and from_millis(success), by_use)
 
     def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
-        if self._provider is None:
-            raise ProviderError(
-                'No chat provider is set. In the config, set "chat" to {"name": "openai", "options": '
-                '{"url": …, "model": …}}, or name "command" or "host".'
+        if self.provider is None:
+            raise UnbilledError(
+                "No chat model is set. Run `vmem install HOST --learn`, or in the config set "
+                '"chat" to {"name": "openai", "options": {"url": …, "model": …}}.'
             )
         instructions, material = redact(clean(instructions)), redact(clean(material))
         prompt_tokens = count_tokens(instructions) + count_tokens(material)
@@ -64,25 +84,30 @@ class BudgetedChat:
         self._reserve(day, reserved)
         # Any other failure keeps its reservation: a call that timed out may well have been paid for.
         try:
-            completion = self._provider.complete(instructions, material, max_tokens)
+            completion = self.provider.complete(instructions, material, max_tokens)
         except UnbilledError:
-            self._resolve(day, -reserved, succeeded=False)
+            self._correct(day, -reserved, succeeded=False)
             raise
-        self._resolve(day, completion.tokens - reserved, succeeded=True)
+        self._correct(day, completion.tokens - reserved, succeeded=True)
         return completion
 
     def _reserve(self, day: str, tokens: int) -> None:
         with self._backend.transaction():
             spent, _ = self._counts(day)
             if spent + tokens > self._daily_tokens:
-                wait = "" if tokens > self._daily_tokens else ", or wait until tomorrow"
                 raise BudgetSpentError(
-                    f"The chat budget is {self._daily_tokens:,} tokens a day; {spent:,} are spent, and the "
-                    f"next call could take {tokens:,}. Raise learning.daily_tokens in the config{wait}."
+                    Message(
+                        "The chat budget is {budget} tokens a day; {spent} are spent, and the next call "
+                        "could take {tokens}. Raise learning.daily_tokens in the config"
+                        + ("." if tokens > self._daily_tokens else ", or wait until tomorrow."),
+                        budget=f"{self._daily_tokens:,}",
+                        spent=f"{spent:,}",
+                        tokens=f"{tokens:,}",
+                    )
                 )
             self._add(day, tokens, calls=1)
 
-    def _resolve(self, day: str, correction: int, *, succeeded: bool) -> None:
+    def _correct(self, day: str, correction: int, *, succeeded: bool) -> None:
         try:
             with self._backend.transaction():
                 self._add(day, correction, calls=0)
@@ -97,8 +122,11 @@ class BudgetedChat:
         return tokens, calls
 
     def _add(self, day: str, tokens: int, calls: int) -> None:
+        local, expires = self._backend.local, now() + _DAYS_KEPT
         spent, made = self._counts(day)
-        self._backend.local.put(_AREA, day, [max(0, spent + tokens), made + calls], now() + _DAYS_KEPT)
+        local.put(_AREA, day, [max(0, spent + tokens), made + calls], expires)
+        uses = local.get(_AREA, f"{day}:uses") or {}
+        local.put(_AREA, f"{day}:uses", uses | {self._use: max(0, uses.get(self._use, 0) + tokens)}, expires)
 
 
 def _today() -> str:

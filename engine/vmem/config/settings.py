@@ -71,6 +71,16 @@ class Learning(Section, frozen=True):
     daily_tokens: Annotated[int, Meta(ge=0, description="The most that the chat model may use in a day.")] = (
         200_000
     )
+    lent: Annotated[
+        dict[str, dict[str, Any]],
+        Meta(description="Options for the model that claude-code or codex lends: model, program, timeout."),
+    ] = field(default_factory=dict)
+    quiet_seconds: Annotated[
+        int, Meta(ge=0, description="How long a session must be quiet before the chat model reads it.")
+    ] = 300
+    keep_sessions_days: Annotated[
+        int, Meta(ge=0, le=36_500, description="How long what was said stays searchable. 0 keeps none.")
+    ] = 90
 
 
 class Knowledge(Section, frozen=True):
@@ -125,9 +135,9 @@ class Settings(Section, frozen=True):
             description="The embedding model: granite, openai, command, callable, or none for keywords only."
         ),
     ] = Adapter("granite")
-    chat: Annotated[Adapter, Meta(description="The chat model, if any: none, host, openai or command.")] = (
-        Adapter("none")
-    )
+    chat: Annotated[
+        Adapter, Meta(description="The chat model: none, host, openai, command, claude-code or codex.")
+    ] = Adapter("none")
     retrieval: Retrieval = Retrieval()
     injection: Injection = Injection()
     learning: Learning = Learning()

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vmem.config.settings import Adapter
+from vmem.engine.chat import ChatServices
 from vmem.engine.conflicts import ConflictServices
 from vmem.health.maintenance import Task
 from vmem.learning.capture import Capture
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     pass
 
 
-class LearningServices(ConflictServices):
+class LearningServices(ConflictServices, ChatServices):
     @cached_property
     def inbox(self) -> Inbox:
         return Inbox(
@@ -52,6 +53,7 @@ class LearningServices(ConflictServices):
             self.inbox,
             Resemblance(self.embeddings, self.searcher),
             self._indexer,
+            self.chat_models,
             auto_approve=learning.auto_approve,
         )
         usual = self._lazily("summarizer", learning.summarizer)
@@ -93,6 +95,4 @@ class LearningServices(ConflictServices):
         ]
 
     def _checks(self) -> dict[str, Callable[[], Iterable[Check]]]:
-        return {
-            "Capture": lambda: learning_checks(self._settings, self.learner, self.chat)
-        } | super()._checks()
+        return {"Capture": lambda: learning_checks(self.learner)} | super()._checks()

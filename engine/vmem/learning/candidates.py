@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from vmem.errors import Message
 from vmem.journal.journal import Change
 from vmem.learning.resemblance import Resemblance
 from vmem.model.candidate import (
@@ -12,6 +13,7 @@ from vmem.model.candidate import (
     candidate_from,
     evidence_fields,
     proposal_fields,
+    reason_fields,
 )
 from vmem.model.clock import now
 from vmem.model.ids import new_id, short_id
@@ -53,7 +55,9 @@ class Sieve:
         self._resemblance = resemblance
         self._visible = visible_from(scope_id)
         entries = backend.entries.select(EntryQuery(CANDIDATE, scope_ids=with_merged(backend, self._visible)))
-        self._candidates = [c for c in candidates_in(backend, entries) if c.source != "invalidator"]
+        self._candidates = [
+            c for c in candidates_in(backend, entries) if c.source not in ("invalidator", "file")
+        ]
         forgotten = backend.memories.page(Selection(self._visible, state="forgotten"), "newest", 0, None)
         self._forgotten = [memory.text for memory in forgotten]
 
@@ -98,5 +102,8 @@ class Sieve:
         self._candidates[self._candidates.index(candidate)] = grown
         fields = {**evidence_fields(more), "importance": grown.importance, "rank": grown.rank}
         if len(grown.sessions) > 1:
-            fields |= {"source": "promoter", "reason": f"It came up in {len(grown.sessions)} sessions."}
+            fields |= {
+                "source": "promoter",
+                **reason_fields(Message("It came up in {count} sessions.", count=len(grown.sessions))),
+            }
         return Change(candidate.id, CANDIDATE, fields)

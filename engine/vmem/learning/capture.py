@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from vmem.chat.models import ChatModels
 from vmem.curation.indexer import Indexer
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import Sieve, candidates_in
@@ -39,6 +40,7 @@ class Capture:
         inbox: Inbox,
         resemblance: Resemblance,
         indexer: Indexer,
+        models: ChatModels,
         *,
         auto_approve: bool,
     ) -> None:
@@ -49,6 +51,7 @@ class Capture:
         self._inbox = inbox
         self._resemblance = resemblance
         self._indexer = indexer
+        self._models = models
         self._auto_approve = auto_approve
 
     def learn(
@@ -98,6 +101,7 @@ class Capture:
                 approved = self._approve_safe_ones(changes) if self._auto_approve else []
                 if end > first_new and not overtaken:
                     self._backend.local.put(_READ_UP_TO, session, last_read := messages[end - 1].id)
+                self._models.note_use(transcript.host, scope_id)
                 if summary:
                     self._recaps.update(safe, scope_id, summary)
             self._indexer.run(approved)

@@ -1,29 +1,33 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.editor import Editor
+from vmem.curation.guards import confirm_guards, confirmed_commands
 from vmem.curation.indexer import Indexer
 from vmem.curation.saver import Saver
-from vmem.errors import InvalidInputError, StoreError
+from vmem.errors import InvalidInputError, Message, StoreError
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import candidates_in
 from vmem.model.action import Action
-from vmem.model.candidate import CANDIDATE, Candidate, Source
-from vmem.model.clock import after, now
-from vmem.model.memory import Changed, Draft, Memory, known_kind
+from vmem.model.authorship import approval_fields
+from vmem.model.candidate import CANDIDATE, UNANSWERED, Candidate, Source
+from vmem.model.clock import after, now, to_millis
+from vmem.model.ids import new_id
+from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS, Changed, Draft, Edit, Memory, known_kind
 from vmem.model.query import Hit, Selection
 from vmem.model.record import ABOUT, EntryQuery
 from vmem.model.revision import SOURCE, Fields, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, visible_from, with_merged
-from vmem.validation.fields import checked_text
+from vmem.validation.fields import check_guard, checked_tags, checked_text, stored_fields
 from vmem.validation.lookup import one_by_prefix
 
 ARCHIVED_AFTER = timedelta(days=30)
@@ -59,41 +63,55 @@ class Inbox:
         source: Source | None = None,
         archived: bool = False,
     ) -> builtins.list[Candidate]:
-        """One that nothing has touched for 30 days is archived. New evidence brings it back."""
-        found = candidates_in(self._backend, self._backend.entries.select(self._query(scope_ids, archived)))
-        return [candidate for candidate in found if source in (None, candidate.source)]
+        """Return what waits, or else the archive: minor candidates, and those untouched for 30 days."""
+        queries = [query := self._query(scope_ids, archived)]
+        queries += [EntryQuery(CANDIDATE, "archived", query.scope_ids)] if archived else []
+        entries = [entry for query in queries for entry in self._backend.entries.select(query)]
+        return [c for c in candidates_in(self._backend, entries) if source in (None, c.source)]
 
     def count(self, scope_ids: tuple[str, ...] | None = None) -> int:
         return self._backend.entries.count(self._query(scope_ids, archived=False))
 
     def get(self, candidate_id: str) -> Candidate:
         def find(prefix: str) -> builtins.list[Candidate]:
-            query = EntryQuery(CANDIDATE, "waiting", id_prefix=prefix)
-            return candidates_in(self._backend, self._backend.entries.select(query, limit=10))
+            queries = (EntryQuery(CANDIDATE, status, id_prefix=prefix) for status in UNANSWERED)
+            entries = [entry for query in queries for entry in self._backend.entries.select(query, limit=10)]
+            return candidates_in(self._backend, entries)
 
         return one_by_prefix(candidate_id, find, "waiting candidate", "vmem inbox list")
 
     def nearest(self, candidate: Candidate, limit: int = 3) -> builtins.list[Hit]:
-        """The existing memories most like it."""
+        """Return the existing memories most like it."""
         return self._searcher.nearest(candidate.text, Selection(visible_from(candidate.scope_id)), limit)
 
     def approve(
-        self, candidate_ids: Iterable[str], *, text: str | None = None, scope: str | None = None
+        self,
+        candidate_ids: Iterable[str],
+        *,
+        text: str | None = None,
+        scope: str | None = None,
+        edit: Edit | None = None,
     ) -> Changed:
-        """`text` and `scope` take the place of the candidate's own."""
+        """Do what the candidates propose. `text`, `scope` and `edit` replace what they give."""
         ids = builtins.list(candidate_ids)
+        text = edit.text if edit and text is None else text
         if text is not None and len(ids) != 1:
             raise InvalidInputError("A new text can be given for one candidate at a time.")
         wording = None if text is None else checked_text(text)
         scope_id = None if scope is None else self._scopes.find_or_create(scope).id
 
         def approve(candidate: Candidate, action: Action) -> Fields:
-            if candidate.effect == "forget" and wording:
-                candidate = replace(candidate, effect="update")
-            return self.carry_out(
+            if candidate.effect == "forget" and (wording or edit):
+                candidate = replace(candidate, effect="update", sets={})
+            fields = self.carry_out(
                 replace(candidate, text=wording or candidate.text, scope_id=scope_id or candidate.scope_id),
                 action,
             )
+            own = replace(edit or Edit(), text=wording if candidate.sets else None)
+            if own != Edit():
+                for memory in self._catalog.get_many(_results(candidate, fields)):
+                    self._edit(memory, own, action, adopt=bool(candidate.sets))
+            return fields
 
         return self._answer("approved", ids, approve)
 
@@ -105,12 +123,12 @@ class Inbox:
             merged = checked_text(f"{memory.text}\n{candidate.text}" if text is None else text)
             fields = {"text": merged, "forgotten": False, **set_fields(SOURCE, _source_keys(candidate))}
             self._journal.extend(action, self._editor.changes(memory, fields))
-            return _became(memory)
+            return _became(memory.id)
 
         return self._answer("merged", candidate_ids, merge)
 
     def reject(self, candidate_ids: Iterable[str]) -> Changed:
-        """It is not proposed again. A memory that it called stale ranks as before."""
+        """Turn them down for good. A memory that it called stale ranks as before."""
 
         def reject(candidate: Candidate, action: Action) -> Fields:
             for memory in self._targets(candidate) if candidate.source == "invalidator" else ():
@@ -120,12 +138,12 @@ class Inbox:
         return self._answer("rejected", candidate_ids, reject)
 
     def rescope(self, candidate_ids: Iterable[str], scope: str) -> Changed:
-        """It goes on waiting, in another scope."""
+        """Move them to another scope, where they go on waiting."""
         scope_id = self._scopes.find_or_create(scope).id
         return self._answer("rescoped", candidate_ids, lambda _candidate, _action: {"scope": scope_id})
 
     def daily_reminder(self, scope: str | None = None) -> int:
-        """How many wait here, if nobody was told of this scope in the last day. Otherwise 0."""
+        """Return how many wait here, or 0 if someone was told of this scope in the last day."""
         visible = self._scopes.visible(scope)
         if not self._backend.local.get("reminders", visible[0]) and (waiting := self.count(visible)):
             with suppress(StoreError), self._backend.transaction(wait=0.05):
@@ -134,21 +152,47 @@ class Inbox:
         return 0
 
     def carry_out(self, candidate: Candidate, action: Action) -> Fields:
-        """Do what it proposes, inside the caller's transaction. Returns the candidate's new fields."""
+        """Do what it proposes, inside the caller's transaction. Return the candidate's new fields."""
+        if candidate.sets:
+            return self._follow_file(candidate, action)
         targets = self._targets(candidate)
         if candidate.effect in ("add", "replace"):
             memory = self._saver.save_within(action, _draft(candidate, targets), candidate.scope_id)
-            targets = [target for target in self._targets(candidate) if target.id != memory.id]
-            self._forget(targets, action)
-            return _became(memory)
+            is_new = self._journal.records([memory.id])[memory.id].revisions[0].action == action.id
+            if is_new and not targets and candidate.said_at and candidate.said_at < memory.created_at:
+                self._set(memory, {"created": to_millis(candidate.said_at)}, action)
+            self._forget([target for target in self._targets(candidate) if target.id != memory.id], action)
+            return _became(memory.id)
         if candidate.effect == "forget":
             self._forget(targets, action)
         for memory in targets if candidate.effect == "update" else ():
-            fields = {"text": checked_text(candidate.text), "files": builtins.list(candidate.files)}
-            self._journal.extend(
-                action, self._editor.changes(memory, fields | {"stale": False, "unhelpful": False})
-            )
+            self._set(memory, _updated(candidate, memory), action)
         return {"status": "approved"}
+
+    def _follow_file(self, candidate: Candidate, action: Action) -> Fields:
+        if candidate.effect != "add":
+            self._journal.extend(action, [Change(id_, MEMORY, candidate.sets) for id_ in candidate.targets])
+            return {"status": "approved"}
+        change = Change(new_id(), MEMORY, {**candidate.sets, "scope": candidate.scope_id})
+        self._journal.extend(action, [change])
+        return _became(change.record_id)
+
+    def _edit(self, memory: Memory, edit: Edit, action: Action, *, adopt: bool) -> None:
+        fields = stored_fields(edit, self._scopes.project_root)
+        if adopt and (edit.kind == "preference" or edit.guard):
+            words = fields.get("title", memory.title), fields.get("text", memory.text)
+            fields |= approval_fields(self._journal.author, *words)
+        if edit.tags is not None:
+            fields |= set_fields(TAG, checked_tags(edit.tags), memory.tags)
+        self._set(memory, fields | ({"triggers_by": ""} if fields.keys() & set(TRIGGERS) else {}), action)
+
+    def _set(self, memory: Memory, fields: Fields, action: Action) -> None:
+        check_guard(fields.get("guard", memory.guard), fields.get("commands", memory.commands))
+        confirmed = fields.get("guard") or (
+            "commands" in fields and confirmed_commands(self._backend, memory)
+        )
+        self._journal.extend(action, self._editor.changes(memory, fields))
+        confirm_guards(self._backend, self._catalog.get_many([memory.id]) if confirmed else ())
 
     def _answer(
         self, verb: str, candidate_ids: Iterable[str], answer: Callable[[Candidate, Action], Fields]
@@ -164,7 +208,7 @@ class Inbox:
                     self._refuse_if_overtaken(candidate)
                 fields = answer(candidate, action)
                 self._journal.extend(action, [Change(candidate.id, CANDIDATE, fields)])
-                touched += [fields["became"]] if "became" in fields else candidate.targets
+                touched += _results(candidate, fields)
         self._indexer.run(touched)
         return Changed(tuple(self._backend.memories.get(touched).values()), action)
 
@@ -174,8 +218,11 @@ class Inbox:
                 "text" in r.fields and r.parents and r.at > candidate.created_at for r in record.revisions
             ):
                 raise InvalidInputError(
-                    f"A memory that {candidate.short_id} would change was edited after it was proposed. "
-                    "Reject it, and change the memory itself."
+                    Message(
+                        "A memory that {id} would change was edited after it was proposed. "
+                        "Reject it, and change the memory itself.",
+                        id=candidate.short_id,
+                    )
                 )
 
     def _forget(self, memories: Iterable[Memory], action: Action) -> None:
@@ -196,6 +243,12 @@ class Inbox:
 
 
 def _draft(candidate: Candidate, replaced: builtins.list[Memory]) -> Draft:
+    lists: dict[str, Any] = {
+        name: [item for holder in (candidate, *replaced) for item in getattr(holder, name)] for name in LISTS
+    }
+    is_guess = candidate.source != "agent" and all(
+        m.triggers_by == "model" for m in replaced if m.has_triggers
+    )
     return Draft(
         candidate.text,
         kind=known_kind(candidate.kind),
@@ -203,16 +256,35 @@ def _draft(candidate: Candidate, replaced: builtins.list[Memory]) -> Draft:
         tags=[tag for memory in replaced for tag in memory.tags],
         importance=candidate.importance,
         pinned=any(memory.pinned for memory in replaced),
-        files=[*candidate.files, *(path for memory in replaced for path in memory.files)],
         origin=candidate.origin or None,
         sources=_source_keys(candidate),
-        cues=[*candidate.cues, *(cue for memory in replaced for cue in memory.cues)],
+        triggers_by="model" if is_guess and any(lists[name] for name in TRIGGERS) else "",
+        **lists,
     )
+
+
+def _updated(candidate: Candidate, memory: Memory) -> Fields:
+    """Return the fields that an update sets. The model's triggers never replace those that someone chose."""
+    fields: dict[str, Any] = {"text": checked_text(candidate.text), "stale": False, "unhelpful": False}
+    lists = {name: builtins.list(getattr(candidate, name)) for name in LISTS}
+    if candidate.source == "invalidator":
+        return fields | {"files": lists["files"]}
+    if candidate.source == "agent":
+        is_moved = any(getattr(candidate, name) != getattr(memory, name) for name in TRIGGERS)
+        fields |= lists | {"kind": known_kind(candidate.kind) or memory.kind}
+        return fields | ({"triggers_by": ""} if is_moved else {})
+    if memory.triggers_by == "model" and any(lists[name] for name in TRIGGERS):
+        fields |= lists
+    return fields | set_fields(SOURCE, _source_keys(candidate))
+
+
+def _results(candidate: Candidate, fields: Fields) -> Sequence[str]:
+    return [fields["became"]] if "became" in fields else candidate.targets
 
 
 def _source_keys(candidate: Candidate) -> builtins.list[str]:
     return [quote.source_key for quote in candidate.evidence if quote.session]
 
 
-def _became(memory: Memory) -> Fields:
-    return {"status": "approved", "became": memory.id, **set_fields(ABOUT, [memory.id])}
+def _became(memory_id: str) -> Fields:
+    return {"status": "approved", "became": memory_id, **set_fields(ABOUT, [memory_id])}

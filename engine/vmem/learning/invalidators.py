@@ -1,5 +1,6 @@
 import re
 
+from vmem.errors import Message
 from vmem.model.candidate import Effect, Proposal, Quotation
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
@@ -16,21 +17,32 @@ class StalenessInvalidator:
 
     def examine(self, memory: Memory, checkout: Checkout | None) -> Proposal | None:
         if memory.expires_at and memory.expired:
-            return _proposal(memory, "forget", f"It expired on {memory.expires_at:%Y-%m-%d}.", importance=1)
+            return _proposal(
+                memory,
+                "forget",
+                Message("It expired on {day}.", day=f"{memory.expires_at:%Y-%m-%d}"),
+                importance=1,
+            )
         file_changes = (
             {path: checkout.file_change(path, memory.created_at) for path in cited_files(memory)}
             if checkout
             else {}
         )
         if deleted := [path for path, file_change in file_changes.items() if file_change is False]:
-            return _proposal(memory, "forget", f"It is stale: {', '.join(deleted)} was deleted.", demote=True)
+            return _proposal(
+                memory,
+                "forget",
+                Message("It is stale: {files} was deleted.", files=", ".join(deleted)),
+                demote=True,
+            )
         if moved := {path: file_change for path, file_change in file_changes.items() if file_change}:
-            reason = "; ".join(f"{old} moved to {new}" for old, new in moved.items())
+            moves = [Message("{old} moved to {new}.", old=old, new=new) for old, new in moved.items()]
+            reason = moves[0] if len(moves) == 1 else "; ".join(move[:-1] for move in moves) + "."
             text = _PATH.sub(
                 lambda match: match[0].replace(match[1], moved.get(match[1], match[1])), memory.text
             )
             files = tuple(moved.get(path, path) for path in memory.files)
-            return _proposal(memory, "update", f"{reason}.", text=text, files=files)
+            return _proposal(memory, "update", reason, text=text, files=files)
         if memory.unhelpful:
             return _proposal(memory, "forget", "You marked it unhelpful.")
         return None

@@ -1,3 +1,4 @@
+from vmem.errors import Message
 from vmem.model.candidate import Candidate, Proposal, Quotation
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
@@ -7,7 +8,7 @@ from vmem.text.terms import query_terms
 
 
 class RecurrencePromoter:
-    """What recurs across projects is proposed for global; a cluster in one scope, as one memory."""
+    """Proposes what recurs across projects for global, and a cluster in one scope as one memory."""
 
     def __init__(self, projects: int = 2, cluster: int = 3) -> None:
         # A mere pair in one scope is already in Conflicts.
@@ -21,12 +22,16 @@ class RecurrencePromoter:
         if len(scopes) >= self._projects and GLOBAL not in scopes:
             scope_id, reason = (
                 GLOBAL,
-                f"It recurs in {len(scopes)} projects: {', '.join(sorted(scopes.values()))}.",
+                Message(
+                    "It recurs in {count} projects: {names}.",
+                    count=len(scopes),
+                    names=", ".join(sorted(scopes.values())),
+                ),
             )
         elif len(scopes) == 1 and len(memories) >= self._cluster:
             scope_id, reason = (
                 next(iter(scopes)),
-                f"These {len(memories)} memories probably say the same thing.",
+                Message("These {count} memories probably say the same thing.", count=len(memories)),
             )
         else:
             return None

@@ -9,8 +9,9 @@ from pathlib import Path
 import msgspec
 
 from vmem.config.guard import INSIDE_SUMMARIZER
-from vmem.config.paths import Paths, write_private
+from vmem.config.paths import Paths
 from vmem.errors import StoreError
+from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id
 

@@ -47,7 +47,7 @@ class Reflection:
         """Look for what recurs, starting from the latest changes. Returns how many candidates it made."""
         started, since = now(), from_millis(self._backend.local.get(_AREA, "promoted") or 0)
         latest = self._backend.memories.page(Selection(), "updated", 0, _LATEST_MEMORIES)
-        waiting = [c for c in self._candidates("waiting") if c.effect == "add"]
+        waiting = [c for c in self._candidates("waiting") if c.effect == "add" and c.source != "file"]
         items: list[Memory | Candidate] = [*latest, *waiting]
         fresh = [item for item in items if item.updated_at >= since]
         if not fresh:
@@ -126,7 +126,11 @@ class Reflection:
                 )
                 holds = unverifiable or bool(standing.intersection(members(entry.fields, SOURCE)))
             else:
-                holds = not candidate.targets or any(not memory.forgotten for memory in targets)
+                holds = (
+                    candidate.source == "file"
+                    or not candidate.targets
+                    or any(not memory.forgotten for memory in targets)
+                )
             if not holds:
                 outdated.append(Change(candidate.id, CANDIDATE, {"status": "withdrawn"}))
         self._journal.write(None, outdated)

@@ -1,10 +1,12 @@
 """What vmem proposes, and a person approves or rejects."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from vmem.errors import Message
 from vmem.model.clock import from_millis, to_millis
 from vmem.model.ids import digest, short_id
 from vmem.model.memory import LISTS
@@ -12,10 +14,12 @@ from vmem.model.record import ABOUT, Entry
 from vmem.model.revision import SOURCE, members, set_fields
 
 CANDIDATE = "candidate"
-Source = Literal["summarizer", "promoter", "invalidator", "agent"]
+UNANSWERED = ("waiting", "archived")
+Source = Literal["summarizer", "promoter", "invalidator", "agent", "file"]
 Effect = Literal["add", "replace", "update", "forget"]
 """What approval does: saves the text; saves it and forgets the targets; rewrites the target; forgets it."""
 _QUOTE = "quote:"
+_UNSAFE_FIELD = re.compile(r"\{(?![a-z_]+\})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +64,19 @@ class Proposal:
     cues: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
+    minor: bool = False
+    """It goes straight to the archive."""
+    sets: Mapping[str, Any] = field(default_factory=dict)
+    """For a change to a followed file: the stored fields that approval writes, exactly as they are."""
 
     @property
     def sessions(self) -> set[str]:
         return {quote.session for quote in self.evidence if quote.session}
+
+    @property
+    def said_at(self) -> datetime | None:
+        """When it was last said in a session."""
+        return max((quote.at for quote in self.evidence if quote.session and quote.at), default=None)
 
     @property
     def untrusted(self) -> bool:
@@ -81,7 +94,7 @@ class Candidate(Proposal):
     id: str
     scope: str
     status: str
-    """`waiting`, `approved`, `rejected`, or `withdrawn` when its reason has gone."""
+    """`waiting`, `archived` (minor), `approved`, `rejected`, or `withdrawn` when its reason has gone."""
     created_at: datetime
     updated_at: datetime
 
@@ -95,11 +108,13 @@ def source_key(session: str, message: str) -> str:
 
 
 def proposal_fields(proposal: Proposal) -> dict[str, Any]:
-    names = ("text", "source", "effect", "kind", "importance", "reason", "origin", "rank")
+    names = ("text", "source", "effect", "kind", "importance", "origin", "rank")
     return {
         **{name: getattr(proposal, name) for name in names},
         "scope": proposal.scope_id,
-        "status": "waiting",
+        "status": "archived" if proposal.minor else "waiting",
+        **reason_fields(proposal.reason),
+        **({"sets": dict(proposal.sets)} if proposal.sets else {}),
         **{name: list(getattr(proposal, name)) for name in LISTS},
         **set_fields(ABOUT, proposal.targets),
         **set_fields(SOURCE, filter(None, [proposal.key])),
@@ -107,8 +122,16 @@ def proposal_fields(proposal: Proposal) -> dict[str, Any]:
     }
 
 
+def reason_fields(reason: str) -> dict[str, Any]:
+    """Return the stored fields of a reason, with its template if it has one, so that it can be translated."""
+    if not isinstance(reason, Message):
+        return {"reason": reason}
+    values = {name: value if isinstance(value, int) else str(value) for name, value in reason.values.items()}
+    return {"reason": str(reason), "reason_parts": [reason.template, values]}
+
+
 def evidence_fields(evidence: tuple[Quotation, ...]) -> dict[str, Any]:
-    """One field a quotation, so that evidence found on two machines adds up."""
+    """Return one field for each quotation, so that evidence found on two machines adds up."""
     fields: dict[str, Any] = set_fields(SOURCE, (quote.source_key for quote in evidence if quote.session))
     for place, quote in enumerate(evidence):
         where = {"session": quote.session, "message": quote.message, "at": quote.at and to_millis(quote.at)}
@@ -129,17 +152,28 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
         effect=fields.get("effect") or "add",
         kind=fields.get("kind") or "fact",
         importance=fields.get("importance") or 3,
-        reason=fields.get("reason") or "",
+        reason=_reason(fields),
         evidence=tuple(map(_quotation, quotes)),
         targets=tuple(target for target in members(fields, ABOUT) if target != fields.get("became")),
         **lists,
         origin=fields.get("origin") or "",
+        sets=fields.get("sets") or {},
         id=entry.id,
         scope=scope,
         status=entry.status,
         created_at=entry.created_at,
         updated_at=entry.updated_at,
     )
+
+
+def _reason(fields: Mapping[str, Any]) -> str:
+    # A template from another machine is never formatted here: it could name attributes or a huge width.
+    reason = Message(fields.get("reason") or "")
+    match fields.get("reason_parts"):
+        case [str(template), dict(values)] if not _UNSAFE_FIELD.search(template):
+            reason.template, reason.values = template, values
+            return reason
+    return str(reason)
 
 
 def _quotation(stored: Mapping[str, Any]) -> Quotation:

@@ -2,6 +2,7 @@
 
 import os
 
+from vmem.chat.budget import USUAL_CONTEXT_TOKENS
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.errors import ProviderError, UnbilledError
 from vmem.ports.providers import Completion
@@ -13,11 +14,14 @@ MAX_OUTPUT_BYTES = 2_000_000
 
 
 class CommandChat:
-    def __init__(self, command: list[str], timeout: float = 120) -> None:
+    def __init__(
+        self, command: list[str], timeout: float = 120, context_tokens: int = USUAL_CONTEXT_TOKENS
+    ) -> None:
+        self.context_tokens = int(context_tokens)
         self._program = Program("chat", command, timeout, MAX_OUTPUT_BYTES)
 
     def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
-        """A program cannot be told `max_tokens`; what it prints is counted afterwards."""
+        """Run the program. It cannot be told `max_tokens`, so what it prints is counted afterwards."""
         name = self._program.name
         if os.environ.get(INSIDE_SUMMARIZER):
             raise UnbilledError(f"{name} is not run from inside itself ({INSIDE_SUMMARIZER} is set).")

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from vmem.chat.budget import USUAL_CONTEXT_TOKENS
 from vmem.errors import ProviderError
 from vmem.ports.providers import Completion
 from vmem.providers.http import JsonEndpoint, RefusedError
 from vmem.text.scripts import count_tokens
 
 _OWN_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
+# A server without TLS is likely Ollama, which silently cuts a prompt to this by default.
+_SMALL_CONTEXT_TOKENS = 4096
 _LESS_THINKING = (
     'Turn its thinking down, as with "extra": {"reasoning_effort": "none"}, or use another model.'
 )
@@ -24,6 +27,7 @@ class OpenAiChat:
         api_key_env: str | None = None,
         timeout: float = 120,
         extra: Mapping[str, Any] | None = None,
+        context_tokens: int | None = None,
     ) -> None:
         if not isinstance(model, str) or not model.strip():
             raise ValueError("model must be the name of a model")
@@ -31,6 +35,8 @@ class OpenAiChat:
             raise ValueError(f"extra must be an object without {', '.join(sorted(_OWN_FIELDS))}")
         self._endpoint = JsonEndpoint(url, "/chat/completions", api_key_env, timeout)
         self._model = model
+        usual = USUAL_CONTEXT_TOKENS if url.lower().startswith("https:") else _SMALL_CONTEXT_TOKENS
+        self.context_tokens = int(context_tokens or usual)
         self._extra = dict(extra or {})
         # Ollama ignores max_completion_tokens, which would lift the cap, so the older name is tried first.
         self._limit_field = "max_tokens"
@@ -53,7 +59,7 @@ class OpenAiChat:
                     raise
 
     def _adapt(self, complaint: str) -> bool:
-        """OpenAI's reasoning models refuse two usual fields. Each is given up once, and for good."""
+        """Give up a field that was refused, as OpenAI's reasoning models do. Return whether one was."""
         if self._limit_field == "max_tokens" and "max_tokens" in complaint and "support" in complaint:
             self._limit_field = "max_completion_tokens"
         elif self._sampling and "temperature" in complaint:
@@ -87,7 +93,7 @@ class OpenAiChat:
 
 
 def _counted_tokens(reply: dict[str, Any]) -> int:
-    """Zero if the server does not say."""
+    """Return the server's count, or zero if it gives none."""
     usage = reply.get("usage")
     if not isinstance(usage, dict):
         return 0

@@ -1,0 +1,97 @@
+"""Limits how often background work asks a model that keeps failing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+import msgspec
+
+from vmem.chat.budget import BudgetedChat, BudgetSpentError
+from vmem.errors import Message, ProviderError, UnbilledError
+from vmem.model.clock import now
+from vmem.model.ids import digest
+from vmem.ports.providers import Completion
+from vmem.ports.storage import VectorBackend
+
+MAX_TRIES = 3
+_FAILURES = "chat-failures"
+_TRIES = "chat-tries"
+_KEPT_FOR = timedelta(days=30)
+_LONGEST_REST = timedelta(hours=6)
+
+Answer = TypeVar("Answer")
+
+
+class GivenUpError(ProviderError):
+    """The call was not made, because this very request has failed too often. Others may still work."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """The latest of a model's failures in a row."""
+
+    count: int
+    error: str
+    at: datetime
+
+    @property
+    def retry_at(self) -> datetime:
+        return self.at + min(timedelta(minutes=4 ** min(self.count - 1, 5)), _LONGEST_REST)
+
+
+def failures(backend: VectorBackend) -> dict[str, Failure]:
+    """Return the failure of each `model/purpose` whose last call failed."""
+    return msgspec.convert(backend.local.all(_FAILURES), dict[str, Failure])
+
+
+def forget_tries(backend: VectorBackend, model: str) -> None:
+    """Let a model be asked everything again, at once."""
+    with backend.transaction():
+        for key in backend.local.all(_TRIES, f"{model}/"):
+            backend.local.remove(_TRIES, key)
+        for use, stored in backend.local.all(_FAILURES, f"{model}/").items():
+            backend.local.put(_FAILURES, use, stored | {"at": now() - _LONGEST_REST}, now() + _KEPT_FOR)
+
+
+class BackgroundChat:
+    """A ChatProvider for one purpose, whose failures are counted and shown in Health."""
+
+    def __init__(self, chat: BudgetedChat, backend: VectorBackend, use: str, *, insist: bool) -> None:
+        self._chat = chat
+        self._backend = backend
+        self._use = use
+        self._insist = insist
+        self.context_tokens = chat.context_tokens
+
+    def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
+        return self._try(instructions, material, max_tokens, lambda completion: completion)
+
+    def ask(
+        self, instructions: str, material: str, max_tokens: int, parse: Callable[[str], Answer]
+    ) -> Answer:
+        """Return the parsed reply. A ProviderError from `parse` counts as the model's failure."""
+        return self._try(instructions, material, max_tokens, lambda completion: parse(completion.text))
+
+    def _try(
+        self, instructions: str, material: str, max_tokens: int, parse: Callable[[Completion], Answer]
+    ) -> Answer:
+        local, request = self._backend.local, f"{self._use}/{digest(instructions, material)}"
+        tries = local.get(_TRIES, request) or 0
+        if tries >= MAX_TRIES and not self._insist:
+            raise GivenUpError(Message("The chat model failed {count} times at one request.", count=tries))
+        try:
+            answer = parse(self._chat.complete(instructions, material, max_tokens))
+        except BudgetSpentError:
+            raise
+        except ProviderError as error:
+            with self._backend.transaction():
+                count = (local.get(_FAILURES, self._use) or {}).get("count", 0) + 1
+                local.put(_FAILURES, self._use, Failure(count, str(error), now()), now() + _KEPT_FOR)
+                if not isinstance(error, UnbilledError):
+                    local.put(_TRIES, request, tries + 1, now() + _KEPT_FOR)
+            raise
+        if local.get(_FAILURES, self._use):
+            with self._backend.transaction():
+                local.remove(_FAILURES, self._use)
+        return answer
