@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from vmem.config.layers import Config
-from vmem.config.paths import write_private
 from vmem.curation.indexer import Indexer
 from vmem.errors import StoreError
+from vmem.files import write_private
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import counted
 from vmem.model.clock import now, tick, to_millis

@@ -21,4 +21,4 @@ class Visits:
     def record(self) -> None:
         """Best effort: browsing must work on a locked or read-only store."""
         with suppress(StoreError), self._backend.transaction(wait=0.2):
-            self._backend.local.put(*_LAST_VISIT, to_millis(now()))
+            self._backend.local.put(*_LAST_VISIT, to_millis(now()), about=())

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import getpass
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vmem.chat.budget import BudgetedChat
 from vmem.config.adapters import build_adapter
@@ -18,14 +19,17 @@ from vmem.config.settings import Adapter, Settings
 from vmem.curation.catalog import Catalog
 from vmem.curation.detection.pairs import PairFinder
 from vmem.curation.editor import Editor
-from vmem.curation.eraser import Eraser
+from vmem.curation.eraser import Eraser, PurgeHook
 from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
 from vmem.curation.saver import Saver
 from vmem.curation.undo import Actions
 from vmem.curation.visits import Visits
+from vmem.errors import StoreError
 from vmem.health.maintenance import Task
 from vmem.journal.journal import Journal
+from vmem.journal.reindex import update_index
+from vmem.model.deadline import Deadline
 from vmem.model.health import Check
 from vmem.model.revision import Caller
 from vmem.ports.providers import ChatProvider
@@ -36,9 +40,6 @@ from vmem.scopes.directory import Scopes
 from vmem.sessions.pauses import Pauses
 from vmem.sessions.recaps import Recaps
 from vmem.sessions.receipts import Receipts
-
-if TYPE_CHECKING:
-    pass
 
 
 class CoreServices:
@@ -74,10 +75,19 @@ class CoreServices:
         self.receipts = Receipts(backend)
         self.recaps = Recaps(backend, journal, self.scopes)
         self.visits = Visits(backend)
+        # An agent is not kept waiting for all of a large store. Maintenance does what is left.
+        with suppress(StoreError):
+            update_index(backend, Deadline.after(None if caller.actor == "person" else 2), wait=0.5)
 
     @cached_property
     def eraser(self) -> Eraser:
-        return Eraser(self._backend, self._journal, self.catalog, self.scopes, self.pauses, self.recaps)
+        return Eraser(
+            self._backend, self._journal, self.catalog, self.scopes, self.pauses, self._purge_hooks()
+        )
+
+    def _purge_hooks(self) -> list[PurgeHook]:
+        """Return what the areas so far do about a purge, outside the database."""
+        return [PurgeHook("waiting saves", before=self._outbox.deliver)]
 
     def _lazily(self, port: str, adapter: Adapter) -> Callable[[], Any]:
         return cache(partial(build_adapter, port, adapter, chat=self.chat))
@@ -91,6 +101,11 @@ class CoreServices:
     def _tasks(self) -> list[Task]:
         """Return the background work of the areas so far."""
         return [
+            Task(
+                "Index",
+                lambda run: update_index(self._backend, Deadline.after(None if run.insist else 1)),
+                eager=True,
+            ),
             Task("Outbox", lambda _: self._outbox.deliver(), eager=True),
             Task("Purging", lambda _: self.eraser.finish()),
             Task(

@@ -5,7 +5,8 @@ from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from vmem.config.paths import Paths, make_private_folder, open_private
+from vmem.config.paths import Paths
+from vmem.files import make_private_folder, open_private
 from vmem.text.display import visible
 from vmem.text.secrets import redact
 

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vmem.config.paths import make_private_folder
 from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemError
+from vmem.files import make_private_folder
 from vmem.journal.projection import Projection
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.storage import VectorBackend

@@ -3,7 +3,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+from vmem.errors import InvalidInputError
 from vmem.journal.projection import Projection
+from vmem.journal.screening import with_revivals, without_purged
+from vmem.journal.withdrawal import readmit
 from vmem.model.action import Action
 from vmem.model.clock import is_far_ahead, now, tick
 from vmem.model.ids import new_id
@@ -31,7 +34,7 @@ class Journal:
         self._projection = Projection(backend)
 
     def as_system(self) -> "Journal":
-        """For what vmem does by itself."""
+        """Return the journal for what vmem does by itself."""
         return self.acting_as(Caller("system", self.caller.origin))
 
     def acting_as(self, caller: Caller) -> "Journal":
@@ -44,17 +47,22 @@ class Journal:
         return Action(new_id(), now(), self.caller.actor, self.author, self.caller.origin, verb, noun, count)
 
     def extend(self, action: Action, changes: Sequence[Change]) -> None:
-        """More changes for an action that has been counted already."""
+        """Write more changes for an action that has been counted already."""
         self.write(replace(action, count=0), changes)
 
     def write(self, action: Action | None, changes: Sequence[Change], undoes: str | None = None) -> None:
-        """With no action, the change is vmem's own bookkeeping and cannot be undone."""
+        """Append these changes. With no action, they are vmem's own bookkeeping and cannot be undone.
+
+        Only a person's or an agent's action can bring purged text back.
+        """
         if not changes:
             return
         with self._backend.transaction():
+            doer = action or replace(self.new_action("", "", 0), actor="system")
+            if not (changes := self._screened(changes, explicit=doer.actor != "system")):
+                return
             if action:
                 self._backend.actions.add(action)
-            doer = action or replace(self.new_action("", "", 0), actor="system")
             logs = defaultdict(list, self._backend.revisions.of_records([c.record_id for c in changes]))
             node = self._backend.local.get(_NODE, "id") or self._name_this_node()
             clock = self._clock()
@@ -79,27 +87,46 @@ class Journal:
                 logs[change.record_id].append(revision)
                 revisions.append(revision)
             self._backend.revisions.append(revisions)
-            self._backend.local.put(_NODE, "clock", clock)
+            self._backend.local.put(_NODE, "clock", clock, about=())
             self._projection.update([record for log in logs.values() if (record := fold(log))])
 
     def receive(self, revisions: Sequence[Revision], imported_by: str | None) -> None:
-        """Take in revisions that were made elsewhere, or that a `minter` made."""
+        """Take in revisions that were made elsewhere, or that a `revision_factory` made."""
         with self._backend.transaction():
             self._backend.revisions.append(revisions, imported_by)
+            readmit(self._backend, revisions)
             adopted = (r.clock for r in revisions if not is_far_ahead(r.clock))
-            self._backend.local.put(_NODE, "clock", max((self._clock(), *adopted)))
+            self._backend.local.put(_NODE, "clock", max((self._clock(), *adopted)), about=())
             self._projection.refresh(list(dict.fromkeys(revision.record_id for revision in revisions)))
 
     def revision_factory(self) -> Callable[[Change, tuple[str, ...]], Revision]:
-        """Makes revisions of changes, each with the given parents, and writes nothing."""
+        """Return a function that makes a revision of a change and its parents, and writes nothing.
+
+        It leaves out purged text, and refuses a change that has no other.
+        """
         node, action, clocks = self.node(), new_id(), count(tick(self._clock(), now()))
-        who = (node, self.author, self.caller.actor, action)
-        return lambda c, parents: Revision(
-            new_id(), c.record_id, c.record_type, parents, next(clocks), *who, c.fields
-        )
+        who, purged = (node, self.author, self.caller.actor, action), self._backend.purged.texts()
+
+        def make(change: Change, parents: tuple[str, ...]) -> Revision:
+            if (fields := without_purged(purged, change.record_type, change.fields)) is None:
+                raise InvalidInputError("It was purged. Only saving it by hand brings it back.")
+            return Revision(
+                new_id(), change.record_id, change.record_type, parents, next(clocks), *who, fields
+            )
+
+        return make
 
     def node(self) -> str:
         return self._backend.local.get(_NODE, "id") or new_id()
+
+    def _screened(self, changes: Sequence[Change], *, explicit: bool) -> Sequence[Change]:
+        if not (purged := self._backend.purged.texts()):
+            return changes
+        if explicit:
+            return [replace(change, fields=with_revivals(purged, change.fields)) for change in changes]
+        allowed = [(change, without_purged(purged, change.record_type, change.fields)) for change in changes]
+        dropped = {change.record_id for change, fields in allowed if fields is None}
+        return [replace(c, fields=fields or {}) for c, fields in allowed if c.record_id not in dropped]
 
     def _clock(self) -> int:
         # A clock that was once set wrong must not date everything after it.
@@ -108,5 +135,5 @@ class Journal:
 
     def _name_this_node(self) -> str:
         node = new_id()
-        self._backend.local.put(_NODE, "id", node)
+        self._backend.local.put(_NODE, "id", node, about=())
         return node

@@ -9,12 +9,12 @@ from vmem.model.candidate import CANDIDATE
 from vmem.model.conflict import DECISION, EDIT, Party, StoredConflict
 from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
 from vmem.model.edit_conflict import edit_conflict_reason, is_forked, open_edit_conflicts
-from vmem.model.ids import short_id
+from vmem.model.ids import new_id, short_id
 from vmem.model.memory import MEMORY, Memory, memory_from, merge_duplicates
 from vmem.model.record import ABOUT, entry_from, links_of
-from vmem.model.revision import PURGED, Record, fold, members
+from vmem.model.revision import PURGED, REVIVED, Record, fold, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
-from vmem.ports.storage import MemoryEntry, VectorBackend
+from vmem.ports.storage import PURGE_EPOCH, MemoryEntry, VectorBackend
 from vmem.text.cleaning import dedupe_key
 from vmem.text.terms import index_terms
 
@@ -32,6 +32,8 @@ class Projection:
     def update(self, records: Sequence[Record]) -> None:
         """Bring the tables in line with these records."""
         self._backend.entries.set_links({record.id: links_of(record) for record in records})
+        if any(r.purged or any(name.startswith(f"{REVIVED}:") for name in r.fields) for r in records):
+            self._backend.local.put(*PURGE_EPOCH, new_id(), about=())
         if team := self._backend.team:
             team.claim({r.id: _is_private(r) for r in records if not (r.purged and r.revisions)})
         others = [record for record in records if record.type not in (SCOPE, MEMORY)]

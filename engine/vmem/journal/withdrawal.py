@@ -1,7 +1,7 @@
-"""Undoing an import. Reversing it with revisions would forget the source's memories at the next sync."""
+"""Undoes an import. Reversing it with revisions would forget the source's memories at the next sync."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from vmem.journal.projection import Projection
 from vmem.model.conflict import DECISION
@@ -11,10 +11,34 @@ from vmem.model.scope import SCOPE
 from vmem.ports.storage import VectorBackend
 
 _BATCH = 1000
+_WITHDRAWN = "withdrawn"
+
+
+def withdrawn(backend: VectorBackend, record_ids: Collection[str]) -> set[str]:
+    """Return the revisions of these records that an undo took back, and no import has brought again."""
+    wanted = set(record_ids)
+    return {
+        id_ for record_id, ids in backend.local.all(_WITHDRAWN).items() if record_id in wanted for id_ in ids
+    }
+
+
+def readmit(backend: VectorBackend, revisions: Sequence[Revision]) -> None:
+    """Forget that any of these arriving revisions were withdrawn."""
+    arriving = {revision.id for revision in revisions}
+    for record_id in {revision.record_id for revision in revisions}:
+        if ids := backend.local.get(_WITHDRAWN, record_id):
+            _note_withdrawn(backend, record_id, set(ids) - arriving)
+
+
+def _note_withdrawn(backend: VectorBackend, record_id: str, revision_ids: Collection[str]) -> None:
+    if revision_ids:
+        backend.local.put(_WITHDRAWN, record_id, sorted(revision_ids), about=())
+    else:
+        backend.local.remove(_WITHDRAWN, record_id)
 
 
 def imported_in(backend: VectorBackend, action_id: str) -> dict[str, set[str]]:
-    """By record, the revisions that an import brought and the decisions made in its review."""
+    """Return, by record, the revisions that an import brought and the decisions made in its review."""
     brought = defaultdict(set, backend.revisions.imported_by(action_id))
     for revision in backend.revisions.of_action(action_id) if brought else ():
         brought[revision.record_id].add(revision.id)
@@ -22,7 +46,7 @@ def imported_in(backend: VectorBackend, action_id: str) -> dict[str, set[str]]:
 
 
 def withdraw(backend: VectorBackend, brought: Mapping[str, set[str]]) -> tuple[list[str], list[str]]:
-    """Returns the records that changed, and those that stay because later revisions build on them."""
+    """Return the records that changed, and those that stay because later revisions build on them."""
     changed: list[str] = []
     kept: list[str] = []
     scope_ids = set(backend.revisions.record_ids(SCOPE))
@@ -58,6 +82,10 @@ def _withdraw(
         leaving += brought[record_id] - staying
         if brought[record_id] - staying and (before := fold(log)):
             changed.append(record_id)
+            # A scope must be free to come again, with whatever is saved into it elsewhere.
+            if before.type != SCOPE:
+                earlier = backend.local.get(_WITHDRAWN, record_id) or ()
+                _note_withdrawn(backend, record_id, {*earlier, *(brought[record_id] - staying)})
             parties += members(before.fields, ABOUT) if before.type == DECISION else [record_id]
             if after := fold([revision for revision in log if revision.id in staying]):
                 shortened.append(after)

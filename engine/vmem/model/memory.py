@@ -231,6 +231,8 @@ class Purged:
     count: int
     out_of_reach: tuple[str, ...]
     """Where copies of the text may remain."""
+    discarded: tuple[str, ...] = ()
+    """The backups that were deleted, because they were too damaged to erase the text from."""
 
 
 def known_kind(kind: str) -> Kind | None:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from vmem.model.document import CONTENT, DOCUMENT
-from vmem.model.revision import SOURCE, Fields, Record, members
+from vmem.model.revision import DIGEST, DUPLICATE, REVIVED, SOURCE, Fields, Record, members
 
 ABOUT = "about"
 """The set of records that this one quotes or depends on. Purging one of those purges this too."""
+_LINKING = tuple(f"{family}:" for family in (SOURCE, ABOUT, DIGEST, REVIVED))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,5 +56,8 @@ def entry_from(record: Record) -> Entry:
 
 
 def links_of(record: Record) -> list[str]:
-    """The keys by which a record of any type, purged or not, can be looked up."""
-    return [f"{family}:{item}" for family in (SOURCE, ABOUT) for item in members(record.fields, family)]
+    """Return the keys by which a record of any type, purged or not, can be looked up."""
+    fields = record.fields
+    links = [name for name in fields if name.startswith(_LINKING) and fields[name]]
+    links += {f"{DUPLICATE}:{mark.partition(':')[0]}" for mark in members(fields, DUPLICATE) if record.purged}
+    return links

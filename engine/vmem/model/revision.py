@@ -13,8 +13,14 @@ Actor = Literal["person", "agent", "system"]
 Fields = Mapping[str, Any]
 
 PURGED = "purged"
-# Where a record came from (a session's message, an importer's row). Tombstones keep these.
 SOURCE = "source"
+"""The set of places that a record came from: a session's message, an importer's row."""
+DIGEST = "digest"
+"""The set of digests by which a tombstone recognises the text that was purged."""
+DUPLICATE = "duplicate"
+"""A purged memory's dedupe key and scope, by which its tombstone finds duplicates on other machines."""
+REVIVED = "revived"
+"""The set of digests of purged texts that a record was given on purpose. They are let in again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +107,9 @@ def fold(revisions: Sequence[Revision]) -> Record | None:
 
 
 def tombstone(fields: Fields) -> Fields:
-    return {PURGED: True, **set_fields(SOURCE, members(fields, SOURCE))}
+    """Return what is kept of a purged record's fields."""
+    kept = (f"{family}:{item}" for family in (SOURCE, DIGEST, DUPLICATE) for item in members(fields, family))
+    return dict.fromkeys((PURGED, *kept), True)
 
 
 def with_ancestors(revisions: Iterable[Revision], revision_ids: Iterable[str]) -> list[Revision]:

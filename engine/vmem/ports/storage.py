@@ -1,10 +1,10 @@
 """The VectorBackend port. A backend stores and searches; it holds no rule about what a change means."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from vmem.model.action import Action
 from vmem.model.bundle import PackedVectors
@@ -18,9 +18,14 @@ from vmem.model.revision import Revision
 from vmem.model.scope import Scope
 from vmem.ports.providers import Vectors
 
+if TYPE_CHECKING:
+    from vmem.text.purged import PurgedTexts
+
 Facet = Literal["kind", "origin", "day"]
 SHARED = "shared:"
 """Starts the name of an area of local state that is about the store, and is the same for all who use it."""
+PURGE_EPOCH = (f"{SHARED}purge", "epoch")
+"""The area and key of a value that changes whenever the purged texts may have."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,7 +228,8 @@ class VectorIndex(Protocol):
 
 
 class ReceiptTable(Protocol):
-    def add(self, receipt: Receipt) -> None: ...
+    def add(self, receipt: Receipt) -> None:
+        """Store it, with any purged text struck."""
 
     def page(self, scope_ids: Collection[str] | None, offset: int, limit: int) -> list[Receipt]:
         """Newest first."""
@@ -235,12 +241,17 @@ class ReceiptTable(Protocol):
 
     def drop_before(self, moment: datetime) -> None: ...
 
-    def prompts(self) -> dict[str, str]: ...
-
     def erase(
-        self, memory_ids: Collection[str], prompts_of: Collection[str], scope_ids: Collection[str]
+        self,
+        memory_ids: Collection[str],
+        scope_ids: Collection[str],
+        texts: "PurgedTexts",
+        topics: Collection[str],
     ) -> None:
-        """Drop these memories' lines, these receipts' prompts, and these scopes' receipts."""
+        """Drop these memories' lines and these scopes' receipts, and strike these texts from the rest.
+
+        A line of topics is dropped if it names one of `topics`.
+        """
 
 
 class UseCounts(Protocol):
@@ -256,11 +267,33 @@ class LocalState(Protocol):
 
     def all(self, area: str, key_prefix: str = "") -> dict[str, Any]: ...
 
-    def put(self, area: str, key: str, value: Any, expires: datetime | None = None) -> None: ...
+    def put(
+        self,
+        area: str,
+        key: str,
+        value: Any,
+        expires: datetime | None = None,
+        *,
+        about: Collection[str] | None = None,
+        explicit: bool = False,
+    ) -> None:
+        """Store a value, with any purged text struck unless it is an `explicit` save.
+
+        `about` names the records, scopes and sessions (`session:ID`) that it quotes. Only a value that is
+        said to quote nothing, with `about=()`, is safe from being struck, and from `erase`.
+        """
+
+    def erase(self, names: Collection[str], texts: "PurgedTexts") -> list[str]:
+        """Remove the rows that are about any of these names or quote these texts. Return their keys."""
 
     def remove(self, area: str, key: str) -> None: ...
 
     def drop_expired(self) -> None: ...
+
+
+class PurgeIndex(Protocol):
+    def texts(self) -> "PurgedTexts":
+        """Return the texts that were purged, and have not been saved again on purpose."""
 
 
 class Team(Protocol):
@@ -277,6 +310,10 @@ class Team(Protocol):
 
 class VectorBackend(Protocol):
     """Built with its options, and `data_folder` and `person` if it names them. Threads may share it."""
+
+    @property
+    def address(self) -> str:
+        """Which store it is, with no password. Empty for the one in the data folder."""
 
     @property
     def team(self) -> Team | None: ...
@@ -302,6 +339,8 @@ class VectorBackend(Protocol):
     def uses(self) -> UseCounts: ...
     @property
     def local(self) -> LocalState: ...
+    @property
+    def purged(self) -> PurgeIndex: ...
 
     def transaction(self, wait: float | None = None) -> AbstractContextManager[None]:
         """All writes happen inside one. It excludes other writers, nests, and is durable on exit.
@@ -316,7 +355,13 @@ class VectorBackend(Protocol):
         """Rises with each committed change, from any process."""
 
     def scrub(self) -> list[str]:
-        """Remove erased text from free space, logs and backups. Returns what it could not reach."""
+        """Remove erased text from free space and logs. Return what it can never reach."""
+
+    def revise_backups(self, revise: Callable[["VectorBackend"], None]) -> list[str]:
+        """Call `revise` on each backup, inside a transaction, and scrub it.
+
+        Return the paths of those that were too damaged for that, and have been deleted.
+        """
 
     def back_up(self) -> None:
         """Make today's backup, if the backend keeps any and there is none yet."""

@@ -47,10 +47,12 @@ class Pauses:
             self._scopes.find_or_create(scope)
         with self._backend.transaction():
             for pause in pauses:
-                self._backend.local.put(_AREA, _key(pause), replace(pause, label=""), until)
+                self._backend.local.put(_AREA, _key(pause), replace(pause, label=""), until, about=())
                 if pause.activity == "capture":
                     self._close_gaps(pause)
-                    self._backend.local.put(_GAPS, new_id(), _Gap(pause.level, pause.target, now(), until))
+                    self._backend.local.put(
+                        _GAPS, new_id(), _Gap(pause.level, pause.target, now(), until), about=()
+                    )
         return pauses
 
     def resume(
@@ -99,7 +101,7 @@ class Pauses:
             if (gap.level, gap.target) == (pause.level, pause.target) and (
                 gap.end is None or gap.end > now()
             ):
-                self._backend.local.put(_GAPS, key, replace(gap, end=now()))
+                self._backend.local.put(_GAPS, key, replace(gap, end=now()), about=())
 
     def _stored(self) -> dict[str, Pause]:
         stored = msgspec.convert(self._backend.local.all(_AREA), dict[str, Pause])

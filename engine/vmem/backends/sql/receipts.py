@@ -8,22 +8,35 @@ from msgspec import json
 from vmem.backends.sql.database import MILLIS_A_DAY, Database, day_from, day_number, marks, query_in
 from vmem.model.clock import to_millis
 from vmem.model.injection import Receipt, ReceiptLine
+from vmem.ports.storage import PurgeIndex
+from vmem.text.purged import PurgedTexts
+
+_TOPICS = "topics"
 
 
 class SqlReceiptTable:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, purged: PurgeIndex) -> None:
         self._database = database
+        self._purged = purged
 
     def add(self, receipt: Receipt) -> None:
-        details = json.encode(replace(receipt, prompt="", lines=())).decode()
+        purged = self._purged.texts()
+        details = _struck(json.encode(replace(receipt, prompt="", lines=())).decode(), purged)
         self._database.query(
             "INSERT INTO receipts (id, at, scope_id, tokens, prompt, details) VALUES (?, ?, ?, ?, ?, ?)",
-            (receipt.id, to_millis(receipt.at), receipt.scope_id, receipt.tokens, receipt.prompt, details),
+            (
+                receipt.id,
+                to_millis(receipt.at),
+                receipt.scope_id,
+                receipt.tokens,
+                purged.strike(receipt.prompt),
+                details,
+            ),
         )
         self._database.execute_many(
             "INSERT INTO receipt_lines (receipt_id, place, memory_id, details) VALUES (?, ?, ?, ?)",
             [
-                (receipt.id, n, line.memory_id, json.encode(line).decode())
+                (receipt.id, n, line.memory_id, _struck(json.encode(line).decode(), purged))
                 for n, line in enumerate(receipt.lines)
             ],
         )
@@ -60,19 +73,43 @@ class SqlReceiptTable:
     def drop_before(self, moment: datetime) -> None:
         self._database.query("DELETE FROM receipts WHERE at < ?", (to_millis(moment),))
 
-    def prompts(self) -> dict[str, str]:
-        return dict(self._database.query("SELECT id, prompt FROM receipts"))
-
     def erase(
-        self, memory_ids: Collection[str], prompts_of: Collection[str], scope_ids: Collection[str]
+        self,
+        memory_ids: Collection[str],
+        scope_ids: Collection[str],
+        texts: PurgedTexts,
+        topics: Collection[str],
     ) -> None:
+        query = self._database.query
+        # On a shared server, the join leaves out other people's lines.
+        lines = (
+            "SELECT receipt_id, place, memory_id, l.details FROM receipt_lines l"
+            " JOIN receipts r ON r.id = receipt_id"
+        )
         for statement, ids in (
             ("DELETE FROM receipt_lines WHERE memory_id = ?", memory_ids),
             ("DELETE FROM uses WHERE memory_id = ?", memory_ids),
-            ("UPDATE receipts SET prompt = '' WHERE id = ?", prompts_of),
             ("DELETE FROM receipts WHERE scope_id = ?", scope_ids),
         ):
             self._database.execute_many(statement, [(id_,) for id_ in ids])
+        for id_, prompt, details in query("SELECT id, prompt, details FROM receipts"):
+            # The rest of a prompt that quotes a text may well give it away.
+            struck = (
+                "" if texts.quoted_in(prompt) or texts.is_all_of(prompt) else prompt,
+                _struck(details, texts),
+            )
+            if struck != (prompt, details):
+                query("UPDATE receipts SET prompt = ?, details = ? WHERE id = ?", (*struck, id_))
+        for id_, place, memory_id, details in query(lines):
+            if memory_id == _TOPICS and any(
+                topic in json.decode(details).get("text", "") for topic in topics
+            ):
+                query("DELETE FROM receipt_lines WHERE receipt_id = ? AND place = ?", (id_, place))
+            elif (line := _struck(details, texts)) != details:
+                query(
+                    "UPDATE receipt_lines SET details = ? WHERE receipt_id = ? AND place = ?",
+                    (line, id_, place),
+                )
 
 
 class SqlUseCounts:
@@ -91,6 +128,12 @@ class SqlUseCounts:
             "SELECT day, times FROM uses WHERE memory_id = ? ORDER BY day", (memory_id,)
         )
         return {day_from(day): times for day, times in rows}
+
+
+def _struck(details: str, texts: PurgedTexts) -> str:
+    if not (texts and texts.quoted_in(value := json.decode(details))):
+        return details
+    return json.encode(texts.strike(value)).decode()
 
 
 def _in_scopes(scope_ids: Collection[str] | None) -> tuple[str, list[str]]:

@@ -1,5 +1,6 @@
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
 from functools import cached_property
 from pathlib import Path
 
@@ -8,11 +9,11 @@ from vmem.backends.sqlite import backups
 from vmem.backends.sqlite.database import SqliteDatabase, waiting_at_most
 from vmem.backends.sqlite.failures import damaged
 from vmem.backends.sqlite.filesystem import network_filesystem
-from vmem.backends.sqlite.schema import MIGRATIONS, prepare
-from vmem.config.paths import make_private_folder
+from vmem.backends.sqlite.schema import MIGRATIONS, migrate, prepare
 from vmem.errors import StoreBusyError, StoreError
+from vmem.files import make_private_folder
 from vmem.model.health import Check
-from vmem.ports.storage import VectorIndex
+from vmem.ports.storage import VectorBackend, VectorIndex
 
 _FILE = "vmem.db"
 _CHECKPOINT_WAIT_SECONDS = 5
@@ -22,9 +23,11 @@ class SqliteBackend(SqlTables):
     team = None
 
     def __init__(self, data_folder: Path) -> None:
-        self._path = data_folder / _FILE
         self._network = network_filesystem(data_folder)
-        self._database = database = _open(self._path, "delete" if self._network else "wal")
+        self._use(_open(data_folder / _FILE, "delete" if self._network else "wal"))
+
+    def _use(self, database: SqliteDatabase) -> None:
+        self._path, self._database = database.path, database
         super().__init__(database)
 
     @cached_property
@@ -46,21 +49,39 @@ class SqliteBackend(SqlTables):
 
     @staticmethod
     def restore(data_folder: Path, backup: Path) -> Path | None:
-        """It needs no open store, since the usual reason is that the store will not open."""
-        return backups.restore(data_folder / _FILE, backup)
+        """Put a backup in the store's place, and keep the state that belongs to this machine.
+
+        It needs no open store, since the usual reason is that the store will not open.
+        """
+        own = backups.machine_state(data_folder / _FILE)
+        replaced = backups.restore(data_folder / _FILE, backup)
+        with closing(SqliteBackend(data_folder)) as restored, restored.transaction():
+            if own is not None:
+                restored._query(f"DELETE FROM local_state WHERE {backups.MACHINE_STATE}")
+                insert = "INSERT INTO local_state (area, name, value, expires, about) VALUES (?, ?, ?, ?, '')"
+                restored._database.execute_many(insert, own)
+        return replaced
+
+    def revise_backups(self, revise: Callable[[VectorBackend], None]) -> list[str]:
+        with backups.locked(self._path):
+            discarded = backups.discard_unsound(self._path)
+            for path in backups.listed(self._path):
+                with closing(_Backup(path)) as backup:
+                    backup.upgrade()
+                    with backup.transaction():
+                        revise(backup)
+                    backup.scrub()
+        return list(map(str, discarded))
 
     def scrub(self) -> list[str]:
-        out_of_reach = backups.delete_all(self._path)
         # secure_delete clears what is deleted, but page splits leave stray copies that only VACUUM drops.
         with self._database.connection() as connection:
             connection.execute("VACUUM")
             with waiting_at_most(connection, _CHECKPOINT_WAIT_SECONDS):
                 [(blocked, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
-            out_of_reach.append(
-                f"the files of {self._path}, while another process is in the middle of a read"
-            )
-        return out_of_reach
+            raise StoreBusyError(f"another process is in the middle of reading {self._path}")
+        return []
 
     def size_in_bytes(self) -> int:
         [(size,)] = self._query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
@@ -100,6 +121,15 @@ class SqliteBackend(SqlTables):
         except StoreError as error:
             return Check("Writing", "red", "Nothing can be saved.", str(error))
         return Check("Writing", "green", "The database accepts writes.")
+
+
+class _Backup(SqliteBackend):
+    def __init__(self, path: Path) -> None:
+        self._use(SqliteDatabase(path))
+
+    def upgrade(self) -> None:
+        with self._database.connection() as connection:
+            migrate(connection, self._path)
 
 
 def _open(path: Path, journal_mode: str) -> SqliteDatabase:

@@ -2,41 +2,39 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from vmem.backends.sql.database import Row
 from vmem.backends.sqlite.failures import damaged, explained
-from vmem.errors import StoreError
+from vmem.errors import StoreBusyError, StoreError
+from vmem.files import make_private_folder, replacing
 from vmem.model.clock import now
 
 _DAILY = "daily"
 _DAYS_KEPT = 7
+_LOCK_WAIT_SECONDS = 60
+MACHINE_STATE = "area IN ('node', 'pauses', 'capture-gaps') OR area LIKE 'sync%'"
 
 
 def listed(database: Path) -> list[Path]:
-    """Newest first."""
+    """Return the backups, newest first."""
     return sorted(_folder(database).glob("*.db"), key=lambda path: path.stem.rpartition("-")[2], reverse=True)
 
 
 def make(connection: sqlite3.Connection, database: Path, reason: str) -> Path:
     target = _named(database, reason)
-    partial = _folder(database) / f"{reason}.partial"
-    try:
-        partial.parent.mkdir(mode=0o700, exist_ok=True)
-        for leftover in partial.parent.glob(f"{partial.name}*"):
+    with locked(database):
+        make_private_folder(target.parent)
+        for leftover in target.parent.glob(".vmem-*"):
             leftover.unlink()
-        partial.touch(mode=0o600)
-        with closing(sqlite3.connect(partial)) as copy:
+        with replacing(target) as draft, closing(sqlite3.connect(draft)) as copy:
             connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
             # A copy of a damaged store must not push a sound one out.
             _must_be_sound(copy, database)
-        return partial.replace(target)
-    except OSError as error:
-        raise StoreError(f"Cannot write the backup {target}: {error.strerror}.") from error
-    finally:
-        if partial.is_file():
-            partial.unlink()
+    return target
 
 
 def make_daily(connection: sqlite3.Connection, database: Path) -> None:
@@ -48,19 +46,41 @@ def make_daily(connection: sqlite3.Connection, database: Path) -> None:
             old.unlink(missing_ok=True)
 
 
-def delete_all(database: Path) -> list[str]:
-    """For a purge. Returns those that remain."""
-    remaining = []
-    for path in _folder(database).glob("*"):
-        try:
-            path.unlink()
-        except OSError as error:
-            remaining.append(f"the backup {path} ({error.strerror})")
-    return remaining
+@contextmanager
+def locked(database: Path) -> Iterator[None]:
+    """Keep a backup that began before a purge from being finished after it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(database.with_name("backups.lock"), timeout=_LOCK_WAIT_SECONDS, mode=0o600):
+            yield
+    except Timeout:
+        raise StoreBusyError("Another process is making a backup. Try again.") from None
+    except OSError as error:
+        raise StoreError(f"Cannot write the backups of {database}: {error.strerror}.") from error
+
+
+def discard_unsound(database: Path) -> list[Path]:
+    """Delete and return the damaged and half-written copies, from which no text can be erased."""
+    sound = set(filter(_is_sound, listed(database)))
+    unsound = [path for path in _folder(database).glob("*") if path.is_file() and path not in sound]
+    for path in unsound:
+        path.unlink()
+    return unsound
+
+
+def machine_state(database: Path) -> list[Row] | None:
+    """Return the rows of local state that a restore leaves as they are, or None if they cannot be read."""
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True, timeout=30)) as connection:
+            select = f"SELECT area, name, value, expires FROM local_state WHERE {MACHINE_STATE}"
+            return connection.execute(select).fetchall()
+    except sqlite3.Error:
+        return None
 
 
 def restore(database: Path, backup: Path) -> Path | None:
-    """Returns where the store that it replaced is kept."""
+    """Put a backup in the database's place, and return where the one that it replaced is kept."""
     with explained(backup), closing(sqlite3.connect(f"{backup.as_uri()}?mode=ro", uri=True)) as source:
         _must_be_sound(source, backup)
         if _is_sound(database):
@@ -74,11 +94,13 @@ def restore(database: Path, backup: Path) -> Path | None:
                 live.commit()
             return kept
     try:
+        make_private_folder(_folder(database))
         aside = _named(database, "damaged").with_suffix(".damaged") if database.exists() else None
         for ending in ("-wal", "-shm", "-journal", ""):
             if (part := Path(f"{database}{ending}")).exists():
                 part.replace(f"{aside or _named(database, 'stray')}{ending}")
-        Path(shutil.copy(backup, database.with_suffix(".partial"))).replace(database)
+        with replacing(database) as draft:
+            shutil.copyfile(backup, draft)
     except OSError as error:
         raise StoreError(f"Cannot put the backup in place of {database}: {error.strerror}.") from error
     return aside

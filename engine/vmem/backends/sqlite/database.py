@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,11 +11,14 @@ from typing import TYPE_CHECKING, Any
 from vmem.backends.sql.database import Row
 from vmem.backends.sqlite.failures import explained
 from vmem.errors import StoreError
+from vmem.model.deadline import NO_DEADLINE, Deadline
 
 if TYPE_CHECKING:
     from vmem.backends.sql.ranking import Numbers
 
 LOCK_WAIT_SECONDS = 30.0
+_LONG_WRITE_SECONDS = 0.05
+_RETRY_SECONDS = 0.01
 
 
 class SqliteDatabase:
@@ -26,6 +30,7 @@ class SqliteDatabase:
         self._lock = threading.Lock()
         self._held = threading.local()
         self._closed = False
+        self._others_turn = NO_DEADLINE
 
     @property
     def is_writing(self) -> bool:
@@ -63,9 +68,10 @@ class SqliteDatabase:
             if connection.in_transaction:
                 yield
                 return
+            time.sleep(self._others_turn.left() or 0)
+            _begin(connection, Deadline.after(LOCK_WAIT_SECONDS if wait is None else wait))
+            long_after = Deadline.after(_LONG_WRITE_SECONDS)
             try:
-                with waiting_at_most(connection, wait):
-                    connection.execute("BEGIN IMMEDIATE")
                 self._held.writing = True
                 connection.execute("UPDATE change_sequence SET value = value + 1")
                 yield
@@ -73,6 +79,8 @@ class SqliteDatabase:
             finally:
                 self._held.writing = False
                 connection.rollback()
+                if long_after.passed():
+                    self._others_turn = Deadline.after(2 * _RETRY_SECONDS)
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
@@ -122,6 +130,19 @@ class SqliteDatabase:
                 connection.close()
             else:
                 self._idle.append(connection)
+
+
+def _begin(connection: sqlite3.Connection, deadline: Deadline) -> None:
+    """Take the write lock. SQLite's own retries grow too rare to catch the gap between a job's batches."""
+    with waiting_at_most(connection, _RETRY_SECONDS):
+        while True:
+            try:
+                connection.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or deadline.passed():
+                    raise
+            else:
+                return
 
 
 @contextmanager

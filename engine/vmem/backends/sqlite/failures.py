@@ -1,4 +1,4 @@
-"""SQLite's errors in words that name the cause and the mend."""
+"""SQLite's errors in words that name the cause and the fix."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ def explained(path: Path) -> Iterator[None]:
 
 def damaged(path: Path, detail: object) -> StoreError:
     return StoreError(
-        f"The database {path} is damaged or is not a vmem store ({detail}). vmem has not changed it. "
+        f"The database {path} is damaged or is not a database ({detail}). vmem has not changed it. "
         "Bring a backup back with `vmem backup restore`, or move it aside to start an empty store."
     )
 

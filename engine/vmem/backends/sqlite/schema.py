@@ -5,7 +5,6 @@ from pathlib import Path
 
 from vmem.backends.sqlite import backups
 from vmem.backends.sqlite.database import LOCK_WAIT_SECONDS, SqliteDatabase
-from vmem.backends.sqlite.failures import damaged
 from vmem.errors import StoreBusyError, StoreError
 
 APPLICATION_ID = int.from_bytes(b"vmem")
@@ -14,14 +13,19 @@ MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
 def prepare(database: SqliteDatabase, journal_mode: str) -> None:
     with database.connection() as connection:
-        if _version(connection, database.path) == len(MIGRATIONS) and _journal(connection) == journal_mode:
+        version = _version(connection, database.path)
+        if version == len(MIGRATIONS) and _journal(connection) == journal_mode:
             return
+        if 0 < version < len(MIGRATIONS) and _is_read_only(connection):
+            return  # Reading needs no later schema, and a write will name the cause.
         from filelock import FileLock, Timeout
 
         # SQLite does not wait for other connections when the journal mode changes.
         try:
             with FileLock(database.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS, mode=0o600):
-                _migrate(connection, database.path)
+                if 0 < (version := _version(connection, database.path)) < len(MIGRATIONS):
+                    backups.make(connection, database.path, f"schema-{version}")
+                migrate(connection, database.path)
                 _set_journal(connection, journal_mode)
         except Timeout:
             raise StoreBusyError(
@@ -35,7 +39,10 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
         " FROM pragma_user_version, pragma_application_id"
     )
     if tables and application != APPLICATION_ID:
-        raise damaged(path, "it belongs to another program")
+        raise StoreError(
+            f"The database {path} belongs to another program, and has not been touched. "
+            "Move it aside, or point VMEM_HOME at another folder."
+        )
     if version > len(MIGRATIONS):
         raise StoreError(
             f"The database {path} was written by a newer vmem (schema {version}; this one knows "
@@ -44,12 +51,21 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def _migrate(connection: sqlite3.Connection, path: Path) -> None:
-    version = _version(connection, path)
-    if version == len(MIGRATIONS):
+def _is_read_only(connection: sqlite3.Connection) -> bool:
+    try:
+        connection.executescript("BEGIN IMMEDIATE; UPDATE change_sequence SET value = value;")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_READONLY:
+            raise
+        return True
+    finally:
+        connection.rollback()
+    return False
+
+
+def migrate(connection: sqlite3.Connection, path: Path) -> None:
+    if (version := _version(connection, path)) == len(MIGRATIONS):
         return
-    if version:
-        backups.make(connection, path, f"schema-{version}")
     steps = "\n".join(migration.read_text(encoding="utf-8") for migration in MIGRATIONS[version:])
     stamps = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)};"
     try:

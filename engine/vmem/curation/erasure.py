@@ -1,0 +1,214 @@
+"""Erases records from one database, with everything in it that quotes them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from vmem.journal.copies import duplicate_mark, tombstones_for_copies
+from vmem.journal.journal import Change, Journal
+from vmem.journal.passages import passages_of, sections_in
+from vmem.model.action import Action
+from vmem.model.candidate import CANDIDATE
+from vmem.model.document import CONTENT, DOCUMENT, STAGED_TEXT, STAGING
+from vmem.model.memory import MEMORY
+from vmem.model.query import Selection
+from vmem.model.record import ABOUT, EntryQuery
+from vmem.model.revision import (
+    DIGEST,
+    DUPLICATE,
+    SOURCE,
+    Fields,
+    Record,
+    Revision,
+    members,
+    set_fields,
+    tombstone,
+)
+from vmem.model.scope import GLOBAL, SCOPE, Scope
+from vmem.model.session import SNAPSHOT
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.project import PLACES
+from vmem.sessions.sent import Sessions
+from vmem.text.purged import PurgedTexts, sentence_digests, whole_digests
+
+_BATCH = 1000
+
+
+@dataclass(slots=True)
+class Erased:
+    """What a purge took. It holds no text."""
+
+    record_ids: set[str] = field(default_factory=set)
+    scope_ids: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+    """The sessions that the text came from."""
+    digests: set[str] = field(default_factory=set)
+    quoted_by: set[str] = field(default_factory=set)
+    """The other memories and documents that hold all of an erased memory's text."""
+
+    @property
+    def texts(self) -> PurgedTexts:
+        return PurgedTexts(self.digests)
+
+
+class Erasure:
+    """Works inside the caller's transaction."""
+
+    def __init__(self, backend: VectorBackend, journal: Journal, action: Action) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._action = action
+
+    def erase(self, record_ids: Collection[str], scope_ids: Collection[str] = ()) -> Erased:
+        """Erase these records, and the entries, receipts and local state of these scopes."""
+        in_scopes = self._backend.entries.ids_in_scopes(scope_ids)
+        staged = self._unstage({*record_ids, *in_scopes}, scope_ids)
+        records = list(self._journal.records({*record_ids, *in_scopes, *staged}).values())
+        digests = {record.id: _digests(record, staged.get(record.id)) for record in records}
+        if team := self._backend.team:
+            shared = team.unclaimed(record_ids)
+            with team.as_everyone():
+                own = [record for record in records if record.id in shared]
+                texts = PurgedTexts(found for record in own for found in digests[record.id])
+                self._erase_quotations(own, texts, set(scope_ids) - {GLOBAL}, digests.keys())
+        texts = PurgedTexts(found for own in digests.values() for found in own)
+        erased = self._erase_quotations(records, texts, scope_ids, digests.keys())
+        # A sentence that another note also has is still in the store, and must not be struck from that note.
+        wholes = {
+            d
+            for r in records
+            if r.type == MEMORY
+            for text in _versions(r, "text")
+            for d in whole_digests(text)
+        }
+        in_use: set[str] = set()
+        if not all(record.purged for record in records):
+            for holder, found in self._other_holders(texts, digests.keys()):
+                in_use |= found - wholes
+                erased.quoted_by |= {holder} if found & wholes else set()
+        self._write_tombstones(records, {id_: own - in_use for id_, own in digests.items()})
+        return erased
+
+    def follow(self, logs: Collection[Sequence[Revision]], scope_ids: Collection[str]) -> None:
+        """Repeat a purge in a backup, given what is left of the purged records in the store itself."""
+        revisions = [revision for log in logs for revision in log]
+        revisions += tombstones_for_copies(self._backend, revisions)
+        known = self._backend.revisions.owners([revision.id for revision in revisions])
+        for of_scopes in (False, True):
+            new = [r for r in revisions if r.id not in known and (r.record_type == SCOPE) == of_scopes]
+            self._journal.receive(new, None)
+        self.erase({revision.record_id for revision in revisions}, scope_ids)
+
+    def _unstage(self, record_ids: Collection[str], scope_ids: Collection[str]) -> dict[str, Any]:
+        """Drop these documents' staged versions, and return their sections."""
+        local, sections = self._backend.local, {}
+        for document_id, staged in local.all(STAGING).items():
+            if document_id in record_ids or staged["scope"] in scope_ids:
+                sections[document_id] = local.get(STAGED_TEXT, document_id)
+                local.remove(STAGING, document_id)
+                local.remove(STAGED_TEXT, document_id)
+                self._backend.conflicts.remove(
+                    [
+                        c.id
+                        for c in self._backend.conflicts.involving(
+                            self._backend.memories.passage_ids([document_id])
+                        )
+                    ]
+                )
+                self._backend.memories.remove(self._backend.memories.passage_ids([document_id]))
+                # One that was never committed needs a record, to carry its tombstone.
+                if not self._journal.records([document_id]):
+                    self._journal.extend(
+                        self._action, [Change(document_id, DOCUMENT, {"scope": staged["scope"]})]
+                    )
+        return sections
+
+    def _erase_quotations(
+        self,
+        records: Sequence[Record],
+        texts: PurgedTexts,
+        scope_ids: Collection[str],
+        spared: Collection[str],
+    ) -> Erased:
+        """Erase what quotes or depends on these records. The caller sees to those that are `spared`."""
+        backend, ids = self._backend, {record.id for record in records}
+        linked = backend.entries.linked([f"{ABOUT}:{record_id}" for record_id in ids])
+        dependent = {record_id for own in linked.values() for record_id in own}
+        dependent.update(backend.entries.ids_in_scopes(scope_ids))
+        for record_type in (CANDIDATE, SNAPSHOT):
+            entries = backend.entries.select(EntryQuery(record_type))
+            dependent.update(entry.id for entry in entries if texts.quoted_in(dict(entry.fields)))
+        others = [r for r in self._journal.records(dependent - set(spared)).values() if not r.purged]
+        sources = (key for record in (*records, *others) for key in members(record.fields, SOURCE))
+        sessions = {key.split(":")[1] for key in sources if key.startswith("session:")}
+        erased = Erased(ids | {r.id for r in others}, set(scope_ids), sessions, set(texts.digests))
+
+        Sessions(backend).erase(ids)
+        names = {*erased.record_ids, *scope_ids, *(f"session:{session}" for session in sessions)}
+        # A receipt's line may point to a row of local state, such as a summary, by its key.
+        keys = backend.local.erase(names, texts)
+        parties = [*ids, *(passage_id for record in records for passage_id in _passage_ids(record))]
+        topics = {topic.split("/")[0] for record in records for topic in _versions(record, "topic")}
+        backend.receipts.erase({*parties, *erased.record_ids, *keys}, scope_ids, texts, topics)
+        backend.conflicts.remove([conflict.id for conflict in backend.conflicts.involving(parties)])
+        for key, place in backend.local.all(PLACES).items():
+            if place["scope"] in ids:
+                backend.local.remove(PLACES, key)
+        self._write_tombstones(others, {})
+        return erased
+
+    def _other_holders(self, texts: PurgedTexts, leaving: Collection[str]) -> Iterator[tuple[str, set[str]]]:
+        """Yield each memory or document that stays and quotes the texts, with the digests that it quotes."""
+        memories = self._backend.memories
+        for state in ("live", "expired", "forgotten") if texts else ():
+            ids = [
+                i for i in memories.ids(Selection(state=state, corpus="both"), "oldest") if i not in leaving
+            ]
+            for start in range(0, len(ids), _BATCH):
+                for memory in memories.get(ids[start : start + _BATCH]).values():
+                    holder = memory.citation.document_id if memory.citation else memory.id
+                    if holder not in leaving and (found := texts.found_in([memory.title, memory.text])):
+                        yield holder, found
+
+    def _write_tombstones(self, records: Sequence[Record], digests: dict[str, set[str]]) -> None:
+        # Scopes go last, since the memories in them must be taken out of their indexes first.
+        for group in ([r for r in records if r.type != SCOPE], [r for r in records if r.type == SCOPE]):
+            logs = self._backend.revisions.of_records([record.id for record in group]).values()
+            self._backend.revisions.erase([r.id for log in logs for r in log if not r.is_tombstone])
+            self._journal.extend(
+                self._action,
+                [
+                    Change(r.id, r.type, _tombstone(r, digests.get(r.id, set())))
+                    for r in group
+                    if not r.purged
+                ],
+            )
+
+
+def _tombstone(record: Record, digests: set[str]) -> Fields:
+    marks = [duplicate_mark(record)] if record.type == MEMORY else []
+    return tombstone({**record.fields, **set_fields(DIGEST, digests), **set_fields(DUPLICATE, marks)})
+
+
+def _digests(record: Record, staged: Any) -> set[str]:
+    """Return the digests of every text that a record has ever had."""
+    found = set(members(record.fields, DIGEST))
+    for text in _versions(record, "text"):
+        found |= whole_digests(text) | sentence_digests(text)
+    others = [text for name in ("title", "goal", "outcome") for text in _versions(record, name)]
+    others += [
+        text for name in ("decisions", "open_steps") for own in _versions(record, name) for text in own
+    ]
+    for sections in (*_versions(record, CONTENT), staged or ()):
+        others += [section[name] for section in sections for name in ("heading", "text")]
+    return found.union(*map(sentence_digests, set(others)))
+
+
+def _versions(record: Record, name: str) -> list[Any]:
+    return [revision.fields[name] for revision in record.revisions if revision.fields.get(name)]
+
+
+def _passage_ids(record: Record) -> Iterator[str]:
+    for revision in record.revisions if record.type == DOCUMENT else ():
+        made = passages_of(record.id, "", sections_in(revision.fields), Scope("", ""), revision.at)
+        yield from (passage.id for passage, _ in made)

@@ -1,0 +1,133 @@
+"""Recognises purged text by the digests of its sentences, which do not hold the text itself."""
+
+import re
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar, cast
+
+from vmem.model.ids import digest
+from vmem.text.scripts import CJK
+from vmem.text.sentences import sentence_spans
+
+Value = TypeVar("Value")
+MARK = "[purged]"
+
+_UNSPACED = f"{CJK}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+# A path or an identifier is one word. The `n` of an escaped line end is not part of the next.
+_WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}]|{_LETTERS}(?:[-_./]{_LETTERS})*)")
+_KEYWORD = re.compile("[a-z]*")
+_SHORTEST_QUOTATION = 12
+_MOST_WORDS = 60
+
+
+def whole_digests(text: str) -> set[str]:
+    """Return the digests that recognise all of a text."""
+    return set(_run_digests(_words(text))) or {_short_digest(text)}
+
+
+def sentence_digests(text: str) -> set[str]:
+    """Return the digests that recognise each of a text's sentences and lines."""
+    pieces = {*(text[start:end] for start, end in sentence_spans(text)), *text.splitlines()}
+    return {found for piece in pieces for found in _run_digests(_words(piece))}
+
+
+class PurgedTexts:
+    """Finds purged text in JSON values, whatever its case, spacing, punctuation or markup."""
+
+    def __init__(self, digests: Iterable[str] = ()) -> None:
+        self.digests = frozenset(digests)
+        self._lengths: dict[int, set[int]] = defaultdict(set)
+        for known in self.digests:
+            # They come from other machines too, so one may have any shape.
+            if shape := re.match(r"([1-9]\d?)-(\d{1,5})-", known):
+                self._lengths[int(shape[2])].add(int(shape[1]))
+
+    def __bool__(self) -> bool:
+        return bool(self.digests)
+
+    def found_in(self, value: Any) -> set[str]:
+        """Return the digests of the purged texts that any string in this value quotes."""
+        return {found for text in _strings(value) for _, _, found in self._matches(text)} if self else set()
+
+    def quoted_in(self, value: Any) -> bool:
+        return bool(self) and any(any(self._matches(text)) for text in _strings(value))
+
+    def is_all_of(self, text: str) -> bool:
+        """Check whether a text was purged whole, or has nothing left once what was purged is struck."""
+        if _short_digest(text) in self.digests:
+            return True
+        return self.quoted_in(text) and not _words(self.strike(text, ""))
+
+    def strike(self, value: Value, mark: str = MARK) -> Value:
+        """Return the value with `mark` in place of each quotation."""
+        struck: Any = value
+        if self and isinstance(value, str):
+            struck = self._struck(value, mark)
+        elif self and isinstance(value, dict):
+            struck = {name: self.strike(item, mark) for name, item in value.items()}
+        elif self and isinstance(value, list | tuple):
+            struck = type(value)(self.strike(item, mark) for item in value)
+        return cast("Value", struck)
+
+    def _struck(self, text: str, mark: str) -> str:
+        pieces, done = [], 0
+        for start, end, _ in self._matches(text):
+            if start >= done:
+                pieces += [text[done:start], mark]
+            done = max(done, end + (text[end : end + 1] in (".", "。", "!", "！")))
+        return "".join((*pieces, text[done:]))
+
+    def _matches(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Yield the start, end and digest of each quotation, in order."""
+        # A bare word may be a key or a kind, which must survive the purge of a memory that said just that.
+        if len(text) < 100 and not _KEYWORD.fullmatch(text) and _short_digest(text) in self.digests:
+            yield 0, len(text), _short_digest(text)
+        matches = [match for match in _WORD.finditer(text) if match[1]]
+        words = [_folded(match[1]) for match in matches]
+        for place in range(len(words)):
+            for anchor in {_anchor(words[place : place + 1]), _anchor(words[place : place + 2])}:
+                for length in self._lengths.get(anchor, ()):
+                    run = words[place : place + length]
+                    if (found := _digest(run)) in self.digests:
+                        yield matches[place].start(), matches[place + len(run) - 1].end(), found
+
+
+def _run_digests(words: Sequence[str]) -> Iterator[str]:
+    """Yield digests of bounded runs that cover the words, unless they could recur by coincidence."""
+    joined = "".join(words)
+    is_code = any(map(str.isdigit, joined)) and any(map(str.isalpha, joined))
+    if len(" ".join(words) if joined.isascii() and not is_code else joined * 2) >= _SHORTEST_QUOTATION:
+        for start in range(0, len(words), _MOST_WORDS):
+            yield _digest(words[max(min(start, len(words) - _MOST_WORDS), 0) :][:_MOST_WORDS])
+
+
+def _digest(words: Sequence[str]) -> str:
+    return f"{len(words)}-{_anchor(words[:2])}-{digest('purged', *words)[:16]}"
+
+
+def _short_digest(text: str) -> str:
+    return f"0-0-{digest('purged', _folded(''.join(text.split())).rstrip('.。!'))[:16]}"
+
+
+def _anchor(words: Sequence[str]) -> int:
+    """Return 16 bits of the first words: enough to find where to look, too few to name them."""
+    return zlib.crc32(" ".join(words).encode()) & 0xFFFF
+
+
+def _words(text: str) -> list[str]:
+    return [_folded(word) for word in _WORD.findall(text) if word]
+
+
+def _folded(word: str) -> str:
+    return word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold()
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
