@@ -1,12 +1,23 @@
 from dataclasses import replace
 
 from vmem import Selection
+from vmem.model.bundle import Export
 from vmem.model.plan import Review
+from vmem.sync.formats.jsonfile import JsonSerializer
 
 
 def exported(engine, name="out.json", *scopes):
     path = engine.config.paths.data.parent / f"{engine.config.paths.data.name}-{name}"
     engine.exchange.export(path, scopes, overwrite=True)
+    return path
+
+
+def rewritten(path, change):
+    """Rewrite an export, well formed, with its revisions passed through `change`."""
+    bundle = JsonSerializer().read(path)
+    JsonSerializer().write(
+        Export(replace(bundle, revisions=change(bundle.revisions)), ()), path, overwrite=True
+    )
     return path
 
 

@@ -10,12 +10,10 @@ import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.store import live_texts
-from tests.support.sync import exported, take
+from tests.support.sync import exported, rewritten, take
 from vmem import Draft, Edit
 from vmem.errors import InvalidInputError
-from vmem.model.bundle import Export
 from vmem.model.ids import new_id
-from vmem.sync.formats.jsonfile import JsonSerializer
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -27,15 +25,6 @@ def laptop(machine):
         [Draft("Deploy on Tuesdays", topic="ops", tags=["a"], cues=["shipping"]), "退款按 event_id 去重"]
     )
     return engine
-
-
-def rewritten(path, change):
-    """A well-formed export whose revisions have been through `change`."""
-    bundle = JsonSerializer().read(path)
-    JsonSerializer().write(
-        Export(replace(bundle, revisions=change(bundle.revisions)), ()), path, overwrite=True
-    )
-    return path
 
 
 def pragma(path, statement):

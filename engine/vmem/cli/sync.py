@@ -28,7 +28,7 @@ def export(
     force: bool = False,
     common: Common = COMMON,
 ) -> None:
-    """Write all scopes, or those named, to a .memdb file, a .json file or a folder of Markdown.
+    """Write all scopes, or those named, to a .memdb, .json or .md file, or a folder of Markdown.
 
     Example: `vmem export laptop.memdb`
 

@@ -59,6 +59,14 @@ class Note:
     """This and the next two are set by vmem's own Markdown export."""
     version: str | None = None
     scope_id: str | None = None
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    guard: bool = False
+    file: str = ""
+    """The memory's `source`: the file that it came from, relative to the repository."""
+    triggers_by: str = ""
+    approvals: Mapping[str, str] = field(default_factory=dict)
+    """The stored fields by which people approved it. Each holds for the words that they saw."""
 
 
 @dataclass(frozen=True, slots=True)

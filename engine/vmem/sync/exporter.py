@@ -1,11 +1,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from vmem.journal.journal import Journal
 from vmem.model.bundle import Bundle, Export
 from vmem.model.clock import now
-from vmem.model.memory import Memory
+from vmem.model.memory import LISTS, Memory
 from vmem.model.plan import Exported
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.query import Selection
@@ -78,5 +79,7 @@ class Exporter:
 
 
 def _redacted(memory: Memory) -> Memory:
-    """A newer vmem may know a kind of secret that the one that saved this did not."""
-    return replace(memory, text=redact(memory.text), title=redact(memory.title))
+    """Redact it again: this vmem may know a kind of secret that the one that saved it did not."""
+    fields: dict[str, Any] = {name: redact(getattr(memory, name)) for name in ("text", "title", "source")}
+    fields |= {name: tuple(map(redact, getattr(memory, name))) for name in LISTS}
+    return replace(memory, **fields)

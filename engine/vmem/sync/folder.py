@@ -11,9 +11,8 @@ from pathlib import Path
 
 import msgspec
 
-from vmem.config.paths import make_private_folder, write_private
 from vmem.errors import InvalidInputError, NotFoundError, StoreBusyError
-from vmem.files import failures_named
+from vmem.files import failures_named, make_private_folder, write_private
 from vmem.model.action import counted
 from vmem.model.clock import now
 from vmem.model.health import Check

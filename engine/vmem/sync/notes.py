@@ -8,11 +8,12 @@ from typing import Any
 from vmem.curation.catalog import Catalog
 from vmem.errors import InvalidInputError
 from vmem.journal.journal import Change, Journal
+from vmem.model.authorship import approval_fields
 from vmem.model.bundle import Note, Notes
 from vmem.model.clock import now, tick, to_millis
 from vmem.model.edit_conflict import value_of
 from vmem.model.ids import new_id
-from vmem.model.memory import DEFAULTS, MEMORY, TAG, Draft
+from vmem.model.memory import DEFAULTS, MEMORY, TAG, TRIGGERS, Draft
 from vmem.model.plan import Incoming
 from vmem.model.revision import SOURCE, Fields, Record, Revision, fold, members, set_fields, with_ancestors
 from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, Scope, follow_merges
@@ -20,7 +21,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
-from vmem.validation.fields import checked_tags, stored_fields
+from vmem.validation.fields import check_guard, checked_tags, stored_fields
 
 _BATCH = 1000
 
@@ -92,6 +93,7 @@ class NoteReader:
             given = {name: value for name, value in fields.items() if value != DEFAULTS.get(name)}
             created = min(note.created_at or now(), now())
             given |= {
+                **note.approvals,
                 "scope": fields["scope"],
                 "origin": tool,
                 "created": max(to_millis(created), 0),
@@ -126,6 +128,10 @@ class NoteReader:
         if version and base:
             then = seen[len(duplicates)]
             changes |= {f"{TAG}:{tag}": False for tag in members(then, TAG) if f"{TAG}:{tag}" not in wanted}
+        if changes.keys() & set(TRIGGERS):
+            changes["triggers_by"] = ""
+        if version and changes.keys() & {"text", "title"} and self._journal.author in memory.approved_by:
+            changes |= approval_fields(self._journal.author, wanted["title"], wanted["text"])
         for duplicate in duplicates.values() if changes else ():
             parents = (
                 () if base is None else (base.id,) if base.record_id == duplicate.id else duplicate.heads
@@ -139,8 +145,16 @@ class NoteReader:
     def _fields(self, note: Note) -> dict[str, Any]:
         files = [path for path in note.files if not re.match(r"[/\\]|[A-Za-z]:", path)]
         labels = (note.title or "", note.kind or "fact", note.topic or "", (), note.metadata)
-        draft = Draft(note.text, *labels, note.importance or 3, files=files, cues=note.cues)
+        draft = replace(
+            Draft(note.text, *labels, note.importance or 3, files=files, cues=note.cues),
+            commands=note.commands,
+            errors=note.errors,
+            guard=note.guard,
+            source=note.file,
+        )
+        check_guard(note.guard, note.commands)
         return {
+            "triggers_by": note.triggers_by,
             **stored_fields(draft, self._scopes.project_root),
             **set_fields(TAG, checked_tags(note.tags)),
             "pinned": note.pinned,

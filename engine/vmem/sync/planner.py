@@ -220,6 +220,7 @@ def _changed_fields(before: Record, after: Record) -> tuple[str, ...]:
     changed = (
         name.partition(":")[0]
         for name, value in after.fields.items()
-        if (value_of(value, name) or None) != (value_of(before.fields.get(name), name) or None)
+        if not name.startswith(f"{SOURCE}:")
+        and (value_of(value, name) or None) != (value_of(before.fields.get(name), name) or None)
     )
-    return tuple(name for name in dict.fromkeys(changed) if name not in (SOURCE, "key", "origin", "created"))
+    return tuple(name for name in dict.fromkeys(changed) if name not in ("key", "origin", "created"))

@@ -21,6 +21,8 @@ from vmem.validation.fields import MAX_TEXT_LENGTH
 _Millis = Annotated[int, Meta(ge=0, le=200_000_000_000_000)]
 _Id = Annotated[str, Meta(max_length=100)]
 _Label = Annotated[str, Meta(max_length=2000)]
+# An empty one would match every command or output.
+_Trigger = Annotated[str, Meta(max_length=2000, pattern=r"[^\s!&|;]")]
 _LONGEST_NAME = 1000
 
 
@@ -38,6 +40,8 @@ class _Worded(_Record):
     importance: Annotated[int, Meta(ge=1, le=5)] | None = None
     files: list[_Label] | None = None
     cues: list[_Label] | None = None
+    commands: Annotated[list[_Trigger], Meta(max_length=2000)] | None = None
+    errors: Annotated[list[_Trigger], Meta(max_length=2000)] | None = None
 
 
 class _Memory(_Worded):
@@ -49,12 +53,16 @@ class _Memory(_Worded):
     stale: bool | None = None
     expires: _Millis | None = None
     created: _Millis | None = None
+    guard: bool | None = None
+    source: _Label | None = None
+    triggers_by: _Id | None = None
 
 
 class _Candidate(_Worded):
     source: _Id | None = None
     effect: Effect | None = None
     reason: str | None = None
+    sets: _Memory | None = None
 
 
 class _Quote(Struct):
@@ -111,7 +119,7 @@ _SHAPES: dict[str, type[Struct]] = {
 
 
 def flaw_in(revision: Revision) -> str:
-    """Why it cannot be stored, if it cannot. Unknown types and fields are no flaw."""
+    """Return why a revision cannot be stored, if it cannot. Unknown types and fields are no flaw."""
     try:
         msgspec.convert(revision.fields, _SHAPES.get(revision.record_type, _Record))
         for name, value in revision.fields.items():
@@ -126,7 +134,7 @@ def flaw_in(revision: Revision) -> str:
 
 
 def screened(log: Sequence[Revision], *, purged: bool) -> list[Revision]:
-    """One record's revisions. Those of a purged record keep their place in its history, and no more."""
+    """Redact one record's revisions. Those of a purged record keep only their place in its history."""
     if purged:
         return [replace(r, fields=tombstone(r.fields) if r.is_tombstone else {}) for r in log]
     return [r if (fields := _safe(r.fields)) == r.fields else replace(r, fields=fields) for r in log]

@@ -1,4 +1,4 @@
-"""An export as a folder of Markdown pages, for people to read, edit and import back."""
+"""An export as Markdown pages, in a folder or one file, for people to edit and import back."""
 
 from pathlib import Path
 from typing import Literal
@@ -7,7 +7,7 @@ from vmem.errors import InvalidInputError
 from vmem.files import failures_named, is_markdown, markdown_files
 from vmem.model.bundle import Export, Notes
 from vmem.sync.formats.markdown_reader import INDEX, check_index, is_index, is_page, read_pages
-from vmem.sync.formats.markdown_writer import write_folder
+from vmem.sync.formats.markdown_writer import write_file, write_folder
 
 
 class MarkdownSerializer:
@@ -15,10 +15,11 @@ class MarkdownSerializer:
     carries: Literal["memories"] = "memories"
 
     def write(self, export: Export, path: Path, *, overwrite: bool) -> None:
-        write_folder(export.memories, path, overwrite=overwrite)
+        write = write_file if is_markdown(path) and not path.is_dir() else write_folder
+        write(export.memories, path, overwrite=overwrite)
 
     def recognises(self, path: Path) -> bool:
-        """The whole folder, its index, one scope's folder, or one page."""
+        """Accept the whole folder, its index, one scope's folder, or one page."""
         if is_index(path) or is_page(path) or is_index(path / INDEX):
             return True
         try:

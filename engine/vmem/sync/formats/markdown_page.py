@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from vmem.model.authorship import approval_fields
 from vmem.model.bundle import Note
 from vmem.model.ids import SHORT_ID_LENGTH, digest
 from vmem.model.memory import DEFAULTS, KINDS, Memory
@@ -47,6 +48,12 @@ class _Marker(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     files: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
     metadata: dict[str, Any] = {}
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    guard: bool = False
+    source: str = ""
+    triggers_by: Annotated[str, msgspec.Meta(pattern=r"\A(?:file|model|)\Z")] = ""
+    approvals: dict[Annotated[str, msgspec.Meta(pattern=r"\Aapproved:", max_length=1000)], Id] = {}
 
 
 @dataclass(slots=True)
@@ -74,19 +81,31 @@ def page_text(file: str, memories: Sequence[Memory]) -> Iterator[str]:
             files=memory.files,
             cues=memory.cues,
             metadata=dict(memory.metadata),
+            commands=memory.commands,
+            errors=memory.errors,
+            guard=memory.guard,
+            source=memory.source,
+            triggers_by=memory.triggers_by,
+            approvals={
+                name: words
+                for author in memory.approved_by
+                for name, words in approval_fields(author, memory.title, memory.text).items()
+            },
         )
         yield f"\n## {inline(memory.title) or f'({memory.short_id})'}\n"
         yield f"{comment(_MEMORY_MARK, marker)}\n\n{markdown_text.written(memory.text)}\n"
 
 
 def comment_value(line: str) -> str:
-    """The JSON in one of vmem's comments."""
+    """Return the JSON in one of vmem's comments."""
     return "{" + line.partition("{")[2].rstrip().removesuffix("-->")
 
 
-def page_notes(lines: list[str], header: Header, default_topic: str) -> Iterator[Note | str]:
-    """Each section as a note, or as the reason why it cannot be read."""
-    sections = _sections(lines)
+def page_notes(
+    lines: list[str], header: Header, default_topic: str, first_line: int = 1
+) -> Iterator[Note | str]:
+    """Yield each section as a note, or as the reason why it cannot be read."""
+    sections = _sections(lines, first_line)
     preamble = next(sections)
     topic = default_topic
     start = next((place for place, line in enumerate(preamble.body) if line.lstrip().startswith("# ")), None)
@@ -105,9 +124,9 @@ def added_source(text: str) -> str:
     return f"markdown:{digest(text)}"
 
 
-def _sections(lines: Iterable[str]) -> Iterator[_Section]:
-    section, fences = _Section(1), Fences()
-    for number, line in enumerate(lines, 1):
+def _sections(lines: Iterable[str], first_line: int) -> Iterator[_Section]:
+    section, fences = _Section(first_line), Fences()
+    for number, line in enumerate(lines, first_line):
         # A marker counts even inside a fence, so that one left open cannot swallow the memories below.
         if _MARKER.match(line):
             if not section.heading or section.marker or any(map(str.strip, section.body)):
@@ -161,5 +180,11 @@ def _note(section: _Section, header: Header, topic: str) -> Note | None:
         metadata=marker.metadata,
         memory_id=marker.id,
         version=marker.version,
+        commands=marker.commands,
+        errors=marker.errors,
+        guard=marker.guard,
+        file=marker.source,
+        triggers_by=marker.triggers_by,
+        approvals=marker.approvals,
         **place,
     )

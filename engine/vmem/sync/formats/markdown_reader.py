@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,15 @@ def is_page(path: Path) -> bool:
 
 
 def check_index(path: Path) -> None:
-    _opened(path)
+    _comment(path, next(filter(str.strip, read_lines(path, MAX_PAGE_BYTES)), ""))
 
 
 def own_pages(folder: Path) -> set[Path]:
-    """The pages that are still where vmem wrote them."""
+    """Return the pages that are still where vmem wrote them."""
     pages = set()
     for path in filter(is_page, markdown_files(folder)):
         try:
-            header, _ = _opened_page(path)
+            header, _, _ = next(_pages_in(path))
         except InvalidInputError:
             continue
         if _is_in_place(path, header) and path.parent.parent == folder:
@@ -53,12 +54,12 @@ def read_pages(root: Path, paths: Iterable[Path]) -> Notes:
         if not is_page(path):
             added.append(path)
             continue
-        header, lines = _opened_page(path)
-        in_place = _is_in_place(path, header)
-        if in_place or path.parent not in scopes:
-            scopes[path.parent] = header
-        items = page_notes(lines, header, path.stem)
-        found += ((in_place, item) for item in _located(items, path, root))
+        for header, lines, first_line in _pages_in(path):
+            in_place = _is_in_place(path, header)
+            if in_place or path.parent not in scopes:
+                scopes[path.parent] = header
+            items = page_notes(lines, header, path.stem, first_line)
+            found += ((in_place, item) for item in _located(items, path, root))
     for path in added:
         found += ((False, item) for item in _located(_added_page(path, scopes.get(path.parent)), path, root))
     items_in_order = [item for _, item in sorted(found, key=lambda pair: not pair[0])]
@@ -70,7 +71,7 @@ def read_pages(root: Path, paths: Iterable[Path]) -> Notes:
 
 
 def _added_page(path: Path, scope: Header | None) -> Iterator[Note | str]:
-    """A file that a person made is a page of the scope whose folder holds it."""
+    """Read a file that a person made as a page of the scope whose folder holds it."""
     if scope is None:
         yield "it is not a page of the export, nor beside one"
         return
@@ -86,7 +87,7 @@ def _located(items: Iterable[Note | str], path: Path, root: Path) -> Iterator[No
 
 
 def _one_for_each_id(notes: Iterable[Note]) -> Iterator[Note]:
-    """People copy a section to start a new one. A copy that differs is a new note."""
+    """Turn an edited copy of a section into a new note, and drop an exact copy."""
     texts: dict[str, str] = {}
     for note in notes:
         if note.memory_id is None:
@@ -106,25 +107,25 @@ def _is_marked(path: Path, mark: str) -> bool:
     return opening(path).startswith(f"<!-- {mark} ".encode())
 
 
-def _opened_page(path: Path) -> tuple[Header, list[str]]:
-    content, lines = _opened(path)
-    try:
-        return msgspec.convert(content, Header), lines
-    except UNREADABLE as error:
-        raise _damaged(path, error) from None
-
-
-def _opened(path: Path) -> tuple[dict[str, Any], list[str]]:
-    """The value of the file's own comment, and its lines with that one left blank."""
+def _pages_in(path: Path) -> Iterator[tuple[Header, list[str], int]]:
+    """Yield each page's header, its lines, and the number of the first. A single file holds several."""
     lines = read_lines(path, MAX_PAGE_BYTES)
-    place = next((place for place, line in enumerate(lines) if line.strip()), 0)
+    starts = [place for place, line in enumerate(lines) if line.lstrip().startswith(f"<!-- {PAGE_MARK}")]
+    for start, end in pairwise([*(starts or [0]), len(lines)]):
+        try:
+            header = msgspec.convert(_comment(path, lines[start]), Header)
+        except UNREADABLE as error:
+            raise _damaged(path, error) from None
+        yield header, lines[start + 1 : end], start + 2
+
+
+def _comment(path: Path, line: str) -> dict[str, Any]:
     try:
-        content = msgspec.json.decode(comment_value(lines[place]), type=dict[str, Any])
+        content = msgspec.json.decode(comment_value(line), type=dict[str, Any])
     except UNREADABLE as error:
         raise _damaged(path, error) from None
     check_version(path, content.get("version"))
-    lines[place] = ""
-    return content, lines
+    return content
 
 
 def _damaged(path: Path, error: Exception) -> InvalidInputError:

@@ -10,13 +10,21 @@ from pathlib import Path
 from urllib.parse import quote
 
 from vmem.errors import InvalidInputError
-from vmem.files import already_exists, failures_named
+from vmem.files import already_exists, failures_named, written_atomically
 from vmem.model.memory import Memory
+from vmem.model.scope import GLOBAL
 from vmem.sync.formats.escapes import comment, inline
 from vmem.sync.formats.filenames import Names
 from vmem.sync.formats.manifest import VERSION
-from vmem.sync.formats.markdown_page import NO_TOPIC, page_text
-from vmem.sync.formats.markdown_reader import INDEX, INDEX_MARK, check_index, is_index, own_pages
+from vmem.sync.formats.markdown_page import NO_TOPIC, PAGE_MARK, Header, page_text
+from vmem.sync.formats.markdown_reader import (
+    INDEX,
+    INDEX_MARK,
+    MAX_PAGE_BYTES,
+    check_index,
+    is_index,
+    own_pages,
+)
 
 _GUIDE = """# Memories
 
@@ -29,6 +37,14 @@ Edit the pages, then run `vmem import` on this folder. vmem rewrites this index,
 """
 
 _Pages = Mapping[str, Sequence[Memory]]
+
+
+def write_file(memories: Sequence[Memory], path: Path, *, overwrite: bool) -> None:
+    """Write all the pages into one file, one after another."""
+    pages = ["".join(page_text(path.name, page)) for page in _pages(memories, path, set()).values()]
+    empty = comment(PAGE_MARK, Header(VERSION, GLOBAL, GLOBAL, path.name)) + "\n"
+    with written_atomically(path, MAX_PAGE_BYTES, overwrite=overwrite) as draft:
+        draft.write_text("\n".join(pages) or empty, "utf-8", newline="\n")
 
 
 def write_folder(memories: Sequence[Memory], path: Path, *, overwrite: bool) -> None:
@@ -97,7 +113,7 @@ def _write(path: Path, text: Iterable[str]) -> None:
 
 
 def _move_in(draft: Path, folder: Path, pages: _Pages, old: set[Path]) -> None:
-    """File by file, since swapping the folder would move .git and whatever else is the person's."""
+    """Move the files one by one, since swapping the folder would move .git and whatever else is the person's."""
     # The index goes first: it marks the folder as an export, so an interrupted run can be repeated.
     for file in (INDEX, *pages):
         (folder / file).parent.mkdir(mode=0o700, exist_ok=True)
