@@ -113,7 +113,7 @@ def _write(path: Path, text: Iterable[str]) -> None:
 
 
 def _move_in(draft: Path, folder: Path, pages: _Pages, old: set[Path]) -> None:
-    """Move the files one by one, since swapping the folder would move .git and whatever else is the person's."""
+    """Move the files one by one: swapping the folder would move .git and the person's other files."""
     # The index goes first: it marks the folder as an export, so an interrupted run can be repeated.
     for file in (INDEX, *pages):
         (folder / file).parent.mkdir(mode=0o700, exist_ok=True)
