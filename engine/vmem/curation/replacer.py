@@ -1,0 +1,94 @@
+"""Saves a note in place of others, as one action."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from vmem.curation.catalog import Catalog
+from vmem.curation.editor import Editor
+from vmem.curation.indexer import Indexer
+from vmem.curation.saver import Saver
+from vmem.errors import InvalidInputError, Message
+from vmem.journal.journal import Change, Journal
+from vmem.model.candidate import CANDIDATE, Proposal, proposal_fields
+from vmem.model.ids import new_id
+from vmem.model.memory import LISTS, TRIGGERS, Draft, Memory
+from vmem.model.scope import GLOBAL
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.directory import Scopes
+from vmem.validation.fields import stored_fields
+
+_WAIT_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Replaced:
+    memory: Memory | None
+    """None if the replacement only waits in the Inbox, since it touches a person's rule."""
+    forgotten: tuple[Memory, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Replacer:
+    backend: VectorBackend
+    journal: Journal
+    scopes: Scopes
+    catalog: Catalog
+    saver: Saver
+    editor: Editor
+    indexer: Indexer
+
+    def replace(self, memory_ids: Sequence[str], draft: Draft, scope: str | None = None) -> Replaced:
+        """Save the draft and forget these memories. With no scope, a global note's successor is global."""
+        with self.backend.transaction(_WAIT_SECONDS):
+            old = [memory for memory in self.catalog.get_many(memory_ids) if not memory.forgotten]
+            if any(memory.citation for memory in old):
+                raise InvalidInputError(Message("A document's passage cannot be replaced. Edit its file."))
+            everywhere = scope is None and any(memory.scope_id == GLOBAL for memory in old)
+            scope_id = self.scopes.find_or_create(GLOBAL if everywhere else scope).id
+            if self.journal.caller.actor == "agent" and any(memory.protected for memory in old):
+                self.journal.write(None, [self._proposal(old, draft, scope_id)])
+                return Replaced(None)
+            action = self.journal.new_action("replaced" if old else "saved", "memory", len(old) or 1)
+            self.backend.actions.add(action)
+            new = self.saver.save_within(action, _inheriting(draft, old), scope_id)
+            same = self.catalog.duplicate_ids(new)
+            old = [memory for memory in old if memory.id not in same]
+            for memory in old:
+                self.journal.extend(action, self.editor.changes(memory, {"forgotten": True}))
+        self.indexer.run([new.id, *(memory.id for memory in old)])
+        return Replaced(new, tuple(old))
+
+    def _proposal(self, old: Sequence[Memory], draft: Draft, scope_id: str) -> Change:
+        fields = stored_fields(draft, self.scopes.project_root)
+        lists: dict[str, Any] = {name: tuple(fields.get(name) or ()) for name in LISTS}
+        rule = next(memory for memory in old if memory.protected)
+        proposal = Proposal(
+            fields["text"],
+            scope_id,
+            "agent",
+            "replace",
+            rule.kind,
+            rule.importance,
+            Message("An agent wants to change one of your rules."),
+            targets=tuple(memory.id for memory in old),
+            origin=self.journal.caller.origin,
+            **lists,
+        )
+        return Change(new_id(), CANDIDATE, proposal_fields(proposal))
+
+
+def _inheriting(draft: Draft, old: Sequence[Memory]) -> Draft:
+    """Fill what the draft leaves out from the notes that it replaces."""
+    if not old:
+        return draft
+    kept: dict[str, Any] = {
+        "kind": draft.kind or old[0].kind,
+        "topic": draft.topic or old[0].topic or None,
+        "importance": draft.importance or max(memory.importance for memory in old),
+        "tags": draft.tags or [tag for memory in old for tag in memory.tags],
+        "cues": draft.cues or old[0].cues,
+    }
+    if not any(getattr(draft, name) for name in TRIGGERS):
+        kept |= {name: getattr(old[0], name) for name in (*TRIGGERS, "triggers_by")}
+    return replace(draft, **kept)
