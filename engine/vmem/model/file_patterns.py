@@ -1,4 +1,4 @@
-"""Which files a memory is about: those that it cites, and those that its folders and globs cover.
+"""Matches a memory's paths, folders and globs against files.
 
 An anchor is a key under which a pattern is indexed. A path has only a few anchors, so the patterns that might
 match it can be looked up, however many there are.
@@ -6,7 +6,7 @@ match it can be looked up, however many there are.
 
 import re
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import lru_cache
 from itertools import takewhile
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -34,12 +34,18 @@ def path_anchors(path: str) -> set[str]:
     parts = path.split("/")
     folders = ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
     endings = {"", _extension(parts[-1])}
-    return {*folders[1:], *(f"{folder}/*{ending}" for folder in folders for ending in endings)}
+    globs = (f"{folder}/*{ending}" for folder in folders for ending in endings)
+    return {*folders[1:], *globs, *(f"**/{part}" for part in parts)}
 
 
 def matches(pattern: str, path: str) -> bool:
-    """As in .gitignore, `*` stays within a name, `**` crosses folders, and `*.sql` matches at any depth."""
+    """Match as in .gitignore: `*` stays in a name, `**` crosses folders, and `*.sql` fits any depth."""
     return any(_matches(each, path) for each in _spelled_out(pattern))
+
+
+def literal_part(pattern: str) -> str:
+    """Return the longest piece of text that every matching path holds."""
+    return max(re.split(r"\*\*/|/\*\*|\[.*\]|\{.*\}|[*?]", _LINES.sub("", pattern)), key=len)
 
 
 def _matches(pattern: str, path: str) -> bool:
@@ -48,21 +54,19 @@ def _matches(pattern: str, path: str) -> bool:
         return True
     if not _WILDCARD.search(pattern):
         return False
-    wanted, parts = pattern.split("/") if "/" in pattern else ["**", pattern], path.split("/")
+    parts = path.split("/")
+    # The depths that the steps so far can reach. Nothing backtracks, so no pattern is slow.
+    depths = {0}
+    for step in pattern.split("/") if "/" in pattern else ("**", pattern):
+        if step == "**":
+            depths = set(range(min(depths), len(parts) + 1))
+        elif not (depths := {n + 1 for n in depths if n < len(parts) and _fits(parts[n], step)}):
+            return False
+    return len(parts) in depths
 
-    @cache
-    def fits(step: int, depth: int) -> bool:
-        if step == len(wanted):
-            return depth == len(parts)
-        if wanted[step] == "**":
-            return any(fits(step + 1, deeper) for deeper in range(depth, len(parts) + 1))
-        return (
-            depth < len(parts)
-            and (parts[depth] == wanted[step] or fnmatchcase(parts[depth], wanted[step]))
-            and fits(step + 1, depth + 1)
-        )
 
-    return fits(0, 0)
+def _fits(name: str, step: str) -> bool:
+    return name == step or (_WILDCARD.search(step) is not None and fnmatchcase(name, step))
 
 
 def _anchor(pattern: str) -> str:
@@ -70,6 +74,8 @@ def _anchor(pattern: str) -> str:
         return pattern
     parts = pattern.split("/")
     folder = "/".join(takewhile(lambda part: not _WILDCARD.search(part), parts))
+    if not folder and (names := [part for part in parts if not _WILDCARD.search(part)]):
+        return f"**/{names[-1]}"
     ending = _extension(parts[-1])
     return f"{folder}/*{ending if ending[1:].isalnum() else ''}"
 
@@ -78,8 +84,9 @@ def _extension(name: str) -> str:
     return name[name.rindex(".") :] if "." in name else ""
 
 
+@lru_cache(maxsize=4096)
 def _spelled_out(pattern: str) -> list[str]:
-    """Without a line number, and one pattern for each choice in `*.{ts,tsx}`."""
+    """Drop a line number, and return one pattern for each choice in `*.{ts,tsx}`."""
     done: list[str] = []
     waiting = [_LINES.sub("", pattern)]
     while waiting and len(done) <= _MOST_ALTERNATIVES:
