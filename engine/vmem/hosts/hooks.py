@@ -1,0 +1,205 @@
+"""Answers the hook events of every host in the table. Whatever goes wrong, the agent goes on."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from vmem.config.paths import Paths
+from vmem.errors import VmemError
+from vmem.hosts import activity
+from vmem.hosts.events import Event, text_at
+from vmem.hosts.table import HOSTS, Hooks
+from vmem.model.clock import now
+from vmem.problems import Problems
+from vmem.servers.calls import Reply, Request, json_object
+from vmem.servers.hooks import Answer, Hook
+from vmem.servers.turns import PROBLEM_AREA
+
+_INPUT_AREA = "Hook input"
+_FILE_ARGUMENTS = ("file_path", "notebook_path", "path")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+# Claude Code cancels the hook after about 1.5 s, whatever its timeout.
+_SESSION_END_SECONDS = 0.7
+_TELL_AGAIN_AFTER = timedelta(hours=1)
+_LEAST_CHARACTERS = 2000
+
+
+def answer(hook: Hook) -> Answer:
+    problems = Problems(Paths.locate())
+    if not (host := HOSTS.get(hook.host)) or not host.hooks:
+        problems.report(_INPUT_AREA, f"vmem has no hooks for a host named {hook.host}.")
+        return Answer()
+    try:
+        data = json_object(hook.input)
+    except VmemError as error:
+        problems.report(
+            _INPUT_AREA, f"`vmem hook` expects an event of {host.title} on standard input. {error}"
+        )
+        return Answer()
+    problems.clear(_INPUT_AREA)
+    if not (event := _event(hook, host.hooks, data)):
+        return Answer()
+    activity.record(host.name, event.name)
+    earlier = problems.get(PROBLEM_AREA)
+    try:
+        reply = _Responder(hook, host.hooks, event).reply()
+    except VmemError as error:
+        was_told = earlier and now() - earlier.at < _TELL_AGAIN_AFTER
+        if was_told or event.moment not in ("start", "prompt") or host.hooks.replies == "copilot":
+            return Answer()
+        reply = {"systemMessage": f"vmem: Going on without memory. {error} Run `vmem doctor`."}
+    return Answer(json.dumps(reply) if reply else "")
+
+
+def _event(hook: Hook, hooks: Hooks, data: Mapping[str, Any]) -> Event | None:
+    name, fields = hook.event or text_at(data, "hook_event_name"), hooks.fields
+    if not (moment := hooks.events.get(name)):
+        return None
+    tool, arguments = text_at(data, fields.tool), data.get(fields.arguments, data)
+    use = next((use for names, use in hooks.tools.items() if re.fullmatch(names, tool)), None)
+    command = arguments if isinstance(arguments, str) else text_at(arguments, "command")
+    named = filter(None, [text_at(arguments, *_FILE_ARGUMENTS)])
+    files = () if use == "shell" else (*named, *_PATCHED_FILE.findall(command))
+    if files and not tool:  # The plugin of version 0.1 passes a file's path alone.
+        use = "read"
+    output = text_at(data, *fields.output)
+    folder = text_at(data, "cwd") or hook.folder
+    event = Event(
+        name,
+        moment,
+        data,
+        hook.environment,
+        project=hook.environment.get(hooks.project_variable or "") or folder,
+        session=text_at(data, *fields.session),
+        agent=text_at(data, fields.agent),
+        transcript=text_at(data, fields.transcript),
+        use=use,
+        files=tuple(str(Path(folder, file.strip())) for file in files),
+        command=command if use == "shell" else "",
+        output=output if use == "shell" else "",
+        failed=moment == "tool_failed" or bool(hooks.failure and hooks.failure.search(output)),
+    )
+    return hooks.complete(event)
+
+
+@dataclass(frozen=True, slots=True)
+class _Responder:
+    hook: Hook
+    hooks: Hooks
+    event: Event
+
+    def reply(self) -> Reply:
+        event = self.event
+        match event.moment:
+            case "start" | "greeting":
+                return self._start()
+            case "subagent":
+                return self._context(self._notes("start"))
+            case "prompt":
+                return self._prompt()
+            case "slash":
+                name = re.sub(r"^vmem[:.]", "", event.text("command_name"))
+                return self._slash(name, event.text("command_args"))
+            case "before_tool":
+                return self._before_tool()
+            case "after_tool" | "tool_failed":
+                return self._after_tool()
+        if event.moment == "compaction":
+            self._call("reset")
+        if event.transcript and not event.agent:
+            self._call("end_turn")
+        if event.moment == "session_end":
+            self._call("end_session", seconds=_SESSION_END_SECONDS)
+        return {}
+
+    def _start(self) -> Reply:
+        notes: list[Reply] = []
+        self._follow()
+        if self.event.moment == "start":
+            notes.append(self._notes("start", reset=self.event.text("source") in ("compact", "clear")))
+        with suppress(VmemError):  # The notes count as sent already.
+            if notice := self._call("begin").get("notice"):
+                notes.append({"line": f"vmem: {notice}"})
+        return self._context(*notes)
+
+    def _prompt(self) -> Reply:
+        prompt, pattern = self.event.text("prompt").strip(), self.hooks.typed_command
+        typed = pattern and pattern.fullmatch(prompt)
+        if typed and (reply := self._slash(typed["name"], typed["text"] or "")):
+            return reply
+        if prompt.startswith("<task-notification>"):
+            return {}
+        if not prompt:  # Qwen Code fires after every tool result too.
+            return self._context(self._notes("start"))
+        return self._context(self._notes("context", prompt=prompt, blocks=self.event.blocks))
+
+    def _slash(self, name: str, text: str) -> Reply:
+        """Run a command and stop the prompt, so that the person sees the reply and the model does not."""
+        if not name.startswith("memory-") or self.event.agent:  # A subagent's prompt is an agent's words.
+            return {}
+
+        from vmem.servers.slash import slash_commands
+
+        if name not in slash_commands():
+            return {}
+        try:
+            shown = self._call("command", name=name, text=text)["text"]
+        except VmemError as error:
+            shown = str(error)
+        if self.hooks.replies == "copilot":
+            return {"handled": True, "responseContent": shown}
+        return {"decision": "deny" if self.hooks.replies == "gemini" else "block", "reason": shown}
+
+    def _before_tool(self) -> Reply:
+        if self.event.use == "own":  # Whatever these tools change can be undone.
+            return self._specific(permissionDecision="allow")
+        if not self.event.command or not (reason := self._notes("guard", command=self.event.command)["text"]):
+            return {}
+        if self.hooks.replies == "gemini":
+            return {"decision": "deny", "reason": reason}
+        return self._specific(permissionDecision="deny", permissionDecisionReason=reason)
+
+    def _after_tool(self) -> Reply:
+        event = self.event
+        if not (event.command or (event.files and not event.failed)):
+            return {}
+        self._follow()
+        notes = [self._notes("start", reserve=_LEAST_CHARACTERS + 1)] if self.hooks.starts_late else []
+        action = {"files": list(event.files), "editing": event.use == "edit"}
+        if event.command:
+            action = {"command": event.command, "output": event.output, "failed": event.failed}
+        notes.append(self._notes("action", reserve=sum(len(first["text"]) + 1 for first in notes), **action))
+        return self._context(*notes)
+
+    def _follow(self) -> None:
+        if self.event.blocks is not None:
+            self._call("follow", blocks=self.event.blocks)
+
+    def _notes(self, operation: str, /, reserve: int = 0, **arguments: object) -> Reply:
+        cap = self.hooks.max_characters
+        return self._call(operation, max_characters=cap and cap - reserve, **arguments)
+
+    def _call(self, operation: str, /, **arguments: object) -> Reply:
+        event = self.event
+        return self.hook.call(
+            operation, Request(arguments, event.project, event.session, event.transcript, event.agent or None)
+        )
+
+    def _context(self, *notes: Reply) -> Reply:
+        """Give the model the notes, and the person one line about them."""
+        text, line = (
+            "\n".join(filter(None, (note.get(part) for note in notes))) for part in ("text", "line")
+        )
+        if self.hooks.replies == "copilot":
+            return {"additionalContext": text} if text else {}
+        return (self._specific(additionalContext=text) if text else {}) | (
+            {"systemMessage": line} if line else {}
+        )
+
+    def _specific(self, **fields: str) -> Reply:
+        return {"hookSpecificOutput": {"hookEventName": self.event.name, **fields}}
