@@ -60,3 +60,11 @@ def test_a_damaged_store_is_reported_and_hides_no_other(data, caplog):
     (data / "opencode.db").write_text("damaged")
     assert [session.session_id for session in past_sessions()] == ["s1"]
     assert "opencode.db" in caplog.text
+
+
+def test_a_turn_is_read_from_the_store_of_the_channel_that_wrote_it(data, engine):
+    write_opencode_store(data / "opencode.db", opencode_session(TURNS, 1, "old"))
+    write_opencode_store(data / "opencode-beta.db", opencode_session([("user", "Never use npm.")], 1, "new"))
+    engine.learner.enqueue(None, "new", engine.config.folder)
+    engine.maintenance.run()
+    assert [candidate.text for candidate in engine.inbox.list()] == ["Never use npm."]

@@ -172,3 +172,10 @@ def test_tasks_made_and_closed_one_by_one_give_the_open_steps(read):
     made = [Call("TaskCreate", {"subject": f"Step {n}"}, f"Task #{n} created") for n in (1, 2)]
     transcript = read(*made, Call("TaskUpdate", {"taskId": "1", "status": "completed"}))
     assert outline(transcript).open_steps == ("Step 2",)
+
+
+@pytest.mark.parametrize("escape", [str, lambda text: text.replace("<", "&lt;").replace(">", "&gt;")])
+def test_a_block_with_headings_and_undated_rules_is_recognised_also_when_escaped(read, escape):
+    block = "<vmem-memory>\nThe user's rules:\n- [0a1b2c3d, rule] Return Vec<T>.\n</vmem-memory>"
+    transcript = read(("user", f"Is a &lt; b?\n{escape(block)}"))
+    assert (texts(transcript), transcript.from_memory) == (["Is a &lt; b?"], ("Return Vec<T>.",))

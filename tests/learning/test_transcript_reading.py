@@ -205,3 +205,41 @@ def test_a_mangled_transcript_is_captured_or_refused_and_nothing_else(engine, tm
         with suppress(InvalidInputError, NotFoundError):
             engine.learner.summarize(path)
     assert engine.problems.all() == []
+
+
+@pytest.mark.parametrize("kind", ["claude", 1, 2])
+def test_only_as_much_of_the_end_is_read_as_is_needed(tmp_path, kind):
+    turns = [("user", f"Turn {n}. {'words ' * 400}") for n in range(400)]
+    if kind == "claude":
+        path = write_claude_transcript(tmp_path / "t", turns, folder="/shop")
+    else:
+        path = write_opencode_store(tmp_path / "t", opencode_session(turns, kind, folder="/shop"))
+    whole = only(path).messages
+    for needed in (whole[-1], whole[-100], whole[1]):
+        [end] = read_transcripts(path, None, lambda found, needed=needed: needed in found.messages)
+        rest = whole[whole.index(needed) :]
+        assert (end.session_id, end.folder, end.messages[-len(rest) :]) == ("s1", "/shop", rest)
+        assert len(end.messages) <= max(60, 4 * len(rest))
+
+
+@pytest.mark.parametrize(
+    ("kind", "lead_in"),
+    [
+        ("claude", "The user doesn't want to proceed with this tool use. To tell you how, the user said:\n"),
+        (1, "The user rejected permission to use this specific tool call with the following feedback: "),
+        (2, "The user rejected permission to use this specific tool call with the following feedback: "),
+    ],
+)
+def test_the_reason_for_refusing_a_call_is_the_persons_words(tmp_path, kind, lead_in):
+    turns = [Call("bash", {}, f"{lead_in}Use pnpm.", failed) for failed in (True, False)]
+    if kind == "claude":
+        path = write_claude_transcript(tmp_path / "t", turns)
+    else:
+        path = write_opencode_store(tmp_path / "t", opencode_session(turns, kind))
+    assert said(only(path)) == [("user", "Use pnpm."), ("tool", f"{lead_in}Use pnpm.")]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_sound_transcript_without_messages_is_not_called_damaged(tmp_path, count):
+    with pytest.raises(InvalidInputError, match="holds no messages"):
+        read_transcripts(write_lines(tmp_path / "t", [{"type": "summary", "summary": "Dates"}] * count))

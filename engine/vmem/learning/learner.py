@@ -56,7 +56,7 @@ class Learner:
 
     def enqueue(self, transcript: str | Path | None, session: str | None, folder: str) -> None:
         """For the end of a turn. With no transcript, the session is in opencode's store."""
-        self._queue.add(_located(transcript), session, folder)
+        self._queue.add(_located(transcript, session), session, folder)
 
     def capture(
         self, path: str | Path | None, scope: str | None = None, *, session: str | None = None
@@ -178,9 +178,9 @@ def _read(path: Path, session: str | None) -> list[Transcript]:
     return read_transcripts(path, session)
 
 
-def _located(transcript: str | Path | None) -> Path:
+def _located(transcript: str | Path | None, session: str | None = None) -> Path:
     from vmem.learning.transcripts.discovery import opencode_store
 
-    if path := transcript or opencode_store():
+    if path := transcript or opencode_store(session):
         return Path(path)
     raise NotFoundError("opencode's session store was not found. Give the path of a transcript.")

@@ -23,6 +23,22 @@ class Message:
     files: tuple[str, ...] = ()
     """The files that the call read or changed, as the host names them."""
 
+    @property
+    def is_speech(self) -> bool:
+        return self.role in ("user", "assistant") and bool(self.text.strip())
+
+    @property
+    def only_reads(self) -> bool:
+        return self.call.startswith(("read", "notebookread", "view"))
+
+
+@dataclass(frozen=True, slots=True)
+class KnownNote:
+    """A memory or candidate that is close to what a session says."""
+
+    id: str
+    text: str
+
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
@@ -36,6 +52,12 @@ class Transcript:
     """Each note that vmem injected or its tools returned, so that echoes can be recognised."""
     skipped: tuple[str, ...] = ()
     """Each line or row that could not be read: where, and why."""
+    scripted: bool = False
+    """A program gave the prompts, in a headless run."""
+    partial: bool = False
+    """It is only the end of the session."""
+    known: tuple[KnownNote, ...] = ()
+    """Nearest first. Only a summarizer that reads in batches is given them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +78,12 @@ class Fact:
     """Word for word from the session, and never empty."""
     files: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    replaces: str = ""
+    """The id of the known note that it corrects."""
+    minor: bool = False
+    """It goes straight to the Inbox's archive."""
 
 
 @dataclass(frozen=True, slots=True)

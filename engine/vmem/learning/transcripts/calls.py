@@ -24,7 +24,7 @@ class ToolCall:
     failed: bool
 
     def argument(self, *names: str) -> str:
-        """The first of these arguments that holds text."""
+        """Return the first of these arguments that holds text."""
         values = (self.arguments.get(name) for name in names)
         return next((value for value in values if value and isinstance(value, str)), "")
 
@@ -51,7 +51,7 @@ class ToolCall:
 
 
 def clipped(output: str) -> str:
-    """The start and the end, which is where a command names its error."""
+    """Keep the start and the end, which is where a command names its error."""
     if len(output) <= 2 * KEPT_AT_EACH_END:
         return output
     # A secret or a private span that was cut in two would no longer be recognised.

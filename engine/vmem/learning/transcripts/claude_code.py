@@ -1,26 +1,33 @@
 """Claude Code's transcript: one JSON object a line."""
 
+import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from vmem.learning.transcripts.calls import ToolCall
 from vmem.learning.transcripts.collector import Collector
-from vmem.learning.transcripts.records import MalformedError, moment, parse, shaped, text_in
-from vmem.model.transcript import Transcript
+from vmem.learning.transcripts.records import MalformedError, Opening, Row, moment, shaped, text_in
 
 HOST = "claude-code"
-_OPENING_LINES = 100
+# What a person types when refusing a tool call arrives as that call's result.
+_REFUSAL = re.compile(
+    r"(?:The user doesn't want to proceed with this tool use|Permission for this tool use was denied)\."
+    r".{0,300}?(?:the user said|reason for the rejection):\s*(.*?)(?:\n\nNote: The user's next message|\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
-class Row(Struct, rename="camel"):
+class _Entry(Struct, rename="camel"):
     type: str
     session_id: str | None = None
     uuid: str | None = None
     cwd: str | None = None
+    entrypoint: str | None = None
     timestamp: Any = None
     message: Any = None
     attachment: Any = None
@@ -49,48 +56,43 @@ class _Body(Struct):
     model: str | None = None
 
 
-def opening_row(lines: Iterable[str | bytes]) -> Row | None:
-    """The first row that names the session, and its folder if any does. None for another kind of file."""
-    found = None
-    for line in islice(lines, _OPENING_LINES):
+def paths() -> Iterable[Path]:
+    folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+    return folder.glob("projects/*/*.jsonl")
+
+
+def opening(rows: Iterable[Row]) -> Opening | None:
+    entries = []
+    for row in rows:
         with suppress(MalformedError):
-            row = shaped(parse(line), Row)
-            if row.session_id and row.cwd:
-                return row
-            if row.session_id or (row.uuid and row.message):
-                found = found or row
-    return found
+            entries.append(shaped(row.data, _Entry))
+    if not (named := [entry for entry in entries if entry.session_id or (entry.uuid and entry.message)]):
+        return None
+    is_child = {bool(entry.is_sidechain) for entry in named if entry.message} == {True}
+    return Opening("", next((entry.cwd for entry in named if entry.cwd), None), is_child)
 
 
-def read(lines: Iterable[str | bytes], file_stem: str) -> Transcript | None:
-    """None for a subagent's transcript."""
-    collector = Collector()
+def read(rows: Iterable[Row], collector: Collector) -> None:
     calls: dict[str, _Block] = {}
-    session_id, folder, title, custom_title = file_stem, None, None, None
-    has_main_chain = has_side_chain = False
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        with collector.reading(f"line {number}"):
-            row = shaped(parse(line), Row)
-            if row.is_sidechain:
-                has_side_chain = True
+    title = custom_title = None
+    for row in rows:
+        with collector.reading(row.place):
+            entry = shaped(row.data, _Entry)
+            if entry.is_sidechain:
                 continue
             # A forked session starts with rows of its source, so the last id is the file's own.
-            session_id, folder = row.session_id or session_id, folder or row.cwd
-            custom_title = row.custom_title or custom_title
-            title = row.ai_title or (text_in(row.summary) if row.type == "summary" else title)
-            if row.type in ("user", "assistant"):
-                has_main_chain = True
-                _read_message(row, row.uuid or f"line-{number}", calls, collector)
-            elif isinstance(row.attachment, dict):
-                _read_attachment(row, row.uuid or f"line-{number}", collector)
-    if has_side_chain and not has_main_chain:
-        return None
-    return collector.transcript(session_id, HOST, folder, custom_title or title)
+            collector.session_id = entry.session_id or collector.session_id
+            custom_title = entry.custom_title or custom_title
+            title = entry.ai_title or (text_in(entry.summary) if entry.type == "summary" else title)
+            if entry.type in ("user", "assistant"):
+                collector.scripted = (entry.entrypoint or "").startswith("sdk")
+                _read_message(entry, entry.uuid or row.id, calls, collector)
+            elif isinstance(entry.attachment, dict):
+                _read_attachment(entry, entry.uuid or row.id, collector)
+    collector.title = custom_title or title or ""
 
 
-def _read_attachment(row: Row, row_id: str, collector: Collector) -> None:
+def _read_attachment(row: _Entry, row_id: str, collector: Collector) -> None:
     attachment = row.attachment
     # What a person types while the agent is working is stored only in this form.
     if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
@@ -100,7 +102,7 @@ def _read_attachment(row: Row, row_id: str, collector: Collector) -> None:
         collector.hidden(text_in(attachment.get("content")))
 
 
-def _read_message(row: Row, row_id: str, calls: dict[str, _Block], collector: Collector) -> None:
+def _read_message(row: _Entry, row_id: str, calls: dict[str, _Block], collector: Collector) -> None:
     body, at = shaped(row.message, _Body), moment(row.timestamp)
     blocks = [_Block("text", body.content)] if isinstance(body.content, str) else body.content
     text = "\n\n".join(block.text for block in blocks if block.type == "text")
@@ -112,8 +114,10 @@ def _read_message(row: Row, row_id: str, calls: dict[str, _Block], collector: Co
             calls[block.id] = block
         elif block.type == "tool_result":
             output = text_in(block.content)
+            if block.is_error and (refusal := _REFUSAL.match(output)):
+                collector.user(f"{row_id}:{position}", refusal[1], at)
             # Without its call, a result could be one of vmem's own.
-            if use := calls.pop(block.tool_use_id, None):
+            elif use := calls.pop(block.tool_use_id, None):
                 arguments = use.input if isinstance(use.input, dict) else {}
                 call = ToolCall(use.name, arguments, output, bool(block.is_error))
                 collector.tool(f"{row_id}:{position}", call, at)

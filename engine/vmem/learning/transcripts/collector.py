@@ -28,6 +28,11 @@ _SAVED_BY_COMMAND = re.compile(
 
 class Collector:
     def __init__(self) -> None:
+        self.title = ""
+        self.session_id = ""
+        """Set only where it can differ from the one that the file opens with."""
+        self.scripted = False
+        """A program gave the prompts, in a headless run."""
         self._messages: dict[str, Message] = {}
         self._notes: dict[str, None] = {}
         self._skipped: list[str] = []
@@ -36,7 +41,7 @@ class Collector:
 
     @contextmanager
     def reading(self, place: str) -> Iterator[None]:
-        """A line or row that turns out to be malformed is reported, and the rest is still read."""
+        """Report a line or row that turns out to be malformed, and go on with the rest."""
         try:
             yield
         except MalformedError as error:
@@ -66,23 +71,26 @@ class Collector:
             self._add(Message(message_id, role, text, at, self._said(call.label), call.failed, files))
 
     def hidden(self, text: str) -> None:
-        """Text that the host or a plugin added. Only vmem's notes in it matter."""
+        """Take text that the host or a plugin added. Only vmem's notes in it matter."""
         self._said(text)
 
     def shown(self, text: str) -> None:
-        """Text that a plugin showed to the person alone. It may list memories."""
+        """Take text that a plugin showed to the person alone. It may list memories."""
         self._remember(echoes.listed_notes(text))
 
-    def transcript(self, session_id: str, host: str, folder: str | None, title: str | None) -> Transcript:
+    def transcript(
+        self, session_id: str, host: str, folder: str | None, title: str | None = None
+    ) -> Transcript:
         messages, notes = tuple(self._messages.values()), tuple(self._notes)
         return Transcript(
             clean(session_id),
             host,
             folder or None,
-            self._said(title or ""),
+            self._said(title or self.title),
             messages,
             notes,
             tuple(self._skipped),
+            self.scripted,
         )
 
     def _said(self, text: str) -> str:

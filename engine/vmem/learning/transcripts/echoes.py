@@ -12,6 +12,9 @@ from vmem.learning.transcripts.records import MalformedError, parse
 _BLOCK = re.compile(
     rf"{OPENING}(?:(?:(?!{OPENING}).)*?{CLOSING}|(?=\n|\\n)(?:(?!{OPENING}).)*+)", re.DOTALL | re.IGNORECASE
 )
+_ESCAPED_BLOCK = re.compile(_BLOCK.pattern.replace("<", "&lt;").replace(">", "&gt;"), _BLOCK.flags)
+_LINE = re.compile(r"^- \[[0-9a-z]{6,32}, [^\]\n]{0,200}\] ?(.*(?:\n {4}.*)*)", re.MULTILINE)
+# Outside a block, only its date tells a note from a line of a git log.
 _NOTE = re.compile(
     r"^(?:- )?\[[0-9a-z]{6,32}, \d{4}-\d\d-\d\d[^\]\n]{0,200}\] ?(.*(?:\n {4}.*)*)", re.MULTILINE
 )
@@ -38,9 +41,11 @@ _JSON_TEXT = re.compile(r'"(?:text|excerpt)": ?("(?:\\.|[^"\\])*+")')
 
 
 def without_notes(text: str) -> tuple[str, list[str]]:
-    """The text with no injected block or pasted note in it, and those notes."""
-    notes = [note.replace("\n    ", "\n") for note in _NOTE.findall(text)]
-    return _NOTE.sub("", _BLOCK.sub("", text)), notes
+    """Return the text with no injected block or pasted note in it, and those notes."""
+    text = _ESCAPED_BLOCK.sub(lambda block: block[0].replace("&lt;", "<").replace("&gt;", ">"), text)
+    rest = _BLOCK.sub("", text)
+    notes = [*(note for block in _BLOCK.findall(text) for note in _LINE.findall(block)), *_NOTE.findall(rest)]
+    return _NOTE.sub("", rest), [note.replace("\n    ", "\n") for note in notes]
 
 
 def is_own_slash_command(text: str) -> bool:
@@ -48,7 +53,7 @@ def is_own_slash_command(text: str) -> bool:
 
 
 def is_own_call(call: ToolCall) -> bool:
-    """One of vmem's tools, called directly or from opencode's Code Mode, or its command in a shell."""
+    """Check whether it is one of vmem's tools, also in opencode's Code Mode, or its command in a shell."""
     return bool(
         _OWN_TOOL.search(call.tool)
         or _OWN_TOOL_IN_CODE.search(call.argument("code"))
@@ -57,7 +62,7 @@ def is_own_call(call: ToolCall) -> bool:
 
 
 def notes_in_call(call: ToolCall) -> list[str]:
-    """What one of vmem's own calls saved or returned."""
+    """Return what one of vmem's own calls saved or returned."""
     saved = [call.argument(*_TEXT_FIELDS)]
     if re.search("memory_(?:save|edit)", code := call.argument("code")):
         saved += [text for _, text in _STRING.findall(code)]
@@ -67,7 +72,7 @@ def notes_in_call(call: ToolCall) -> list[str]:
 
 
 def listed_notes(output: str) -> list[str]:
-    """The memories in a block, or in a list that a command printed."""
+    """Return the memories in a block, or in a list that a command printed."""
     return without_notes(output)[1] + _LISTED.findall(output)
 
 

@@ -14,6 +14,7 @@ from vmem.learning.transcripts.records import moment, shaped, text_in
 HOST = "opencode"
 # `opencode run` puts quotes around each argument that has a space in it, and joins the arguments.
 _RUN_ARGUMENT = re.compile(r'"((?:\\"|[^"])*+)"')
+_REFUSAL = re.compile(r"(?:Error: )?The user rejected permission .{0,60} following feedback: (.+)", re.DOTALL)
 _UNFINISHED = ("pending", "streaming", "running")
 
 
@@ -82,7 +83,7 @@ def entry_v2(data: object) -> Entry:
 
 
 def collect(entries: Sequence[Entry], collector: Collector) -> None:
-    for entry in _settled(entries):
+    for entry in _finished(entries):
         if entry.role == "user":
             _collect_user(entry, collector)
         elif entry.role == "assistant":
@@ -92,8 +93,8 @@ def collect(entries: Sequence[Entry], collector: Collector) -> None:
                 collector.hidden(part.text)
 
 
-def _settled(entries: Sequence[Entry]) -> Sequence[Entry]:
-    """All before an answer that is still being written, so that a later reading only adds to the end."""
+def _finished(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Return all before an answer that is still being written, so that a later reading only adds."""
     for position in reversed(range(len(entries))):
         if (entry := entries[position]).role == "assistant":
             return entries if entry.time.completed or entry.aborted else entries[:position]
@@ -118,6 +119,8 @@ def _collect_assistant(entry: Entry, collector: Collector) -> None:
             collector.hidden(part.text)
         elif part.type == "text":
             collector.assistant(part_id, part.text, at)
+        elif refusal := _REFUSAL.match(text_in(state.error)):
+            collector.user(part_id, refusal[1], at)
         elif state.status not in _UNFINISHED:
             arguments = state.input if isinstance(state.input, dict) else {}
             failed = state.status == "error" or bool((state.metadata or {}).get("exit"))
@@ -130,7 +133,7 @@ def _is_added(part: Part) -> bool:
 
 
 def _unquoted(text: str) -> str:
-    """Only a prompt given as one argument can be told from a sentence with a quotation in it."""
+    """Remove the quotes from a prompt that was one argument. With more, they may be the person's own."""
     argument = _RUN_ARGUMENT.match(text)
     if argument and " " in argument[1] and text[argument.end() :][:1] in ("", "\n"):
         return argument[1].replace('\\"', '"') + text[argument.end() :]

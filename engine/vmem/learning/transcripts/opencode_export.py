@@ -33,7 +33,7 @@ class _MessageV1(Struct):
 
 
 def read(export: Export) -> Transcript | None:
-    """None for a child session."""
+    """Return the session, or None if it is a child of another."""
     session, collector, entries = export.info, Collector(), []
     if session.parent_id:
         return None

@@ -4,6 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +12,10 @@ from vmem.errors import InvalidInputError
 from vmem.learning.transcripts import opencode
 from vmem.learning.transcripts.collector import Collector
 from vmem.learning.transcripts.records import parse, shaped
+from vmem.learning.transcripts.windows import Enough, widening
 from vmem.model.transcript import Transcript
 
+_FIRST_WINDOW_MESSAGES = 32
 _SESSION_TABLES = ("session", "session_v2")
 _READABLE = frozenset((*_SESSION_TABLES, "message", "part", "session_message", "sqlite_master"))
 
@@ -55,7 +58,7 @@ class Store:
             raise sqlite3.DatabaseError("it has no table of sessions")
 
     def sessions(self, session_id: str | None = None) -> list[Session]:
-        """Oldest first. 2.x copies the sessions of 1.x and either may carry on, so the newer copy counts."""
+        """Return them oldest first. 2.x copies the sessions of 1.x, and the newer copy counts."""
         where, values = ("", ()) if session_id is None else ("WHERE id = ?", (session_id,))
         found = [
             Session._make((*row, table))
@@ -69,37 +72,47 @@ class Store:
         newest = {session.id: session for session in sorted(found, key=_age)}
         return sorted(newest.values(), key=_age)
 
-    def read(self, session: Session) -> Transcript:
-        collector = Collector()
-        entries = self._entries_v1 if session.table == "session" else self._entries_v2
-        opencode.collect(entries(session.id, collector), collector)
-        return collector.transcript(session.id, opencode.HOST, session.folder, session.title)
+    def read(self, session: Session, enough: Enough | None) -> Transcript:
+        read_entries = self._entries_v1 if session.table == "session" else self._entries_v2
 
-    def _entries_v1(self, session_id: str, collector: Collector) -> list[opencode.Entry]:
+        def read_last(count: int | None) -> Transcript:
+            collector = Collector()
+            entries, rows = read_entries(session.id, count or -1, collector)
+            opencode.collect(entries, collector)
+            transcript = collector.transcript(session.id, opencode.HOST, session.folder, session.title)
+            return replace(transcript, partial=rows == count)
+
+        return widening(read_last, _FIRST_WINDOW_MESSAGES, enough)
+
+    def _entries_v1(
+        self, session_id: str, limit: int, collector: Collector
+    ) -> tuple[list[opencode.Entry], int]:
         parts, entries = defaultdict(list), []
-        rows = self._query(
-            "SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id", (session_id,)
-        )
-        for part_id, message_id, data in rows:
+        latest = "FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT ?"
+        for part_id, message_id, data in self._query(
+            f"SELECT id, message_id, data FROM part WHERE message_id IN (SELECT id {latest}) ORDER BY id",
+            (session_id, limit),
+        ):
             with collector.reading(f"part {part_id}"):
                 parts[message_id].append(shaped(parse(data), opencode.Part))
-        rows = self._query(
-            "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", (session_id,)
-        )
-        for message_id, data in rows:
+        rows = self._query(f"SELECT id, data {latest}", (session_id, limit)).fetchall()
+        for message_id, data in reversed(rows):
             with collector.reading(f"message {message_id}"):
                 entries.append(opencode.entry_v1(_record(data, id=message_id), parts[message_id]))
-        return entries
+        return entries, len(rows)
 
-    def _entries_v2(self, session_id: str, collector: Collector) -> list[opencode.Entry]:
+    def _entries_v2(
+        self, session_id: str, limit: int, collector: Collector
+    ) -> tuple[list[opencode.Entry], int]:
         entries = []
         rows = self._query(
-            "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", (session_id,)
-        )
-        for message_id, kind, data in rows:
+            "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq DESC LIMIT ?",
+            (session_id, limit),
+        ).fetchall()
+        for message_id, kind, data in reversed(rows):
             with collector.reading(f"message {message_id}"):
                 entries.append(opencode.entry_v2(_record(data, id=message_id, type=kind)))
-        return entries
+        return entries, len(rows)
 
 
 def _record(data: str, **columns: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -13,6 +13,27 @@ T = TypeVar("T")
 
 class MalformedError(ValueError):
     """One line or row cannot be read. The message never quotes it, since it may hold a secret."""
+
+
+class Row(NamedTuple):
+    """One line of a transcript."""
+
+    data: dict[str, Any]
+    offset: int
+    place: str
+    """Where it is, in words."""
+
+    @property
+    def id(self) -> str:
+        """An id for a message that has none, and which is the same at each reading."""
+        return f"byte-{self.offset}"
+
+
+class Opening(NamedTuple):
+    session_id: str
+    """Empty if the file's name gives it."""
+    folder: str | None
+    is_child: bool = False
 
 
 def parse(text: str | bytes) -> Any:
@@ -33,7 +54,7 @@ def shaped(value: object, shape: type[T]) -> T:
 
 
 def moment(value: object) -> datetime | None:
-    """A time in milliseconds or ISO form. What was said is worth keeping even if its time is unreadable."""
+    """Read a time in milliseconds or ISO form. An unreadable one is None, so that its message is kept."""
     try:
         if isinstance(value, int | float):
             return from_millis(int(value))
@@ -43,7 +64,7 @@ def moment(value: object) -> datetime | None:
 
 
 def text_in(content: object) -> str:
-    """The text of a string, of a block, or of a list of either."""
+    """Return the text of a string, of a block, or of a list of either."""
     blocks = content if isinstance(content, list) else [content]
     texts = (
         block.get("text") or block.get("message") if isinstance(block, dict) else block for block in blocks

@@ -18,7 +18,7 @@ class TodoList:
         self._open: dict[str, str] = {}
 
     def follow(self, call: ToolCall) -> bool:
-        """Whether the call changed the list. TodoWrite replaces it, and the Task tools change one step."""
+        """Apply a call, and say whether it changed the list. The Task tools change one step at a time."""
         todos = call.arguments.get("todos")
         if call.failed:
             return False
