@@ -30,7 +30,7 @@ def test_every_field_is_kept_across_a_restart(engine, tmp_path):
     ("first", "second"),
     [
         ("Use pnpm", " Use  pnpm.\r\n"),
-        ("café au lait", "cafe\u0301 au lait!"),
+        ("café au lait", "cafe\u0301 au lait."),
         ("部署前先执行 make lint", "部署前先执行ｍａｋｅ lint。"),
     ],
 )

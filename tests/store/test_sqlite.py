@@ -12,6 +12,7 @@ from tests.support.store import live_texts, texts
 from vmem import Engine, diagnose
 from vmem.backends.sqlite import schema
 from vmem.errors import StoreBusyError, StoreError
+from vmem.ports.storage import waiting_at_most
 
 
 @pytest.fixture
@@ -48,10 +49,10 @@ def test_while_the_store_is_locked_reads_work_and_a_write_waits_or_says_busy(dat
         holder.execute("BEGIN IMMEDIATE")
         with Engine.open() as engine:
             assert texts(engine.recall("fox")) == ["red fox"]
-            with pytest.raises(StoreBusyError, match="busy"):
-                engine.injection.deliver("fox", timeout=0.2)
-            threading.Timer(0.5, holder.rollback).start()
-            assert engine.remember("patient").created
+            with pytest.raises(StoreBusyError, match="busy"), waiting_at_most(0.05):
+                engine.editor.pin([engine.recall("fox")[0].memory.id])
+            threading.Timer(0.2, holder.rollback).start()
+            assert engine.editor.pin([engine.recall("fox")[0].memory.id]).action
 
 
 def test_an_older_schema_is_backed_up_and_taken_through_every_later_migration(

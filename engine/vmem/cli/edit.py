@@ -1,44 +1,87 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
-from vmem.cli.options import COMMON, Common, Id, Ids, Text, read_pairs, read_text
+from vmem.cli.options import COMMON, Common, Ids, Text, read_pairs, read_text
 from vmem.cli.output import confirm
 from vmem.cli.search import memory_line
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, StaleEditError, StoreError, VmemError
 from vmem.model.action import counted
 from vmem.model.clock import parse_duration
+from vmem.model.ids import short_id
 from vmem.model.memory import Changed, Edit, Kind, Purged
 from vmem.presentation.documents import changed_document
 from vmem.presentation.external_editor import edit_externally
 
+_Items = tuple[str, ...]
+
+
+def cited(_engine: Engine, patterns: Sequence[str]) -> list[str]:
+    return list(patterns)
+
+
+@Parameter(name="*", group=Group("Adding and removing"))
+@dataclass(frozen=True, kw_only=True)
+class ListChanges:
+    add_tag: _Items = ()
+    """Add a tag, and keep the others. Each of these options can be repeated."""
+    remove_tag: _Items = ()
+    """Take a tag away."""
+    add_file: _Items = ()
+    """Add a file or glob."""
+    remove_file: _Items = ()
+    """Take a file or glob away."""
+    add_command: _Items = ()
+    """Add a command."""
+    remove_command: _Items = ()
+    """Take a command away."""
+    add_error: _Items = ()
+    """Add a piece of error output."""
+    remove_error: _Items = ()
+    """Take a piece of error output away."""
+
+    def items(self, verb: str, engine: Engine) -> dict[str, Sequence[str]]:
+        given = {f"{name}s": getattr(self, f"{verb}_{name}") for name in ("tag", "command", "error")}
+        typed = getattr(self, f"{verb}_file")
+        # A pattern can be removed as it is shown, from any folder.
+        return {**given, "files": [*cited(engine, typed), *(typed if verb == "remove" else ())]}
+
+
+_NO_LIST_CHANGES = ListChanges()
+
 
 def edit(
-    memory_id: Id,
+    ids: Ids,
     /,
     *,
     text: Text | None = None,
     title: str | None = None,
     kind: Kind | None = None,
     topic: str | None = None,
-    tag: tuple[str, ...] | None = None,
-    meta: tuple[str, ...] | None = None,
+    tag: _Items | None = None,
+    meta: _Items | None = None,
     importance: int | None = None,
     ttl: str | None = None,
-    files: Annotated[tuple[str, ...] | None, Parameter(name="--file")] = None,
-    cue: tuple[str, ...] | None = None,
+    files: Annotated[_Items | None, Parameter(name="--file")] = None,
+    command: _Items | None = None,
+    error: _Items | None = None,
+    guard: Annotated[bool | None, Parameter(negative="--no-guard")] = None,
+    source: str | None = None,
+    cue: _Items | None = None,
     base: str | None = None,
+    lists: ListChanges = _NO_LIST_CHANGES,
     common: Common = COMMON,
 ) -> None:
-    """Change a memory. With no options, its text opens in your editor.
+    """Change memories, as one action. With one id and no options, its text opens in your editor.
 
     Example: `vmem edit 4bdf699c --text "Money is stored in integer cents"`
 
     Args:
-        memory_id: Its id, or the first few characters.
+        ids: Ids, or their first few characters.
         text: The new text, or - to read it from standard input.
         title: An empty one removes it.
         kind: The new kind.
@@ -47,30 +90,61 @@ def edit(
         meta: KEY=VALUE. Replaces all the metadata; repeat it for several.
         importance: From 1 to 5.
         ttl: Expire this long from now, or never.
-        files: Replaces the cited files. Repeat it for several.
+        files: Replaces the files that it is sent with. Repeat it for several; an empty one removes them.
+        command: Replaces the commands that it is sent with, likewise.
+        error: Replaces the pieces of error output that it is sent with, likewise.
+        guard: Make it refuse its commands once a session, or confirm a guard that came from elsewhere.
+        source: The file that it came from. An empty one removes it.
         cue: Replaces the phrases that say when it applies. Repeat it for several.
         base: The version that you read. If the memory has changed since, the edit is refused.
     """
-    change = Edit(
-        None if text is None else read_text(text),
-        title,
-        kind,
-        topic,
-        tag,
-        None if meta is None else read_pairs([pair for pair in meta if pair]),
-        importance,
-        None if ttl is None else "never" if ttl == "never" else parse_duration(ttl),
-        files,
-        cue,
-    )
     with common.engine() as engine:
-        memory = engine.catalog.get(*common.full_ids(engine, [memory_id]))
-        if typed_in_editor := change == Edit():
-            if (edited := edit_externally(memory.text)) is None:
-                raise InvalidInputError("The editor ended with an error, so nothing was changed.")
-            change, base = Edit(text=edited), base or memory.version
-        with _handing_back(change.text, VmemError if typed_in_editor else (StaleEditError, StoreError)):
-            report_change(common, engine.editor.edit(memory.id, change, base=base))
+        change = Edit(
+            None if text is None else read_text(text),
+            title,
+            kind,
+            topic,
+            tag,
+            None if meta is None else read_pairs([pair for pair in meta if pair]),
+            importance,
+            None if ttl is None else "never" if ttl == "never" else parse_duration(ttl),
+            files and cited(engine, [pattern for pattern in files if pattern]),
+            cue,
+            () if command == ("",) else command,
+            () if error == ("",) else error,
+            guard,
+            source and cited(engine, [source])[0],
+        )
+        first, *others = full_ids = common.full_ids(engine, ids)
+        if not others and lists == _NO_LIST_CHANGES:
+            changed = _edit_one(engine, first, change, base)
+        elif base is None:
+            add, remove = (lists.items(verb, engine) for verb in ("add", "remove"))
+            changed = engine.editor.edit_many(full_ids, change, add=add, remove=remove)
+        else:
+            raise InvalidInputError("--base takes one memory, and none of the --add and --remove options.")
+    report_change(common, changed, "The guard is on." if guard else "")
+
+
+def approve(ids: Ids, /, *, common: Common = COMMON) -> None:
+    """Adopt what an agent, a teammate or an import wrote, so that agents are given it as your rule.
+
+    Example: `vmem approve 4bdf699c`
+    """
+    _change(common, ids, lambda engine, full: engine.editor.approve(full))
+
+
+def rename_topic(old: str, new: str, /, *, common: Common = COMMON) -> None:
+    """Rename a topic of this scope, with the topics below it.
+
+    Example: `vmem rename-topic billing payments`
+
+    Args:
+        old: The topic's path.
+        new: Its new path. An empty one removes it.
+    """
+    with common.engine() as engine:
+        report_change(common, engine.editor.rename_topic(common.scope, old, new))
 
 
 def move(ids: Ids, /, *, to: str | None = None, topic: str | None = None, common: Common = COMMON) -> None:
@@ -148,14 +222,29 @@ def purge(ids: Ids, /, *, yes: bool = False, common: Common = COMMON) -> None:
         report_purge(common, engine.eraser.purge(memory.id for memory in memories))
 
 
-def report_change(common: Common, changed: Changed) -> None:
-    done = f"{changed.action.summary.capitalize()}. `vmem undo` takes it back." if changed.action else ""
-    common.report(changed_document(changed), [done or "Nothing changed: it was that way already."])
+def report_change(common: Common, changed: Changed, unchanged: str = "") -> None:
+    lines = [f"{changed.action.summary.capitalize()}. `vmem undo` takes it back."] if changed.action else []
+    if changed.proposed:
+        ids = ", ".join(map(short_id, changed.proposed))
+        lines.append(f"Only the user can change their own rule, so the change waits in their Inbox: {ids}.")
+    document = {**changed_document(changed), "proposed": changed.proposed}
+    common.report(document, lines or [unchanged or "Nothing changed: it was that way already."])
 
 
 def report_purge(common: Common, purged: Purged, noun: str = "memory") -> None:
-    remains = [f"Copies may remain in {place}." for place in purged.out_of_reach]
-    common.report(purged, [f"Purged {counted(purged.count, noun)}.", *remains])
+    lines = [f"Deleted {path}, which was too damaged to erase the text from." for path in purged.discarded]
+    lines += [f"Copies may remain in {place}." for place in purged.out_of_reach]
+    common.report(purged, [f"Purged {counted(purged.count, noun)}.", *lines])
+
+
+def _edit_one(engine: Engine, memory_id: str, change: Edit, base: str | None) -> Changed:
+    if typed_in_editor := change == Edit():
+        memory = engine.catalog.get(memory_id)
+        if (edited := edit_externally(memory.text)) is None:
+            raise InvalidInputError("The editor ended with an error, so nothing was changed.")
+        change, base = Edit(text=edited), base or memory.version
+    with _handing_back(change.text, VmemError if typed_in_editor else (StaleEditError, StoreError)):
+        return engine.editor.edit(memory_id, change, base=base)
 
 
 def _change(common: Common, ids: list[str], change: Callable[[Engine, list[str]], Changed]) -> None:
@@ -167,7 +256,7 @@ def _change(common: Common, ids: list[str], change: Callable[[Engine, list[str]]
 def _handing_back(
     text: str | None, refusals: type[VmemError] | tuple[type[VmemError], ...]
 ) -> Iterator[None]:
-    """The text may exist nowhere else, so a refusal repeats it."""
+    """Repeat the text in a refusal, since it may exist nowhere else."""
     try:
         yield
     except refusals as error:

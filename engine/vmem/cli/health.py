@@ -11,7 +11,7 @@ from vmem.text.display import visible
 
 
 def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
-    """Check the config, the database and the model, and say how to mend what is wrong.
+    """Check the config, the database and the model, and say how to fix what is wrong.
 
     Example: `vmem doctor --rebuild`
 
@@ -27,7 +27,7 @@ def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
     else:
         _print_checks(checks)
     if failures := [check.name for check in checks if check.status == "red"]:
-        warn(f"Red: {', '.join(failures)}. The report gives the mend.")
+        warn(f"Red: {', '.join(failures)}. The report gives the fix.")
     return 1 if failures else 0
 
 

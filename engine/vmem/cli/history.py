@@ -7,7 +7,7 @@ from vmem.cli.edit import report_change
 from vmem.cli.options import COMMON, Common, Id
 from vmem.model.action import Action
 from vmem.model.ids import short_id
-from vmem.model.memory import Version
+from vmem.model.memory import TRIGGERS, Version
 from vmem.presentation.documents import action_document, version_document
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line
@@ -84,6 +84,7 @@ def _lines(version: Version) -> Iterator[str]:
     shown = {name.partition(":")[0] for name in revision.fields}
     values = {"text": memory.text, "title": memory.title, "scope": memory.scope, "topic": memory.topic}
     values |= {"kind": memory.kind, "tag": ", ".join(memory.tags), "importance": str(memory.importance)}
+    values |= {name: ", ".join(getattr(memory, name)) for name in TRIGGERS if getattr(memory, name)}
     for name, value in values.items():
         if name in shown:
             yield f"{'':10}{name}: {one_line(value, 400)}"

@@ -3,13 +3,14 @@ from __future__ import annotations
 import builtins
 from collections.abc import Collection, Iterable
 
-from vmem.errors import AmbiguousIdError, NotFoundError
+from vmem.errors import AmbiguousIdError, Message, NotFoundError
 from vmem.journal.journal import Journal
+from vmem.model.history import states
 from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.injection import Usage
 from vmem.model.memory import Memory, Version, memory_from
 from vmem.model.query import Order, Selection
-from vmem.model.revision import Revision, fold
+from vmem.model.revision import Revision
 from vmem.model.scope import GLOBAL, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -21,7 +22,7 @@ _MATCHES_SHOWN = 10
 
 
 class Catalog:
-    """Reading memories. Wherever an id is taken, an unambiguous prefix will do."""
+    """Reads memories. Wherever an id is taken, an unambiguous prefix will do."""
 
     def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes) -> None:
         self._backend = backend
@@ -32,14 +33,14 @@ class Catalog:
         return self.get_many([memory_id])[0]
 
     def get_many(self, memory_ids: Iterable[str]) -> builtins.list[Memory]:
-        """In order, without repeats. Fails if any is unknown; to an agent, other projects' are unknown."""
+        """Return them in order, without repeats. To an agent, other projects' ids are unknown."""
         visible = self._scopes.visible() if self._journal.caller.actor == "agent" else None
         ids = [memory_ids] if isinstance(memory_ids, str) else memory_ids
         with self._backend.snapshot():
             return list({memory.id: memory for memory in (self._one(id_, visible) for id_ in ids)}.values())
 
     def existing(self, memory_ids: Collection[str]) -> dict[str, Memory]:
-        """By full id, leaving out those that have been purged."""
+        """Return memories by full id, leaving out those that have been purged."""
         return self._backend.memories.get(memory_ids)
 
     def list(
@@ -56,12 +57,16 @@ class Catalog:
     def origins(self, selection: Selection) -> dict[str, int]:
         return self._backend.memories.count_by("origin", checked_selection(selection))
 
+    def sources(self, selection: Selection) -> dict[str, int]:
+        """Count the memories that came from each file, most first."""
+        return self._backend.memories.count_by("source", checked_selection(selection))
+
     def usage(self, memory_id: str) -> Usage:
         by_day = self._backend.uses.by_day(self.get(memory_id).id)
         return Usage(sum(by_day.values()), by_day)
 
     def duplicate_ids(self, memory: Memory, *, forgotten_or_not: bool = False) -> builtins.list[str]:
-        """The records that show as this memory, its own included, lowest first."""
+        """Return the records that show as this memory, its own included, lowest first."""
         key = dedupe_key(memory.text)
         ids = self._backend.memories.ids_with_text(memory.scope_id, [key]).get(key, [memory.id])
         if forgotten_or_not or len(ids) == 1:
@@ -73,7 +78,7 @@ class Catalog:
         )
 
     def history(self, memory_id: str) -> builtins.list[Version]:
-        """Every version, oldest first."""
+        """Return every version, oldest first."""
         memory = self.get(memory_id)
         with self._backend.snapshot():
             records = self._journal.records(self.duplicate_ids(memory)).values()
@@ -81,8 +86,9 @@ class Catalog:
             scopes = self._backend.scopes.all()
         versions = []
         for record in records:
-            for place, revision in enumerate(record.revisions, 1):
-                if then := fold(record.revisions[:place]):
+            for revision, then in zip(record.revisions, states(record), strict=True):
+                # Someone who was given only the later wording has no text in the first revisions.
+                if then.fields.get("text"):
                     scope = scopes.get(follow_merges(then.fields.get("scope") or GLOBAL, scopes))
                     state = memory_from(then, *((scope.id, scope.name) if scope else ("", "(purged)")))
                     verb = actions[revision.action].verb if revision.action in actions else _verb(revision)
@@ -95,17 +101,31 @@ class Catalog:
         matches = [m for m in self.existing(ids).values() if visible is None or m.scope_id in visible]
         if len(matches) > 1:
             listed = "".join(f"\n  {match.id}  {one_line(match.text, 60)}" for match in matches)
-            raise AmbiguousIdError(f"The id {prefix} could mean several memories. Give more of it:{listed}")
+            raise AmbiguousIdError(
+                Message(
+                    "The id {id} could mean several memories. Give more of it:{listed}",
+                    id=prefix,
+                    listed=listed,
+                )
+            )
         if not matches:
-            raise NotFoundError(f"No memory has the id {one_line(memory_id, 40)!r}. `vmem list` shows ids.")
+            raise NotFoundError(
+                Message("No memory has the id {id}. `vmem list` shows ids.", id=repr(one_line(memory_id, 40)))
+            )
         if len(prefix) < MIN_PREFIX_LENGTH:
-            raise NotFoundError(f"Give at least {MIN_PREFIX_LENGTH} characters of the id, not {prefix!r}.")
+            raise NotFoundError(
+                Message(
+                    "Give at least {count} characters of the id, not {id}.",
+                    count=MIN_PREFIX_LENGTH,
+                    id=repr(prefix),
+                )
+            )
         shown_id = self.duplicate_ids(matches[0])[0]
         return matches[0] if shown_id == matches[0].id else self.existing([shown_id])[shown_id]
 
 
 def _verb(revision: Revision) -> str:
-    """For a revision made on another machine, whose action is not logged here."""
+    """Name what a revision did on another machine, whose actions are not logged here."""
     if not revision.parents:
         return "saved"
     return "forgot" if revision.fields.get("forgotten") else "changed"

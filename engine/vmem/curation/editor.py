@@ -1,25 +1,30 @@
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from vmem.curation.catalog import Catalog
+from vmem.curation.edits import EditRequest, Items, named_version, refuse_if_outdated
 from vmem.curation.guards import confirm_guards, confirmed_commands
 from vmem.curation.indexer import Indexer
 from vmem.curation.proposals import proposed_instead
-from vmem.errors import InvalidInputError, NotFoundError, StaleEditError
+from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.ids import MIN_PREFIX_LENGTH, short_id
-from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory
-from vmem.model.revision import Fields, Record, Revision, members, set_fields
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Changed, Edit, Memory
+from vmem.model.merging import fields_of, united
+from vmem.model.query import STATES, Filters, Selection
+from vmem.model.revision import Fields, Record, members, set_fields
+from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.validation.fields import check_guard, checked_tags, checked_topic, stored_fields
+from vmem.validation.fields import checked_topic
 
 _CONTENT = ("text", "title", "kind", "topic", "metadata", "importance")
+Wanted = Callable[[Memory, Record], Fields]
 
 
 class Editor:
-    """Changing memories. Each call is one action, acts on every twin, and changes all or nothing."""
+    """Changes memories. Each call is one action, acts on every duplicate, and changes all or nothing."""
 
     def __init__(
         self,
@@ -35,30 +40,47 @@ class Editor:
         self._scopes = scopes
         self._indexer = indexer
 
-    def edit(self, memory_id: str, edit: Edit, *, base: str | None = None) -> Changed:
-        """With `base`, the version that the editor saw, it is refused if the memory has moved on."""
-        fields = stored_fields(edit, self._scopes.project_root)
-        tags = None if edit.tags is None else checked_tags(edit.tags)
-        if not fields and tags is None:
-            raise InvalidInputError("The edit changes nothing. Give a new text, or another field to set.")
+    def edit(self, memory_id: str, edit: Edit, *, base: str | None = None, restore: bool = False) -> Changed:
+        """Change one memory. A forgotten one is refused, unless it is to be restored too.
 
-        if edit.guard is not None:
-            self._journal.caller.must_be_person("set or lift a guard")
-
-        def edited(record: Record) -> Fields:
-            own = {"triggers_by": ""} if _differences(record, fields).keys() & set(TRIGGERS) else {}
-            return fields | own | ({} if tags is None else set_fields(TAG, tags, members(record.fields, TAG)))
-
+        With `base`, the version that the editor saw, it is refused if the memory has moved on.
+        """
+        request = EditRequest(edit, {}, {}, self._scopes.project_root)
         with self._backend.transaction():
             memory = self._catalog.get(memory_id)
             if base is not None:
-                self._refuse_if_outdated(memory, base)
-            if memory.forgotten:
-                raise InvalidInputError(f"{memory.short_id} is forgotten. Restore it before editing it.")
-            check_guard(fields.get("guard", memory.guard), fields.get("commands", memory.commands))
-            confirmed = edit.guard or ("commands" in fields and confirmed_commands(self._backend, memory))
-            changed = self._apply("edited", [memory], edited)
-            confirm_guards(self._backend, changed.memories if confirmed else ())
+                refuse_if_outdated(self._catalog, memory, base)
+            changed = self._edit([memory], request, restore=restore)
+        return self._indexed(changed)
+
+    def edit_many(
+        self,
+        memory_ids: Iterable[str],
+        edit: Edit | None = None,
+        *,
+        add: Items | None = None,
+        remove: Items | None = None,
+    ) -> Changed:
+        """Make one edit to each. `add` and `remove` map tags, files, commands, errors or cues to items."""
+        request = EditRequest(edit or Edit(), add or {}, remove or {}, self._scopes.project_root)
+        with self._backend.transaction():
+            memories = self._catalog.get_many(memory_ids)
+            if edit and edit.text is not None and len(memories) > 1:
+                raise InvalidInputError("A new text can be given for one memory at a time.")
+            changed = self._edit(memories, request, restore=False)
+        return self._indexed(changed)
+
+    def rename_topic(self, scope: str | None, old: str, new: str) -> Changed:
+        """Rename a topic and those below it in one scope, on forgotten and expired memories too."""
+        old, new, found = checked_topic(old), checked_topic(new), self._scopes.get(scope)
+        with self._backend.transaction():
+            selections = [Selection((found.id,), Filters(topic=old), state) for state in STATES if old]
+            if not (memories := [m for selection in selections for m in self._catalog.list(selection)]):
+                template = 'No memory in "{scope}" has the topic "{topic}".'
+                raise NotFoundError(Message(template, scope=found.name, topic=old))
+            changed = self._apply(
+                "moved", memories, lambda m, _: {"topic": checked_topic(new + m.topic.removeprefix(old))}
+            )
         return self._indexed(changed)
 
     def replace(self, memory_id: str, old: str, new: str, *, everywhere: bool = False) -> Changed:
@@ -66,24 +88,24 @@ class Editor:
         memory = self._catalog.get(memory_id)
         occurrences = memory.text.count(old) if old else 0
         if not occurrences:
-            raise InvalidInputError(f"The text of {memory.short_id} does not contain that. Read it again.")
+            template = "The text of {id} does not contain that. Read it again."
+            raise InvalidInputError(Message(template, id=memory.short_id))
         if occurrences > 1 and not everywhere:
-            raise InvalidInputError(
-                f"That occurs {occurrences} times in {memory.short_id}. Give more text, or replace all."
-            )
+            template = "That occurs {count} times in {id}. Give more text, or replace all."
+            raise InvalidInputError(Message(template, count=occurrences, id=memory.short_id))
         return self.edit(memory.id, Edit(text=memory.text.replace(old, new)), base=memory.version)
 
     def revert(self, memory_id: str, version: str) -> Changed:
         """Bring back what an earlier version said. Its scope, pin and expiry stay as they are now."""
         history = self._catalog.history(memory_id)
-        wanted = self._named_version([step.revision for step in history], version)
+        wanted = named_version([step.revision for step in history], version)
         then = next(step.memory for step in history if step.revision is wanted)
         fields = {name: getattr(then, name) for name in _CONTENT}
         fields |= {name: list(getattr(then, name)) for name in LISTS} | {"triggers_by": then.triggers_by}
-        return self._change(
+        return self.change(
             "reverted",
             [memory_id],
-            lambda record: fields | set_fields(TAG, then.tags, members(record.fields, TAG)),
+            lambda _, record: fields | set_fields(TAG, then.tags, members(record.fields, TAG)),
         )
 
     def move(
@@ -95,107 +117,121 @@ class Editor:
         fields: dict[str, Any] = {} if topic is None else {"topic": checked_topic(topic)}
         if scope is not None:
             fields["scope"] = self._scopes.find_or_create(scope).id
-        return self._change("moved", ids, lambda _: fields)
+        return self.change("moved", ids, lambda *_: fields)
 
     def pin(self, memory_ids: Iterable[str], pinned: bool = True) -> Changed:
         self._journal.caller.must_be_person("pin or unpin a memory")
-        return self._change("pinned" if pinned else "unpinned", memory_ids, lambda _: {"pinned": pinned})
+        return self.change("pinned" if pinned else "unpinned", memory_ids, lambda *_: {"pinned": pinned})
 
     def approve(self, memory_ids: Iterable[str]) -> Changed:
         """Adopt these memories' words as the person's own, so that an agent is given them as rules."""
         self._journal.caller.must_be_person("approve a memory")
         author = self._journal.author
-        return self._change(
+        return self.change(
             "approved",
             memory_ids,
-            lambda record: approval_fields(author, record.fields.get("title") or "", record.fields["text"]),
+            lambda memory, record: (
+                {}
+                if author in memory.approved_by
+                else approval_fields(author, record.fields.get("title") or "", record.fields["text"])
+            ),
         )
 
     def mark_unhelpful(self, memory_ids: Iterable[str], unhelpful: bool = True) -> Changed:
-        """An unhelpful memory ranks lower, and is injected only on a strong match."""
+        """Rank these lower, and inject them only on a strong match."""
         self._journal.caller.must_be_person("mark a memory unhelpful")
         verb = "marked unhelpful" if unhelpful else "unmarked"
-        return self._change(verb, memory_ids, lambda _: {"unhelpful": unhelpful})
+        return self.change(verb, memory_ids, lambda *_: {"unhelpful": unhelpful})
 
     def forget(self, memory_ids: Iterable[str]) -> Changed:
-        return self._change("forgot", memory_ids, lambda _: {"forgotten": True})
+        return self.change("forgot", memory_ids, lambda *_: {"forgotten": True})
 
     def restore(self, memory_ids: Iterable[str]) -> Changed:
         """Bring back forgotten memories, and lift the expiry of those that have expired."""
-        memories = self._catalog.get_many(memory_ids)
-        expired = {
-            duplicate
-            for memory in memories
-            if memory.expired
-            for duplicate in self._catalog.duplicate_ids(memory)
-        }
-        return self._change(
-            "restored",
-            [memory.id for memory in memories],
-            lambda record: {"forgotten": False, **({"expires": None} if record.id in expired else {})},
-        )
+        return self.change("restored", memory_ids, lambda memory, _: _restoring(memory))
+
+    def change(self, verb: str, memory_ids: Iterable[str], wanted: Wanted) -> Changed:
+        """Set the stored fields that `wanted` gives for each memory and each of its records."""
+        with self._backend.transaction():
+            changed = self._apply(verb, self._catalog.get_many(memory_ids), wanted)
+        return self._indexed(changed)
 
     def changes(self, memory: Memory, fields: Fields) -> list[Change]:
-        """For a larger action: what setting these stored fields on the memory and its twins would change."""
+        """Return, for a larger action, what setting these fields on a memory and its duplicates changes."""
         records = self._journal.records(self._catalog.duplicate_ids(memory)).values()
         return [
             Change(r.id, MEMORY, differences) for r in records if (differences := _differences(r, fields))
         ]
 
-    def _change(self, verb: str, memory_ids: Iterable[str], wanted: Callable[[Record], Fields]) -> Changed:
-        with self._backend.transaction():
-            changed = self._apply(verb, self._catalog.get_many(memory_ids), wanted)
-        return self._indexed(changed)
+    def merging(self, memories: Sequence[Memory], text: str | None) -> tuple[Memory, list[Change]]:
+        """Return the one of these that stays, and the changes that give it their fields and forget the rest.
 
-    def _apply(self, verb: str, memories: Sequence[Memory], wanted: Callable[[Record], Fields]) -> Changed:
-        shown_as = {
-            duplicate: memory.id for memory in memories for duplicate in self._catalog.duplicate_ids(memory)
-        }
+        With a merged `text`, a global one stays, so that no project loses it. Otherwise the first stays, in
+        its own words. Call it inside the transaction that writes them.
+        """
+        kept = next((m for m in memories if text and m.scope_id == GLOBAL), memories[0])
+        others = [memory for memory in memories if memory is not kept]
+        fields = united([fields_of(memory) for memory in (kept, *others)])
+        fields |= {"text": text} if text else {"title": kept.title, "kind": kept.kind}
+        if commands := [c for memory in memories for c in confirmed_commands(self._backend, memory)]:
+            confirm_guards(self._backend, [replace(kept, guard=True, commands=tuple(commands))])
+        forgetting = [change for other in others for change in self.changes(other, {"forgotten": True})]
+        return kept, [*forgetting, *self.changes(kept, {**fields, "forgotten": False})]
+
+    def _edit(self, memories: Sequence[Memory], request: EditRequest, *, restore: bool) -> Changed:
+        caller, author = self._journal.caller, self._journal.author
+        if request.edit.guard is not None:
+            caller.must_be_person("set or lift a guard")
+        wanted = {memory.id: dict(request.fields_for(memory)) for memory in memories}
+        confirming = set()
+        for memory in memories:
+            fields = wanted[memory.id]
+            if memory.forgotten and not restore:
+                template = "{id} is forgotten. Restore it before editing it."
+                raise InvalidInputError(Message(template, id=memory.short_id))
+            if memory.forgotten:
+                fields |= _restoring(memory) | fields
+            if caller.actor != "person":
+                continue
+            # A new title leaves the words the person's own.
+            if fields.get("title", memory.title) != memory.title and author in memory.approved_by:
+                fields |= approval_fields(author, fields["title"], fields.get("text", memory.text))
+            if request.edit.guard or ("commands" in fields and confirmed_commands(self._backend, memory)):
+                confirming.add(memory.id)
+        changed = self._apply("edited", memories, lambda memory, _: wanted[memory.id])
+        confirm_guards(self._backend, (memory for memory in changed.memories if memory.id in confirming))
+        return changed
+
+    def _apply(self, verb: str, memories: Sequence[Memory], wanted: Wanted) -> Changed:
+        shown_as = {id_: memory for memory in memories for id_ in self._catalog.duplicate_ids(memory)}
         changes = [
             Change(record.id, MEMORY, fields)
             for record in self._journal.records(shown_as).values()
-            if (fields := _differences(record, wanted(record)))
+            if (fields := _differences(record, wanted(shown_as[record.id], record)))
         ]
-        by_id, caller = {memory.id: memory for memory in memories}, self._journal.caller
-        held = {
-            shown: candidate
-            for change in changes
-            if (
-                candidate := proposed_instead(
-                    caller, by_id[shown := shown_as[change.record_id]], change.fields
-                )
-            )
-        }
-        self._journal.write(None, list(held.values()))
-        proposed = tuple(candidate.record_id for candidate in held.values())
-        if not (changes := [change for change in changes if shown_as[change.record_id] not in held]):
+        held = {}
+        for change in changes:
+            memory = shown_as[change.record_id]
+            if memory.protected and memory.forgotten and "forgotten" in change.fields:
+                self._journal.caller.must_be_person("restore one of their rules")
+            if candidate := proposed_instead(self._journal.caller, memory, change.fields):
+                held[memory.id] = candidate
+        proposed = tuple(change.record_id for change in self._journal.write(None, list(held.values())))
+        if not (changes := [change for change in changes if shown_as[change.record_id].id not in held]):
             return Changed(tuple(memories), None, proposed)
-        action = self._journal.new_action(verb, "memory", len({shown_as[c.record_id] for c in changes}))
-        self._journal.write(action, changes)
-        return Changed(tuple(self._catalog.get_many(memory.id for memory in memories)), action, proposed)
+        action = self._journal.new_action(verb, "memory", len({shown_as[c.record_id].id for c in changes}))
+        # A teammate's memory that is moved to global stays in its project, and the mover gets a copy.
+        copies = [c.record_id for c in self._journal.write(action, changes) if c.record_id not in shown_as]
+        now = self._catalog.get_many([*copies, *(memory.id for memory in memories)])
+        return Changed(tuple(m for m in now if not (copies and m.forgotten)), action, proposed)
 
     def _indexed(self, changed: Changed) -> Changed:
         self._indexer.run(memory.id for memory in changed.memories)
         return changed
 
-    def _refuse_if_outdated(self, memory: Memory, base: str) -> None:
-        if len(base) >= MIN_PREFIX_LENGTH and memory.version.startswith(base.lower()):
-            return
-        history = self._catalog.history(memory.id)
-        self._named_version([step.revision for step in history], base)
-        last = history[-1]
-        raise StaleEditError(
-            f"The edit was not saved: {memory.short_id} changed after it was read ({last.verb} by "
-            f"{last.revision.author}{' through an agent' if last.revision.actor == 'agent' else ''}). "
-            f"Read it again, and edit version {short_id(memory.version)}."
-        )
 
-    @staticmethod
-    def _named_version(revisions: Sequence[Revision], version: str) -> Revision:
-        matches = [revision for revision in revisions if revision.id.startswith(version.lower())]
-        if len(matches) != 1 or len(version) < MIN_PREFIX_LENGTH:
-            raise NotFoundError(f"This memory has no version {version!r}. `vmem history ID` lists them.")
-        return matches[0]
+def _restoring(memory: Memory) -> dict[str, Any]:
+    return {"forgotten": False, **({"expires": None} if memory.expired else {})}
 
 
 def _differences(record: Record, wanted: Fields) -> Fields:

@@ -13,7 +13,7 @@ from vmem.journal.journal import Journal
 from vmem.model.action import Action
 from vmem.model.ids import new_id, short_id
 from vmem.model.memory import Purged
-from vmem.model.query import Selection
+from vmem.model.query import STATES, Selection
 from vmem.model.scope import GLOBAL, Extent
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -77,9 +77,7 @@ class Eraser:
 
     def extent(self, name: str | None) -> Extent:
         holder = self._scopes.get(name)
-        count = sum(
-            self._catalog.count(Selection((holder.id,), state=s)) for s in ("live", "expired", "forgotten")
-        )
+        count = sum(self._catalog.count(Selection((holder.id,), state=s)) for s in STATES)
         return Extent(holder, frozenset(scope.id for scope in self._scopes.members(holder.id)), count)
 
     def purge_scope(self, name: str | None, *, agreed: Extent | None = None) -> Purged:

@@ -11,7 +11,7 @@ from vmem.model.action import Action
 from vmem.model.candidate import CANDIDATE
 from vmem.model.document import CONTENT, DOCUMENT, STAGED_TEXT, STAGING
 from vmem.model.memory import MEMORY
-from vmem.model.query import Selection
+from vmem.model.query import STATES, Selection
 from vmem.model.record import ABOUT, EntryQuery
 from vmem.model.revision import (
     DIGEST,
@@ -160,7 +160,7 @@ class Erasure:
     def _other_holders(self, texts: PurgedTexts, leaving: Collection[str]) -> Iterator[tuple[str, set[str]]]:
         """Yield each memory or document that stays and quotes the texts, with the digests that it quotes."""
         memories = self._backend.memories
-        for state in ("live", "expired", "forgotten") if texts else ():
+        for state in STATES if texts else ():
             ids = [
                 i for i in memories.ids(Selection(state=state, corpus="both"), "oldest") if i not in leaving
             ]

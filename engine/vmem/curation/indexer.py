@@ -6,13 +6,13 @@ from vmem.errors import StoreError
 from vmem.retrieval.embeddings import Embeddings
 
 MOST_COMPARED_AT_ONCE = 200
-"""Comparing costs as much as embedding, so a larger change leaves it to the upkeep."""
+"""Comparing costs as much as embedding, so a larger change leaves it to maintenance."""
 
 log = logging.getLogger(__name__)
 
 
 class Indexer:
-    """What follows a committed change to memories. Maintenance does whatever this could not."""
+    """Embeds and compares memories after a change is committed. Maintenance does whatever this could not."""
 
     def __init__(self, embeddings: Embeddings, pairs: PairFinder) -> None:
         self._embeddings = embeddings

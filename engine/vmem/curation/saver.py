@@ -6,21 +6,26 @@ from typing import Any
 from vmem.curation.guards import confirm_guards
 from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
-from vmem.errors import InvalidInputError, StoreUnreachableError
+from vmem.errors import InvalidInputError, Message, StoreBusyError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
 from vmem.model.authorship import approval_fields
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.ids import new_id
-from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Draft, Memory, Saved
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Draft, Memory, Saved
+from vmem.model.merging import united
 from vmem.model.revision import SOURCE, Fields, set_fields
-from vmem.ports.storage import VectorBackend
+from vmem.model.scope import Scope
+from vmem.ports.storage import VectorBackend, waiting_at_most
 from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean, dedupe_key
 from vmem.validation.fields import check_guard, checked_tags, stored_fields
 
 # One transaction a batch, so that a bulk save never holds other writers up for long.
 _BATCH = 500
+# The seconds for which a save waits for another writer, before it goes to the outbox.
+_PATIENCE = {"agent": 0.5, "person": 3.0, "system": 3.0}
+_NOT_REPLACED = ("text", "origin", "metadata", "expires", "triggers_by", *LISTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +54,25 @@ class Saver:
             return []
         action = self._journal.new_action("saved", "memory", 0)
         saved: list[Saved] = []
+        found: Scope | None = None
         try:
-            scope_id = self._scopes.find_or_create(scope).id
-            for start in range(0, len(checked), _BATCH):
-                saved += self._save_batch(checked[start : start + _BATCH], scope_id, action, counted=True)
-            self._indexer.run(item.memory.id for item in saved)
+            with waiting_at_most(_PATIENCE[self._journal.caller.actor]):
+                found = self._scopes.find(scope)
+                scope_id = self._scopes.find_or_create(scope).id
+                for start in range(0, len(checked), _BATCH):
+                    saved += self._save_batch(checked[start : start + _BATCH], scope_id, action, counted=True)
+                self._indexer.run(item.memory.id for item in saved)
             return self._with_conflicts(saved)
-        except StoreUnreachableError:
-            unsaved = checked[len(saved) :]
-            queued = (
-                self._outbox.put({item.new_id: item.fields for item in unsaved}, scope) if unsaved else []
-            )
+        except (StoreBusyError, StoreUnreachableError):
+            if not (unsaved := checked[len(saved) :]):
+                return saved
+            queued = self._outbox.put({item.new_id: item.fields for item in unsaved}, scope, found)
             return saved + [
                 Saved(m, True, (), c.redacted, queued=True) for m, c in zip(queued, unsaved, strict=True)
             ]
 
     def save_within(self, action: Action, draft: Draft, scope_id: str) -> Memory:
-        """As part of a larger action, inside its transaction. The caller sees to the follow-up."""
+        """Save as part of a larger action, inside its transaction. The caller runs the indexer."""
         return self._save_batch([self._check(draft)], scope_id, action, counted=False)[0].memory
 
     def _with_conflicts(self, saved: Sequence[Saved]) -> list[Saved]:
@@ -89,7 +96,8 @@ class Saver:
             except InvalidInputError as error:
                 if len(drafts) == 1:
                     raise
-                raise InvalidInputError(f"Nothing was saved, because of text {place}. {error}") from error
+                template = "Nothing was saved, because of text {place}. {reason}"
+                raise InvalidInputError(Message(template, place=place, reason=error.args[0])) from error
         return checked
 
     def _check(self, draft: Draft) -> _Checked:
@@ -131,7 +139,7 @@ class Saver:
         return [Saved(memories[id_], created, redacted=redacted) for id_, created, redacted in outcomes]
 
     def _by_rank(self, saved_before: Memory | None, fields: Fields) -> Fields:
-        """A person who saves a known text adopts it. An agent adds nothing to a person's rule."""
+        """Return what this caller may set. A person adopts a known text; an agent adds nothing to a rule."""
         actor, author = self._journal.caller.actor, self._journal.author
         if saved_before is None:
             return fields
@@ -156,14 +164,9 @@ class Saver:
 
 
 def _additions(state: Fields, given: Fields) -> dict[str, Any]:
-    """What saving a text again adds to its memory. It never takes anything away or shortens its life."""
-    wanted = {name: value for name, value in given.items() if name not in ("text", "origin")}
-    if "metadata" in given:
-        wanted["metadata"] = {**(state.get("metadata") or {}), **given["metadata"]}
-    for name in given.keys() & set(LISTS):
-        wanted[name] = list(dict.fromkeys([*(state.get(name) or ()), *given[name]]))
-    if given.keys() & set(TRIGGERS):
-        wanted["triggers_by"] = min(state.get("triggers_by") or "", given.get("triggers_by", ""))
-    expiries = state.get("expires"), given.get("expires")
-    wanted["expires"] = max(filter(None, expiries)) if all(expiries) else None
-    return {name: value for name, value in wanted.items() if value != state.get(name, DEFAULTS.get(name))}
+    """Return what saving a text again adds to its memory. A single value replaces the old one."""
+    wanted = united([state, given]) | {
+        name: value for name, value in given.items() if name not in _NOT_REPLACED
+    }
+    wanted["metadata"] |= given.get("metadata", {})
+    return {name: value for name, value in wanted.items() if value != (state.get(name) or DEFAULTS.get(name))}

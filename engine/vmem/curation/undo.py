@@ -4,29 +4,31 @@ from dataclasses import replace
 from typing import Any
 
 from vmem.curation.indexer import Indexer
-from vmem.errors import UndoError
+from vmem.errors import Message, UndoError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.withdrawal import imported_in, withdraw
 from vmem.model.action import Action, Undone
 from vmem.model.ids import short_id
 from vmem.model.revision import Actor, Fields, Record, Revision, fold
 from vmem.ports.storage import VectorBackend
+from vmem.sessions.pauses import Pauses
 from vmem.validation.lookup import one_by_prefix
 
 
 class Actions:
-    """What was done on this machine, and undoing it."""
+    """Lists what was done on this machine, and undoes it."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, indexer: Indexer) -> None:
+    def __init__(self, backend: VectorBackend, journal: Journal, indexer: Indexer, pauses: Pauses) -> None:
         self._backend = backend
         self._journal = journal
         self._indexer = indexer
+        self._pauses = pauses
 
     def recent(self, limit: int = 20) -> list[Action]:
         return self._backend.actions.recent(limit)
 
     def last(self, by: Actor = "person") -> Action | None:
-        """What `undo` would take next."""
+        """Return what `undo` would take next."""
         return self._backend.actions.last_undoable(by, self._journal.author)
 
     def undo(self, action_id: str | None = None, *, by: Actor = "person") -> Undone:
@@ -42,8 +44,9 @@ class Actions:
                 raise UndoError("There is nothing to undo.")
             # Closed even when refused, or it would block every older action for good.
             self._backend.actions.close(action.id)
-            if brought := imported_in(self._backend, action.id):
-                withdrawn, staying = withdraw(self._backend, brought)
+            brought = imported_in(self._backend, action.id)
+            if brought or self._pauses.undo(action.id):
+                withdrawn, staying = withdraw(self._backend, brought) if brought else ([], [])
                 undoing = self._journal.new_action(f"undid: {action.verb}", action.noun, action.count)
                 self._backend.actions.add(replace(undoing, undoable=False))
                 return Undone(action, tuple(withdrawn), tuple(staying))
@@ -64,7 +67,7 @@ class Actions:
         return Undone(action, record_ids, tuple(kept))
 
     def _reversal(self, revisions: Sequence[Revision]) -> tuple[list[Change], list[str]]:
-        """The changes that reverse these revisions, and the records that later changes keep as they are."""
+        """Return the changes that reverse these revisions, and the records that later changes keep."""
         own: dict[str, list[Revision]] = defaultdict(list)
         for revision in revisions:
             own[revision.record_id].append(revision)
@@ -85,7 +88,7 @@ class Actions:
 
 
 def _restored(before: Record | None, applied: Fields, current: Record) -> tuple[dict[str, Any], bool]:
-    """The old values that may be put back, and whether that is all of them."""
+    """Return the old values that may be put back, and whether that is all of them."""
     untouched = [name for name in applied if _same(current.fields.get(name), applied[name])]
     if before is None:
         # Undoing a creation forgets the record, unless someone has worked on it since.
@@ -103,9 +106,10 @@ def _same(left: Any, right: Any) -> bool:
 
 def _refusal(action: Action, revisions: Sequence[Revision], kept: Sequence[str]) -> str:
     if any(revision.is_tombstone for revision in revisions):
-        reason = "a purge is final"
+        reason = Message("a purge is final")
     elif kept:
-        reason = f"{', '.join(map(short_id, kept[:5]))} changed again since"
+        reason = Message("{ids} changed again since", ids=", ".join(map(short_id, kept[:5])))
     else:
-        reason = "it is no longer in effect"
-    return f'Cannot undo "{action.summary}": {reason}. Undoing again goes to the action before it.'
+        reason = Message("it is no longer in effect")
+    template = 'Cannot undo "{action}": {reason}. Undoing again goes to the action before it.'
+    return Message(template, action=action.summary, reason=reason)

@@ -22,6 +22,7 @@ from vmem.curation.editor import Editor
 from vmem.curation.eraser import Eraser, PurgeHook
 from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
+from vmem.curation.replacer import Replacer
 from vmem.curation.saver import Saver
 from vmem.curation.undo import Actions
 from vmem.curation.visits import Visits
@@ -70,8 +71,8 @@ class CoreServices:
         self.catalog = Catalog(backend, journal, self.scopes)
         self.saver = Saver(backend, journal, self.scopes, self._indexer, self._outbox)
         self.editor = Editor(backend, journal, self.catalog, self.scopes, self._indexer)
-        self.actions = Actions(backend, journal, self._indexer)
-        self.pauses = Pauses(backend, self.scopes)
+        self.pauses = Pauses(backend, journal, self.scopes)
+        self.actions = Actions(backend, journal, self._indexer, self.pauses)
         self.receipts = Receipts(backend)
         self.recaps = Recaps(backend, journal, self.scopes)
         self.visits = Visits(backend)
@@ -85,18 +86,24 @@ class CoreServices:
             self._backend, self._journal, self.catalog, self.scopes, self.pauses, self._purge_hooks()
         )
 
+    @cached_property
+    def replacer(self) -> Replacer:
+        return Replacer(
+            self._backend, self._journal, self.scopes, self.catalog, self.saver, self.editor, self._indexer
+        )
+
     def _purge_hooks(self) -> list[PurgeHook]:
         """Return what the areas so far do about a purge, outside the database."""
-        return [PurgeHook("waiting saves", before=self._outbox.deliver)]
+        return [PurgeHook("waiting saves", before=lambda: self._outbox.deliver(wait=30))]
 
     def _lazily(self, port: str, adapter: Adapter) -> Callable[[], Any]:
         return cache(partial(build_adapter, port, adapter, chat=self.chat))
 
-    def _scopes_at(self, folder: str | None) -> Scopes:
+    def _scopes_at(self, folder: str | None, journal: Journal | None = None) -> Scopes:
         if folder is None:
             return self.scopes
         config = load_layers(self.config.paths, folder, self.config.overrides)
-        return Scopes(self._backend, self._journal, folder, config.settings.scope)
+        return Scopes(self._backend, journal or self._journal, folder, config.settings.scope)
 
     def _tasks(self) -> list[Task]:
         """Return the background work of the areas so far."""
@@ -106,7 +113,7 @@ class CoreServices:
                 lambda run: update_index(self._backend, Deadline.after(None if run.insist else 1)),
                 eager=True,
             ),
-            Task("Outbox", lambda _: self._outbox.deliver(), eager=True),
+            Task("Outbox", lambda run: self._outbox.deliver(wait=30 if run.insist else 1), eager=True),
             Task("Purging", lambda _: self.eraser.finish()),
             Task(
                 "Vectors",

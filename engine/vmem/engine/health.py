@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from vmem.engine.sync import SyncServices
 from vmem.health.doctor import Doctor
+from vmem.health.locks import MaintenanceLock
 from vmem.health.maintenance import Maintenance
-
-if TYPE_CHECKING:
-    pass
 
 
 class HealthServices(SyncServices):
@@ -23,7 +20,7 @@ class HealthServices(SyncServices):
             self.scopes,
             self.pauses,
             self.problems,
-            self._checks(),
+            {**self._checks(), "Maintenance": MaintenanceLock(self.config.paths.data).checks},
         )
 
     @cached_property

@@ -1,1 +1,1 @@
-"""Checks, figures, logs and background upkeep."""
+"""Checks, figures, logs and maintenance."""

@@ -1,15 +1,15 @@
-"""There is no daemon: whichever long-lived process is idle does the upkeep, under one lock."""
+"""There is no daemon: whichever long-lived process is idle does the maintenance, under one lock."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemError
-from vmem.files import make_private_folder
+from vmem.errors import StoreBusyError, StoreUnreachableError, VmemError
+from vmem.health.locks import MaintenanceLock
 from vmem.journal.projection import Projection
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.storage import VectorBackend
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(slots=True)
 class Run:
-    """One pass over the chores."""
+    """One pass over the tasks."""
 
     on_progress: OnProgress
     should_stop: Callable[[], bool]
@@ -69,7 +69,7 @@ class Maintenance:
         problems: Problems,
         tasks: Sequence[Task],
     ) -> None:
-        self._lock_file = data_folder / "maintenance.lock"
+        self._lock = MaintenanceLock(data_folder)
         self._backend = backend
         self._embeddings = embeddings
         self._receipts = receipts
@@ -92,7 +92,7 @@ class Maintenance:
         return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
 
     def run_eager(self, should_stop: Callable[[], bool], *, is_last: bool = False) -> None:
-        """The queued work alone, unless another process is at it."""
+        """Do the queued work alone, unless another process is at it."""
         eager = [task for task in self._tasks if task.eager]
         with self._reporting():
             self._work(
@@ -100,7 +100,7 @@ class Maintenance:
             )
 
     def run_until_stopped(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
-        """The body of a background thread, until `stop` is set."""
+        """Work as the body of a background thread, until `stop` is set."""
         seen, last_pass = None, -float("inf")
         while not stop.is_set():
             with self._reporting(stop):
@@ -119,7 +119,7 @@ class Maintenance:
             stop.wait(_TICK_SECONDS)
 
     def _work(self, run: Run, tasks: Sequence[Task], wait: float) -> None:
-        with self._locked(wait):
+        with self._lock.held(wait):
             for task in tasks:
                 if not run.should_stop() and (
                     run.insist or self._resting.get(task.name, 0) < time.monotonic()
@@ -128,7 +128,7 @@ class Maintenance:
         self._problems.clear(_AREA)
 
     def _do(self, task: Task, run: Run) -> None:
-        """One chore's failure stops no other."""
+        """Run one task, whose failure stops no other."""
         try:
             task.work(run)
         except (StoreBusyError, StoreUnreachableError):
@@ -137,7 +137,7 @@ class Maintenance:
             if run.should_stop():  # The engine may have been closed under it.
                 return
             if not isinstance(error, VmemError):
-                log.exception("The chore %s failed", task.name)
+                log.exception("The task %s failed", task.name)
             run.failures.append(str(error))
             self._resting[task.name] = time.monotonic() + _AFTER_A_FAILURE_SECONDS
             self._problems.report(f"{task.name} upkeep", str(error))
@@ -145,27 +145,11 @@ class Maintenance:
             self._problems.clear(f"{task.name} upkeep")
 
     @contextmanager
-    def _locked(self, wait: float) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        with ExitStack() as held:
-            try:
-                make_private_folder(self._lock_file.parent)
-                held.enter_context(FileLock(self._lock_file, timeout=wait, mode=0o600))
-            except Timeout:
-                raise StoreBusyError(
-                    "Another vmem process is doing the upkeep. Leave it to finish."
-                ) from None
-            except OSError as error:
-                raise StoreError(f"Cannot write {self._lock_file}: {error.strerror}.") from error
-            yield
-
-    @contextmanager
     def _reporting(self, stop: threading.Event | None = None) -> Iterator[None]:
         try:
             yield
         except (StoreBusyError, StoreUnreachableError) as error:
-            log.debug("Upkeep is put off: %s", error)
+            log.debug("Maintenance is put off: %s", error)
         except VmemError as error:
             if not (stop and stop.is_set()):
                 self._problems.report(_AREA, str(error))

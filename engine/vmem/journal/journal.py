@@ -1,11 +1,12 @@
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 from vmem.errors import InvalidInputError
 from vmem.journal.projection import Projection
 from vmem.journal.screening import with_revivals, without_purged
+from vmem.journal.sharing import leaves_project, left_behind, private_copy
 from vmem.journal.withdrawal import readmit
 from vmem.model.action import Action
 from vmem.model.clock import is_far_ahead, now, tick
@@ -50,20 +51,25 @@ class Journal:
         """Write more changes for an action that has been counted already."""
         self.write(replace(action, count=0), changes)
 
-    def write(self, action: Action | None, changes: Sequence[Change], undoes: str | None = None) -> None:
-        """Append these changes. With no action, they are vmem's own bookkeeping and cannot be undone.
+    def write(
+        self, action: Action | None, changes: Sequence[Change], undoes: str | None = None
+    ) -> Sequence[Change]:
+        """Append these changes, and return them as they were written.
 
+        With no action, they are vmem's own bookkeeping and cannot be undone.
         Only a person's or an agent's action can bring purged text back.
         """
         if not changes:
-            return
+            return ()
         with self._backend.transaction():
             doer = action or replace(self.new_action("", "", 0), actor="system")
             if not (changes := self._screened(changes, explicit=doer.actor != "system")):
-                return
+                return ()
             if action:
                 self._backend.actions.add(action)
             logs = defaultdict(list, self._backend.revisions.of_records([c.record_id for c in changes]))
+            if self._backend.team:
+                changes = [kept for change in changes for kept in self._kept_shared(change, logs, undoes)]
             node = self._backend.local.get(_NODE, "id") or self._name_this_node()
             clock = self._clock()
             revisions = []
@@ -89,15 +95,21 @@ class Journal:
             self._backend.revisions.append(revisions)
             self._backend.local.put(_NODE, "clock", clock, about=())
             self._projection.update([record for log in logs.values() if (record := fold(log))])
+        return changes
 
     def receive(self, revisions: Sequence[Revision], imported_by: str | None) -> None:
         """Take in revisions that were made elsewhere, or that a `revision_factory` made."""
         with self._backend.transaction():
+            ids = list(dict.fromkeys(revision.record_id for revision in revisions))
+            before = self.records(ids) if self._backend.team else {}
             self._backend.revisions.append(revisions, imported_by)
             readmit(self._backend, revisions)
             adopted = (r.clock for r in revisions if not is_far_ahead(r.clock))
             self._backend.local.put(_NODE, "clock", max((self._clock(), *adopted)), about=())
-            self._projection.refresh(list(dict.fromkeys(revision.record_id for revision in revisions)))
+            for record in self.records(before).values():
+                if not record.purged and leaves_project(before[record.id], record.fields):
+                    self.write(None, self._split(before[record.id], record.fields))
+            self._projection.refresh(ids)
 
     def revision_factory(self) -> Callable[[Change, tuple[str, ...]], Revision]:
         """Return a function that makes a revision of a change and its parents, and writes nothing.
@@ -127,6 +139,22 @@ class Journal:
         allowed = [(change, without_purged(purged, change.record_type, change.fields)) for change in changes]
         dropped = {change.record_id for change, fields in allowed if fields is None}
         return [replace(c, fields=fields or {}) for c, fields in allowed if c.record_id not in dropped]
+
+    def _kept_shared(
+        self, change: Change, logs: Mapping[str, list[Revision]], undoes: str | None
+    ) -> list[Change]:
+        before = fold(logs[change.record_id]) if "scope" in change.fields else None
+        if not (before and leaves_project(before, change.fields)):
+            return [change]
+        # Taking back one's own move hides nothing that anyone else wrote.
+        if undoes and all(revision.author == self.author for revision in before.revisions):
+            return [change]
+        original, copy = self._split(before, change.fields)
+        return [replace(original, resolves=change.resolves), copy]
+
+    def _split(self, before: Record, fields: Fields) -> list[Change]:
+        copy = Change(new_id(), before.type, private_copy(before, fields, self.author))
+        return [Change(before.id, before.type, left_behind(before)), copy]
 
     def _clock(self) -> int:
         # A clock that was once set wrong must not date everything after it.

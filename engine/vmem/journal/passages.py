@@ -1,4 +1,4 @@
-"""Deriving a document's passages, less the sentences that a person has overruled."""
+"""Derives a document's passages, less the sentences that a person has overruled."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -28,7 +28,7 @@ def sections_in(fields: Fields) -> list[Section]:
 def passages_of(
     document_id: str, source: str, sections: Sequence[Section], scope: Scope, at: datetime
 ) -> Iterator[tuple[Memory, Section]]:
-    """A passage's id derives from its words, so one that an edit leaves alone keeps its vector."""
+    """Yield the passages. An id derives from the words, so one that an edit leaves alone keeps its vector."""
     seen: Counter[str] = Counter()
     for section in sections:
         for (start, end), (first, last) in zip(section.spans, section.lines, strict=False):

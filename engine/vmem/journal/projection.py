@@ -1,4 +1,4 @@
-"""Deriving the current state from revisions. Nothing here is a source of truth, so it can all be redone."""
+"""Derives the current state from revisions. Nothing here is a source of truth, so it can all be redone."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,7 +10,8 @@ from vmem.model.conflict import DECISION, EDIT, Party, StoredConflict
 from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
 from vmem.model.edit_conflict import edit_conflict_reason, is_forked, open_edit_conflicts
 from vmem.model.ids import new_id, short_id
-from vmem.model.memory import MEMORY, Memory, memory_from, merge_duplicates
+from vmem.model.memory import MEMORY, Memory, memory_from
+from vmem.model.merging import merge_duplicates
 from vmem.model.record import ABOUT, entry_from, links_of
 from vmem.model.revision import PURGED, REVIVED, Record, fold, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
@@ -67,7 +68,7 @@ class Projection:
             self.update(list(self.records(record_ids[start : start + _BATCH]).values()))
 
     def _update_scopes(self, records: Sequence[Record]) -> list[str]:
-        """Returns the memories that a merge, or the end of one, puts in another scope."""
+        """Return the memories that a merge, or the end of one, puts in another scope."""
         before = self._backend.scopes.all()
         after = dict(before)
         for record in (record for record in records if record.id != GLOBAL):
@@ -124,7 +125,7 @@ class Projection:
         scopes = self._backend.scopes.all()
         visited: dict[str, Record] = {}
         groups: dict[tuple[str, str, bool], list[Memory]] = defaultdict(list)
-        # A change can make or break twins, so visit whatever shares a text with it, before or after.
+        # A change can make or break duplicates, so visit whatever shares a text with it, before or after.
         while records:
             visited |= {record.id: record for record in records}
             keys: dict[str, set[str]] = defaultdict(set)
@@ -164,7 +165,7 @@ class Projection:
 
 
 def _told_apart(scope: Scope, scopes: Mapping[str, Scope]) -> Scope:
-    """Two machines can give one name to different projects. The one that had it here keeps it."""
+    """Return the scope under a free name. Two machines can give one name to different projects."""
     others = (other for other in scopes.values() if other.id != scope.id and not other.merged_into)
     if not scope.merged_into and any(other.name == scope.name for other in others):
         return replace(scope, name=f"{scope.name}-{scope.id[:4]}")

@@ -1,10 +1,31 @@
-"""Reads a record's revisions as a story: each state that it had, and what others may see of it."""
+"""A record's past: each state that it had, and what others may see of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from vmem.model.revision import Revision, fold
+from vmem.model.revision import Record, Revision, fold, steps
 from vmem.model.scope import GLOBAL
+
+_WORDS = ("title", "text")
+
+
+def states(record: Record) -> Iterator[Record]:
+    """Yield a record as it stood after each revision.
+
+    To keep this linear, each has only its first and last revisions, and those that wrote its words.
+    """
+    fields: dict[str, Any] = {}
+    writers: dict[tuple[str, str], Revision] = {}
+    for revision, change in zip(record.revisions, steps(record.revisions), strict=True):
+        fields = {**fields, **change}
+        for name in _WORDS:
+            if (words := revision.fields.get(name)) and not (revision.undoes and (name, words) in writers):
+                writers[name, words] = revision
+        authors = (writers[name, fields[name]] for name in _WORDS if fields.get(name))
+        yield Record(
+            record.id, record.type, fields, (revision.id,), (record.revisions[0], *authors, revision)
+        )
 
 
 def as_shared(log: Sequence[Revision], is_shared: Callable[[str], bool]) -> list[Revision]:

@@ -1,15 +1,15 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
 from vmem.model.action import Action
 from vmem.model.authorship import authorship
 from vmem.model.clock import from_millis, now
-from vmem.model.file_patterns import pattern_anchors
 from vmem.model.ids import digest, short_id
 from vmem.model.revision import Record, Revision, members
 from vmem.model.scope import GLOBAL
+from vmem.model.trigger import Trigger, derived_triggers, given_triggers
 
 MEMORY = "memory"
 TAG = "tag"
@@ -144,9 +144,15 @@ class Memory:
         return digest(self.content, *self.cues)
 
     @property
-    def file_anchors(self) -> set[str]:
-        """The keys by which a file's path leads to it."""
-        return {anchor for pattern in self.files for anchor in pattern_anchors(pattern)}
+    def triggers(self) -> Sequence[Trigger]:
+        """Those that it was given, or else those derived from its words and its source."""
+        given = given_triggers(self.files, self.commands, self.errors)
+        return given or (() if self.citation else derived_triggers(self.content, self.source))
+
+    @property
+    def anchors(self) -> set[str]:
+        """The keys by which a file, a command or an error leads to it."""
+        return {anchor for trigger in self.triggers for anchor in trigger.anchors}
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,7 +209,7 @@ class Saved:
     redacted: bool = False
     """A secret or a private span was taken out of the text."""
     queued: bool = False
-    """The database server is away, so it waits on disk."""
+    """The database is busy or its server is away, so it waits on disk."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -273,42 +279,4 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         triggers_by=values["triggers_by"],
         written_by=written_by,
         approved_by=approved_by,
-    )
-
-
-def merge_duplicates(duplicates: Sequence[Memory]) -> Memory:
-    """Equal texts in one scope show as one memory, under the lowest id, losing nothing that either has."""
-    ordered = sorted(duplicates, key=lambda duplicate: duplicate.id)
-    if len(ordered) == 1:
-        return ordered[0]
-    expiries = [duplicate.expires_at for duplicate in ordered if duplicate.expires_at]
-    title = next((duplicate.title for duplicate in ordered if duplicate.title), "")
-    newest = max(ordered, key=lambda duplicate: duplicate.updated_at)
-    return replace(
-        ordered[0],
-        title=title,
-        topic=next((duplicate.topic for duplicate in ordered if duplicate.topic), ""),
-        kind=next(
-            (duplicate.kind for duplicate in ordered if duplicate.kind != DEFAULTS["kind"]), DEFAULTS["kind"]
-        ),
-        tags=tuple(sorted({tag for duplicate in ordered for tag in duplicate.tags})),
-        files=tuple(dict.fromkeys(path for duplicate in ordered for path in duplicate.files)),
-        cues=tuple(dict.fromkeys(cue for duplicate in ordered for cue in duplicate.cues)),
-        commands=tuple(dict.fromkeys(command for each in ordered for command in each.commands)),
-        errors=tuple(dict.fromkeys(error for each in ordered for error in each.errors)),
-        guard=any(each.guard for each in ordered),
-        source=next((each.source for each in ordered if each.source), ""),
-        triggers_by=min((each.triggers_by for each in ordered if each.has_triggers), default=""),
-        approved_by=tuple(
-            sorted({who for each in ordered if each.title == title for who in each.approved_by})
-        ),
-        metadata={key: value for duplicate in reversed(ordered) for key, value in duplicate.metadata.items()},
-        importance=max(duplicate.importance for duplicate in ordered),
-        pinned=any(duplicate.pinned for duplicate in ordered),
-        unhelpful=all(duplicate.unhelpful for duplicate in ordered),
-        stale=any(duplicate.stale for duplicate in ordered),
-        expires_at=max(expiries) if len(expiries) == len(ordered) else None,
-        created_at=min(duplicate.created_at for duplicate in ordered),
-        updated_at=newest.updated_at,
-        version=newest.version,
     )

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from vmem.model.memory import Memory
 
 Order = Literal["newest", "oldest", "updated", "importance", "used", "text"]
 Strength = Literal["strong", "possible"]
+State = Literal["live", "expired", "forgotten"]
+STATES: tuple[State, ...] = get_args(State)
 Corpus = Literal["memories", "passages", "both"]
 """Passages are the pieces of the knowledge base's documents."""
 
@@ -30,6 +32,8 @@ class Filters:
     """A literal piece of the text, in any case."""
     among: tuple[str, ...] | None = None
     """Full ids."""
+    source: str | None = None
+    """The file that it came from, or a folder above that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,7 @@ class Selection:
     scope_ids: tuple[str, ...] | None = None
     """None selects every scope."""
     filters: Filters = Filters()
-    state: Literal["live", "forgotten", "expired"] = "live"
+    state: State = "live"
     corpus: Corpus = "memories"
 
 

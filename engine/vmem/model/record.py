@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from vmem.model.document import CONTENT, DOCUMENT
+from vmem.model.memory import MEMORY
 from vmem.model.revision import DIGEST, DUPLICATE, REVIVED, SOURCE, Fields, Record, members
 
 ABOUT = "about"
 """The set of records that this one quotes or depends on. Purging one of those purges this too."""
+FROM_FILE = "file"
+"""Starts the link to a memory from its `source`."""
 _LINKING = tuple(f"{family}:" for family in (SOURCE, ABOUT, DIGEST, REVIVED))
 
 
@@ -60,4 +63,6 @@ def links_of(record: Record) -> list[str]:
     fields = record.fields
     links = [name for name in fields if name.startswith(_LINKING) and fields[name]]
     links += {f"{DUPLICATE}:{mark.partition(':')[0]}" for mark in members(fields, DUPLICATE) if record.purged}
+    if record.type == MEMORY and fields.get("source"):
+        links.append(f"{FROM_FILE}:{fields['source']}")
     return links

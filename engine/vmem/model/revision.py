@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from vmem.errors import NotAllowedError
+from vmem.errors import Message, NotAllowedError
 from vmem.model.clock import wall_time
 
 Actor = Literal["person", "agent", "system"]
@@ -32,7 +32,9 @@ class Caller:
 
     def must_be_person(self, deed: str) -> None:
         if self.actor != "person":
-            raise NotAllowedError(f"Only a person can {deed}. Ask the user to do it in vmem-tui.")
+            raise NotAllowedError(
+                Message("Only a person can {deed}. Ask the user to do it in vmem-tui.", deed=deed)
+            )
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,35 +77,39 @@ class Record:
 
 
 def fold(revisions: Sequence[Revision]) -> Record | None:
-    """One record's state. It depends on the set of revisions alone, never on their order.
+    """Return one record's state, which depends on the set of revisions alone and never on their order.
 
-    Per field, a setter that is an ancestor of another is dropped, and the greatest
-    (clock, node, id) of the rest wins. A revision with missing parents waits; a tombstone does not.
+    A revision with missing parents waits; a tombstone does not.
     """
     if len(revisions) == 1 and not ((only := revisions[0]).parents or only.is_tombstone):
         return Record(only.record_id, only.record_type, only.fields, (only.id,), (only,))
     ordered = tuple(_parents_first(revisions))
-    bit = {revision.id: 1 << place for place, revision in enumerate(ordered)}
+    fields: Fields = {name: value for change in steps(ordered) for name, value in change.items()}
+    if any(revision.is_tombstone for revision in revisions):
+        fields = tombstone({name: True for revision in revisions for name in revision.fields})
+    elif not ordered:
+        return None
+    superseded = {parent for revision in ordered for parent in revision.parents}
+    heads = tuple(sorted({revision.id for revision in ordered} - superseded))
+    return Record(revisions[0].record_id, revisions[0].record_type, fields, heads, ordered)
+
+
+def steps(parents_first: Sequence[Revision]) -> Iterator[Fields]:
+    """Yield, for each revision, the values then in force of the fields that it sets.
+
+    A setter that is an ancestor of another is dropped, and the greatest (clock, node, id) of the rest wins.
+    """
+    bit = {revision.id: 1 << place for place, revision in enumerate(parents_first)}
     ancestors: dict[str, int] = {}
     setters: dict[str, list[Revision]] = defaultdict(list)
-    for revision in ordered:
+    for revision in parents_first:
         seen = 0
         for parent in revision.parents:
             seen |= ancestors[parent] | bit[parent]
         ancestors[revision.id] = seen
         for name in revision.fields:
             setters[name] = [*(other for other in setters[name] if not seen & bit[other.id]), revision]
-    fields: Fields = {
-        name: max(concurrent, key=precedence).fields[name] for name, concurrent in setters.items()
-    }
-
-    if any(revision.is_tombstone for revision in revisions):
-        fields = tombstone({name: True for revision in revisions for name in revision.fields})
-    elif not ordered:
-        return None
-    superseded = {parent for revision in ordered for parent in revision.parents}
-    heads = tuple(sorted(bit.keys() - superseded))
-    return Record(revisions[0].record_id, revisions[0].record_type, fields, heads, ordered)
+        yield {name: max(setters[name], key=precedence).fields[name] for name in revision.fields}
 
 
 def tombstone(fields: Fields) -> Fields:
@@ -113,7 +119,7 @@ def tombstone(fields: Fields) -> Fields:
 
 
 def with_ancestors(revisions: Iterable[Revision], revision_ids: Iterable[str]) -> list[Revision]:
-    """These revisions of one record, and all that they build on."""
+    """Return these revisions of one record, and all that they build on."""
     unseen = {revision.id: revision for revision in revisions}
     found = [unseen.pop(id_) for id_ in revision_ids if id_ in unseen]
     for revision in found:
@@ -122,7 +128,7 @@ def with_ancestors(revisions: Iterable[Revision], revision_ids: Iterable[str]) -
 
 
 def members(fields: Fields, family: str) -> tuple[str, ...]:
-    """A set is stored as one field an element (`tag:db`), so that it merges per element."""
+    """Return a set's elements. Each is stored as a field (`tag:db`), so that sets merge per element."""
     prefix = f"{family}:"
     return tuple(sorted(name[len(prefix) :] for name in fields if name.startswith(prefix) and fields[name]))
 

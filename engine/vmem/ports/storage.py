@@ -1,7 +1,8 @@
 """The VectorBackend port. A backend stores and searches; it holds no rule about what a change means."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -21,11 +22,23 @@ from vmem.ports.providers import Vectors
 if TYPE_CHECKING:
     from vmem.text.purged import PurgedTexts
 
-Facet = Literal["kind", "origin", "day"]
+Facet = Literal["kind", "origin", "day", "source"]
 SHARED = "shared:"
 """Starts the name of an area of local state that is about the store, and is the same for all who use it."""
 PURGE_EPOCH = (f"{SHARED}purge", "epoch")
 """The area and key of a value that changes whenever the purged texts may have."""
+LOCK_WAIT = ContextVar("lock_wait", default=30.0)
+"""The seconds for which a transaction waits for the write lock, unless it is given its own."""
+
+
+@contextmanager
+def waiting_at_most(seconds: float) -> Iterator[None]:
+    """Limit the wait of each transaction that this thread begins inside the block."""
+    token = LOCK_WAIT.set(seconds)
+    try:
+        yield
+    finally:
+        LOCK_WAIT.reset(token)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +50,7 @@ class MemoryEntry:
     """The scope that its record names, before merges are followed."""
     dedupe_key: str
     shown: bool
-    """False for a twin that shows under another id, and for a staged passage."""
+    """False for a duplicate that shows under another id, and for a staged passage."""
     terms: Mapping[str, int]
     """Empty unless it can be searched."""
 
@@ -125,7 +138,13 @@ class MemoryTable(Protocol):
         """Live, forgotten or staged."""
 
     def anchored_at(self, anchors: Collection[str], selection: Selection) -> list[Memory]:
-        """Those that have one of these among their `file_anchors`."""
+        """Those that have one of these among their `anchors`."""
+
+    def anchors_starting(self, prefix: str) -> list[str]:
+        """List the anchors that start like this, in any scope."""
+
+    def last_change(self) -> int:
+        """Return a number that changes when any memory or passage does, and not with local state."""
 
     def page(self, selection: Selection, order: Order, offset: int, limit: int | None) -> list[Memory]: ...
 

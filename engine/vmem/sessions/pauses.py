@@ -1,10 +1,12 @@
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 import msgspec
 
 from vmem.errors import InvalidInputError
+from vmem.journal.journal import Journal
 from vmem.model.clock import after, now
 from vmem.model.ids import new_id, short_id
 from vmem.model.pause import ACTIVITIES, Activity, Pause
@@ -15,6 +17,7 @@ from vmem.text.cleaning import clean
 
 _AREA = "pauses"
 _GAPS = "capture-gaps"
+_UNDO = "pause-actions"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +31,9 @@ class _Gap:
 class Pauses:
     """Pauses are read from the store on every use, so running processes obey them at once."""
 
-    def __init__(self, backend: VectorBackend, scopes: Scopes) -> None:
+    def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes) -> None:
         self._backend = backend
+        self._journal = journal
         self._scopes = scopes
 
     def pause(
@@ -40,19 +44,13 @@ class Pauses:
         session: str | None = None,
         duration: timedelta | None = None,
     ) -> list[Pause]:
-        """Everywhere, unless a scope or a session is named."""
+        """Pause everywhere, unless a scope or a session is named."""
         until = None if duration is None else after(duration)
         pauses = [replace(pause, until=until) for pause in self._named(activities, scope, session)]
         if scope is not None:
             self._scopes.find_or_create(scope)
-        with self._backend.transaction():
-            for pause in pauses:
-                self._backend.local.put(_AREA, _key(pause), replace(pause, label=""), until, about=())
-                if pause.activity == "capture":
-                    self._close_gaps(pause)
-                    self._backend.local.put(
-                        _GAPS, new_id(), _Gap(pause.level, pause.target, now(), until), about=()
-                    )
+        with self._undoable("paused"):
+            self._start(pauses)
         return pauses
 
     def resume(
@@ -67,14 +65,20 @@ class Pauses:
         return self.lift([pause for pause in self.all() if _key(pause) in wanted])
 
     def lift(self, pauses: Collection[Pause]) -> list[Pause]:
-        lifted = {_key(pause) for pause in pauses}
-        with self._backend.transaction():
-            for key, pause in self._stored().items():
-                if _key(pause) in lifted:
-                    self._backend.local.remove(_AREA, key)
-                    if pause.activity == "capture":
-                        self._close_gaps(pause)
+        with self._undoable("resumed"):
+            self._end(pauses)
         return list(pauses)
+
+    def undo(self, action_id: str) -> bool:
+        """Reverse a pause or a resumption, inside the caller's transaction. Return whether it could."""
+        stored: object = self._backend.local.get(_UNDO, action_id) or ([], [])
+        started, ended = msgspec.convert(stored, tuple[list[Pause], list[Pause]])
+        self._backend.local.remove(_UNDO, action_id)
+        before = self._bare()
+        self._end([pause for pause in started if pause in before])
+        taken = {_key(pause) for pause in self._bare()}
+        self._start([p for p in ended if _key(p) not in taken and (p.until is None or p.until > now())])
+        return self._bare() != before
 
     def all(self) -> list[Pause]:
         return list(self._stored().values())
@@ -84,12 +88,44 @@ class Pauses:
         return [pause for pause in self.all() if (pause.level, pause.target) in places]
 
     def capture_gaps(self, scope_id: str, session: str) -> Callable[[datetime], bool]:
-        """Tells whether capture was paused at a moment. What was said then is never read, even later."""
+        """Return a test of whether capture was paused at a moment. What was said then is never read."""
         places = {("everywhere", ""), ("scope", scope_id), ("session", session)}
         gaps = [gap for gap in self._gaps().values() if (gap.level, gap.target) in places]
         return lambda moment: any(
             gap.start <= moment < (gap.end or datetime.max.replace(tzinfo=UTC)) for gap in gaps
         )
+
+    @contextmanager
+    def _undoable(self, verb: str) -> Iterator[None]:
+        """Make what the block does to the pauses one action."""
+        with self._backend.transaction():
+            before = self._bare()
+            yield
+            started, ended = self._bare() - before, before - self._bare()
+            if started or ended:
+                action = self._journal.new_action(verb, "activity", len(started or ended))
+                self._backend.actions.add(action)
+                self._backend.local.put(_UNDO, action.id, (started, ended), about=())
+
+    def _start(self, pauses: Collection[Pause]) -> None:
+        local = self._backend.local
+        for pause in pauses:
+            local.put(_AREA, _key(pause), replace(pause, label=""), pause.until, about=())
+            if pause.activity == "capture":
+                self._close_gaps(pause)
+                local.put(_GAPS, new_id(), _Gap(pause.level, pause.target, now(), pause.until), about=())
+
+    def _end(self, pauses: Collection[Pause]) -> None:
+        ended = {_key(pause) for pause in pauses}
+        for key, pause in self._stored().items():
+            if _key(pause) in ended:
+                self._backend.local.remove(_AREA, key)
+                if pause.activity == "capture":
+                    self._close_gaps(pause)
+
+    def _bare(self) -> set[Pause]:
+        """Return the pauses without their scopes' names, which may be purged."""
+        return {replace(pause, label="") for pause in self.all()}
 
     def _gaps(self) -> dict[str, _Gap]:
         scopes = self._backend.scopes.all()

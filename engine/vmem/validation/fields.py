@@ -1,4 +1,4 @@
-"""Checking, cleaning and redacting what a caller gives, before any of it is written."""
+"""Checks, cleans and redacts what a caller gives, before any of it is written."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.model.clock import after, to_millis
 from vmem.model.file_patterns import pattern_fault
-from vmem.model.memory import KINDS, Draft, Edit
+from vmem.model.memory import KINDS, LISTS, Draft, Edit
 from vmem.text.cleaning import clean
 from vmem.text.secrets import is_secret_name, redact
 
@@ -21,7 +21,7 @@ MAX_METADATA_BYTES = 100_000
 
 
 def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> dict[str, Any]:
-    """The fields that were given, as they are stored. Tags are apart, in `checked_tags`."""
+    """Return the fields that were given, as they are stored. Tags are apart, in `checked_tags`."""
     fields: dict[str, Any] = {}
     if given.text is not None:
         fields["text"] = checked_text(given.text)
@@ -35,23 +35,35 @@ def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> 
         fields["metadata"] = _metadata(given.metadata)
     if given.importance is not None:
         if type(given.importance) is not int or not 1 <= given.importance <= 5:
-            raise InvalidInputError(f"Importance is a whole number from 1 to 5, not {given.importance!r}.")
+            raise InvalidInputError(
+                Message(
+                    "Importance is a whole number from 1 to 5, not {given}.", given=repr(given.importance)
+                )
+            )
         fields["importance"] = given.importance
     if given.ttl is not None:
         fields["expires"] = to_millis(after(given.ttl)) if isinstance(given.ttl, timedelta) else None
-    if given.files is not None:
-        fields["files"] = [_cited_file(path, project_root) for path in _labels(given.files, "file")]
-    if given.cues is not None:
-        fields["cues"] = _labels(given.cues, "cue")
-    if given.commands is not None:
-        fields["commands"] = _triggers(given.commands, "command")
-    if given.errors is not None:
-        fields["errors"] = _triggers(given.errors, "error")
+    for name in LISTS:
+        if (items := getattr(given, name)) is not None:
+            fields[name] = checked_list(name, items, project_root)
     if given.guard is not None:
         fields["guard"] = bool(given.guard)
     if given.source is not None:
         fields["source"] = given.source and _relative(_label(given.source, "source"), project_root)
     return fields
+
+
+def checked_list(name: str, items: Iterable[str], project_root: Callable[[], PurePath]) -> list[str]:
+    """Return a memory's tags, files, cues, commands or errors as they are stored."""
+    match name:
+        case "tags":
+            return list(checked_tags(items))
+        case "files":
+            return list(dict.fromkeys(_cited_file(path, project_root) for path in _labels(items, "file")))
+        case "cues":
+            return _labels(items, "cue")
+        case _:
+            return _triggers(items, name.removesuffix("s"))
 
 
 def check_guard(guard: object, commands: Sequence[str]) -> None:
@@ -62,7 +74,11 @@ def check_guard(guard: object, commands: Sequence[str]) -> None:
 def checked_text(text: str) -> str:
     if len(text) > 2 * MAX_TEXT_LENGTH or len(text := clean(text)) > MAX_TEXT_LENGTH:
         raise InvalidInputError(
-            f"The text has {len(text):,} characters, and a memory can hold {MAX_TEXT_LENGTH:,}. Split it."
+            Message(
+                "The text has {count:,} characters, and a memory can hold {limit:,}. Split it.",
+                count=len(text),
+                limit=MAX_TEXT_LENGTH,
+            )
         )
     if not text:
         raise InvalidInputError("The text is empty, so there is nothing to save.")
@@ -73,7 +89,9 @@ def checked_text(text: str) -> str:
 
 def checked_kind(kind: str) -> str:
     if kind not in KINDS:
-        raise InvalidInputError(f"{kind!r} is not a kind. Choose one of: {', '.join(KINDS)}.")
+        raise InvalidInputError(
+            Message("{kind} is not a kind. Choose one of: {kinds}.", kind=repr(kind), kinds=", ".join(KINDS))
+        )
     return kind
 
 
@@ -87,21 +105,37 @@ def checked_tags(tags: Iterable[str]) -> tuple[str, ...]:
 
 def _label(text: str, what: str) -> str:
     if len(text) > MAX_LABEL_LENGTH:
-        raise InvalidInputError(f"A {what} can be at most {MAX_LABEL_LENGTH} characters, not {len(text):,}.")
+        raise InvalidInputError(
+            Message(
+                "A {what} can be at most {limit} characters, not {count:,}.",
+                what=Message(what),
+                limit=MAX_LABEL_LENGTH,
+                count=len(text),
+            )
+        )
     return " ".join(redact(clean(text)).split())
 
 
 def _labels(texts: Iterable[str], what: str) -> list[str]:
     items = [texts] if isinstance(texts, str) else list(texts)
     if len(items) > MAX_LIST_LENGTH:
-        raise InvalidInputError(f"A memory can have at most {MAX_LIST_LENGTH} {what}s, not {len(items):,}.")
+        raise InvalidInputError(
+            Message(
+                "A memory can have at most {limit} {what}s, not {count:,}.",
+                what=Message(what),
+                limit=MAX_LIST_LENGTH,
+                count=len(items),
+            )
+        )
     return list(dict.fromkeys(label for item in items if (label := _label(item, what))))
 
 
 def _triggers(texts: Iterable[str], what: str) -> list[str]:
     items = [texts] if isinstance(texts, str) else list(texts)
     if not all(_label(item, what).strip("!&|; ") for item in items):
-        raise InvalidInputError(f"An empty {what} would match everything. Give its first words.")
+        raise InvalidInputError(
+            Message("An empty {what} would match everything. Give its first words.", what=Message(what))
+        )
     return _labels(items, what)
 
 
@@ -109,7 +143,9 @@ def _cited_file(pattern: str, project_root: Callable[[], PurePath]) -> str:
     excluding = "!" * pattern.startswith("!")
     cited = excluding + _relative(pattern.removeprefix("!"), project_root)
     if fault := pattern_fault(cited):
-        raise InvalidInputError(f"{pattern} is not a valid path or glob: {fault}.")
+        raise InvalidInputError(
+            Message("{pattern} is not a valid path or glob: {fault}.", pattern=pattern, fault=fault)
+        )
     return cited
 
 
@@ -118,7 +154,9 @@ def _relative(path: str, project_root: Callable[[], PurePath]) -> str:
     if not cited.is_absolute():
         return cited.as_posix()
     if not cited.is_relative_to(root := project_root()):
-        raise InvalidInputError(f"{path} is outside the project ({root}). Cite a file inside it.")
+        raise InvalidInputError(
+            Message("{path} is outside the project ({root}). Cite a file inside it.", path=path, root=root)
+        )
     return cited.relative_to(root).as_posix()
 
 
@@ -126,10 +164,16 @@ def _metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
     try:
         encoded = msgspec.json.encode(_safe_value("", msgspec.to_builtins(dict(metadata), str_keys=True)))
     except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInputError(f"Metadata must be a mapping of JSON values: {error}.") from error
+        raise InvalidInputError(
+            Message("Metadata must be a mapping of JSON values: {reason}.", reason=str(error))
+        ) from error
     if (size := len(encoded)) > MAX_METADATA_BYTES:
         raise InvalidInputError(
-            f"Metadata can be at most {MAX_METADATA_BYTES:,} bytes of JSON, not {size:,}."
+            Message(
+                "Metadata can be at most {limit:,} bytes of JSON, not {count:,}.",
+                limit=MAX_METADATA_BYTES,
+                count=size,
+            )
         )
     return msgspec.json.decode(encoded, type=dict[str, Any])
 

@@ -16,6 +16,7 @@ def checked_selection(selection: Selection) -> Selection:
         tags=checked_tags(given.tags),
         kinds=tuple(map(checked_kind, given.kinds)),
         origin=given.origin and clean(given.origin),
+        source=given.source and clean(given.source).replace("\\", "/").removeprefix("./").rstrip("/"),
         containing=given.containing and clean(given.containing)[:1000],
     )
     return replace(selection, filters=filters)

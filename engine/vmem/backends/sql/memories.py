@@ -17,10 +17,11 @@ from vmem.backends.sql.database import (
 )
 from vmem.backends.sql.partitions import IS_OF, partitions
 from vmem.backends.sql.postings import add_postings, remove_postings
-from vmem.backends.sql.selection import where
+from vmem.backends.sql.selection import LINKED_MEMORIES, where
 from vmem.model.clock import to_millis
 from vmem.model.memory import Memory
 from vmem.model.query import Corpus, Order, Selection
+from vmem.model.record import FROM_FILE
 from vmem.ports.storage import Facet, MemoryEntry
 
 SELECT_MEMORIES = (
@@ -88,7 +89,7 @@ class SqlMemoryTable:
         )
         self._database.execute_many(
             "INSERT INTO file_anchors (anchor, memory) VALUES (?, ?)",
-            [(anchor, numbers[e.memory.id]) for e in entries if e.terms for anchor in e.memory.file_anchors],
+            [(anchor, numbers[e.memory.id]) for e in entries if e.terms for anchor in e.memory.anchors],
         )
         self._database.execute_many(
             "INSERT INTO unexamined (memory) VALUES (?) ON CONFLICT DO NOTHING",
@@ -160,6 +161,13 @@ class SqlMemoryTable:
             ids = {row[0] for row in query_in(self._database, select, anchors, *values)}
             return list(self.get(ids).values())
 
+    def anchors_starting(self, prefix: str) -> list[str]:
+        select = "SELECT DISTINCT anchor FROM file_anchors WHERE anchor BETWEEN ? AND ?"
+        return [row[0] for row in self._database.query(select, prefix_range(prefix))]
+
+    def last_change(self) -> int:
+        return int(self._database.query("SELECT MAX(changed) FROM memories")[0][0] or 0)
+
     def page(self, selection: Selection, order: Order, offset: int, limit: int | None) -> list[Memory]:
         with self._database.snapshot():
             ids = self._ids(
@@ -175,6 +183,8 @@ class SqlMemoryTable:
         return int(self._select("COUNT(*)", selection)[0][0])
 
     def count_by(self, facet: Facet, selection: Selection) -> dict[Any, int]:
+        if facet == "source":
+            return self._count_by_source(selection)
         rows = self._select(f"{_FACETS[facet]}, COUNT(*)", selection, "GROUP BY 1 ORDER BY 2 DESC, 1")
         return {day_from(value) if facet == "day" else value: count for value, count in rows}
 
@@ -208,6 +218,16 @@ class SqlMemoryTable:
             " WHERE memory IN (SELECT num FROM memories WHERE id = ? AND content_digest = ?)",
             [(memory.id, memory.content_digest) for memory in memories],
         )
+
+    def _count_by_source(self, selection: Selection) -> dict[str, int]:
+        condition, values = where(self._database, selection)
+        rows = self._database.query(
+            f"SELECT l.link, COUNT(DISTINCT d.scope || ' ' || d.sameness) FROM {LINKED_MEMORIES}"
+            " AND l.link BETWEEN ? AND ? AND EXISTS (SELECT 1 FROM memories m WHERE m.sameness = d.sameness"
+            f" AND +m.scope = d.scope AND {condition}) GROUP BY 1 ORDER BY 2 DESC, 1",
+            (*prefix_range(f"{FROM_FILE}:"), *values),
+        )
+        return {link.partition(":")[2]: count for link, count in rows}
 
     def _ids(self, selection: Selection, order: Order, window: str) -> list[str]:
         return [row[0] for row in self._select("m.id", selection, f"ORDER BY {_ORDERS[order]} {window}")]

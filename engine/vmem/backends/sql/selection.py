@@ -7,7 +7,11 @@ from vmem.backends.sql.database import Database, like_literal, marks, prefix_ran
 from vmem.backends.sql.partitions import partitions
 from vmem.model.clock import now, to_millis
 from vmem.model.query import Filters, Selection
+from vmem.model.record import FROM_FILE
 
+# A memory shows for its duplicates too, so it is found by its dedupe key.
+# CROSS JOIN makes SQLite start from the links.
+LINKED_MEMORIES = "links l CROSS JOIN memories d WHERE d.id = l.record_id"
 _Condition = tuple[str, tuple[Any, ...]]
 
 
@@ -46,6 +50,12 @@ def _filter_conditions(filters: Filters) -> Iterator[_Condition]:
         yield "m.created < ?", (to_millis(filters.until),)
     if filters.origin:
         yield "m.origin = ?", (filters.origin,)
+    if filters.source:
+        link = f"{FROM_FILE}:{filters.source}"
+        linked = (
+            f"SELECT d.scope, d.sameness FROM {LINKED_MEMORIES} AND (l.link = ? OR l.link BETWEEN ? AND ?)"
+        )
+        yield f"(m.scope, m.sameness) IN ({linked})", (link, *prefix_range(f"{link}/"))
     if filters.created_by:
         yield "m.created_by = ?", (filters.created_by,)
     if filters.pinned:

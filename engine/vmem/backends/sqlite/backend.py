@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vmem.backends.sql.tables import SqlTables
 from vmem.backends.sqlite import backups
-from vmem.backends.sqlite.database import SqliteDatabase, waiting_at_most
+from vmem.backends.sqlite.database import SqliteDatabase, busy_timeout
 from vmem.backends.sqlite.failures import damaged
 from vmem.backends.sqlite.filesystem import network_filesystem
 from vmem.backends.sqlite.schema import MIGRATIONS, migrate, prepare
@@ -77,7 +77,7 @@ class SqliteBackend(SqlTables):
         # secure_delete clears what is deleted, but page splits leave stray copies that only VACUUM drops.
         with self._database.connection() as connection:
             connection.execute("VACUUM")
-            with waiting_at_most(connection, _CHECKPOINT_WAIT_SECONDS):
+            with busy_timeout(connection, _CHECKPOINT_WAIT_SECONDS):
                 [(blocked, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
             raise StoreBusyError(f"another process is in the middle of reading {self._path}")
@@ -108,7 +108,7 @@ class SqliteBackend(SqlTables):
 
     def _check_writing(self) -> Check:
         try:
-            with self._database.connection() as connection, waiting_at_most(connection, 3):
+            with self._database.connection() as connection, busy_timeout(connection, 3):
                 try:
                     connection.execute("BEGIN IMMEDIATE")
                     connection.execute("UPDATE change_sequence SET value = value")

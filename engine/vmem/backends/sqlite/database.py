@@ -12,6 +12,7 @@ from vmem.backends.sql.database import Row
 from vmem.backends.sqlite.failures import explained
 from vmem.errors import StoreError
 from vmem.model.deadline import NO_DEADLINE, Deadline
+from vmem.ports.storage import LOCK_WAIT
 
 if TYPE_CHECKING:
     from vmem.backends.sql.ranking import Numbers
@@ -69,7 +70,7 @@ class SqliteDatabase:
                 yield
                 return
             time.sleep(self._others_turn.left() or 0)
-            _begin(connection, Deadline.after(LOCK_WAIT_SECONDS if wait is None else wait))
+            _begin(connection, Deadline.after(LOCK_WAIT.get() if wait is None else wait))
             long_after = Deadline.after(_LONG_WRITE_SECONDS)
             try:
                 self._held.writing = True
@@ -134,7 +135,7 @@ class SqliteDatabase:
 
 def _begin(connection: sqlite3.Connection, deadline: Deadline) -> None:
     """Take the write lock. SQLite's own retries grow too rare to catch the gap between a job's batches."""
-    with waiting_at_most(connection, _RETRY_SECONDS):
+    with busy_timeout(connection, _RETRY_SECONDS):
         while True:
             try:
                 connection.execute("BEGIN IMMEDIATE")
@@ -146,10 +147,8 @@ def _begin(connection: sqlite3.Connection, deadline: Deadline) -> None:
 
 
 @contextmanager
-def waiting_at_most(connection: sqlite3.Connection, seconds: float | None) -> Iterator[None]:
-    connection.execute(
-        f"PRAGMA busy_timeout = {(LOCK_WAIT_SECONDS if seconds is None else seconds) * 1000:.0f}"
-    )
+def busy_timeout(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
+    connection.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
     try:
         yield
     finally:

@@ -7,3 +7,7 @@ UPDATE local_state SET about = CASE area
     WHEN 'staged-text' THEN char(10) || name || char(10)
     ELSE ''
 END;
+
+-- An empty store has no older indexes to derive again.
+INSERT INTO local_state (area, name, value, about)
+SELECT 'index', 'version', '1', '' WHERE NOT EXISTS (SELECT 1 FROM revisions);
