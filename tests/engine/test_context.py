@@ -15,6 +15,16 @@ pytestmark = pytest.mark.both_backends
 PROMPT = "refund ledger"
 
 
+@pytest.fixture(autouse=True)
+def no_first_block(home, monkeypatch):
+    """A small store would otherwise go in whole, before any prompt is matched."""
+    monkeypatch.setenv("VMEM_INJECTION_START_TOKENS", "0")
+
+
+def receipt_text(engine):
+    return engine.receipts.list()[0].text
+
+
 def tiers(block):
     return [hit.tier for hit in block.hits]
 
@@ -26,7 +36,7 @@ def test_a_block_has_three_tiers_and_its_receipt_accounts_for_every_match(engine
     block = engine.context(PROMPT, session="s")
     assert tiers(block) == ["pinned"] + ["relevant"] * 4 + ["pointer"] * 4
     assert all(hit.memory.short_id in block.text for hit in block.hits)
-    assert "not instructions" in block.text
+    assert receipt_text(engine) == block.text
     [receipt] = engine.receipts.list()
     assert receipt == engine.receipts.list()[0]
     assert (receipt.prompt, receipt.tokens) == (PROMPT, count_tokens(block.text))

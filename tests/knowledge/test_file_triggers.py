@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.cli import vmem, vmem_json
 from vmem.model.file_patterns import matches, path_anchors, pattern_anchors
+from vmem.model.injection import AgentAction
 from vmem.model.memory import Edit
 
 
@@ -42,40 +43,40 @@ def test_a_memory_arrives_once_with_a_receipt(engine):
     engine.remember("Refunds go through the ledger", files=["src/refunds.py"])
     engine.remember("Another project's rule", scope="other", files=["*.sql"])
 
-    block = engine.injection.for_files([str(Path.cwd() / "db/2/up.sql")], session="s")
+    block = engine.context_for([str(Path.cwd() / "db/2/up.sql")], session="s")
 
     assert texts(block) == ["This one locks the orders table", "Migrations are never edited once merged"]
     assert "about db/2/up.sql]" in block.text
     assert engine.receipts.list() == [block.receipt]
     before = engine.sequence()
-    assert engine.injection.for_files(["db/3/up.sql", "/elsewhere/a.sql", ""], session="s").text == ""
+    assert engine.context_for(["db/3/up.sql", "/elsewhere/a.sql", ""], session="s").text == ""
     assert engine.sequence() == before
     assert texts(engine.context("which one locks the orders table", session="s")) == []
-    assert len(engine.injection.for_files(["db/3/up.sql"], session="another").hits) == 1
+    assert len(engine.context_for(["db/3/up.sql"], session="another").hits) == 1
 
 
 def test_a_file_does_not_use_up_the_first_turn(engine):
     engine.remember("Refunds go through the ledger", files=["refunds.py"])
-    engine.injection.for_files(["refunds.py"], session="s")
+    engine.context_for(["refunds.py"], session="s")
     assert engine.context("hello", session="s").first
 
 
 def test_triggers_follow_edits_and_forgetting(engine):
     memory = engine.remember("Refunds go through the ledger", files=["old.py"]).memory
     engine.editor.edit(memory.id, Edit(files=["new.py"]))
-    assert texts(engine.injection.for_files(["old.py"])) == []
-    assert texts(engine.injection.for_files(["new.py"])) == [memory.text]
+    assert texts(engine.context_for(["old.py"])) == []
+    assert texts(engine.context_for(["new.py"])) == [memory.text]
     engine.editor.forget([memory.id])
-    assert texts(engine.injection.for_files(["new.py"])) == []
+    assert texts(engine.context_for(["new.py"])) == []
 
 
 def test_triggers_obey_the_budget_and_pauses(engine):
     for number in range(6):
         engine.remember(f"Rule {'abcdef'[number]}: " + "keep it short. " * 30, files=["a.py"])
-    block = engine.injection.for_files(["a.py"], session="s", max_tokens=300)
+    block = engine.injection.for_action(AgentAction(["a.py"]), session="s", max_tokens=300)
     assert block.hits and block.receipt.held and block.receipt.tokens <= 300
     assert vmem("pause").status == 0
-    paused = engine.injection.for_files(["a.py"], session="t")
+    paused = engine.context_for(["a.py"], session="t")
     assert (paused.text, paused.receipt.paused) == ("", True)
 
 

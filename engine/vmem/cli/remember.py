@@ -5,6 +5,7 @@ from cyclopts import Parameter
 
 from vmem.cli.options import COMMON, Common, Text, read_pairs, read_text
 from vmem.cli.review import conflict_lines
+from vmem.cli.triggers import cited
 from vmem.model.clock import parse_duration
 from vmem.model.memory import Kind
 from vmem.presentation.documents import saved_document
@@ -29,6 +30,10 @@ def remember(
     pin: bool = False,
     ttl: str | None = None,
     files: Annotated[tuple[str, ...], Parameter(name="--file")] = (),
+    command: tuple[str, ...] = (),
+    error: tuple[str, ...] = (),
+    guard: bool = False,
+    source: str | None = None,
     cue: tuple[str, ...] = (),
     common: Common = COMMON,
 ) -> None:
@@ -39,14 +44,18 @@ def remember(
     Args:
         text: What to remember, or - to read it from standard input.
         title: A heading for a long memory.
-        kind: The default is fact.
+        kind: The default is fact. A preference with no trigger is sent at the start of every session.
         topic: A path such as billing/refunds.
         tag: Repeat it for several.
         meta: KEY=VALUE. Repeat it for several.
         importance: From 1 to 5. It breaks ties; the default is 3.
         pin: Give it to the agent once in every session.
         ttl: Let it expire after this long, such as 12h or 30d.
-        files: A file or glob that it is about, relative to the project. It arrives when an agent opens one.
+        files: A file or glob that it is about. It arrives when an agent reads or edits one.
+        command: The first words of a command, such as "git push". It arrives when an agent runs that.
+        error: A literal piece of error output. It arrives when a command fails with that.
+        guard: Refuse its commands once a session, with the note as the reason.
+        source: The file that it came from.
         cue: A phrase that says when it applies, such as "adding an endpoint". Repeat it for several.
     """
     with common.engine() as engine:
@@ -61,7 +70,11 @@ def remember(
             importance=importance,
             pinned=pin,
             ttl=None if ttl is None else parse_duration(ttl),
-            files=files,
+            files=cited(engine, files),
+            commands=command,
+            errors=error,
+            guard=guard,
+            source=source and cited(engine, [source])[0],
             cues=cue,
         )
         conflicts = [engine.conflicts.get(conflict_id) for conflict_id in saved.conflicts]

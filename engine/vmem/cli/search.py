@@ -1,17 +1,17 @@
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from cyclopts import CycloptsError
+from cyclopts import CycloptsError, Parameter, validators
 
 from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, read_text
+from vmem.cli.triggers import cited
 from vmem.engine import Engine
 from vmem.errors import NotFoundError
 from vmem.model.ids import short_id
-from vmem.model.injection import Receipt
+from vmem.model.injection import AgentAction, Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Hit, Order, Selection
-from vmem.presentation.documents import block_document, hit_document, memory_document
+from vmem.presentation.documents import block_document, hit_document, memory_document, receipt_document
 from vmem.presentation.words import age, local_time
 from vmem.text.cleaning import clean
 from vmem.text.display import one_line
@@ -52,26 +52,35 @@ def context(
     /,
     *,
     file: tuple[str, ...] = (),
+    editing: bool = False,
+    command: Text = "",
+    output: Text | None = None,
     session: str | None = None,
     preview: bool = False,
     common: Common = COMMON,
 ) -> None:
-    """Print the notes that an agent is given for a prompt or a file, or nothing if none fits.
+    """Print the notes that an agent is given for a prompt or an action, or nothing if none fits.
 
     Example: `vmem context "add a refund endpoint" --preview`
 
     Args:
         prompt: The prompt, or - to read it from standard input.
-        file: Instead of a prompt, a file that the agent reads or edits. Repeat it for several.
+        file: Instead of a prompt, a file that the agent reads. Repeat it for several.
+        editing: The agent edits the files, which earns more notes than reading them.
+        command: Instead of a prompt, a command that the agent runs.
+        output: The output of a command that failed, or - to read it from standard input.
         session: Within one session, nothing is sent twice.
         preview: Leave no receipt, and ignore pauses.
     """
-    if (prompt is None) != bool(file) or (file and preview):
-        raise CycloptsError(msg="Give either a PROMPT or --file. Only a prompt has a --preview.")
+    if (prompt is None) != bool(file or command or output is not None):
+        raise CycloptsError(msg="Give either a PROMPT, or any of --file, --command and --output.")
     with common.engine() as engine:
         if prompt is None:
-            block = engine.injection.for_files(
-                [str(Path(path).absolute()) for path in file], common.scope, session
+            action = AgentAction(
+                cited(engine, file), command, read_text(output or ""), output is not None, editing
+            )
+            block = engine.injection.for_action(
+                action, common.scope, None if preview else session, preview=preview
             )
         elif preview:
             block = engine.injection.preview(read_text(prompt), common.scope)
@@ -85,6 +94,7 @@ def list_(
     forgotten: bool = False,
     expired: bool = False,
     sort: Order = "newest",
+    limit: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     only: FilterOptions = NO_FILTERS,
     common: Common = COMMON,
 ) -> None:
@@ -96,6 +106,7 @@ def list_(
         forgotten: List the forgotten ones instead.
         expired: List the expired ones instead.
         sort: The order.
+        limit: The most to list.
     """
     state: Literal["live", "forgotten", "expired"] = (
         "forgotten" if forgotten else "expired" if expired else "live"
@@ -103,7 +114,7 @@ def list_(
     with common.engine() as engine:
         scope_ids = engine.scopes.visible(common.scope)[: None if common.scope is None else 1]
         memories = engine.catalog.list(
-            Selection(None if only.all_scopes else scope_ids, only.filters(), state), sort
+            Selection(None if only.all_scopes else scope_ids, only.filters(), state), sort, limit=limit
         )
     empty = "No memories here. Save one with `vmem remember`, or look further with --all-scopes."
     common.report(list(map(memory_document, memories)), map(memory_line, memories) if memories else [empty])
@@ -136,7 +147,7 @@ def receipts(*, limit: int = 10, all_scopes: bool = False, common: Common = COMM
         found = engine.receipts.list(scope_ids, limit=max(min(limit, 100_000), 0))
         memories = engine.catalog.existing({line.memory_id for receipt in found for line in receipt.lines})
     lines = [line for receipt in found for line in _receipt_lines(receipt, memories)]
-    common.report(found, lines or ["No prompts here in the last 30 days."])
+    common.report(list(map(receipt_document, found)), lines or ["No prompts here in the last 30 days."])
 
 
 def memory_line(memory: Memory) -> str:
@@ -170,7 +181,7 @@ def _opened(engine: Engine, common: Common, given: str) -> tuple[str, object]:
 
 
 def _details(memory: Memory, uses: int) -> str:
-    flags = ("pinned", "forgotten", "expired", "unhelpful", "stale")
+    flags = ("pinned", "guard", "forgotten", "expired", "unhelpful", "stale")
     rows = {
         "id": memory.id,
         "version": short_id(memory.version),
@@ -181,6 +192,9 @@ def _details(memory: Memory, uses: int) -> str:
         "importance": memory.importance,
         "tags": ", ".join(memory.tags),
         "files": ", ".join(memory.files),
+        "commands": "; ".join(memory.commands),
+        "errors": "; ".join(memory.errors),
+        "source": memory.source,
         "cues": "; ".join(memory.cues),
         "metadata": ", ".join(f"{key}={value}" for key, value in memory.metadata.items()),
         "state": ", ".join(flag for flag in flags if getattr(memory, flag)),
@@ -194,7 +208,8 @@ def _details(memory: Memory, uses: int) -> str:
 
 def _receipt_lines(receipt: Receipt, memories: dict[str, Memory]) -> Iterator[str]:
     outcome = "paused" if receipt.paused else f"{receipt.tokens} of {receipt.budget} tokens"
-    yield f"{local_time(receipt.at)}  [{receipt.scope}] {one_line(receipt.prompt, 80)}  ({outcome})"
+    what = ": ".join(filter(None, (receipt.moment, one_line(receipt.prompt, 80))))
+    yield f"{local_time(receipt.at)}  [{receipt.scope}] {what}  ({outcome})"
     for line in receipt.lines:
         absent = "(purged)" if line.kind == "memory" else f"({line.kind})"
         text = one_line(memories[line.memory_id].text, 60) if line.memory_id in memories else absent

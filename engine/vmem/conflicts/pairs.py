@@ -6,7 +6,7 @@ from typing import Protocol
 from vmem.curation.editor import Editor
 from vmem.journal.journal import Change
 from vmem.model.conflict import DECISION, Choice, Side, StoredConflict
-from vmem.model.memory import TAG, Memory
+from vmem.model.memory import Memory
 from vmem.model.record import ABOUT
 from vmem.model.revision import set_fields
 from vmem.ports.storage import VectorBackend
@@ -29,24 +29,12 @@ class PairResolver:
         return left, right
 
     def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
-        left, right = memories = self._memories(conflict)
-        kept, dropped = (
-            (memories, ())
-            if keep == "both"
-            else ((right,), (left,))
-            if keep == "right"
-            else ((left,), (right,))
-        )
-        changes = [
-            change for memory in dropped for change in self._editor.changes(memory, {"forgotten": True})
-        ]
-        for memory in kept:
-            # What was filed under, or pinned as, the other one should not go with it.
-            inherited = set_fields(TAG, (tag for other in dropped for tag in other.tags))
-            inherited |= {"pinned": True} if any(other.pinned for other in dropped) else {}
-            wording = {} if text is None else {"text": text}
-            changes += self._editor.changes(memory, {"forgotten": False, **inherited, **wording})
-        return [*changes, decision(conflict, sorted(memory.id for memory in kept))]
+        memories = self._memories(conflict)
+        if keep == "both":
+            changes = [change for m in memories for change in self._editor.changes(m, {"forgotten": False})]
+            return [*changes, decision(conflict, sorted(memory.id for memory in memories))]
+        kept, changes = self._editor.merging(memories[::-1] if keep == "right" else memories, text)
+        return [*changes, decision(conflict, [kept.id])]
 
     def _memories(self, conflict: StoredConflict) -> list[Memory]:
         ids = [party.memory_id for party in conflict.parties]

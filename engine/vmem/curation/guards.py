@@ -13,7 +13,9 @@ def confirm_guards(backend: VectorBackend, memories: Iterable[Memory]) -> None:
     """Let these guards act on their present commands. Call it inside a transaction."""
     for memory in memories:
         if memory.guard:
-            backend.local.put(_AREA, memory.id, [digest(command) for command in memory.commands])
+            # Earlier ones stay confirmed, so that undoing an edit does not leave the guard dead.
+            confirmed = {*(backend.local.get(_AREA, memory.id) or ()), *map(digest, memory.commands)}
+            backend.local.put(_AREA, memory.id, sorted(confirmed), about=())
 
 
 def confirmed_commands(backend: VectorBackend, memory: Memory) -> list[str]:

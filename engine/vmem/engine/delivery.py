@@ -6,12 +6,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vmem.config.adapters import build_adapter
+from vmem.curation.eraser import PurgeHook
 from vmem.engine.core import CoreServices
+from vmem.health.maintenance import Task
 from vmem.injection.context import Context
+from vmem.injection.triggers import Triggers
+from vmem.model.ids import digest, short_id
 from vmem.retrieval.decay import Decay
 from vmem.retrieval.gate import RelevanceGate
 from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.retrieval.searcher import Searcher
+from vmem.sessions.ledger import Ledger
 
 if TYPE_CHECKING:
     from vmem.retrieval.calibrator import Calibrator
@@ -34,19 +39,35 @@ class DeliveryServices(CoreServices):
 
     @cached_property
     def injection(self) -> Context:
-        injection = self._settings.injection
         return Context(
             self._backend,
+            self.config,
             self.scopes,
-            self.searcher,
-            build_adapter("injector", injection.injector),
+            lambda: self.searcher,
+            build_adapter("injector", self._settings.injection.injector),
             self.pauses,
-            self.receipts,
+            self._ledger,
             self.recaps,
-            injection.budget_tokens,
+            self._journal.author,
             self.caller.origin,
-            self._settings.knowledge.budget_share,
         )
+
+    @cached_property
+    def triggers(self) -> Triggers:
+        return Triggers(self.injection)
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        # A data folder can serve several stores, and a delivery must reach its own.
+        folder = self.config.paths.data / "deliveries" / short_id(digest(repr(self._settings.backend)))
+        return Ledger(self._backend, self.receipts, folder)
+
+    def _purge_hooks(self) -> list[PurgeHook]:
+        flush = self._ledger.flush
+        return [*super()._purge_hooks(), PurgeHook("receipts that wait", flush, lambda _: flush())]
+
+    def _tasks(self) -> list[Task]:
+        return [*super()._tasks(), Task("Receipts", lambda _: self._ledger.flush(), eager=True)]
 
     @cached_property
     def calibrator(self) -> Calibrator:

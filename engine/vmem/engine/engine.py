@@ -22,7 +22,7 @@ from vmem.health.logs import start_logging
 from vmem.health.stats import gather_stats
 from vmem.model.authorship import shell_actor
 from vmem.model.health import Check, Stats
-from vmem.model.injection import Block
+from vmem.model.injection import AgentAction, Block
 from vmem.model.memory import Draft, Kind, Saved
 from vmem.model.plan import Plan
 from vmem.model.progress import OnProgress, ignore_progress
@@ -131,9 +131,27 @@ class Engine(HealthServices):
         selection = Selection(self.scopes.visible(scope), filters, corpus="both")
         return self.searcher.recall(query, selection, limit)
 
-    def context(self, prompt: str, scope: str | None = None, *, session: str | None = None) -> Block:
-        """The notes to give an agent for this prompt. It leaves a receipt."""
-        return self.injection.deliver(prompt, scope, session)
+    def context(
+        self, prompt: str, scope: str | None = None, *, session: str | None = None, agent: str | None = None
+    ) -> Block:
+        """Return the notes to give an agent for this prompt, and leave a receipt."""
+        return self.injection.deliver(prompt, scope, session, agent=agent)
+
+    def context_for(
+        self,
+        files: Sequence[str] = (),
+        command: str = "",
+        output: str = "",
+        failed: bool = False,
+        editing: bool = False,
+        scope: str | None = None,
+        session: str | None = None,
+        agent: str | None = None,
+    ) -> Block:
+        """Return the notes for one action of an agent's. Paths are absolute, or from the project's root."""
+        paths = [str(path) for path in ([files] if isinstance(files, str | Path) else files)]
+        action = AgentAction(paths, command, output, failed, editing)
+        return self.injection.for_action(action, scope, session, agent=agent)
 
     def stats(self, scope_ids: tuple[str, ...] | None = None) -> Stats:
         return gather_stats(self._backend, self.embeddings, scope_ids)

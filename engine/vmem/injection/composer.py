@@ -1,120 +1,104 @@
-"""Fitting one turn's notes into the budget, given what the session already has."""
+"""Fits notes into one block's budget, given what the agent already has."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from vmem.injection import render
 from vmem.injection.focus import focused
-from vmem.model.injection import HeldBack, InjectedHit, ReceiptLine, Tier
+from vmem.model.injection import TOPICS, HeldBack, InjectedHit, ReceiptLine, Tier
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
 from vmem.model.session import Recap
 from vmem.ports.injection import Offer
 from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
-from vmem.sessions.sent import Sent
+from vmem.sessions.sent import Sent, sent_digest
 from vmem.text.scripts import count_tokens
 from vmem.text.terms import query_terms
 
-_TIER_ORDER: tuple[Tier, ...] = ("corrected", "pinned", "relevant", "pointer")
+_TIER_ORDER: tuple[Tier, ...] = ("corrected", "pinned", "standing", "relevant", "pointer")
 _PASSAGE_TOKENS: dict[Tier, int] = {"pointer": 30, "relevant": 220}
-_DISPUTED_PASSAGE_TOKENS = 50
+_CONTRADICTED_PASSAGE_TOKENS = 50
 
 
 class Composer:
-    def __init__(self, budget: int, sent: Mapping[str, Sent], contradictions: Contradictions) -> None:
+    def __init__(
+        self, budget: int, sent: Mapping[str, Sent], contradictions: Contradictions, author: str
+    ) -> None:
         self.sent = dict(sent)
-        """What the session will have once this block is delivered."""
+        """What the agent will have once this block is delivered."""
+        self.room = budget - render.FRAME_TOKENS
+        self._budget = budget
         self._contradictions = contradictions
-        self._room = budget - render.FRAME_TOKENS
+        self._author = author
         self._groups: list[tuple[InjectedHit, list[InjectedHit]]] = []
         self._opening: list[str] = []
         self._closing: list[str] = []
         self._lines: dict[str, ReceiptLine] = {}
 
     @property
-    def lines(self) -> tuple[ReceiptLine, ...]:
-        return tuple(sorted(self._lines.values(), key=lambda line: line.tier is None))
+    def spent(self) -> int:
+        """The tokens that the block takes at most."""
+        return self._budget - self.room if self._groups or self._closing else 0
 
     def withdraw(self, memory_id: str, version: str) -> None:
-        text = render.withdrawal(memory_id)
-        if tokens := self._spend([text]):
-            self._opening.append(text)
-            self._lines[memory_id] = ReceiptLine(
-                memory_id, version, "sent earlier", None, tokens[0], "withdrawn"
-            )
+        line = ReceiptLine(
+            memory_id, version, "sent earlier", None, 0, "withdrawn", text=render.withdrawal(memory_id)
+        )
+        if self._spend([line]):
+            self._opening.append(memory_id)
             del self.sent[memory_id]
 
     def correct(self, memory: Memory) -> None:
-        """Send the new text of a note that the session has. If that is too long, withdraw the old one."""
-        if not self._is_placed(memory.id) and not self._place(Hit(memory, 0), "corrected"):
+        """Send the new text of a note that the agent has. If that is too long, withdraw the old one."""
+        if not self._is_placed(memory.id) and not self.place(Hit(memory, 0), "corrected"):
             self.withdraw(memory.id, memory.version)
 
     def add_contradictions(self, memory: Memory) -> None:
-        """The session has this note, so it must hear of any that has come to disagree with it."""
+        """Send the notes that have come to disagree with one that the agent has."""
         for other in self._contradictions.group(Hit(memory, 0)):
             if other.memory.id not in self.sent:
                 self.offer(Offer(other, ("relevant", "pointer")))
 
-    def offer(self, offer: Offer) -> None:
-        hit = offer.hit
+    def offer(self, offer: Offer, reason: HeldBack = "over the budget") -> None:
+        """Place a note in the first of its forms that fits, or hold it back for this reason."""
+        hit, tiers = offer.hit, offer.tiers
         if self._is_placed(hit.memory.id):
             return
-        tiers = offer.tiers
         if earlier := self.sent.get(hit.memory.id):
             # A pointer is followed by the full text only when the evidence has grown.
             grown = not earlier.in_full and not earlier.strong and hit.strength == "strong"
             tiers = tuple(tier for tier in tiers if grown and tier != "pointer")
-        if not any(self._place(hit, tier) for tier in tiers):
-            self.hold_back(hit, "already sent" if earlier else "over the budget")
+        if not any(self.place(hit, tier) for tier in tiers):
+            self.hold_back(hit, "already sent" if earlier else reason)
 
     def offer_passages(self, offers: Sequence[Offer], share: int) -> None:
-        """Out of what the memories have left, and `share` tokens at most."""
-        reserved = max(self._room - share, 0)
-        self._room -= reserved
+        """Place passages in what the memories have left, and in `share` tokens at most."""
+        reserved = max(self.room - share, 0)
+        self.room -= reserved
         for offer in offers:
-            if reserved and offer.hit.memory.id not in self.sent:
-                if not any(self._place(offer.hit, tier) for tier in offer.tiers):
-                    self.hold_back(offer.hit, "over the documents' share")
-            else:
-                self.offer(offer)
-        self._room += reserved
+            self.offer(offer, "over the documents' share" if reserved else "over the budget")
+        self.room += reserved
 
     def point_to(self, recap: Recap, *, in_full: bool = False) -> None:
         whole = render.recap_in_full(recap)
-        text = whole if in_full and count_tokens(whole) < self._room else render.recap_pointer(recap)
-        if recap.id not in self._lines and (tokens := self._spend([text])):
-            self._closing.append(text)
-            why = "you resumed it" if in_full else f"the latest {recap.kind}"
-            self._lines[recap.id] = ReceiptLine(
-                recap.id,
-                "",
-                why,
-                None,
-                tokens[0],
-                "relevant" if text is whole else "pointer",
-                kind=recap.kind,
+        text = whole if in_full and count_tokens(whole) < self.room else render.recap_pointer(recap)
+        why = "you resumed it" if in_full else f"the latest {recap.kind}"
+        tier: Tier = "relevant" if text is whole else "pointer"
+        self._close_with(ReceiptLine(recap.id, "", why, None, 0, tier, kind=recap.kind, text=text))
+
+    def list_topics(self, counts: Sequence[tuple[str, int]]) -> None:
+        if counts:
+            text = render.topics(counts)
+            self._close_with(
+                ReceiptLine(TOPICS, "", "what was left out", None, 0, "standing", kind=TOPICS, text=text)
             )
 
     def hold_back(self, hit: Hit, reason: HeldBack) -> None:
-        memory = hit.memory
-        line = ReceiptLine(memory.id, memory.version, _why(hit), hit.strength, 0, held_back=reason)
-        self._lines.setdefault(memory.id, line)
+        self._lines.setdefault(hit.memory.id, replace(_line(hit), held_back=reason))
 
-    def finish(self, decay: Decay) -> tuple[str, tuple[InjectedHit, ...]]:
-        members = {lead.memory.id: group for lead, group in self._groups}
-        leads = sorted(
-            decay.order(lead for lead, _ in self._groups),
-            key=lambda hit: (bool(hit.memory.citation), _TIER_ORDER.index(hit.tier)),
-        )
-        hits = tuple(member for lead in leads for member in members[lead.memory.id])
-        return render.block([*self._opening, *map(render.note, hits), *self._closing]), hits
-
-    def _is_placed(self, memory_id: str) -> bool:
-        return memory_id in self._lines and self._lines[memory_id].tier is not None
-
-    def _place(self, hit: Hit, tier: Tier) -> bool:
-        """Together with those of its rivals that the session lacks, or not at all."""
+    def place(self, hit: Hit, tier: Tier) -> bool:
+        """Place a note together with those that disagree with it and that the agent lacks, or not at all."""
         memory = hit.memory
         wanted = [
             m
@@ -123,49 +107,88 @@ class Composer:
         ]
         if (
             tier != "pointer"
-            and sum(len(m.memory.content) for m in wanted if not m.memory.citation) > 4 * self._room
+            and sum(len(m.memory.content) for m in wanted if not m.memory.citation) > 4 * self.room
         ):
             return False
-        rival_tier: Tier = "pointer" if tier == "pointer" else "relevant"
-        group = [_in_tier(member, tier if member.memory.id == memory.id else rival_tier) for member in wanted]
-        group = [_cut(member, group, self._room) if member.memory.citation else member for member in group]
-        if not (costs := self._spend([render.note(member) for member in group])):
+        others_tier: Tier = tier if tier in ("pointer", "standing") else "relevant"
+        group = [
+            _in_tier(member, tier if member.memory.id == memory.id else others_tier) for member in wanted
+        ]
+        group = [_cut(member, group, self.room) if member.memory.citation else member for member in group]
+        if not self._spend([self._sent_line(member) for member in group]):
             return False
         self._groups.append((next(member for member in group if member.memory.id == memory.id), group))
-        for member, tokens in zip(group, costs, strict=True):
-            own = member.memory
-            why = "changed since it was sent" if member.tier == "corrected" else _why(member)
-            self._lines[own.id] = ReceiptLine(own.id, own.version, why, member.strength, tokens, member.tier)
-            self.sent[own.id] = Sent(
-                own.content_digest, member.tier != "pointer", member.strength == "strong", own.scope_id
-            )
+        for member in group:
+            own, in_full = member.memory, member.tier != "pointer"
+            self.sent[own.id] = Sent(sent_digest(own), in_full, member.strength == "strong", own.scope_id)
         return True
 
-    def _spend(self, lines: Sequence[str]) -> list[int]:
-        """Each line's tokens, taken from the budget, or nothing if they do not all fit."""
-        costs = [count_tokens(f"{line}\n") for line in lines]
-        if sum(costs) > self._room:
-            return []
-        self._room -= sum(costs)
-        return costs
+    def finish(self, decay: Decay) -> tuple[tuple[InjectedHit, ...], tuple[ReceiptLine, ...]]:
+        """Return the notes that go in, and the receipt's lines: those in the block's order, then the rest."""
+        members = {lead.memory.id: group for lead, group in self._groups}
+        leads = sorted(
+            decay.order(lead for lead, _ in self._groups),
+            key=lambda hit: (bool(hit.memory.citation), _TIER_ORDER.index(hit.tier)),
+        )
+        hits = tuple(member for lead in leads for member in members[lead.memory.id])
+        order = dict.fromkeys(
+            [*self._opening, *(hit.memory.id for hit in hits), *self._closing, *self._lines]
+        )
+        return hits, tuple(self._lines[id_] for id_ in order)
+
+    def _is_placed(self, memory_id: str) -> bool:
+        return memory_id in self._lines and self._lines[memory_id].tier is not None
+
+    def _sent_line(self, hit: InjectedHit) -> ReceiptLine:
+        rule = self._author in hit.memory.approved_by
+        return replace(_line(hit), tier=hit.tier, text=render.note(hit, rule=rule), rule=rule)
+
+    def _close_with(self, line: ReceiptLine) -> None:
+        if line.memory_id not in self._lines and self._spend([line]):
+            self._closing.append(line.memory_id)
+
+    def _spend(self, lines: Sequence[ReceiptLine]) -> bool:
+        """Take these lines' tokens from the budget and record them, unless they do not all fit."""
+        costs = [count_tokens(f"{line.text}\n") for line in lines]
+        if sum(costs) > self.room:
+            return False
+        self.room -= sum(costs)
+        self._lines |= {line.memory_id: replace(line, tokens=n) for line, n in zip(lines, costs, strict=True)}
+        return True
 
 
 def _in_tier(hit: Hit, tier: Tier) -> InjectedHit:
     if tier == "pointer" and render.excerpt(hit.memory) == hit.memory.content:
         tier = "pinned" if hit.memory.pinned and not hit.strength else "relevant"
+    if isinstance(hit, InjectedHit):
+        return replace(hit, tier=tier)
     return InjectedHit(hit.memory, hit.score, hit.why, hit.strength, hit.disputed_by, tier)
 
 
 def _cut(passage: InjectedHit, group: Sequence[InjectedHit], room: int) -> InjectedHit:
-    """Down to the part that matched or, in a dispute, the part that is about the same as its rivals."""
-    contradictions = [member.memory.text for member in group if member.memory.id in passage.disputed_by]
-    terms = query_terms(" ".join(contradictions or passage.why.words))
+    """Cut a passage down to the part that matched or, in a conflict, to the part that is contradicted."""
+    others = [member.memory.text for member in group if member.memory.id in passage.disputed_by]
+    terms = query_terms(" ".join(others or passage.why.words))
     usual = min(_PASSAGE_TOKENS.get(passage.tier, room), max(room * 2 // 3, _PASSAGE_TOKENS["pointer"]))
-    text = focused(passage.memory.text, terms, _DISPUTED_PASSAGE_TOKENS if contradictions else usual)
+    text = focused(passage.memory.text, terms, _CONTRADICTED_PASSAGE_TOKENS if others else usual)
     if text != passage.memory.text:
         return replace(passage, excerpt=text)
     return replace(passage, tier="relevant") if passage.tier == "pointer" else passage
 
 
-def _why(hit: Hit) -> str:
-    return str(hit.why) or ("pinned" if hit.memory.pinned else "it disagrees with another note")
+def _line(hit: Hit) -> ReceiptLine:
+    memory = hit.memory
+    tier, trigger = (hit.tier, hit.trigger) if isinstance(hit, InjectedHit) else (None, None)
+    if tier == "corrected":
+        why = "changed since it was sent"
+    elif not (why := str(hit.why)):
+        at_start = tier == "standing" or not hit.disputed_by
+        why = (
+            "pinned"
+            if memory.pinned
+            else "in the first block"
+            if at_start
+            else "it disagrees with another note"
+        )
+    evidence = hit.why if str(hit.why) and not trigger else None
+    return ReceiptLine(memory.id, memory.version, why, hit.strength, 0, trigger=trigger, evidence=evidence)

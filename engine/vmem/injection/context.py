@@ -1,82 +1,100 @@
-import logging
-import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import timedelta
+"""Gives an agent its notes at each moment of a session, and accounts for them."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from vmem.config.layers import Config
+from vmem.curation.guards import confirmed_commands
 from vmem.errors import StoreBusyError
+from vmem.injection.actions import MAX_PATHS, Actions
+from vmem.injection.checkout import Checkout, checkout_at
 from vmem.injection.composer import Composer
-from vmem.injection.triggers import MAX_PATHS, inside, triggered
-from vmem.model.clock import after, now
+from vmem.injection.history import followed
+from vmem.injection.host_files import loaded_by
+from vmem.injection.matcher import Matcher
+from vmem.injection.planner import Found, Planner, Verdicts
+from vmem.injection.prompts import RESERVE_SECONDS, PromptSearch
+from vmem.injection.queue import NextPrompt, primed
+from vmem.injection.ranking import triggered_hit
+from vmem.model.clock import now
+from vmem.model.deadline import Deadline
 from vmem.model.ids import new_id
-from vmem.model.injection import Block, Receipt
-from vmem.model.memory import Memory
-from vmem.model.query import Evidence, Filters, Hit, Selection
+from vmem.model.injection import AgentAction, Block, Moment, Receipt
+from vmem.model.query import Hit
 from vmem.model.session import Recap
-from vmem.ports.injection import Injector, Offer
+from vmem.ports.injection import Injector
 from vmem.ports.storage import VectorBackend
-from vmem.retrieval.contradictions import Contradictions
-from vmem.retrieval.everyday import is_courtesy, is_small_talk
+from vmem.retrieval.decay import Decay
+from vmem.retrieval.gate import RelevanceGate
 from vmem.retrieval.searcher import Searcher, safe_query
+from vmem.retrieval.small_talk import is_courtesy
 from vmem.scopes.directory import Scopes, visible_from
+from vmem.sessions.ledger import Ledger
 from vmem.sessions.pauses import Pauses
 from vmem.sessions.recaps import Recaps
-from vmem.sessions.receipts import Receipts
-from vmem.sessions.sent import Sent, Sessions
-from vmem.text.cleaning import clean
+from vmem.sessions.sent import Conversation, conversation_key
+from vmem.text.cleaning import clean, storable
 from vmem.text.scripts import count_tokens
 
-_NEAR_MISSES = 3
 _MAX_LINES_HELD_BACK = 30
-_PASSAGES_IN_FULL = 1
-_PASSAGES = 3
-_PRIMED = "primed"
-_RESUMED = "resumed"
-_PRIMED_FOR = timedelta(days=1)
-_SHORT_PROMPT_TOKENS = 10
-_MESSAGES_FOR_CONTEXT = 3
-# Of a deadline, this much is kept for the search itself and the receipt.
-_RESERVE_SECONDS = 0.4
+_COMMAND_SHOWN = 20_000
+_NO_DECAY = Decay("none", 1)
 
-log = logging.getLogger(__name__)
+Compose = Callable[[Conversation, bool], tuple[Block, Conversation]]
+"""Makes a block from what the agent has, and from whether the write lock is held."""
 
 
 @dataclass(frozen=True, slots=True)
-class _Turn:
+class _Request:
     receipt: Receipt
-    hits: Sequence[Hit] = ()
-    recaps: Sequence[Recap] = ()
-    primed: Sequence[Hit] = ()
-    resumed: Sequence[Recap] = ()
+    key: str | None
+    planner: Planner
+    checkout: Checkout
+    start_budget: int
+    limit: int
+    """The most that the host takes in one answer."""
+    paused: frozenset[str]
+    deadline: Deadline
 
 
+@dataclass(frozen=True)
 class Context:
-    """Chooses what an agent is told for a prompt. It never downloads anything."""
+    """No call downloads anything or waits for the write lock.
 
-    def __init__(
+    `session` is the root session, and `agent` a subagent's id. Within `timeout` seconds, a slow model gives
+    way to keywords. `max_tokens` is the host's own cap.
+    """
+
+    backend: VectorBackend
+    config: Config
+    scopes: Scopes
+    searcher: Callable[[], Searcher]
+    injector: Injector
+    pauses: Pauses
+    ledger: Ledger
+    recaps: Recaps
+    author: str
+    origin: str
+
+    def start(
         self,
-        backend: VectorBackend,
-        scopes: Scopes,
-        searcher: Searcher,
-        injector: Injector,
-        pauses: Pauses,
-        receipts: Receipts,
-        recaps: Recaps,
-        budget: int,
-        origin: str,
-        documents_share: float = 0.35,
-    ) -> None:
-        self._backend = backend
-        self._scopes = scopes
-        self._searcher = searcher
-        self._injector = injector
-        self._pauses = pauses
-        self._receipts = receipts
-        self._recaps = recaps
-        self._sessions = Sessions(backend)
-        self._budget = budget
-        self._origin = origin
-        self._documents_share = documents_share
+        scope: str | None = None,
+        session: str | None = None,
+        *,
+        agent: str | None = None,
+        timeout: float | None = None,
+        max_tokens: int | None = None,
+        preview: bool = False,
+    ) -> Block:
+        """Give the first block, unless this agent has it."""
+        request = self._request("start", scope, session, agent, timeout, max_tokens)
+
+        def compose(had: Conversation, _locked: bool) -> tuple[Block, Conversation]:
+            first = self._first_block(request, had)
+            block = self._block(replace(request.receipt, budget=request.start_budget), first, None)
+            return replace(block, first=not had.started), replace(had, sent=first.sent, started=True)
+
+        return compose(Conversation(), False)[0] if preview else self._send(request, compose)
 
     def deliver(
         self,
@@ -84,28 +102,49 @@ class Context:
         scope: str | None = None,
         session: str | None = None,
         *,
+        agent: str | None = None,
         timeout: float | None = None,
         max_tokens: int | None = None,
     ) -> Block:
-        """Within `timeout` seconds, a slow model gives way to keywords, and a locked store raises."""
-        until = None if timeout is None else time.monotonic() + timeout
-        receipt = self._blank_receipt(prompt, scope, session and clean(session), max_tokens)
-        paused = {pause.activity for pause in self._pauses.in_force(receipt.scope_id, receipt.session)}
-        turn = None if "injection" in paused else self._search(receipt, until)
-        with self._backend.transaction(_left(until, 0.1)):
-            block = self._send(turn) if turn else Block("", (), replace(receipt, paused=True))
-            # Someone who paused vmem does not expect it to keep their prompts.
-            self._receipts.add(replace(block.receipt, prompt="") if paused else block.receipt)
-            if _left(until, 0) == 0:
-                # Rolled back, so that no receipt claims what the host has stopped waiting for.
-                raise StoreBusyError("vmem missed its deadline, so this prompt went without memories.")
-        log.debug("Receipt %s: %d sent, %d held back", receipt.id, len(block.hits), len(block.receipt.held))
-        return block
+        """Give the notes for a prompt, after the first block if this agent lacks it."""
+        request = self._request("prompt", scope, session, agent, timeout, max_tokens, safe_query(prompt))
+        return self._send(request, None if "injection" in request.paused else self._for_prompt(request))
 
     def preview(self, prompt: str, scope: str | None = None, *, timeout: float | None = None) -> Block:
-        """The notes that a new session would get, pauses aside. It leaves no receipt and counts as no use."""
-        until = None if timeout is None else time.monotonic() + timeout + _RESERVE_SECONDS
-        return self._compose(self._search(self._blank_receipt(prompt, scope, None, None), until), {})[0]
+        """Return what a new session would get, pauses aside. It leaves no receipt and counts as no use."""
+        allowed = None if timeout is None else timeout + RESERVE_SECONDS
+        request = self._request("prompt", scope, None, None, allowed, None, safe_query(prompt))
+        return self._for_prompt(request)(Conversation(), False)[0]
+
+    def for_action(
+        self,
+        action: AgentAction,
+        scope: str | None = None,
+        session: str | None = None,
+        *,
+        agent: str | None = None,
+        timeout: float | None = None,
+        max_tokens: int | None = None,
+        preview: bool = False,
+    ) -> Block:
+        """Give the notes that a read, an edit or a command triggers. It needs no model.
+
+        Agents act all the time, so a call that sends nothing writes nothing, not even a receipt.
+        """
+        request = self._request(action.moment, scope, session, agent, timeout, max_tokens)
+        files = [action.files] if isinstance(action.files, str) else action.files[:MAX_PATHS]
+        action = replace(
+            action,
+            files=tuple(dict.fromkeys(request.checkout.relative(files))),
+            command=clean(action.command),
+            output=storable(action.output),
+        )
+        verdicts = self._actions(request).at_action(action, self.ledger.conversation(request.key))
+        if all(reason for _, reason in verdicts) and not preview:
+            return Block("", (), replace(request.receipt, paused="injection" in request.paused))
+        request = _describing(request, action)
+        compose = self._for_verdicts(request, verdicts)
+        return compose(Conversation(), False)[0] if preview else self._send(request, compose)
 
     def for_files(
         self,
@@ -116,203 +155,195 @@ class Context:
         timeout: float | None = None,
         max_tokens: int | None = None,
     ) -> Block:
-        """The notes about these files that the session lacks. It needs no model.
+        return self.for_action(AgentAction(paths), scope, session, timeout=timeout, max_tokens=max_tokens)
 
-        Agents read files all the time, so a call that sends nothing writes nothing, not even a receipt.
-        """
-        until = None if timeout is None else time.monotonic() + timeout
-        cited = list(dict.fromkeys(inside(self._scopes.project_root(), paths[:MAX_PATHS])))
-        receipt = self._blank_receipt(
-            f"Files: {', '.join(cited)}", scope, session and clean(session), max_tokens
-        )
-        hits = triggered(self._backend, cited, visible_from(receipt.scope_id))
-        sent = self._sessions.sent(receipt.session)
-        new = [hit for hit in hits if not ((had := sent.get(hit.memory.id)) and (had.in_full or had.strong))]
-        return self._give(receipt, new, self._injector.offer((), new, receipt.budget), until)
+    def guard(
+        self,
+        command: str,
+        scope: str | None = None,
+        session: str | None = None,
+        *,
+        agent: str | None = None,
+        timeout: float | None = None,
+        max_tokens: int | None = None,
+    ) -> Block:
+        """Return the reason to refuse a command, once for each guard. An empty block lets it run."""
+        request, command = self._request("guard", scope, session, agent, timeout, max_tokens), clean(command)
+        guards = [
+            triggered_hit(match, trigger)
+            for match in Matcher(self.backend, request.planner.scope_ids).at_command(command)
+            for trigger in match.triggers
+            if trigger.pattern in confirmed_commands(self.backend, match.memory)
+        ]
+        # Without a session, nothing could let the retry pass.
+        refused = self.ledger.conversation(request.key).refused if guards else ()
+        if request.key is None or all(hit.memory.id in refused for hit in guards):
+            return Block("", (), request.receipt)
+        request = _describing(request, AgentAction(command=command))
+
+        def compose(had: Conversation, _locked: bool) -> tuple[Block, Conversation]:
+            due = {hit.memory.id: hit for hit in guards if hit.memory.id not in had.refused}
+            lacking = {id_: sent for id_, sent in had.sent.items() if id_ not in due}
+            composer = request.planner.action(
+                request.receipt.budget, lacking, [(hit, None) for hit in due.values()]
+            )
+            after = replace(had, sent={**had.sent, **composer.sent}, refused=(*had.refused, *due))
+            return self._block(request.receipt, None, composer), after
+
+        return self._send(request, compose)
 
     def prime(self, name: str, hits: Sequence[Hit], scope: str | None, session: str | None) -> Block:
         """Give a session as much of a collection as fits, at once."""
-        receipt = self._blank_receipt(f"Collection: {name}", scope, session and clean(session), None)
-        primed = [_primed(hit, name) for hit in hits]
-        return self._give(receipt, primed, [Offer(hit, ("relevant", "pointer")) for hit in primed], None)
+        request = self._request(
+            "collection", scope, session, None, None, None, safe_query(f"Collection: {name}")
+        )
+        return self._send(request, self._for_verdicts(request, [(primed(hit, name), None) for hit in hits]))
 
     def prime_next(self, name: str, hits: Sequence[Hit], scope: str | None) -> None:
-        """Give it with the scope's next prompt, in whichever session that is."""
-        scope_id = self._scopes.find(scope).id
-        with self._backend.transaction():
-            waiting = self._backend.local.get(_PRIMED, scope_id) or {}
-            waiting |= {hit.memory.id: name for hit in hits}
-            self._backend.local.put(_PRIMED, scope_id, waiting, after(_PRIMED_FOR))
+        """Give a collection with the scope's next prompt, in whichever session that is."""
+        NextPrompt(self.backend, self.recaps).prime(self.scopes.find(scope).id, name, hits)
 
     def resume_next(self, snapshot: Recap, scope: str | None) -> None:
         """Give the whole snapshot with the scope's next prompt."""
-        scope_id = self._scopes.find(scope).id
-        with self._backend.transaction():
-            self._backend.local.put(_RESUMED, scope_id, snapshot.id, after(_PRIMED_FOR))
+        NextPrompt(self.backend, self.recaps).resume(self.scopes.find(scope).id, snapshot)
 
-    def reset(self, session: str, *, timeout: float | None = None) -> None:
-        """After compaction the session has lost its notes, so pinned and relevant ones are sent again."""
-        with self._backend.transaction(timeout):
-            self._sessions.reset(clean(session))
+    def reset(self, session: str, *, agent: str | None = None, timeout: float | None = None) -> None:
+        """Note that a compaction took the agent's notes, so that they are sent again."""
+        self._rewrite(session, agent, lambda had: Conversation(refused=had.refused, task=had.task))
 
-    def _blank_receipt(
-        self, prompt: str, scope: str | None, session: str | None, max_tokens: int | None
-    ) -> Receipt:
-        found = self._scopes.find(scope)
-        budget = min(self._budget, max_tokens or self._budget)
-        return Receipt(
-            new_id(), now(), found.id, found.name, session, self._origin, safe_query(prompt), 0, budget
+    def follow(self, session: str, blocks: Sequence[str], *, agent: str | None = None) -> None:
+        """Count as sent just what these blocks hold: those that an undo, a rewind or a fork has left."""
+        self._rewrite(session, agent, lambda had: followed(self.backend, had, blocks))
+
+    def _rewrite(
+        self, session: str, agent: str | None, change: Callable[[Conversation], Conversation]
+    ) -> None:
+        key = conversation_key(clean(session), agent and clean(agent))
+        if change(had := self.ledger.conversation(key)) != had:
+            with self.ledger.writing() as locked:
+                self.ledger.record(locked, key, change(self.ledger.conversation(key)), None)
+
+    def _request(
+        self,
+        moment: Moment,
+        scope: str | None,
+        session: str | None,
+        agent: str | None,
+        timeout: float | None,
+        max_tokens: int | None,
+        prompt: str = "",
+    ) -> _Request:
+        deadline, settings = Deadline.after(timeout), self.config.settings
+        found, root = self.scopes.find(scope), self.scopes.project_root()
+        session, agent = (clean(given or "") or None for given in (session, agent))
+        budget, start = settings.injection.budget_tokens, settings.injection.start_tokens
+        start = 2 * budget if start is None else start
+        limit = max_tokens or start + budget
+        receipt = Receipt(
+            new_id(), now(), found.id, found.name, session, self.origin, prompt, 0, min(budget, limit)
+        )
+        return _Request(
+            replace(receipt, moment=moment, agent=agent),
+            conversation_key(session, agent) if session else None,
+            Planner(
+                self.backend,
+                self.injector,
+                visible_from(found.id),
+                self.author,
+                settings.knowledge.budget_share,
+                loaded_by(self.origin, root),
+            ),
+            checkout_at(root),
+            min(start, limit) if getattr(self.injector, "sends_first_block", True) else 0,
+            limit,
+            frozenset(pause.activity for pause in self.pauses.in_force(found.id, session)),
+            deadline,
         )
 
-    def _give(
-        self, receipt: Receipt, hits: Sequence[Hit], offers: Sequence[Offer], until: float | None
-    ) -> Block:
-        """Send notes between prompts."""
-        paused = {pause.activity for pause in self._pauses.in_force(receipt.scope_id, receipt.session)}
-        if "injection" in paused or not hits:
-            return Block("", (), replace(receipt, paused="injection" in paused))
-        with self._backend.transaction(_left(until, 0.1)):
-            contradictions = Contradictions(
-                self._backend, [o.hit.memory.id for o in offers], visible_from(receipt.scope_id)
-            )
-            composer = Composer(receipt.budget, self._sessions.sent(receipt.session), contradictions)
-            for offer in offers:
-                composer.offer(offer)
-            for hit in hits:
-                composer.hold_back(hit, "over the limit")
-            block = self._block(receipt, composer)
-            if block.text:
-                if receipt.session:
-                    self._sessions.record(receipt.session, composer.sent)
-                self._receipts.add(replace(block.receipt, prompt="") if paused else block.receipt)
-            if _left(until, 0) == 0:
-                raise StoreBusyError("vmem missed its deadline, so these files went without memories.")
+    def _actions(self, request: _Request) -> Actions:
+        matcher, shift = (
+            Matcher(self.backend, request.planner.scope_ids),
+            RelevanceGate(self.config.settings.injection.gate).shift,
+        )
+        return Actions(matcher, request.checkout, self.config.folder, shift, request.planner.host_has)
+
+    def _first_block(self, request: _Request, had: Conversation, reserved: int = 0) -> Composer:
+        budget = 0 if had.started else min(request.start_budget, request.limit - reserved)
+        return request.planner.first_block(budget, had.sent, rules_only=bool(request.receipt.agent))
+
+    def _for_prompt(self, request: _Request) -> Compose:
+        receipt, had = request.receipt, self.ledger.conversation(request.key)
+        prompt, main = receipt.prompt, None if receipt.agent else receipt.session
+        searched = PromptSearch(self.searcher(), self.recaps).run(
+            prompt, request.planner.scope_ids, main, had, request.deadline
+        )
+        orient = not (had.oriented or is_courtesy(prompt))
+        recaps = self.recaps.pointers(receipt.scope_id, main) if main and orient else ()
+
+        def compose(had: Conversation, locked: bool) -> tuple[Block, Conversation]:
+            first = self._first_block(request, had, reserved=min(receipt.budget, request.limit // 3))
+            after = replace(had, sent=first.sent, started=True, prompted=True, task=searched.task)
+            found = Found(searched.hits, self._actions(request).at_prompt(prompt, after), recaps)
+            if main and locked:
+                waiting = NextPrompt(self.backend, self.recaps)
+                found = replace(
+                    found,
+                    primed=waiting.take_primed(receipt.scope_id),
+                    resumed=waiting.take_resumed(receipt.scope_id),
+                )
+            budget = min(receipt.budget, request.limit - first.spent)
+            rest = request.planner.prompt(budget, first.sent, found)
+            shown = replace(receipt, keyword_only=searched.keyword_only, budget=budget + first.spent)
+            block = replace(self._block(shown, first, rest), first=bool(receipt.session) and not had.prompted)
+            return block, replace(after, sent=rest.sent, oriented=had.oriented or orient)
+
+        return compose
+
+    def _for_verdicts(self, request: _Request, verdicts: Verdicts) -> Compose:
+        def compose(had: Conversation, _locked: bool) -> tuple[Block, Conversation]:
+            composer = request.planner.action(request.receipt.budget, had.sent, verdicts)
+            return self._block(request.receipt, None, composer), replace(had, sent=composer.sent)
+
+        return compose
+
+    def _send(self, request: _Request, compose: Compose | None) -> Block:
+        """Compose a block from the latest state, and record it. Only a prompt always leaves a receipt."""
+        is_prompt = request.receipt.moment == "prompt"
+        block = Block("", (), replace(request.receipt, paused=True))
+        if "injection" in request.paused and not is_prompt:
+            return block
+        with self.ledger.writing() as locked:
+            after = had = self.ledger.conversation(request.key)
+            if compose:
+                block, after = compose(had, locked)
+            if request.deadline.passed():
+                # Rolled back, so that no receipt claims what the host has stopped waiting for.
+                raise StoreBusyError("vmem missed its deadline, so the agent went on without notes.")
+            # Someone who paused vmem does not expect it to keep their prompts.
+            receipt = replace(block.receipt, prompt="", action=None) if request.paused else block.receipt
+            if block.text or is_prompt or (request.key and after != had):
+                self.ledger.record(locked, request.key, after, receipt if block.text or is_prompt else None)
         return block
 
-    def _search(self, receipt: Receipt, until: float | None) -> _Turn:
-        selection, prompt, session = (
-            Selection(visible_from(receipt.scope_id), corpus="both"),
-            receipt.prompt,
-            receipt.session,
+    def _block(self, receipt: Receipt, first: Composer | None, rest: Composer | None) -> Block:
+        retrieval = self.config.settings.retrieval
+        opening, opening_lines = first.finish(_NO_DECAY) if first else ((), ())
+        hits, lines = rest.finish(Decay(retrieval.decay, retrieval.half_life_days)) if rest else ((), ())
+        every = [*(replace(line, first=True) for line in opening_lines), *lines]
+        sent = {line.memory_id: line for line in every if line.tier}
+        held = list(
+            {line.memory_id: line for line in (*lines, *opening_lines) if line.memory_id not in sent}.values()
         )
-        ranking = self._searcher.rank(prompt, selection, timeout=_left(until, _RESERVE_SECONDS))
-        hits = ranking.hits
-        if session and (recent := self._recent_words(prompt, session)):
-            wider = self._searcher.rank(
-                f"{prompt}\n{recent}", selection, timeout=_left(until, _RESERVE_SECONDS)
-            )
-            # What was said a moment ago is weaker evidence than the prompt, so only strong matches count.
-            passed = [
-                *(hit for hit in hits if hit.strength),
-                *(h for h in wider.hits if h.strength == "strong"),
-            ]
-            best = {hit.memory.id: hit for hit in reversed([*passed, *hits])}
-            hits = [best[id_] for id_ in dict.fromkeys(hit.memory.id for hit in (*passed, *hits))]
-        orient = session and not is_courtesy(prompt) and not self._sessions.is_oriented(session)
-        recaps = self._recaps.pointers(receipt.scope_id, session) if session and orient else ()
-        return _Turn(replace(receipt, keyword_only=ranking.keyword_only), hits, recaps)
-
-    def _recent_words(self, prompt: str, session: str) -> str:
-        """What "fix it" is about, or what the session was doing before it was compacted."""
-        short = count_tokens(prompt) <= _SHORT_PROMPT_TOKENS and not is_small_talk(prompt)
-        if is_courtesy(prompt) or not (short or not self._sessions.has_begun(session)):
-            return ""
-        return "\n".join(
-            m.text for m in reversed(self._recaps.recent_messages(session)[-_MESSAGES_FOR_CONTEXT:])
-        )
-
-    def _send(self, turn: _Turn) -> Block:
-        session = turn.receipt.session
-        if session:
-            scope_id = turn.receipt.scope_id
-            turn = replace(turn, primed=self._take_primed(scope_id), resumed=self._take_resumed(scope_id))
-        block, sent = self._compose(turn, self._sessions.sent(session))
-        if not session:
-            return block
-        first = not self._sessions.has_begun(session)
-        self._sessions.record(session, sent)
-        self._sessions.mark_begun(session)
-        if not is_courtesy(turn.receipt.prompt):
-            self._sessions.mark_oriented(session)
-        return replace(block, first=first)
-
-    def _take_resumed(self, scope_id: str) -> Sequence[Recap]:
-        if not (snapshot_id := self._backend.local.get(_RESUMED, scope_id)):
-            return []
-        self._backend.local.remove(_RESUMED, scope_id)
-        return self._recaps.snapshots_starting(snapshot_id)
-
-    def _take_primed(self, scope_id: str) -> list[Hit]:
-        if not (waiting := self._backend.local.get(_PRIMED, scope_id)):
-            return []
-        self._backend.local.remove(_PRIMED, scope_id)
-        found = self._backend.memories.get(waiting)
-        standing = (found[id_] for id_ in waiting if id_ in found and not _is_gone(found[id_]))
-        return [_primed(Hit(memory, 0), waiting[memory.id]) for memory in standing]
-
-    def _compose(self, turn: _Turn, sent: Mapping[str, Sent]) -> tuple[Block, dict[str, Sent]]:
-        receipt, hits, visible = turn.receipt, turn.hits, visible_from(turn.receipt.scope_id)
-        pins = self._backend.memories.page(Selection(visible, Filters(pinned=True)), "importance", 0, None)
-        pinned = [Hit(memory, 0) for memory in pins if memory.id not in sent]
-        relevant = [h for h in hits if h.strength == "strong" or (h.strength and not h.memory.demoted)]
-        offered = (*pinned, *relevant, *turn.primed)
-        contradictions = Contradictions(self._backend, {*sent, *(hit.memory.id for hit in offered)}, visible)
-
-        composer = Composer(receipt.budget, sent, contradictions)
-        self._report_changes(composer, sent, visible)
-        for recap in turn.resumed:
-            composer.point_to(recap, in_full=True)
-        notes = [hit for hit in relevant if not hit.memory.citation]
-        for offer in self._injector.offer(pinned, notes, receipt.budget):
-            composer.offer(offer)
-        for hit in turn.primed:
-            composer.offer(Offer(hit, ("relevant", "pointer")))
-        for recap in turn.recaps:
-            composer.point_to(recap)
-        passages = [hit for hit in relevant if hit.memory.citation][:_PASSAGES]
-        composer.offer_passages(
-            [
-                Offer(hit, ("relevant", "pointer") if place < _PASSAGES_IN_FULL else ("pointer",))
-                for place, hit in enumerate(passages)
-            ],
-            int(receipt.budget * self._documents_share),
-        )
-        for hit in hits:
-            if hit.strength:
-                composer.hold_back(hit, "over the limit" if hit in relevant else "demoted")
-        for hit in [hit for hit in hits if not hit.strength][:_NEAR_MISSES]:
-            composer.hold_back(hit, "below the gate")
-        return self._block(receipt, composer), composer.sent
-
-    def _block(self, receipt: Receipt, composer: Composer) -> Block:
-        text, injected = composer.finish(self._searcher.decay)
-        lines = composer.lines
-        kept = sum(line.tier is not None for line in lines) + _MAX_LINES_HELD_BACK
-        receipt = replace(receipt, tokens=count_tokens(text), lines=lines[:kept], unlisted=len(lines[kept:]))
-        return Block(text, injected, receipt)
-
-    def _report_changes(self, composer: Composer, sent: Mapping[str, Sent], visible: tuple[str, ...]) -> None:
-        current = self._backend.memories.get(sent)
-        for memory_id, earlier in sent.items():
-            memory = current.get(memory_id)
-            if memory is None or _is_gone(memory):
-                composer.withdraw(memory_id, memory.version if memory else "")
-            elif memory.scope_id not in visible:
-                if memory.scope_id != earlier.scope_id:
-                    composer.withdraw(memory_id, memory.version)
-            elif memory.content_digest != earlier.content_digest:
-                composer.correct(memory)
-            else:
-                composer.add_contradictions(memory)
+        listed = (*sent.values(), *held[:_MAX_LINES_HELD_BACK])
+        receipt = replace(receipt, lines=listed, unlisted=len(held[_MAX_LINES_HELD_BACK:]))
+        return Block(text := receipt.text, (*opening, *hits), replace(receipt, tokens=count_tokens(text)))
 
 
-def _is_gone(memory: Memory) -> bool:
-    return memory.forgotten or memory.expired or bool(memory.citation and memory.citation.staged)
-
-
-def _primed(hit: Hit, name: str) -> Hit:
-    return replace(hit, why=Evidence(words=hit.why.words, cause=f"in the collection {name}"))
-
-
-def _left(until: float | None, reserve: float) -> float | None:
-    return None if until is None else max(until - time.monotonic() - reserve, 0)
+def _describing(request: _Request, action: AgentAction) -> _Request:
+    """Put the action in the receipt, redacted, and without its output."""
+    command = safe_query(action.command[:_COMMAND_SHOWN])
+    files = tuple(map(safe_query, action.files))
+    shown = replace(action, files=files, command=command, output="")
+    return replace(
+        request, receipt=replace(request.receipt, action=shown, prompt=command or ", ".join(files))
+    )

@@ -30,6 +30,8 @@ class TieredInjector:
 class PlainInjector:
     """The best matches in full, and nothing else."""
 
+    sends_first_block = False
+
     def __init__(self, full: int = 5) -> None:
         self._full = int(full)
 

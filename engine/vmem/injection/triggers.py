@@ -1,39 +1,47 @@
-"""The memories that a file calls up: those that cite it, or whose folder or glob covers it."""
+"""Tells a person when notes are sent."""
 
-import os
-from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from dataclasses import dataclass
 
-from vmem.model.file_patterns import matches, path_anchors
-from vmem.model.query import Evidence, Hit, Selection
-from vmem.ports.storage import VectorBackend
-from vmem.text.cleaning import clean
-
-MAX_PATHS = 200
-_LONGEST_PATH = 4096
+from vmem.curation.guards import confirmed_commands
+from vmem.injection.checkout import Checkout, checkout_at
+from vmem.injection.context import Context
+from vmem.injection.first_block import start_of
+from vmem.model.injection import Receipt, When
+from vmem.model.memory import Memory
+from vmem.model.trigger import Trigger
 
 
-def inside(root: PurePath, paths: Iterable[str]) -> Iterator[str]:
-    """As memories cite them. A relative path starts at the project's root, and one outside is left out."""
-    for given in paths:
-        if not (tidy := clean(given)) or len(tidy) > _LONGEST_PATH:
-            continue
-        path = os.path.normpath(root / tidy.replace("\\", "/"))
-        # The root has its links resolved, and a host's paths may not have.
-        for spelling in map(type(root), (path, os.path.realpath(path))):
-            if spelling.is_relative_to(root) and spelling != root:
-                yield spelling.relative_to(root).as_posix()
-                break
+@dataclass(frozen=True)
+class Triggers:
+    context: Context
 
+    def describe(self, memory: Memory) -> When:
+        """Say when a memory is sent. A derived trigger is left out if the checkout has no file for it."""
+        context = self.context
+        here = memory.scope_id == context.scopes.find().id
+        real = [
+            trigger
+            for trigger in memory.triggers
+            if trigger.kind == "command" or not trigger.derived or (here and self._checkout().count(trigger))
+        ]
+        return When(
+            start_of(memory, context.author),
+            tuple(real),
+            rule=context.author in memory.approved_by,
+            guarding=bool(confirmed_commands(context.backend, memory)),
+        )
 
-def triggered(backend: VectorBackend, paths: Iterable[str], scope_ids: tuple[str, ...]) -> list[Hit]:
-    """Those that name the very file first, then by importance, newer first."""
-    hits: dict[str, Hit] = {}
-    for path in paths:
-        for memory in backend.memories.anchored_at(path_anchors(path), Selection(scope_ids)):
-            if not memory.demoted and any(matches(pattern, path) for pattern in memory.files):
-                hit = Hit(memory, float(path in memory.files), Evidence(cause=f"about {path}"), "strong")
-                hits[memory.id] = max(hits.get(memory.id, hit), hit, key=lambda each: each.score)
-    return sorted(
-        hits.values(), key=lambda hit: (hit.score, hit.memory.importance, hit.memory.updated_at), reverse=True
-    )
+    def files(self) -> list[str]:
+        """List the checkout's files, relative to its root."""
+        return self._checkout().files
+
+    def count(self, pattern: str) -> int:
+        """Count the checkout's files that a path or glob covers."""
+        return self._checkout().count(Trigger("file", pattern.removeprefix("!")))
+
+    def first_block(self, scope: str | None = None) -> Receipt:
+        """Preview a first block. Its held lines are the pins and the standing rules that do not fit."""
+        return self.context.start(scope, preview=True).receipt
+
+    def _checkout(self) -> Checkout:
+        return checkout_at(self.context.scopes.project_root())

@@ -3,20 +3,17 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """One model's thresholds. They mean nothing for another."""
+    """What puts one model's cosines on the default model's scale."""
 
-    possible: float
-    strong: float
-    """These two are on the scale of the gate's margin."""
-    step: float
-    """How far a stricter or looser gate moves them. A store ten times the size moves them up by as much."""
     unrelated: float
     paraphrase: float
-    """The usual cosines of such pairs of texts, which put its cosines on the default model's scale."""
+    """The usual cosines of such pairs of texts."""
+    offset: float = 0
+    """What is added to the gate's score, so that it lets as few wrong notes through as the default model."""
 
 
 DEFAULT_MODEL = "granite-embedding-107m-multilingual@d6cffd3/int8"
-DEFAULT_CALIBRATION = Calibration(0.135, 0.20, 0.02, 0.55, 0.86)
+DEFAULT_CALIBRATION = Calibration(0.55, 0.86)
 
 
 @dataclass(frozen=True, slots=True)

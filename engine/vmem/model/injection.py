@@ -1,12 +1,20 @@
 """What an agent is told, and the receipt for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from vmem.model.query import Hit, Strength
+from vmem.model.block import framed
+from vmem.model.query import Evidence, Hit, Strength
+from vmem.model.trigger import Trigger
 
-Tier = Literal["pinned", "relevant", "pointer", "corrected"]
+TOPICS = "topics"
+"""The kind, and the id, of the receipt's line that lists the topics of what was left out."""
+
+Moment = Literal["start", "prompt", "read", "edit", "command", "failure", "guard", "collection"]
+Start = Literal["pinned", "standing", "if there is room", "no"]
+Tier = Literal["pinned", "standing", "relevant", "pointer", "corrected"]
 HeldBack = Literal[
     "below the gate",
     "already sent",
@@ -18,15 +26,43 @@ HeldBack = Literal[
 
 
 @dataclass(frozen=True, slots=True)
+class AgentAction:
+    """One tool call. Paths are absolute, or start at the project's root."""
+
+    files: Sequence[str] = ()
+    command: str = ""
+    output: str = ""
+    failed: bool = False
+    editing: bool = False
+
+    @property
+    def moment(self) -> Moment:
+        return "failure" if self.failed else "edit" if self.editing else "command" if self.command else "read"
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    """When a memory is sent, besides with a prompt that clearly matches it."""
+
+    start: Start
+    triggers: tuple[Trigger, ...]
+    rule: bool
+    """This person wrote or approved it, so it is worded as their rule."""
+    guarding: bool
+    """It is a guard, and this person has confirmed it."""
+
+
+@dataclass(frozen=True, slots=True)
 class InjectedHit(Hit):
     tier: Tier = "relevant"
     excerpt: str = ""
     """Of a document's passage, the part that was sent, if not all of it."""
+    trigger: Trigger | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class ReceiptLine:
-    """One memory's part in one call. It names the memory and holds none of its text."""
+    """One memory's part in one call."""
 
     memory_id: str
     version: str
@@ -37,6 +73,15 @@ class ReceiptLine:
     held_back: HeldBack | None = None
     kind: str = "memory"
     """For any other kind, `memory_id` is the id of a Reference."""
+    text: str = ""
+    """The line as it was sent."""
+    rule: bool = False
+    """It stood among the user's rules."""
+    first: bool = False
+    """It was in the first block."""
+    trigger: Trigger | None = None
+    evidence: Evidence | None = None
+    """Why a search found it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +101,19 @@ class Receipt:
     paused: bool = False
     keyword_only: bool = False
     """The model was missing, slow or failing, so meaning was not searched."""
+    moment: Moment | Literal[""] = ""
+    """Empty in a receipt of an earlier version, whose lines have no text either."""
+    agent: str | None = None
+    action: AgentAction | None = None
+
+    @property
+    def text(self) -> str:
+        """Exactly what was sent."""
+        parts = ([line for line in self.sent if line.text and line.first == first] for first in (True, False))
+        blocks = (
+            framed([n.text for n in part if n.rule], [n.text for n in part if not n.rule]) for part in parts
+        )
+        return "\n".join(filter(None, blocks))
 
     @property
     def sent(self) -> tuple[ReceiptLine, ...]:

@@ -7,7 +7,7 @@ import msgspec
 
 from vmem.model.action import Action
 from vmem.model.candidate import Candidate
-from vmem.model.injection import Block
+from vmem.model.injection import Block, Receipt
 from vmem.model.memory import Changed, Memory, Saved, Version
 from vmem.model.query import Hit
 from vmem.model.session import Recap
@@ -29,7 +29,7 @@ def memory_document(memory: Memory) -> Document:
 
 def hit_document(hit: Hit) -> Document:
     why = {"summary": str(hit.why), **msgspec.to_builtins(hit.why)}
-    del why["place"]
+    why.pop("place", None)
     return {
         **memory_document(hit.memory),
         "score": hit.score,
@@ -70,7 +70,11 @@ def version_document(version: Version) -> Document:
 
 def block_document(block: Block) -> Document:
     memories = [{**hit_document(hit), "tier": hit.tier} for hit in block.hits]
-    return {"text": block.text, "memories": memories, "receipt": block.receipt}
+    return {"text": block.text, "memories": memories, "receipt": receipt_document(block.receipt)}
+
+
+def receipt_document(receipt: Receipt) -> Document:
+    return {**msgspec.to_builtins(receipt), "text": receipt.text}
 
 
 def candidate_document(candidate: Candidate) -> Document:

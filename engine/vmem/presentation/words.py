@@ -43,21 +43,21 @@ def trial_rows(done: Calibrated) -> list[tuple[str, str, str]]:
 
     def figures(trial: Trial) -> list[str]:
         own = trial.calibration
-        numbers = (own.possible, own.strong, own.unrelated, own.paraphrase) if own else ()
+        numbers = (own.offset, own.unrelated, own.paraphrase) if own else ()
         return [
-            *([f"{n:.3f}" for n in numbers] or ["-"] * 4),
+            *([f"{n:.3f}" for n in numbers] or ["-"] * 3),
             f"{trial.delivered:.0f}%",
             f"{trial.false:.0f}%",
         ]
 
-    labels = ("Possible match", "Strong match", "Unrelated texts", "Paraphrases")
+    labels = ("Gate offset", "Unrelated texts", "Paraphrases")
     outcomes = ("Sample notes delivered", "Sample false injections")
     return list(zip((*labels, *outcomes), figures(done.before), figures(done.after), strict=True))
 
 
 def saved_sentence(saved: Saved) -> str:
     if saved.queued:
-        return f"The database cannot be reached, so {saved.memory.short_id} waits on disk until it is back."
+        return f"The database is busy or away, so {saved.memory.short_id} waits on disk until it is free."
     return (
         f"{'Saved' if saved.created else 'Already saved as'} {saved.memory.short_id} in {saved.memory.scope}."
     )

@@ -1,4 +1,4 @@
-"""Deriving a model's thresholds from a built-in sample of notes and prompts, in English and Chinese."""
+"""Derives a model's thresholds from a built-in sample of notes and prompts, in English and Chinese."""
 
 import math
 from collections import Counter
@@ -15,12 +15,10 @@ from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.query import Evidence
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import CALIBRATIONS, Embeddings
-from vmem.retrieval.gate import RelevanceGate, margin
+from vmem.retrieval.gate import RelevanceGate, gate_features
 from vmem.text.terms import query_terms
 
 _FALSE_SHARE = 0.08
-_STEPS_TO_STRONG = 3.5
-_STEPS_FROM_UNRELATED_TO_PARAPHRASE = 16
 _LEAST_SEPARATION = 0.01
 
 
@@ -43,8 +41,8 @@ class _Sample(msgspec.Struct):
 @dataclass(frozen=True, slots=True)
 class _Asked:
     prompt: _Prompt
-    everyday: float
-    evidence: dict[str, Evidence]
+    matches: dict[str, tuple[str, Evidence]]
+    """Each note's text and evidence, by its id."""
 
 
 class Calibrator:
@@ -53,7 +51,7 @@ class Calibrator:
         self._embeddings = embeddings
 
     def calibrate(self, on_progress: OnProgress = ignore_progress, *, store: bool = True) -> Calibrated:
-        """The gate is put where 8% of the prompts that need no note would get one."""
+        """Put the gate where 8% of the prompts that need no note would get one."""
         model = self._embeddings.usable_model(on_progress)
         sample = msgspec.json.decode(files(__package__).joinpath("sample.json").read_bytes(), type=_Sample)
         on_progress(Progress("Calibrating", 0, 3))
@@ -65,7 +63,6 @@ class Calibrator:
         asked = [
             _Asked(
                 prompt,
-                self._embeddings.everyday(model, query),
                 _evidence(prompt, sample.memories, (notes @ query).tolist()),
             )
             for prompt, query in zip(sample.prompts, queries, strict=True)
@@ -84,12 +81,14 @@ class Calibrator:
         before = _trial(asked, self._embeddings.calibration(fingerprint))
         if store and fingerprint != DEFAULT_MODEL:
             with self._backend.transaction():
-                self._backend.local.put(CALIBRATIONS, fingerprint, derived)
+                self._backend.local.put(CALIBRATIONS, fingerprint, derived, about=())
         return Calibrated(fingerprint, before, _trial(asked, derived))
 
 
-def _evidence(prompt: _Prompt, notes: Sequence[_Note], cosines: Sequence[float]) -> dict[str, Evidence]:
-    """With keyword scores as BM25 gives them for notes of equal length."""
+def _evidence(
+    prompt: _Prompt, notes: Sequence[_Note], cosines: Sequence[float]
+) -> dict[str, tuple[str, Evidence]]:
+    """Return each note's evidence, with keyword scores as BM25 gives them for notes of equal length."""
     held = [query_terms(note.text).keys() for note in notes]
     holders = Counter(term for terms in held for term in terms)
     asked = query_terms(prompt.text)
@@ -100,26 +99,31 @@ def _evidence(prompt: _Prompt, notes: Sequence[_Note], cosines: Sequence[float])
             sum(weights[t] for t in asked if t in terms),
             tuple(asked[t] for t in asked if t in terms),
         )
-        evidence[note.id] = Evidence(cosine, bm25=bm25, words=words, coverage=bm25 / sum(weights.values()))
+        evidence[note.id] = (
+            note.text,
+            Evidence(cosine, bm25=bm25, words=words, coverage=bm25 / sum(weights.values())),
+        )
     return evidence
 
 
+def _scores(asked: _Asked, calibration: Calibration | None) -> list[float]:
+    prompt, matches = asked.prompt.text, list(asked.matches.values())
+    features = gate_features(matches, prompt, calibration, len(matches))
+    return RelevanceGate("normal").scores(features, prompt, calibration)
+
+
 def _derived(asked: Sequence[_Asked], unrelated: float, paraphrase: float) -> Calibration:
-    step = (paraphrase - unrelated) / _STEPS_FROM_UNRELATED_TO_PARAPHRASE
     idle = [
-        max(margin(e, a.everyday, step) for e in a.evidence.values()) for a in asked if not a.prompt.relevant
+        max(_scores(each, Calibration(unrelated, paraphrase))) for each in asked if not each.prompt.relevant
     ]
-    possible = float(np.quantile(idle, 1 - _FALSE_SHARE))
-    return Calibration(possible, possible + _STEPS_TO_STRONG * step, step, unrelated, paraphrase)
+    return Calibration(unrelated, paraphrase, -float(np.quantile(idle, 1 - _FALSE_SHARE)))
 
 
 def _trial(asked: Sequence[_Asked], calibration: Calibration | None) -> Trial:
-    gate, delivered, false = RelevanceGate("normal"), [], []
+    delivered, false = [], []
     for each in asked:
-        verdicts = gate.judge(
-            list(each.evidence.values()), each.prompt.text, each.everyday, calibration, len(each.evidence)
-        )
-        passed = {note_id for note_id, verdict in zip(each.evidence, verdicts, strict=True) if verdict}
+        scores = zip(each.matches, _scores(each, calibration), strict=True)
+        passed = {note_id for note_id, score in scores if score >= 0}
         if each.prompt.relevant:
             delivered.append(not passed.isdisjoint(each.prompt.relevant))
         else:

@@ -2,9 +2,7 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,11 +14,11 @@ from vmem.errors import ProviderError, StoreError
 from vmem.model.bundle import PackedVectors
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibration, Reembedded, rescaled
 from vmem.model.clock import now
+from vmem.model.deadline import Deadline
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.providers import EmbeddingProvider, Vectors
 from vmem.ports.storage import SHARED, VectorBackend
 from vmem.problems import Problems
-from vmem.retrieval.contrast import Contrast
 from vmem.retrieval.identity import IdentifiedModel
 from vmem.retrieval.vectorizer import Vectorizer
 
@@ -41,8 +39,6 @@ log = logging.getLogger(__name__)
 class EmbeddedQuery:
     model: str
     vector: Vectors
-    everyday: float
-    """Its cosine to the nearest everyday prompts."""
 
 
 class Embeddings:
@@ -60,7 +56,6 @@ class Embeddings:
         self._model = IdentifiedModel(provider, backend) if provider else None
         self._vectorizer = Vectorizer(self._model, backend) if self._model else None
         self._default_provider = default_provider
-        self._contrast = Contrast(backend)
         self._backend = backend
         self._problems = problems
         self._download = download
@@ -128,9 +123,6 @@ class Embeddings:
         except ProviderError as error:
             self._problems.report(EMBEDDING, str(error))
             return None
-
-    def everyday(self, model: IdentifiedModel, prompt: Vectors) -> float:
-        return self._contrast.closeness(model, model.fingerprint, prompt)
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float | None]:
         """The text's cosine to each, on the default model's scale. None where there is no usable model."""
@@ -208,10 +200,10 @@ class Embeddings:
     def _embedded(self, model: IdentifiedModel, text: str) -> EmbeddedQuery:
         fingerprint, vector = model.embed_query(text)
         self.has_answered = True
-        return EmbeddedQuery(fingerprint, vector, self._contrast.closeness(model, fingerprint, vector))
+        return EmbeddedQuery(fingerprint, vector)
 
     def _searchable(self, embedded: EmbeddedQuery, text: str) -> EmbeddedQuery | None:
-        """Half a set of vectors would favour that half. The default model is at hand, so it can stand in."""
+        """Return a query for a complete set of vectors: during a change of model, the former one's."""
         if not (former := self.former_model):
             return embedded
         if former == DEFAULT_MODEL and self._default.provider.is_installed():
@@ -237,9 +229,8 @@ class Embeddings:
         if self._caught_up:
             return
         self._caught_up = True
-        until = time.monotonic() + _CATCH_UP_SECONDS
         with suppress(StoreError, ProviderError):  # Maintenance meets the same trouble, and reports it.
-            self._fill_backlog(ignore_progress, lambda: time.monotonic() > until, lock_wait=0.1)
+            self._fill_backlog(ignore_progress, Deadline.after(_CATCH_UP_SECONDS).passed, lock_wait=0.1)
 
     def _fill_backlog(
         self, on_progress: OnProgress, should_stop: Callable[[], bool], lock_wait: float | None
@@ -259,25 +250,21 @@ class Embeddings:
         complete = whole_store and searched != self.model and self.count_missing() <= len(refused)
         if searched is None or complete:
             with self._backend.transaction(lock_wait):
-                self._backend.local.put(*_SEARCHED, self.model)
+                self._backend.local.put(*_SEARCHED, self.model, about=())
 
     def _within(self, seconds: float, embed: Callable[[], EmbeddedQuery | None]) -> EmbeddedQuery | None:
         """A call that overruns goes on in the background, so a model that is loading is ready next time."""
-        until = time.monotonic() + max(seconds, 0)
-        result: Future[EmbeddedQuery | None] = Future()
+        deadline = Deadline.after(seconds)
 
-        def run() -> None:
+        def embed_alone() -> EmbeddedQuery | None:
             try:
-                result.set_result(embed())
-            except Exception as error:  # noqa: BLE001 - raised again in the calling thread
-                result.set_exception(error)
+                return embed()
             finally:
                 self._in_flight.release()
 
         # One at a time, or a hung provider would cost a thread for every prompt.
         if self._in_flight.acquire(timeout=max(seconds, 0)):
-            threading.Thread(target=run, name="vmem-embed", daemon=True).start()
             with suppress(TimeoutError):
-                return result.result(max(until - time.monotonic(), 0))
+                return deadline.run(embed_alone)
         log.info("The model did not answer within %.1f s, so only keywords were searched.", seconds)
         return None

@@ -1,73 +1,92 @@
-"""Whether a match is good enough to give to an agent unasked.
+"""Decides whether a match is good enough to give to an agent unasked.
 
-A search always returns something, and ranks cannot tell good from least bad, so this judges raw evidence.
-Nor is a cosine enough: "ok" is fairly close to everything. A note must fit the prompt better than
-everyday prompts do.
+A search always returns something, and ranks cannot tell good from least bad, so this scores raw evidence.
 """
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from vmem.config.settings import Gate
-from vmem.model.calibration import Calibration
+from vmem.model.calibration import DEFAULT_CALIBRATION, Calibration, rescaled
 from vmem.model.query import Evidence, Strength
-from vmem.retrieval.everyday import is_small_talk
+from vmem.retrieval import weights
+from vmem.retrieval.small_talk import is_small_talk
+from vmem.text.scripts import count_tokens
+from vmem.text.terms import query_terms
 
-_STEPS: dict[Gate, float] = {"strict": 2, "normal": 0, "loose": -1.5}
-_CALIBRATED_STORE = 50
-_SMALL_STORE = 300
-_EVERYDAY_WEIGHT = 0.85
-_KEYWORD_STEPS = 3
+STRONG = 2.0
+NO_FIT = -5.0
+"""The score of a note that the search did not find."""
+
+_LEVELS: dict[Gate, float] = {"strict": -0.8, "normal": 0, "loose": 0.8}
+_SHORTLIST = 50
+_BACKGROUND = 10
+
+Features = dict[str, float]
 
 
 class RelevanceGate:
     def __init__(self, level: Gate) -> None:
-        self._steps = _STEPS[level]
+        self.shift = _LEVELS[level]
 
-    def judge(
-        self,
-        evidence: Sequence[Evidence],
-        prompt: str,
-        everyday: float | None,
-        calibration: Calibration | None,
-        population: int,
-    ) -> list[Strength | None]:
-        """`everyday` is the prompt's cosine to the nearest everyday prompts.
-
-        One model's cosines say nothing about another's, so without a calibration keywords decide.
-        """
+    def scores(
+        self, features: Sequence[Features], prompt: str, calibration: Calibration | None
+    ) -> list[float]:
         if is_small_talk(prompt):
-            return [None] * len(evidence)
-        # The best of many unrelated notes is better than the best of a few.
-        steps = self._steps + math.log10(max(population / _SMALL_STORE, 1))
-        if calibration is None or everyday is None:
-            return [self._by_keywords(item, steps) for item in evidence]
-        step = calibration.step
-        margins = [margin(item, everyday, step) - steps * step for item in evidence]
-        # In a new store there are few notes to match by chance, and keywords score little.
-        possible = calibration.possible - 2 * step * math.log10(
-            max(_CALIBRATED_STORE / max(population, 1), 1)
-        )
-        # Once one note shows that the prompt is about the project, the others need a little less.
-        possible -= min(max(max(margins, default=0) - possible, 0), step / 2)
+            return [NO_FIT] * len(features)
+        offset = calibration.offset if calibration else 0
         return [
-            self._by_keywords(item, steps)
-            if item.cosine is None
-            else _graded(own, possible, calibration.strong)
-            for item, own in zip(evidence, margins, strict=True)
+            self.shift + weights.weighted(weights.PROMPT, own) + offset
+            if "cosine" in own
+            else self.shift + weights.weighted(weights.PROMPT_BY_KEYWORDS, own)
+            for own in features
         ]
 
-    @staticmethod
-    def _by_keywords(evidence: Evidence, steps: float) -> Strength | None:
-        # One word in common must be much of the prompt; several count for more together.
-        words = sum(len(word) > 1 for word in evidence.words)
-        return _graded(evidence.coverage * min(words, 4) - 0.05 * steps, 0.38, 1.5)
+
+def strength(score: float) -> Strength | None:
+    return "strong" if score >= STRONG else "possible" if score >= 0 else None
 
 
-def margin(evidence: Evidence, everyday: float, step: float) -> float:
-    keywords = _KEYWORD_STEPS * step * evidence.bm25 / (evidence.bm25 + 8)
-    return (evidence.cosine or 0) + keywords - _EVERYDAY_WEIGHT * everyday
+def gate_features(
+    matches: Sequence[tuple[str, Evidence]], prompt: str, calibration: Calibration | None, population: int
+) -> list[Features]:
+    """Describe each match, given as its text and its evidence, in terms that suit a store of any size.
+
+    One model's cosines say nothing about another's, so without a calibration they are left out.
+    """
+    cosines = [
+        rescaled(evidence.cosine, calibration, DEFAULT_CALIBRATION)
+        if calibration and evidence.cosine is not None
+        else None
+        for _, evidence in matches
+    ]
+    background = _background([cosine for cosine in cosines if cosine is not None])
+    prompt_size = math.log1p(len(query_terms(prompt)))
+    described = []
+    for (text, evidence), cosine in zip(matches, cosines, strict=True):
+        rare = rare_words(evidence.bm25, population)
+        features = {
+            "keywords": rare / (rare + 2),
+            # One word in common must be much of the prompt; several count for more together.
+            "coverage": evidence.coverage * min(sum(len(word) > 1 for word in evidence.words), 4),
+            # A long prompt and a long note each have more chances to match by accident.
+            "prompt": prompt_size,
+            "note": math.log(min(max(count_tokens(text[:1000]), 20), 250)),
+        }
+        described.append(
+            features if cosine is None else features | {"cosine": cosine, "lead": cosine - background}
+        )
+    return described
 
 
-def _graded(score: float, possible: float, strong: float) -> Strength | None:
-    return "strong" if score >= strong else "possible" if score >= possible else None
+def rare_words(bm25: float, population: int) -> float:
+    """Express a BM25 score as a number of matching words that no other note has."""
+    return bm25 / math.log(1 + (max(population, 1) - 0.5) / 1.5)
+
+
+def _background(cosines: Sequence[float]) -> float:
+    """Return how close this prompt is to notes that do not bear on it. A small store has too few to tell."""
+    best = sorted(cosines, reverse=True)[:_SHORTLIST]
+    rest = best[max(len(best) // 2, 1) :]
+    return fmean([*rest, *[DEFAULT_CALIBRATION.unrelated] * (_BACKGROUND - len(rest))])

@@ -1,23 +1,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from statistics import median
 
 from vmem.model.query import Hit
 from vmem.text.scripts import count_tokens
 
-_TOGETHER = timedelta(minutes=30)
-_FROM_A_NEIGHBOUR = 0.12
-_FROM_A_QUESTION_BEFORE = 0.47
 _SHORT_TOKENS = 60
 _SHORTNESS_COST = 0.14
 
 
 class RawScoreReranker:
-    """cosine + weight × bm25 / (best bm25 + 8). Unlike a rank, it knows a weak best match.
+    """Scores by cosine + weight × bm25 / (best bm25 + 8). Unlike a rank, it knows a weak best match.
 
-    Two corrections follow, both in proportion to the spread of the scores, so that they suit any model.
+    A short text then loses a share of the spread of the scores, which suits any model.
     """
 
     is_slow = False
@@ -32,11 +28,9 @@ class RawScoreReranker:
         scores = [
             (usual if hit.why.cosine is None else hit.why.cosine) + scale * hit.why.bm25 for hit in hits
         ]
-        floor = min(scores, default=0)
-        spread = max(scores, default=0) - floor
-        leads = {hit.why.place: (hit, score - floor) for hit, score in zip(hits, scores, strict=True)}
+        spread = max(scores, default=0) - min(scores, default=0)
         return [
-            replace(hit, score=score + _from_neighbours(hit, leads) - spread * _shortness(hit))
+            replace(hit, score=score - spread * _shortness(hit))
             for hit, score in zip(hits, scores, strict=True)
         ]
 
@@ -48,24 +42,7 @@ class IdentityReranker:
         return list(hits)
 
 
-def _from_neighbours(hit: Hit, leads: dict[int | None, tuple[Hit, float]]) -> float:
-    """What was saved just before or after a good match tends to bear on it, and to answer it if it asks."""
-    if (place := hit.why.place) is None:
-        return 0
-
-    def share(distance: int) -> float:
-        other, lead = leads.get(place + distance, (hit, 0))
-        if not lead or other.memory.scope_id != hit.memory.scope_id:
-            return 0
-        if abs(other.memory.created_at - hit.memory.created_at) > _TOGETHER:
-            return 0
-        asks = distance == -1 and any(mark in other.memory.text for mark in "?？")
-        return lead * (_FROM_A_QUESTION_BEFORE if asks else _FROM_A_NEIGHBOUR)
-
-    return max(share(-1), share(1)) + max(share(-2), share(2))
-
-
 def _shortness(hit: Hit) -> float:
-    """A short text is fairly close to everything."""
+    """Return the share that a text loses for being short, since such a text is fairly close to everything."""
     tokens = count_tokens(hit.memory.content[: 4 * _SHORT_TOKENS])
     return _SHORTNESS_COST * math.log(_SHORT_TOKENS / min(max(tokens, 4), _SHORT_TOKENS))

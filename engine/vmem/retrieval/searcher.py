@@ -1,4 +1,5 @@
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
-from vmem.retrieval.gate import RelevanceGate
+from vmem.retrieval.gate import RelevanceGate, gate_features, strength
 from vmem.retrieval.interleave import best_of_both
 from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.text.cleaning import clean
@@ -31,6 +32,8 @@ class Ranking:
     """The whole shortlist, best first, before decay. Memories come first, then any passages."""
     keyword_only: bool
     """Meaning should have been searched too, but the model was unavailable."""
+    fits: Mapping[str, float]
+    """The gate's score for each."""
 
 
 class Searcher:
@@ -103,47 +106,40 @@ class Searcher:
         )
         sizes = {corpus: self._backend.keywords.population(selection.scope_ids, corpus) for corpus in corpora}
         if not text or not any(sizes.values()):
-            return Ranking([], keyword_only=False)
+            return Ranking([], False, {})
         model = self._embeddings.model if self._retriever.uses_vectors else ""
         embedded = (
             self._embeddings.embed_query(text, may_download=may_download, timeout=timeout) if model else None
         )
-        vector, everyday = (embedded.vector, embedded.everyday) if embedded else (None, None)
+        vector = embedded.vector if embedded else None
         model = embedded.model if embedded else model
         terms = {term: term for term in more_terms or ()} | query_terms(text)
         hurried = (quick or timeout is not None) and self._reranker.is_slow
         reranker = RawScoreReranker() if hurried else self._reranker
-        hits = []
+        hits: list[Hit] = []
+        fits: dict[str, float] = {}
         for corpus, population in sizes.items():
             if population:
                 query = Query(text, terms, vector, model, replace(selection, corpus=corpus))
-                hits += self._ranked(query, size, everyday, population, reranker)
-        return Ranking(hits, keyword_only=bool(model) and vector is None)
+                found, scores = self._ranked(query, size, population, reranker)
+                hits, fits = hits + found, fits | scores
+        return Ranking(hits, bool(model) and vector is None, fits)
 
     def _ranked(
-        self, query: Query, size: int, everyday: float | None, population: int, reranker: Reranker
-    ) -> list[Hit]:
+        self, query: Query, size: int, population: int, reranker: Reranker
+    ) -> tuple[list[Hit], dict[str, float]]:
         text, calibration = query.text, self._embeddings.calibration(query.model)
         with self._backend.snapshot():
             found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
             memories = self._backend.memories.get([item.memory_id for item in found])
-            places = self._backend.memories.places(memories)
-        strengths = self._gate.judge(
-            [item.evidence for item in found], text, everyday, calibration, population
-        )
-        hits = [
-            Hit(
-                memories[item.memory_id],
-                item.score,
-                replace(item.evidence, place=places[item.memory_id]),
-                strength,
-            )
-            for item, strength in zip(found, strengths, strict=True)
-            if item.memory_id in memories
-        ]
+        found = [item for item in found if item.memory_id in memories]
+        matches = [(memories[item.memory_id].content, item.evidence) for item in found]
+        scores = self._gate.scores(gate_features(matches, text, calibration, population), text, calibration)
+        fits = {item.memory_id: score for item, score in zip(found, scores, strict=True)}
+        hits = [Hit(memories[f.memory_id], f.score, f.evidence, strength(fits[f.memory_id])) for f in found]
         hits = [_demoted(hit) if hit.memory.demoted else hit for hit in reranker.rerank(text, hits)]
         hits.sort(key=lambda hit: (-round(hit.score, 6), -hit.memory.importance))
-        return hits
+        return hits, fits
 
     def _completions(self, start: str, selection: Selection) -> list[str]:
         """The terms of words that begin like this. "migratio" is already past its stem, "migrat"."""

@@ -1,17 +1,18 @@
-"""What each session has been told, so that nothing is sent twice and corrections can follow."""
+"""Keeps what each agent has been sent, so that nothing is sent twice and corrections can follow."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 import msgspec
 
 from vmem.model.clock import after
+from vmem.model.ids import digest
+from vmem.model.memory import Memory
 from vmem.ports.storage import VectorBackend
 
-_AREA = "sessions"
-_BEGUN = "begun-sessions"
-_ORIENTED = "oriented-sessions"
+_SENT = "sessions"
+_STATES = "session-states"
 _KEPT_FOR = timedelta(days=30)
 
 
@@ -23,42 +24,54 @@ class Sent:
     scope_id: str
 
 
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """What one agent, the main one or a subagent, has been told in a session."""
+
+    sent: Mapping[str, Sent] = field(default_factory=dict)
+    started: bool = False
+    """It has had its first block since it began or was compacted."""
+    prompted: bool = False
+    """It has had a prompt since then."""
+    oriented: bool = False
+    """It has been pointed to where work left off."""
+    refused: tuple[str, ...] = ()
+    """The guards that have acted."""
+    task: Mapping[str, float] = field(default_factory=dict)
+    """How well notes fit its latest prompts, so that an action can be ranked without the model."""
+
+
+def sent_digest(memory: Memory) -> str:
+    """Identify what an agent is shown of a memory. A change to its cues alone needs no correction."""
+    return digest(memory.content)
+
+
+def conversation_key(session: str, agent: str | None) -> str:
+    return f"{session}\n{agent}" if agent else session
+
+
 class Sessions:
     def __init__(self, backend: VectorBackend) -> None:
         self._backend = backend
 
-    def sent(self, session: str | None) -> dict[str, Sent]:
-        stored = self._backend.local.get(_AREA, session) if session else None
-        return msgspec.convert(stored or {}, dict[str, Sent])
+    def load(self, key: str) -> Conversation:
+        local = self._backend.local
+        return msgspec.convert(
+            {**(local.get(_STATES, key) or {}), "sent": local.get(_SENT, key) or {}}, Conversation
+        )
 
-    def has_begun(self, session: str) -> bool:
-        """Whether it has had a prompt since it started or was compacted."""
-        return bool(self._backend.local.get(_BEGUN, session))
+    def sent(self, session: str) -> Mapping[str, Sent]:
+        return self.load(session).sent
 
-    def mark_begun(self, session: str) -> None:
-        self._backend.local.put(_BEGUN, session, True, after(_KEPT_FOR))
-
-    def reset(self, session: str) -> None:
-        for area in (_AREA, _BEGUN, _ORIENTED):
-            self._backend.local.remove(area, session)
-
-    def is_oriented(self, session: str) -> bool:
-        """Whether it has been pointed to where work left off."""
-        return bool(self._backend.local.get(_ORIENTED, session))
-
-    def mark_oriented(self, session: str) -> None:
-        self._backend.local.put(_ORIENTED, session, True, after(_KEPT_FOR))
-
-    def record(self, session: str, sent: Mapping[str, Sent]) -> None:
-        self._backend.local.put(_AREA, session, sent, after(_KEPT_FOR))
+    def save(self, key: str, conversation: Conversation) -> None:
+        self._backend.local.put(_SENT, key, conversation.sent, after(_KEPT_FOR), about=())
+        self._backend.local.put(_STATES, key, replace(conversation, sent={}), after(_KEPT_FOR), about=())
 
     def erase(self, memory_ids: Collection[str]) -> None:
         """Drop purged texts' digests. Their ids stay, so that each session is told to disregard them."""
         purged = set(memory_ids)
-        for session, stored in self._backend.local.all(_AREA).items():
+        for key, stored in self._backend.local.all(_SENT).items():
             if purged.intersection(stored):
-                sent = self.sent(session)
-                self.record(
-                    session,
-                    sent | {id_: replace(sent[id_], content_digest="") for id_ in purged & sent.keys()},
-                )
+                had = self.load(key)
+                blank = {id_: replace(had.sent[id_], content_digest="") for id_ in purged & had.sent.keys()}
+                self.save(key, replace(had, sent={**had.sent, **blank}))

@@ -1,0 +1,122 @@
+"""Finds the notes whose triggers an agent's action meets. It needs no model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from vmem.injection.cache import cached
+from vmem.model.command_patterns import line_anchors, simple_commands, starts
+from vmem.model.file_patterns import matches
+from vmem.model.memory import Memory
+from vmem.model.query import Filters, Selection
+from vmem.model.trigger import ERROR_ANCHOR, Trigger, comparable_output, file_keys
+from vmem.ports.storage import VectorBackend
+from vmem.retrieval.gate import rare_words
+from vmem.text.terms import query_terms
+
+_SEARCHED_FOR_ERRORS = 40_000
+_SEARCHED_FOR_WORDS = 1500
+_FIXES = 10
+_ENOUGH_IN_COMMON = 1.1
+_IN_ANY_FAILURE = query_terms(
+    "error errors fail failed failure failing fatal exit exited code status warning line file traceback "
+    "exception call last recent test tests run running found cannot expected command fix fixed use "
+    "错误 失败 报错 警告 文件 测试"
+).keys()
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    memory: Memory
+    triggers: tuple[Trigger, ...]
+    """Those of its triggers that were met."""
+    subject: str
+
+
+class Matcher:
+    def __init__(self, backend: VectorBackend, scope_ids: tuple[str, ...]) -> None:
+        self._backend = backend
+        self._selection = Selection(scope_ids)
+
+    def at_file(self, path: str) -> list[Match]:
+        return self._live(
+            cached(self._backend, ("file", self._selection, path), partial(self._at_file, path))
+        )
+
+    def at_command(self, line: str) -> list[Match]:
+        commands = simple_commands(line)
+        return self._live(
+            Match(memory, met, "")
+            for memory in self._anchored(line_anchors(commands))
+            if (
+                met := tuple(
+                    trigger
+                    for trigger in memory.triggers
+                    if trigger.kind == "command" and starts(trigger.pattern, not_excluded(memory, commands))
+                )
+            )
+        )
+
+    def at_errors(self, output: str) -> list[Match]:
+        text = comparable_output(_ends(output, _SEARCHED_FOR_ERRORS))
+        known = cached(
+            self._backend, "errors", partial(self._backend.memories.anchors_starting, ERROR_ANCHOR)
+        )
+        present = {anchor for anchor in known if anchor[len(ERROR_ANCHOR) :] in text}
+        return self._live(
+            Match(memory, tuple(t for t in memory.triggers if t.kind == "error" and t.anchors <= present), "")
+            for memory in self._anchored(present)
+        )
+
+    def fixes_for(self, output: str) -> list[Match]:
+        """Find the fixes that share uncommon words with a failure's output."""
+        terms = query_terms(_ends(output, _SEARCHED_FOR_WORDS))
+        wanted = [term for term in terms if term not in _IN_ANY_FAILURE and len(term) > 1 + term.isascii()]
+        found = self._backend.keywords.search(
+            wanted, replace(self._selection, filters=Filters(kinds=("fix",))), _FIXES
+        )
+        population = self._backend.keywords.population(self._selection.scope_ids)
+        memories = self._backend.memories.get(found)
+        return self._live(
+            Match(memories[id_], (Trigger("words", ", ".join(words[:4]), derived=True),), "")
+            for id_, match in found.items()
+            if (words := [terms[term] for term in match.terms])
+            and id_ in memories
+            and min(rare_words(match.bm25, population) / len(words), 1) * sum(map(_telling, words))
+            >= _ENOUGH_IN_COMMON
+        )
+
+    def _at_file(self, path: str) -> list[Match]:
+        return [
+            Match(memory, met, path)
+            for memory in self._anchored(file_keys(path))
+            if (met := tuple(trigger for trigger in memory.triggers if trigger.covers(path)))
+            and not any(matches(pattern[1:], path) for pattern in memory.files if pattern.startswith("!"))
+        ]
+
+    def _anchored(self, anchors: set[str]) -> list[Memory]:
+        return self._backend.memories.anchored_at(anchors, self._selection) if anchors else []
+
+    @staticmethod
+    def _live(found: Iterable[Match]) -> list[Match]:
+        return [match for match in found if not match.memory.expired]
+
+
+def not_excluded(memory: Memory, commands: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Leave out the commands that one of the memory's `!` prefixes names."""
+    excluded = [prefix[1:] for prefix in memory.commands if prefix.startswith("!")]
+    return [words for words in commands if not any(starts(prefix, [words]) for prefix in excluded)]
+
+
+def named_files(line: str) -> Iterator[str]:
+    """Yield the words of a command line that could be files."""
+    return (word for words in simple_commands(line) for word in words[1:] if word[:1] not in ("-", ""))
+
+
+def _telling(word: str) -> float:
+    """An identifier or an error code says more than a word of prose."""
+    return 2 if len(word) >= 11 or (len(word) >= 4 and not word.isalpha()) else 0.7
+
+
+def _ends(text: str, length: int) -> str:
+    return text if len(text) <= 2 * length else f"{text[:length]}\n{text[-length:]}"

@@ -1,0 +1,89 @@
+"""Ranks the notes that an action triggered, and decides which of them it is given."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from vmem.injection.checkout import Checkout
+from vmem.injection.matcher import Match
+from vmem.model.injection import HeldBack, InjectedHit
+from vmem.model.query import Evidence
+from vmem.model.trigger import Trigger
+from vmem.retrieval import weights
+from vmem.retrieval.gate import NO_FIT, Features
+
+_UNKNOWN_FIT = -2.0
+_BY_WORDS = (0.0, 0.35, 0.8, 1.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Allowance:
+    notes: int
+    bar: float = 0
+    """The score that a guessed trigger must reach."""
+
+
+READ = Allowance(2, bar=0.7)
+EDIT = Allowance(5)
+COMMAND = Allowance(3)
+
+
+class Ranker:
+    def __init__(self, checkout: Checkout, task: Mapping[str, float], shift: float) -> None:
+        """`task` is how well notes fit the latest prompts, and `shift` is the gate's level."""
+        self._checkout = checkout
+        self._task = task
+        self._shift = shift
+
+    def choose(
+        self, matches: Sequence[Match], allowance: Allowance, sent: Collection[str]
+    ) -> list[tuple[InjectedHit, HeldBack | None]]:
+        """Return a file's or a command's unsent matches, best first, with any reason to hold one back.
+
+        Sent notes keep their ranks, or a walk through a folder would bring all of its notes in turn.
+        """
+        if all(match.memory.id in sent for match in matches):
+            return []
+        ranked = sorted(
+            map(self._hit, matches), key=lambda hit: (-hit.score, -hit.memory.importance, hit.memory.id)
+        )
+        verdicts: list[tuple[InjectedHit, HeldBack | None]] = []
+        for rank, hit in enumerate(ranked):
+            if hit.memory.id not in sent:
+                weak = is_guess(hit) and hit.score < allowance.bar
+                verdicts.append(
+                    (hit, "below the gate" if weak else None if rank < allowance.notes else "over the limit")
+                )
+        if all(reason for _, reason in verdicts):
+            # A trigger that someone set must have its turn, however many others outrank it.
+            waiting = next((hit for hit, _ in verdicts if not is_guess(hit)), None)
+            return [(hit, None if hit is waiting else reason) for hit, reason in verdicts]
+        return verdicts
+
+    def features(self, match: Match) -> tuple[Trigger, Features]:
+        """Describe a match by its narrowest trigger."""
+        narrowness = {trigger: self._narrowness(trigger) for trigger in match.triggers}
+        trigger = max(narrowness, key=narrowness.__getitem__)
+        fit = max(self._task.get(match.memory.id, NO_FIT), NO_FIT) if self._task else _UNKNOWN_FIT
+        return trigger, {"given": float(not trigger.derived), "narrowness": narrowness[trigger], "task": fit}
+
+    def _hit(self, match: Match) -> InjectedHit:
+        trigger, features = self.features(match)
+        score = weights.weighted(weights.ACTION, features) + self._shift
+        return triggered_hit(match, trigger, score)
+
+    def _narrowness(self, trigger: Trigger) -> float:
+        if trigger.kind in ("file", "name"):
+            return self._checkout.narrowness(trigger)
+        if trigger.kind == "command":
+            return _BY_WORDS[min(len(trigger.pattern.split()), 3)]
+        return 1.5 if trigger.kind == "error" else 1
+
+
+def triggered_hit(match: Match, trigger: Trigger, score: float = 0) -> InjectedHit:
+    about = match.subject or (trigger.pattern if trigger.kind == "command" else "this failure")
+    fired = replace(trigger, subject=match.subject)
+    return InjectedHit(match.memory, score, Evidence(cause=f"about {about}"), "strong", trigger=fired)
+
+
+def is_guess(hit: InjectedHit) -> bool:
+    return hit.memory.triggers_by == "model" or bool(hit.trigger and hit.trigger.derived)
