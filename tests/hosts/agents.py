@@ -23,8 +23,9 @@ class Agent:
         self.model = model
         self.home = root / "home dir" / "测试"
         self.project = root / "project"
-        (self.home / ".cache").mkdir(parents=True)
-        (self.home / ".cache/vmem").symlink_to(Path(CACHE, "vmem"))
+        if not self.home.exists():  # Agents of one test share a home.
+            (self.home / ".cache").mkdir(parents=True)
+            (self.home / ".cache/vmem").symlink_to(Path(CACHE, "vmem"))
         node = shutil.which("node", path=INSTALLED_IN / "node/bin") or "node"
         tools = filter(None, map(shutil.which, (node, "git", "tmux", "env", "sh")))
         self.env = {
@@ -108,6 +109,13 @@ class Headless(Agent):
 
     options = ()
     go_on = ("--continue",)
+    slash = "/"
+    tool_prefix = ""
+    """Before the name of one of vmem's tools."""
+
+    def install(self, *options):
+        self.vmem("install", self.name, *PATIENT, *options)
+        return self
 
     def ask(self, prompt, *options, folder=None, check=True):
         """Return what the model was sent."""
@@ -121,12 +129,20 @@ class Headless(Agent):
     def shell(self, command):
         return {"tool": "run_shell_command", "arguments": {"command": command}}
 
+    def report(self):
+        """Return the step with which a subagent ends."""
+        return {}
+
+    def own(self, name, **arguments):
+        return {"tool": self.tool_prefix + name, "arguments": arguments}
+
     def read(self, name):
         return {"tool": "read_file", "arguments": {"file_path": str(self.project / name)}}
 
 
 class ClaudeCode(Headless):
     name = "claude-code"
+    tool_prefix = "mcp__plugin_vmem_memory__"
     options = ("--allowedTools", "Bash,Edit,Write,NotebookEdit")
 
     def __init__(self, root, model):
@@ -144,6 +160,10 @@ class ClaudeCode(Headless):
 
     def read(self, name):
         return super().read(name) | {"tool": "Read"}
+
+    def delegate(self):
+        task = {"description": "Look", "prompt": "Look around", "subagent_type": "general-purpose"}
+        return {"tool": "Agent", "arguments": task | {"run_in_background": False}}
 
 
 _CODEX_SETTINGS = """model = "m"
@@ -174,6 +194,8 @@ unbounded_connection_retries = false
 
 class Codex(Headless):
     name = "codex"
+    tool_prefix = "mcp__vmem."
+    slash = "$"
     go_on = ("resume", "--last")
 
     def __init__(self, root, model):
@@ -189,6 +211,10 @@ class Codex(Headless):
 
     def read(self, name):
         return self.shell(f"cat {name}")
+
+    def install(self, *options):
+        super().install(*options).trust()
+        return self
 
     def trust(self):
         """Record the trust that Codex records when its user chooses "Trust all and continue"."""
@@ -233,6 +259,7 @@ _NO_REPORTS = {"privacy": {"usageStatisticsEnabled": False}, "telemetry": {"enab
 
 class Gemini(Headless):
     name = "gemini"
+    tool_prefix = "mcp_vmem_"
     options = ("--yolo",)
     go_on = ("--resume", "latest")
 
@@ -252,9 +279,16 @@ class Gemini(Headless):
         }
         self.write(".gemini/settings.json", settings | _NO_REPORTS)
 
+    def delegate(self):
+        return {"tool": "invoke_agent", "arguments": {"agent_name": "generalist", "prompt": "Look around"}}
+
+    def report(self):
+        return {"tool": "complete_task", "arguments": {"result": {"response": "Done"}}}
+
 
 class Qwen(Headless):
     name = "qwen"
+    tool_prefix = "mcp__vmem__"
     options = ("--yolo",)
 
     def __init__(self, root, model):
@@ -270,9 +304,14 @@ class Qwen(Headless):
         }
         self.write(".qwen/settings.json", settings | _NO_REPORTS)
 
+    def delegate(self):
+        task = {"description": "Look", "prompt": "Look around", "subagent_type": "general-purpose"}
+        return {"tool": "agent", "arguments": task | {"run_in_background": False}}
+
 
 class Copilot(Headless):
     name = "copilot"
+    tool_prefix = "vmem-"
     options = ("-s", "--allow-all-tools")
 
     def __init__(self, root, model):
@@ -291,3 +330,12 @@ class Copilot(Headless):
 
     def read(self, name):
         return {"tool": "view", "arguments": {"path": str(self.project / name)}}
+
+    def delegate(self):
+        task = {
+            "description": "Look",
+            "name": "look",
+            "prompt": "Look around",
+            "agent_type": "general-purpose",
+        }
+        return {"tool": "task", "arguments": task | {"mode": "sync"}}
