@@ -8,6 +8,7 @@ from cyclopts import Group, Parameter
 from vmem.cli.options import COMMON, Common, Ids, Text, read_pairs, read_text
 from vmem.cli.output import confirm
 from vmem.cli.search import memory_line
+from vmem.cli.triggers import cited
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, StaleEditError, StoreError, VmemError
 from vmem.model.action import counted
@@ -18,10 +19,6 @@ from vmem.presentation.documents import changed_document
 from vmem.presentation.external_editor import edit_externally
 
 _Items = tuple[str, ...]
-
-
-def cited(_engine: Engine, patterns: Sequence[str]) -> list[str]:
-    return list(patterns)
 
 
 @Parameter(name="*", group=Group("Adding and removing"))

@@ -42,29 +42,42 @@ class Actions:
             )
             if action is None:
                 raise UndoError("There is nothing to undo.")
-            # Closed even when refused, or it would block every older action for good.
-            self._backend.actions.close(action.id)
             brought = imported_in(self._backend, action.id)
-            if brought or self._pauses.undo(action.id):
-                withdrawn, staying = withdraw(self._backend, brought) if brought else ([], [])
-                undoing = self._journal.new_action(f"undid: {action.verb}", action.noun, action.count)
-                self._backend.actions.add(replace(undoing, undoable=False))
-                return Undone(action, tuple(withdrawn), tuple(staying))
-            revisions = self._backend.revisions.of_action(action.id)
-            changes, kept = self._reversal(revisions)
-            verb = (
-                action.verb.removeprefix("undid: ")
-                if action.verb.startswith("undid: ")
-                else f"undid: {action.verb}"
-            )
-            count = min(action.count, len(changes))
-            undoing = replace(self._journal.new_action(verb, action.noun, count), undoable=False)
-            self._journal.write(undoing, changes, undoes=action.id)
+            outcome = None if brought else self._reverse(action)
+        if outcome is None:
+            # It is closed last, so that an undo that was cut short can be run again.
+            withdrawn, staying = withdraw(self._backend, brought, remember=True)
+            self._close(action, undone=True)
+            return Undone(action, tuple(withdrawn), tuple(staying))
+        if isinstance(outcome, UndoError):
+            raise outcome
+        self._indexer.run(outcome.record_ids)
+        return outcome
+
+    def _reverse(self, action: Action) -> Undone | UndoError:
+        """Reverse an action. A refusal is returned, since the action must stay closed all the same."""
+        was_pause = self._pauses.undo(action.id)
+        # Closed even when refused, or it would block every older action for good.
+        self._close(action, undone=was_pause)
+        if was_pause:
+            return Undone(action, (), ())
+        revisions = self._backend.revisions.of_action(action.id)
+        changes, kept = self._reversal(revisions)
         if not changes:
-            raise UndoError(_refusal(action, revisions, kept))
-        record_ids = tuple(change.record_id for change in changes)
-        self._indexer.run(record_ids)
-        return Undone(action, record_ids, tuple(kept))
+            return UndoError(_refusal(action, revisions, kept))
+        self._journal.write(self._undoing(action, min(action.count, len(changes))), changes, undoes=action.id)
+        return Undone(action, tuple(change.record_id for change in changes), tuple(kept))
+
+    def _close(self, action: Action, *, undone: bool) -> None:
+        with self._backend.transaction():
+            self._backend.actions.close(action.id)
+            if undone:
+                self._backend.actions.add(self._undoing(action, action.count))
+
+    def _undoing(self, action: Action, count: int) -> Action:
+        again = action.verb.removeprefix("undid: ")
+        verb = f"undid: {again}" if again == action.verb else again
+        return replace(self._journal.new_action(verb, action.noun, count), undoable=False)
 
     def _reversal(self, revisions: Sequence[Revision]) -> tuple[list[Change], list[str]]:
         """Return the changes that reverse these revisions, and the records that later changes keep."""

@@ -8,6 +8,7 @@ from vmem.engine.sync import SyncServices
 from vmem.health.doctor import Doctor
 from vmem.health.locks import MaintenanceLock
 from vmem.health.maintenance import Maintenance
+from vmem.health.tidy import Tidy
 
 
 class HealthServices(SyncServices):
@@ -22,6 +23,10 @@ class HealthServices(SyncServices):
             self.problems,
             {**self._checks(), "Maintenance": MaintenanceLock(self.config.paths.data).checks},
         )
+
+    @cached_property
+    def tidy(self) -> Tidy:
+        return Tidy(self._backend, self.caller, self.scopes, self.editor, self.triggers)
 
     @cached_property
     def maintenance(self) -> Maintenance:

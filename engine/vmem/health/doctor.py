@@ -1,8 +1,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from vmem.config.layers import Config
-from vmem.errors import ProviderError, VmemError
-from vmem.model.action import counted
+from vmem.errors import Message, ProviderError, VmemError
+from vmem.journal.reindex import is_current
 from vmem.model.health import Check
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
@@ -31,10 +31,11 @@ class Doctor:
         self._more = more
 
     def checks(self) -> list[Check]:
-        """Really reads the whole database and runs the model, so it can take seconds."""
+        """Run every check. It reads the whole database and runs the model, so it can take seconds."""
         examinations: dict[str, Callable[[], Iterable[Check]]] = {
             "Config": self._check_config,
             "Database": self._backend.checks,
+            "Indexes": self._check_indexes,
             "Model": self._check_model,
             "Vectors": self._check_vectors,
             "Scope": self._check_scope,
@@ -55,7 +56,16 @@ class Doctor:
         for warning in self._config.warnings:
             yield Check("Config", "yellow", warning, "Remove or correct that setting.")
         if not self._config.warnings:
-            yield Check("Config", "green", f"Valid, with the {self._config.settings.profile} profile.")
+            yield Check(
+                "Config",
+                "green",
+                Message("Valid, with the {profile} profile.", profile=self._config.settings.profile),
+            )
+
+    def _check_indexes(self) -> Iterator[Check]:
+        if not is_current(self._backend):
+            detail = "An older vmem made some of them, so rules and triggers may be missed."
+            yield Check("Indexes", "yellow", detail, "Run `vmem maintain`.")
 
     def _check_model(self) -> Iterator[Check]:
         if not self._embeddings.model:
@@ -69,9 +79,11 @@ class Doctor:
             try:
                 self._embeddings.check()
             except ProviderError as error:
-                yield Check("Model", "red", "It does not run, so only keywords are searched.", str(error))
+                yield Check(
+                    "Model", "red", "It does not run, so only keywords are searched.", message_of(error)
+                )
             else:
-                yield Check("Model", "green", f"{self._embeddings.model} answers.")
+                yield Check("Model", "green", Message("{model} answers.", model=self._embeddings.model))
 
     def _check_vectors(self) -> Iterator[Check]:
         missing, model = self._embeddings.count_missing(), self._embeddings.model
@@ -79,10 +91,14 @@ class Doctor:
             detail = "This model's cosines are not calibrated, so keywords decide what is injected."
             yield Check("Calibration", "yellow", detail, "Run `vmem calibrate`.")
         if former := self._embeddings.former_model:
-            detail = f"The model has changed from {former}. Still to embed: {counted(missing, 'memory')}."
+            detail = Message(
+                "The model has changed from {model}. Memories still to embed: {count:,}.",
+                model=former,
+                count=missing,
+            )
             yield Check("Vectors", "yellow", detail, "Run `vmem reembed`.")
         elif missing:
-            detail = f"{counted(missing, 'memory')} can be found only by keyword so far."
+            detail = Message("Memories that can be found only by keyword so far: {count:,}.", count=missing)
             yield Check("Vectors", "yellow", detail, "Run `vmem maintain`, or leave vmem-tui open.")
         elif self._embeddings.model:
             yield Check("Vectors", "green", "Every memory can be found by meaning.")
@@ -90,25 +106,37 @@ class Doctor:
     def _check_scope(self) -> Iterator[Check]:
         scope = self._scopes.find()
         related = [other.name for other in self._scopes.related_to(scope)]
-        detail = f'This folder uses "{scope.name}".'
+        detail = Message('This folder uses "{name}".', name=scope.name)
         if related:
-            detail += (
-                f' It starts from the same commit as "{related[0]}"; if they are one project, merge them.'
+            template = (
+                'This folder uses "{name}". It starts from the same commit as "{other}"; '
+                "if they are one project, merge them."
             )
+            detail = Message(template, name=scope.name, other=related[0])
         yield Check("Scope", "green", detail)
 
     def _check_pauses(self) -> Iterator[Check]:
         for pause in self._pauses.in_force(self._scopes.find().id):
-            mend = "Run `vmem resume`." if pause.level == "everywhere" else "Run `vmem resume --here`."
-            yield Check("Paused", "yellow", pause.sentence, mend)
+            fix = "Run `vmem resume`." if pause.level == "everywhere" else "Run `vmem resume --here`."
+            yield Check("Paused", "yellow", pause.sentence, fix)
 
 
 def failed(name: str, error: VmemError) -> Check:
-    return Check(name, "red", "It cannot be used.", str(error))
+    return Check(name, "red", "It cannot be used.", message_of(error))
+
+
+def message_of(error: VmemError) -> str:
+    """Return an error's text, as the Message that it was raised with if it was."""
+    return error.args[0] if error.args and isinstance(error.args[0], str) else str(error)
 
 
 def problem_checks(problems: Problems) -> list[Check]:
     return [
-        Check(problem.area, "yellow", f"Failed at {problem.at.astimezone():%Y-%m-%d %H:%M}.", problem.message)
+        Check(
+            problem.area,
+            "yellow",
+            Message("Failed at {time}.", time=f"{problem.at.astimezone():%Y-%m-%d %H:%M}"),
+            problem.message,
+        )
         for problem in problems.all()
     ]

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from vmem.errors import StoreBusyError, StoreUnreachableError, VmemError
 from vmem.health.locks import MaintenanceLock
-from vmem.journal.projection import Projection
-from vmem.model.progress import OnProgress, Progress, ignore_progress
+from vmem.journal.reindex import rebuild
+from vmem.model.progress import OnProgress, ignore_progress
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
 from vmem.retrieval.embeddings import Embeddings
@@ -78,9 +78,8 @@ class Maintenance:
         self._resting: dict[str, float] = {}
 
     def rebuild(self, on_progress: OnProgress = ignore_progress) -> None:
-        """Derive the state and the indexes afresh, in one transaction. Vectors that still fit are kept."""
-        on_progress(Progress("Rebuilding the indexes"))
-        Projection(self._backend).rebuild()
+        """Derive the state and the indexes afresh from the revisions."""
+        rebuild(self._backend, on_progress)
         self._embeddings.fill_all(on_progress, lambda: False)
 
     def run(self, on_progress: OnProgress = ignore_progress) -> Maintained:

@@ -56,13 +56,6 @@ class Projection:
         """Take out what derives from records that have no revisions any more."""
         self.update([Record(record.id, record.type, {PURGED: True}, (), ()) for record in records])
 
-    def rebuild(self) -> None:
-        with self._backend.transaction():
-            self._backend.memories.clear_index()
-            self.refresh(self._backend.revisions.record_ids(SCOPE))
-            self.refresh(self._backend.revisions.record_ids())
-            self.refresh(self._backend.revisions.record_ids(DECISION))
-
     def refresh(self, record_ids: Sequence[str]) -> None:
         for start in range(0, len(record_ids), _BATCH):
             self.update(list(self.records(record_ids[start : start + _BATCH]).values()))

@@ -1,9 +1,12 @@
-"""Derives the indexes afresh when an older vmem made them."""
+"""Derives the indexes afresh, in batches, so that other writers are not held up."""
 
 from bisect import bisect_right
 
 from vmem.journal.projection import Projection
+from vmem.model.conflict import DECISION
 from vmem.model.deadline import Deadline
+from vmem.model.progress import OnProgress, Progress
+from vmem.model.scope import SCOPE
 from vmem.ports.storage import VectorBackend
 
 INDEX_VERSION = 1
@@ -12,12 +15,26 @@ _AREA = "index"
 _BATCH = 500
 
 
+def rebuild(backend: VectorBackend, on_progress: OnProgress) -> None:
+    """Derive every record again, whatever damage the indexes have. Vectors that still fit are kept."""
+    on_progress(Progress("Checking the indexes"))
+    backend.memories.drop_damaged(backend.transaction)
+    ids = [
+        id_ for record_type in (SCOPE, None, DECISION) for id_ in backend.revisions.record_ids(record_type)
+    ]
+    for start in range(0, len(ids), _BATCH):
+        on_progress(Progress("Rebuilding the indexes", start, len(ids)))
+        with backend.transaction():
+            Projection(backend).refresh(ids[start : start + _BATCH])
+    backend.memories.recount(backend.transaction)
+
+
 def is_current(backend: VectorBackend) -> bool:
     return bool((backend.local.get(_AREA, "version") or 0) >= INDEX_VERSION)
 
 
 def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None = None) -> None:
-    """Derive each record again, a batch to a transaction. Any process can go on where another stopped."""
+    """Update what an older vmem derived. Any process can go on where another stopped."""
     if is_current(backend):
         return
     ids, progress = sorted(backend.revisions.record_ids()), f"reached-{INDEX_VERSION}"

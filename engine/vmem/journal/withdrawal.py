@@ -10,7 +10,7 @@ from vmem.model.revision import Revision, fold, members, with_ancestors
 from vmem.model.scope import SCOPE
 from vmem.ports.storage import VectorBackend
 
-_BATCH = 1000
+_BATCH = 500
 _WITHDRAWN = "withdrawn"
 
 
@@ -45,53 +45,56 @@ def imported_in(backend: VectorBackend, action_id: str) -> dict[str, set[str]]:
     return brought
 
 
-def withdraw(backend: VectorBackend, brought: Mapping[str, set[str]]) -> tuple[list[str], list[str]]:
-    """Return the records that changed, and those that stay because later revisions build on them."""
+def withdraw(
+    backend: VectorBackend, brought: Mapping[str, set[str]], *, remember: bool = False
+) -> tuple[list[str], list[str]]:
+    """Drop these revisions, a batch to a transaction. With `remember`, sync will not bring them back.
+
+    Return the records that changed, and those that stay because later revisions build on them.
+    """
     changed: list[str] = []
     kept: list[str] = []
     scope_ids = set(backend.revisions.record_ids(SCOPE))
     ids = [record_id for record_id in brought if record_id not in scope_ids]
     for start in range(0, len(ids), _BATCH):
-        _withdraw(backend, ids[start : start + _BATCH], brought, changed, kept)
+        with backend.transaction():
+            dropped, staying = _withdraw(backend, ids[start : start + _BATCH], brought)
+            for record_id, own in dropped.items() if remember else ():
+                _note_withdrawn(backend, record_id, own.union(backend.local.get(_WITHDRAWN, record_id) or ()))
+        changed += dropped
+        kept += staying
     # Scopes go last, and a new one stays if anything has been saved into it.
-    scopes = backend.revisions.of_records(scope_ids & brought.keys())
-    unused = [
-        id_
-        for id_, log in scopes.items()
-        if len(log) > len(brought[id_])
-        or not (backend.memories.ids_at_home_in([id_]) or backend.entries.ids_in_scopes([id_]))
-    ]
-    _withdraw(backend, unused, brought, changed, [])
+    with backend.transaction():
+        unused = [
+            id_
+            for id_, log in backend.revisions.of_records(scope_ids & brought.keys()).items()
+            if len(log) > len(brought[id_])
+            or not (backend.memories.ids_at_home_in([id_]) or backend.entries.ids_in_scopes([id_]))
+        ]
+        changed += _withdraw(backend, unused, brought)[0]
     return changed, kept
 
 
 def _withdraw(
-    backend: VectorBackend,
-    record_ids: Sequence[str],
-    brought: Mapping[str, set[str]],
-    changed: list[str],
-    kept: list[str],
-) -> None:
-    leaving: list[str] = []
+    backend: VectorBackend, record_ids: Sequence[str], brought: Mapping[str, set[str]]
+) -> tuple[dict[str, set[str]], list[str]]:
+    """Return the revisions that were dropped, by record, and the records that keep some."""
+    dropped: dict[str, set[str]] = {}
     parties: list[str] = []
-    emptied, shortened = [], []
+    kept, emptied, shortened = [], [], []
     for record_id, log in backend.revisions.of_records(record_ids).items():
         staying = _staying(log, brought[record_id])
         if staying & brought[record_id] and not any(revision.is_tombstone for revision in log):
             kept.append(record_id)
-        leaving += brought[record_id] - staying
-        if brought[record_id] - staying and (before := fold(log)):
-            changed.append(record_id)
-            # A scope must be free to come again, with whatever is saved into it elsewhere.
-            if before.type != SCOPE:
-                earlier = backend.local.get(_WITHDRAWN, record_id) or ()
-                _note_withdrawn(backend, record_id, {*earlier, *(brought[record_id] - staying)})
+        if leaving := brought[record_id] - staying:
+            dropped[record_id] = leaving
+        if leaving and (before := fold(log)):
             parties += members(before.fields, ABOUT) if before.type == DECISION else [record_id]
             if after := fold([revision for revision in log if revision.id in staying]):
                 shortened.append(after)
             else:
                 emptied.append(before)
-    backend.revisions.withdraw(leaving)
+    backend.revisions.withdraw([revision_id for own in dropped.values() for revision_id in own])
     gone, touched = {record.id for record in emptied}, {record.id for record in (*emptied, *shortened)}
     backend.conflicts.remove(
         [
@@ -103,6 +106,7 @@ def _withdraw(
     projection = Projection(backend)
     projection.drop(emptied)
     projection.update(shortened)
+    return dropped, kept
 
 
 def _staying(log: Sequence[Revision], brought: set[str]) -> set[str]:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from vmem.text.purged import PurgedTexts
 
 Facet = Literal["kind", "origin", "day", "source"]
+Transaction = Callable[[], AbstractContextManager[None]]
 SHARED = "shared:"
 """Starts the name of an area of local state that is about the store, and is the same for all who use it."""
 PURGE_EPOCH = (f"{SHARED}purge", "epoch")
@@ -116,13 +117,13 @@ class MemoryTable(Protocol):
     def remove(self, memory_ids: Collection[str]) -> None:
         """Drop them, with their terms and vectors."""
 
-    def clear_index(self) -> None:
-        """Before all are put again: drop their texts and terms, which may be damaged. Vectors stay."""
+    def drop_damaged(self, transaction: Transaction) -> None:
+        """Drop unreadable texts and stray terms, before a rebuild. Only the writing holds the lock."""
+
+    def recount(self, transaction: Transaction) -> None:
+        """Correct the keyword index's totals. Only the writing holds the lock."""
 
     def get(self, memory_ids: Collection[str]) -> dict[str, Memory]: ...
-
-    def places(self, memory_ids: Collection[str]) -> dict[str, int]:
-        """Numbers that are consecutive for memories that were stored one after another."""
 
     def ids_starting(self, prefix: str, limit: int, corpus: Corpus = "memories") -> list[str]: ...
 
@@ -277,6 +278,9 @@ class UseCounts(Protocol):
     def add(self, memory_ids: Collection[str], day: date) -> None: ...
 
     def by_day(self, memory_id: str) -> dict[date, int]: ...
+
+    def totals(self, since: date) -> dict[str, int]:
+        """Return how often each memory was sent since that day, if it was."""
 
 
 class LocalState(Protocol):

@@ -73,9 +73,10 @@ class PurgedTexts:
         return cast("Value", struck)
 
     def _struck(self, text: str, mark: str) -> str:
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end, _ in self._matches(text):
-            if start >= done:
+            if not pieces or text[done:start].strip():
                 pieces += [text[done:start], mark]
             done = max(done, end + (text[end : end + 1] in (".", "。", "!", "！")))
         return "".join((*pieces, text[done:]))

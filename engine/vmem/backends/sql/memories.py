@@ -3,7 +3,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from msgspec import json
+from msgspec import DecodeError, json
 
 from vmem.backends.sql.database import (
     CURRENT_SEQUENCE,
@@ -16,13 +16,20 @@ from vmem.backends.sql.database import (
     query_in,
 )
 from vmem.backends.sql.partitions import IS_OF, partitions
-from vmem.backends.sql.postings import add_postings, remove_postings
+from vmem.backends.sql.postings import (
+    add_postings,
+    add_to_totals,
+    delete_postings,
+    errors_in_totals,
+    remove_postings,
+    stray_postings,
+)
 from vmem.backends.sql.selection import LINKED_MEMORIES, where
 from vmem.model.clock import to_millis
 from vmem.model.memory import Memory
 from vmem.model.query import Corpus, Order, Selection
 from vmem.model.record import FROM_FILE
-from vmem.ports.storage import Facet, MemoryEntry
+from vmem.ports.storage import Facet, MemoryEntry, Transaction
 
 SELECT_MEMORIES = (
     "SELECT t.text, t.details, s.name FROM memories m"
@@ -78,7 +85,7 @@ class SqlMemoryTable:
             m.id: scopes[m.scope_id] * (-1 if m.citation else 1) for m in (e.memory for e in entries)
         }
         self._database.execute_many(_UPSERT, [_row(entry, partition[entry.memory.id]) for entry in entries])
-        numbers = self.places(ids)
+        numbers = self._numbers(ids)
         self._database.execute_many(
             "INSERT INTO memory_texts (memory, text, details, terms) VALUES (?, ?, ?, ?)",
             [(numbers[entry.memory.id], *_text_row(entry)) for entry in entries],
@@ -101,7 +108,7 @@ class SqlMemoryTable:
         )
 
     def remove(self, memory_ids: Collection[str]) -> None:
-        numbers = list(self.places(memory_ids).values())
+        numbers = list(self._numbers(memory_ids).values())
         self._drop_texts(numbers)
         self._drop_vectors(numbers)
         self._database.execute_many("DELETE FROM unexamined WHERE memory = ?", [(n,) for n in numbers])
@@ -112,14 +119,20 @@ class SqlMemoryTable:
             [(number,) for number in numbers],
         )
 
-    def clear_index(self) -> None:
-        published = "SELECT num FROM memories WHERE state <> 'staged'"
-        for statement in (
-            "DELETE FROM postings WHERE abs(scope) IN (SELECT num FROM scopes)",
-            "DELETE FROM partitions WHERE abs(num) IN (SELECT num FROM scopes)",
-            f"DELETE FROM memory_texts WHERE memory IN ({published})",
-        ):
-            self._database.query(statement)
+    def drop_damaged(self, transaction: Transaction) -> None:
+        rows = self._database.query(
+            "SELECT t.memory, t.details FROM memory_texts t JOIN memories m ON m.num = t.memory"
+        )
+        unreadable = [number for number, details in rows if not _is_readable(details)]
+        stray = stray_postings(self._database)
+        with transaction():
+            self._drop_texts(unreadable)
+            delete_postings(self._database, stray)
+
+    def recount(self, transaction: Transaction) -> None:
+        errors = errors_in_totals(self._database)
+        with transaction():
+            add_to_totals(self._database, errors)
 
     def get(self, memory_ids: Collection[str]) -> dict[str, Memory]:
         rows = query_in(self._database, f"{SELECT_MEMORIES} WHERE m.id IN ({{}})", memory_ids)
@@ -236,7 +249,7 @@ class SqlMemoryTable:
         condition, values = where(self._database, selection)
         return self._database.query(f"SELECT {columns} FROM memories m WHERE {condition} {ending}", values)
 
-    def places(self, memory_ids: Collection[str]) -> dict[str, int]:
+    def _numbers(self, memory_ids: Collection[str]) -> dict[str, int]:
         return dict(query_in(self._database, "SELECT id, num FROM memories WHERE id IN ({})", memory_ids))
 
     def _drop_texts(self, numbers: Sequence[int]) -> None:
@@ -255,6 +268,14 @@ def memory_in(row: Row) -> Memory:
     object.__setattr__(memory, "text", text)
     object.__setattr__(memory, "scope", scope_name)
     return memory
+
+
+def _is_readable(details: str) -> bool:
+    try:
+        _details.decode(details)
+    except DecodeError:
+        return False
+    return True
 
 
 def _row(entry: MemoryEntry, scope: int) -> Row:

@@ -7,11 +7,9 @@ from msgspec import json
 
 from vmem.backends.sql.database import MILLIS_A_DAY, Database, day_from, day_number, marks, query_in
 from vmem.model.clock import to_millis
-from vmem.model.injection import Receipt, ReceiptLine
+from vmem.model.injection import TOPICS, Receipt, ReceiptLine
 from vmem.ports.storage import PurgeIndex
 from vmem.text.purged import PurgedTexts
-
-_TOPICS = "topics"
 
 
 class SqlReceiptTable:
@@ -101,9 +99,7 @@ class SqlReceiptTable:
             if struck != (prompt, details):
                 query("UPDATE receipts SET prompt = ?, details = ? WHERE id = ?", (*struck, id_))
         for id_, place, memory_id, details in query(lines):
-            if memory_id == _TOPICS and any(
-                topic in json.decode(details).get("text", "") for topic in topics
-            ):
+            if memory_id == TOPICS and any(topic in json.decode(details).get("text", "") for topic in topics):
                 query("DELETE FROM receipt_lines WHERE receipt_id = ? AND place = ?", (id_, place))
             elif (line := _struck(details, texts)) != details:
                 query(
@@ -128,6 +124,12 @@ class SqlUseCounts:
             "SELECT day, times FROM uses WHERE memory_id = ? ORDER BY day", (memory_id,)
         )
         return {day_from(day): times for day, times in rows}
+
+    def totals(self, since: date) -> dict[str, int]:
+        select = "SELECT memory_id, SUM(times) FROM uses WHERE day >= ? GROUP BY memory_id"
+        return {
+            memory_id: int(times) for memory_id, times in self._database.query(select, (day_number(since),))
+        }
 
 
 def _struck(details: str, texts: PurgedTexts) -> str:

@@ -10,7 +10,7 @@ from vmem.backends.sqlite.database import SqliteDatabase, busy_timeout
 from vmem.backends.sqlite.failures import damaged
 from vmem.backends.sqlite.filesystem import network_filesystem
 from vmem.backends.sqlite.schema import MIGRATIONS, migrate, prepare
-from vmem.errors import StoreBusyError, StoreError
+from vmem.errors import Message, StoreBusyError, StoreError
 from vmem.files import make_private_folder
 from vmem.model.health import Check
 from vmem.ports.storage import VectorBackend, VectorIndex
@@ -90,11 +90,16 @@ class SqliteBackend(SqlTables):
     def checks(self) -> list[Check]:
         checks = [self._check_integrity(), self._check_writing()]
         if self._network:
-            detail = f"The database is on a network filesystem ({self._network}), so it runs without WAL."
+            detail = Message(
+                "The database is on a network filesystem ({type}), so it runs without WAL.",
+                type=self._network,
+            )
             checks.append(Check("Filesystem", "yellow", detail, "Point VMEM_HOME at a local disk."))
         if os.name == "posix" and self._path.stat().st_mode & 0o077:
-            detail = "Other users of this machine may be able to read the database."
-            checks.append(Check("Permissions", "yellow", detail, f"Run: chmod 600 '{self._path}'"))
+            detail = Message("Other users of this machine may be able to read the database.")
+            checks.append(
+                Check("Permissions", "yellow", detail, Message("Run: chmod 600 '{path}'", path=self._path))
+            )
         return checks
 
     def close(self) -> None:
@@ -104,7 +109,11 @@ class SqliteBackend(SqlTables):
         [(verdict,), *_] = self._database.query("PRAGMA integrity_check(1)")
         if verdict != "ok":
             raise damaged(self._path, " ".join(verdict.split()))
-        return Check("Database", "green", f"{self._path} reads cleanly (schema {len(MIGRATIONS)}).")
+        return Check(
+            "Database",
+            "green",
+            Message("{path} reads cleanly (schema {version}).", path=self._path, version=len(MIGRATIONS)),
+        )
 
     def _check_writing(self) -> Check:
         try:
@@ -116,10 +125,10 @@ class SqliteBackend(SqlTables):
                     connection.rollback()
         except StoreBusyError as error:
             return Check(
-                "Writing", "yellow", str(error), "If it stays busy, close the program that holds it."
+                "Writing", "yellow", error.args[0], "If it stays busy, close the program that holds it."
             )
         except StoreError as error:
-            return Check("Writing", "red", "Nothing can be saved.", str(error))
+            return Check("Writing", "red", "Nothing can be saved.", error.args[0])
         return Check("Writing", "green", "The database accepts writes.")
 
 

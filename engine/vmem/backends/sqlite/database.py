@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vmem.backends.sql.database import Row
-from vmem.backends.sqlite.failures import explained
+from vmem.backends.sqlite.failures import explained, primary_code
 from vmem.errors import StoreError
 from vmem.model.deadline import NO_DEADLINE, Deadline
 from vmem.ports.storage import LOCK_WAIT
@@ -140,7 +140,7 @@ def _begin(connection: sqlite3.Connection, deadline: Deadline) -> None:
             try:
                 connection.execute("BEGIN IMMEDIATE")
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or deadline.passed():
+                if primary_code(error) != sqlite3.SQLITE_BUSY or deadline.passed():
                     raise
             else:
                 return

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vmem.errors import StoreBusyError, StoreError
+from vmem.errors import Message, StoreBusyError, StoreError
 
 
 @contextmanager
@@ -16,31 +16,34 @@ def explained(path: Path) -> Iterator[None]:
         raise _explanation(error, path) from error
 
 
+def primary_code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def damaged(path: Path, detail: object) -> StoreError:
-    return StoreError(
-        f"The database {path} is damaged or is not a database ({detail}). vmem has not changed it. "
+    template = (
+        "The database {path} is damaged or is not a database ({reason}). vmem has not changed it. "
         "Bring a backup back with `vmem backup restore`, or move it aside to start an empty store."
     )
+    return StoreError(Message(template, path=path, reason=str(detail)))
 
 
 def _explanation(error: sqlite3.Error, path: Path) -> StoreError:
-    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+    match primary_code(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            return StoreBusyError(
-                f"The database {path} is busy: another process is writing to it. Try again."
-            )
+            template = "The database {path} is busy: another process is writing to it. Try again."
+            return StoreBusyError(Message(template, path=path))
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
             return damaged(path, error)
         case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-            return StoreError(
-                f"The database {path} is read-only, so nothing was changed. "
+            template = (
+                "The database {path} is read-only, so nothing was changed. "
                 "Make it, its folder and any -wal and -shm files beside it writable."
             )
         case sqlite3.SQLITE_FULL:
-            return StoreError(f"The disk that holds {path} is full, so nothing was changed. Free some space.")
+            template = "The disk that holds {path} is full, so nothing was changed. Free some space."
         case sqlite3.SQLITE_CANTOPEN:
-            return StoreError(
-                f"Cannot open the database {path}. Check that it is a file that you may read and write."
-            )
+            template = "Cannot open the database {path}. Check that it is a file that you may read and write."
         case _:
-            return StoreError(f"The database {path} failed: {error}. Check the disk, then run `vmem doctor`.")
+            template = "The database {path} failed: {reason}. Check the disk, then run `vmem doctor`."
+    return StoreError(Message(template, path=path, reason=str(error)))

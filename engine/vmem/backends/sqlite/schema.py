@@ -1,10 +1,11 @@
-"""Bringing a database file up to date. Migration N takes `user_version` from N - 1 to N."""
+"""Brings a database file up to date. Migration N takes `user_version` from N - 1 to N."""
 
 import sqlite3
 from pathlib import Path
 
 from vmem.backends.sqlite import backups
 from vmem.backends.sqlite.database import LOCK_WAIT_SECONDS, SqliteDatabase
+from vmem.backends.sqlite.failures import primary_code
 from vmem.errors import StoreBusyError, StoreError
 
 APPLICATION_ID = int.from_bytes(b"vmem")
@@ -55,7 +56,7 @@ def _is_read_only(connection: sqlite3.Connection) -> bool:
     try:
         connection.executescript("BEGIN IMMEDIATE; UPDATE change_sequence SET value = value;")
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_READONLY:
+        if primary_code(error) != sqlite3.SQLITE_READONLY:
             raise
         return True
     finally:
@@ -83,5 +84,5 @@ def _set_journal(connection: sqlite3.Connection, mode: str) -> None:
         connection.execute(f"PRAGMA journal_mode = {mode}")
     except sqlite3.OperationalError as error:
         # The store works in either mode, and the next process to open it tries again.
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY):
+        if primary_code(error) not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY):
             raise

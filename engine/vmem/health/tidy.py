@@ -1,0 +1,127 @@
+"""Finds the memories that deserve a look, and applies their fixes."""
+
+from __future__ import annotations
+
+import builtins
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from vmem.curation.editor import Editor
+from vmem.errors import Message
+from vmem.injection.triggers import Triggers
+from vmem.model.clock import now
+from vmem.model.memory import Changed, Memory
+from vmem.model.query import Filters, Selection
+from vmem.model.revision import Caller, Fields
+from vmem.model.scope import GLOBAL
+from vmem.model.tidy import Finding
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.directory import Scopes
+
+DAYS = 90
+_OFTEN = 3
+_BATCH = 1000
+
+
+@dataclass(frozen=True)
+class Tidy:
+    backend: VectorBackend
+    caller: Caller
+    scopes: Scopes
+    editor: Editor
+    triggers: Triggers
+
+    def list(self, scope: str | None = None, limit: int = 1000) -> builtins.list[Finding]:
+        """Return up to `limit` findings of each kind in a scope and `global`, most pressing first."""
+        visible = self.scopes.visible(scope)
+        sent = self.backend.uses.totals(now().date() - timedelta(days=DAYS))
+        used = [m for m in self.backend.memories.get(sent).values() if m.scope_id in visible]
+        kinds = (
+            self._overflowing(scope),
+            self._without_files(visible[0]),
+            _unhelpful(used, sent),
+            # Where no agent has been sent anything, being unsent says nothing about a memory.
+            self._unused(tuple({memory.scope_id for memory in used}), sent),
+        )
+        return [finding for kind in kinds for finding in islice(kind, max(limit, 0))]
+
+    def fix(self, findings: Iterable[Finding]) -> Changed:
+        """Apply the findings' fixes, as one action."""
+        self.caller.must_be_person("tidy up")
+        by_memory = defaultdict(builtins.list)
+        for finding in findings:
+            if finding.fix:
+                by_memory[finding.memory.id].append(finding)
+        return self.editor.change("tidied", by_memory, lambda memory, _: _fixed(memory, by_memory[memory.id]))
+
+    def _overflowing(self, scope: str | None) -> Iterator[Finding]:
+        held = [line.memory_id for line in self.triggers.first_block(scope).held]
+        for memory in self.backend.memories.get(held).values():
+            if memory.pinned:
+                yield Finding(
+                    memory, "overflow", Message("It is pinned, but does not fit the first block."), "unpin"
+                )
+            else:
+                why = "It does not fit the first block. Give it a trigger, or raise injection.start_tokens."
+                yield Finding(memory, "overflow", Message(why), "")
+
+    def _without_files(self, scope_id: str) -> Iterator[Finding]:
+        # Only this folder's project can be checked against a checkout.
+        if scope_id == GLOBAL or scope_id != self.scopes.find().id or not self.triggers.files():
+            return
+        matches = cache(self._matches_a_file)
+        for memory in self._memories(self.backend.memories.ids(Selection((scope_id,)), "oldest")):
+            if dead := tuple(p for p in memory.files if not p.startswith("!") and not matches(p)):
+                why = Message("No file matches {patterns}.", patterns=", ".join(dead))
+                yield Finding(memory, "no_file", why, "drop_files", dead)
+
+    def _matches_a_file(self, pattern: str) -> bool:
+        if self.triggers.count(pattern):
+            return True
+        # The checkout's list leaves out what git ignores, such as .env and dist/.
+        root = Path(self.scopes.project_root())
+        with suppress(OSError, ValueError, NotImplementedError):
+            return "*" not in pattern.partition("/")[0] and any(root.glob(pattern))
+        return False
+
+    def _unused(self, scope_ids: tuple[str, ...], sent: Mapping[str, int]) -> Iterator[Finding]:
+        old = Selection(scope_ids, Filters(until=now() - timedelta(days=DAYS)))
+        for memory in self._memories([i for i in self.backend.memories.ids(old, "oldest") if i not in sent]):
+            # A guard that never had to act has done its job, and a rule that was left out is listed as such.
+            is_standing = memory.pinned or (memory.protected and not memory.has_triggers)
+            if not (memory.guard or is_standing):
+                yield Finding(
+                    memory, "unused", Message("It has not been sent in {days} days.", days=DAYS), "forget"
+                )
+
+    def _memories(self, ids: builtins.list[str]) -> Iterator[Memory]:
+        for start in range(0, len(ids), _BATCH):
+            found = self.backend.memories.get(batch := ids[start : start + _BATCH])
+            yield from (found[memory_id] for memory_id in batch if memory_id in found)
+
+
+def _unhelpful(used: Iterable[Memory], sent: Mapping[str, int]) -> Iterator[Finding]:
+    for memory in sorted(used, key=lambda memory: -sent[memory.id]):
+        if memory.unhelpful and not (memory.forgotten or memory.expired) and sent[memory.id] >= _OFTEN:
+            template = "It is marked unhelpful, and was sent {count} times in {days} days."
+            yield Finding(memory, "unhelpful", Message(template, count=sent[memory.id], days=DAYS), "forget")
+
+
+def _fixed(memory: Memory, findings: Iterable[Finding]) -> Fields:
+    fields: dict[str, Any] = {}
+    for finding in findings:
+        match finding.fix:
+            case "forget":
+                fields["forgotten"] = True
+            case "unpin":
+                fields["pinned"] = False
+            case "drop_files":
+                fields["files"] = [pattern for pattern in memory.files if pattern not in finding.patterns]
+    return fields

@@ -1,0 +1,122 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support.cli import vmem, vmem_json
+from tests.support.store import all_stored, live_texts
+from tests.support.sync import send
+from vmem import Engine
+from vmem.curation.eraser import PurgeHook
+from vmem.errors import StoreError
+from vmem.journal.journal import Change
+from vmem.model.candidate import CANDIDATE
+
+TEXT, WORD = "Quillmark owes us 4000", b"Quillmark"
+
+
+def purge_new(engine, text=TEXT, scope=None):
+    return engine.eraser.purge([engine.remember(text, scope).memory.id])
+
+
+def put(engine, key, value, **options):
+    with engine._backend.transaction():
+        engine._backend.local.put("later-feature", key, value, **options)
+
+
+@pytest.mark.both_backends
+def test_local_state_is_erased_by_what_it_names_or_quotes_and_struck_afterwards(engine):
+    memory = engine.remember(TEXT).memory
+    put(engine, "named", "a paraphrase", about=[memory.id])
+    put(engine, "unnamed", {"deep": [f"He said: {TEXT}."]})
+    put(engine, "unrelated", "Lunch is at noon")
+    engine.eraser.purge([memory.id])
+    put(engine, "later", [f"Again: {TEXT}"], about=["session:s"])
+    assert engine._backend.local.all("later-feature") == {
+        "unrelated": "Lunch is at noon",
+        "later": ["Again: [purged]"],
+    }
+
+
+@pytest.mark.both_backends
+def test_only_an_explicit_save_brings_it_back_until_it_is_purged_again(engine):
+    def propose(record_id):
+        return engine._journal.write(None, [Change(record_id, CANDIDATE, {"text": f"Note: {TEXT}"})])
+
+    purge_new(engine)
+    assert not propose("1" * 32)
+    memory = engine.remember(TEXT).memory
+    assert TEXT in engine.context("Quillmark owes").text
+    assert propose("2" * 32)
+    engine.eraser.purge([memory.id])
+    assert (engine._backend.entries.get(["2" * 32]), propose("3" * 32)) == ({}, ())
+
+
+def test_a_sentence_that_another_memory_has_is_not_struck_and_a_quoting_memory_is_named(engine):
+    other = engine.remember("Run the whole suite first. Then tag the release.").memory
+    quoting = engine.remember(f"By the way, {TEXT} since May", "elsewhere").memory
+    purge_new(engine, "Run the whole suite first. Ask Quillmark about it.")
+    texts = engine._backend.purged.texts()
+    assert (texts.quoted_in(other.text), texts.quoted_in("Ask Quillmark about it")) == (False, True)
+    assert quoting.short_id in purge_new(engine).out_of_reach[0]
+
+
+def test_backups_survive_without_the_text_and_a_damaged_one_is_said_to_go(engine, home):
+    memory = engine.remember(TEXT, "clients").memory
+    engine.remember("Releases are cut on Tuesdays")
+    engine.context(f"Is it true that {TEXT}?")
+    engine.maintenance.run()
+    (home / "backups" / "damaged-1.damaged").write_bytes(WORD)
+    assert "damaged-1.damaged" in vmem("scope", "purge", memory.scope, "--yes").out
+    assert (WORD in all_stored(home), b"clients" in all_stored(home)) == (False, False)
+    vmem_json("backup", "restore", "--yes")
+    assert live_texts(engine) == ["Releases are cut on Tuesdays"]
+    assert engine._backend.purged.texts().quoted_in(TEXT)
+
+
+def test_a_hook_that_fails_is_reported_and_tried_again_by_maintenance(home):
+    calls = []
+
+    def after(erased):
+        calls.append(erased.texts.quoted_in(TEXT))
+        if len(calls) == 1:
+            raise StoreError("the drive is away")
+
+    class Hooked(Engine):
+        def _purge_hooks(self):
+            return [*super()._purge_hooks(), PurgeHook("a drive", after=after)]
+
+    with Hooked.open() as engine:
+        assert "a drive (the drive is away)" in purge_new(engine).out_of_reach[0]
+        engine.maintenance.run(), engine.maintenance.run()
+    assert calls == [True, True]
+
+
+@pytest.mark.parametrize("saved_there", ["after"])
+def test_a_duplicate_on_another_machine_goes_unless_it_was_saved_after_the_purge(saved_there, tmp_path):
+    with Engine.open(tmp_path / "one") as one, Engine.open(tmp_path / "two") as two:
+        elsewhere = two.remember(TEXT, "other").memory
+        if saved_there == "before":
+            two.remember(f"{TEXT}.", "global")
+        purge_new(one, scope="global")
+        if saved_there == "after":
+            send(one, two)
+            two.remember(TEXT, "global")
+        send(one, two), send(two, one)
+        for machine in (one, two):
+            assert live_texts(machine, "global") == [TEXT] * (saved_there == "after")
+            assert machine.catalog.get(elsewhere.id).text == TEXT
+
+
+def test_indexes_that_an_older_vmem_made_are_derived_again_and_vectors_stay(engine, home):
+    engine.remember_many([f"note {number}" for number in range(600)])
+    rule = engine.remember("Never push to main", kind="preference").memory
+    with closing(sqlite3.connect(home / "vmem.db")) as connection, connection:
+        connection.execute("DELETE FROM local_state WHERE area = 'index'")
+        connection.execute("UPDATE memories SET sameness = id")
+        connection.execute("UPDATE memory_texts SET details = json_remove(details, '$.approved_by')")
+    assert any(check.name == "Indexes" for check in engine.doctor.checks())
+    with Engine.open() as later:
+        assert later.catalog.get(rule.id).protected
+        assert not any(later.remember(f"note {number}").created for number in (0, 599))
+    assert engine.embeddings.count_missing() == 0
