@@ -120,3 +120,13 @@ def test_indexes_that_an_older_vmem_made_are_derived_again_and_vectors_stay(engi
         assert later.catalog.get(rule.id).protected
         assert not any(later.remember(f"note {number}").created for number in (0, 599))
     assert engine.embeddings.count_missing() == 0
+
+
+def test_purging_a_session_takes_its_receipts_and_state_from_the_store_and_its_backups(engine, home):
+    engine.remember("Releases are cut on Tuesdays")
+    engine.context("What does Quillmark want?", session="s1"), engine.context("Lunch?", session="s2")
+    put(engine, "summary", "Talked of Quillmark", about=["session:s1"])
+    engine.maintenance.run()
+    assert engine.eraser.purge_sessions(["s1"], ()).count == 1
+    assert b"quillmark" not in all_stored(home).lower()
+    assert [receipt.session for receipt in engine.receipts.list()] == ["s2"]

@@ -1,7 +1,7 @@
 """Purges: the one change that cannot be undone. Front ends ask first."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import msgspec
@@ -70,6 +70,14 @@ class Eraser:
             erased = self._erase(record_ids, self._journal.new_action("purged", noun, len(record_ids)))
         return self._report(len(record_ids), erased)
 
+    def purge_sessions(self, sessions: Collection[str], record_ids: Collection[str]) -> Purged:
+        """Erase these sessions' summaries and receipts, and these records that quote them."""
+        self._prepare()
+        with self._backend.transaction():
+            action = self._journal.new_action("purged", "session", len(sessions))
+            erased = self._erase(record_ids, action, sessions=sessions)
+        return self._report(len(sessions), erased)
+
     def follow_tombstones(self, record_ids: Collection[str]) -> None:
         """Erase what another machine has purged, inside the caller's transaction. Then call `finish`."""
         action = replace(self._journal.new_action("purged", "record", len(record_ids)), undoable=False)
@@ -112,7 +120,7 @@ class Eraser:
         erased = Erased()
         # An older vmem noted no more than that something was owed.
         for each in (msgspec.convert(value, Erased) for value in owed.values() if isinstance(value, dict)):
-            for name in ("record_ids", "scope_ids", "sessions", "digests"):
+            for name in (field.name for field in fields(Erased)):
                 getattr(erased, name).update(getattr(each, name))
         own = [
             PurgeHook("backups", after=partial(self._erase_from_backups, discarded)),
@@ -138,9 +146,17 @@ class Eraser:
         for hook in self._hooks:
             hook.before()
 
-    def _erase(self, record_ids: Collection[str], action: Action, scope_ids: Collection[str] = ()) -> Erased:
+    def _erase(
+        self,
+        record_ids: Collection[str],
+        action: Action,
+        scope_ids: Collection[str] = (),
+        sessions: Collection[str] = (),
+    ) -> Erased:
         self._backend.actions.add(action)
-        erased = Erasure(self._backend, self._journal, action).erase(record_ids, scope_ids)
+        erasure = Erasure(self._backend, self._journal, action)
+        erased = replace(erasure.erase(record_ids, scope_ids), whole_sessions=set(sessions))
+        erasure.erase_sessions(sessions)
         self._backend.local.put(_AREA, f"{_UNFINISHED}-{new_id()}", erased, about=())
         return erased
 
@@ -151,7 +167,7 @@ class Eraser:
         journal = Journal(backup, self._journal.caller, self._journal.author)
         action = replace(journal.new_action("purged", "record", 0), undoable=False)
         logs = self._backend.revisions.of_records(erased.record_ids).values()
-        Erasure(backup, journal, action).follow(logs, erased.scope_ids)
+        Erasure(backup, journal, action).follow(logs, erased)
 
     def _report(self, count: int, erased: Erased, *kept: str) -> Purged:
         discarded: list[str] = []

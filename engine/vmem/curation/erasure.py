@@ -42,6 +42,8 @@ class Erased:
     scope_ids: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
     """The sessions that the text came from."""
+    whole_sessions: set[str] = field(default_factory=set)
+    """The sessions that were purged themselves, with their receipts."""
     digests: set[str] = field(default_factory=set)
     quoted_by: set[str] = field(default_factory=set)
     """The other memories and documents that hold all of an erased memory's text."""
@@ -89,7 +91,14 @@ class Erasure:
         self._write_tombstones(records, {id_: own - in_use for id_, own in digests.items()})
         return erased
 
-    def follow(self, logs: Collection[Sequence[Revision]], scope_ids: Collection[str]) -> None:
+    def erase_sessions(self, sessions: Collection[str]) -> None:
+        """Erase these sessions' receipts, and the local state that quotes them."""
+        if sessions:
+            keys = self._backend.local.erase([f"session:{session}" for session in sessions], PurgedTexts())
+            self._backend.receipts.drop_sessions(sessions)
+            self._backend.receipts.erase(keys, (), PurgedTexts(), ())
+
+    def follow(self, logs: Collection[Sequence[Revision]], erased: Erased) -> None:
         """Repeat a purge in a backup, given what is left of the purged records in the store itself."""
         revisions = [revision for log in logs for revision in log]
         revisions += tombstones_for_copies(self._backend, revisions)
@@ -97,7 +106,8 @@ class Erasure:
         for of_scopes in (False, True):
             new = [r for r in revisions if r.id not in known and (r.record_type == SCOPE) == of_scopes]
             self._journal.receive(new, None)
-        self.erase({revision.record_id for revision in revisions}, scope_ids)
+        self.erase({revision.record_id for revision in revisions}, erased.scope_ids)
+        self.erase_sessions(erased.whole_sessions)
 
     def _unstage(self, record_ids: Collection[str], scope_ids: Collection[str]) -> dict[str, Any]:
         """Drop these documents' staged versions, and return their sections."""
@@ -141,7 +151,7 @@ class Erasure:
         others = [r for r in self._journal.records(dependent - set(spared)).values() if not r.purged]
         sources = (key for record in (*records, *others) for key in members(record.fields, SOURCE))
         sessions = {key.split(":")[1] for key in sources if key.startswith("session:")}
-        erased = Erased(ids | {r.id for r in others}, set(scope_ids), sessions, set(texts.digests))
+        erased = Erased(ids | {r.id for r in others}, set(scope_ids), sessions, digests=set(texts.digests))
 
         Sessions(backend).erase(ids)
         names = {*erased.record_ids, *scope_ids, *(f"session:{session}" for session in sessions)}

@@ -261,6 +261,8 @@ class ReceiptTable(Protocol):
 
     def drop_before(self, moment: datetime) -> None: ...
 
+    def drop_sessions(self, sessions: Collection[str]) -> None: ...
+
     def erase(
         self,
         memory_ids: Collection[str],

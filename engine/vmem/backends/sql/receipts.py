@@ -71,6 +71,11 @@ class SqlReceiptTable:
     def drop_before(self, moment: datetime) -> None:
         self._database.query("DELETE FROM receipts WHERE at < ?", (to_millis(moment),))
 
+    def drop_sessions(self, sessions: Collection[str]) -> None:
+        rows = self._database.query("SELECT id, details FROM receipts")
+        doomed = [(id_,) for id_, details in rows if json.decode(details).get("session") in sessions]
+        self._database.execute_many("DELETE FROM receipts WHERE id = ?", doomed)
+
     def erase(
         self,
         memory_ids: Collection[str],
