@@ -262,3 +262,35 @@ def test_export_then_import_is_lossless_on_either_backend(diverged, tmp_path, na
             sorted(exported(e, "again.json").read_text("utf-8").splitlines()[1:-2]) for e in (empty, laptop)
         ]
     assert {line.rstrip(",") for line in revisions[0]} == {line.rstrip(",") for line in revisions[1]}
+
+
+def test_a_large_import_lets_others_write_between_its_batches_and_is_one_undo(machine, monkeypatch):
+    monkeypatch.setattr("vmem.sync.importer._BATCH", 2)
+    laptop, desktop, agent = machine("laptop"), machine("desktop"), machine("desktop")
+    laptop.remember_many([f"note {number}" for number in range(6)])
+
+    def save_meanwhile(progress):
+        if progress.done == 4:
+            with agent._backend.transaction(wait=0):
+                agent.remember("Saved meanwhile", "global")
+
+    done = desktop.exchange.apply(desktop.exchange.plan(exported(laptop)), on_progress=save_meanwhile)
+    assert (done.action.count, len(live_texts(desktop))) == (6, 7)
+    desktop.actions.undo(done.action.id)
+    assert live_texts(desktop) == ["Saved meanwhile"]
+
+
+@pytest.mark.parametrize("then", ["undo", "again"])
+def test_an_import_that_is_cut_short_can_be_undone_or_finished(machine, monkeypatch, then):
+    monkeypatch.setattr("vmem.sync.importer._BATCH", 2)
+    laptop, desktop = machine("laptop"), machine("desktop")
+    laptop.remember_many([f"note {number}" for number in range(6)])
+
+    def interrupt(progress):
+        if progress.done == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        desktop.exchange.apply(desktop.exchange.plan(exported(laptop)), on_progress=interrupt)
+    desktop.actions.undo() if then == "undo" else send(laptop, desktop)
+    assert len(live_texts(desktop)) == {"undo": 0, "again": 6}[then]

@@ -1,13 +1,15 @@
 import sys
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-import msgspec
 from cyclopts import Parameter
 
 from vmem.cli.options import COMMON, Common, Location, read_pairs
 from vmem.cli.output import agrees, confirm, say, showing_progress, warn
 from vmem.engine import Engine, compare_files
+from vmem.errors import InvalidInputError
 from vmem.model.action import counted
 from vmem.model.conflict import Choice
 from vmem.model.plan import Item, Review
@@ -108,7 +110,7 @@ def import_(
             done = engine.exchange.apply(
                 plan, Review(choices, {}, frozenset(i.id for i in spared)), on_progress
             )
-    common.report(document | {"applied": True, **msgspec.to_builtins(done)}, imported_lines(done))
+    common.report(document | {"applied": True, **asdict(done)}, imported_lines(done))
 
 
 def sync(
@@ -122,29 +124,28 @@ def sync(
     yes: bool = False,
     common: Common = COMMON,
 ) -> None:
-    """Merge with other machines through a shared folder, now and at the start and end of sessions.
+    """Merge with other machines through shared folders, now and at the start and end of sessions.
 
     Example: `vmem sync ~/Dropbox/vmem --only global --only shop`
 
     Args:
-        folder: It is remembered, with the scopes.
+        folder: It is remembered with its scopes, beside any folders named before.
         only: A scope to sync. Repeat it for several. At first, all are synced.
         all_scopes: Go back to syncing every scope.
-        status: Show the folder and each machine's last contact, and do nothing.
-        stop: Stop syncing. The files stay in the folder.
+        status: Show the folders and each machine's last contact, and do nothing.
+        stop: Stop syncing with the folder, or with all. The files stay there.
         yes: Erase what other machines have purged, without asking.
     """
     with common.engine() as engine:
         folder_sync = engine.folder_sync
         if stop:
-            folder_sync.stop()
+            folder_sync.stop(folder)
         if stop or status:
-            common.report(folder_sync.state(), _status_lines(engine))
+            common.report(_status_document(engine), _status_lines(engine))
             return
         scopes = [*only, *filter(None, [common.scope])] or ([] if all_scopes else None)
-        state = folder_sync.state()
-        if folder := folder or (state.folder if state else None):
-            folder_sync.set_up(folder, scopes)
+        if folder or scopes is not None:
+            folder_sync.set_up(folder or _only_folder(engine), scopes)
         with showing_progress() as on_progress:
             synced = folder_sync.run(on_progress)
             engine.embeddings.fill_all(on_progress, lambda: False)
@@ -157,7 +158,7 @@ def sync(
             waiting = []
         elif waiting:
             lines += ["Purged elsewhere and hidden here. `vmem sync --yes` erases them:", listed]
-        document = msgspec.to_builtins(synced) | {"unconfirmed_purges": waiting, "sync": folder_sync.state()}
+        document = asdict(synced) | {"unconfirmed_purges": waiting, "sync": _status_document(engine)}
     common.report(document, lines)
 
 
@@ -165,15 +166,23 @@ def _erase_question(purges: list[Item]) -> str:
     return f"Erase the {counted(len(purges), 'purged record')} here too? This cannot be undone."
 
 
-def _status_lines(engine: Engine) -> list[str]:
-    if (state := engine.folder_sync.state()) is None:
-        return ["No folder is set up. Name one: `vmem sync FOLDER`."]
-    machines = [
-        f"  {m.name or m.file}: {local_time(m.last_contact) if m.last_contact else 'not read yet'}"
-        for m in state.machines
-    ]
-    where = f"{state.folder} carries {', '.join(state.scopes) or 'all scopes'}."
-    return [
-        f"{where} {'Last contact:' if machines else 'No other machine has written there yet.'}",
-        *machines,
-    ]
+def _only_folder(engine: Engine) -> str:
+    if len(states := engine.folder_sync.states()) != 1:
+        raise InvalidInputError("Name the folder that is to carry these scopes: `vmem sync FOLDER --only …`.")
+    return states[0].folder
+
+
+def _status_document(engine: Engine) -> dict[str, Any] | None:
+    """Return the folder that was named last, and all of them under `folders`."""
+    states = engine.folder_sync.states()
+    return asdict(states[-1]) | {"folders": states} if states else None
+
+
+def _status_lines(engine: Engine) -> Iterator[str]:
+    if not (states := engine.folder_sync.states()):
+        yield "No folder is set up. Name one: `vmem sync FOLDER`."
+    for state in states:
+        where = f"{state.folder} carries {', '.join(state.scopes) or 'all scopes'}."
+        yield f"{where} {'Last contact:' if state.machines else 'No other machine has written there yet.'}"
+        for m in state.machines:
+            yield f"  {m.name or m.file}: {local_time(m.last_contact) if m.last_contact else 'not read yet'}"

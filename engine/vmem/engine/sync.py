@@ -6,8 +6,10 @@ import socket
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from vmem.config.adapters import build_adapter
+from vmem.curation.eraser import PurgeHook
 from vmem.engine.knowledge import KnowledgeServices
 from vmem.health.maintenance import Task
 from vmem.model.health import Check
@@ -31,8 +33,14 @@ class SyncServices(KnowledgeServices):
     @cached_property
     def folder_sync(self) -> FolderSync:
         from vmem.sync.folder import FolderSync
+        from vmem.sync.folder_settings import FolderSettings
 
-        return FolderSync(self._backend, self.config.paths.data, self._exporter, self._importer)
+        data, adapter = self.config.paths.data, self._settings.backend
+        url = urlsplit(adapter.options.get("url") or "")
+        settings = FolderSettings(
+            self._backend, data, f"{adapter.name} {url.username} {url.hostname} {url.path}"
+        )
+        return FolderSync(self._backend, data, settings, self.scopes, self._exporter, self._importer)
 
     @cached_property
     def _exporter(self) -> Exporter:
@@ -48,13 +56,17 @@ class SyncServices(KnowledgeServices):
         return Importer(
             self._backend,
             self._journal,
-            self.scopes,
+            self._scopes_at,
             self.conflicts,
             self.eraser,
             self.embeddings,
             self._indexer,
             build_adapter("merger", self._settings.sync.merger),
         )
+
+    def _purge_hooks(self) -> list[PurgeHook]:
+        hook = PurgeHook("sync files", after=lambda _: self.folder_sync.rewrite_files())
+        return [*super()._purge_hooks(), hook]
 
     def _tasks(self) -> list[Task]:
         sync = Task(

@@ -17,6 +17,11 @@ Resolution = Choice | Literal["review", "hold"]
 """Besides a choice: let the later edit win and keep the other for review, or leave the record as it is."""
 
 
+def in_order(counts: Counter[Difference]) -> dict[Difference, int]:
+    """Return a count for every kind of difference, the mildest first."""
+    return {difference: counts[difference] for difference in reversed(DIFFERENCES)}
+
+
 @dataclass(frozen=True, slots=True)
 class ImportConflict:
     conflict: Conflict
@@ -51,8 +56,8 @@ class Incoming:
     projects: Mapping[str, str] = field(default_factory=dict)
     """For each project that another tool names, the scope that it would go to. "" is no project."""
     has_history: bool = True
-    makes_own_scope: bool = False
-    """Some of it goes to this folder's scope, which does not exist yet."""
+    new_projects: Mapping[str, str | None] = field(default_factory=dict)
+    """For each project on this machine that has no scope yet, its folder by scope id. None is this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +73,7 @@ class Plan:
 
     @property
     def counts(self) -> dict[Difference, int]:
-        counts = Counter(item.difference for item in self.items)
-        return {difference: counts[difference] for difference in reversed(DIFFERENCES)}
+        return in_order(Counter(item.difference for item in self.items))
 
     def of(self, difference: Difference) -> list[Item]:
         return [item for item in self.items if item.difference == difference]
@@ -93,7 +97,7 @@ class Imported:
     to_review: int = 0
     """Conflicts that now wait."""
     held: int = 0
-    """Contested records that the merger left as they were."""
+    """Conflicting records that the merger left as they were."""
     out_of_reach: tuple[str, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""Export, and import with a plan that is seen first."""
+"""Exports, and imports with a plan that is seen first."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -47,7 +47,7 @@ class Exchange:
         overwrite: bool = False,
         on_progress: OnProgress = ignore_progress,
     ) -> Exported:
-        """All scopes unless some are named. The format follows the suffix; with none, a Markdown folder."""
+        """Export all scopes, or those named. The suffix gives the format; none gives a Markdown folder."""
         self._caller.must_be_person("export")
         target = Path(path).expanduser()
         serializer = build_adapter("serializer", Adapter(format)) if format else _by_suffix(target)
@@ -61,7 +61,7 @@ class Exchange:
         mapping: Mapping[str, str] | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> Plan:
-        """What importing would do. `scope` limits an export of vmem's, and takes in another tool's notes."""
+        """Return what importing would do. `scope` limits an export, and takes in another tool's notes."""
         on_progress(Progress("Reading the file"))
         name, content = _read(str(source))
         if isinstance(content, Notes):
@@ -75,13 +75,13 @@ class Exchange:
         return make_plan(self._backend, incoming, on_progress, () if scope is None else (scope,))
 
     def resolution(self, conflict: ImportConflict, review: Review) -> Resolution:
-        """What `apply` would do with this conflict."""
+        """Return what `apply` would do with this conflict."""
         return self._importer.resolution(conflict, review)
 
     def apply(
         self, plan: Plan, review: Review = _NO_REVIEW, on_progress: OnProgress = ignore_progress
     ) -> Imported:
-        """One transaction and one undo. The plan's purges are carried out, so the caller asks first."""
+        """Import, as one action. The plan's purges are carried out, so the caller asks first."""
         self._caller.must_be_person("import")
         return self._importer.apply(plan, review, on_progress, attended=True)
 

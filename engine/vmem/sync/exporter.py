@@ -1,4 +1,6 @@
-from collections.abc import Iterator, Sequence
+"""Gathers what an export holds, for a serializer to write."""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +16,9 @@ from vmem.model.revision import Revision, fold
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
 from vmem.retrieval.embeddings import Embeddings
+from vmem.sync.departures import departure_notice
 from vmem.sync.sanitizer import screened
-from vmem.sync.selection import named_scopes, within
+from vmem.sync.selection import as_it_stands, named_scopes, within, without_foreign_digests
 from vmem.text.secrets import redact
 
 _BATCH = 2000
@@ -39,7 +42,7 @@ class Exporter:
         *,
         overwrite: bool,
     ) -> Exported:
-        """With no `scopes` named, all of them."""
+        """Export the whole store with its history, or the named `scopes` as they stand."""
         bundle = Bundle(self._journal.node(), self._machine, now(), ())
         memories: list[Memory] = []
         with self._backend.snapshot():
@@ -60,12 +63,9 @@ class Exporter:
 
     def _revisions(self, scope_ids: tuple[str, ...] | None, on_progress: OnProgress) -> list[Revision]:
         logs = dict(self._logs(on_progress))
-        if scope_ids is not None:
-            chosen = within(scope_ids, filter(None, map(fold, logs.values())))
-            logs = {record_id: log for record_id, log in logs.items() if record_id in chosen}
         return [
             revision
-            for log in logs.values()
+            for log in (logs.values() if scope_ids is None else _partial(logs, set(scope_ids)))
             for revision in screened(log, purged=any(revision.is_tombstone for revision in log))
         ]
 
@@ -76,6 +76,18 @@ class Exporter:
                 on_progress(Progress("Reading the store", start, len(ids)))
             logs = self._backend.revisions.of_records(batch := ids[start : start + _BATCH])
             yield from ((record_id, logs[record_id]) for record_id in batch)
+
+
+def _partial(logs: Mapping[str, list[Revision]], scope_ids: set[str]) -> Iterator[list[Revision]]:
+    records = list(filter(None, map(fold, logs.values())))
+    chosen = within(scope_ids, records)
+    for record in records:
+        if record.purged:
+            yield without_foreign_digests(logs[record.id], scope_ids)
+        elif record.id in chosen:
+            yield as_it_stands(record, scope_ids)
+        elif notice := departure_notice(record, scope_ids):
+            yield [notice]
 
 
 def _redacted(memory: Memory) -> Memory:

@@ -1,108 +1,141 @@
-"""Sync through a folder that something else carries. Each machine writes one file, and reads the rest."""
+"""Syncs through folders that something else carries. Each machine writes one file, and reads the rest."""
 
-import socket
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
-from vmem.errors import InvalidInputError, NotFoundError, StoreBusyError
+from vmem.config.sources import nearest_hint
+from vmem.errors import InvalidInputError, Message, NotFoundError, StoreBusyError
 from vmem.files import failures_named, make_private_folder, write_private
-from vmem.model.action import counted
-from vmem.model.clock import now
 from vmem.model.health import Check
-from vmem.model.ids import digest, new_id
-from vmem.model.plan import DIFFERENCES, Difference, Item, Machine, Review, Synced, SyncState
+from vmem.model.plan import Difference, Item, Synced, SyncState, in_order
 from vmem.model.progress import OnProgress, ignore_progress
+from vmem.model.revision import fold
+from vmem.model.scope import SCOPE, scope_from
 from vmem.ports.storage import VectorBackend
+from vmem.scopes.directory import Scopes
 from vmem.scopes.names import checked_name
-from vmem.sync.exchange import from_bundle
+from vmem.sync.carrier import Carrier, missing, sync_files
 from vmem.sync.exporter import Exporter
+from vmem.sync.folder_settings import Folder, FolderSettings
 from vmem.sync.formats.jsonfile import JsonSerializer
 from vmem.sync.importer import Importer
-from vmem.sync.planner import make_plan
+from vmem.sync.planner import by_record
+from vmem.sync.selection import named_scopes
 
-_AREA = "sync"
-_REWRITE_AFTER = timedelta(days=1)
 _LEAST_SECONDS_BETWEEN = 120
-_ABANDONED_AFTER_SECONDS = 600
-
-
-@dataclass(slots=True)
-class _Memo:
-    """What this machine remembers."""
-
-    state: SyncState
-    own_file: str
-    stamps: dict[str, str] = field(default_factory=dict)
-    """The size and time of each file when it was last merged whole, or written."""
-    mark: str = ""
-    written_at: datetime | None = None
-    active: bool = True
 
 
 class FolderSync:
-    def __init__(self, backend: VectorBackend, data: Path, exporter: Exporter, importer: Importer) -> None:
+    def __init__(
+        self,
+        backend: VectorBackend,
+        data: Path,
+        settings: FolderSettings,
+        scopes: Scopes,
+        exporter: Exporter,
+        importer: Importer,
+    ) -> None:
         self._backend = backend
         self._data = data
+        self._settings = settings
+        self._scopes = scopes
         self._exporter = exporter
         self._importer = importer
-        # A copy of the database, or a second machine on one server, must not write this one's file.
-        self._key = digest(socket.gethostname(), str(data))
         self._wanted = data / "sync-wanted"
         self._not_before = 0.0
 
+    def states(self) -> list[SyncState]:
+        """Return the folders that are synced, the one that was named last at the end."""
+        return [carrier.state() for carrier in self._carriers()]
+
     def state(self) -> SyncState | None:
-        memo = self._memo()
-        return memo.state if memo and memo.active else None
+        """Return the folder that was named last."""
+        return next(reversed(self.states()), None)
 
     def set_up(self, folder: str | Path, scopes: Sequence[str] | None = None) -> None:
-        """Without `scopes` the choice stays as it was, which at first is all of them."""
-        path, memo = Path(folder).expanduser().resolve(), self._memo()
-        with failures_named(path, "used for sync"):
-            path.mkdir(mode=0o700, exist_ok=True)
-        earlier = memo.state if memo else SyncState(str(path))
-        names = earlier.scopes if scopes is None else tuple(sorted(set(map(checked_name, scopes))))
-        if not (memo and memo.active) or (earlier.folder, earlier.scopes) != (str(path), names):
-            self._save(
-                _Memo(SyncState(str(path), names), memo.own_file if memo else f"vmem-{new_id()[:12]}.json")
-            )
+        """Add a folder, or change its scopes. An empty list means all of them.
 
-    def stop(self) -> None:
-        """The files stay in the folder."""
-        if memo := self._memo():
-            self._save(replace(memo, active=False))
+        Without `scopes`, a folder keeps its own. A new one takes those of a folder that it replaces.
+        """
+        path = Path(folder).expanduser().resolve()
+        if path == Path.home().resolve() and not sync_files(path):
+            raise InvalidInputError(Message("Name a folder of its own for sync, not your home folder."))
+        with self._locked():
+            settings = self._settings.load()
+            others = [known for known in settings.folders if known.path != str(path)]
+            same = [known for known in settings.folders if known not in others]
+            replaced = [known for known in others[-1:] if not (known.active and Path(known.path).is_dir())]
+            earlier = next((known.scopes for known in (*same, *replaced)), ())
+            names = earlier if scopes is None else tuple(sorted(set(map(checked_name, scopes))))
+            self._must_know(set(names) - set(earlier), path)
+            with failures_named(path, "used for sync"):
+                path.mkdir(mode=0o700, exist_ok=True)
+            self._settings.save(replace(settings, folders=(*others, Folder(str(path), names))))
+
+    def stop(self, folder: str | Path | None = None) -> None:
+        """Stop syncing with one folder, or with all. The files stay there."""
+        path = folder and str(Path(folder).expanduser().resolve())
+        with self._locked():
+            settings = self._settings.load()
+            if path and all(known.path != path for known in settings.folders):
+                template = "{folder} is not a sync folder. `vmem sync --status` lists them."
+                raise NotFoundError(Message(template, folder=path))
+            folders = [replace(f, active=False) if path in (None, f.path) else f for f in settings.folders]
+            self._settings.save(replace(settings, folders=tuple(folders)))
 
     def request(self) -> None:
-        """Have the upkeep sync soon. It touches nothing slow, so a session's start may call it."""
-        if self.state():
-            with suppress(OSError):
+        """Have maintenance sync soon. It touches nothing slow, so a session's start may call it."""
+        with suppress(OSError, InvalidInputError):
+            if self._carriers():
                 write_private(self._wanted, b"")
 
     def run_if_requested(self, *, at_once: bool, insist: bool) -> None:
         due = self._wanted.exists() and (at_once or time.monotonic() > self._not_before)
-        if (due or insist) and self.state():
+        if (due or insist) and self._carriers():
             self._not_before = time.monotonic() + _LEAST_SECONDS_BETWEEN
             self.run()
 
     def run(self, on_progress: OnProgress = ignore_progress) -> Synced:
+        """Sync with every folder. One that fails is a remark, unless all do."""
+        done: list[Synced] = []
+        failures: list[InvalidInputError | NotFoundError] = []
         with self._locked():
-            if not ((memo := self._memo()) and memo.active):
-                raise NotFoundError("No folder is set up. Name one: `vmem sync FOLDER`.")
-            folder = Path(memo.state.folder)
-            if not folder.is_dir():
-                raise NotFoundError(f"The sync folder {folder} is missing. Mount it, or name another.")
+            if not (carriers := self._carriers()):
+                raise NotFoundError(Message("No folder is set up. Name one: `vmem sync FOLDER`."))
             self._wanted.unlink(missing_ok=True)
-            with failures_named(folder, "used for sync"):
-                synced = self._merge_all(memo, folder, on_progress)
-                synced = replace(synced, wrote=self._write(memo, folder / memo.own_file, on_progress))
-            self._save(replace(memo, state=replace(memo.state, last_sync=now())))
-        return synced
+            for carrier in carriers:
+                try:
+                    done.append(carrier.run(on_progress))
+                except (InvalidInputError, NotFoundError) as error:
+                    failures.append(error)
+            # What a later folder brought, a purge above all, goes into the files that were written before.
+            for carrier in carriers[:-1]:
+                with suppress(InvalidInputError, NotFoundError):
+                    carrier.run(on_progress, own_only=True)
+        if not done:
+            raise failures[0]
+        counts = sum((Counter(synced.counts) for synced in done), Counter[Difference]())
+        remarks = (*(remark for synced in done for remark in synced.remarks), *(e.args[0] for e in failures))
+        return Synced(in_order(counts), sum(s.held for s in done), any(s.wrote for s in done), remarks)
+
+    def rewrite_files(self) -> list[str]:
+        """Take purged text out of this machine's files at once. Return the files where it may remain."""
+        out_of_reach: list[str] = []
+        settings = self._settings.load()
+        for folder in settings.folders:
+            carrier = Carrier(self._backend, self._exporter, self._importer, folder, settings.own_file)
+            if folder.active and carrier.path.is_dir():
+                with self._locked():
+                    carrier.run(ignore_progress, own_only=True)
+                out_of_reach += map(str, carrier.conflict_copies())
+            elif folder.active or carrier.own_file.exists():
+                out_of_reach.append(str(carrier.own_file))
+        return out_of_reach
 
     def unconfirmed_purges(self) -> list[Item]:
         return self._importer.unconfirmed_purges()
@@ -111,63 +144,43 @@ class FolderSync:
         return self._importer.confirm_purges(record_ids)
 
     def checks(self) -> Iterator[Check]:
-        if state := self.state():
-            troubles = [machine.trouble for machine in state.machines if machine.trouble]
-            detail = f"Through {state.folder}, with {counted(len(state.machines), 'other machine')}."
-            yield Check("Sync", "yellow" if troubles else "green", detail, " ".join(troubles))
+        for carrier in self._carriers():
+            machines = carrier.state().machines
+            troubles = [machine.trouble for machine in machines if machine.trouble]
+            troubles += [] if carrier.path.is_dir() else [missing(carrier.path)]
+            if copies := ", ".join(path.name for path in carrier.conflict_copies()):
+                template = "These conflict copies keep text that is purged later, so delete them: {files}."
+                troubles.append(Message(template, files=copies))
+            detail = Message(
+                "Through {folder}. Other machines: {count}.", folder=str(carrier.path), count=len(machines)
+            )
+            fix = troubles[0] if len(troubles) == 1 else " ".join(troubles)
+            yield Check("Sync", "yellow" if troubles else "green", detail, fix)
         if waiting := self.unconfirmed_purges():
-            detail = f"Purged elsewhere, and hidden here but not erased: {counted(len(waiting), 'record')}."
-            yield Check("Purges", "yellow", detail, "Confirm them in the Sync tab, or run `vmem sync`.")
+            detail = Message("Purged elsewhere, and hidden here but not erased: {count}.", count=len(waiting))
+            fix = Message("Confirm them in the Sync tab, or run `vmem sync`.")
+            yield Check("Purges", "yellow", detail, fix)
 
-    def _merge_all(self, memo: _Memo, folder: Path, on_progress: OnProgress) -> Synced:
-        counts: Counter[Difference] = Counter()
-        held, remarks, machines = 0, list[str](), []
-        known = {machine.file: machine for machine in memo.state.machines}
-        # Its own file too: the store may have been restored from a backup since it was written.
-        for path in sorted(folder.glob("vmem-*.json")):
-            machine, stamp = known.get(path.name, Machine(path.name)), _stamp(path)
-            if memo.stamps.get(path.name) != stamp:
-                try:
-                    bundle = JsonSerializer().read(path)
-                except InvalidInputError as error:
-                    machine = replace(machine, trouble=f"{error} If it is still being copied, just wait.")
-                else:
-                    plan = make_plan(
-                        self._backend, from_bundle(path.name, bundle), on_progress, memo.state.scopes
-                    )
-                    done = self._importer.apply(plan, Review(), on_progress, attended=False)
-                    counts.update(done.counts)
-                    held += done.held
-                    remarks += [*plan.warnings, *(f"{path.name}: {reason}" for reason in plan.skipped)]
-                    waiting = f"Decide its conflicts by opening {path} in vmem-tui." if done.held else ""
-                    machine = Machine(path.name, bundle.machine, bundle.exported_at, waiting)
-                    memo.stamps[path.name] = "" if done.held else stamp
-            if path.name != memo.own_file:
-                machines.append(machine)
-                remarks += filter(None, [machine.trouble])
-        memo.state = replace(memo.state, machines=tuple(machines))
-        return Synced({kind: counts[kind] for kind in reversed(DIFFERENCES)}, held, False, tuple(remarks))
+    def _carriers(self) -> list[Carrier]:
+        settings = self._settings.load()
+        return [
+            Carrier(self._backend, self._exporter, self._importer, folder, settings.own_file)
+            for folder in settings.folders
+            if folder.active
+        ]
 
-    def _write(self, memo: _Memo, path: Path, on_progress: OnProgress) -> bool:
-        for draft in path.parent.glob(".vmem-*.tmp"):  # What a kill left may hold text that is purged later.
-            with suppress(OSError):
-                if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                    draft.unlink()
-        mark = self._backend.revisions.mark()
-        recent = memo.written_at and abs(now() - memo.written_at) < _REWRITE_AFTER
-        if recent and mark == memo.mark and memo.stamps.get(path.name) == _stamp(path):
-            return False
-        self._exporter.write(JsonSerializer(), path, memo.state.scopes, on_progress, overwrite=True)
-        memo.mark, memo.written_at, memo.stamps[path.name] = mark, now(), _stamp(path)
-        return True
-
-    def _memo(self) -> _Memo | None:
-        stored = self._backend.local.get(_AREA, self._key)
-        return msgspec.convert(stored, _Memo) if stored else None
-
-    def _save(self, memo: _Memo) -> None:
-        with self._backend.transaction():
-            self._backend.local.put(_AREA, self._key, memo)
+    def _must_know(self, names: Collection[str], folder: Path) -> None:
+        """Refuse a name that is no scope, here or in the folder's files."""
+        own = self._scopes.find()
+        scopes = {**self._backend.scopes.all(), own.id: own}
+        for path in sync_files(folder) if not all(named_scopes([name], scopes) for name in names) else ():
+            with suppress(InvalidInputError):
+                logs = by_record(r for r in JsonSerializer().read(path).revisions if r.record_type == SCOPE)
+                scopes |= {id_: scope_from(record) for id_, log in logs.items() if (record := fold(log))}
+        if unknown := [name for name in sorted(names) if not named_scopes([name], scopes)]:
+            hint = nearest_hint(unknown[0], (scope.name for scope in scopes.values()))
+            template = 'No scope is named "{name}", here or in {folder}.{hint} See `vmem scope list`.'
+            raise NotFoundError(Message(template, name=unknown[0], folder=str(folder), hint=hint))
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -178,12 +191,6 @@ class FolderSync:
             with FileLock(self._data / "sync.lock", timeout=30, mode=0o600):
                 yield
         except Timeout:
-            raise StoreBusyError("Another vmem process is syncing. Try again when it has finished.") from None
-
-
-def _stamp(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError:
-        return "absent"
-    return f"{status.st_size}/{status.st_mtime_ns}"
+            raise StoreBusyError(
+                Message("Another vmem process is syncing. Try again when it has finished.")
+            ) from None

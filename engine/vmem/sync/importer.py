@@ -1,32 +1,45 @@
-"""Carrying out a plan, in one transaction."""
+"""Carries out a plan."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations, groupby
 
 from vmem.conflicts.service import Conflicts
 from vmem.curation.eraser import Eraser
 from vmem.curation.indexer import MOST_COMPARED_AT_ONCE, Indexer
-from vmem.errors import StaleEditError
+from vmem.errors import Message, StaleEditError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
 from vmem.model.conflict import DECISION, Choice
 from vmem.model.document import DOCUMENT
 from vmem.model.memory import MEMORY
-from vmem.model.plan import DIFFERENCES, ImportConflict, Imported, Item, Plan, Resolution, Review
-from vmem.model.progress import OnProgress, Progress
+from vmem.model.plan import Difference, ImportConflict, Imported, Item, Plan, Resolution, Review, in_order
+from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.revision import Revision
 from vmem.model.scope import SCOPE, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Merger
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
+from vmem.sync.departures import outdated_stand_ins
 from vmem.sync.planner import label_of, make_plan, share_a_remote
 from vmem.validation.fields import checked_text
 
 _UNCONFIRMED = "unconfirmed-purges"
-_BATCH = 1000
+_BATCH = 500
+"""The records in one transaction. Other writers get their turn between two."""
+
+
+@dataclass(slots=True)
+class _Work:
+    plan: Plan
+    review: Review
+    action: Action | None
+    counts: Counter[Difference] = field(default_factory=Counter)
+    touched: list[str] = field(default_factory=list)
+    to_review: int = 0
+    held: int = 0
 
 
 class Importer:
@@ -34,7 +47,7 @@ class Importer:
         self,
         backend: VectorBackend,
         journal: Journal,
-        scopes: Scopes,
+        scopes_at: Callable[[str | None], Scopes],
         conflicts: Conflicts,
         eraser: Eraser,
         embeddings: Embeddings,
@@ -43,7 +56,7 @@ class Importer:
     ) -> None:
         self._backend = backend
         self._journal = journal
-        self._scopes = scopes
+        self._scopes_at = scopes_at
         self._conflicts = conflicts
         self._eraser = eraser
         self._embeddings = embeddings
@@ -56,40 +69,36 @@ class Importer:
         return review.choices.get(conflict.conflict.id) or self._merger.rule(conflict)
 
     def apply(self, plan: Plan, review: Review, on_progress: OnProgress, *, attended: bool) -> Imported:
-        """Unattended, it cannot be undone, its purges only hide, and embedding is left to the upkeep."""
-        texts = {conflict_id: checked_text(text) for conflict_id, text in review.texts.items()}
-        with self._backend.transaction():
-            if attended and plan.incoming.makes_own_scope:
-                self._scopes.find_or_create()
-            plan = self._still_true(plan, review, on_progress, attended)
-            held = {
-                i.id for i in plan.items if any(self.resolution(c, review) == "hold" for c in i.conflicts)
-            }
-            items = [item for item in plan.items if item.id not in held]
-            arriving = {record_id: new for record_id, new in plan.arriving.items() if record_id not in held}
-            action = self._action(items) if attended and arriving else None
-            self._receive(arriving, action, on_progress)
-            self._join_clones(action)
-            purged = [item.id for item in items if item.difference == "purged"]
-            if attended and purged:
-                self._eraser.follow_tombstones(purged)
-            for record_id in () if attended else purged:
-                self._backend.local.put(_UNCONFIRMED, record_id, True)
-            touched, to_review = self._resolve(items, review, texts, action)
-        out_of_reach = self._eraser.finish() if attended and purged else []
+        """Import in short transactions, as one action.
+
+        Unattended, it cannot be undone, its purges only hide, and embedding is left to maintenance.
+        """
+        review = replace(review, texts={id_: checked_text(text) for id_, text in review.texts.items()})
+        passed_over = {*review.left_out, *plan.incoming.new_projects}
+        logs = sorted((new for id_, new in plan.arriving.items() if id_ not in passed_over), key=_stage)
+        noun = MEMORY if all(item.type == MEMORY for item in plan.items) else "record"
+        work = _Work(plan, review, self._journal.new_action("imported", noun, 0) if attended else None)
+        for start in range(0, len(logs), _BATCH):
+            if len(logs) > _BATCH:
+                on_progress(Progress("Importing", start, len(logs)))
+            batch = [revision for new in logs[start : start + _BATCH] for revision in new]
+            with self._backend.transaction():
+                for folder in plan.incoming.new_projects.values() if start == 0 else ():
+                    self._scopes_at(folder).find_or_create()
+                self._import_batch(work, batch)
+        out_of_reach = self._eraser.finish() if attended and work.counts["purged"] else []
         if attended:
-            self._complete(plan, [*arriving, *touched], on_progress)
-        counts = Counter(item.difference for item in items)
-        in_order = {difference: counts[difference] for difference in reversed(DIFFERENCES)}
-        return Imported(action, in_order, to_review, len(held), tuple(out_of_reach))
+            self._complete(plan, work.touched, on_progress)
+        action = work.action and self._backend.actions.get([work.action.id]).get(work.action.id)
+        return Imported(action, in_order(work.counts), work.to_review, work.held, tuple(out_of_reach))
 
     def unconfirmed_purges(self) -> list[Item]:
-        """Purged on another machine and hidden here, but not yet erased."""
+        """Return what another machine has purged, and is hidden here but not yet erased."""
         records = self._journal.records(self._backend.local.all(_UNCONFIRMED)).values()
         return [Item(record.id, record.type, "purged", "", label_of(record)) for record in records]
 
     def confirm_purges(self, record_ids: Sequence[str]) -> list[str]:
-        """Returns what the erasing could not reach."""
+        """Erase these, and return the places that the erasing could not reach."""
         self._journal.caller.must_be_person("purge")
         with self._backend.transaction():
             waiting = self._backend.local.all(_UNCONFIRMED).keys() & record_ids
@@ -98,47 +107,52 @@ class Importer:
                 self._backend.local.remove(_UNCONFIRMED, record_id)
         return self._eraser.finish()
 
-    def _still_true(self, plan: Plan, review: Review, on_progress: OnProgress, attended: bool) -> Plan:
-        """The store may have changed while the plan was being read."""
-        wanted = [r for id_, new in plan.arriving.items() if id_ not in review.left_out for r in new]
-        if plan.incoming.makes_own_scope:
-            wanted = [revision for revision in wanted if revision.record_id != self._scopes.find().id]
-        fresh = make_plan(
-            self._backend, replace(plan.incoming, revisions=wanted, has_history=False), on_progress
-        )
-        if attended and {item.id for item in fresh.of("purged")} - {item.id for item in plan.of("purged")}:
+    def _import_batch(self, work: _Work, revisions: Sequence[Revision]) -> None:
+        plan, action = self._still_true(work, revisions), work.action
+        held = {
+            i.id for i in plan.items if any(self.resolution(c, work.review) == "hold" for c in i.conflicts)
+        }
+        passed_over = held | work.review.left_out
+        items = [item for item in plan.items if item.id not in passed_over]
+        logs = sorted((new for id_, new in plan.arriving.items() if id_ not in passed_over), key=_stage)
+        if action and logs:
+            self._backend.actions.add(replace(action, count=len(items)))
+        moved = [new for new in logs if any(r.parents and "scope" in r.fields for r in new)]
+        stored = self._backend.revisions.of_records([new[0].record_id for new in moved])
+        for new in moved:
+            self._backend.revisions.erase(outdated_stand_ins([*stored.get(new[0].record_id, ()), *new]))
+        for _, stage in groupby(logs, _stage):
+            self._journal.receive(
+                [revision for new in stage for revision in new], action.id if action else None
+            )
+        if any(new[0].record_type == SCOPE for new in logs):
+            self._join_clones(action)
+        purged = [item.id for item in items if item.difference == "purged"]
+        if action and purged:
+            self._eraser.follow_tombstones(purged)
+        for record_id in () if action else purged:
+            self._backend.local.put(_UNCONFIRMED, record_id, True, about=())
+        work.counts.update(item.difference for item in items)
+        work.held += len(held)
+        work.touched += [new[0].record_id for new in logs]
+        self._resolve(work, items)
+
+    def _still_true(self, work: _Work, revisions: Sequence[Revision]) -> Plan:
+        """Plan these revisions again, since the store may have changed while the plan was being read."""
+        incoming = replace(work.plan.incoming, revisions=revisions, has_history=False)
+        fresh = make_plan(self._backend, incoming, ignore_progress)
+        if work.action is None:
+            return fresh
+        if any(not a.undoable for a in self._backend.actions.get([work.action.id]).values()):
+            raise StaleEditError(Message("The import was undone while it ran, so it has stopped."))
+        if (purged := fresh.of("purged")) and {i.id for i in purged} - {i.id for i in work.plan.of("purged")}:
             raise StaleEditError(
-                "The store has changed, and the import would now purge more. Review it again."
+                Message("The store has changed, and the import would now purge more. Review it again.")
             )
         return fresh
 
-    def _action(self, items: Sequence[Item]) -> Action:
-        noun = MEMORY if all(item.type == MEMORY for item in items) else "record"
-        action = self._journal.new_action("imported", noun, len(items))
-        self._backend.actions.add(action)
-        return action
-
-    def _receive(
-        self, arriving: Mapping[str, Sequence[Revision]], action: Action | None, on_progress: OnProgress
-    ) -> None:
-        stages: list[list[Sequence[Revision]]] = [[], [], [], []]
-        for new in arriving.values():
-            # A scope comes before its memories and goes after them, and a decision follows its parties.
-            of_scope = 3 if any(revision.is_tombstone for revision in new) else 0
-            stages[{SCOPE: of_scope, DECISION: 2}.get(new[0].record_type, 1)].append(new)
-        done = 0
-        for stage in stages:
-            for start in range(0, len(stage), _BATCH):
-                if len(arriving) > _BATCH:
-                    on_progress(Progress("Importing", done, len(arriving)))
-                batch = stage[start : start + _BATCH]
-                self._journal.receive(
-                    [revision for new in batch for revision in new], action.id if action else None
-                )
-                done += len(batch)
-
     def _join_clones(self, action: Action | None) -> None:
-        """Scopes with one remote are one project. Every machine joins them the same way."""
+        """Merge the scopes that share a remote, in the same way on every machine."""
         scopes = self._backend.scopes.all()
         cloned = [scope for scope in scopes.values() if any(key.startswith("remote:") for key in scope.keys)]
         for one, other in combinations(cloned, 2):
@@ -149,21 +163,19 @@ class Importer:
                     self._journal.write(action and replace(action, count=0), joining)
                     scopes = self._backend.scopes.all()
 
-    def _resolve(
-        self, items: Sequence[Item], review: Review, texts: Mapping[str, str], action: Action | None
-    ) -> tuple[list[str], int]:
-        touched, to_review = [], 0
+    def _resolve(self, work: _Work, items: Sequence[Item]) -> None:
         for conflict in (conflict for item in items for conflict in item.conflicts):
-            conflict_id, resolution = conflict.conflict.id, self.resolution(conflict, review)
+            conflict_id, resolution = conflict.conflict.id, self.resolution(conflict, work.review)
             if resolution in ("review", "hold"):
-                to_review += 1
+                work.to_review += 1
                 continue
             # In the store, left is the side in force.
             in_force = "right" if conflict.incoming_wins else "left"
             keep: Choice = "both" if resolution == "both" else "left" if resolution == in_force else "right"
-            text = texts.get(conflict_id)
-            touched += self._conflicts.resolve_within(action, conflict_id, None if text else keep, text)
-        return touched, to_review
+            text = work.review.texts.get(conflict_id)
+            work.touched += self._conflicts.resolve_within(
+                work.action, conflict_id, None if text else keep, text
+            )
 
     def _complete(self, plan: Plan, record_ids: list[str], on_progress: OnProgress) -> None:
         documents = [id_ for id_, new in plan.arriving.items() if new[0].record_type == DOCUMENT]
@@ -172,3 +184,14 @@ class Importer:
         self._embeddings.fill(ids, on_progress)
         if len(ids) <= MOST_COMPARED_AT_ONCE:
             self._indexer.run(ids)
+
+
+def _stage(new: Sequence[Revision]) -> int:
+    """Return when a record is imported.
+
+    A scope comes before its memories and goes after them, and a decision follows its parties.
+    Purges, which no undo takes back, come last.
+    """
+    if any(revision.is_tombstone for revision in new):
+        return 4 if new[0].record_type == SCOPE else 3
+    return {SCOPE: 0, DECISION: 2}.get(new[0].record_type, 1)

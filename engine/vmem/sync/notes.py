@@ -76,7 +76,7 @@ class NoteReader:
             tuple(skipped),
             projects={project: scope.name for project, scope in self._targets.items()},
             has_history=False,
-            makes_own_scope=self._scopes.find().id in new_scopes,
+            new_projects=dict.fromkeys(new_scopes.keys() & {self._scopes.find().id}),
         )
 
     def _records(self, notes: Sequence[Note]) -> list[Record | None]:

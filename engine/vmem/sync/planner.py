@@ -1,12 +1,12 @@
-"""Working out what incoming revisions would change. It writes nothing."""
+"""Works out what incoming revisions would change. It writes nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from vmem.conflicts.edits import edit_conflict_sides
-from vmem.errors import InvalidInputError
-from vmem.model.action import counted
+from vmem.errors import InvalidInputError, Message
+from vmem.journal.copies import tombstones_for_copies
 from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import is_far_ahead
 from vmem.model.conflict import EDIT, Conflict
@@ -21,6 +21,7 @@ from vmem.model.revision import SOURCE, Record, Revision, fold
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
+from vmem.sync.departures import DEPARTURE, departure_notice, emptied, outdated_stand_ins, stand_in
 from vmem.sync.sanitizer import flaw_in, screened
 from vmem.sync.selection import named_scopes, within
 from vmem.text.cleaning import dedupe_key
@@ -35,13 +36,20 @@ _Logs = Mapping[str, Sequence[Revision]]
 def make_plan(
     backend: VectorBackend, incoming: Incoming, on_progress: OnProgress, scopes: Sequence[str] = ()
 ) -> Plan:
-    """With `scopes`, only what belongs to those."""
+    """Return what these revisions would change. With `scopes`, only what belongs to those."""
     with backend.snapshot():
         return _Planner(backend, incoming).plan(scopes, on_progress)
 
 
+def by_record(revisions: Iterable[Revision]) -> dict[str, list[Revision]]:
+    logs = defaultdict(list)
+    for revision in {revision.id: revision for revision in revisions}.values():
+        logs[revision.record_id].append(revision)
+    return dict(logs)
+
+
 def label_of(record: Record) -> str:
-    """What a person knows it by, even while its purge waits to be confirmed."""
+    """Return what a person knows a record by, even while its purge waits to be confirmed."""
     versions = (record.fields, *(revision.fields for revision in reversed(record.revisions)))
     names = (fields.get(name) for fields in versions for name in _NAMING_FIELDS)
     return next((name for name in names if name and isinstance(name, str)), "")
@@ -57,9 +65,10 @@ class _Planner:
         self._texts: set[tuple[str, str]] = set()
 
     def plan(self, scope_names: Sequence[str], on_progress: OnProgress) -> Plan:
-        theirs: dict[str, list[Revision]] = defaultdict(list)
-        for revision in {revision.id: revision for revision in self._incoming.revisions}.values():
-            theirs[revision.record_id].append(revision)
+        revisions = [r for r in self._incoming.revisions if r.record_type != DEPARTURE]
+        notices = [r for r in self._incoming.revisions if r.record_type == DEPARTURE and not flaw_in(r)]
+        copies = tombstones_for_copies(self._backend, revisions)
+        theirs = by_record([*revisions, *copies, *self._stand_ins(notices)])
         # Scopes first, since the other records are listed under their names.
         ids = sorted(theirs, key=lambda record_id: theirs[record_id][0].record_type != SCOPE)
         arriving: dict[str, Sequence[Revision]] = {}
@@ -77,20 +86,34 @@ class _Planner:
                     found += [(item, after) for item in self._item(new, before, after) if after]
             items += self._without_duplicates(found)
         if scope_names:
-            chosen = within(named_scopes(scope_names, self._scopes), placed)
+            scope_ids = named_scopes(scope_names, self._scopes)
+            chosen = within(scope_ids, placed)
             arriving = {record_id: new for record_id, new in arriving.items() if record_id in chosen}
             items = [item for item in items if item.id in chosen]
+            # A wider file shows the move itself, which this store must not take.
+            leaving = (departure_notice(record, scope_ids) for record in placed if record.id not in chosen)
+            for record_id, new, before, after in self._merged(by_record(self._stand_ins(leaving))):
+                if before and within(scope_ids, [before]):
+                    arriving[record_id] = new
+                    items += self._item(new, before, after)
         if ahead := sum(is_far_ahead(revision.clock) for new in arriving.values() for revision in new):
-            self._warnings.append(
-                f"The clock of {self._incoming.sender} is over a day ahead of this one, in "
-                f"{counted(ahead, 'change')}. An edit that you make from now on still replaces them."
+            template = (
+                "The clock of {sender} is over a day ahead of this one (changes: {count}). "
+                "An edit that you make from now on still replaces them."
             )
+            self._warnings.append(Message(template, sender=self._incoming.sender, count=ahead))
         items.sort(key=lambda item: DIFFERENCES.index(item.difference))
         absent = self._absent(theirs, scope_names)
         return Plan(self._incoming, items, arriving, absent, tuple(self._skipped), tuple(self._warnings))
 
+    def _stand_ins(self, notices: Iterable[Revision | None]) -> Iterator[Revision]:
+        by_memory = {notice.fields[MEMORY]: notice for notice in notices if notice}
+        for memory_id, log in self._backend.revisions.of_records(by_memory).items():
+            if (record := fold(log)) and (revision := stand_in(record, by_memory[memory_id])):
+                yield revision
+
     def _merged(self, theirs: _Logs) -> Iterator[tuple[str, list[Revision], Record | None, Record | None]]:
-        """Each record's new revisions, and its state without and with them."""
+        """Yield each record's new revisions, and its state without and with them."""
         ours = self._backend.revisions.of_records(theirs)
         known = {revision.id for log in ours.values() for revision in log}
         taken = self._backend.revisions.owners(
@@ -102,6 +125,8 @@ class _Planner:
             new = [r for r in log if r.id not in known and self._is_sound(r, record_type, r.id in taken)]
             new = screened(new, purged=any(revision.is_tombstone for revision in (*own, *new)))
             before = fold(own)
+            if own and new and (outdated := outdated_stand_ins([*own, *new])):
+                own, new = emptied(own, outdated), emptied(new, outdated)
             after = fold([*own, *new]) if new else before
             if new and after and after.type == MEMORY and not (after.purged or label_of(after).strip()):
                 self._skipped.append(f"memory {short_id(record_id)}: it has no text")
@@ -126,10 +151,11 @@ class _Planner:
     def _note_scope(self, scope: Scope, *, is_new: bool) -> None:
         namesakes = [other for other in self._scopes.values() if other.name == scope.name]
         if is_new and namesakes and not scope.merged_into and not share_a_remote(scope, namesakes[0]):
-            self._warnings.append(
-                f'The scope "{scope.name}" there is not known to be the one here, so it arrives as '
-                f'"{scope.name}-{scope.id[:4]}". If they are one project, join them with `vmem scope merge`.'
+            template = (
+                'The scope "{name}" there is not known to be the one here, so it arrives as "{name}-{mark}". '
+                "If they are one project, join them with `vmem scope merge`."
             )
+            self._warnings.append(Message(template, name=scope.name, mark=scope.id[:4]))
         self._scopes[scope.id] = scope
 
     def _item(self, new: Sequence[Revision], before: Record | None, after: Record | None) -> Iterator[Item]:
@@ -172,7 +198,7 @@ class _Planner:
         return tuple(conflicts)
 
     def _without_duplicates(self, found: Sequence[tuple[Item, Record]]) -> list[Item]:
-        """A text that its scope has already will show as one memory with it, so it is no news."""
+        """Drop each text that its scope has already, since the two will show as one memory."""
         places = {
             item.id: (self._scope_of(record).id, dedupe_key(item.text))
             for item, record in found

@@ -14,6 +14,7 @@ from vmem.model.memory import MEMORY
 from vmem.model.revision import Revision, tombstone
 from vmem.model.scope import SCOPE
 from vmem.model.session import SNAPSHOT
+from vmem.sync.departures import DEPARTURE
 from vmem.text.cleaning import storable
 from vmem.text.secrets import redact
 from vmem.validation.fields import MAX_TEXT_LENGTH
@@ -31,6 +32,7 @@ class _Record(Struct):
     status: _Id | None = None
     rank: Annotated[int, Meta(ge=-(2**31), lt=2**31)] | None = None
     forgotten: bool | None = None
+    left: _Id | None = None
     origin: _Label | None = None
 
 
@@ -74,7 +76,13 @@ class _Quote(Struct):
     at: _Millis | Literal[""] | None = None
 
 
+class _Departure(Struct):
+    memory: _Id
+    left: _Id
+
+
 class _Scope(Struct):
+    left: None = None
     name: _Label | None = None
     merged_into: _Id | None = None
 
@@ -115,6 +123,7 @@ _SHAPES: dict[str, type[Struct]] = {
     DOCUMENT: _Document,
     DECISION: _Decision,
     COLLECTION: _Collection,
+    DEPARTURE: _Departure,
 }
 
 
