@@ -37,7 +37,7 @@ async def test_only_the_six_tools_can_be_called_and_failures_name_their_cause(se
 
 
 async def test_a_client_that_starts_outside_the_project_must_name_it(service, tmp_path):
-    async with Client(McpTools(service, ask_folder=True).server()) as client:
+    async with Client(McpTools(service, project="agent").server()) as client:
         assert "folder" in (await client.list_tools()).tools[0].input_schema["required"]
         assert "absolute path" in (await reply(client, "memory_save", content="Use pnpm"))["error"]
         await reply(client, "memory_save", content="Use pnpm", folder=str(Path.cwd()))

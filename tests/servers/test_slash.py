@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from rich.cells import cell_len
 
 from vmem import Selection
 from vmem.errors import InvalidInputError, NotFoundError
@@ -18,11 +19,17 @@ def slash(service):
     return run
 
 
-def test_every_command_file_has_a_function_and_a_description_in_both_languages():
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_command_file_has_a_function_and_a_short_description_in_one_language(language, monkeypatch):
+    monkeypatch.setenv("VMEM_UI_LANGUAGE", language)
     commands = slash_commands()
     assert commands.keys() == HANDLERS.keys()
     for command in commands.values():
-        assert re.search(f"[a-z].*[{CJK}]", command.description)
+        assert not re.search("[a-z]" if language == "zh" else f"[{CJK}]", command.description)
+        assert cell_len(command.description) <= 30
+        assert re.findall("^description.*", command.markdown, re.M) == [
+            f'description: "{command.description}"'
+        ]
         assert "$" not in command.markdown
 
 

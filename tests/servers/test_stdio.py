@@ -7,7 +7,8 @@ import pytest
 
 from tests.servers.processes import VMEM
 from vmem.servers.calls import MAX_REQUEST_BYTES
-from vmem.servers.service import OPERATIONS
+from vmem.servers.tools import TOOLS
+from vmem.servers.turns import TURNS
 
 
 def exchange(*lines):
@@ -81,7 +82,7 @@ def test_every_odd_request_gets_one_answer_and_none_is_an_unexpected_failure(eng
     ]
     requests = []
     for number in range(600):
-        operation = rng.choice([each for each in OPERATIONS.values() if each.name != "command"])
+        operation = rng.choice([*TOOLS, *(each for each in TURNS if each.name != "end_session")])
         fields = [name for name in operation.arguments.__struct_fields__ if rng.random() < 0.7]
         request = {
             "id": number,

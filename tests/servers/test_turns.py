@@ -34,8 +34,8 @@ def test_a_block_that_is_ready_too_late_is_sent_with_the_next_prompt(call, engin
     call("memory_list")
     gave_up, deliver = threading.Event(), Context.deliver
 
-    def late(self, prompt, scope, session, **_limits):
-        block = deliver(self, prompt, scope, session)
+    def late(self, prompt, session, **_limits):
+        block = deliver(self, prompt, None, session)
         gave_up.wait()
         return block
 

@@ -3,29 +3,13 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib.metadata import version
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Literal
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from vmem.cli import (
-    backups,
-    capture,
-    config,
-    edit,
-    health,
-    history,
-    install,
-    knowledge,
-    models,
-    pause,
-    remember,
-    review,
-    scopes,
-    search,
-    sync,
-)
+from vmem.cli.main import installed_version
 from vmem.cli.output import StderrLog, warn
 from vmem.errors import VmemError
 
@@ -40,70 +24,71 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
     print(script.replace("_cyclopts_vmem", "_vmem"))
 
 
-COMMANDS: dict[str, Sequence[Callable[..., object]]] = {
-    "Remember and recall": (
-        remember.remember,
-        search.recall,
-        search.context,
-        search.list_,
-        search.show,
-        search.receipts,
-    ),
-    "Curate": (
-        *(edit.edit, edit.move, edit.pin, edit.unpin, edit.unhelpful),
-        *(edit.forget, edit.restore, edit.purge, history.history, history.revert, history.undo),
-        scopes.scope,
-    ),
-    "Learn from sessions": (
-        *(review.inbox, review.conflicts, capture.capture, capture.backfill, capture.summarize),
-        *(capture.sessions, capture.snapshot, capture.timeline),
-    ),
-    "Documents": (knowledge.kb, knowledge.collection),
-    "Many machines": (sync.export, sync.diff, sync.import_, sync.sync),
-    "Control": (
-        pause.pause,
-        pause.resume,
-        health.doctor,
-        health.stats,
-        health.maintain,
-        backups.backup,
-        models.reembed,
-        models.calibrate,
-        config.config,
-        completion,
-    ),
-    "Connect an agent": install.COMMANDS,
+# Under each heading, modules of this package and the commands that they define.
+COMMANDS = {
+    "Remember and recall": {"remember": "remember", "search": "recall context list_ show receipts"},
+    "Curate": {
+        "edit": "edit move rename_topic approve pin unpin unhelpful forget restore purge",
+        "history": "history revert undo",
+        "tidy": "tidy",
+        "scopes": "scope",
+    },
+    "Learn from sessions": {
+        "review": "inbox conflicts",
+        "capture": "capture backfill summarize sessions snapshot timeline",
+    },
+    "Documents": {"knowledge": "kb collection"},
+    "Many machines": {"sync": "export diff import_ sync"},
+    "Control": {
+        "pause": "pause resume",
+        "health": "doctor stats maintain",
+        "backups": "backup",
+        "models": "reembed calibrate",
+        "config": "config",
+        "app": "completion",
+    },
+    "Connect an agent": {"install": "install uninstall", "serve": "mcp serve hook"},
 }
 
 log = logging.getLogger(__name__)
 
 
-def build_app() -> App:
+def build_app(wanted: str = "") -> App:
+    """Return the parser. If `wanted` names a command, no other command's module is imported."""
     app = App(
         name="vmem",
         help="Long-term memory for coding agents that you can see and correct. Browse it with vmem-tui."
         '\n\nExample: `vmem remember "Money is stored in integer cents" && vmem recall prices`',
-        version=lambda: version("vmem-tui"),
+        version=installed_version,
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
     )
-    for heading, commands in COMMANDS.items():
-        group = Group.create_ordered(heading)
-        for command in commands:
-            if isinstance(command, App):
-                command.group = group
-                app.command(command)
-            else:
-                app.command(command, group=group)
+    groups = {heading: Group.create_ordered(heading) for heading in COMMANDS}
+    table = [
+        (heading, module, name)
+        for heading, modules in COMMANDS.items()
+        for module, names in modules.items()
+        for name in names.split()
+    ]
+    for heading, module, name in [
+        row for row in table if row[2].rstrip("_").replace("_", "-") == wanted
+    ] or table:
+        command = getattr(import_module(f"vmem.cli.{module}"), name)
+        if isinstance(command, App):
+            command.group = groups[heading]
+            app.command(command)
+        else:
+            app.command(command, group=groups[heading])
     return app
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Exit status 0 is done, 1 is failed and 2 is wrong usage."""
+    """Run a command and return its exit status: 0 is done, 1 is failed and 2 is wrong usage."""
     logger, handler = logging.getLogger("vmem"), StderrLog()
     logger.addHandler(handler)
     try:
-        status = build_app()(_command_first(list(arguments)), exit_on_error=False, print_error=False)
+        words = _command_first(list(arguments))
+        status = build_app(*words[:1])(words, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except CycloptsError as error:
         warn(f"{error} See --help.")

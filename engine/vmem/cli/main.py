@@ -1,42 +1,45 @@
-import io
-import re
-import sys
-import time
+"""The `vmem` program. What hosts run at each prompt skips the parser, and all that it imports."""
 
-# What Python took to start, before this module could read the clock.
-_START_SECONDS = 0.15
+import io
+import sys
 
 
 def main() -> None:
-    started = time.time() - _START_SECONDS
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    _take_prompt_path(sys.argv[1:], started)
+    match sys.argv[1:]:
+        case ["hook", *options]:
+            _hook(options)
+        case ["serve", "--stdio"]:
+            _stdio("stdio")
+        case ["serve", "--stdio", "--host", host]:
+            _stdio(host)
+        case ["--version"]:
+            print(installed_version())
+            return
 
     from vmem.cli.app import run
 
     sys.exit(run(sys.argv[1:]))
 
 
-def _take_prompt_path(arguments: list[str], started: float) -> None:
-    """A prompt waits for these, so the forms that hosts use skip the parser and its imports."""
-    match arguments:
-        case ["hook"]:
-            _hook(started, None)
-        case ["hook", "--deadline", seconds] if re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds):
-            _hook(started, float(seconds))
-        case ["serve", "--stdio"]:
-            _stdio("stdio")
-        case ["serve", "--stdio", "--host", host]:
-            _stdio(host)
+def installed_version() -> str:
+    from importlib.metadata import version
+
+    return version("vmem-tui")
 
 
-def _hook(started: float, seconds: float | None) -> None:
-    from vmem.hosts.launch import run_hook
-    from vmem.servers.turns import DEADLINE_SECONDS
+def _hook(options: list[str]) -> None:
+    """Run the hook if its options are in the form that vmem installs. The parser reads any other."""
+    from vmem.cli.hook import DEADLINE_SECONDS, run_hook
 
-    run_hook(started + (seconds or DEADLINE_SECONDS))
+    given = dict(zip(options[::2], options[1::2], strict=False))
+    seconds = given.get("--deadline", "0")
+    known = given.keys() <= {"--host", "--event", "--deadline", "--home"}
+    if known and len(options) == 2 * len(given) and seconds.replace(".", "", 1).isdecimal():
+        host, event = given.get("--host", "claude-code"), given.get("--event", "")
+        run_hook(host, event, float(seconds) or DEADLINE_SECONDS, given.get("--home"))
 
 
 def _stdio(host: str) -> None:

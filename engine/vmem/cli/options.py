@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter
 
 from vmem.cli.output import say, showing_progress
+from vmem.config.layers import load_config
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.model.authorship import shell_actor
@@ -18,6 +19,7 @@ from vmem.model.memory import Kind
 from vmem.model.query import Filters
 from vmem.model.revision import Caller
 from vmem.presentation.documents import to_json
+from vmem.servers.shared_model import shared_embedder
 from vmem.text.cleaning import decode
 
 MAX_INPUT_BYTES = 8_000_000
@@ -42,9 +44,12 @@ class Common:
     @contextmanager
     def engine(self) -> Iterator[Engine]:
         caller = Caller(shell_actor(), "cli")
+        embedder = shared_embedder(load_config(overrides=self.override), may_hold=False)
         with (
             showing_progress() as on_progress,
-            Engine.open(overrides=self.override, caller=caller, on_progress=on_progress) as engine,
+            Engine.open(
+                overrides=self.override, caller=caller, on_progress=on_progress, embedder=embedder
+            ) as engine,
         ):
             yield engine
 
@@ -55,7 +60,7 @@ class Common:
             say(*lines)
 
     def full_ids(self, engine: Engine, ids: Sequence[str]) -> list[str]:
-        """An id works from any folder. With --scope, it must be one that the scope can see."""
+        """Return the full ids. They work from any folder, but --scope must be able to see them."""
         memories = engine.catalog.get_many(ids)
         visible = None if self.scope is None else engine.scopes.visible(self.scope)
         for memory in memories:
@@ -83,6 +88,8 @@ class FilterOptions:
     """Saved before this date or time."""
     origin: str | None = None
     """Saved through this, such as cli, tui or opencode."""
+    source: str | None = None
+    """Only memories that came from this file, or from a file in this folder."""
     pinned: bool = False
     """Only pinned memories."""
     never_used: bool = False
@@ -96,6 +103,7 @@ class FilterOptions:
             since=parse_moment(self.since) if self.since else None,
             until=parse_moment(self.until) if self.until else None,
             origin=self.origin,
+            source=self.source,
             pinned=self.pinned,
             never_used=self.never_used,
         )
@@ -106,7 +114,7 @@ NO_FILTERS = FilterOptions()
 
 
 def read_text(argument: str) -> str:
-    """The argument, or standard input if it is `-`."""
+    """Return the argument, or standard input if it is `-`."""
     if argument != "-":
         return argument
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)

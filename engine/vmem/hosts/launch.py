@@ -1,54 +1,110 @@
-"""The processes that hosts start. None of them returns: see `exit_now`."""
+"""The processes that hosts start. No server returns: see `exit_now`."""
 
 import logging
+import os
 import signal
+import sys
 import threading
 import time
-from typing import NoReturn
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NoReturn
 
-from vmem.servers.lifetime import exit_now, exit_with_parent
+from vmem.config.guard import INSIDE_SUMMARIZER
+from vmem.hosts import activity
+from vmem.servers.hooks import Answer, Hook, answer_event, serve_hooks
+from vmem.servers.lifetime import end_children, exit_now, exit_with_host, remove_leftovers
 from vmem.servers.service import Service
+from vmem.servers.shared_model import shared_embedder
 
+_PLUGIN_HOSTS = ("opencode", "pi")
 _REFRESH_AFTER_SECONDS = 1
 _LAST_WORK_SECONDS = 4
+# A hook waits this long after each of its queries while background work holds the interpreter.
+_SWITCH_SECONDS = 0.0005
+
+
+def answer_alone(event: Mapping[str, Any], seconds: float) -> Answer:
+    """Answer a hook in its own process. Only a person's command or a session's end may wait for a model."""
+    logging.getLogger("vmem").addHandler(logging.NullHandler())  # Or warnings would go to the host's screen.
+    quick = Service(event["host"], overrides=("embedder=none",))
+    full = Service(event["host"], embedder=partial(shared_embedder, may_hold=False))
+    return answer_event(
+        _handle, event, seconds, lambda name, _: full if name in ("command", "end_session") else quick
+    )
 
 
 def run_hook(deadline: float) -> NoReturn:
-    """`deadline` is in seconds since 1970."""
-    from vmem.hosts.claude_hook import answer_standard_input
-
-    logging.getLogger("vmem").addHandler(logging.NullHandler())  # Or warnings would go to the host's screen.
-    if output := answer_standard_input(Service("claude-code"), deadline):
-        print(output)
+    event = {"host": "claude-code", "event": "", "environment": os.environ, "folder": ".", "repeated": False}
+    print(answer_alone(event | {"input": sys.stdin.buffer.read()}, deadline - time.time()).output)
     exit_now()
 
 
 def run_stdio(host: str, folder: str | None = None) -> NoReturn:
     from vmem.servers.stdio import serve_stdio
 
-    service = _long_lived(host, folder)
-    serve_stdio(service, lends_model=host == "opencode")
-    service.finish(_LAST_WORK_SECONDS)
-    exit_now()
+    def note_activity(operation: str) -> None:
+        if host in _PLUGIN_HOSTS:
+            activity.record(host, operation)
+
+    service = _hosted(host, folder)
+    serve_stdio(service, note_activity, lends_model=host in _PLUGIN_HOSTS)
+    _end(service)
 
 
 def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds: float) -> NoReturn:
-    from vmem.hosts.claude_hook import answer
+    def hook_tool(data: bytes) -> str:
+        fields = {"host": host, "event": "", "input": data, "environment": os.environ, "folder": "."}
+        return answer_event(_handle, fields | {"repeated": False}, allowed_seconds, lambda *_: service).output
+
+    # Cursor may leave its variable unexpanded. The client's roots then name the project.
+    unexpanded = bool(folder and "${" in folder and not os.path.isdir(folder))  # noqa: PTH112
+    service = _hosted(host, None if unexpanded else folder)
+
+    from vmem.hosts.table import HOSTS
     from vmem.servers.mcp_server import McpTools
 
-    service = _long_lived(host, folder)
-    hook = (
-        (lambda event: answer(service, event, time.time() + allowed_seconds))
-        if host == "claude-code"
-        else None
+    tools = McpTools(
+        service,
+        project="agent" if ask_folder else "roots" if unexpanded else "server",
+        has_hooks=host in HOSTS and HOSTS[host].gets_notes,
+        hook=hook_tool if host == "claude-code" else None,
     )
+    tools.serve_stdio(service.start_maintenance)
+    _end(service)
+
+
+def run_http(
+    host: str, folder: str | None, port: int, token: str | None, on_listening: Callable[[str], None]
+) -> None:
+    from vmem.servers.http_server import serve_http
+
+    service = _warm(host, folder)
     service.start_maintenance()
-    McpTools(service, ask_folder=ask_folder, hook=hook).serve_stdio()
-    service.finish(_LAST_WORK_SECONDS)
-    exit_now()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        serve_http(service, port, token, on_listening)
+    finally:
+        remove_leftovers()
+        service.close()
 
 
-def _long_lived(host: str, folder: str | None) -> Service:
+def _handle(hook: Hook) -> Answer:
+    from vmem.hosts.hooks import answer
+
+    return answer(hook)
+
+
+def _warm(host: str, folder: str | None) -> Service:
+    """Return a service that other processes can ask for hooks and embeddings."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    lasting = not os.environ.get(INSIDE_SUMMARIZER)
+    service = Service(host, folder, embedder=partial(shared_embedder, may_hold=lasting))
+    serve_hooks(service, _handle)
+    return service
+
+
+def _hosted(host: str, folder: str | None) -> Service:
     def refresh() -> None:
         time.sleep(_REFRESH_AFTER_SECONDS)  # The first prompt comes first.
 
@@ -56,13 +112,15 @@ def _long_lived(host: str, folder: str | None) -> Service:
 
         refresh_plugin(host)
 
-    def end(*_signal: object) -> NoReturn:
-        service.finish(_LAST_WORK_SECONDS)
-        exit_now()
-
-    service = Service(host, folder)
-    exit_with_parent(end)
+    service = _warm(host, folder)
+    exit_with_host(lambda: _end(service))
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):  # How hosts end their children. Windows has no SIGHUP.
-        signal.signal(getattr(signal, name, signal.SIGTERM), end)
+        signal.signal(getattr(signal, name, signal.SIGTERM), lambda *_: _end(service))
     threading.Thread(target=refresh, name="vmem-refresh", daemon=True).start()
     return service
+
+
+def _end(service: Service) -> NoReturn:
+    service.finish(_LAST_WORK_SECONDS)
+    end_children()
+    exit_now()

@@ -1,12 +1,10 @@
 """The opencode plugin, in one layout that both 1.x and 2.x load."""
 
 import os
-from importlib.resources import files
 from pathlib import Path
 
-from vmem.hosts.installer import Entry, Launch, Setup, as_json
-from vmem.servers.slash import slash_commands
-from vmem.servers.tools import TOOLS
+from vmem.hosts.installer import Entry, Launch, Setup
+from vmem.hosts.plugins import plugin_files
 
 # 2.x loads server.js and tui.js from each folder in plugins/. 1.x loads only files, and what tui.json lists.
 _LOADER = """// Written by `vmem install opencode`, for opencode 1.x. 2.x loads the vmem folder itself.
@@ -24,18 +22,8 @@ def plugin_folder() -> Path:
 def setup(launch: Launch) -> Setup:
     folder = plugin_folder()
     config = folder.parent.parent
-    sources = (files("vmem.hosts") / "opencode_plugin").iterdir()
-    commands = [{"name": c.name, "description": c.description} for c in slash_commands().values()]
-    manifest = {
-        "command": launch.command,
-        "deadline": launch.deadline,
-        "tools": [{"name": t.name, "description": t.description, "schema": t.schema()} for t in TOOLS],
-        # Only the TUI half has the terminal.
-        "commands": [command for command in commands if command["name"] != "memory-tui"],
-        "terminalCommands": [command for command in commands if command["name"] == "memory-tui"],
-    }
-    own = {folder / source.name: source.read_text("utf-8") for source in sources}
-    own |= {folder / "manifest.json": as_json(manifest), folder.with_name("vmem-1.js"): _LOADER}
+    own = {folder / name: text for name, text in plugin_files("opencode", launch).items()}
+    own[folder.with_name("vmem-1.js")] = _LOADER
     settings = [config / "tui.jsonc", config / "tui.json"]
     chosen = settings[0] if settings[0].exists() else settings[1]
     return Setup(

@@ -1,16 +1,23 @@
 """Opening vmem-tui beside the current pane."""
 
+import json
 import os
 import shlex
 import subprocess
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+from vmem.config.paths import Paths
 from vmem.errors import VmemError
+from vmem.files import write_private
+from vmem.model.ids import digest
 from vmem.presentation.programs import own_script
 from vmem.text.display import one_line
 
 _WAIT_SECONDS = 15
+_PANES_KEPT = 50
 _ITERM_SCRIPT = """on run arguments
 tell application "iTerm2" to tell current session of current window
 split vertically with default profile command (item 1 of arguments)
@@ -23,6 +30,10 @@ class _Terminal:
     name: str
     variable: str
     split: Callable[[list[str], str], list[str]]
+    focus: Callable[[str], list[str]] | None = None
+    """Takes the pane's id, which `split` prints, and fails once that pane has closed."""
+    instance: str = ""
+    """The variable that tells one run of the terminal from the next, which reuses the ids."""
 
 
 def tui_command() -> list[str]:
@@ -31,10 +42,31 @@ def tui_command() -> list[str]:
 
 def open_split(arguments: Sequence[str], folder: str) -> str | None:
     """Run `vmem-tui ARGUMENTS` in `folder`, and return the terminal's name. None if it cannot split."""
-    terminal = next((terminal for terminal in _TERMINALS if os.environ.get(terminal.variable)), None)
-    if terminal is None:
+    if (terminal := _current()) is None:
         return None
-    command = terminal.split([*tui_command(), *arguments], folder)
+    pane = _run(terminal, terminal.split([*tui_command(), *arguments], folder))
+    if terminal.focus and not arguments:
+        with suppress(OSError):  # The next call then opens another.
+            panes = [*_known_panes().items()][-_PANES_KEPT:]
+            write_private(_panes_file(), json.dumps({**dict(panes), _place(terminal, folder): pane}).encode())
+    return terminal.name
+
+
+def focus_split(folder: str) -> bool:
+    """Move the focus to the split that this pane opened for `folder`. Return False if there is none."""
+    terminal = _current()
+    if terminal and terminal.focus and (pane := _known_panes().get(_place(terminal, folder))):
+        with suppress(VmemError):
+            _run(terminal, terminal.focus(pane))
+            return True
+    return False
+
+
+def _current() -> _Terminal | None:
+    return next((terminal for terminal in _TERMINALS if os.environ.get(terminal.variable)), None)
+
+
+def _run(terminal: _Terminal, command: list[str]) -> str:
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_WAIT_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
@@ -43,11 +75,26 @@ def open_split(arguments: Sequence[str], folder: str) -> str | None:
     if done.returncode:
         reason = one_line(done.stderr.decode(errors="replace")) or f"exit status {done.returncode}"
         raise VmemError(f"{terminal.name} could not split the window ({reason}).")
-    return terminal.name
+    return done.stdout.decode(errors="replace").strip()
+
+
+def _place(terminal: _Terminal, folder: str) -> str:
+    return digest(ascii((os.environ.get(terminal.instance), os.environ[terminal.variable], folder)))
+
+
+def _panes_file() -> Path:
+    return Paths.locate().logs / "panes.json"
+
+
+def _known_panes() -> dict[str, str]:
+    try:
+        return dict(json.loads(_panes_file().read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _with_settings(program: list[str]) -> list[str]:
-    """A new pane has the terminal's environment, not ours, and would open another store."""
+    """Pass on vmem's variables: a new pane has the terminal's environment, and would open another store."""
     if os.name == "nt":
         return program
     kept = [f"{name}={value}" for name, value in os.environ.items() if name.startswith(("VMEM_", "XDG_"))]
@@ -58,7 +105,11 @@ def _tmux(program: list[str], folder: str) -> list[str]:
     # tmux expands #(…) in the folder, and ends its command at a word that ends in a semicolon.
     words = ["-c", folder.replace("#", "##"), "--", *_with_settings(program)]
     words = [f"{word[:-1]}\\;" if word.endswith(";") else word for word in words]
-    return ["tmux", "split-window", "-h", "-t", os.environ["TMUX_PANE"], *words]
+    return ["tmux", "split-window", "-h", "-P", "-F", "#{pane_id}", "-t", os.environ["TMUX_PANE"], *words]
+
+
+def _focus_tmux(pane: str) -> list[str]:
+    return ["tmux", "select-window", "-t", pane, ";", "select-pane", "-t", pane]
 
 
 def _zellij(program: list[str], folder: str) -> list[str]:
@@ -68,6 +119,14 @@ def _zellij(program: list[str], folder: str) -> list[str]:
 
 def _wezterm(program: list[str], folder: str) -> list[str]:
     return ["wezterm", "cli", "split-pane", "--right", "--cwd", folder, "--", *_with_settings(program)]
+
+
+def _focus_wezterm(pane: str) -> list[str]:
+    return ["wezterm", "cli", "activate-pane", "--pane-id", pane]
+
+
+def _focus_kitty(pane: str) -> list[str]:
+    return ["kitty", "@", "focus-window", "--match", f"id:{pane}"]
 
 
 def _kitty(program: list[str], folder: str) -> list[str]:
@@ -92,10 +151,10 @@ def _windows_terminal(program: list[str], folder: str) -> list[str]:
 
 # Multiplexers first: they run inside the others, and inherit their variables.
 _TERMINALS = (
-    _Terminal("tmux", "TMUX_PANE", _tmux),
+    _Terminal("tmux", "TMUX_PANE", _tmux, _focus_tmux, "TMUX"),
     _Terminal("zellij", "ZELLIJ", _zellij),
-    _Terminal("WezTerm", "WEZTERM_PANE", _wezterm),
-    _Terminal("kitty", "KITTY_WINDOW_ID", _kitty),
+    _Terminal("WezTerm", "WEZTERM_PANE", _wezterm, _focus_wezterm, "WEZTERM_UNIX_SOCKET"),
+    _Terminal("kitty", "KITTY_WINDOW_ID", _kitty, _focus_kitty, "KITTY_PID"),
     _Terminal("iTerm2", "ITERM_SESSION_ID", _iterm),
     _Terminal("Windows Terminal", "WT_SESSION", _windows_terminal),
 )

@@ -1,4 +1,4 @@
-"""Knowing which model answered. A server can swap its model and keep the name, and even the dimension."""
+"""Identifies the model that answered. A server can swap it and keep the name, and even the dimension."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class IdentifiedModel:
 
     @property
     def fingerprint(self) -> str:
-        """Of the model that answered last."""
+        """Return the fingerprint of the model that answered last."""
         name = self.provider.fingerprint
         if self._unpinned is None:
             return name

@@ -59,7 +59,7 @@ class Operation:
     run: Callable[[Call, Any], Reply]
     description: str = ""
     actor: Literal["agent", "person"] = "agent"
-    read_only: bool = False
+    effect: Literal["reads", "adds", "changes"] = "changes"
 
     def checked(self, given: Mapping[str, Any]) -> Arguments:
         """Return the arguments, accepting what models write: nulls, quoted numbers and lists as strings."""

@@ -17,7 +17,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from vmem import errors
-from vmem.config.paths import make_private_folder, open_private
+from vmem.files import make_private_folder, open_private
 from vmem.presentation.documents import to_json
 from vmem.servers.calls import MAX_REQUEST_BYTES, Reply, Request, json_object
 from vmem.servers.mcp_server import McpTools
@@ -36,7 +36,7 @@ _STATUSES: dict[type[Exception], int] = {
 
 
 def stored_token(path: Path) -> str:
-    """Made on first use and kept, so that clients need setting up only once."""
+    """Return the token, which is made on first use and kept, so that clients need setting up only once."""
     try:
         make_private_folder(path.parent)
         with suppress(FileExistsError), open(path, "x", encoding="ascii", opener=open_private) as file:

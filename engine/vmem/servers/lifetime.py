@@ -1,4 +1,4 @@
-"""A server that a host started ends with that host."""
+"""Ends a server together with the host that started it."""
 
 import os
 import sys
@@ -6,25 +6,58 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 _POLL_SECONDS = 0.5
+_leftovers: list[Path] = []
 
 
-def exit_with_parent(end: Callable[[], NoReturn]) -> None:
-    """The end of input is the usual sign, but it never comes if the host's other children hold the pipe."""
+def exit_with_host(end: Callable[[], NoReturn]) -> None:
+    """Call `end` once the host is gone. Input may never end, since its other children can hold the pipe."""
     parent = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == parent:
+        time.sleep(_POLL_SECONDS)  # The first prompt comes before this import.
+
+        import psutil
+
+        # Windows never changes a process's parent, and a script's launchers there outlive the host.
+        starters = []
+        with suppress(psutil.Error):
+            for process in psutil.Process().parents():
+                starters.append(process)
+                if process.cmdline()[1 - len(sys.argv) :] != sys.argv[1:]:
+                    break
+        while os.getppid() == parent and all(process.is_running() for process in starters):
             time.sleep(_POLL_SECONDS)
         end()
 
-    threading.Thread(target=watch, name="vmem-parent", daemon=True).start()
+    threading.Thread(target=watch, name="vmem-host", daemon=True).start()
 
 
-def exit_now() -> NoReturn:
-    """Waits for no thread: a model may be loading or hung, and every write is a transaction."""
+def end_children() -> None:
+    """End what this process has started, such as a call to a lent model."""
+    import psutil
+
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+
+
+def remove_at_exit(path: Path) -> None:
+    _leftovers.append(path)
+
+
+def remove_leftovers() -> None:
+    while _leftovers:
+        with suppress(OSError, IndexError):  # Two threads may be exiting.
+            _leftovers.pop().unlink()
+
+
+def exit_now(status: int = 0) -> NoReturn:
+    """Exit without waiting for a thread: a model may be loading or hung, and each write is a transaction."""
+    remove_leftovers()
     with suppress(OSError, ValueError):
         sys.stdout.flush()
-    os._exit(0)
+    os._exit(status)

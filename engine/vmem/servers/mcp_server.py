@@ -1,13 +1,16 @@
 """The tools over MCP, on the official SDK."""
 
-from collections.abc import Callable, Mapping
+import json
+import warnings
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
@@ -16,10 +19,13 @@ from vmem.servers.calls import Operation, Request
 from vmem.servers.replies import for_model
 from vmem.servers.service import Service
 from vmem.servers.tools import TOOLS
-from vmem.servers.turns import GUIDE
+from vmem.servers.turns import GUIDE_WITHOUT_HOOKS
 
 HOOK_TOOL = "hook"
 _FOLDER = {"type": "string", "description": "Absolute path of the open project"}
+# Some clients never show the model a server's instructions.
+_RECALL_FIRST = "Call this at the start of each task, for the user's rules and earlier decisions. "
+_ROOTS_SECONDS = 10
 
 
 class McpTools:
@@ -27,31 +33,34 @@ class McpTools:
         self,
         service: Service,
         *,
-        ask_folder: bool = False,
-        hook: Callable[[Mapping[str, Any]], str] | None = None,
+        project: Literal["server", "agent", "roots"] = "server",
+        has_hooks: bool = False,
+        hook: Callable[[bytes], str] | None = None,
     ) -> None:
-        """`ask_folder` is for a client that starts its servers outside the project and never names it.
+        """`project` says who names it: the server's folder, the agent in each call, or the client's roots.
 
         `hook` answers a host's own events through a tool that is not listed, so no model is offered it.
         """
         self._service = service
-        self._ask_folder = ask_folder
+        self._project = project
+        self._has_hooks = has_hooks
         self._hook = hook
-        self._session: str | None = None
 
     def server(self) -> Server[Any]:
         return Server(
             "vmem",
             version=version("vmem-tui"),
-            instructions=None if self._hook else GUIDE,  # A host with hooks gets it with its first notes.
+            # A host with hooks gets its guide with its first notes.
+            instructions=None if self._has_hooks else GUIDE_WITHOUT_HOOKS,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
 
-    def serve_stdio(self) -> None:
+    def serve_stdio(self, on_ready: Callable[[], None]) -> None:
         async def serve() -> None:
             server = self.server()
             async with stdio_server() as (incoming, outgoing):
+                on_ready()
                 await server.run(incoming, outgoing, server.create_initialization_options())
 
         anyio.run(serve)
@@ -62,33 +71,60 @@ class McpTools:
     async def _call_tool(
         self, context: ServerRequestContext[Any], asked: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        folder = context.request.query_params.get("folder") if context.request else None
-        work = partial(self._answer, asked.name, dict(asked.arguments or {}), folder)
+        arguments = dict(asked.arguments or {})
         try:
+            if self._hook and asked.name == HOOK_TOOL:
+                self._service.host_session = str(arguments.get("session_id") or "")
+                work = partial(self._hook, json.dumps(arguments).encode())
+            else:
+                session = dict(context.meta or {}).get("sessionId") or self._service.host_session
+                folder = await self._folder(context, arguments)
+                work = partial(self._answer, asked.name, Request(arguments, folder, str(session or "")))
             text, failed = await anyio.to_thread.run_sync(work, abandon_on_cancel=True), False
         except VmemError as error:
             text, failed = for_model({"error": str(error)}), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
-    def _answer(self, name: str, arguments: dict[str, Any], folder: str | None) -> str:
-        if self._hook and name == HOOK_TOOL:
-            # Tool calls name no session, so they are taken to belong to that of the latest prompt.
-            self._session = str(arguments.get("session_id") or "")
-            return self._hook(arguments)
+    def _answer(self, name: str, request: Request) -> str:
         if name not in (tool.name for tool in TOOLS):
             raise InvalidInputError(f"There is no tool named {name!r}.")
-        if self._ask_folder:
-            folder = str(arguments.pop("folder", ""))
-            if not Path(folder).is_absolute():
-                raise InvalidInputError("Give folder, the absolute path of the open project.")
-        return for_model(self._service.call(name, Request(arguments, folder, self._session)))
+        return for_model(self._service.call(name, request))
+
+    async def _folder(self, context: ServerRequestContext[Any], arguments: dict[str, Any]) -> str | None:
+        if self._project == "server":
+            return context.request.query_params.get("folder") if context.request else None
+        given = str(arguments.pop("folder", None) or "")
+        folder = (self._project == "roots" and await _first_root(context)) or given
+        if not Path(folder).is_absolute():
+            raise InvalidInputError("Give folder, the absolute path of the open project.")
+        return folder
 
     def _described(self, tool: Operation) -> types.Tool:
         schema = tool.schema()
-        if self._ask_folder:
+        if self._project != "server":
             schema["properties"]["folder"] = _FOLDER
+        if self._project == "agent":
             schema["required"].append("folder")
-        hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
-        return types.Tool(
-            name=tool.name, description=tool.description, input_schema=schema, annotations=hints
+        hints = types.ToolAnnotations(
+            read_only_hint=tool.effect == "reads",
+            destructive_hint=tool.effect == "changes",
+            open_world_hint=False,
         )
+        advice = _RECALL_FIRST if tool.name == "memory_recall" and not self._has_hooks else ""
+        return types.Tool(
+            name=tool.name, description=advice + tool.description, input_schema=schema, annotations=hints
+        )
+
+
+async def _first_root(context: ServerRequestContext[Any]) -> str:
+    """Return the first folder that the client has open, or nothing if it does not say."""
+    from urllib.request import url2pathname
+
+    if not context.session.check_client_capability(types.ClientCapabilities(roots=types.RootsCapability())):
+        return ""
+    try:
+        with anyio.fail_after(_ROOTS_SECONDS), warnings.catch_warnings(action="ignore"):
+            roots = (await context.session.list_roots()).roots  # Deprecated, but all that such a client has.
+    except (MCPError, TimeoutError, ValueError):
+        return ""
+    return url2pathname(urlsplit(str(roots[0].uri)).path) if roots else ""

@@ -37,7 +37,7 @@ def page_position(number: int, pages: int) -> Reply:
 
 
 def pieces(text: str, tokens: int) -> Iterator[str]:
-    """The text in order, in parts that each take at most this many tokens of a reply."""
+    """Yield the text in order, in parts that each take at most this many tokens of a reply."""
     start = 0
     while start < len(text):
         piece = text[start : start + 4 * tokens]

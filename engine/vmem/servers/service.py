@@ -3,30 +3,32 @@
 import logging
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vmem.config.guard import INSIDE_SUMMARIZER
+from vmem.config.layers import Config, load_config
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, NotFoundError, VmemError
 from vmem.model.deadline import NO_DEADLINE, Deadline
 from vmem.model.revision import Caller
-from vmem.ports.providers import ChatProvider
+from vmem.ports.providers import ChatProvider, EmbeddingProvider
 from vmem.problems import Problems
 from vmem.servers.calls import Call, Operation, Reply, Request
-from vmem.servers.slash import COMMAND
-from vmem.servers.tools import TOOLS
-from vmem.servers.turns import TURNS
+from vmem.servers.turns import TURNS, finish_session
 from vmem.text.cleaning import storable
 from vmem.text.display import one_line
 
 if TYPE_CHECKING:
     from vmem.engine import Engine
 
-OPERATIONS = {operation.name: operation for operation in (*TOOLS, *TURNS, COMMAND)}
 _RETRY_OPEN_SECONDS = 30
+_FIRST_PROMPT_SECONDS = 1
+# The store is opened outside any project, so that one project's broken file cannot stop the others.
+_NO_PROJECT = Path(__file__).anchor
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +36,25 @@ log = logging.getLogger(__name__)
 class Service:
     """Safe to call from many threads. A store that cannot be opened is tried again at each call."""
 
-    def __init__(self, origin: str, folder: str | None = None) -> None:
+    def __init__(
+        self,
+        origin: str,
+        folder: str | None = None,
+        *,
+        embedder: Callable[[Config], EmbeddingProvider | None] | None = None,
+        overrides: tuple[str, ...] = (),
+    ) -> None:
+        """`embedder` builds what takes the place of the configured one."""
         self._origin = origin
         self._folder = folder or "."
+        self._embedder = embedder
+        self._overrides = overrides
         self._engine: Engine | None = None
         self._host_chat: ChatProvider | None = None
         self._opening = threading.Lock()
         self._stop = threading.Event()
+        self.host_session: str | None = None
+        """The session of the latest hook from the host that started this server. MCP calls name none."""
 
     def call(
         self,
@@ -51,8 +65,8 @@ class Service:
         deadline: Deadline = NO_DEADLINE,
         origin: str = "",
     ) -> Reply:
-        """Raises only VmemError. `for_person` is for a transport that no agent can write to."""
-        operation = OPERATIONS.get(name)
+        """Run an operation, raising only VmemError. `for_person` is for a transport closed to agents."""
+        operation = next((each for each in _operations(name) if each.name == name), None)
         if operation is None or (operation.actor == "person" and not for_person):
             raise NotFoundError(f"There is no operation named {one_line(name, 40)!r}.")
         try:
@@ -60,29 +74,27 @@ class Service:
         except VmemError:
             raise
         except Exception as error:
-            log.exception("Unexpected failure in %s", name)
-            message = f"Unexpected failure in {name} ({type(error).__name__}: {error}). The log has more."
-            Problems(Paths.locate()).report(name, message)
-            raise VmemError(message) from error
+            raise report_unexpected(name, error) from error
+
+    def is_outdated(self) -> bool:
+        """Check whether the config now names another store or embedder than those that are open."""
+        if self._engine is None:
+            return False
+        try:
+            now, then = load_config(None, _NO_PROJECT).settings, self._engine.config.settings
+        except VmemError:  # The call meets the same failure, and reports it.
+            return False
+        return (now.backend, now.embedder, now.author) != (then.backend, then.embedder, then.author)
 
     def start_maintenance(self, host_chat: ChatProvider | None = None) -> None:
-        """For a long-lived server: load the model before the first prompt, then do the background work."""
+        """Load the model before the first prompt, then do the background work."""
         self._host_chat = host_chat
-        threading.Thread(target=self._maintain, name="vmem-upkeep", daemon=True).start()
+        threading.Thread(target=self._maintain, name="vmem-maintenance", daemon=True).start()
 
     def finish(self, seconds: float) -> None:
-        """At the end of a session: read what is queued, and sync. What is not done in time stays queued."""
-
-        def work() -> None:
-            with suppress(VmemError):  # The next session meets the same failure, and reports it.
-                engine = self._opened()
-                engine.folder_sync.request()
-                engine.maintenance.run_eager(lambda: False, is_last=True)
-
+        """Stop the background work, after reading what is queued and syncing. The rest stays queued."""
         self._stop.set()
-        if not os.environ.get(INSIDE_SUMMARIZER):
-            (worker := threading.Thread(target=work, name="vmem-finish", daemon=True)).start()
-            worker.join(seconds)
+        finish_session(self._opened, Deadline.after(seconds))
 
     def close(self) -> None:
         self._stop.set()
@@ -92,11 +104,10 @@ class Service:
     def _run(self, operation: Operation, request: Request, deadline: Deadline, origin: str) -> Reply:
         arguments = operation.checked(request.arguments)
         folder = _project_folder(request.folder or self._folder)
-        caller = Caller(operation.actor, origin)
         session, transcript, agent = (
             storable(given or "") or None for given in (request.session, request.transcript, request.agent)
         )
-        opener = partial(self._view, caller, folder)
+        opener = partial(self._view, Caller(operation.actor, origin), folder)
         call = Call(opener, folder, session, transcript, self._host_chat, agent, deadline)
         reply = operation.run(call, arguments)
         Problems(Paths.locate()).clear(operation.name)
@@ -104,24 +115,31 @@ class Service:
 
     def _view(self, caller: Caller, folder: str) -> "Engine":
         engine = self._opened()
-        return engine.view(
+        view = engine.view(
             caller, folder, chat=self._host_chat if engine.config.settings.chat.name == "host" else None
         )
+        if self._host_chat:
+            view.chat_models.attach(self._origin, self._host_chat)
+        return view
 
     def _opened(self) -> "Engine":
         with self._opening:
             if self._engine is None:
                 from vmem.engine import Engine
 
-                # Opened outside any project, so that one project's broken file cannot stop the others.
-                caller, root = Caller("system", self._origin), Path(__file__).anchor
-                self._engine = Engine.open(caller=caller, folder=root, download=False)
+                self._engine = Engine.open(
+                    caller=Caller("system", self._origin),
+                    folder=_NO_PROJECT,
+                    overrides=self._overrides,
+                    download=False,
+                    embedder=self._embedder(load_config(None, _NO_PROJECT)) if self._embedder else None,
+                )
             return self._engine
 
     def _maintain(self) -> None:
         while not (self._stop.is_set() or os.environ.get(INSIDE_SUMMARIZER)):
             try:
-                engine = self._view(Caller("system", self._origin), Path(__file__).anchor)
+                engine = self._view(Caller("system", self._origin), _NO_PROJECT)
             except VmemError:  # Each call meets the same failure, and reports it.
                 self._stop.wait(_RETRY_OPEN_SECONDS)
                 continue
@@ -129,7 +147,29 @@ class Service:
                 if engine.embeddings.is_installed():
                     engine.embeddings.check()
                 engine.folder_sync.request()
+            self._stop.wait(_FIRST_PROMPT_SECONDS)
             engine.maintenance.run_until_stopped(self._stop)
+
+
+def report_unexpected(name: str, error: Exception) -> VmemError:
+    """Log a fault of vmem's own, keep it for Health, and return it as an error to show."""
+    log.error("Unexpected failure in %s", name, exc_info=error)
+    message = f"Unexpected failure in {name} ({type(error).__name__}: {error}). The log has more."
+    Problems(Paths.locate()).report(name, message)
+    return VmemError(message)
+
+
+def _operations(name: str) -> tuple[Operation, ...]:
+    """Return the table that would hold this name. A hook should not wait for the others to be imported."""
+    if name == "command":
+        from vmem.servers.slash import COMMAND
+
+        return (COMMAND,)
+    if name.startswith("memory_"):
+        from vmem.servers.tools import TOOLS
+
+        return TOOLS
+    return TURNS
 
 
 def _project_folder(given: str) -> str:

@@ -1,11 +1,13 @@
-"""What a host asks for around each prompt. It gets an answer or a reason within the deadline."""
+"""What a host asks for as the agent works. It gets an answer or a reason within the deadline."""
 
 import os
 import threading
 import time
-from concurrent.futures import Future, InvalidStateError
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated
+from functools import partial
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from msgspec import Meta
 
@@ -13,140 +15,296 @@ from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, VmemError
 from vmem.model.action import counted
-from vmem.model.injection import Block
+from vmem.model.deadline import Deadline
+from vmem.model.injection import AgentAction, Block, Receipt
+from vmem.model.revision import Caller
 from vmem.problems import Problems
 from vmem.servers.calls import Arguments, Call, Operation, Reply
+from vmem.text.display import one_line
+
+if TYPE_CHECKING:
+    from vmem.engine import Engine
+
+Result = TypeVar("Result")
 
 DEADLINE_SECONDS = 2.0
 PROBLEM_AREA = "Injection"
-GUIDE = (
-    "You have a long-term memory, vmem. Notes that bear on a prompt arrive by themselves. When the user asks "
-    "you to remember something (记住), corrects you or settles a decision, call memory_save. When they "
-    "refer to earlier work (我之前, 上次) and no note covers it, call memory_recall. Mend a wrong note with "
-    "memory_edit."
+_SAVING = (
+    "When the user asks you to remember something (记住), corrects you or settles a decision, call "
+    "memory_save. Correct a wrong note with memory_edit."
 )
-_GUIDE_BLOCK = f"<vmem-guide>\n{GUIDE}\n</vmem-guide>"
+GUIDE_WITHOUT_HOOKS = (
+    "You have a long-term memory, vmem. At the start of each task, call memory_recall with what the task is "
+    f"about, for the user's rules and earlier decisions. {_SAVING}"
+)
+_GUIDE_BLOCK = (
+    "<vmem-guide>\nYou have a long-term memory, vmem. Notes that bear on your work arrive by themselves. "
+    f"When the user refers to earlier work (我之前, 上次) and no note covers it, call memory_recall. "
+    f"{_SAVING}\n</vmem-guide>"
+)
+_REFUSAL = (
+    "vmem stopped this command once, to remind you of the note below. If the command is still right, run it "
+    "again."
+)
 _SLOW_MODEL_AREA = "Injection by meaning"
 _HANDOVER_SECONDS = 0.1
-_PROMPT_END_LENGTH = 100_000
+_END_LENGTH = 100_000
 _MAX_WAIT_SECONDS = 600
 
 
-class Prompt(Arguments, frozen=True):
-    prompt: str
+class Timed(Arguments, frozen=True, kw_only=True):
     deadline: float | None = None
     """When the host gives up, in seconds since 1970: the request may have waited while the server started."""
+
+
+class Capped(Timed, frozen=True, kw_only=True):
+    max_characters: Annotated[int, Meta(ge=2000)] | None = None
+    """The text stays within as many bytes of UTF-8, too."""
+
+
+class Start(Capped, frozen=True, kw_only=True):
     reset: bool = False
     """The session no longer holds what it was sent."""
-    max_characters: Annotated[int, Meta(ge=2000)] | None = None
 
 
-class Files(Arguments, frozen=True):
+class Prompt(Start, frozen=True, kw_only=True):
+    prompt: str
+    blocks: list[str] | None = None
+    """As for `follow`."""
+
+
+class Action(Capped, frozen=True, kw_only=True):
+    files: list[str] = []  # noqa: RUF012
+    command: str = ""
+    output: str = ""
+    failed: bool = False
+    editing: bool = False
+
+
+class Files(Capped, frozen=True, kw_only=True):
     paths: list[str]
-    max_characters: Annotated[int, Meta(ge=2000)] | None = None
+
+
+class Command(Capped, frozen=True, kw_only=True):
+    command: str
+
+
+class Follow(Timed, frozen=True, kw_only=True):
+    blocks: list[str]
+    """The texts from vmem that are still in the conversation."""
+
+
+class Ending(Arguments, frozen=True):
+    seconds: Annotated[float, Meta(ge=0, le=_MAX_WAIT_SECONDS)] = DEADLINE_SECONDS
+
+
+def _start(call: Call, given: Start) -> Reply:
+    def first_block(limits: Callable[[], dict[str, Any]]) -> Block:
+        if given.reset:
+            _forget_sent(call)
+        return call.engine.injection.start(**limits())
+
+    return _send(call, given, first_block)
 
 
 def _context(call: Call, given: Prompt) -> Reply:
-    if os.environ.get(INSIDE_SUMMARIZER):
-        return {"text": ""}
-    allowed = min(given.deadline - time.time(), _MAX_WAIT_SECONDS) if given.deadline else DEADLINE_SECONDS
-    until = time.monotonic() + allowed - _HANDOVER_SECONDS
-    problems = Problems(Paths.locate())
-    outcome: Future[Block] = Future()
-    threading.Thread(target=_hand_over, args=(call, given, until, outcome), daemon=True).start()
-    with suppress(TimeoutError):
-        outcome.exception(max(until - time.monotonic(), 0))
+    def deliver(limits: Callable[[], dict[str, Any]]) -> Block:
+        if given.reset:
+            _forget_sent(call)
+        elif given.blocks is not None:
+            _follow_blocks(call, given.blocks)
+        block = call.engine.injection.deliver(_both_ends(given.prompt), **limits())
+        if block.receipt.keyword_only and call.engine.embeddings.is_installed():
+            message = "The embedding model was too slow or failed, so a prompt was matched by keyword only."
+            call.engine.problems.report(_SLOW_MODEL_AREA, message)
+        else:
+            call.engine.problems.clear(_SLOW_MODEL_AREA)
+        return block
+
+    # A fork is a new session that has the guide already.
+    has_guide = any(block.startswith("<vmem-guide>") for block in given.blocks or ())
+    return _send(call, given, deliver, preface=lambda block: _GUIDE_BLOCK * (block.first and not has_guide))
+
+
+def _action(call: Call, given: Action) -> Reply:
+    action = AgentAction(
+        tuple(given.files), _both_ends(given.command), _both_ends(given.output), given.failed, given.editing
+    )
+    return _send(call, given, lambda limits: call.engine.injection.for_action(action, **limits()))
+
+
+def _files(call: Call, given: Files) -> Reply:
+    return _action(
+        call, Action(files=given.paths, deadline=given.deadline, max_characters=given.max_characters)
+    )
+
+
+def _guard(call: Call, given: Command) -> Reply:
+    command = _both_ends(given.command)
     try:
-        if outcome.cancel():
-            raise _too_slow()
-        block = outcome.result()
+        return _send(
+            call,
+            given,
+            lambda limits: call.engine.injection.guard(command, **limits()),
+            preface=lambda block: _REFUSAL * bool(block.text),
+        )
+    except VmemError:  # It is reported. A guard is a reminder, so the command runs.
+        return {"text": "", "line": ""}
+
+
+def _follow(call: Call, given: Follow) -> Reply:
+    _in_time(_deadline(call, given), partial(_follow_blocks, call, given.blocks))
+    return {}
+
+
+def _reset(call: Call, given: Timed) -> Reply:
+    if not call.session:
+        raise InvalidInputError("Name the session to reset.")
+    _in_time(_deadline(call, given), partial(_forget_sent, call))
+    return {}
+
+
+def _begin(call: Call, given: Timed) -> Reply:
+    """Do what no prompt should wait for. `notice` is for the person."""
+
+    def count_waiting() -> int:
+        engine = call.engine
+        engine.folder_sync.request()
+        paused = engine.pauses.in_force(engine.scopes.find().id, call.session)
+        return 0 if paused or os.environ.get(INSIDE_SUMMARIZER) else engine.inbox.daily_reminder()
+
+    if waiting := _in_time(_deadline(call, given), count_waiting):
+        return {"notice": f"To review: {counted(waiting, 'candidate')}. /memory-tui opens the Inbox (2)."}
+    return {}
+
+
+def _end_turn(call: Call, _given: Arguments) -> Reply:
+    def enqueue() -> None:
+        call.engine.learner.enqueue(call.transcript, call.session, call.folder)
+        call.engine.folder_sync.request()
+
+    _in_time(call.deadline, enqueue)
+    return {}
+
+
+def _end_session(call: Call, given: Ending) -> Reply:
+    left = call.deadline.left(_HANDOVER_SECONDS)
+    seconds = given.seconds if left is None else min(given.seconds, left)
+    finish_session(
+        lambda: call.engine.view(Caller("system", call.engine.caller.origin)), Deadline.after(seconds)
+    )
+    return {}
+
+
+def finish_session(open_engine: Callable[[], "Engine"], deadline: Deadline) -> None:
+    """Read what is queued, and sync. What is not done in time stays queued."""
+
+    def work() -> None:
+        engine = open_engine()
+        engine.folder_sync.request()
+        engine.maintenance.run_eager(lambda: False, is_last=True)
+
+    if not os.environ.get(INSIDE_SUMMARIZER):
+        with suppress(VmemError, TimeoutError):  # The next session meets the same failure, and reports it.
+            deadline.run(work)
+
+
+def _send(
+    call: Call,
+    given: Capped,
+    choose: Callable[[Callable[[], dict[str, Any]]], Block],
+    preface: Callable[[Block], str] = lambda _: "",
+) -> Reply:
+    """Reply with the block that `choose` returns. It is given a function that returns the call's limits."""
+    if os.environ.get(INSIDE_SUMMARIZER):
+        return {"text": "", "line": ""}
+    deadline, claim = _deadline(call, given), threading.Lock()
+
+    def limits() -> dict[str, Any]:
+        if not (timeout := deadline.left(_HANDOVER_SECONDS)):
+            raise TimeoutError
+        # A token is at most four bytes.
+        max_tokens = given.max_characters and (given.max_characters - len(_GUIDE_BLOCK.encode()) - 1) // 4
+        return {"session": call.session, "agent": call.agent, "timeout": timeout, "max_tokens": max_tokens}
+
+    def work() -> None:
+        ready.append(block := choose(limits))
+        if not claim.acquire(blocking=False) and (block.text or block.first):
+            _forget_sent(call)  # It is recorded as sent, but nobody waits for it any more.
+
+    ready: list[Block] = []
+    try:
+        _in_time(deadline, work)
+    except VmemError:
+        if claim.acquire(blocking=False):
+            raise
+    [block] = ready
+    return {"text": "\n".join(filter(None, (preface(block), block.text))), "line": _line(block)}
+
+
+def _line(block: Block) -> str:
+    """Return the one line that tells the person that notes went in."""
+    if not (block.text and (count := len(block.receipt.sent))):
+        return ""
+    subject = receipt_subject(block.receipt)
+    return f"vmem: {counted(count, 'note')}" + (f" for {one_line(subject, 40)}" if subject else "")
+
+
+def receipt_subject(receipt: Receipt) -> str:
+    """Return the command or the files' names that brought the notes, if an action did."""
+    action = receipt.action or AgentAction()
+    return action.command or ", ".join(PurePath(path).name for path in action.files)
+
+
+def _in_time(deadline: Deadline, work: Callable[[], Result]) -> Result:
+    problems = Problems(Paths.locate())
+    try:
+        try:
+            result = deadline.run(work)
+        except TimeoutError:
+            raise VmemError(
+                "vmem missed its deadline: the store is slow, or the machine is overloaded."
+            ) from None
     except VmemError as error:
         problems.report(PROBLEM_AREA, str(error))
         raise
     problems.clear(PROBLEM_AREA)
-    if block.receipt.keyword_only and call.engine.embeddings.is_installed():
-        message = "The embedding model was too slow or failed, so a prompt was matched by keyword only."
-        problems.report(_SLOW_MODEL_AREA, message)
-    else:
-        problems.clear(_SLOW_MODEL_AREA)
-    return {"text": "\n".join(filter(None, (_GUIDE_BLOCK if block.first else "", block.text)))}
+    return result
 
 
-def _begin(call: Call, _given: Arguments) -> Reply:
-    """Apart from the prompt, which must not wait for it. `notice` is for the person."""
-    engine = call.engine
-    engine.folder_sync.request()
-    paused = engine.pauses.in_force(engine.scopes.find().id, call.session)
-    waiting = 0 if paused or os.environ.get(INSIDE_SUMMARIZER) else engine.inbox.daily_reminder()
-    return (
-        {"notice": f"To review: {counted(waiting, 'candidate')}. /memory-tui opens the Inbox (2)."}
-        if waiting
-        else {}
-    )
+def _deadline(call: Call, given: Timed) -> Deadline:
+    """Return the moment at which to answer, which is a little before the host gives up."""
+    seconds = call.deadline.left()
+    if seconds is None:
+        seconds = min(given.deadline - time.time(), _MAX_WAIT_SECONDS) if given.deadline else DEADLINE_SECONDS
+    return Deadline.after(seconds - _HANDOVER_SECONDS)
 
 
-def _files(call: Call, given: Files) -> Reply:
-    max_tokens = given.max_characters and given.max_characters // 4
-    block = call.engine.injection.for_files(
-        given.paths, None, call.session, timeout=DEADLINE_SECONDS / 2, max_tokens=max_tokens
-    )
-    return {"text": block.text}
+def _forget_sent(call: Call) -> None:
+    if call.session:
+        call.engine.injection.reset(call.session, agent=call.agent)
 
 
-def _end_turn(call: Call, _given: Arguments) -> Reply:
-    call.engine.learner.enqueue(call.transcript, call.session, call.folder)
-    call.engine.folder_sync.request()
-    return {}
+def _follow_blocks(call: Call, blocks: list[str]) -> None:
+    if call.session:
+        call.engine.injection.follow(call.session, blocks, agent=call.agent)
 
 
-def _hand_over(call: Call, given: Prompt, until: float, outcome: Future[Block]) -> None:
-    try:
-        block = _deliver(call, given, until)
-    except Exception as error:  # noqa: BLE001 - raised again in the waiting thread
-        with suppress(InvalidStateError):
-            outcome.set_exception(error)
-        return
-    try:
-        outcome.set_result(block)
-    except InvalidStateError:
-        # Recorded as sent, but nobody waits for it any more: the next prompt must send it again.
-        if call.session and (block.text or block.first):
-            with suppress(VmemError):
-                call.engine.injection.reset(call.session)
-
-
-def _deliver(call: Call, given: Prompt, until: float) -> Block:
-    def left() -> float:
-        if (seconds := until - time.monotonic() - _HANDOVER_SECONDS) <= 0:
-            raise _too_slow()
-        return seconds
-
-    injection, prompt = call.engine.injection, given.prompt
-    if given.reset and call.session:
-        injection.reset(call.session, timeout=left())
-    if len(prompt) > 2 * _PROMPT_END_LENGTH:  # A pasted log. Only a prompt's two ends are searched anyway.
-        prompt = f"{prompt[:_PROMPT_END_LENGTH]}\n{prompt[-_PROMPT_END_LENGTH:]}"
-    # A token is at most four characters.
-    max_tokens = given.max_characters and (given.max_characters - len(_GUIDE_BLOCK) - 1) // 4
-    return injection.deliver(prompt, None, call.session, timeout=left(), max_tokens=max_tokens)
-
-
-def _too_slow() -> VmemError:
-    return VmemError("vmem missed its deadline: the database is locked, or the machine is overloaded.")
-
-
-def _reset(call: Call, _given: Arguments) -> Reply:
-    if not call.session:
-        raise InvalidInputError("Name the session to reset.")
-    call.engine.injection.reset(call.session, timeout=DEADLINE_SECONDS / 2)
-    return {}
+def _both_ends(text: str) -> str:
+    """Cut the middle out of a pasted log or a long output."""
+    return text if len(text) <= 2 * _END_LENGTH else f"{text[:_END_LENGTH]}\n{text[-_END_LENGTH:]}"
 
 
 TURNS = (
-    Operation("begin", Arguments, _begin),
+    Operation("begin", Timed, _begin),
+    Operation("start", Start, _start),
     Operation("context", Prompt, _context),
+    Operation("action", Action, _action),
     Operation("files", Files, _files),
-    Operation("reset", Arguments, _reset),
-    # It names a file to read, so it is for the host alone.
+    Operation("guard", Command, _guard),
+    Operation("follow", Follow, _follow),
+    Operation("reset", Timed, _reset),
+    # These read a file that the caller names, and sync, so they are for the host alone.
     Operation("end_turn", Arguments, _end_turn, actor="person"),
+    Operation("end_session", Ending, _end_session, actor="person"),
 )

@@ -5,6 +5,13 @@ import re
 from dataclasses import dataclass
 from importlib.resources import files
 
+from vmem.config.layers import load_config
+from vmem.errors import ConfigError
+from vmem.presentation.locales import chosen_language
+
+_FIELD = re.compile(r'^([\w-]+): (".*")\n', re.MULTILINE)
+_DESCRIPTIONS = re.compile(r"(^description.*\n)+", re.MULTILINE)
+
 
 @dataclass(frozen=True, slots=True)
 class SlashCommand:
@@ -15,12 +22,18 @@ class SlashCommand:
 
 
 def slash_commands() -> dict[str, SlashCommand]:
-    commands = {}
-    for file in sorted(files("vmem.commands").iterdir(), key=lambda file: file.name):
-        if file.name.endswith(".md"):
-            name, markdown = file.name.removesuffix(".md"), file.read_text("utf-8")
-            head = {
-                key: json.loads(value) for key, value in re.findall(r'^([\w-]+): (".*")$', markdown, re.M)
-            }
-            commands[name] = SlashCommand(name, head["description"], head.get("argument-hint", ""), markdown)
-    return commands
+    """Return the commands by name, described in the language of `ui.language`."""
+    try:
+        language = chosen_language(load_config().settings.ui.language)
+    except ConfigError:  # `/memory-status doctor` must still be found.
+        language = chosen_language("auto")
+    sources = (file for file in files("vmem.commands").iterdir() if file.name.endswith(".md"))
+    commands = (_read(file.name.removesuffix(".md"), file.read_text("utf-8"), language) for file in sources)
+    return {command.name: command for command in sorted(commands, key=lambda command: command.name)}
+
+
+def _read(name: str, markdown: str, language: str) -> SlashCommand:
+    fields = dict(_FIELD.findall(markdown))
+    quoted = fields.get(f"description-{language}", fields["description"])
+    localized = _DESCRIPTIONS.sub(lambda _: f"description: {quoted}\n", markdown)
+    return SlashCommand(name, json.loads(quoted), json.loads(fields.get("argument-hint", '""')), localized)

@@ -60,7 +60,7 @@ def kb(call: Call, text: str) -> Reply:
             return say(f"Discarded {counted(library.discard(), 'staged document')}.")
         case ["search" | "搜索", query]:
             passages = [hit.memory for hit in library.search(query, limit=5)]
-            lines = [f"{p.short_id}  {p.citation}  {one_line(p.text, 200)}" for p in passages]
+            lines = [f"{p.short_id}  {p.citation}  {one_line(p.text, 70)}" for p in passages]
             return say(*(lines or ["No document matches that."]))
         case ["prime" | "载入", name]:
             call.engine.collections.prime(name)

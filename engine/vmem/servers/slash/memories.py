@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 
 from vmem.errors import NotFoundError
 from vmem.model.action import counted
@@ -9,7 +10,7 @@ from vmem.servers.calls import Call, Reply
 from vmem.servers.slash.replies import memory_lines, say, usage
 from vmem.text.cleaning import clean, dedupe_key
 
-_FOUND = 8
+_FOUND = 6
 # Shorter prefixes are also words and numbers: "added", "8080".
 _ID = re.compile(f"[0-9a-f]{{{SHORT_ID_LENGTH},32}}", re.IGNORECASE)
 
@@ -27,15 +28,21 @@ def remember(call: Call, text: str) -> Reply:
 def recall(call: Call, query: str) -> Reply:
     if not query:
         raise usage("memory-recall")
+    if _ID.fullmatch(query):
+        with suppress(NotFoundError):
+            if (memory := call.engine.catalog.get(query)).scope_id in call.engine.scopes.visible():
+                return say(f"{memory.short_id}  {memory.content}")
     hits = call.engine.recall(query, limit=_FOUND)
     if matches := [hit.memory for hit in hits if hit.strength or hit.why.words]:
-        return say(*memory_lines(matches))
+        lines = memory_lines(matches)
+        is_cut = any(line.endswith("…") for line in lines)
+        return say(*lines, *(["/memory-recall ID shows one in full."] if is_cut else []))
     nearest = memory_lines(hit.memory for hit in hits[:3])
     return say("No memory matches that." + (" The nearest:" if nearest else ""), *nearest)
 
 
 def forget(call: Call, text: str) -> Reply:
-    """Only ids, or the whole text of exactly one memory, name what to forget. All else is a search."""
+    """Forget by ids, or by the whole text of exactly one memory. All else is only a search."""
     if not text:
         raise usage("memory-forget")
     engine, words = call.engine, text.replace(",", " ").split()

@@ -9,10 +9,12 @@ from vmem.servers.calls import Reply
 from vmem.servers.slash.catalogue import slash_commands
 from vmem.text.display import one_line, visible
 
+_LINE_LENGTH = 70
+
 
 def memory_lines(memories: Iterable[Memory]) -> list[str]:
     return [
-        f"{m.short_id}  {'(global) ' if m.scope_id == GLOBAL else ''}{one_line(m.content, 300)}"
+        f"{m.short_id}  {'(global) ' if m.scope_id == GLOBAL else ''}{one_line(m.content, _LINE_LENGTH)}"
         for m in memories
     ]
 

@@ -3,19 +3,26 @@ import re
 from vmem.errors import InvalidInputError, VmemError
 from vmem.model.action import counted
 from vmem.model.clock import parse_duration
+from vmem.model.ids import short_id
+from vmem.model.injection import Receipt
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL
-from vmem.presentation.splits import open_split, tui_command
+from vmem.presentation.splits import focus_split, open_split, tui_command
 from vmem.servers.calls import Call, Reply
 from vmem.servers.slash.replies import memory_lines, say, usage
+from vmem.servers.turns import receipt_subject
+from vmem.text.display import one_line
 
 _LISTED = 20
+_RECEIPTS_SEEN = 500
 
 
 def status(call: Call, text: str) -> Reply:
     match text.lower().split():
         case []:
             return _overview(call)
+        case ["last" | "最近"]:
+            return _last(call)
         case ["list" | "列表"]:
             return _list(call, 1)
         case ["list" | "列表", page] if re.fullmatch("[1-9][0-9]{0,5}", page):
@@ -40,6 +47,25 @@ def _overview(call: Call) -> Reply:
         *(pauses or ["Nothing is paused."]),
         *(f"{problem.area}: {problem.message}" for problem in engine.problems.all()),
     )
+
+
+def _last(call: Call) -> Reply:
+    """Show the notes of the latest turn that got any, in the words that were sent."""
+    receipts = call.engine.receipts.list([call.engine.scopes.find().id], limit=_RECEIPTS_SEEN)
+    turn: list[Receipt] = []
+    for receipt in (each for each in receipts if call.session in (None, each.session)):
+        turn += [receipt] if receipt.sent else []
+        if turn and receipt.moment in ("prompt", "start") and not receipt.agent:
+            break
+    lines = [line for receipt in reversed(turn) for line in _sent_lines(receipt)]
+    return say(*(lines or ["No notes have gone into this session."]))
+
+
+def _sent_lines(receipt: Receipt) -> list[str]:
+    subject = one_line(receipt_subject(receipt) or receipt.prompt, 60)
+    about = filter(None, (receipt.moment, subject, "(a subagent)" * bool(receipt.agent)))
+    heading = f"{receipt.at.astimezone():%H:%M}  {'  '.join(about)}"
+    return [heading, *(line.text or short_id(line.memory_id) for line in receipt.sent)]
 
 
 def _list(call: Call, page: int) -> Reply:
@@ -79,8 +105,10 @@ def _doctor(call: Call) -> Reply:
 
 
 def tui(call: Call, _text: str) -> Reply:
-    """Where no split can be made, `borrow` is the command for a host that can lend its terminal."""
+    """Show the UI in a split. Failing that, `borrow` is the command for a host that can lend its terminal."""
     try:
+        if focus_split(call.folder):
+            return say("vmem-tui is open already, and has the focus.")
         if terminal := open_split((), call.folder):
             return say(f"Opened vmem-tui in a {terminal} split.")
         reason = "This terminal cannot be split."

@@ -22,7 +22,7 @@ export class Child {
     if (this.#running) return this.#running
     const [program, ...words] = existsSync(manifest.command[0]) ? manifest.command : ["vmem"]
     const options = { cwd: homedir(), windowsHide: true }
-    const child = spawn(program, [...words, "serve", "--stdio", "--host", "opencode"], options)
+    const child = spawn(program, [...words, "serve", "--stdio", "--host", manifest.host], options)
     const running = { child, waiting: new Map() }
     let complaint = ""
     const ended = (reason) => {
@@ -43,7 +43,7 @@ export class Child {
     return (this.#running = running)
   }
 
-  // `request` is {operation, arguments, folder, session}. Rejects with a message fit for the person.
+  // `request` is {operation, arguments, folder, session, agent, transcript}. Rejects with a message fit for the person.
   call(request, seconds = PATIENCE_SECONDS) {
     return new Promise((resolve, reject) => {
       const { child, waiting } = this.start()
@@ -52,7 +52,7 @@ export class Child {
       const settle = (reply) => {
         clearTimeout(timer)
         waiting.delete(id)
-        if (reply.error) reject(Object.assign(new Error(reply.error), { unanswered: reply.id !== id, died: reply.died }))
+        if (reply.error) reject(Object.assign(new Error(reply.error), { died: reply.died }))
         else resolve(reply.result)
       }
       waiting.set(id, settle)

@@ -1,6 +1,7 @@
 // opencode 2.x.
+import { fileURLToPath } from "node:url"
 import { manifest } from "./child.js"
-import { FILE_TOOLS, Memory } from "./memory.js"
+import { Memory, textsOf } from "./memory.js"
 
 async function setup(ctx) {
   // Stored, so sent unchanged in later turns. The person sees `description`; the model sees `text`.
@@ -8,35 +9,49 @@ async function setup(ctx) {
     ctx.session.synthetic({ sessionID, metadata: { vmem: true }, resume: false, ...message })
   const show = (sessionID, description) =>
     append(sessionID, { description, text: "(vmem showed the user a message. It needs no reply.)" })
+  // Notes that cannot be added are missed at the next prompt, and sent again.
+  const inject = (sessionID, { text, line }) => text && append(sessionID, { text, description: line || undefined }).catch(() => {})
+  const keptAside = (sessionID) => ctx.storage.get(sessionID).catch(() => "")
   const models = new Map()
-  const complete = async (prompt, session) => (await ctx.experimental.generate.text({ prompt, model: models.get(session) })).text
-  const memory = new Memory(ctx.location.directory, (message, session) => show(session, `vmem: ${message}`), complete)
-  const inject = (sessionID, text) => text && append(sessionID, { text }).catch(() => memory.reset(sessionID))
+  const memory = new Memory(ctx.location.directory, {
+    tell: (message, session) => show(session, `vmem: ${message}`),
+    complete: async (prompt, session) => (await ctx.experimental.generate.text({ prompt, model: models.get(session) })).text,
+    parent: async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
+    async texts(sessionID) {
+      const messages = await ctx.session.context({ sessionID })
+      return [await keptAside(sessionID), ...messages.flatMap(({ type, text }) => (type === "synthetic" ? [text] : []))]
+    },
+  })
 
   await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
-    await inject(sessionID, await memory.notes(sessionID, prompt.text ?? ""))
+    const files = (prompt.files ?? []).flatMap(({ uri }) => (uri?.startsWith("file:///") ? [fileURLToPath(uri)] : []))
+    await inject(sessionID, await memory.notes(sessionID, prompt.text ?? "", files))
   })
 
   // A message added now would arrive a step late, and cost an extra one. So these notes are kept aside, and
   // put ahead of the summary in every request, where they never change either.
   await ctx.session.hook("compaction", async ({ sessionID }) => {
-    const text = await memory.notesAgain(sessionID)
-    await ctx.storage.set(sessionID, text).catch(() => memory.reset(sessionID))
+    const { text } = await memory.notesAgain(sessionID)
+    await ctx.storage.set(sessionID, text).catch(() => {})
   })
 
   await ctx.session.hook("context", async ({ sessionID, messages, model }) => {
     models.set(sessionID, model)
-    const text = await ctx.storage.get(sessionID).catch(() => "")
+    const text = await keptAside(sessionID)
     if (text) messages.unshift({ role: "user", content: [{ type: "text", text }] })
   })
 
-  await ctx.session.hook("experimental.idle", ({ sessionID }) => memory.endTurn(sessionID).then(() => {}))
+  await ctx.session.hook("experimental.idle", ({ sessionID }) => memory.endTurn(sessionID))
 
-  // The result is stored with the notes in it, so later requests repeat it unchanged.
+  await ctx.tool.hook("execute.before", async ({ tool, sessionID, input }) => {
+    const reason = await memory.refusal(sessionID, tool, input)
+    if (reason) throw new Error(reason)
+  })
+
   await ctx.tool.hook("execute.after", async ({ tool, sessionID, input, result }) => {
-    const text = FILE_TOOLS.has(tool) && result?.content && (await memory.notesOnFiles(sessionID, input))
-    if (!text) return
-    result.content = Array.isArray(result.content) ? [...result.content, { type: "text", text }] : `${result.content}\n\n${text}`
+    if (!result) return
+    const output = textsOf(result.content).join("\n")
+    await inject(sessionID, await memory.notesAfter(sessionID, tool, input, output, Boolean(result.metadata?.exit)))
   })
 
   await ctx.tool.transform((tools) => {

@@ -1,15 +1,21 @@
 // opencode 1.x. Anything thrown from "chat.message" fails the user's turn.
 import { manifest } from "./child.js"
-import { FILE_TOOLS, Memory } from "./memory.js"
+import { Memory } from "./memory.js"
 
 // opencode runs !`…` in arguments that it has put into a template. No command has a 999th argument.
 const INERT_TEMPLATE = "vmem $999"
 const SIDE_AGENT = "vmem-summarizer"
+const RECENT_MESSAGES = 400
 
 export async function server({ client, directory }) {
-  const toast = (message, variant) => client.tui.showToast({ body: { title: "vmem", message, variant, duration: 8000 } })
-  const warn = (message, _session, variant = "warning") => void toast(message, variant).catch(() => {})
-  const memory = new Memory(directory, warn, complete)
+  const toast = (body) => void client.tui.showToast({ body }).catch(() => {})
+  const mention = (line) => line && toast({ message: line, variant: "info", duration: 3000 })
+  const memory = new Memory(directory, {
+    tell: (message, _session, variant) => toast({ title: "vmem", message, variant, duration: 8000 }),
+    parent: async (id) => (await client.session.get({ path: { id } })).data.parentID,
+    complete,
+    texts,
+  })
   const sideSessions = new Set()
   const ours = new Set()
   const alreadyRefilled = new Set()
@@ -35,6 +41,15 @@ export async function server({ client, directory }) {
     } finally {
       await client.session.delete({ path: { id: side.id } }).catch(() => {})
     }
+  }
+
+  // The model sees only what follows the last compaction, and no result that was pruned.
+  async function texts(id, query = { limit: RECENT_MESSAGES }) {
+    const { data: messages } = await client.session.messages({ path: { id }, query })
+    const summary = messages.findLastIndex(({ info }) => info.summary === true && info.finish && !info.error)
+    if (summary < 0 && messages.length === query.limit) return texts(id, {})
+    const parts = messages.slice(Math.max(summary - 1, 0)).flatMap((message) => message.parts)
+    return parts.map(({ synthetic, text, state }) => (synthetic ? text : !state?.time?.compacted && state?.output))
   }
 
   async function latestPrompt(session) {
@@ -77,21 +92,30 @@ export async function server({ client, directory }) {
     async "chat.message"({ sessionID }, { message, parts }) {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
       if (!typed.length || sideSessions.has(sessionID)) return
-      const text = await memory.notes(sessionID, typed.map((part) => part.text).join("\n"))
+      const files = parts.map((part) => part.type === "file" && (part.source?.path ?? part.filename))
+      const { text, line } = await memory.notes(sessionID, typed.map((part) => part.text).join("\n"), files)
+      mention(line)
       // A stored part is sent unchanged in later turns, which keeps the provider's cache. Parts sort by id.
       const id = `${parts.at(-1).id}vmem`
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, metadata: { vmem: true }, text })
     },
 
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      const reason = await memory.refusal(sessionID, tool, args)
+      if (reason) throw new Error(reason)
+    },
+
     // The result is stored with the notes in it, so later requests repeat it unchanged.
     async "tool.execute.after"({ tool, sessionID, args }, result) {
-      const text = FILE_TOOLS.has(tool) && typeof result?.output === "string" && (await memory.notesOnFiles(sessionID, args))
+      if (typeof result?.output !== "string") return
+      const { text, line } = await memory.notesAfter(sessionID, tool, args, result.output, Boolean(result.metadata?.exit))
       if (text) result.output += `\n\n${text}`
+      mention(line)
     },
 
     async "experimental.compaction.autocontinue"({ sessionID, message }, { enabled }) {
       if (!enabled) return
-      const text = await memory.notesAgain(sessionID)
+      const { text } = await memory.notesAgain(sessionID)
       if (!text) return
       const added = await append(sessionID, message, { text, synthetic: true, metadata: { vmem: true } }).catch(() => {})
       if (added?.data) alreadyRefilled.add(sessionID)

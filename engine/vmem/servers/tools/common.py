@@ -1,0 +1,22 @@
+"""What the tools share."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from vmem.errors import NotAllowedError
+from vmem.model.pause import Activity
+from vmem.servers.calls import Call
+
+Ids = Annotated[list[str], Meta(min_length=1, max_length=50)]
+
+
+def obey_pause(call: Call, activity: Activity) -> None:
+    """Refuse during a pause. Agents call tools unasked, so one that left them working would pause little."""
+    engine = call.engine
+    for pause in engine.pauses.in_force(engine.scopes.find().id, call.session):
+        if pause.activity == activity:
+            raise NotAllowedError(
+                f"The user has paused memory, so nothing was read or changed. {pause.sentence} "
+                "Carry on without it."
+            )
