@@ -58,12 +58,13 @@ def records(engine):
 
 def local_state(engine):
     """Return what stays in its store."""
+    summaries = sorted(engine.recaps.summaries(), key=lambda summary: summary.id)
     staged = [document for document in engine.library.list() if document.state != "published"]
     return plain(
         {
             "conflicts": sorted(sorted(side.text for side in c.sides) for c in engine.conflicts.list()),
             "staged": {d.source: [p.text for p in engine.library.passages(d)] for d in staged},
-            "summaries": [fields(s, "id session at headline") for s in engine.recaps.summaries()],
+            "summaries": [fields(s, "id session at headline") for s in summaries],
             "receipts": [
                 fields(r, "id at scope session prompt tokens") | {"sent": [s.memory_id for s in r.sent]}
                 for r in engine.receipts.list()

@@ -61,7 +61,7 @@ def test_its_indexes_answer(released):
     assert texts(engine.library.search("supervisorctl", limit=1)) == [
         "Restart the worker with supervisorctl."
     ]
-    assert "integer cents" in engine.injection.for_files(["api/refunds.py"], session="new").text
+    assert "integer cents" in engine.context_for(files=["api/refunds.py"], session="new").text
     assert not engine.remember("Refunds go through the ledger").created
 
 

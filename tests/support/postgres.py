@@ -5,10 +5,15 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 import psycopg
+from psycopg.sql import Identifier
+
+from tests.support.needs import unavailable
 
 PROGRAMS = Path(os.environ.get("TEST_POSTGRES") or "/var/tmp/vmem-test-postgres", "bin")
 PASSWORD = "s3cr3t-pw-for-tests"
@@ -18,14 +23,18 @@ def is_installed():
     return (PROGRAMS / "postgres").exists()
 
 
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 class Postgres:
     def __init__(self, *settings):
         self._settings = settings
         self._names = count()
         self._folder = Path(tempfile.mkdtemp(prefix="vmem-pg-"))
         self._as = {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = _free_port()
 
     def __enter__(self):
         (self._folder / "password").write_text(PASSWORD)
@@ -53,20 +62,64 @@ class Postgres:
         """`immediate` is a crash."""
         self._run("pg_ctl", "stop", "-D", "data", "-m", mode, check=check)
 
-    def url(self, database="postgres", user="admin", password=PASSWORD):
-        return f"postgresql://{user}:{password}@127.0.0.1:{self.port}/{database}"
+    def url(self, database="postgres", user="admin", password=PASSWORD, port=None):
+        return f"postgresql://{quote(user, safe='')}:{password}@127.0.0.1:{port or self.port}/{database}"
 
     def overrides(self):
         return ["backend=pgvector", f"backend.options.url={self.url()}"]
 
-    def execute(self, sql, database="postgres"):
-        with psycopg.connect(self.url(database), autocommit=True) as connection:
+    def execute(self, sql, database="postgres", user="admin"):
+        with psycopg.connect(self.url(database, user), autocommit=True) as connection:
             cursor = connection.execute(sql)
             return cursor.fetchall() if cursor.description else []
 
     def new_database(self):
         self.execute(f"CREATE DATABASE {(name := f'store{next(self._names)}')}")
         return name
+
+    def new_role(self, stem="dev", options=""):
+        name = f"{stem}{next(self._names)}"
+        self.execute(f"CREATE ROLE {Identifier(name).as_string()} LOGIN PASSWORD '{PASSWORD}' {options}")
+        return name
+
+    def psql(self, script, database, user):
+        """Return all that psql prints for a script, which goes on after an error."""
+        command = [PROGRAMS / "psql", "-XAtq", self.url(database, user)]
+        done = subprocess.run(command, input=script, env={}, capture_output=True, encoding="utf-8")
+        return done.stdout + done.stderr
+
+    def readable(self, database, user):
+        """Return all that a role can read in psql, from vmem's tables, views and statistics."""
+        names = self.execute(
+            "SELECT oid::regclass::text FROM pg_class"
+            " WHERE relnamespace = 'vmem'::regnamespace AND relkind IN ('r', 'v')",
+            database,
+        )
+        selects = [f"SELECT t::text FROM {name} t;" for (name,) in names]
+        statistics = "SELECT s::text FROM pg_stats s WHERE schemaname = 'vmem';"
+        return self.psql("\n".join(["SET vmem.owner = '';", *selects, statistics]), database, user)
+
+    @contextmanager
+    def pooler(self, *users):
+        """Yield the port of a PgBouncer that passes each role's transactions over one server connection."""
+        if not (PROGRAMS / "pgbouncer").exists():
+            unavailable("PgBouncer is not installed: run .ci/install-postgres")
+        port = _free_port()
+        (self._folder / "users").write_text("".join(f'"{user}" "{PASSWORD}"\n' for user in users))
+        (self._folder / "pooler.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 1\nlog_connections = 0\nlog_disconnections = 0\n"
+        )
+        command = [PROGRAMS / "pgbouncer", "pooler.ini"]
+        with subprocess.Popen(
+            command, cwd=self._folder, env={}, stderr=subprocess.PIPE, **self._as
+        ) as pooler:
+            try:
+                assert any(b"process up" in line for line in pooler.stderr)
+                yield port
+            finally:
+                pooler.kill()
 
     def _run(self, program, *arguments, check=True):
         command = [PROGRAMS / program, *arguments]

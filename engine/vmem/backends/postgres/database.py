@@ -11,32 +11,39 @@ from typing import Any
 
 import numpy as np
 import psycopg
+from msgspec import json
 from numpy.typing import NDArray
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import TransactionStatus
 
 from vmem.backends.postgres.failures import Server
 from vmem.backends.sql.database import Row
-from vmem.errors import StoreError, StoreUnreachableError
+from vmem.errors import Message, StoreError, StoreUnreachableError
+from vmem.ports.storage import LOCK_WAIT
 
 Connection = psycopg.Connection[Row]
-_LOCK_WAIT_SECONDS = 30.0
 _SLOW_FAILURE_SECONDS = 1
+_PREPARE_AFTER = 5
 _PATIENCE = {
     "connect_timeout": "3",
     "keepalives_idle": "20",
     "tcp_user_timeout": "15000",
     "application_name": "vmem",
 }
-_PLAIN_INSERT = re.compile(r"INSERT INTO (postings|vectors|memory_texts) (\([^)]*\)) VALUES \([?, ]*\)")
-_WORTH_COPYING = 50
+_PLAIN_INSERT = re.compile(r"INSERT INTO (postings|vectors|memory_texts) \(([^)]*)\) VALUES \([?, ]*\)")
+_WORTH_BATCHING = 10
+_BATCH = 5000
 
 
 class PostgresDatabase:
-    def __init__(self, server: Server, set_up: Callable[[Connection], None]) -> None:
-        """`set_up` readies each new connection."""
+    def __init__(self, server: Server, prepare: Callable[[Connection], bytes]) -> None:
+        """`prepare` is given each new connection, and returns the statement that starts each transaction.
+
+        No setting outlasts a transaction, since a pooler may give the next one to someone else.
+        """
         self._server = server
-        self._set_up = set_up
+        self._prepare = prepare
+        self._settings = b""
         self._idle: list[Connection] = []
         self._lock = threading.Lock()
         self._held = threading.local()
@@ -49,7 +56,13 @@ class PostgresDatabase:
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         with self.connection() as connection:
-            cursor = connection.execute(_translated(sql), parameters, binary=True)
+            if connection.info.transaction_status == TransactionStatus.IDLE:
+                # A pipeline is one transaction, and one round trip.
+                with connection.pipeline():
+                    connection.execute(self._settings)
+                    cursor = connection.execute(_translated(sql), parameters, binary=True)
+            else:
+                cursor = connection.execute(_translated(sql), parameters, binary=True)
             return cursor.fetchall() if cursor.rownumber is not None else []
 
     def integers(self, sql: str, parameters: Sequence[Any] = ()) -> NDArray[np.int64]:
@@ -59,11 +72,17 @@ class PostgresDatabase:
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         if not (rows := list(rows)):
             return
-        with self.connection() as connection, connection.cursor() as cursor:
-            if len(rows) >= _WORTH_COPYING and (insert := _PLAIN_INSERT.fullmatch(sql)):
-                with cursor.copy(f"COPY {insert[1]} {insert[2]} FROM STDIN") as copy:
-                    for row in rows:
-                        copy.write_row(row)
+        with self._within("BEGIN"), self.connection() as connection, connection.cursor() as cursor:
+            if len(rows) >= _WORTH_BATCHING and (insert := _PLAIN_INSERT.fullmatch(sql)):
+                # COPY is refused under row-level security. One JSON value is the next quickest.
+                table, columns = insert[1], insert[2]
+                names, given = columns.split(", "), f"json_populate_recordset(NULL::{table}, %s)"
+                for start in range(0, len(rows), _BATCH):
+                    batch = [dict(zip(names, row, strict=True)) for row in rows[start : start + _BATCH]]
+                    cursor.execute(
+                        f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {given}",
+                        (json.encode(batch, enc_hook=lambda vector: vector.to_list()).decode(),),
+                    )
             else:
                 cursor.executemany(_translated(sql), rows)
 
@@ -74,12 +93,12 @@ class PostgresDatabase:
 
     @contextmanager
     def transaction(self, wait: float | None = None) -> Iterator[None]:
-        """Writers queue on one row, which also numbers their commits in order. A serial would not."""
-        milliseconds = max(round((_LOCK_WAIT_SECONDS if wait is None else wait) * 1000), 1)
+        """Wait for the one row that writers queue on, which also numbers their commits in order."""
+        milliseconds = max(round((LOCK_WAIT.get() if wait is None else wait) * 1000), 1)
         begin = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {milliseconds}"
         was_writing, self._held.writing = self.is_writing, True
         try:
-            with self._within(f"{begin}; UPDATE change_sequence SET value = value + 1"):
+            with self._within(begin, "UPDATE change_sequence SET value = value + 1"):
                 yield
         finally:
             self._held.writing = was_writing
@@ -106,17 +125,21 @@ class PostgresDatabase:
                 self._idle.pop().close()
 
     @contextmanager
-    def _within(self, begin: str) -> Iterator[None]:
+    def _within(self, begin: str, first: str = "") -> Iterator[None]:
         with self.connection() as connection:
             if connection.info.transaction_status != TransactionStatus.IDLE:
                 yield
                 return
             try:
-                connection.execute(begin, prepare=False)
+                connection.execute(
+                    b"; ".join((begin.encode(), self._settings, first.encode())), prepare=False
+                )
                 yield
                 if connection.pgconn.transaction_status != TransactionStatus.INTRANS:
                     # A failure was swallowed inside it, and COMMIT would roll back without a word.
-                    raise StoreUnreachableError(f"{self._server} dropped a transaction. Try again.")
+                    raise StoreUnreachableError(
+                        Message("{server} dropped a transaction. Try again.", server=str(self._server))
+                    )
                 connection.commit()
             finally:
                 with suppress(psycopg.Error):
@@ -134,7 +157,7 @@ class PostgresDatabase:
             raise StoreUnreachableError(self._away[1])
         try:
             connection = psycopg.connect(
-                make_conninfo(**_PATIENCE | self._server.parameters), autocommit=True
+                make_conninfo(**_PATIENCE | self._server.parameters), autocommit=True, prepare_threshold=None
             )
         except psycopg.Error as error:
             # One call asks many times, and should not sit through the timeout for each.
@@ -142,7 +165,10 @@ class PostgresDatabase:
                 self._away = (time.monotonic() + took, str(self._server.explain(error)))
             raise
         try:
-            self._set_up(connection)
+            self._settings = self._prepare(connection)
+            # A pooler reports a process of its own, and may lose prepared statements between transactions.
+            if connection.execute("SELECT pg_backend_pid()").fetchall() == [(connection.info.backend_pid,)]:
+                connection.prepare_threshold = _PREPARE_AFTER
         except BaseException:
             connection.close()
             raise
@@ -157,7 +183,7 @@ class PostgresDatabase:
 
 
 def _is_quiet(connection: Connection) -> bool:
-    """An idle connection has something to read only when the server has said goodbye."""
+    """Check that an idle connection has nothing to read, as it would if the server had closed it."""
     with selectors.DefaultSelector() as selector:
         selector.register(connection.fileno(), selectors.EVENT_READ)
         return not selector.select(0)

@@ -1,13 +1,47 @@
-"""The server's errors in words that name the cause and the mend, and never the password."""
+"""Words the server's errors so that they name the cause and the fix, and never the password."""
 
+import os
 import re
 from dataclasses import dataclass, field
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from vmem.errors import ConfigError, StoreBusyError, StoreError, StoreUnreachableError
+from vmem.errors import ConfigError, Message, StoreBusyError, StoreError, StoreUnreachableError
 from vmem.text.secrets import without_password
+
+_ADDRESS_VARIABLES = {
+    "user": "PGUSER",
+    "host": "PGHOST",
+    "port": "PGPORT",
+    "dbname": "PGDATABASE",
+    "service": "PGSERVICE",
+}
+
+# By a pattern of the error's SQLSTATE and text. The first that matches is given.
+_FIXES = {
+    "authentication failed|no password supplied": (
+        "Give the right password in the URL, in PGPASSWORD or in ~/.pgpass."
+    ),
+    'database ".*" does not exist': 'As an administrator, run: CREATE DATABASE "{database}" OWNER "{user}";',
+    'role ".*" does not exist': "As an administrator, run: CREATE ROLE \"{user}\" LOGIN PASSWORD '…';",
+    "pg_hba.conf": (
+        "Allow this user and machine in the server's pg_hba.conf, or add sslmode=require to the URL."
+    ),
+    'extension "vector" is not available|vector.control': (
+        "Install pgvector 0.8 or later on the server (https://github.com/pgvector/pgvector)."
+    ),
+    "to create extension": 'As a superuser, in "{database}", run: CREATE EXTENSION vector;',
+    "permission denied for database": (
+        'As an administrator, run: GRANT CONNECT, CREATE ON DATABASE "{database}" TO "{user}";'
+    ),
+    "^42501.*(to create role|to grant role|to revoke role|must be owner|must be able to SET ROLE)": (
+        "Run `vmem team` as a superuser, or as a role that owns the tables and may create roles."
+    ),
+    "^42501": "An administrator admits you with `vmem team setup`, then `vmem team add {user}`.",
+    "^25006": "Point vmem at the primary server, not at a replica.",
+    "^53100": "Free some space on the server's disk.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +69,16 @@ class Server:
         return f"PostgreSQL at {given.get('host', 'localhost')}:{given.get('port', 5432)}/{self.database}"
 
     @property
+    def address(self) -> str:
+        """Return what tells this store and role from any other, without the password."""
+        parts = [
+            self.parameters.get(name) or os.environ.get(variable, "")
+            for name, variable in _ADDRESS_VARIABLES.items()
+        ]
+        user, host, port, database, service = parts
+        return f"{user}@{host or service}:{port or 5432}/{database or user}/{self.schema}"
+
+    @property
     def user(self) -> str:
         return self.parameters.get("user", "USER")
 
@@ -50,40 +94,33 @@ class Server:
             said.partition(" Is the server")[0].partition(" Multiple connection")[0],
             error.sqlstate or "",
         )
+        server = str(self)
         if state == "55P03":
-            return StoreBusyError(f"{self} is busy: another process is writing to it. Try again.")
-        if mend := self._mend(state, str(error)):
-            return StoreError(f"{self} refused: {said.rpartition('FATAL: ')[2].rstrip('.')}. {mend}")
+            return StoreBusyError(
+                Message("{server} is busy: another process is writing to it. Try again.", server=server)
+            )
+        if fix := self._fix(state, str(error)):
+            reason = said.rpartition("FATAL: ")[2].rstrip(".")
+            return StoreError(
+                Message("{server} refused: {reason}. {fix}", server=server, reason=reason, fix=fix)
+            )
         if (
             state[:3] == "57P"
             or state[:2] == "08"
             or (not state and isinstance(error, psycopg.OperationalError))
         ):
-            return StoreUnreachableError(
-                f"{self} cannot be reached ({said}). Start it, or check the address. Saves wait on disk."
+            template = (
+                "{server} cannot be reached ({reason}). Start it, or check the address. Saves wait on disk."
             )
-        return StoreError(f"{self} failed: {error.diag.message_primary or said}. Run `vmem doctor`.")
+            return StoreUnreachableError(Message(template, server=server, reason=said))
+        reason = error.diag.message_primary or said
+        return StoreError(
+            Message("{server} failed: {reason}. Run `vmem doctor`.", server=server, reason=reason)
+        )
 
-    def _mend(self, state: str, message: str) -> str:
-        user, database, schema = f'"{self.user}"', f'"{self.database}"', f'"{self.schema}"'
-        if re.search("password authentication failed|no password supplied", message):
-            return "Give the right password in the URL, in PGPASSWORD or in ~/.pgpass."
-        if re.search(r'database ".*" does not exist', message):
-            return f"As an administrator, run: CREATE DATABASE {database} OWNER {user};"
-        if re.search(r'role ".*" does not exist', message):
-            return f"As an administrator, run: CREATE ROLE {user} LOGIN PASSWORD '…';"
-        if "pg_hba.conf" in message:
-            return (
-                "Allow this user and machine in the server's pg_hba.conf, or add sslmode=require to the URL."
-            )
-        if 'extension "vector" is not available' in message or "vector.control" in message:
-            return "Install pgvector 0.8 or later on the server (https://github.com/pgvector/pgvector)."
-        if "to create extension" in message:
-            return f"As a superuser, in {database}, run: CREATE EXTENSION vector;"
-        if "permission denied for database" in message:
-            return f"As an administrator, run: GRANT CONNECT, CREATE ON DATABASE {database} TO {user};"
-        if state == "42501":
-            return f"As an administrator, run: GRANT owner TO {user}; naming the role that owns {schema}."
-        if state == "25006":
-            return "Point vmem at the primary server, not at a replica."
-        return "Free some space on the server's disk." if state == "53100" else ""
+    def _fix(self, state: str, message: str) -> Message | None:
+        names = {"user": self.user, "database": self.database}
+        for pattern, fix in _FIXES.items():
+            if re.search(pattern, f"{state} {message}"):
+                return Message(fix, **names)
+        return None

@@ -1,19 +1,20 @@
-"""Readying a connection: the extension, the schema at its latest version, and whose session it is."""
+"""Prepares a connection: the extension, the schema at its latest version, and each transaction's settings."""
 
 from pathlib import Path
 
 from pgvector.psycopg import register_vector
-from psycopg.sql import SQL, Identifier
+from psycopg.sql import SQL, Composed, Identifier, Literal
 
 from vmem.backends.postgres.database import Connection
 from vmem.backends.postgres.failures import Server
-from vmem.errors import StoreError
+from vmem.backends.postgres.privileges import grant_to_members, tables_owner
+from vmem.errors import Message, StoreError
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 _LOCK = int.from_bytes(b"vmem")
 _ITERATIVE_SCANS_SINCE = (0, 8)
+_INVOKER_VIEWS_SINCE = 150_000
 _SETTINGS = {
-    "vmem.everyone": "off",
     "hnsw.iterative_scan": "relaxed_order",
     "hnsw.ef_search": "200",
     "jit": "off",
@@ -21,29 +22,46 @@ _SETTINGS = {
     # A laptop that sleeps in the middle of a write must not keep everyone else from writing.
     "idle_in_transaction_session_timeout": "120s",
 }
+# Until a team is set up, an author goes on with the rows that they had before roles were recorded.
+_OWNER = """CASE WHEN EXISTS (SELECT FROM {schema}.unassigned_authors WHERE author = {author})
+    AND NOT EXISTS (SELECT FROM {schema}.members) AND NOT row_security_active({claims})
+    THEN '' ELSE quote_ident(session_user) END || '/' || {author}"""
 
 
-def set_up(server: Server, person: str, connection: Connection) -> None:
-    path = SQL("{}, {}").format(Identifier(server.schema), Identifier(_extension_schema(server, connection)))
-    settings = {**_SETTINGS, "vmem.person": person, "search_path": path.as_string(connection)}
-    connection.execute(
-        "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) given (name, value)",
-        (list(settings), list(settings.values())),
+def prepare(server: Server, author: str, connection: Connection) -> bytes:
+    """Bring the schema up to date, and return the statement that starts each transaction."""
+    if connection.info.server_version < _INVOKER_VIEWS_SINCE:
+        raise StoreError(
+            Message(
+                "{server} is older than version 15, which vmem needs, and has not been touched.",
+                server=str(server),
+            )
+        )
+    schema = Identifier(server.schema)
+    path = (
+        SQL("{}, {}").format(schema, Identifier(extension_schema(server, connection))).as_string(connection)
     )
-    register_vector(connection)
     if _version(server, connection) < len(MIGRATIONS):
         with connection.transaction():
             connection.execute("SELECT pg_advisory_xact_lock(%s)", (_LOCK,))
-            _migrate(server, connection)
-    if not connection.execute("SELECT 1 FROM scopes WHERE id = 'global'").fetchall():
-        connection.execute(
-            "INSERT INTO all_scopes (id, owner, name, identity_keys) VALUES ('global', %s, 'global', '[]')"
-            " ON CONFLICT DO NOTHING",
-            (person,),
-        )
+            _migrate(server, connection, path)
+    claims = Identifier(server.schema, "claims").as_string(connection)
+    owner = SQL(_OWNER).format(schema=schema, author=author, claims=claims)
+    settings = {name: Literal(value) for name, value in (_SETTINGS | {"search_path": path}).items()}
+    statement = _set_locally({**settings, "vmem.owner": owner}).as_bytes(connection)
+    with connection.transaction():
+        connection.execute(statement)
+        register_vector(connection)
+        if not connection.execute("SELECT 1 FROM scopes WHERE id = 'global'").fetchall():
+            connection.execute(
+                "INSERT INTO all_scopes (id, owner, name, identity_keys)"
+                " VALUES ('global', current_setting('vmem.owner'), 'global', '[]') ON CONFLICT DO NOTHING"
+            )
+    return statement
 
 
-def _extension_schema(server: Server, connection: Connection) -> str:
+def extension_schema(server: Server, connection: Connection) -> str:
+    """Return the schema that holds pgvector, which is installed if it is missing."""
     select = (
         "SELECT n.nspname, e.extversion FROM pg_extension e JOIN pg_namespace n ON n.oid = e.extnamespace"
         " WHERE e.extname = 'vector'"
@@ -56,10 +74,19 @@ def _extension_schema(server: Server, connection: Connection) -> str:
     [(schema, version)] = found
     if tuple(map(int, version.split(".")[:2])) < _ITERATIVE_SCANS_SINCE:
         raise StoreError(
-            f"{server} has pgvector {version}, and vmem needs 0.8 or later. "
-            "Install that, then run as a superuser: ALTER EXTENSION vector UPDATE;"
+            Message(
+                "{server} has pgvector {version}, and vmem needs 0.8 or later. "
+                "Install that, then run as a superuser: ALTER EXTENSION vector UPDATE;",
+                server=str(server),
+                version=version,
+            )
         )
     return str(schema)
+
+
+def _set_locally(settings: dict[str, Literal | Composed]) -> Composed:
+    calls = (SQL("set_config({}, {}, true)").format(name, value) for name, value in settings.items())
+    return SQL("SELECT {}").format(SQL(", ").join(calls))
 
 
 def _version(server: Server, connection: Connection) -> int:
@@ -70,29 +97,51 @@ def _version(server: Server, connection: Connection) -> int:
         return 0
     if ("vmem_version",) not in tables:
         raise StoreError(
-            f'The schema "{server.schema}" of {server} holds another program\'s tables, and has not been '
-            "touched. Name an unused one in backend.options.schema."
+            Message(
+                'The schema "{schema}" of {server} holds another program\'s tables, and has not been '
+                "touched. Name an unused one in backend.options.schema.",
+                schema=server.schema,
+                server=str(server),
+            )
         )
     [(version,)] = connection.execute(
         SQL("SELECT value FROM {}.vmem_version").format(Identifier(server.schema))
     )
     if version > len(MIGRATIONS):
         raise StoreError(
-            f"{server} was written by a newer vmem (schema {version}; this one knows {len(MIGRATIONS)}) "
-            "and has not been touched. Upgrade vmem."
+            Message(
+                "{server} was written by a newer vmem (schema {version}; this one knows {known}) "
+                "and has not been touched. Upgrade vmem.",
+                server=str(server),
+                version=version,
+                known=len(MIGRATIONS),
+            )
         )
     return int(version)
 
 
-def _migrate(server: Server, connection: Connection) -> None:
-    if not (version := _version(server, connection)):
-        if not connection.execute(
-            "SELECT 1 FROM pg_namespace WHERE nspname = %s", (server.schema,)
-        ).fetchall():
-            connection.execute(SQL("CREATE SCHEMA {}").format(Identifier(server.schema)))
-        connection.execute(
-            SQL("CREATE TABLE {}.vmem_version AS SELECT 0 AS value").format(Identifier(server.schema))
+def _migrate(server: Server, connection: Connection, path: str) -> None:
+    schema, set_path = Identifier(server.schema), _set_locally({"search_path": Literal(path)})
+    if (version := _version(server, connection)) == len(MIGRATIONS):
+        return
+    if not version:
+        if not connection.execute("SELECT FROM pg_namespace WHERE nspname = %s", (server.schema,)).rowcount:
+            connection.execute(SQL("CREATE SCHEMA {}").format(schema))
+        connection.execute(SQL("CREATE TABLE {}.vmem_version AS SELECT 0 AS value").format(schema))
+    connection.execute(set_path)
+    owner = tables_owner(connection)
+    if connection.execute("SELECT pg_has_role(%s, 'MEMBER')", (owner,)).fetchall() != [(True,)]:
+        raise StoreError(
+            Message(
+                "{server} holds the tables of an older vmem, which only their owner can upgrade. "
+                "Ask an administrator to run `vmem team setup` with this version.",
+                server=str(server),
+            )
         )
+    # Whoever upgrades, what is made belongs to the role that has the rest.
+    connection.execute(SQL("SET LOCAL ROLE {}").format(Identifier(owner)))
     for migration in MIGRATIONS[version:]:
         connection.execute(migration.read_bytes())
+        connection.execute(set_path)
     connection.execute("UPDATE vmem_version SET value = %s", (len(MIGRATIONS),))
+    grant_to_members(connection, server.schema)

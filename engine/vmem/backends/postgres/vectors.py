@@ -1,17 +1,21 @@
 """Vector search: by HNSW where the selection is large, and exact where it is small or HNSW falls short."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
+import psycopg
 from pgvector import Vector
-from psycopg.errors import InsufficientPrivilege, LockNotAvailable
 
 from vmem.backends.postgres.database import PostgresDatabase
 from vmem.backends.sql.database import marks
 from vmem.backends.sql.selection import where
 from vmem.backends.sql.vectors import WITH_VECTORS, SqlVectorStore
+from vmem.errors import Message
+from vmem.model.clock import now
+from vmem.model.health import Check
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
@@ -20,22 +24,26 @@ from vmem.ports.providers import Vectors
 EXACT_UP_TO = 2000
 _LEAST_SHARE = 0.03
 """Below this share of the store, an index scan passes over more rows than an exact search reads."""
+_BUILD_AGAIN_AFTER = timedelta(hours=1)
 _MOST_DIMENSIONS = {"vector": 2000, "halfvec": 4000}
 _SIGNS = {"memories": "p.num = s.num", "passages": "p.num = -s.num", "both": "abs(p.num) = s.num"}
+
+log = logging.getLogger(__name__)
 
 
 class PostgresVectorIndex(SqlVectorStore):
     def __init__(self, database: PostgresDatabase) -> None:
         super().__init__(database)
         self._connection = database.connection
+        self._failed_at: datetime | None = None
 
     def put(self, model: str, vectors: Sequence[tuple[Memory, Vectors]]) -> None:
         super().put(model, vectors)
-        if vectors and (typed := _typed(vectors[0][1].shape[1])):
-            self._index_if_worthwhile(model, typed)
+        if vectors and not (self._failed_at and now() < self._failed_at + _BUILD_AGAIN_AFTER):
+            self._index_if_worthwhile(model, vectors[0][1].shape[1])
 
     def drop(self, model: str) -> None:
-        self._database.query(f"DROP INDEX IF EXISTS {_index_name(model)}")
+        self._database.query("SELECT drop_vector_index(?)", (digest(model),))
         super().drop(model)
 
     def search(self, model: str, query: Vectors, selection: Selection, limit: int) -> dict[str, float]:
@@ -57,6 +65,17 @@ class PostgresVectorIndex(SqlVectorStore):
             id_: dict(sorted(own.items(), key=lambda pair: -pair[1])[:limit]) for id_, own in near.items()
         }
 
+    def checks(self) -> Iterator[Check]:
+        select = "SELECT vector_dims(vector) FROM vectors WHERE model = ? LIMIT 1"
+        for model, count in self.models().items():
+            if count > EXACT_UP_TO and self._lacks_index(model, self._database.query(select, (model,))[0][0]):
+                yield Check(
+                    "Vector index",
+                    "yellow",
+                    Message("The server could not build the vector index, so searches are exact but slow."),
+                    Message("Its log says why. The next save tries again, at most once an hour."),
+                )
+
     def _stored(self, vector: Vectors) -> object:
         return Vector(vector)
 
@@ -67,7 +86,8 @@ class PostgresVectorIndex(SqlVectorStore):
         self, model: str, query: Vectors, selected: tuple[str, list[Any]], limit: int, large: bool
     ) -> dict[str, float]:
         condition, values = selected
-        if large and (typed := _typed(len(query))):
+        if large and (name := _indexable_type(len(query))):
+            typed = f"{name}({len(query)})"
             # Given a join, or a limit that it cannot see, the planner sorts the whole table instead.
             scan = (
                 "SELECT (SELECT id FROM all_memories WHERE num = v.memory),"
@@ -100,36 +120,36 @@ class PostgresVectorIndex(SqlVectorStore):
         )
         return bool(indexed and own and own > max(EXACT_UP_TO, _LEAST_SHARE * float(everything)))
 
-    def _index_if_worthwhile(self, model: str, typed: str) -> None:
-        name = _index_name(model)
-        [(worthwhile,)] = self._database.query(
+    def _lacks_index(self, model: str, dimensions: int) -> bool:
+        [(lacking,)] = self._database.query(
             "SELECT to_regclass(?) IS NULL AND (SELECT SUM(indexed_memories) FROM partitions) > ?",
-            (name, EXACT_UP_TO),
+            (_index_name(model), EXACT_UP_TO),
         )
-        if not worthwhile:
+        return bool(lacking and _indexable_type(dimensions))
+
+    def _index_if_worthwhile(self, model: str, dimensions: int) -> None:
+        if not self._lacks_index(model, dimensions):
             return
-        # Search is exact without it, so a user who may not build it leaves that to one who may.
-        with (
-            self._connection() as connection,
-            suppress(InsufficientPrivilege, LockNotAvailable),
-            connection.transaction(),
-        ):
-            operators = f"{typed.partition('(')[0]}_ip_ops"
-            self._database.query("SELECT set_config('maintenance_work_mem', '512MB', true)")
-            create = f"CREATE INDEX {name} ON vectors USING hnsw ((vector::{typed}) {operators})"
-            connection.execute(f"{create} WHERE model = {_quoted(model)}".encode())
-            self._database.query("ANALYZE vectors, all_memories")
+        arguments = (digest(model), model, _indexable_type(dimensions), dimensions)
+        with self._connection() as connection:
+            try:
+                with connection.transaction():
+                    connection.execute("SELECT build_vector_index(%s, %s, %s, %s)", arguments)
+            except psycopg.Error as error:
+                if connection.broken:
+                    raise
+                # Search is exact without the index, so the vectors are stored all the same.
+                self._failed_at = now()
+                log.warning("The vector index could not be built: %s", error.diag.message_primary)
 
 
-def _typed(dimensions: int) -> str:
-    """The type that HNSW can index at this size, if any."""
-    return next(
-        (f"{name}({dimensions})" for name, most in _MOST_DIMENSIONS.items() if dimensions <= most), ""
-    )
+def _indexable_type(dimensions: int) -> str:
+    """Return the type that HNSW can index at this size, if any."""
+    return next((name for name, most in _MOST_DIMENSIONS.items() if dimensions <= most), "")
 
 
 def _quoted(model: str) -> str:
-    """The index is partial, so the planner must see the model's name. Escapes keep it inert."""
+    """Return the name as an escaped literal, which the planner must see to use the partial index."""
     return "U&'" + "".join(f"\\+{ord(character):06x}" for character in model) + "'"
 
 
