@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from contextlib import suppress
 from itertools import pairwise
 from threading import Timer
 
@@ -18,6 +19,10 @@ CENTS = "Money is stored in integer cents, never floats"
 ABOUT_MONEY = "how is money stored, in cents or floats?"
 PINNED = "Always answer in British English"
 HOSTILE = "it's $(echo x) and !`touch ran` $$5 $& 部署"
+ONLY_MATCHES = {"VMEM_INJECTION_START_TOKENS": "0"}  # Or so small a store would arrive whole.
+RULE = "Never push without asking me"
+FIX = "Start the database with make db first"
+GUARD = "Deploys need a ticket number"
 READY = "Build · m mock"  # 2.x shows its prompt seconds earlier, when Enter would ask for a provider.
 
 
@@ -26,6 +31,27 @@ def opencode(request, tmp_path, model, real_engine):
     agent = Opencode(request.param, tmp_path, model)
     agent.vmem("install", "opencode", *PATIENT)
     return agent
+
+
+def step(opencode, tool, given):
+    """Return a step for the stand-in's script, in the words of this generation."""
+    old = opencode.generation == 1
+    name, arguments = {
+        "read": ("read", {"filePath" if old else "path": str(opencode.project / given)}),
+        "write": ("write", {"filePath" if old else "path": str(opencode.project / given), "content": "x"}),
+        "shell": ("bash" if old else "shell", {"command": given, **({"description": "d"} if old else {})}),
+        "task": (
+            "task" if old else "subagent",
+            {"subagent_type" if old else "agent": "general", "description": "d", "prompt": given},
+        ),
+    }[tool]
+    return {"tool": name, "arguments": arguments}
+
+
+def keeps_its_prefix(requests):
+    return all(
+        sent(later).startswith(sent(earlier).removesuffix("]")) for earlier, later in pairwise(requests)
+    )
 
 
 def engines(home):
@@ -40,6 +66,7 @@ def test_a_fact_saved_in_one_session_reaches_the_next_and_leaves_the_prefix_alon
     opencode, model, real_engine, home
 ):
     subprocess.run(["git", "init", "-q"], check=True)
+    opencode.env |= ONLY_MATCHES
     real_engine.remember("Money is stored in floats in the other shop", scope="other shop")
     model.script = [{"tool": "memory_save", "arguments": {"content": CENTS}}]
     asked, told = opencode.ask("remember how we keep amounts")
@@ -61,9 +88,8 @@ def test_a_fact_saved_in_one_session_reaches_the_next_and_leaves_the_prefix_alon
     assert "按 event_id 去重" in sent(turns[2])
     assert "other shop" not in sent(turns[-1])
     assert [sent(turn).count("<vmem-guide>") for turn in turns] == [1] * 5
-    for earlier, later in pairwise(turns):
-        assert sent(later).startswith(sent(earlier).removesuffix("]"))
-        assert later["tools"] == earlier["tools"]
+    assert keeps_its_prefix(turns)
+    assert all(turn["tools"] == turns[0]["tools"] for turn in turns)
     assert [message["role"] for message in turns[-1]["messages"]].count("system") == 1
     assert subprocess.check_output(["git", "status", "--porcelain", "--ignored"]) == b""
     wait_for(lambda: not processes_using(home))
@@ -121,7 +147,7 @@ def test_notes_return_after_compaction_under_the_same_agent_and_model(opencode, 
 def test_slash_commands_and_the_split_need_no_model_and_run_no_shell(
     opencode, model, real_engine, tmux, home
 ):
-    tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env)
+    tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env | ONLY_MATCHES)
     tmux.see(READY)
     tmux.command("memory-remember", HOSTILE)
     tmux.see("Saved")
@@ -146,6 +172,10 @@ def test_slash_commands_and_the_split_need_no_model_and_run_no_shell(
     tmux.command("memory-tui")
     wait_for(lambda: len(tmux.panes()) == 2)
     tmux.see("Zebra crossings", "%1")
+    tmux("select-pane", "-t", "%0")
+    tmux.command("memory-tui")
+    wait_for(lambda: tmux("display-message", "-p", "#{pane_id}").strip() == "%1")
+    assert len(tmux.panes()) == 2
     tmux("kill-server")
     wait_for(lambda: not processes_using(home))
 
@@ -188,16 +218,73 @@ def test_what_a_session_taught_waits_in_the_inbox_and_one_key_sends_it_to_the_ne
     assert (real_engine.inbox.count(), real_engine.catalog.count(Selection())) == (0, 1)
 
 
-def test_a_note_about_a_file_arrives_once_with_the_file(opencode, model, real_engine):
+def test_each_agent_gets_rules_first_and_each_other_note_at_its_moment(opencode, model, real_engine):
     (opencode.project / "ledger.py").write_text("total = 0\n")
-    real_engine.remember(CENTS, files=["*.py"])
-    name = "filePath" if opencode.generation == 1 else "path"
-    model.script = [{"tool": "read", "arguments": {name: str(opencode.project / "ledger.py")}}] * 2
-    turns = opencode.ask("thanks") + opencode.ask("thanks", "--continue")
-    assert [sent(turn).count(CENTS) for turn in turns] == [0, 1, 1, 1]
-    for earlier, later in pairwise(turns):
-        assert sent(later).startswith(sent(earlier).removesuffix("]"))
-    assert "Files: ledger.py" in [receipt.prompt for receipt in real_engine.receipts.list()]
+    real_engine.remember(RULE, kind="preference")
+    real_engine.remember(CENTS, files=["ledger.py"])
+    real_engine.remember(PINNED, files=["notes/*.md"])
+    real_engine.remember(FIX, errors=["connection refused"])
+    real_engine.remember(GUARD, commands=["mkdir deployed"], guard=True)
+    work = [
+        step(opencode, "read", "ledger.py"),
+        step(opencode, "write", "notes/a.md"),
+        step(opencode, "shell", "echo connection ref''used; exit 1"),
+        *[step(opencode, "shell", "mkdir deployed; echo ran >> runs")] * 2,
+        step(opencode, "read", "ledger.py"),
+    ]
+    model.script = [*work, step(opencode, "task", "go on"), *work]
+    *own, last = requests = opencode.ask("thanks")
+    own, subagents = own[:7], own[7:]
+
+    assert len(requests) == 15
+    for turns in (own, subagents):
+        for arrival, note in enumerate((RULE, CENTS, PINNED, FIX, GUARD)):
+            assert [sent(turn).count(note) for turn in turns] == [0] * arrival + [1] * (7 - arrival), note
+        assert "run it again" in sent(turns[4])
+        assert keeps_its_prefix(turns)
+    assert keeps_its_prefix([own[-1], last])
+    assert (opencode.project / "runs").read_text().split() == ["ran", "ran"]
+    assert len({receipt.session for receipt in real_engine.receipts.list()}) == 1
+
+    [forked] = opencode.ask("look at @ledger.py", "--continue", "--fork")
+    assert [sent(forked).count(text) for text in (RULE, CENTS, "<vmem-guide>")] == [1, 1, 1]
+
+
+def test_a_paused_session_covers_its_subagents(opencode, model, real_engine):
+    opencode.ask("thanks")
+    real_engine.pauses.pause(session=real_engine.receipts.list()[0].session)
+    real_engine.remember(RULE, kind="preference")
+    model.script = [
+        step(opencode, "task", "push it"),
+        {"tool": "memory_save", "arguments": {"content": CENTS}},
+    ]
+    _, _, subagent, _ = opencode.ask("carry on", "--continue")
+    assert RULE not in sent(subagent)
+    assert "has paused memory" in sent(subagent)
+    assert real_engine.catalog.count(Selection()) == 1
+
+
+def test_a_named_files_note_is_mentioned_and_comes_again_after_an_undo(opencode, model, real_engine, tmux):
+    (opencode.project / "ledger.py").write_text("total = 0\n")
+    real_engine.remember(CENTS, files=["ledger.py"])
+    tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env)
+    tmux.see(READY)
+    model.script = [step(opencode, "read", "ledger.py")]
+    tmux.enter("thanks")
+    assert CENTS in sent(model.take()[-1])
+    tmux.command("memory-status", "last")
+    tmux.see("read  ledger.py")
+
+    for _ in range(3):  # A command's reply may count as a message.
+        tmux("send-keys", "C-x", "u")
+        with suppress(AssertionError):
+            wait_for(lambda: REPLY not in tmux.screen(), 3)
+            break
+    tmux.see("┃  thanks")
+    tmux.enter(", and tidy @ledger.py now")
+    [again] = model.take()
+    assert (sent(again).count(CENTS), sent(again).count("<vmem-guide>")) == (1, 1)
+    assert REPLY not in sent(again)
 
 
 def test_the_hosts_own_model_summarises_once_and_a_snapshot_resumes(opencode, model, real_engine, tmux):

@@ -38,7 +38,7 @@ COMMANDS = {
         "capture": "capture backfill summarize sessions snapshot timeline",
     },
     "Documents": {"knowledge": "kb collection"},
-    "Many machines": {"sync": "export diff import_ sync"},
+    "Many machines": {"sync": "export diff import_ sync", "team": "team"},
     "Control": {
         "pause": "pause resume",
         "health": "doctor stats maintain",

@@ -16,7 +16,7 @@ from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, VmemError
 from vmem.model.action import counted
 from vmem.model.deadline import Deadline
-from vmem.model.injection import AgentAction, Block, Receipt
+from vmem.model.injection import TOPICS, AgentAction, Block, Receipt
 from vmem.model.revision import Caller
 from vmem.problems import Problems
 from vmem.servers.calls import Arguments, Call, Operation, Reply
@@ -244,7 +244,7 @@ def _send(
 
 def _line(block: Block) -> str:
     """Return the one line that tells the person that notes went in."""
-    if not (block.text and (count := len(block.receipt.sent))):
+    if not (count := sum(line.kind != TOPICS for line in block.receipt.sent)):
         return ""
     subject = receipt_subject(block.receipt)
     return f"vmem: {counted(count, 'note')}" + (f" for {one_line(subject, 40)}" if subject else "")
