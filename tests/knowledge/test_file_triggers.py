@@ -73,7 +73,7 @@ def test_triggers_follow_edits_and_forgetting(engine):
 def test_triggers_obey_the_budget_and_pauses(engine):
     for number in range(6):
         engine.remember(f"Rule {'abcdef'[number]}: " + "keep it short. " * 30, files=["a.py"])
-    block = engine.injection.for_action(AgentAction(["a.py"]), session="s", max_tokens=300)
+    block = engine.injection.for_action(AgentAction(("a.py",)), session="s", max_tokens=300)
     assert block.hits and block.receipt.held and block.receipt.tokens <= 300
     assert vmem("pause").status == 0
     paused = engine.context_for(["a.py"], session="t")

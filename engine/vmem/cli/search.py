@@ -77,7 +77,7 @@ def context(
     with common.engine() as engine:
         if prompt is None:
             action = AgentAction(
-                cited(engine, file), command, read_text(output or ""), output is not None, editing
+                tuple(cited(engine, file)), command, read_text(output or ""), output is not None, editing
             )
             block = engine.injection.for_action(
                 action, common.scope, None if preview else session, preview=preview

@@ -150,7 +150,7 @@ class Engine(HealthServices):
     ) -> Block:
         """Return the notes for one action of an agent's. Paths are absolute, or from the project's root."""
         paths = [str(path) for path in ([files] if isinstance(files, str | Path) else files)]
-        action = AgentAction(paths, command, output, failed, editing)
+        action = AgentAction(tuple(paths), command, output, failed, editing)
         return self.injection.for_action(action, scope, session, agent=agent)
 
     def stats(self, scope_ids: tuple[str, ...] | None = None) -> Stats:

@@ -40,6 +40,10 @@ class Checkout:
             return self._names[name_key(trigger.pattern)]
         return sum(trigger.covers(path) for path in self.files if piece in path)
 
+    def may_have(self, trigger: Trigger) -> bool:
+        """Tell quickly whether a file trigger's plain words occur in any path."""
+        return literal_part(trigger.pattern) in self._listing
+
     def narrowness(self, trigger: Trigger) -> float:
         """Return 1 for a trigger that covers one file, and 0 for one that covers them all."""
         if trigger not in self._counts:
@@ -77,6 +81,10 @@ class Checkout:
         likely = [path for path in self.files if piece in path]
         stride = len(likely) // _SAMPLE + 1
         return stride * sum(map(trigger.covers, likely[::stride]))
+
+    @cached_property
+    def _listing(self) -> str:
+        return "\n".join(self.files)
 
     @cached_property
     def _names(self) -> Counter[str]:

@@ -7,7 +7,7 @@ from vmem.config.layers import Config
 from vmem.curation.guards import confirmed_commands
 from vmem.errors import StoreBusyError
 from vmem.injection.actions import MAX_PATHS, Actions
-from vmem.injection.checkout import Checkout, checkout_at
+from vmem.injection.checkout import checkout_at
 from vmem.injection.composer import Composer
 from vmem.injection.history import followed
 from vmem.injection.host_files import loaded_by
@@ -49,7 +49,6 @@ class _Request:
     receipt: Receipt
     key: str | None
     planner: Planner
-    checkout: Checkout
     start_budget: int
     limit: int
     """The most that the host takes in one answer."""
@@ -132,10 +131,10 @@ class Context:
         Agents act all the time, so a call that sends nothing writes nothing, not even a receipt.
         """
         request = self._request(action.moment, scope, session, agent, timeout, max_tokens)
-        files = [action.files] if isinstance(action.files, str) else action.files[:MAX_PATHS]
+        files = action.files[:MAX_PATHS]
         action = replace(
             action,
-            files=tuple(dict.fromkeys(request.checkout.relative(files))),
+            files=tuple(dict.fromkeys(request.planner.checkout.relative(files))),
             command=clean(action.command),
             output=storable(action.output),
         )
@@ -155,7 +154,9 @@ class Context:
         timeout: float | None = None,
         max_tokens: int | None = None,
     ) -> Block:
-        return self.for_action(AgentAction(paths), scope, session, timeout=timeout, max_tokens=max_tokens)
+        return self.for_action(
+            AgentAction(tuple(paths)), scope, session, timeout=timeout, max_tokens=max_tokens
+        )
 
     def guard(
         self,
@@ -250,10 +251,10 @@ class Context:
                 self.injector,
                 visible_from(found.id),
                 self.author,
+                checkout_at(root),
                 settings.knowledge.budget_share,
                 loaded_by(self.origin, root),
             ),
-            checkout_at(root),
             min(start, limit) if getattr(self.injector, "sends_first_block", True) else 0,
             limit,
             frozenset(pause.activity for pause in self.pauses.in_force(found.id, session)),
@@ -265,7 +266,7 @@ class Context:
             Matcher(self.backend, request.planner.scope_ids),
             RelevanceGate(self.config.settings.injection.gate).shift,
         )
-        return Actions(matcher, request.checkout, self.config.folder, shift, request.planner.host_has)
+        return Actions(matcher, request.planner.checkout, self.config.folder, shift, request.planner.host_has)
 
     def _first_block(self, request: _Request, had: Conversation, reserved: int = 0) -> Composer:
         budget = 0 if had.started else min(request.start_budget, request.limit - reserved)

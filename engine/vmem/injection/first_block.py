@@ -1,4 +1,4 @@
-"""Chooses what a session starts with. It depends on the store alone, so a prompt cache can keep it."""
+"""Chooses what a session starts with. It does not depend on the prompt, so a prompt cache can keep it."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from vmem.injection.cache import cached
+from vmem.injection.checkout import Checkout
 from vmem.model.injection import Start
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
@@ -43,8 +44,9 @@ def start_of(memory: Memory, author: str) -> Start:
     )
 
 
-def lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str) -> Lineup:
-    return cached(backend, ("lineup", scope_ids, author), partial(_lineup, backend, scope_ids, author))
+def lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str, checkout: Checkout) -> Lineup:
+    key = ("lineup", scope_ids, author, checkout.root)
+    return cached(backend, key, partial(_lineup, backend, scope_ids, author, checkout))
 
 
 def topics_left(lineup: Lineup, sent: Collection[Memory]) -> list[tuple[str, int]]:
@@ -52,7 +54,7 @@ def topics_left(lineup: Lineup, sent: Collection[Memory]) -> list[tuple[str, int
     return sorted(left.items(), key=lambda item: (-item[1], item[0]))[:_TOPICS]
 
 
-def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str) -> Lineup:
+def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str, checkout: Checkout) -> Lineup:
     def best(filters: Filters, limit: int | None, start: Start) -> list[Memory]:
         found = backend.memories.page(Selection(scope_ids, filters), "importance", 0, limit)
         return [memory for memory in found if start_of(memory, author) == start]
@@ -66,17 +68,23 @@ def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str) -> 
         best(Filters(pinned=True), None, "pinned"),
         # The person's own come first, so that no number of an agent's can push one out.
         sorted(rules, key=lambda rule: (author not in rule.approved_by, -rule.importance, rule.created_at)),
-        sorted(best(Filters(), _OTHERS_CONSIDERED, "if there is room"), key=_precedence),
+        sorted(
+            best(Filters(), _OTHERS_CONSIDERED, "if there is room"),
+            key=partial(_precedence, checkout=checkout),
+        ),
         topics,
     )
 
 
-def _precedence(memory: Memory) -> tuple[bool, bool, int, int]:
-    """Put first the notes that have no other way to arrive, and the short ones, of which more fit."""
-    guessed = any(trigger.kind != "name" for trigger in memory.triggers)
+def _precedence(memory: Memory, checkout: Checkout) -> tuple[bool, bool, int, int]:
+    """Put first the notes that no file brings, and the short ones, of which more fit.
+
+    A command that a note names is no way to arrive: the note is often what says to run it.
+    """
+    by_file = any(trigger.kind == "file" and checkout.may_have(trigger) for trigger in memory.triggers)
     return (
-        guessed,
         bool(source_folder(memory.source)),
+        by_file,
         -memory.importance,
         count_tokens(memory.content[:4000]),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from vmem.injection.checkout import Checkout
 from vmem.injection.composer import Composer
 from vmem.injection.first_block import lineup, topics_left
 from vmem.model.injection import HeldBack, InjectedHit
@@ -41,6 +42,7 @@ class Planner:
     injector: Injector
     scope_ids: tuple[str, ...]
     author: str
+    checkout: Checkout
     documents_share: float
     host_has: Callable[[Memory], bool]
     """Whether the host loads this note's file by itself."""
@@ -48,7 +50,7 @@ class Planner:
     def first_block(self, budget: int, sent: Mapping[str, Sent], *, rules_only: bool) -> Composer:
         if budget <= 0:
             return self._composer(0, sent, ())
-        waiting = lineup(self.backend, self.scope_ids, self.author)
+        waiting = lineup(self.backend, self.scope_ids, self.author, self.checkout)
         pinned, rules = self._new(waiting.pinned, sent), self._new(waiting.rules, sent)
         others = [] if rules_only else self._new(waiting.others, sent)
         composer = self._composer(budget, sent, (memory.id for memory in (*pinned, *rules, *others)))

@@ -23,7 +23,7 @@ class Allowance:
 
 
 READ = Allowance(2, bar=0.7)
-EDIT = Allowance(5)
+EDIT = Allowance(4)
 COMMAND = Allowance(3)
 
 

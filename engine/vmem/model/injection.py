@@ -1,6 +1,5 @@
 """What an agent is told, and the receipt for it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
@@ -29,7 +28,7 @@ HeldBack = Literal[
 class AgentAction:
     """One tool call. Paths are absolute, or start at the project's root."""
 
-    files: Sequence[str] = ()
+    files: tuple[str, ...] = ()
     command: str = ""
     output: str = ""
     failed: bool = False

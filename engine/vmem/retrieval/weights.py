@@ -5,17 +5,17 @@ from collections.abc import Mapping
 Weights = Mapping[str, float]
 
 PROMPT: Weights = {
-    "cosine": 16.6,
-    "lead": 9.4,
-    "keywords": 4.8,
-    "prompt": -0.96,
-    "note": -0.44,
-    "bias": -9.83,
+    "cosine": 15.44,
+    "lead": 10.67,
+    "keywords": 4.97,
+    "prompt": -0.99,
+    "note": -0.42,
+    "bias": -9.46,
 }
 """How well a note fits a prompt. It passes the gate from zero."""
-PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.58, "bias": -1.9}
+PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.48, "bias": -1.87}
 """The same without a calibrated model."""
-ACTION: Weights = {"given": 0.19, "narrowness": 2.35, "task": 0.46, "bias": 1.1}
+ACTION: Weights = {"given": 0.17, "narrowness": 2.36, "task": 0.45, "bias": 1.14}
 """How much a triggered note is needed at an edit or a command. A guessed trigger passes from zero."""
 
 
