@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.store import live_texts, texts
 from tests.support.sync import send
-from vmem import Engine, Selection
+from vmem import Edit, Engine, Selection
 
 
 @pytest.fixture
@@ -29,7 +29,9 @@ def test_it_stays_in_the_project_to_be_restored(people, door, tmp_path):
         with Engine.open(tmp_path / "laptop", overrides=["backend=sqlite", "author=second"]) as laptop:
             send(second, laptop)
             laptop.editor.move([memory.id], scope="global")
+            laptop.editor.edit(memory.id, Edit(title="Quillmark is to blame"))
             send(laptop, second)
+    assert "Quillmark" not in str(first.catalog.history(memory.id))
     [copy] = second.catalog.list(Selection())
     assert (copy.scope, copy.text, copy.approved_by) == ("global", memory.text, ())
     assert (live_texts(first), texts(first.catalog.list(Selection(state="forgotten")))) == ([], [memory.text])

@@ -24,7 +24,7 @@ from vmem.model.revision import (
     set_fields,
     tombstone,
 )
-from vmem.model.scope import GLOBAL, SCOPE, Scope
+from vmem.model.scope import SCOPE, Scope
 from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.project import PLACES
@@ -68,11 +68,13 @@ class Erasure:
         records = list(self._journal.records({*record_ids, *in_scopes, *staged}).values())
         digests = {record.id: _digests(record, staged.get(record.id)) for record in records}
         if team := self._backend.team:
-            shared = team.unclaimed(record_ids)
-            with team.as_everyone():
-                own = [record for record in records if record.id in shared]
-                texts = PurgedTexts(found for record in own for found in digests[record.id])
-                self._erase_quotations(own, texts, set(scope_ids) - {GLOBAL}, digests.keys())
+            shared = team.unclaimed(digests)
+            own = [record for record in records if record.id in shared]
+            # A staged version is this person's alone.
+            wordings = {
+                text for record in own for text in (*_versions(record, "text"), *_other_texts(record))
+            }
+            team.erase_copies(_parties(own), scope_ids, wordings, _topics(own))
         texts = PurgedTexts(found for own in digests.values() for found in own)
         erased = self._erase_quotations(records, texts, scope_ids, digests.keys())
         # A sentence that another note also has is still in the store, and must not be struck from that note.
@@ -157,9 +159,8 @@ class Erasure:
         names = {*erased.record_ids, *scope_ids, *(f"session:{session}" for session in sessions)}
         # A receipt's line may point to a row of local state, such as a summary, by its key.
         keys = backend.local.erase(names, texts)
-        parties = [*ids, *(passage_id for record in records for passage_id in _passage_ids(record))]
-        topics = {topic.split("/")[0] for record in records for topic in _versions(record, "topic")}
-        backend.receipts.erase({*parties, *erased.record_ids, *keys}, scope_ids, texts, topics)
+        parties = _parties(records)
+        backend.receipts.erase({*parties, *erased.record_ids, *keys}, scope_ids, texts, _topics(records))
         backend.conflicts.remove([conflict.id for conflict in backend.conflicts.involving(parties)])
         for key, place in backend.local.all(PLACES).items():
             if place["scope"] in ids:
@@ -205,13 +206,25 @@ def _digests(record: Record, staged: Any) -> set[str]:
     found = set(members(record.fields, DIGEST))
     for text in _versions(record, "text"):
         found |= whole_digests(text) | sentence_digests(text)
+    return found.union(*map(sentence_digests, _other_texts(record, staged)))
+
+
+def _other_texts(record: Record, staged: Any = None) -> set[str]:
     others = [text for name in ("title", "goal", "outcome") for text in _versions(record, name)]
     others += [
         text for name in ("decisions", "open_steps") for own in _versions(record, name) for text in own
     ]
     for sections in (*_versions(record, CONTENT), staged or ()):
         others += [section[name] for section in sections for name in ("heading", "text")]
-    return found.union(*map(sentence_digests, set(others)))
+    return set(others)
+
+
+def _parties(records: Sequence[Record]) -> list[str]:
+    return [id_ for record in records for id_ in (record.id, *_passage_ids(record))]
+
+
+def _topics(records: Sequence[Record]) -> set[str]:
+    return {topic.split("/")[0] for record in records for topic in _versions(record, "topic")}
 
 
 def _versions(record: Record, name: str) -> list[Any]:

@@ -154,7 +154,7 @@ class Journal:
 
     def _split(self, before: Record, fields: Fields) -> list[Change]:
         copy = Change(new_id(), before.type, private_copy(before, fields, self.author))
-        return [Change(before.id, before.type, left_behind(before)), copy]
+        return [Change(before.id, before.type, left_behind(before, fields)), copy]
 
     def _clock(self) -> int:
         # A clock that was once set wrong must not date everything after it.

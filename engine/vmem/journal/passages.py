@@ -57,7 +57,10 @@ def overruled_in(backend: VectorBackend, document_id: str) -> set[str]:
 
 
 def sentence_key(sentence: str) -> str:
-    return dedupe_key(on_one_line(sentence))
+    """Return the key that decisions store for a sentence, whatever punctuation closes it."""
+    line = on_one_line(sentence)
+    bare = line.rstrip(".。!?;,！？；，．")
+    return dedupe_key(bare if bare and bare[-1] not in " /\\" else line)
 
 
 def without(text: str, overruled: Collection[str]) -> str:

@@ -9,11 +9,12 @@ from vmem.model.candidate import CANDIDATE
 from vmem.model.conflict import DECISION, EDIT, Party, StoredConflict
 from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
 from vmem.model.edit_conflict import edit_conflict_reason, is_forked, open_edit_conflicts
+from vmem.model.history import as_shared
 from vmem.model.ids import new_id, short_id
 from vmem.model.memory import MEMORY, Memory, memory_from
 from vmem.model.merging import merge_duplicates
 from vmem.model.record import ABOUT, entry_from, links_of
-from vmem.model.revision import PURGED, REVIVED, Record, fold, members
+from vmem.model.revision import PURGED, REVIVED, Record, Revision, fold, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.ports.storage import PURGE_EPOCH, MemoryEntry, VectorBackend
 from vmem.text.cleaning import dedupe_key
@@ -37,6 +38,7 @@ class Projection:
             self._backend.local.put(*PURGE_EPOCH, new_id(), about=())
         if team := self._backend.team:
             team.claim({r.id: _is_private(r) for r in records if not (r.purged and r.revisions)})
+            team.withhold({r.id: r.fields for record in records for r in _censored(record)})
         others = [record for record in records if record.type not in (SCOPE, MEMORY)]
         ruled_on = self._documents_ruled_on([record for record in others if record.type == DECISION])
         self._backend.entries.remove([record.id for record in others if record.purged])
@@ -168,6 +170,13 @@ def _told_apart(scope: Scope, scopes: Mapping[str, Scope]) -> Scope:
 def _is_private(record: Record) -> bool:
     placed = record.type == MEMORY or "scope" in record.fields
     return not record.purged and (record.type == CANDIDATE or (placed and _home(record) == GLOBAL))
+
+
+def _censored(record: Record) -> Iterator[Revision]:
+    """Yield, as others may see them, a shared memory's revisions that hold what it said in private."""
+    if record.type == MEMORY and not _is_private(record):
+        public = as_shared(record.revisions, lambda scope_id: scope_id != GLOBAL)
+        yield from (shown for shown, whole in zip(public, record.revisions, strict=True) if shown != whole)
 
 
 def _home(record: Record) -> str:

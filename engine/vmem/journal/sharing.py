@@ -14,9 +14,12 @@ def leaves_project(before: Record, fields: Fields) -> bool:
     return was_shared and "scope" in fields and fields["scope"] in (None, GLOBAL)
 
 
-def left_behind(before: Record) -> Fields:
-    """Return the change that keeps the original where the team can restore it."""
-    return {"scope": before.fields["scope"], "forgotten": True}
+def left_behind(before: Record, fields: Fields) -> Fields:
+    """Return the change that keeps the original as it was, where the team can restore it."""
+    old = before.fields
+    return {name: old.get(name) for name, value in fields.items() if value != old.get(name)} | {
+        "forgotten": True
+    }
 
 
 def private_copy(before: Record, fields: Fields, author: str) -> Fields:

@@ -15,7 +15,7 @@ from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Corpus, KeywordMatch, Order, Selection
 from vmem.model.record import Entry, EntryQuery
-from vmem.model.revision import Revision
+from vmem.model.revision import Fields, Revision
 from vmem.model.scope import Scope
 from vmem.ports.providers import Vectors
 
@@ -329,8 +329,24 @@ class Team(Protocol):
 
     def unclaimed(self, record_ids: Collection[str]) -> set[str]: ...
 
-    def as_everyone(self) -> AbstractContextManager[None]:
-        """For a purge, inside its transaction: others' candidates, receipts and summaries can be reached."""
+    @property
+    def person(self) -> str:
+        """A lasting name for this person: their role and author."""
+
+    def hidden(self, record_ids: Collection[str]) -> set[str]:
+        """Return those of these records that are someone else's alone."""
+
+    def withhold(self, public: Mapping[str, Fields]) -> None:
+        """Show others only these fields of these revisions of shared records."""
+
+    def erase_copies(
+        self,
+        ids: Collection[str],
+        scope_ids: Collection[str],
+        texts: Collection[str],
+        topics: Collection[str],
+    ) -> None:
+        """Erase what others hold of the shared records and passages being purged, without revealing it."""
 
 
 class VectorBackend(Protocol):

@@ -52,15 +52,12 @@ class SqlLocalState:
             "SELECT area, name, value, about FROM local_state WHERE about IS NULL OR about <> ''"
         )
         quoting = [
-            (area, key, value)
+            (area, key)
             for area, key, value, about in rows
             if wanted.intersection((about or "").split("\n")) or texts.quoted_in(json.decode(value))
         ]
-        # The value tells a row from a teammate's that has the same key.
-        self._database.execute_many(
-            "DELETE FROM local_state WHERE area = ? AND name = ? AND value = ?", quoting
-        )
-        return [key for _, key, _ in quoting]
+        self._database.execute_many("DELETE FROM local_state WHERE area = ? AND name = ?", quoting)
+        return [key for _, key in quoting]
 
     def remove(self, area: str, key: str) -> None:
         self._database.query("DELETE FROM local_state WHERE area = ? AND name = ?", (area, key))
