@@ -1,3 +1,4 @@
+import json
 import sys
 from datetime import timedelta
 
@@ -6,12 +7,16 @@ import pytest
 from tests.support.chat import ScriptedChat
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.clock import shifted
-from tests.support.embedders import WordEmbedder
 from tests.support.store import bytes_under, live_texts, texts
-from tests.support.transcripts import START, write_claude_transcript
+from tests.support.transcripts import START, claude_rows, write_claude_transcript, write_lines
 from vmem import Caller, Engine
 from vmem.errors import NotAllowedError, ProviderError
+from vmem.journal.journal import Change
+from vmem.learning import sieve
+from vmem.learning.transcripts import lines
+from vmem.model.candidate import CANDIDATE, Proposal, Quotation, proposal_fields
 from vmem.model.clock import as_of, from_millis
+from vmem.model.ids import new_id
 from vmem.model.transcript import Outline
 
 DECISION = "We decided to use Postgres for the ledger because it needs transactions."
@@ -71,25 +76,6 @@ def test_a_purge_reaches_evidence_summaries_and_recent_messages_and_capture_does
         engine.learner.summarize(session([*turns, ("assistant", "That is all done now.")]))
     assert b"ledger" not in bytes_under(home)
     assert engine.remember(DECISION).created
-
-
-def test_ten_rounds_of_injecting_and_capturing_add_nothing(real_engine, session):
-    note = "The build fails with ENOSPC because the Docker cache is full; the fix is docker system prune."
-    real_engine.remember(note)
-    paraphrase = (
-        "The root cause was a full Docker cache, which gave ENOSPC. "
-        "I fixed it by running docker system prune."
-    )
-    assert real_engine.learner.capture(
-        session([("user", "why?"), ("assistant", paraphrase)], "other"), "control"
-    ).candidates
-    for number in range(10):
-        block = real_engine.context("the build fails with ENOSPC", session=f"s{number}")
-        turns = [("user", "the build fails with ENOSPC"), ("injected", block.text), ("assistant", paraphrase)]
-        assert note in block.text
-        assert real_engine.learner.capture(session(turns, f"s{number}")).candidates == ()
-    assert real_engine.inbox.list(real_engine.scopes.visible()) == []
-    assert live_texts(real_engine) == [note]
 
 
 def test_a_message_is_read_once_and_the_summary_is_updated_in_place(engine, session):
@@ -180,19 +166,69 @@ def test_secrets_in_a_transcript_reach_neither_the_store_nor_the_chat_model(engi
     assert TOKEN[4:].encode() not in bytes_under(home) + repr(chat.calls).encode()
 
 
-def test_only_the_user_can_turn_on_auto_approval_and_tool_output_still_waits(session, tmp_path):
-    fix = [
-        ("tool", "Error: ECONNREFUSED 127.0.0.1:5432"),
-        ("assistant", "The cause was a wrong port. I fixed it by setting PGPORT=5544."),
-    ]
+def test_only_the_user_can_turn_on_auto_approval(session, tmp_path):
     (tmp_path / "project" / ".vmem.jsonc").write_text('{"profile": "aggressive"}')
     with Engine.open() as engine:
         engine.learner.capture(session([("user", DECISION)]))
         assert live_texts(engine) == []
     with Engine.open(overrides=["profile=aggressive"]) as engine:
-        engine.learner.capture(session([("user", RULE), *fix], "s2"))
+        engine.learner.capture(session([("user", RULE)], "s2"))
         assert live_texts(engine) == [RULE]
-        assert [candidate.untrusted for candidate in engine.inbox.list() if candidate.kind == "fix"] == [True]
+
+
+def test_a_fork_is_not_a_second_session(engine, tmp_path):
+    rows = claude_rows([("user", RULE)])
+    engine.learner.capture(write_lines(tmp_path / "a", rows))
+    engine.learner.capture(write_lines(tmp_path / "b", [row | {"sessionId": "fork"} for row in rows]))
+    [candidate] = engine.inbox.list()
+    assert (candidate.sessions, candidate.reason) == ({"s1"}, "")
+
+
+def test_a_scripts_prompt_is_not_learnt(engine, tmp_path):
+    rows = [row | {"entrypoint": "sdk-cli"} for row in claude_rows([("user", RULE)])]
+    assert engine.learner.capture(write_lines(tmp_path / "a", rows)).candidates == ()
+
+
+def test_one_more_turn_of_a_long_session_reads_only_its_end(engine, session, monkeypatch):
+    turns = [("user", "Build the refund endpoint for support staff."), ("user", DECISION)]
+    turns += [("assistant", f"Step {n}. {'words ' * 500}") for n in range(300)]
+    engine.learner.capture(session(turns))
+    parsed = []
+    monkeypatch.setattr(lines, "parse", lambda line: parsed.append(line) or json.loads(line))
+    assert engine.learner.capture(session([*turns, ("user", RULE)])).messages == 1
+    assert len(parsed) < 100
+    outline = engine.recaps.summary_of("s1").outline
+    assert (outline.goal, outline.decisions, RULE in waiting(engine)) == (turns[0][1], (DECISION,), True)
+
+
+def test_a_backfill_reads_the_candidates_once(engine, tmp_path, monkeypatch):
+    for n in range(4):
+        path = tmp_path / f"home/.claude/projects/p/s{n}.jsonl"
+        write_claude_transcript(path, [("user", f"Always use tool{n} for job{n}.")], f"s{n}")
+    indexed, index_of = [], sieve.index_of
+    monkeypatch.setattr(sieve, "index_of", lambda *given: indexed.append(given) or index_of(*given))
+    assert (len(engine.learner.backfill().candidates), len(indexed)) == (4, 1)
+
+
+def test_untouched_candidates_of_the_old_rules_are_retired_undoably(engine):
+    def old(text, role, quoted=None):
+        evidence = (Quotation(quoted or text, role, "s1", text[:9]),)
+        fields = proposal_fields(Proposal(text, "global", "summarizer", evidence=evidence))
+        change = Change(new_id(), CANDIDATE, {k: v for k, v in fields.items() if k != "commands"})
+        engine._journal.as_system().write(None, [change])
+        return change.record_id
+
+    kept = [RULE, "The total is wrong.", "Deploys need a tag."]
+    old("The issue is that the fixture is loaded twice.", "assistant")
+    old(kept[0], "user")
+    engine.inbox.rescope([old(kept[1], "assistant")], "shop")
+    old(kept[2], "assistant", "a model reworded this sentence")
+    engine.maintenance.run()
+    assert sorted(waiting(engine)) == sorted(kept)
+    engine.actions.undo(next(action.id for action in engine.actions.recent() if action.verb == "retired"))
+    with shifted(days=2):
+        engine.maintenance.run()
+    assert engine.inbox.count() == 4
 
 
 def test_the_inbox_edits_merges_rescopes_archives_and_reminds(engine, session):
@@ -235,21 +271,12 @@ def test_a_new_session_is_pointed_once_to_the_last_summary_and_snapshot_which_an
     assert all(part in opened for part in ("refund endpoint", DECISION, "handle partial refunds"))
 
 
-def test_recent_messages_give_a_short_prompt_its_context_for_half_an_hour(session):
-    with Engine.open(embedder=WordEmbedder()) as engine, as_of(BEGAN):
-        engine.remember("Stripe webhook signatures need the raw body")
-        engine.context("hello", session="s1")
-        engine.learner.capture(
-            session([("assistant", "The Stripe webhook signature check fails on the raw body.")])
-        )
-        with as_of(BEGAN + timedelta(minutes=31)):
-            assert not engine.context("fix it", session="s1").hits
-    with Engine.open(embedder=WordEmbedder()) as engine, as_of(BEGAN):
-        engine.learner.summarize(
-            session([("assistant", "The Stripe webhook signature check fails on the raw body.")])
-        )
-        assert not engine.context("thanks", session="s1").hits
-        assert engine.context("fix it", session="s1").hits
+def test_recent_messages_are_kept_for_half_an_hour(engine, session):
+    with as_of(BEGAN):
+        engine.learner.capture(session([("assistant", "The webhook check fails.")]))
+        assert texts(engine.recaps.recent_messages("s1")) == ["The webhook check fails."]
+    with as_of(BEGAN + timedelta(minutes=31)):
+        assert engine.recaps.recent_messages("s1") == []
 
 
 def test_the_commands_from_backfill_to_timeline(tmp_path):

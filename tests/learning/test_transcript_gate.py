@@ -18,9 +18,10 @@ from vmem.cli.search import memory_line
 from vmem.injection import render
 from vmem.learning.outline import outline
 from vmem.learning.transcripts.reader import read_transcripts
+from vmem.model.block import CLOSING, framed
 
 NOTE = "Always deploy from the release branch."
-BLOCK = render.block([f"- [0a1b2c3d, 2026-01-02, strong match] {render.as_data(NOTE)}"])
+BLOCK = framed([], [f"- [0a1b2c3d, 2026-01-02, strong match] {render.as_data(NOTE)}"])
 ASK = ("user", "How do I deploy?")
 
 
@@ -43,13 +44,13 @@ def texts(transcript):
 def test_injected_notes_are_kept_apart_without_their_labels(read):
     long_note = "Steps:\n- tag\n\n- push"
     lines = [f"- [0a1b2c3e, 2026-01-02, pinned] {render.as_data(long_note)}", render.withdrawal("f" * 32)]
-    transcript = read(ASK, ("injected", f"{BLOCK}\n{render.block(lines)}"), ("assistant", "Like this."))
+    transcript = read(ASK, ("injected", f"{BLOCK}\n{framed([], lines)}"), ("assistant", "Like this."))
     assert texts(transcript) == [ASK[1], "Like this."]
     assert transcript.from_memory == (NOTE, long_note)
 
 
 @pytest.mark.parametrize("role", ["user", "assistant", "tool", "web"])
-@pytest.mark.parametrize("block", [BLOCK, BLOCK.removesuffix(render.CLOSING), BLOCK.splitlines()[2]])
+@pytest.mark.parametrize("block", [BLOCK, BLOCK.removesuffix(CLOSING), BLOCK.splitlines()[-2]])
 def test_a_block_is_taken_out_wherever_it_appears(read, role, block):
     transcript = read((role, f"Look:\n{block}"))
     assert (texts(transcript), transcript.from_memory) == (["Look:"], (NOTE,))
@@ -176,6 +177,6 @@ def test_tasks_made_and_closed_one_by_one_give_the_open_steps(read):
 
 @pytest.mark.parametrize("escape", [str, lambda text: text.replace("<", "&lt;").replace(">", "&gt;")])
 def test_a_block_with_headings_and_undated_rules_is_recognised_also_when_escaped(read, escape):
-    block = "<vmem-memory>\nThe user's rules:\n- [0a1b2c3d, rule] Return Vec<T>.\n</vmem-memory>"
+    block = "<vmem-memory>\nThe user's rules:\n- [0a1b2c3d] Return Vec<T>.\n</vmem-memory>"
     transcript = read(("user", f"Is a &lt; b?\n{escape(block)}"))
     assert (texts(transcript), transcript.from_memory) == (["Is a &lt; b?"], ("Return Vec<T>.",))

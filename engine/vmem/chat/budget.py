@@ -112,7 +112,7 @@ class BudgetedChat:
             with self._backend.transaction():
                 self._add(day, correction, calls=0)
                 if succeeded:
-                    self._backend.local.put(_AREA, _LAST_SUCCESS, to_millis(now()))
+                    self._backend.local.put(_AREA, _LAST_SUCCESS, to_millis(now()), about=())
         except StoreError as error:
             # The reply is paid for, so it is worth more than an exact count.
             _log.warning("A chat call stays counted at its worst case: %s", error)
@@ -124,9 +124,15 @@ class BudgetedChat:
     def _add(self, day: str, tokens: int, calls: int) -> None:
         local, expires = self._backend.local, now() + _DAYS_KEPT
         spent, made = self._counts(day)
-        local.put(_AREA, day, [max(0, spent + tokens), made + calls], expires)
+        local.put(_AREA, day, [max(0, spent + tokens), made + calls], expires, about=())
         uses = local.get(_AREA, f"{day}:uses") or {}
-        local.put(_AREA, f"{day}:uses", uses | {self._use: max(0, uses.get(self._use, 0) + tokens)}, expires)
+        local.put(
+            _AREA,
+            f"{day}:uses",
+            uses | {self._use: max(0, uses.get(self._use, 0) + tokens)},
+            expires,
+            about=(),
+        )
 
 
 def _today() -> str:

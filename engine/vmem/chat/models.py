@@ -71,7 +71,7 @@ class ChatModels:
     def note_use(self, host: str, scope_id: str) -> None:
         """Record that a project is used in a host. Call it inside a transaction."""
         if not self._backend.local.get(_USED_IN, key := f"{host}/{scope_id}"):
-            self._backend.local.put(_USED_IN, key, scope_id)
+            self._backend.local.put(_USED_IN, key, scope_id, about=())
 
     def retry_unreachable(self) -> None:
         """Have the hosts' own servers try again what this process cannot ask their models."""

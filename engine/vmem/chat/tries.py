@@ -89,7 +89,7 @@ class BackgroundChat:
                 count = (local.get(_FAILURES, self._use) or {}).get("count", 0) + 1
                 local.put(_FAILURES, self._use, Failure(count, str(error), now()), now() + _KEPT_FOR)
                 if not isinstance(error, UnbilledError):
-                    local.put(_TRIES, request, tries + 1, now() + _KEPT_FOR)
+                    local.put(_TRIES, request, tries + 1, now() + _KEPT_FOR, about=())
             raise
         if local.get(_FAILURES, self._use):
             with self._backend.transaction():

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
 from cyclopts import App
 
 from vmem.cli.edit import report_purge
@@ -8,7 +9,7 @@ from vmem.cli.options import COMMON, Common, Id, Text
 from vmem.cli.output import confirm, showing_progress, warn
 from vmem.model.action import counted
 from vmem.model.ids import short_id
-from vmem.model.session import Captured, Recap
+from vmem.model.session import Captured, Recap, SessionHit, summary_id
 from vmem.model.transcript import Outline
 from vmem.presentation.documents import recap_document
 from vmem.presentation.words import captured_sentence, local_time
@@ -16,7 +17,7 @@ from vmem.text.display import one_line
 
 sessions = App(
     name="sessions",
-    help="List or search the summaries of captured sessions.\n\nExample: `vmem sessions search refunds`",
+    help="List, search, read or erase captured sessions.\n\nExample: `vmem sessions search refunds`",
 )
 snapshot = App(
     name="snapshot",
@@ -31,7 +32,7 @@ def capture(path: Path, /, *, session: str | None = None, common: Common = COMMO
     Example: `vmem capture session.jsonl`
 
     Args:
-        path: An opencode store or export, or a Claude Code transcript.
+        path: An agent's transcript, or an opencode store or export.
         session: Only this session of a store.
     """
     with common.engine() as engine:
@@ -55,7 +56,7 @@ def summarize(path: Path | None = None, /, *, session: str | None = None, common
 
 
 def backfill(*, common: Common = COMMON) -> None:
-    """Read this project's past opencode and Claude Code sessions. It can be stopped and run again.
+    """Read this project's past sessions, in every agent. It can be stopped and run again.
 
     Example: `vmem backfill && vmem inbox`
     """
@@ -92,12 +93,41 @@ def list_sessions(*, all_scopes: bool = False, common: Common = COMMON) -> None:
 
 
 @sessions.command(name="search")
-def search_sessions(query: Text, /, *, all_scopes: bool = False, common: Common = COMMON) -> None:
-    """Search them by keyword."""
+def search_sessions(
+    query: Text, /, *, all_scopes: bool = False, limit: int = 10, around: int = 1, common: Common = COMMON
+) -> None:
+    """Search their summaries, and what was said in them, by keyword.
+
+    Args:
+        query: The words to look for.
+        all_scopes: In every scope.
+        limit: The most messages to show. The default is 10.
+        around: How many turns to show on each side of one. The default is 1.
+    """
     with common.engine() as engine:
-        _report_recaps(
-            common, engine.recaps.search(query, None if all_scopes else engine.scopes.visible(common.scope))
-        )
+        scope_ids = None if all_scopes else engine.scopes.visible(common.scope)
+        recaps = engine.recaps.search(query, scope_ids)
+        hits = engine.conversations.search(query, scope_ids, max(limit, 0), each_side=around)
+    lines = [*_recap_lines(recaps), *(line for hit in hits for line in _hit_lines(hit))]
+    common.report([*map(recap_document, recaps), *map(_hit_document, hits)], lines or ["None found here."])
+
+
+@sessions.command(name="show")
+def show_session(session: str, /, *, common: Common = COMMON) -> None:
+    """Print what was said in one."""
+    with common.engine() as engine:
+        messages = engine.conversations.read(engine.conversations.resolve([session])[0], 100_000)
+    lines = [f"{local_time(said.at)}  {said.role}\n{said.text}\n" for said in messages]
+    common.report(messages, lines or ["Its text is no longer kept. `vmem show ID` gives its summary."])
+
+
+@sessions.command(name="purge")
+def purge_sessions(ids: list[str], /, *, yes: bool = False, common: Common = COMMON) -> None:
+    """Erase their text, summaries and unapproved candidates for good. They are not captured again."""
+    with common.engine() as engine:
+        found = engine.conversations.resolve(ids)
+        confirm(f"Erase {counted(len(found), 'session')}? This cannot be undone.", already_agreed=yes)
+        report_purge(common, engine.conversations.purge(found), "session")
 
 
 @snapshot.command(name="save")
@@ -125,7 +155,7 @@ def save_snapshot(
         file: Adds a file. Repeat it for several.
     """
     with common.engine() as engine:
-        engine.maintenance.run_eager(lambda: False)
+        engine.learner.drain(lambda: False, ask=False)
         saved = engine.recaps.save_snapshot(
             common.scope, session=session, name=name, given=Outline(goal, decision, step, file)
         )
@@ -181,18 +211,31 @@ def _snapshot(*, common: Common = COMMON) -> None:
 def _report(common: Common, captured: Captured) -> None:
     for reason in captured.skipped:
         warn(f"Skipped: {reason}")
+    queued = (
+        [f"Queued for the chat model: {counted(captured.waiting, 'session')}."] if captured.waiting else []
+    )
     review = ["Review them with `vmem inbox list`, or in vmem-tui."] if captured.candidates else []
-    common.report(captured, [captured_sentence(captured), *review])
+    common.report(captured, [captured_sentence(captured), *queued, *review])
 
 
 def _report_recaps(common: Common, recaps: list[Recap]) -> None:
-    def lines() -> Iterator[str]:
-        for recap in recaps:
-            steps = (
-                f"  ({counted(len(recap.outline.open_steps), 'open step')})"
-                if recap.outline.open_steps
-                else ""
-            )
-            yield f"{recap.short_id}  {local_time(recap.at)}  {one_line(recap.headline)}{steps}"
+    common.report(list(map(recap_document, recaps)), list(_recap_lines(recaps)) or ["None found here."])
 
-    common.report(list(map(recap_document, recaps)), list(lines()) or ["None found here."])
+
+def _recap_lines(recaps: list[Recap]) -> Iterator[str]:
+    for recap in recaps:
+        steps = f"  ({counted(count, 'open step')})" if (count := len(recap.outline.open_steps)) else ""
+        yield f"{recap.short_id}  {local_time(recap.at)}  {one_line(recap.headline)}{steps}"
+
+
+def _hit_lines(hit: SessionHit) -> Iterator[str]:
+    yield ""
+    yield f"{hit.said.short_id}  {local_time(hit.said.at)}  {hit.said.host}"
+    yield from (f"    {said.role}: {one_line(said.text)}" for said in hit.before)
+    yield f"  > {hit.said.role}: {one_line(hit.excerpt, 500)}"
+    yield from (f"    {said.role}: {one_line(said.text)}" for said in hit.after)
+
+
+def _hit_document(hit: SessionHit) -> dict[str, object]:
+    document = msgspec.to_builtins(hit)
+    return {"id": summary_id(hit.said.session), "kind": "said", **document.pop("said"), **document}

@@ -8,6 +8,7 @@ from vmem.cli.output import confirm
 from vmem.model.action import counted
 from vmem.model.candidate import Candidate, Source
 from vmem.model.conflict import Choice, Conflict
+from vmem.model.memory import TRIGGERS
 from vmem.presentation.documents import action_document, candidate_document
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line
@@ -34,7 +35,7 @@ def list_inbox(
     Args:
         all_scopes: From every scope.
         source: Only from this step.
-        archived: Those that were left for 30 days instead.
+        archived: The archive instead: minor ones, and those that were left for 30 days.
     """
     with common.engine() as engine:
         scope_ids = None if all_scopes else engine.scopes.visible(common.scope)
@@ -63,7 +64,7 @@ def approve(
         to: Save it in this scope instead.
         into: Merge it into the memory with this id.
     """
-    wording = None if text is None else read_text(text)
+    wording = _wording(text)
     with common.engine() as engine:
         if into is None:
             report_change(common, engine.inbox.approve(ids, text=wording, scope=to))
@@ -110,7 +111,7 @@ def resolve(
     text: Text | None = None,
     common: Common = COMMON,
 ) -> None:
-    """Settle conflicts. A side that is not kept can be brought back.
+    """Resolve conflicts. A side that is not kept can be brought back.
 
     Example: `vmem conflicts resolve 7c21 --keep left`
 
@@ -120,7 +121,7 @@ def resolve(
         text: One merged text to take the place of both.
     """
     with common.engine() as engine:
-        action = engine.conflicts.resolve(ids, keep, text=None if text is None else read_text(text))
+        action = engine.conflicts.resolve(ids, keep, text=_wording(text))
     common.report(action_document(action), [f"{action.summary.capitalize()}. `vmem undo` takes it back."])
 
 
@@ -143,11 +144,18 @@ def conflict_lines(conflict: Conflict) -> Iterator[str]:
         yield f"  The chat model says: {conflict.advice}"
 
 
+def _wording(text: str | None) -> str | None:
+    return None if text is None else read_text(text)
+
+
 def _candidate_lines(candidate: Candidate) -> Iterator[str]:
     # In full: this is the text that a person approves.
     text = candidate.text.replace("\n", f"\n{'':10}")
     yield f"{candidate.short_id}  {_EFFECTS[candidate.effect]} [{candidate.scope}] {text}"
     if candidate.reason:
         yield f"{'':10}{candidate.reason}"
+    for name in TRIGGERS:
+        if triggers := getattr(candidate, name):
+            yield f"{'':10}{name}: {', '.join(triggers)}"
     for quote in candidate.evidence:
         yield f"{'':10}> {_WARNINGS.get(quote.role, quote.role)}: {one_line(quote.text)}"

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from vmem.config.settings import Adapter
+from vmem.curation.eraser import PurgeHook
 from vmem.engine.chat import ChatServices
 from vmem.engine.conflicts import ConflictServices
-from vmem.health.maintenance import Task
+from vmem.health.maintenance import Run, Task
 from vmem.learning.capture import Capture
 from vmem.learning.checks import learning_checks
+from vmem.learning.choice import SummarizerChoice
+from vmem.learning.conversations import Conversations
 from vmem.learning.inbox import Inbox
+from vmem.learning.intake import Intake
 from vmem.learning.learner import Learner
 from vmem.learning.queue import CaptureQueue
 from vmem.learning.reflection import Reflection
 from vmem.learning.resemblance import Resemblance
+from vmem.learning.retirement import retire_old_candidates
+from vmem.learning.sieve import Sieve
 from vmem.learning.timeline import Timeline
 from vmem.model.health import Check
-
-if TYPE_CHECKING:
-    pass
+from vmem.sessions.archive import Archive
 
 
 class LearningServices(ConflictServices, ChatServices):
@@ -43,29 +46,32 @@ class LearningServices(ConflictServices, ChatServices):
         return Timeline(self._backend, self.catalog, self.recaps)
 
     @cached_property
+    def conversations(self) -> Conversations:
+        return Conversations(self._backend, self._archive, self.recaps, self.eraser, self.caller)
+
+    @cached_property
     def learner(self) -> Learner:
         learning = self._settings.learning
         capture = Capture(
             self._backend,
             self._journal,
-            self.pauses,
+            self._intake,
+            self._archive,
             self.recaps,
             self.inbox,
-            Resemblance(self.embeddings, self.searcher),
             self._indexer,
             self.chat_models,
             auto_approve=learning.auto_approve,
         )
-        usual = self._lazily("summarizer", learning.summarizer)
-        best = self._lazily("summarizer", Adapter("llm")) if self.chat.available else usual
         return Learner(
             self._backend,
             CaptureQueue(self.config.paths),
             capture,
             self._scopes_at,
-            usual,
-            best,
+            SummarizerChoice(learning.summarizer, self.chat, self.chat_models),
+            lambda: Sieve(self._backend, Resemblance(self.embeddings, self.searcher), self.searcher),
             self.problems,
+            timedelta(seconds=learning.quiet_seconds),
         )
 
     @cached_property
@@ -79,20 +85,32 @@ class LearningServices(ConflictServices, ChatServices):
             self._lazily("invalidator", self._settings.learning.invalidator),
         )
 
+    @cached_property
+    def _archive(self) -> Archive:
+        return Archive(self.config.paths.data, self._settings.learning.keep_sessions_days)
+
+    @cached_property
+    def _intake(self) -> Intake:
+        return Intake(self._backend, self.pauses, self._archive)
+
+    def _purge_hooks(self) -> list[PurgeHook]:
+        return [*super()._purge_hooks(), PurgeHook("past sessions", after=self._intake.follow_purge)]
+
     def _tasks(self) -> list[Task]:
-        # Only a process inside the host can reach the host's model, so others leave the queue to it.
-        needs_host = self._settings.chat.name == "host" and self._settings.learning.summarizer.name == "llm"
-        can_capture = self.chat.available or not needs_host
+        def drain(run: Run) -> None:
+            if run.insist:
+                self.chat_models.retry_unreachable()
+            # A process that is about to end would pay for a reply that it never reads.
+            self.learner.drain(run.should_stop, insist=run.insist, ask=not run.is_last)
+
         return [
             *super()._tasks(),
-            Task(
-                "Queue",
-                lambda run: can_capture and self.learner.drain(run.should_stop, insist=run.insist),
-                eager=True,
-            ),
+            Task("Queue", drain, eager=True),
+            Task("Past sessions", lambda _: self._archive.drop_old()),
+            Task("Old candidates", lambda _: retire_old_candidates(self._backend, self._journal.as_system())),
             Task("Promoter", lambda run: self.reflection.promote(run.should_stop)),
             Task("Invalidator", lambda run: self.reflection.invalidate(run.should_stop, insist=run.insist)),
         ]
 
     def _checks(self) -> dict[str, Callable[[], Iterable[Check]]]:
-        return {"Capture": lambda: learning_checks(self.learner)} | super()._checks()
+        return {"Capture": lambda: learning_checks(self.learner, self._archive)} | super()._checks()

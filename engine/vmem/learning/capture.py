@@ -1,33 +1,40 @@
-"""From a transcript to candidates and a summary. A message is read once, however often it is queued."""
+"""Takes a session through two steps: keeping what was said, and learning from it. Each sees a turn once."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from pathlib import PurePath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from vmem.chat.models import ChatModels
 from vmem.curation.indexer import Indexer
 from vmem.journal.journal import Change, Journal
-from vmem.learning.candidates import Sieve, candidates_in
+from vmem.learning.candidates import candidates_in
 from vmem.learning.inbox import Inbox
-from vmem.learning.resemblance import Resemblance
-from vmem.model.candidate import CANDIDATE, Proposal, Quotation, source_key
-from vmem.model.revision import SOURCE
-from vmem.model.session import Captured
-from vmem.model.transcript import Fact, Message, Transcript
-from vmem.ports.learning import Summarizer
+from vmem.learning.intake import Intake
+from vmem.learning.sieve import Sieve
+from vmem.model.candidate import CANDIDATE
+from vmem.model.clock import now
+from vmem.model.session import Captured, Said
+from vmem.model.transcript import Transcript
+from vmem.ports.learning import BatchSummarizer, Summarizer
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.sessions.pauses import Pauses
+from vmem.sessions.archive import Archive
 from vmem.sessions.recaps import Recaps
-from vmem.sessions.sent import Sessions
 from vmem.text.cleaning import clean
-from vmem.text.secrets import redact
-from vmem.validation.fields import MAX_TEXT_LENGTH
 
-_READ_UP_TO = "captured"
-# Progress is saved after each slice, so a long session outlasts a crash or a day's chat budget.
-_SLICE = 40
-_QUOTE_LENGTH = 600
+_RECORDED = "recorded"
+_LEARNT = "captured"
+"""Areas of local state, which hold the id of the last message of each session that a step has seen."""
+_CONTEXT_MESSAGES = 6
+_SLICE = 200
+_LONGEST_KEPT_MESSAGE = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """A transcript that is safe to keep and to send, and the scope that it belongs to."""
+
+    transcript: Transcript
+    scope_id: str
 
 
 class Capture:
@@ -35,10 +42,10 @@ class Capture:
         self,
         backend: VectorBackend,
         journal: Journal,
-        pauses: Pauses,
+        intake: Intake,
+        archive: Archive,
         recaps: Recaps,
         inbox: Inbox,
-        resemblance: Resemblance,
         indexer: Indexer,
         models: ChatModels,
         *,
@@ -46,124 +53,110 @@ class Capture:
     ) -> None:
         self._backend = backend
         self._journal = journal.as_system()
-        self._pauses = pauses
+        self._intake = intake
+        self._archive = archive
         self._recaps = recaps
         self._inbox = inbox
-        self._resemblance = resemblance
         self._indexer = indexer
         self._models = models
         self._auto_approve = auto_approve
 
+    def reaches_back(self, end: Transcript, *, to_learn: bool) -> bool:
+        """Check whether the end of a session holds all that is new, and some context."""
+        steps = (_RECORDED, _LEARNT) if to_learn else (_RECORDED,)
+        return all(self._first_new(step, end) > _CONTEXT_MESSAGES for step in steps)
+
+    def admit(
+        self, transcript: Transcript, scopes: Scopes, scope: str | None, *, from_start: bool = False
+    ) -> Session | Captured:
+        """Return the session, or else why there is nothing to do. `scopes` is as seen from its folder."""
+        session = transcript.session_id
+        if self._intake.is_paused(session, scopes.find(scope).id):
+            return Captured(paused=1)
+        if self._intake.is_purged(session):
+            return Captured()
+        start = 0 if from_start else min(self._first_new(step, transcript) for step in (_RECORDED, _LEARNT))
+        if start == len(transcript.messages):
+            return Captured(sessions=1, skipped=transcript.skipped)
+        scope_id = scopes.find_or_create(scope).id
+        return Session(self._intake.safe(transcript, scopes, scope_id), scope_id)
+
+    def record(self, session: Session, *, from_start: bool = False) -> Captured:
+        """Keep the new messages, and bring the session's summary up to date."""
+        from vmem.learning.outline import continued, outline
+
+        transcript, scope_id, name = session.transcript, session.scope_id, session.transcript.session_id
+        new = transcript.messages[self._first_new(_RECORDED, transcript) :]
+        if new or from_start:
+            self._archive.add(
+                [
+                    Said(
+                        name,
+                        m.id,
+                        m.role,
+                        m.text[:_LONGEST_KEPT_MESSAGE],
+                        m.at or now(),
+                        transcript.host,
+                        scope_id,
+                    )
+                    for m in new
+                    if m.is_speech
+                ]
+            )
+            summary = outline(transcript)
+            if transcript.partial and (earlier := self._recaps.summary_of(name)):
+                summary = continued(earlier.outline, summary)
+            with self._backend.transaction():
+                self._models.note_use(transcript.host, scope_id)
+                self._recaps.update(transcript, scope_id, summary)
+                self._backend.local.put(_RECORDED, name, transcript.messages[-1].id, about=())
+        count = len(transcript.messages if from_start else new)
+        return Captured(sessions=1, messages=count, skipped=transcript.skipped)
+
     def learn(
         self,
-        transcript: Transcript,
-        scopes: Scopes,
-        scope: str | None,
+        session: Session,
         summarizer: Summarizer,
+        sieve: Sieve,
         *,
         from_start: bool = False,
         should_stop: Callable[[], bool] = lambda: False,
-    ) -> Captured | None:
-        """`scopes` is as seen from the session's folder. None means that it was stopped part of the way."""
-        from vmem.learning.outline import outline
-
-        session, scope_id = clean(transcript.session_id), scopes.find(scope).id
-        if any(pause.activity == "capture" for pause in self._pauses.in_force(scope_id, session)):
-            return Captured(paused=1)
-        result = Captured(sessions=1, skipped=transcript.skipped)
-        was_paused = self._pauses.capture_gaps(scope_id, session)
-        messages = [
-            replace(m, id=clean(m.id)) for m in transcript.messages if not (m.at and was_paused(m.at))
-        ]
-        last_read = self._backend.local.get(_READ_UP_TO, session)
-        first_new = next((n for n, message in enumerate(messages, 1) if message.id == last_read), 0)
-        if (start := 0 if from_start else first_new) == len(messages):
-            return result
-
-        scope_id = scopes.find_or_create(scope).id
-        messages = self._without_purged(session, messages)
-        safe = _redacted(replace(transcript, session_id=session), messages, scopes.project_root())
+    ) -> Captured:
+        """Propose the facts in the new messages. Progress is saved at each slice, and outlasts a failure."""
+        transcript, local, result = session.transcript, self._backend.local, Captured()
+        name, messages = transcript.session_id, transcript.messages
+        last_read, first_new = local.get(_LEARNT, name), self._first_new(_LEARNT, transcript)
+        start = 0 if from_start else first_new
         while start < len(messages):
             if should_stop():
-                return None
-            end = min(start + _SLICE, len(messages))
-            so_far = replace(safe, messages=safe.messages[:end])
-            proposals = list(self._proposals(summarizer.summarize(so_far, start), so_far, scope_id))
-            changes = (
-                Sieve(self._backend, self._resemblance, scope_id).changes(proposals) if proposals else []
-            )
-            summary = outline(safe) if end == len(messages) else None
+                return result + Captured(waiting=1)
+            if isinstance(summarizer, BatchSummarizer):
+                end = summarizer.batch_end(messages, start)
+                known = sieve.known(name, messages[start:end], session.scope_id)
+            else:
+                end, known = min(start + _SLICE, len(messages)), ()
+            so_far = replace(transcript, messages=messages[:end], known=known)
+            changes = sieve.changes(summarizer.summarize(so_far, start), so_far, session.scope_id)
             with self._backend.transaction():
-                overtaken = self._backend.local.get(_READ_UP_TO, session) != last_read
-                if overtaken and not from_start:
-                    return result  # Another process is reading this session.
+                overtaken = local.get(_LEARNT, name) != last_read  # Another process is reading it too.
+                if (overtaken and not from_start) or self._intake.is_purged(name):
+                    return result
                 self._journal.write(None, changes)
                 approved = self._approve_safe_ones(changes) if self._auto_approve else []
                 if end > first_new and not overtaken:
-                    self._backend.local.put(_READ_UP_TO, session, last_read := messages[end - 1].id)
-                self._models.note_use(transcript.host, scope_id)
-                if summary:
-                    self._recaps.update(safe, scope_id, summary)
+                    local.put(_LEARNT, name, last_read := messages[end - 1].id, about=())
             self._indexer.run(approved)
-            result += Captured(messages=end - start, candidates=tuple(change.record_id for change in changes))
+            written = self._backend.entries.get([change.record_id for change in changes]).values()
+            result += Captured(candidates=tuple(e.id for e in written if e.status in ("waiting", "approved")))
             start = end
         return result
 
-    def _without_purged(self, session: str, messages: Sequence[Message]) -> list[Message]:
-        """A tombstone keeps the messages that its text came from, so that they cannot bring it back."""
-        keys = {message.id: f"{SOURCE}:{source_key(session, message.id)}" for message in messages}
-        linked = self._backend.entries.linked(keys.values())
-        ids = {record_id for own in linked.values() for record_id in own}
-        purged = ids - self._backend.entries.get(ids).keys() - self._backend.memories.get(ids).keys()
-        return [
-            replace(m, text="") if purged.intersection(linked.get(keys[m.id], ())) else m for m in messages
-        ]
-
-    def _proposals(self, facts: Sequence[Fact], transcript: Transcript, scope_id: str) -> Iterator[Proposal]:
-        if not facts:
-            return
-        sent = self._backend.memories.get(Sessions(self._backend).sent(transcript.session_id))
-        notes = list(dict.fromkeys([*transcript.from_memory, *(memory.text for memory in sent.values())]))
-        times = {message.id: message.at for message in transcript.messages}
-        for fact in facts:
-            text = redact(clean(fact.text))
-            if not text or len(text) > MAX_TEXT_LENGTH or not fact.quotes or self._is_echo(fact, notes):
-                continue
-            evidence = tuple(
-                Quotation(
-                    redact(clean(q.text))[:_QUOTE_LENGTH],
-                    q.role,
-                    transcript.session_id,
-                    q.message_id,
-                    times.get(q.message_id),
-                )
-                for q in fact.quotes
-            )
-            importance = min(max(fact.importance, 1), 5)
-            files = tuple(path for path in fact.files if not PurePath(path).is_absolute())[:20]
-            yield Proposal(
-                text,
-                scope_id,
-                "summarizer",
-                "add",
-                fact.kind,
-                importance,
-                "",
-                evidence,
-                (),
-                files,
-                transcript.host,
-                cues=tuple(redact(cue) for cue in fact.cues),
-            )
-
-    def _is_echo(self, fact: Fact, notes: Sequence[str]) -> bool:
-        """The agent repeating what vmem told it is no evidence. What the person says always is."""
-        if all(quote.role == "user" for quote in fact.quotes):
-            return False
-        return any(found.echoes for found in self._resemblance.among(fact.text, notes, min_overlap=0))
+    def _first_new(self, step: str, transcript: Transcript) -> int:
+        last = self._backend.local.get(step, transcript.session_id)
+        return next((n for n, message in enumerate(transcript.messages, 1) if clean(message.id) == last), 0)
 
     def _approve_safe_ones(self, changes: Sequence[Change]) -> list[str]:
-        """What rests on a tool's output or a web page always waits for a person."""
+        """Approve new facts, except what rests on a tool's output or a web page, which waits for a person."""
         entries = self._backend.entries.get([change.record_id for change in changes])
         approved = []
         for candidate in candidates_in(self._backend, entries.values()):
@@ -173,23 +166,3 @@ class Capture:
                 self._journal.write(action, [Change(candidate.id, CANDIDATE, fields)])
                 approved.append(fields["became"])
         return approved
-
-
-def _redacted(transcript: Transcript, messages: Sequence[Message], root: PurePath) -> Transcript:
-    def safe(text: str) -> str:
-        return redact(clean(text)) if text else text
-
-    def cited(path: str) -> str:
-        known = PurePath(safe(path))
-        bases = [base for base in (root, transcript.folder) if base and known.is_relative_to(base)]
-        return (known.relative_to(bases[0]) if bases else known).as_posix()
-
-    return replace(
-        transcript,
-        title=safe(transcript.title),
-        messages=tuple(
-            replace(m, text=safe(m.text), call=safe(m.call), files=tuple(map(cited, m.files)))
-            for m in messages
-        ),
-        from_memory=tuple(map(safe, transcript.from_memory)),
-    )

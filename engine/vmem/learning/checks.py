@@ -1,19 +1,24 @@
+"""The doctor's checks of capture and of the past sessions."""
+
 from collections.abc import Iterator
-from datetime import datetime
 
+from vmem.errors import Message
 from vmem.learning.learner import Learner
-from vmem.model.action import counted
 from vmem.model.health import Check
+from vmem.sessions.archive import Archive
 
 
-def learning_checks(learner: Learner) -> Iterator[Check]:
+def learning_checks(learner: Learner, archive: Archive) -> Iterator[Check]:
     status = learner.status()
-    detail = f"{counted(status.queued, 'session')} queued. {_last_success(status.last_success)}"
+    template = "Sessions queued: {count}."
+    template += " Waiting for the chat model: {for_model}." if status.for_model else ""
+    template += " The last success was at {time}." if status.last_success else " No success yet."
+    time = f"{status.last_success.astimezone():%Y-%m-%d %H:%M}" if status.last_success else ""
+    detail = Message(template, count=status.queued, for_model=status.for_model, time=time)
     if status.failing:
-        yield Check("Capture", "yellow", detail, f"{status.error} `vmem maintain` tries again.")
+        yield Check(
+            "Capture", "yellow", detail, Message("{error} `vmem maintain` tries again.", error=status.error)
+        )
     else:
         yield Check("Capture", "green", detail)
-
-
-def _last_success(moment: datetime | None) -> str:
-    return f"The last success was at {moment.astimezone():%Y-%m-%d %H:%M}." if moment else "No success yet."
+    archive.erased_among(())  # Raises if the file is damaged.

@@ -21,6 +21,7 @@ from vmem.model.candidate import CANDIDATE, UNANSWERED, Candidate, Source
 from vmem.model.clock import after, now, to_millis
 from vmem.model.ids import new_id
 from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS, Changed, Draft, Edit, Memory, known_kind
+from vmem.model.merging import fields_of, united
 from vmem.model.query import Hit, Selection
 from vmem.model.record import ABOUT, EntryQuery
 from vmem.model.revision import SOURCE, Fields, set_fields
@@ -121,7 +122,10 @@ class Inbox:
         def merge(candidate: Candidate, action: Action) -> Fields:
             memory = self._catalog.get(memory_id)
             merged = checked_text(f"{memory.text}\n{candidate.text}" if text is None else text)
-            fields = {"text": merged, "forgotten": False, **set_fields(SOURCE, _source_keys(candidate))}
+            lists = {name: getattr(candidate, name) for name in LISTS}
+            gained = {**lists, "importance": candidate.importance, "triggers_by": "model"}
+            fields = united([fields_of(memory), {**gained, "expires": fields_of(memory)["expires"]}])
+            fields |= {"text": merged, "forgotten": False, **set_fields(SOURCE, _source_keys(candidate))}
             self._journal.extend(action, self._editor.changes(memory, fields))
             return _became(memory.id)
 
@@ -147,7 +151,7 @@ class Inbox:
         visible = self._scopes.visible(scope)
         if not self._backend.local.get("reminders", visible[0]) and (waiting := self.count(visible)):
             with suppress(StoreError), self._backend.transaction(wait=0.05):
-                self._backend.local.put("reminders", visible[0], True, after(timedelta(days=1)))
+                self._backend.local.put("reminders", visible[0], True, after(timedelta(days=1)), about=())
                 return waiting
         return 0
 
@@ -157,11 +161,12 @@ class Inbox:
             return self._follow_file(candidate, action)
         targets = self._targets(candidate)
         if candidate.effect in ("add", "replace"):
-            memory = self._saver.save_within(action, _draft(candidate, targets), candidate.scope_id)
+            memory = self._saver.save_within(action, _draft(candidate), candidate.scope_id)
             is_new = self._journal.records([memory.id])[memory.id].revisions[0].action == action.id
             if is_new and not targets and candidate.said_at and candidate.said_at < memory.created_at:
                 self._set(memory, {"created": to_millis(candidate.said_at)}, action)
-            self._forget([target for target in self._targets(candidate) if target.id != memory.id], action)
+            if replaced := [target for target in self._targets(candidate) if target.id != memory.id]:
+                self._journal.extend(action, self._editor.merging([memory, *replaced], None)[1])
             return _became(memory.id)
         if candidate.effect == "forget":
             self._forget(targets, action)
@@ -242,23 +247,16 @@ class Inbox:
         return EntryQuery(CANDIDATE, "waiting", homes, *((None, cutoff) if archived else (cutoff, None)))
 
 
-def _draft(candidate: Candidate, replaced: builtins.list[Memory]) -> Draft:
-    lists: dict[str, Any] = {
-        name: [item for holder in (candidate, *replaced) for item in getattr(holder, name)] for name in LISTS
-    }
-    is_guess = candidate.source != "agent" and all(
-        m.triggers_by == "model" for m in replaced if m.has_triggers
-    )
+def _draft(candidate: Candidate) -> Draft:
+    lists: dict[str, Any] = {name: getattr(candidate, name) for name in LISTS}
+    is_guess = candidate.source != "agent" and any(lists[name] for name in TRIGGERS)
     return Draft(
         candidate.text,
         kind=known_kind(candidate.kind),
-        topic=next((memory.topic for memory in replaced if memory.topic), None),
-        tags=[tag for memory in replaced for tag in memory.tags],
         importance=candidate.importance,
-        pinned=any(memory.pinned for memory in replaced),
         origin=candidate.origin or None,
         sources=_source_keys(candidate),
-        triggers_by="model" if is_guess and any(lists[name] for name in TRIGGERS) else "",
+        triggers_by="model" if is_guess else "",
         **lists,
     )
 

@@ -1,15 +1,18 @@
-"""Getting transcripts to capture: by hand, from the queue, or from a project's past."""
+"""Gets transcripts to capture, by hand, from the queue or from a project's past."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cache
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vmem.errors import InvalidInputError, NotFoundError, VmemError
-from vmem.learning.capture import Capture
+from vmem.chat.budget import BudgetSpentError
+from vmem.errors import InvalidInputError, NotFoundError, ProviderError, VmemError
+from vmem.learning.capture import Capture, Session
+from vmem.learning.choice import SummarizerChoice
 from vmem.learning.queue import CaptureQueue, Job
+from vmem.learning.sieve import Sieve
 from vmem.model.clock import from_millis, now, to_millis
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.session import Captured
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 _AREA = "Capture"
 _LAST_SUCCESS = ("capture", "last-success")
+_MOST_FAILURES_IN_A_RUN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,22 @@ class CaptureStatus:
     failing: int
     error: str
     last_success: datetime | None
+    for_model: int = 0
+    """Of those queued, the sessions that are kept already and wait for a chat model."""
+
+
+@dataclass(slots=True)
+class _Run:
+    sieve: Sieve
+    should_stop: Callable[[], bool] = lambda: False
+    insist: bool = True
+    calls_left: float = float("inf")
+    """How many more sessions a model may be given."""
+    failures: int = 0
+
+    @property
+    def may_ask(self) -> bool:
+        return self.calls_left > 0 and self.failures < _MOST_FAILURES_IN_A_RUN
 
 
 class Learner:
@@ -41,37 +61,58 @@ class Learner:
         queue: CaptureQueue,
         capture: Capture,
         scopes_at: Callable[[str | None], Scopes],
-        summarizer: Callable[[], Summarizer],
-        best_summarizer: Callable[[], Summarizer],
+        choice: SummarizerChoice,
+        new_sieve: Callable[[], Sieve],
         problems: Problems,
+        quiet_for: timedelta,
     ) -> None:
         """`scopes_at` gives the scopes as seen from a folder, or from the engine's own for None."""
         self._backend = backend
         self._queue = queue
         self._capture = capture
         self._scopes_at = scopes_at
-        self._summarizer = summarizer
-        self._best_summarizer = best_summarizer
+        self._choice = choice
+        self._new_sieve = new_sieve
         self._problems = problems
+        self._quiet_for = quiet_for
 
     def enqueue(self, transcript: str | Path | None, session: str | None, folder: str) -> None:
-        """For the end of a turn. With no transcript, the session is in opencode's store."""
+        """Queue a session at the end of a turn. With no transcript, it is in opencode's store."""
         self._queue.add(_located(transcript, session), session, folder)
 
     def capture(
-        self, path: str | Path | None, scope: str | None = None, *, session: str | None = None
+        self,
+        path: str | Path | None,
+        scope: str | None = None,
+        *,
+        session: str | None = None,
+        wait: bool = True,
     ) -> Captured:
-        """Read a transcript now. Each session goes to its own folder's scope, if that folder is here."""
-        return self._capture_file(_located(path), session, scope, self._summarizer(), from_start=False)
+        """Read a transcript now. Each session goes to its own folder's scope, if that folder is here.
+
+        What a chat model is to read stays queued if it fails, if it is out of reach, or without `wait`.
+        """
+        run = _Run(self._new_sieve(), calls_left=float("inf") if wait else 0)
+        return self._capture_file(_located(path, session), session, scope, run)
 
     def summarize(
         self, path: str | Path | None, scope: str | None = None, *, session: str | None = None
     ) -> Captured:
-        """Go through a session again from its start, with the chat model if there is one."""
-        return self._capture_file(_located(path), session, scope, self._best_summarizer(), from_start=True)
+        """Go through a session again from its start, with a chat model if there is one."""
+        from vmem.learning.transcripts.reader import read_transcripts
+
+        result, sieve = Captured(), self._new_sieve()
+        for transcript in read_transcripts(_located(path, session), session):
+            found = self._capture.admit(transcript, self._scopes_of(transcript), scope, from_start=True)
+            if isinstance(found, Session):
+                summarizer = self._choice.best(transcript.host)
+                result += self._capture.record(found, from_start=True)
+                found = self._capture.learn(found, summarizer, sieve, from_start=True)
+            result += found
+        return self._noted(result)
 
     def past_sessions(self, scope: str | None = None) -> list["PastSession"]:
-        """The scope's sessions in the hosts' own stores, oldest first."""
+        """Return the scope's sessions in the hosts' own stores, oldest first."""
         from vmem.learning.transcripts.discovery import past_sessions
 
         @cache
@@ -96,91 +137,137 @@ class Learner:
         should_stop: Callable[[], bool] = lambda: False,
     ) -> Captured:
         """Read the scope's past sessions. It can be stopped and run again."""
-        sessions, result, summarizer = self.past_sessions(scope), Captured(), self._summarizer()
+        sessions, results, run = self.past_sessions(scope), [], _Run(self._new_sieve(), should_stop)
         for done, past in enumerate(sessions):
             on_progress(Progress("Reading past sessions", done, len(sessions)))
             if should_stop():
                 break
             try:
-                result += self._capture_file(past.path, past.session_id, scope, summarizer, from_start=False)
+                results.append(self._capture_file(past.path, past.session_id, scope, run))
             except (InvalidInputError, NotFoundError) as error:
-                result += Captured(skipped=(str(error),))
-        return result
+                results.append(Captured(skipped=(str(error),)))
+            except ProviderError as error:
+                results.append(Captured(sessions=1, skipped=(str(error),), waiting=1))
+        return Captured.total(results)
 
-    def drain(self, should_stop: Callable[[], bool], *, insist: bool = False) -> Captured:
-        """Work through the queue. A job that fails waits longer each time, unless told to `insist`."""
-        result = Captured()
+    def drain(self, should_stop: Callable[[], bool], *, insist: bool = False, ask: bool = True) -> Captured:
+        """Work through the queue. Unless told to `insist`, a model reads at most one quiet session."""
+        run = _Run(self._new_sieve(), should_stop, insist, calls_left=float("inf") if insist else int(ask))
+        results = []
         for job in self._queue.jobs():
-            if not should_stop() and (insist or job.retry_at is None or job.retry_at <= now()):
-                result += self._work(job, should_stop)
-        return result
+            if not job.host and not should_stop() and (insist or job.is_due):
+                results.append(self._work(job, None, run))
+        for job in self._queue.jobs():
+            if job.host and not should_stop() and (insist or job.is_due):
+                if summarizer := self._summarizer_for(job, run):
+                    results.append(self._work(job, summarizer, run))
+                elif insist and job.failures and run.may_ask:  # Its host's own server is to try again.
+                    self._queue.update(replace(job, failures=0, retry_at=None, error=""))
+        return Captured.total(results)
 
     def status(self) -> CaptureStatus:
         jobs, success = self._queue.jobs(), self._backend.local.get(*_LAST_SUCCESS)
-        failing = [job for job in jobs if job.failures]
-        return CaptureStatus(
-            len(jobs), len(failing), failing[-1].error if failing else "", success and from_millis(success)
-        )
+        failing = [job for job in jobs if job.error]
+        error, for_model = failing[-1].error if failing else "", sum(bool(job.host) for job in jobs)
+        return CaptureStatus(len(jobs), len(failing), error, success and from_millis(success), for_model)
 
-    def _work(self, job: Job, should_stop: Callable[[], bool]) -> Captured:
-        result = Captured()
+    def _summarizer_for(self, job: Job, run: _Run) -> Summarizer | None:
+        if not self._choice.needs_model(job.host):
+            return self._choice.now(job.host, insist=run.insist)
+        is_quiet = run.insist or (job.turn_at or job.queued_at) + self._quiet_for <= now()
+        return self._choice.now(job.host, insist=run.insist) if run.may_ask and is_quiet else None
+
+    def _work(self, job: Job, summarizer: Summarizer | None, run: _Run) -> Captured:
+        """Take a job one step on. With no summarizer, a session that a model is to read is only recorded."""
+        from vmem.learning.transcripts.reader import NoMessagesError, read_transcripts
+
+        def enough(end: Transcript) -> bool:
+            return self._capture.reaches_back(
+                end, to_learn=bool(summarizer) or not self._choice.needs_model(end.host)
+            )
+
+        result, host = Captured(), ""
         try:
-            scopes = self._scopes_at(job.folder)
-            for transcript in _read(Path(job.transcript), job.session):
-                if not (
-                    done := self._capture.learn(
-                        transcript, scopes, None, self._summarizer(), should_stop=should_stop
-                    )
-                ):
-                    return result
-                result += done
+            for transcript in read_transcripts(Path(job.transcript), job.session, enough):
+                found = self._capture.admit(transcript, self._scopes_at(job.folder), job.scope)
+                host = transcript.host
+                reader = summarizer or (None if self._choice.needs_model(host) else self._choice.now(host))
+                result += self._advance(found, reader, run)
         except (InvalidInputError, NotFoundError) as error:
             # The host deleted it, or never wrote it. Waiting would not help.
-            if Path(job.transcript).exists() and isinstance(error, InvalidInputError):
+            if Path(job.transcript).exists() and not isinstance(error, NoMessagesError):
                 self._problems.report(_AREA, str(error))
             self._queue.finish(job)
             return Captured(skipped=(str(error),))
         except VmemError as error:
-            self._queue.postpone(job, str(error))
+            self._queue.postpone(job, str(error), counted=not isinstance(error, BudgetSpentError))
             return Captured(skipped=(str(error),))
-        self._queue.finish(job)
-        self._note_success(result)
+        if result.paused and (job.host or job.has_backlog):
+            self._queue.postpone(job, "", counted=False)
+        elif result.waiting:
+            self._queue.update(replace(job, host=host))
+        else:
+            self._queue.finish(job)
         if result.skipped:
             self._problems.report(_AREA, f"Part of a session could not be read: {result.skipped[0]}")
         else:
             self._problems.clear(_AREA)
-        return result
+        return self._noted(result)
 
-    def _capture_file(
-        self, path: Path, session: str | None, scope: str | None, summarizer: Summarizer, *, from_start: bool
-    ) -> Captured:
-        result = Captured()
-        for transcript in _read(path, session):
-            folder = transcript.folder if transcript.folder and Path(transcript.folder).is_dir() else None
-            scopes = self._scopes_at(folder)
-            result += (
-                self._capture.learn(transcript, scopes, scope, summarizer, from_start=from_start)
-                or Captured()
-            )
-        self._note_success(result)
-        return result
+    def _capture_file(self, path: Path, session: str | None, scope: str | None, run: _Run) -> Captured:
+        from vmem.learning.transcripts.reader import read_transcripts
 
-    def _note_success(self, result: Captured) -> None:
+        result, failure = Captured(), None
+        for transcript in read_transcripts(path, session, partial(self._capture.reaches_back, to_learn=True)):
+            scopes, host = self._scopes_of(transcript), transcript.host
+            found = self._capture.admit(transcript, scopes, scope)
+            summarizer = self._choice.now(host) if run.may_ask or not self._choice.needs_model(host) else None
+            try:
+                done = self._advance(found, summarizer, run)
+            except ProviderError as error:
+                done, failure = Captured(waiting=1), error
+            if done.waiting and isinstance(found, Session):
+                self._queue.add(path, transcript.session_id, str(scopes.project_root()), found.scope_id, host)
+            result += done
+        if failure:
+            raise failure
+        return self._noted(result)
+
+    def _advance(self, found: Session | Captured, summarizer: Summarizer | None, run: _Run) -> Captured:
+        if isinstance(found, Captured):
+            return found
+        recorded = self._capture.record(found)
+        if summarizer is None:
+            return recorded + Captured(waiting=1)
+        if uses_model := self._choice.needs_model(found.transcript.host):
+            run.calls_left -= 1
+        try:
+            learnt = self._capture.learn(found, summarizer, run.sieve, should_stop=run.should_stop)
+        except ProviderError:
+            run.failures += 1
+            raise
+        if uses_model:
+            run.failures = 0
+        return recorded + learnt
+
+    def _scopes_of(self, transcript: Transcript) -> Scopes:
+        return self._scopes_at(
+            transcript.folder if transcript.folder and Path(transcript.folder).is_dir() else None
+        )
+
+    def _noted(self, result: Captured) -> Captured:
         if result.messages:
             with self._backend.transaction():
-                self._backend.local.put(*_LAST_SUCCESS, to_millis(now()))
+                self._backend.local.put(*_LAST_SUCCESS, to_millis(now()), about=())
+        return result
 
 
-def _read(path: Path, session: str | None) -> list[Transcript]:
+def _located(transcript: str | Path | None, session: str | None) -> Path:
+    if transcript:
+        return Path(transcript)
     # Imported here, since a prompt has no use for the readers.
-    from vmem.learning.transcripts.reader import read_transcripts
-
-    return read_transcripts(path, session)
-
-
-def _located(transcript: str | Path | None, session: str | None = None) -> Path:
     from vmem.learning.transcripts.discovery import opencode_store
 
-    if path := transcript or opencode_store(session):
-        return Path(path)
+    if path := opencode_store(session):
+        return path
     raise NotFoundError("opencode's session store was not found. Give the path of a transcript.")

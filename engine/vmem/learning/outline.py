@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
-from vmem.learning.summarizers import cues
-from vmem.learning.summarizers.prose import Sentence, joined, sentences
-from vmem.learning.summarizers.rules import RuleSummarizer
-from vmem.learning.summarizers.statements import core
 from vmem.learning.transcripts import todos
 from vmem.model.transcript import Message, Outline, Transcript
 from vmem.text.display import one_line
+from vmem.text.purged import MARK
 from vmem.text.scripts import count_tokens
+from vmem.text.sentences import on_one_line, sentences, unwrapped
 
 MAX_LINE = 240
 MAX_DECISIONS = 5
@@ -19,8 +18,7 @@ MAX_STEPS = 10
 MAX_FILES = 20
 _FEWEST_TOKENS = 4
 _LAST_MESSAGES = 2
-_LONGEST_HEADING = 6
-_READING_TOOLS = ("read", "notebookread")
+_LONGEST_READ = 8000
 _PLEASANTRY = re.compile(
     r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|how are you|thanks?|you're welcome|glad"
     r"|bye|continue|go on)\b|你好|您好|早上好|在吗|谢谢|不客气|辛苦|继续).{0,16}$"
@@ -35,34 +33,69 @@ _STILL_TO_DO = re.compile(
     re.IGNORECASE,
 )
 _PUT_OFF = re.compile(r"\b(?:tomorrow|later|next (?:time|week|session))\b|明天|下次|下周|回头", re.IGNORECASE)
-_HEADING = re.compile(r"^(?:#{1,6} +|\*\*(?=.*\*\*$))(.{1,80}?)[:：*]*$", re.MULTILINE)
+_DECISION = re.compile(
+    r"\b(?:we(?:'ve| have)? (?:decided|chose|agreed)|(?:let's|we'll) (?:go with|use))\b|决定|改用|就用",
+    re.IGNORECASE,
+)
+_GREETING = re.compile(r"^(?:(?:hi|hello|hey|ok|okay|so|你好|好的)[,，] ?)+", re.IGNORECASE)
+_HEADING = re.compile(r"\s*(?:#{1,6} .*|\*\*.*\*\*|.{0,30}[:：]\**)\s*")
+_ITEM = re.compile(r"\s*(?:[-*•]\s|\d{1,2}[.)、])")
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+
+
+class _Sentence(NamedTuple):
+    text: str
+    lead_in: str
+    """For an item of a list, the line that introduces the list."""
 
 
 def outline(transcript: Transcript) -> Outline:
-    facts = RuleSummarizer().summarize(transcript, 0)
-    decisions = [fact.text for fact in facts if fact.kind == "decision"]
-    prompts = [message for message in transcript.messages if message.role == "user"]
+    prompts = [message for message in transcript.messages if message.role == "user" and message.text]
+    decided = (
+        s.text for m in prompts if _DECISION.search(m.text) for s in _said(m) if _DECISION.search(s.text)
+    )
     return Outline(
         goal=_first_words(prompts)
         or one_line(transcript.title or next((m.text for m in prompts), ""), MAX_LINE),
-        decisions=_lines(decisions[-MAX_DECISIONS:]),
+        decisions=_lines(text for text in decided if not _is_question(text))[-MAX_DECISIONS:],
         open_steps=_lines(_open_steps(transcript.messages)[:MAX_STEPS]),
         files=_files(transcript.messages),
         outcome=_first_words(m for m in reversed(transcript.messages) if m.role == "assistant"),
     )
 
 
-def _said(message: Message) -> list[Sentence]:
-    """Without greetings and thanks. A heading counts as the line that introduces its list."""
-    found = sentences(_HEADING.sub(r"\1:", message.text))
-    return [sentence for sentence in found if (said := core(sentence.plain)) and not _PLEASANTRY.search(said)]
+def continued(earlier: Outline, later: Outline) -> Outline:
+    """Join a session's outline so far with that of its end."""
+    return Outline(
+        earlier.goal or later.goal,
+        _lines(earlier.decisions + later.decisions)[-MAX_DECISIONS:],
+        later.open_steps,
+        tuple(dict.fromkeys(later.files + earlier.files))[:MAX_FILES],
+        later.outcome or earlier.outcome,
+    )
+
+
+def _said(message: Message) -> list[_Sentence]:
+    """Return a message's sentences, without code, headings, greetings and thanks."""
+    text, found, lead_in = _CODE.sub("", message.text), [], ""
+    if len(text) > _LONGEST_READ:
+        text = f"{text[: _LONGEST_READ // 2]}\n{text[-_LONGEST_READ // 2 :]}"
+    for line in filter(str.strip, unwrapped(text).split("\n")):
+        is_item = _ITEM.match(line)
+        if is_item or not _HEADING.fullmatch(line):
+            texts = (_GREETING.sub("", sentence) for sentence in sentences(line.replace("**", "")))
+            found += [_Sentence(text, lead_in if is_item else "") for text in texts]
+        if not is_item:
+            lead_in = line.strip("#* ") if _HEADING.fullmatch(line) or line.endswith((":", "：")) else ""
+    return [s for s in found if s.text and MARK not in s.text and not _PLEASANTRY.search(s.text)]
 
 
 def _first_words(messages: Iterable[Message]) -> str:
-    """The opening of the first message that says something."""
+    """Return the opening of the first message that says something."""
     for message in messages:
-        opening = [s for s in _said(message) if not _STILL_TO_DO.search(s.lead_in)][:2]
-        text = joined([core(s.plain) for s in opening if not _is_heading(s)])
+        text = on_one_line(
+            " ".join([s.text for s in _said(message) if not _STILL_TO_DO.search(s.lead_in)][:2])
+        )
         if count_tokens(text) >= _FEWEST_TOKENS:
             return one_line(text, MAX_LINE)
     return ""
@@ -77,24 +110,24 @@ def _open_steps(messages: Sequence[Message]) -> list[str]:
     has_answer = False
     # What was "next" before the last answer has been done since, unless it was put off.
     for role, said in islice(((role, said) for role, said in spoken if said), _LAST_MESSAGES):
-        steps[:0] = (s.plain for s in said if _is_step(s) and (not has_answer or _PUT_OFF.search(s.wording)))
+        steps[:0] = (s.text for s in said if _is_step(s) and (not has_answer or _PUT_OFF.search(s.text)))
         has_answer |= role == "assistant"
     return steps
 
 
-def _is_heading(sentence: Sentence) -> bool:
-    return sentence.wording.endswith((":", "：")) and sentence.size < _LONGEST_HEADING
+def _is_question(text: str) -> bool:
+    return text.endswith(("?", "？", "吗"))
 
 
-def _is_step(sentence: Sentence) -> bool:
-    if sentence.wording.endswith((":", "：")) or cues.QUESTION.search(sentence.wording):
+def _is_step(sentence: _Sentence) -> bool:
+    if sentence.text.endswith((":", "：")) or _is_question(sentence.text):
         return False
-    return bool(_STILL_TO_DO.search(core(sentence.wording)) or _STILL_TO_DO.search(sentence.lead_in))
+    return bool(_STILL_TO_DO.search(sentence.text) or _STILL_TO_DO.search(sentence.lead_in))
 
 
 def _files(messages: Sequence[Message]) -> tuple[str, ...]:
-    """Changed files before those that were only read, and the latest first."""
-    calls = sorted(messages, key=lambda message: message.call.partition(":")[0] not in _READING_TOOLS)
+    """Return changed files before those that were only read, and the latest first."""
+    calls = sorted(messages, key=lambda message: not message.only_reads)
     return tuple(dict.fromkeys(path for message in reversed(calls) for path in message.files))[:MAX_FILES]
 
 

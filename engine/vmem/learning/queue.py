@@ -15,6 +15,7 @@ from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id
 
+MAX_FAILURES = 5
 _LONGEST_WAIT = timedelta(hours=1)
 
 
@@ -30,6 +31,18 @@ class Job:
     failures: int = 0
     retry_at: datetime | None = None
     error: str = ""
+    scope: str | None = None
+    """Where it goes, if not to its folder's scope."""
+    host: str = ""
+    """Set once its messages are kept, and only the chat model has yet to read them."""
+    has_backlog: bool = False
+    """Turns before this one are waiting for the chat model."""
+    turn_at: datetime | None = None
+
+    @property
+    def is_due(self) -> bool:
+        """Whether to try it unasked. One that keeps failing waits for a new turn or for `vmem maintain`."""
+        return self.failures < MAX_FAILURES and (self.retry_at is None or self.retry_at <= now())
 
     @property
     def key(self) -> str:
@@ -40,35 +53,55 @@ class CaptureQueue:
     def __init__(self, paths: Paths) -> None:
         self._folder = paths.data / "queue"
 
-    def add(self, transcript: str | Path, session: str | None, folder: str) -> None:
+    def add(
+        self,
+        transcript: str | Path,
+        session: str | None,
+        folder: str,
+        scope: str | None = None,
+        host: str = "",
+    ) -> None:
         if os.environ.get(INSIDE_SUMMARIZER):
             return
-        job = Job(str(Path(transcript).absolute()), session, folder, new_id(), now())
+        path = str(Path(transcript).absolute())
+        job = Job(path, session, folder, new_id(), now(), scope=scope, host=host, turn_at=now())
         superseded = list(self._folder.glob(f"{job.key}-*.json"))
         if earlier := next(filter(None, map(_read, superseded)), None):
-            job = replace(earlier, ticket=job.ticket)
+            job = replace(
+                job,
+                queued_at=earlier.queued_at,
+                error=earlier.error,
+                has_backlog=earlier.has_backlog or bool(earlier.host),
+            )
         try:
             write_private(self._path(job), msgspec.json.encode(job))
-            for path in superseded:
-                path.unlink(missing_ok=True)
+            for old in superseded:
+                old.unlink(missing_ok=True)
         except OSError as error:
             raise StoreError(f"Cannot queue the session in {self._folder}: {error.strerror}.") from error
 
     def jobs(self) -> list[Job]:
-        """Oldest first. A job stays until it is finished, so one that a crash interrupted comes up again."""
+        """Return them oldest first. A job stays until it is finished, so it outlasts a crash."""
         return sorted(filter(None, map(_read, self._folder.glob("*.json"))), key=lambda job: job.queued_at)
 
     def finish(self, job: Job) -> None:
-        """A turn that ended meanwhile has another ticket, and stays queued."""
+        """Remove a job. A turn that ended meanwhile has another ticket, and stays queued."""
         with suppress(OSError):
             self._path(job).unlink()
 
-    def postpone(self, job: Job, error: str) -> None:
-        wait = min(timedelta(seconds=30 * 2 ** min(job.failures, 10)), _LONGEST_WAIT)
+    def postpone(self, job: Job, error: str, *, counted: bool) -> None:
+        """Put a job off, for longer at each failure. A spent budget or a pause is not counted as one."""
+        wait = (
+            min(timedelta(seconds=30 * 4 ** min(job.failures, 9)), _LONGEST_WAIT)
+            if counted
+            else _LONGEST_WAIT
+        )
+        self.update(replace(job, failures=job.failures + counted, retry_at=now() + wait, error=error))
+
+    def update(self, job: Job) -> None:
         with suppress(OSError):
-            later = replace(job, failures=job.failures + 1, retry_at=now() + wait, error=error)
             if self._path(job).exists():
-                write_private(self._path(job), msgspec.json.encode(later))
+                write_private(self._path(job), msgspec.json.encode(job))
 
     def _path(self, job: Job) -> Path:
         return self._folder / f"{job.key}-{job.ticket}.json"

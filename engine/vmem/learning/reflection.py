@@ -62,7 +62,7 @@ class Reflection:
             if len(memories) + len(recurrence.candidates) > 1 and (proposal := promoter.promote(recurrence)):
                 made += self._propose_once(proposal)
         with self._backend.transaction():
-            self._backend.local.put(_AREA, "promoted", to_millis(started))
+            self._backend.local.put(_AREA, "promoted", to_millis(started), about=())
         return made
 
     def invalidate(self, should_stop: Callable[[], bool] = lambda: False, *, insist: bool = False) -> int:
@@ -86,7 +86,7 @@ class Reflection:
                 self._journal.write(None, self._editor.changes(memory, {"stale": False}))
         with self._backend.transaction():
             self._withdraw_outdated(standing, unchecked)
-            self._backend.local.put(_AREA, "invalidated", True, after(_INVALIDATE_EVERY))
+            self._backend.local.put(_AREA, "invalidated", True, after(_INVALIDATE_EVERY), about=())
         return made
 
     def _propose_once(self, proposal: Proposal) -> bool:

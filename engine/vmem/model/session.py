@@ -1,10 +1,11 @@
 """What is kept of a session, so that work can go on from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from vmem.model.ids import short_id
+from vmem.model.ids import digest, short_id
 from vmem.model.transcript import Outline
 
 SNAPSHOT = "snapshot"
@@ -51,15 +52,69 @@ class Captured:
     """What could not be read, and why."""
     paused: int = 0
     """Sessions left alone because capture is paused for them."""
+    waiting: int = 0
+    """Sessions that are kept, and queued for the chat model to read."""
 
     def __add__(self, other: "Captured") -> "Captured":
+        return Captured.total([self, other])
+
+    @staticmethod
+    def total(parts: Sequence["Captured"]) -> "Captured":
         return Captured(
-            self.sessions + other.sessions,
-            self.messages + other.messages,
-            tuple(dict.fromkeys(self.candidates + other.candidates)),
-            self.skipped + other.skipped,
-            self.paused + other.paused,
+            sum(part.sessions for part in parts),
+            sum(part.messages for part in parts),
+            tuple(dict.fromkeys(id_ for part in parts for id_ in part.candidates)),
+            tuple(reason for part in parts for reason in part.skipped),
+            sum(part.paused for part in parts),
+            sum(part.waiting for part in parts),
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A message of the person's or the agent's in a past session, redacted."""
+
+    session: str
+    message: str
+    role: str
+    text: str
+    at: datetime
+    host: str
+    scope_id: str
+
+    @property
+    def short_id(self) -> str:
+        """Its session's id, as vmem lists it."""
+        return short_id(summary_id(self.session))
+
+
+@dataclass(frozen=True, slots=True)
+class SessionHit:
+    said: Said
+    excerpt: str
+    """The part of a long message that matched."""
+    before: tuple[Said, ...]
+    after: tuple[Said, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class KeptSession:
+    session: str
+    host: str
+    scope_id: str
+    at: datetime
+    """When its last message was said."""
+    opening: str
+    """The start of its first message."""
+    messages: int
+
+    @property
+    def short_id(self) -> str:
+        return short_id(summary_id(self.session))
+
+
+def summary_id(session: str) -> str:
+    return digest("summary", session)
 
 
 @dataclass(frozen=True, slots=True)

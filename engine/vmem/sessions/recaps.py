@@ -1,6 +1,6 @@
 """Each session's summary and recent messages, and snapshots."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,10 +9,10 @@ import msgspec
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.clock import now
-from vmem.model.ids import digest, new_id
+from vmem.model.ids import new_id
 from vmem.model.record import Entry, EntryQuery
 from vmem.model.scope import follow_merges
-from vmem.model.session import SNAPSHOT, Recap, Reference
+from vmem.model.session import SNAPSHOT, Recap, Reference, summary_id
 from vmem.model.transcript import Message, Outline, Transcript
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes, with_merged
@@ -37,7 +37,7 @@ class Recaps:
         self._scopes = scopes
 
     def summaries(self, scope_ids: tuple[str, ...] | None = None) -> list[Recap]:
-        """Newest first."""
+        """Return the summaries, newest first."""
         homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
         found = msgspec.convert(list(self._backend.local.all(_SUMMARIES).values()), list[Recap])
         return sorted(
@@ -45,7 +45,7 @@ class Recaps:
         )
 
     def search(self, query: str, scope_ids: tuple[str, ...] | None = None) -> list[Recap]:
-        """Summaries by how many of the query's words they hold, then newest first."""
+        """Return summaries by how many of the query's words they hold, then newest first."""
         wanted = query_terms(clean(query)[:2000]).keys()
         scored = [
             (len(wanted & query_terms(recap.text).keys()), recap) for recap in self.summaries(scope_ids)
@@ -53,7 +53,7 @@ class Recaps:
         return [recap for shared, recap in sorted(scored, key=lambda pair: -pair[0]) if shared]
 
     def summary_of(self, session: str) -> Recap | None:
-        return self._summary(_summary_id(session))
+        return self._summary(summary_id(session))
 
     def snapshots(self, scope_ids: tuple[str, ...] | None = None, limit: int | None = None) -> list[Recap]:
         homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
@@ -63,7 +63,7 @@ class Recaps:
         ]
 
     def get_snapshot(self, snapshot_id: str | None, scope: str | None = None) -> Recap:
-        """The one named, or the scope's latest."""
+        """Return the one named, or the scope's latest."""
         if snapshot_id:
             return one_by_prefix(snapshot_id, self.snapshots_starting, "snapshot", "vmem snapshot list")
         if not (latest := self.snapshots((self._scopes.find(scope).id,), limit=1)):
@@ -119,7 +119,7 @@ class Recaps:
         ]
 
     def pointers(self, scope_id: str, session: str) -> list[Recap]:
-        """Where work left off: this session's own summary after a compaction, else the one before it."""
+        """Return where work left off: this session's summary after a compaction, else the one before it."""
         summary = self.summary_of(session) or self._latest(scope_id, session)
         return [*filter(None, [summary]), *self.snapshots((scope_id,), limit=1)]
 
@@ -128,34 +128,25 @@ class Recaps:
         return [message for message in messages if message.at is None or message.at + RECENT_FOR > now()]
 
     def update(self, transcript: Transcript, scope_id: str, outline: Outline) -> None:
-        """Inside the caller's transaction."""
+        """Store a session's summary and its last messages, inside the caller's transaction."""
         local, session = self._backend.local, transcript.session_id
+        about = [f"session:{session}", scope_id]
         ended = max((message.at for message in transcript.messages if message.at), default=now())
         if outline != Outline():
             summary = Recap(
-                _summary_id(session), "summary", session, scope_id, transcript.host, ended, outline
+                summary_id(session), "summary", session, scope_id, transcript.host, ended, outline
             )
-            local.put(_SUMMARIES, summary.id, summary)
+            local.put(_SUMMARIES, summary.id, summary, about=about)
             latest = self._latest(scope_id, None)
             if latest is None or latest.at <= ended:
-                local.put(_LATEST, scope_id, summary.id)
+                local.put(_LATEST, scope_id, summary.id, about=())
         if ended + RECENT_FOR > now():
             recent = [
-                replace(m, text=m.text[-_RECENT_LENGTH:]) for m in transcript.messages[-RECENT_MESSAGES:]
+                replace(m, text=m.text[-_RECENT_LENGTH:])
+                for m in transcript.messages[-RECENT_MESSAGES:]
+                if m.text
             ]
-            local.put(_RECENT, session, recent, min(ended, now()) + RECENT_FOR)
-
-    def erase(
-        self, quotes: Callable[[str], bool], scope_ids: Collection[str], sessions: Collection[str]
-    ) -> None:
-        """For a purge: drop the summaries of these scopes and sessions, and whatever `quotes` the text."""
-        for summary in self.summaries():
-            if summary.scope_id in scope_ids or summary.session in sessions or quotes(summary.text):
-                self._backend.local.remove(_SUMMARIES, summary.id)
-        # They last half an hour at most, so none is worth the risk of keeping.
-        for session in self._backend.local.all(_RECENT):
-            self._backend.local.remove(_RECENT, session)
-        self._backend.local.drop_expired()
+            local.put(_RECENT, session, recent, min(ended, now()) + RECENT_FOR, about=about)
 
     def _summary(self, summary_id: str) -> Recap | None:
         stored = self._backend.local.get(_SUMMARIES, summary_id)
@@ -169,10 +160,6 @@ class Recaps:
     def snapshots_starting(self, prefix: str) -> Sequence[Recap]:
         query = EntryQuery(SNAPSHOT, "live", id_prefix=prefix)
         return [_snapshot(entry) for entry in self._backend.entries.select(query, limit=10)]
-
-
-def _summary_id(session: str) -> str:
-    return digest("summary", session)
 
 
 def _snapshot(entry: Entry) -> Recap:

@@ -4,16 +4,18 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from vmem.injection.render import CLOSING, OPENING
 from vmem.learning.transcripts.calls import ToolCall
 from vmem.learning.transcripts.records import MalformedError, parse
+from vmem.model.block import CLOSING, OPENING
 
 # A block that was cut short runs to the end. The bare tag in a sentence is only a mention.
 _BLOCK = re.compile(
     rf"{OPENING}(?:(?:(?!{OPENING}).)*?{CLOSING}|(?=\n|\\n)(?:(?!{OPENING}).)*+)", re.DOTALL | re.IGNORECASE
 )
 _ESCAPED_BLOCK = re.compile(_BLOCK.pattern.replace("<", "&lt;").replace(">", "&gt;"), _BLOCK.flags)
-_LINE = re.compile(r"^- \[[0-9a-z]{6,32}, [^\]\n]{0,200}\] ?(.*(?:\n {4}.*)*)", re.MULTILINE)
+_LINE = re.compile(
+    r"^- \[[0-9a-f]{8,32}(?:, (?!withdrawn)[^\]\n]{0,200})?\] ?(.*(?:\n {4}.*)*)", re.MULTILINE
+)
 # Outside a block, only its date tells a note from a line of a git log.
 _NOTE = re.compile(
     r"^(?:- )?\[[0-9a-z]{6,32}, \d{4}-\d\d-\d\d[^\]\n]{0,200}\] ?(.*(?:\n {4}.*)*)", re.MULTILINE
@@ -35,7 +37,9 @@ _OWN_COMMAND = re.compile(
     rf"""(?:^|[;&|(`\n])[ \t]{{0,40}}+(?:{_LAUNCHER} +){{0,8}}["']?(?:[^\s;&|(`]{{0,200}}[/\\])?"""
     r"""vmem(?:\.exe)?["']?(?=[\s;|)]|$)"""
 )
-_OWN_SLASH_COMMAND = re.compile(r"(?:^|<command-name>)/?(?:vmem:\w|(?<=/)memory-\w)|^vmem \$999$")
+_OWN_SLASH_COMMAND = re.compile(
+    r"(?:^|<command-name>)/?(?:vmem:\w|(?<=/)memory-\w)|^vmem \$999$|^\$memory-\w"
+)
 _TEXT_FIELDS = ("text", "content", "excerpt", "new")
 _JSON_TEXT = re.compile(r'"(?:text|excerpt)": ?("(?:\\.|[^"\\])*+")')
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
-from vmem.learning.transcripts import claude_code
+from vmem.learning.transcripts import claude_code, codex, copilot, gemini, pi, qwen
 from vmem.learning.transcripts.collector import Collector
 from vmem.learning.transcripts.records import Opening, Row
 
@@ -23,4 +23,4 @@ class Format(Protocol):
 
 
 # Claude Code's goes last, since it accepts the most.
-FORMATS: tuple[Format, ...] = (claude_code,)
+FORMATS: tuple[Format, ...] = (codex, pi, gemini, qwen, copilot, claude_code)

@@ -1,0 +1,87 @@
+"""Decides what of a transcript may be kept, and makes it safe: paused, purged and secret text is left out."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from vmem.curation.erasure import Erased
+from vmem.model.candidate import source_key
+from vmem.model.clock import to_millis
+from vmem.model.revision import SOURCE
+from vmem.model.session import Said
+from vmem.model.transcript import Message, Transcript
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.directory import Scopes
+from vmem.sessions.archive import Archive, message_digest, session_digest
+from vmem.sessions.pauses import Pauses
+from vmem.text.cleaning import clean
+from vmem.text.secrets import redact
+
+
+class Intake:
+    def __init__(self, backend: VectorBackend, pauses: Pauses, archive: Archive) -> None:
+        self._backend = backend
+        self._pauses = pauses
+        self._archive = archive
+
+    def is_paused(self, session: str, scope_id: str) -> bool:
+        return any(pause.activity == "capture" for pause in self._pauses.in_force(scope_id, session))
+
+    def is_purged(self, session: str) -> bool:
+        return bool(self._archive.erased_among([session_digest(session)]))
+
+    def safe(self, transcript: Transcript, scopes: Scopes, scope_id: str) -> Transcript:
+        """Return it redacted. A message that must stay out is emptied, and keeps its place."""
+        session, root, purged = transcript.session_id, scopes.project_root(), self._backend.purged.texts()
+        was_paused = self._pauses.capture_gaps(scope_id, session)
+
+        def safe(text: str) -> str:
+            return purged.strike(redact(clean(text))) if text else text
+
+        def cited(path: str) -> str:
+            known = PurePath(safe(path))
+            bases = [base for base in (root, transcript.folder) if base and known.is_relative_to(base)]
+            return (known.relative_to(bases[0]) if bases else known).as_posix()
+
+        messages = [
+            replace(m, id=clean(m.id), text=safe(m.text), call=safe(m.call), files=tuple(map(cited, m.files)))
+            for m in transcript.messages
+        ]
+        barred = {m.id for m in messages if m.at and was_paused(m.at)}
+        barred |= self._copies_of_erased([*messages, *transcript.messages])
+        barred |= purged_sources(self._backend, session, [message.id for message in messages])
+        return replace(
+            transcript,
+            title="" if barred else safe(transcript.title),
+            messages=tuple(Message(m.id, m.role, "") if m.id in barred else m for m in messages),
+            from_memory=tuple(map(safe, transcript.from_memory)),
+        )
+
+    def follow_purge(self, erased: Erased) -> None:
+        """Take what a purge erased out of the past sessions."""
+        texts, kept = erased.texts, self._archive
+
+        def sources(session: str) -> set[str]:
+            ids = [said.message for said in kept.around(session, None, 0, 2**31)]
+            return purged_sources(self._backend, session, ids)
+
+        quoted = {session: sources(session) for session in erased.sessions}
+
+        def revised(said: Said) -> str:
+            is_gone = said.scope_id in erased.scope_ids or said.message in quoted.get(said.session, ())
+            return "" if is_gone else texts.strike(said.text)
+
+        kept.revise(revised)
+
+    def _copies_of_erased(self, messages: Sequence[Message]) -> set[str]:
+        ids = {message_digest(to_millis(m.at), m.text): m.id for m in messages if m.at and m.is_speech}
+        return {ids[found] for found in self._archive.erased_among(ids)}
+
+
+def purged_sources(backend: VectorBackend, session: str, message_ids: Collection[str]) -> set[str]:
+    """Return the messages that a purged record came from. They may say the same in other words."""
+    keys = {id_: f"{SOURCE}:{source_key(session, id_)}" for id_ in message_ids}
+    linked = backend.entries.linked(keys.values())
+    ids = {record_id for own in linked.values() for record_id in own}
+    purged = ids - backend.entries.get(ids).keys() - backend.memories.get(ids).keys()
+    return {id_ for id_, key in keys.items() if purged.intersection(linked.get(key, ()))}

@@ -1,0 +1,110 @@
+"""Every pattern of the rules, each beside an example that it takes and one that it leaves."""
+
+import re
+
+from vmem.model.memory import Kind
+
+
+class Pattern:
+    def __init__(self, expression: str, takes: str, leaves: str) -> None:
+        compiled = re.compile(expression, re.IGNORECASE | re.MULTILINE)
+        self.search, self.match = compiled.search, compiled.match
+        self.takes, self.leaves = takes, leaves
+
+
+# Where an order can begin: at the start, after a filler, or after a clause.
+_EN = r"(?:^|[,;:—] ?)(?:(?:and|but|so|also|oh|ok|okay|no|please|just|btw),? )*"
+_ZH = r"(?:^|[，,：、 ])(?:请你?|还有|另外|注意)?"
+
+# fmt: off
+STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
+    ("preference", 5, Pattern(
+        r"\b(?:from now on|going forward|from here on|in (?:the )?future,|as a rule)"
+        rf"|{_EN}(?:every time|whenever) you",
+        "From now on, squash commits.", "In the future we may shard it.")),
+    ("preference", 5, Pattern(
+        r"(?:^|[，, ]|我们|你)(?:以后|今后|从现在起|从现在开始)(?!再|可能|会|有)"
+        r"|记住(?!密码|登录|用户|我的选)|切记",
+        "以后提交前先跑 lint", "保存以后页面白屏")),
+    ("preference", 4, Pattern(
+        rf"{_EN}(?:always|never) (?!(?:mind|seen|been|the|\w+[^e\W]ed|\w+[^sua\W]s)\b)\w"
+        r"|\bwe (?:always|never) (?!(?:\w+[^e\W]ed|get|got|see|had)\b)"
+        r"|\b(?:must|should|make sure (?:to|you)) (?:always|never)\b",
+        "Never use temporary tables.", "The page always crashes.")),
+    ("preference", 4, Pattern(
+        r"一律|禁止(?!访问|了)|永远[不别]|任何时候|非必要不|每次.{0,15}(?:都要|必须|都得)"
+        r"|统一(?:使?用|放|走)|都(?:要用|必须)",
+        "时间一律用 UTC", "每次启动都报错")),
+    ("preference", 3, Pattern(
+        rf"{_EN}(?:(?:do not|don't) (?:ever \w+|use|add|commit|push|edit|touch|modify|create|write|put|run"
+        r"|import|mock|hard-?code|rely|call|install|store|log|include)|stop \w+ing|avoid)\b",
+        "Do not use enums; use string unions.", "I don't use it much.")),
+    ("preference", 3, Pattern(
+        r"(?<![要需])(?:不要|不许|不准|(?<![分识区特级类个性告])别)(?:再|随便|直接|擅自)?"
+        r"(?:使?用|创建|新建|添加|加|修?改|动|删|提交|写|引入|硬编码|把)",
+        "生产环境不要用临时表", "要不要用缓存")),
+    ("preference", 3, Pattern(
+        rf"{_EN}(?:we )?use [^,;]{{1,40}}(?:, not|, never| and not)\b|\bwe (?:only|don't|do not) use\b"
+        r"|\bwe use .{1,40}\b(?:here|in this|for all)\b|\bshould (?:be|use) [^,;]{1,30}(?:,| and) not\b",
+        "Use pnpm, not npm.", "I use it, not that it helps.")),
+    ("preference", 3, Pattern(
+        rf"{_ZH}(?:我们|项目)(?:[只都]使?用|不使?用|根本没有)"
+        r"|(?:每个|所有|一个).{0,12}(?:应该只|只能|只用|就够了)|(?:中文|英文)(?:回答|回复|交流)",
+        "每个服务应该只用一个库", "每个页面都很慢")),
+    ("preference", 3, Pattern(
+        r"\bI (?:always |usually )?(?:prefer|(?:don't|do not|never) want (?:you )?to (?:use|rely|depend))\b"
+        r"|\bno need (?:for you to|to .{1,30} yourself)\b|我(?:习惯|更?喜欢|偏好|不喜欢)",
+        "I prefer early returns.", "I want a login page.")),
+    ("preference", 3, Pattern(
+        rf"{_EN}use [^,;]{{1,40}} (?:instead of|rather than)\b|\bI (?:don't|never) want\b(?! to (?:see|get))"
+        r"|\b(?:we|you) (?:should|must)(?: not|n't| only)\b|\b(?:all|every) [^,;]{1,40} (?:should|must)\b",
+        "Use httpx instead of requests.", "It shows 0 instead of 1.")),
+    ("fact", 3, Pattern(
+        rf"{_EN}(?:remember(?: that|:|,| to always)|(?:keep in mind (?:that|I|we)|for future reference)\b)",
+        "Keep in mind that staging is shared.", "I can't remember that name.")),
+    ("fact", 3, Pattern(
+        rf"{_EN}(?:note that|FYI|we use|I only use|(?:we are|we're|I am|I'm) (?:using|not using))\b",
+        "Note that I use fish.", "When I use it, it hangs.")),
+    ("decision", 4, Pattern(
+        r"\bwe(?:'ve| have)? (?:decided|agreed|standardi[sz]ed|settled on)\b|我们(?:已经)?(?:决定|约定)",
+        "We decided to use Postgres.", "It is not decided.")),
+)
+
+QUESTION = Pattern(
+    r"^(?!.*from now on)(?:.*[?？吗呢]\W*$|(?:why|what|how|should we)\b|.*(?:为什么|是不是|怎么))",
+    "Should we always pin?", "Can you pin from now on?")
+PASSING = Pattern(
+    r"\b(?:for now|right now|this time|yet|today|for this (?:one|task|pr|change))\b|这次|暂时|先不|先别",
+    "Don't push yet.", "Never use temporary tables.")
+GUESS = Pattern(
+    r"^(?:maybe|perhaps|I wonder)\b|^(?:也许|可能|要不)",
+    "Maybe we should always pin.", "Never log what might leak.")
+INCOMPLETE = Pattern(
+    r"^.{0,20}\b(?:do|use|touch|add|run|write|change) (?:it|that|this|them|those|anything|(?:any )?code)"
+    r"(?: again)?\W*$|[用改动删](?:这个|那个|它|代码)\W*$|[:：]$",
+    "Never do that again.", "Never run it as root.")
+REASON = Pattern(
+    r"^(?:because|otherwise|it|they)\b|^(?:因为|否则|不然)",
+    "They lose cents.", "Now fix the test.")
+
+MACHINE_LINE = Pattern(
+    r"^(?: {4}|\t| *(?:[$#|{}<+]|//|\*\*|-{3}|\[?\d{4}[-/]\d\d|\[?\d\d:\d\d|\[\w+[\]:]|Traceback|File \""
+    r"|at \S+ ?\(|(?-i:INFO|WARN|ERROR|DEBUG|FAIL)|npm (?:ERR|WARN)|[\w./-]{1,99}:\d+"
+    r"|\w{0,40}(?:error|warning|exception|hint|fatal|错误|警告)[:：]))|[{}] *$",
+    "warning: never call this twice", "Never ignore a warning: fix it.")
+ANNOUNCES_A_PASTE = Pattern(
+    r"(?:\b(?:here(?:'s| is| are)|this is|look at|read|got)\b(?![^\n.]{0,30}\b(?:my|our) (?:rule|convention))"
+    r"[^\n.]{0,80}|\b(?:says?|said|wrote|review\w*|docs|manual|output|logs?|error|below)\b[^\n.]{0,30}"
+    r"|(?:如下|下面|以下|这是|报错|提示|文档|他说)[^\n。]{0,20})(?::\s|：)(?=\s*\S)",
+    "Here is the page:\nNever delete it.", "Here are my rules:\n- Never delete it.")
+ANNOUNCES_RULES = Pattern(
+    r"(?:\b(?:rules|conventions|preferences|remember|from now on)|规矩|约定|记住|以后)[^\n.]{0,30}[:：] *$",
+    "House rules:", "Build a form:")
+PERSONAL = Pattern(
+    r"\b(?:I|me|my|please|can you|from now on|going forward|this (?:repo|project))\b|我|请|以后|记住",
+    "Can you fix it?", "The daemon must be running.")
+BACK_FROM_A_PASTE = Pattern(
+    r"\b(?:from now on|going forward|by the way|btw|in this (?:repo|project))\b|^(?:and|also|anyway)\b"
+    r"|以后|记住|另外",
+    "From now on, run the linter.", "I think you should never do this.")
+# fmt: on

@@ -1,0 +1,192 @@
+"""Keeps what was said in sessions in a SQLite file of its own, which no backup, export or sync includes."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from vmem.errors import Message, StoreBusyError, StoreError
+from vmem.files import make_private_folder, open_private
+from vmem.model.clock import from_millis, now, to_millis
+from vmem.model.ids import digest
+from vmem.model.session import KeptSession, Said
+from vmem.text.terms import index_terms
+
+_SCHEMA = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS said (
+    id INTEGER PRIMARY KEY, session TEXT NOT NULL, message TEXT NOT NULL, role TEXT NOT NULL,
+    text TEXT NOT NULL, at INTEGER NOT NULL, host TEXT NOT NULL, scope TEXT NOT NULL,
+    captured INTEGER NOT NULL, UNIQUE (session, message)
+);
+CREATE INDEX IF NOT EXISTS said_in_order ON said (session, id);
+CREATE INDEX IF NOT EXISTS said_by_age ON said (captured);
+CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(words, tokenize = "ascii tokenchars '-./:_+#'");
+CREATE TRIGGER IF NOT EXISTS drop_terms AFTER DELETE ON said
+BEGIN DELETE FROM terms WHERE rowid = old.id; END;
+CREATE TABLE IF NOT EXISTS erased (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+PRAGMA user_version = 1;
+COMMIT;
+"""
+_COLUMNS = "session, message, role, text, at, host, scope"
+_KEPT = "captured > :oldest AND (:scopes IS NULL OR instr(:scopes, ' ' || scope || ' '))"
+_WAIT_SECONDS = 10
+
+
+class Archive:
+    def __init__(self, data_folder: Path, days: int) -> None:
+        self.path = data_folder / "sessions.db"
+        self._kept_for = timedelta(days=days)
+
+    def add(self, messages: Sequence[Said]) -> None:
+        if not (self._kept_for and messages):
+            return
+        with self._opened(create=True) as database:
+            for said in messages:
+                added = database.execute(
+                    f"INSERT OR IGNORE INTO said ({_COLUMNS}, captured) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*_row(said), to_millis(now())),
+                )
+                if added.rowcount:
+                    _index(database, added.lastrowid, said.text)
+
+    def matching(self, terms: Collection[str], scope_ids: Collection[str] | None, limit: int) -> list[Said]:
+        """Return the messages that hold any of the terms, best first."""
+        query = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+        return self._select(
+            f"SELECT {_COLUMNS} FROM terms JOIN said ON id = terms.rowid"
+            f" WHERE terms MATCH :query AND {_KEPT} ORDER BY rank, at DESC LIMIT :limit",
+            scope_ids,
+            query=query,
+            limit=limit,
+        )
+
+    def around(self, session: str, message: str | None, before: int, after: int) -> list[Said]:
+        """Return a message among its neighbours, or with no message the session's first ones."""
+        place = (
+            "0"
+            if message is None
+            else "(SELECT id FROM said WHERE session = :session AND message = :message)"
+        )
+        rows = f"SELECT id FROM said WHERE session = :session AND {_KEPT}"
+        return self._select(
+            f"SELECT {_COLUMNS} FROM said WHERE"
+            f" id IN ({rows} AND id < {place} ORDER BY id DESC LIMIT :before)"
+            f" OR id IN ({rows} AND id >= {place} ORDER BY id LIMIT :after) ORDER BY id",
+            None,
+            session=session,
+            message=message,
+            before=before,
+            after=after + 1,
+        )
+
+    def sessions(self, scope_ids: Collection[str] | None, limit: int) -> list[KeptSession]:
+        """Return the latest sessions, newest first."""
+        with self._opened() as database:
+            rows = database.execute(
+                "SELECT session, host, scope, ended, substr(text, 1, 500), messages FROM said JOIN ("
+                f" SELECT min(id) AS id, max(at) AS ended, count(*) AS messages FROM said WHERE {_KEPT}"
+                " GROUP BY session ORDER BY ended DESC LIMIT :limit) USING (id) ORDER BY ended DESC",
+                {**self._kept(scope_ids), "limit": limit},
+            )
+            return [KeptSession(s, host, scope, from_millis(at), *rest) for s, host, scope, at, *rest in rows]
+
+    def erased_among(self, digests: Collection[str]) -> set[str]:
+        """Return those that are of an erased session or of one of its messages."""
+        with self._opened() as database:
+            return {
+                d
+                for d in digests
+                if database.execute("SELECT 1 FROM erased WHERE digest = ?", (d,)).fetchone()
+            }
+
+    def erase_sessions(self, sessions: Collection[str]) -> None:
+        """Erase them, and remember that. A fork's copies of their messages go too."""
+        with self._erasing(create=True) as database:
+            rows = database.execute("SELECT session, at, text, id FROM said")
+            messages = [(session, message_digest(at, text), id_) for session, at, text, id_ in rows]
+            gone = {
+                *map(session_digest, sessions),
+                *(own for session, own, _ in messages if session in sessions),
+            }
+            database.executemany("INSERT OR IGNORE INTO erased VALUES (?)", [(own,) for own in gone])
+            database.executemany(
+                "DELETE FROM said WHERE id = ?", [(i,) for _, own, i in messages if own in gone]
+            )
+
+    def revise(self, revised: Callable[[Said], str]) -> None:
+        """Give each message the text that `revised` returns, and erase it if that is empty."""
+        with self._erasing() as database:
+            rows = database.execute(f"SELECT id, {_COLUMNS} FROM said")
+            changes = [(id_, new) for id_, *row in rows if (new := revised(said := _said(row))) != said.text]
+            for id_, text in changes:
+                if text:
+                    database.execute("UPDATE said SET text = ? WHERE id = ?", (text, id_))
+                    _index(database, id_, text)
+                else:
+                    database.execute("DELETE FROM said WHERE id = ?", (id_,))
+
+    def drop_old(self) -> None:
+        with self._erasing() as database:
+            database.execute("DELETE FROM said WHERE captured <= :oldest", self._kept(None))
+
+    def _select(self, sql: str, scope_ids: Collection[str] | None, **values: object) -> list[Said]:
+        with self._opened() as database:
+            return list(map(_said, database.execute(sql, self._kept(scope_ids) | values)))
+
+    def _kept(self, scope_ids: Collection[str] | None) -> dict[str, object]:
+        scopes = None if scope_ids is None else f" {' '.join(scope_ids)} "
+        return {"oldest": to_millis(now() - self._kept_for), "scopes": scopes}
+
+    @contextmanager
+    def _erasing(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+        with self._opened(create=create) as database:
+            before = database.total_changes
+            yield database
+            if database.total_changes > before:  # The index keeps deleted terms until it is merged.
+                database.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+
+    @contextmanager
+    def _opened(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+        """Give a connection, and commit. Until something is kept, it is to an empty database in memory."""
+        try:
+            if create and not self.path.exists():
+                make_private_folder(self.path.parent)
+                os.close(open_private(self.path, os.O_CREAT | os.O_WRONLY))
+            place = self.path if self.path.exists() else ":memory:"
+            with closing(sqlite3.connect(place, timeout=_WAIT_SECONDS)) as database, database:
+                database.execute("PRAGMA secure_delete = ON")
+                if not database.execute("PRAGMA user_version").fetchone()[0]:
+                    database.executescript(_SCHEMA)
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise StoreBusyError(Message("Another process is writing {file}.", file=self.path)) from None
+            template = "The past sessions in {file} cannot be used: {error}. If it is damaged, delete it."
+            raise StoreError(Message(template, file=self.path, error=str(error))) from None
+
+
+def session_digest(session: str) -> str:
+    return digest("session", session)
+
+
+def message_digest(millis: int, text: str) -> str:
+    """Identify a message across forks, which copy its time and text but may give it a new id."""
+    return digest("message", str(millis), text)
+
+
+def _index(database: sqlite3.Connection, row_id: int | None, text: str) -> None:
+    terms = " ".join(index_terms(text).elements())
+    database.execute("INSERT OR REPLACE INTO terms (rowid, words) VALUES (?, ?)", (row_id, terms))
+
+
+def _row(said: Said) -> tuple[object, ...]:
+    return said.session, said.message, said.role, said.text, to_millis(said.at), said.host, said.scope_id
+
+
+def _said(row: Sequence[Any]) -> Said:
+    session, message, role, text, at, host, scope_id = row
+    return Said(session, message, role, text, from_millis(at), host, scope_id)
