@@ -14,6 +14,24 @@ def test_unicode_text_is_never_mistaken_for_another_encoding(encoding):
         assert decode(text.encode(encoding), "It") == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "Don’t deploy on Friday’s freeze. Größe prüfen."),
+        ("cp1251", "Не выкатывать в пятницу"),
+        ("shift_jis", "リリースの前に必ずテストを実行します。"),
+        ("big5", "資料庫遷移之前要先備份。"),
+        ("euc_kr", "배포하기 전에 모든 테스트를 실행합니다."),
+        ("gbk", "数据库迁移之前要先备份。"),
+        ("utf-8", "\x1b[31merror\x1b[0m: failed"),
+        pytest.param("utf-8", "plain " * 50_000 + "部署", id="late"),
+        pytest.param("gbk", "Run the tests before you deploy.\n" * 50 + "退款按 event_id 去重", id="sparse"),
+    ],
+)
+def test_text_is_read_in_the_encoding_that_it_was_saved_in(encoding, text):
+    assert decode(text.encode(encoding), "It") == text
+
+
 def test_bytes_that_are_not_text_are_refused_by_name():
     with pytest.raises(InvalidInputError, match="photo"):
         decode(b"\xff\xd8\xff\xe0\x00\x10JFIF\x80\xff", "photo")

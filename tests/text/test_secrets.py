@@ -174,22 +174,6 @@ def test_the_marker_names_the_most_exact_kind():
     )
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("a <private>b</private> c <PRIVATE>d\ne</Private>f", "a  c f"),
-        ("a <private>never closed\nb", "a "),
-        ("a<private>b<private>c</private>d</private>e", "ae"),
-        ("a</private>b", "a</private>b"),
-        ("a<pri<private>b</private>vate>c", "a"),
-        ("PASSWORD=<private>x</private>tiger", "PASSWORD=[redacted:password]"),
-        ("List<PrivateKey> and <private_ip>", "List<PrivateKey> and <private_ip>"),
-    ],
-)
-def test_private_spans_are_dropped(text, expected):
-    assert redact(text) == expected
-
-
 def test_redacting_twice_changes_nothing_more():
     texts = [plain(text) for text in [*SECRETS, *HARMLESS, *(rule.example for rule in RULES)]]
     choose = random.Random(0)

@@ -18,7 +18,7 @@ class GitCheckout:
         self._root = root
 
     def file_change(self, path: str, since: datetime) -> str | Literal[False] | None:
-        if not self._branch or path in self._files:
+        if not self.main_commit or path in self._files:
             return None
         # Commit times are whole seconds.
         current, after = path, int(since.timestamp())
@@ -35,25 +35,22 @@ class GitCheckout:
         return None
 
     @cached_property
-    def _branch(self) -> str:
+    def main_commit(self) -> str:
+        """Return the main branch's commit, or "" if there is none or it is unclear which branch that is."""
         default = git(self._root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
-        names = filter(None, (default.partition("/")[2], default, "main", "master", "trunk", "HEAD"))
-        return next(
-            (
-                commit
-                for name in names
-                if (commit := git(self._root, "rev-parse", "--verify", "-q", f"{name}^{{commit}}"))
-            ),
-            "",
-        )
+        for name in filter(None, (default.partition("/")[2], default, "main", "master", "trunk")):
+            if commit := git(self._root, "rev-parse", "--verify", "-q", f"{name}^{{commit}}"):
+                return commit
+        branches = git(self._root, "for-each-ref", "--format=%(objectname)", "refs/heads").split()
+        return branches[0] if len(branches) == 1 else ""
 
     @cached_property
     def _on_main_branch(self) -> bool:
-        return git(self._root, "rev-parse", "HEAD") == self._branch
+        return git(self._root, "rev-parse", "HEAD") == self.main_commit
 
     @cached_property
     def _files(self) -> frozenset[str]:
-        return frozenset(git(self._root, "ls-tree", "-r", "-z", "--name-only", self._branch).split("\0"))
+        return frozenset(git(self._root, "ls-tree", "-r", "-z", "--name-only", self.main_commit).split("\0"))
 
     @cached_property
     def _departures(self) -> dict[str, list[tuple[int, str | None]]]:
@@ -78,4 +75,4 @@ class GitCheckout:
 
     def _log(self, renames: str, statuses: str) -> str:
         options = ("--first-parent", "-m", "--name-status", "-z", "--max-count=2000", "--format=%ct")
-        return git(self._root, "log", *options, renames, f"--diff-filter={statuses}", self._branch, "--")
+        return git(self._root, "log", *options, renames, f"--diff-filter={statuses}", self.main_commit, "--")

@@ -99,17 +99,17 @@ class ProjectScope:
         same_scope = earlier.get("scope") == scope_id
         root = (same_scope and earlier.get("root")) or place.root_commit
         entry = {"scope": scope_id, "path": place.folder_key, "remote": place.remote, "root": root}
-        local.put(PLACES, place.anchor, entry)
+        local.put(PLACES, place.anchor, entry, about=())
         if not place.is_repository:
             return
-        local.put(PLACES, _path_key(place), entry)
+        local.put(PLACES, _path_key(place), entry, about=())
         if local.get(PLACES, place.folder_key) and local.get(PLACES, place.folder_key)["scope"] == scope_id:
             local.remove(PLACES, place.folder_key)
 
         gained = [f"{ROOT}{root}"] if root else []
         if place.remote and not place.remote.startswith(REMOTE):
             if not local.get(PLACES, place.remote):
-                local.put(PLACES, place.remote, {"scope": scope_id})
+                local.put(PLACES, place.remote, {"scope": scope_id}, about=())
         elif place.remote and not any(has_remote(scope, place.remote) for scope in scopes.values()):
             gained.append(place.remote)
         # The old remote may be a template's, and its next clone is another project.

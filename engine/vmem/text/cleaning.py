@@ -3,31 +3,34 @@
 import re
 import unicodedata
 
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.model.ids import digest
 from vmem.text.scripts import CJK
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # NFKC would turn 10² into 102, which is a different fact.
 _FOLDABLE = re.compile("[^²³¹\u2070-\u209f]+")
-_SPACE_BESIDE_CJK = re.compile(f"(?<=[{CJK}]) | (?=[{CJK}])")
-_CLOSING = ".。!?;,"
+# Code writes `String?` and `i++;` as prose ends a sentence, so only a full stop after a word is passed over,
+# and whatever follows Chinese. The dots of `git add .` and `cd ../..` are arguments.
+_CLOSING = rf"(?<=[\w)\]\"'`”’])\.\Z|(?<=[{CJK}])[!?;,]{{1,3}}\Z|(?<=.)。\Z"
 
 
 def decode(data: bytes, source: str) -> str:
-    """The text of a file or pipe, as editors and shells in English and Chinese locales save it."""
-    from charset_normalizer import from_bytes
+    """Return the text of a file or pipe, in whichever encoding it was saved."""
+    import chardet
 
-    encodings = ["utf_8", "utf_16", "gb18030"]
-    readings = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    if not readings:
-        raise InvalidInputError(f"{source} is not UTF-8, UTF-16 or GBK text. Save it as UTF-8.")
-    # The library ranks by how tidy the result looks, which makes Chinese of some valid UTF-8.
-    return str(min(readings, key=lambda reading: min(map(encodings.index, reading.could_be_from_charset))))
+    # Long stretches of ASCII are no evidence, and would make Windows-1252 of an English page with some GBK.
+    sample = re.sub(rb"([ -~\s]{16})[ -~\s]+([ -~\s]{16})", rb"\1\2", data)
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
+    try:
+        return data.decode(found["encoding"] or "utf-8")
+    except UnicodeError:
+        raise InvalidInputError(Message("{source} is not text. Save it as UTF-8.", source=source)) from None
 
 
 def clean(text: str) -> str:
-    """Text that any database can hold, with one kind of line end."""
+    """Return text that any database can hold, with one kind of line end."""
     return storable(text).replace("\r\n", "\n").lstrip("\ufeff").strip()
 
 
@@ -36,14 +39,23 @@ def storable(text: str) -> str:
 
 
 def dedupe_key(text: str) -> str:
-    """Equal for texts that differ only in Unicode form, spacing and closing punctuation."""
-    folded = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
-    spaced = _SPACE_BESIDE_CJK.sub("", " ".join(folded.split()))
-    bare = spaced.rstrip(_CLOSING)
-    # The dots of `git add .` and `cd ../..` are arguments, not punctuation.
-    return digest(bare if bare and bare[-1] not in " /\\" else spaced)
+    """Return a key shared by texts that differ only in Unicode form, spacing or a closing full stop.
+
+    Indentation counts, since it changes what code means.
+    """
+    if not text.isascii():
+        text = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    lines = [line for line in text.expandtabs(4).split("\n") if line.strip()]
+    indents = [0, *(len(line) - len(line.lstrip()) for line in lines[1:])]
+    spaced = _without_cjk_spaces(" ".join(text.split()))
+    bare = spaced[:-4] + re.sub(_CLOSING, "", spaced[-4:])
+    return digest(bare, str(indents)) if any(indents) else digest(bare)
+
+
+def _without_cjk_spaces(text: str) -> str:
+    return text if text.isascii() else re.sub(f"(?<=[{CJK}]) | (?=[{CJK}])", "", text)
 
 
 def tidied(line: str) -> str:
-    """Without what editors and web pages add unseen: spaces at the end, no-break ones, split accents."""
+    """Remove what editors and web pages add unseen: spaces at the end, no-break ones, split accents."""
     return unicodedata.normalize("NFC", line).replace("\xa0", " ").rstrip(" \t")

@@ -6,16 +6,25 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import Stemmer
 
-from vmem.text.scripts import CJK
+from vmem.text.scripts import CJK, SOUTHEAST_ASIAN
 from vmem.text.stop_words import CHINESE_STOP_CHARACTERS, STOP_WORDS
 
 MAX_TERM_LENGTH = 80
 
-_LETTER = rf"[^\W_{CJK}]"
-_TOKEN = re.compile(rf"([{CJK}]+)|({_LETTER}+(?:(?:[-./]|::|_+){_LETTER}+)*(?:\+\+|#)?)")
+_TOKEN = r"({cjk}+)|({unspaced}+)|({letter}+(?:(?:[-./]|::|_+){letter}+)*(?:\+\+|#)?)"
+# Wide character classes take milliseconds to compile, which a command that sees only ASCII is spared.
+_ASCII_TOKEN = _TOKEN.format(cjk="\x80", unspaced="\x81", letter="[A-Za-z0-9]")
+# \w leaves out the vowel signs of Indic scripts, Arabic and Hebrew, which would cut their words up.
+_VOWEL_SIGNS = "\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0df3"
+_ANY_TOKEN = _TOKEN.format(
+    cjk=f"[{CJK}]",
+    unspaced=f"[{SOUTHEAST_ASIAN}]",
+    letter=rf"(?:[^\W_{CJK}{SOUTHEAST_ASIAN}]|[{_VOWEL_SIGNS}])",
+)
 _CONTRACTION = re.compile(r"(?<=\w)(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b")
 _PART_BOUNDARY = re.compile(r"[-./:_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _stemmer = Stemmer.Stemmer("english")
@@ -23,12 +32,12 @@ _stemmer_lock = threading.Lock()
 
 
 def index_terms(text: str) -> Counter[str]:
-    """How often each term occurs. A text of nothing but stop words or symbols keeps those, to be findable."""
+    """Count each term. A text of nothing but stop words or symbols keeps those, to be findable."""
     return Counter(term for term, _ in _telling_terms(text))
 
 
 def query_terms(text: str) -> dict[str, str]:
-    """Each term, with the word that it came from."""
+    """Return each term, with the word that it came from."""
     return dict(_telling_terms(text))
 
 
@@ -43,17 +52,31 @@ def _telling_terms(text: str) -> list[tuple[str, str]]:
 
 
 def _terms(text: str) -> Iterator[tuple[str, str]]:
-    for run, word in _TOKEN.findall(_CONTRACTION.sub("", unicodedata.normalize("NFKC", text))):
+    text = _CONTRACTION.sub("", unicodedata.normalize("NFKC", text))
+    for run, unspaced, word in re.findall(_ASCII_TOKEN if text.isascii() else _ANY_TOKEN, text):
         if word:
             yield from _word_terms(word) if len(word) <= MAX_TERM_LENGTH else _word_terms.__wrapped__(word)
+        elif unspaced:
+            yield from ((term, term) for term in _letter_pairs(unspaced))
         else:
             pairs = (run[start : start + 2] for start in range(len(run) - 1))
             yield from ((term, term) for term in (*pairs, *run))
 
 
+def _letter_pairs(run: str) -> list[str]:
+    """Return each two neighbouring letters, with their vowel and tone marks."""
+    letters: list[str] = []
+    for character in run:
+        if letters and unicodedata.category(character).startswith("M"):
+            letters[-1] = (letters[-1] + character)[: MAX_TERM_LENGTH // 2]
+        elif character.isalnum():
+            letters.append(character)
+    return [first + second for first, second in pairwise(letters)] or letters
+
+
 @lru_cache(maxsize=16_384)
 def _word_terms(word: str) -> tuple[tuple[str, str], ...]:
-    """An identifier counts both whole and in its parts."""
+    """Return an identifier's terms: the whole, and each part."""
     parts = [part.casefold()[:MAX_TERM_LENGTH] for part in _PART_BOUNDARY.split(word)]
     whole = [word.casefold()[:MAX_TERM_LENGTH]] if len(parts) > 1 else []
     return tuple((_stem(piece), piece) for piece in (*whole, *parts))

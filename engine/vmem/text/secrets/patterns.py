@@ -1,7 +1,15 @@
-"""Patterns are compiled on first use, which keeps the import quick."""
+"""What the rules share. Patterns are compiled on first use, which keeps the import quick."""
 
 import re
 from functools import cache
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    """What the mark in its place calls it. A private span has no kind, and leaves no mark."""
 
 
 def has(pattern: str, text: str) -> bool:

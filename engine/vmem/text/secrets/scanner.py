@@ -1,6 +1,7 @@
 """Runs each rule on the text that holds one of its hints."""
 
-from vmem.text.secrets.patterns import regex
+from vmem.text.secrets.patterns import Span, regex
+from vmem.text.secrets.private import private_spans
 from vmem.text.secrets.rules import RULES, Rule
 
 _MARK = "[redacted:"
@@ -8,11 +9,11 @@ _MAX_PASSES = 4
 _HINTS = [(hint, rule) for rule in RULES for hint in rule.hints.split()]
 
 
-def redact(text: str) -> str:
+def redact(text: str, *, keep_lines: bool = False) -> str:
     """`text` without its private spans, and with `[redacted:<kind>]` in place of each secret."""
-    text = _drop_private(text)
     for _ in range(_MAX_PASSES):  # A replacement can bare a secret that touched it.
-        before, lowered = text, text.lower()
+        before, text = text, _without(private_spans(text), text, keep_lines)
+        lowered = text.lower()
         for rule in dict.fromkeys(rule for hint, rule in _HINTS if hint in lowered):
             text = _apply(rule, text)
         if text == before:
@@ -40,20 +41,12 @@ def _apply(rule: Rule, text: str) -> str:
     return "".join([*parts, text[copied:]])
 
 
-def _drop_private(text: str) -> str:
-    if "<" not in text:
-        return text
-    kept = []
-    depth = resume = 0
-    for tag in regex("(?i)<(/?)private>").finditer(text):
-        if not tag[1]:
-            if depth == 0:
-                kept.append(text[resume : tag.start()])
-            depth += 1
-        elif depth:
-            depth -= 1
-            resume = tag.end()
-    if depth == 0:
-        kept.append(text[resume:])
-    # The pieces may join into a new opening tag.
-    return regex("(?i)<private>").split("".join(kept), maxsplit=1)[0]
+def _without(spans: list[Span], text: str, keep_lines: bool) -> str:
+    parts, copied = [], 0
+    for start, end, kind in sorted(spans, key=lambda span: span.start):
+        if start >= copied:
+            parts += [text[copied:start], f"{_MARK}{kind}]" if kind else ""]
+        if keep_lines:
+            parts.append("\n" * text.count("\n", max(start, copied), end))
+        copied = max(copied, end)
+    return "".join([*parts, text[copied:]])
