@@ -6,7 +6,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U000200
 SOUTHEAST_ASIAN = (
     "\u0e00-\u0eff\u0f00-\u0fff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\ua980-\ua9df"
 )
-"""Thai, Lao, Tibetan, Burmese, Khmer, the Tai scripts and Javanese, whose letters are no words by themselves."""
+"""Thai, Lao, Tibetan, Burmese, Khmer, Tai and Javanese, whose letters are not words by themselves."""
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
