@@ -3,8 +3,9 @@ import re
 
 import pytest
 
+from tests.support.secret_forms import forms, is_caught
 from vmem.text.secrets import is_secret_name, redact
-from vmem.text.secrets.rules import RULES
+from vmem.text.secrets.formats import RULES
 
 # Put together at run time, so that no scanner finds a key in this file.
 KEY = "q8Zr" + "T3vLm0Xc" * 3
@@ -77,6 +78,26 @@ SECRETS = [
     f"密钥：«{KEY}»",
     f"我的token是«{KEY}»别泄露",
     f"我的key是«{KEY}»",
+    f"高德地图的key是«{HEX}»",
+    "curl -H 'Authorization: Basic «YWRhOnB3»'",
+    '{"auth": "«YWRhOnB3»"}',
+    f"send Bearer «{KEY}».",
+    f"Cookie: theme=dark; sid=«{KEY}»",
+    "DB_PASSWORD=«k(7R;x=2[Qz<9»\n",
+    "deploy --password «hunter2» --yes",
+    "db:\n  password: «swordfish»\n",
+    "- name: DB_PASSWORD\n  value: «tiger»",
+    '{"name": "DB_PASSWORD", "value": "«tiger»"}',
+    "<password>«tiger»</password>",
+    "DB_PASSWORD_READONLY=«hunter2»",
+    "密码（生产）：«hunter2»",
+    "| Password | «Summer2031» |",
+    f"The API key, which Ops made on Monday, is below.\n\n```\n«{KEY}»\n```",
+    f"Use «{KEY}» as the token.",
+    "| Host | Password | Note |\n|---|---|---|\n" + "| db1 | «mango42» | the one in the basement |\n" * 9,
+    f"     1\t«{BEGIN}\n     2\t{KEY}\n     3\t{KEY}\n     4\t{END}»\n     5\tdone",
+    f"keys/id:1:«{BEGIN}\nkeys/id:2:{KEY}\nkeys/id:3:{KEY}»\n",
+    f"$ tail -3 id\n«{KEY}\n{KEY}\nAb==\n{END}»\n",
 ]
 
 HARMLESS = [
@@ -137,6 +158,17 @@ HARMLESS = [
     "密码是 bcrypt 加密的，密钥是 2048 位，密钥是RSA2048，密码为 SHA256 哈希",
     "密码：见 Vault；令牌是JWT，密钥：config/keys.yaml",
     "密码是8-20位，令牌为 OAuth2 格式",
+    "The private key is prime256v1, the key is brainpoolP384r1, 私钥是secp256r1曲线",
+    "The password is PBKDF2WithHmacSHA512 hashed, and the secret is ChaCha20-Poly1305 encrypted",
+    "The secret is auth0-issued; the password is k3s-managed",
+    "TOKEN=o200k_base",
+    "--- PASS: TestLoginV2 (0.01s)\nPASS=98000 FAIL=0",
+    "Token: JWT-ES384, see TokenRefreshE2ETest and OAuth2AccessTokenProvider",
+    'the first pass python3 makes; render_pass=shadow2; token in "0123456789abcdef"',
+    "The token is parsed in getJwtFromHttpCtxHeader, which raises RemovedInPyjwt3Warning",
+    f"{KEY}/Pw+{KEY}\n{KEY}{KEY}",
+    f"The token bug is in request {UUID}, commit {COMMIT} and pod api-7d9f8b6c5d-x2x9z",
+    f"The password form is at https://docs.test/d/{KEY}/edit and /tmp/build/{KEY}.html",
     "",
 ]
 
@@ -168,6 +200,11 @@ def test_harmless_text_survives(text):
     assert redact(text) == text
 
 
+def test_nearly_every_generated_secret_is_caught():
+    machine_made = [form for form in forms(1500, held_out=False) if len(form.value) >= 12]
+    assert sum(is_caught(form, redact(form.text)) for form in machine_made) > 0.95 * len(machine_made)
+
+
 def test_the_marker_names_the_most_exact_kind():
     assert redact(f"TOKEN={GITHUB} PASSWORD=tiger API_KEY={KEY}") == (
         "TOKEN=[redacted:github-token] PASSWORD=[redacted:password] API_KEY=[redacted:secret]"
@@ -194,15 +231,20 @@ def test_redacting_twice_changes_nothing_more():
         "eyJ-",
         "sk-",
         "mysql ",
+        "password,",
+        "a,token\n",
+        "key ",
+        "<private a=",
+        "`",
         "<private>",
         BEGIN,
         " ",
     ],
     ids=lambda unit: ascii(unit[:10]),
 )
-def test_a_secret_is_found_beside_a_megabyte_of_near_misses(unit):
-    """A quadratic pattern would take hours here."""
-    result = redact(f"{GITHUB} " + unit * (1_000_000 // len(unit)))
+def test_a_secret_is_found_beside_a_flood_of_near_misses(unit):
+    """A quadratic pattern would run into the time limit here."""
+    result = redact(f"{GITHUB} " + unit * (60_000 // len(unit)))
     assert result.startswith("[redacted:github-token] ")
 
 

@@ -3,12 +3,13 @@
 from binascii import a2b_base64
 
 from vmem.text.secrets.patterns import has, regex
+from vmem.text.secrets.randomness import TERM, randomness
 
 _PLACEHOLDER = (
     r"\[redacted|\$[{(]|\{\{|^[#%]?\{.*\}$|^<.*>$|^\[.*\]$|^%\w+%$|^%(?:\(\w+\))?s\b|xxxx|\*\*\*|\.\.\.|…|•"
     r"|(?<![a-z0-9])(?:your|xxx|todo|tbd)(?![a-z0-9])|^your|[_-]here$|example|placeholder|redacted"
     r"|(?:change|replace)[_-]?(?:me|this|with)|^(.)\1*+$"
-    r"|\[a-z|a-z\]|0-9\]|\\[dws][+*]"  # a regular expression
+    r"|\[a-z|a-z\]|0-9\]|\\[dws][+*]|^\\[xu][0-9a-f]"  # a regular expression or an escape
 )
 _REFERENCE = (
     r"\$[a-z_][\w:.]*|(?-i:[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+)"  # $TOKEN, DB_PASSWORD
@@ -21,25 +22,30 @@ _VARIABLE = (
     r"|(?-i:[A-Z]\w*(?:Key|Token|Secret|Credential)[A-Za-z]{0,6})"  # Ed25519PrivateKey
     r"|[a-z_]*(?:password|passwd|pass|pwd|pw|token|key)\d?|secret\d?)$"
 )
-_TERM = (
-    r"(?:(?:sha|md|aes|rsa|[hre]s|utf|base|argon|pbkdf|oauth|pkcs|[ex]d?(?=25519)|id_ed|sm|u?int|chacha"
-    r"|blake|hmac-sha|scram-sha|rfc)-?\d{1,5}[a-z]{0,5}(?:-[a-z]+\d{0,4})*)"
-    r"|1password|\d{1,4}(?:[-+.:/~]\d{0,4})+"
+_KEYWORD = (
+    r"\d{1,4}(?:[-+.:/~]\d{0,4})+|test(?-i:[A-Z_])\w+|\w*\d\w{0,2}-[a-z]{4,}"  # a range, a test, s3-backed
     r"|\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|minutes?)(?:-[a-z]+)*"
     r"|true|false|null|none|nil|undefined|string|number|boolean|varchar|text|bytes|object|empty|blank|unset"
     r"|required|optional|hidden|masked|hashed|encrypted|unchanged|expired|invalid|incorrect|missing|unknown"
     r"|enabled|disabled|default|bcrypt|scrypt|bearer|include|same-origin|omit|inherit|write|read|keychain"
 )
+_CODE_OR_ID = (
+    r"^[a-z][a-z+]*://|\\|\s|^(?:[~.]{1,2}/|/?(?-i:[a-z_.-]{3,}/[a-z_.-]{3,}[/\d]|(?:tmp|var|home|Users)/))"
+    r"|\.(?-i:[a-z]{2,4})(?::\d+)?$|^[\w.]{2,}[(\[]|[(\[,=].*[(\[,=].*[(\[,=]|^0x(?![0-9a-f]{64}$)[0-9a-f]+\b|%[\d.(]*[sdrx].*%"
+    r"|^(?-i:(?:req|msg|toolu|call|ses|cus|evt|org|user|run|resp|chatcmpl|sha\d+)[_-]|[a-z_]+(?:\.[a-z_]\w*)+$)"
+    r"|^(?-i:(?:[a-z]+\d{0,3}[_.-]+){2,}[a-z]*\d{0,4}|_*(?:[A-Z]+\d{0,3}_+)+[A-Z]*\d{0,4})$"  # snake_case
+)
 _SENTENCE = r"[^ -~]|\b(?:a|an|the|is|be|to|of|in|for|not|no|see|ask|from|must|enter|password|token|key)\b"
 
 
-def is_random(value: str) -> bool:
-    """Whether some stretch switches between cases and digits more often than an identifier does."""
-    for run in regex("[A-Za-z0-9]{12,}").findall(value):
-        pieces = len(regex("[A-Z]?[a-z]+|[A-Z]+|[0-9]+").findall(run))
-        if pieces >= 6 and len(run) / pieces < 3.2:
-            return True
-    return False
+def is_generated(value: str, least: float) -> bool:
+    """Check whether a value scores at least this much for randomness, and is no path, id or piece of code."""
+    return randomness(value) >= least and is_filled_in(value) and not has(_CODE_OR_ID, value)
+
+
+def is_chosen(value: str) -> bool:
+    """Check whether a value is a word and a number, as the passwords that people make up are."""
+    return has(r"^[a-z]{3,}+[@#$%&*!_]?\d{1,8}+[@#$%&*!]*$", value) and is_odd_word(value)
 
 
 def is_filled_in(value: str) -> bool:
@@ -47,37 +53,34 @@ def is_filled_in(value: str) -> bool:
 
 
 def is_literal(value: str) -> bool:
-    """Where only a value can stand: anything that is not a placeholder, a reference or a sentence."""
+    """Check that a value is no placeholder, reference, technical term or sentence."""
     if len(value) < 4 or not is_filled_in(value):
         return False
     if " " in value or not has("[a-z0-9]", value):
         return not has(_SENTENCE, value)
-    if is_random(value) and not has("^[a-z]+://", value):
+    if is_generated(value, 9):
         return True
     is_variable = has(_VARIABLE, value) and not value[-1].isdigit()
-    return not is_variable and not has(f"^(?:{_REFERENCE}|{_TERM})$", value)
+    is_term = regex(TERM).search(value) and randomness(value) < 5
+    return not is_variable and not is_term and not has(f"^(?:{_REFERENCE}|{_KEYWORD})$", value)
 
 
 def is_odd_word(value: str) -> bool:
-    """Where a word or a variable could stand too: only what has digits or symbols in it."""
+    """Check that a value is a literal, and has digits or symbols that a word or a variable would not."""
     if len(value) < 6 or " " in value:
         return False
     has_oddity = has(r"\d|[a-z][!@#$%^&*+]++[a-z]", value) and not has(_VARIABLE, value)
-    return (has_oddity or is_random(value)) and is_literal(value)
+    return (has_oddity or is_generated(value, 7)) and is_literal(value)
 
 
 def is_opaque(value: str) -> bool:
-    """Like a generated key, and unlike a name such as `billing-creds-v2`."""
+    """Check that a value is like a key, and unlike a name such as `billing-creds-v2`."""
     is_name = has(r"^[a-z]++\d?(?:[_.:/-](?:[a-z]++\d{0,2}|\d{1,4}))*+$|^\d{1,15}$", value)
-    return len(value) >= 8 and (is_random(value) or not is_name) and is_odd_word(value)
-
-
-def is_generated(value: str) -> bool:
-    return is_random(value) and is_filled_in(value)
+    return len(value) >= 8 and (is_generated(value, 7) or not is_name) and is_odd_word(value)
 
 
 def is_scrambled(value: str) -> bool:
-    """Like a password manager's output, whose brackets would otherwise pass for code."""
+    """Check that a value switches between letters, digits and symbols as a password manager's do."""
     pieces = len(regex("[A-Z]?[a-z]+|[A-Z]+|[0-9]+|.").findall(value))
     return len(value) / pieces < 2.2 and not has(r"^[a-z_.]+[(\[].*[)\]][,;]?$", value) and is_literal(value)
 

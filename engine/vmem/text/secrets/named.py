@@ -1,0 +1,175 @@
+"""Finds the secrets that a name gives away, by three rules.
+
+What is assigned to the name goes if it can be a secret at all. What is merely near the name, or in its column
+of a table, goes if it looks generated. Each part of the text is read a bounded number of times.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from vmem.text.secrets.names import Name, is_secret_name, names_in
+from vmem.text.secrets.patterns import VALUE, Span, has, regex, value_span
+from vmem.text.secrets.values import (
+    is_base64_login,
+    is_chosen,
+    is_generated,
+    is_literal,
+    is_odd_word,
+    is_opaque,
+    is_scrambled,
+)
+
+REACH_AFTER, WEAK_REACH_AFTER, REACH_BEFORE = 160, 40, 30
+
+_SPACE = r"[ \t\xa0\u3000]{0,40}+"
+_LINK = (
+    r"""(?:\\?["'`]\]?|\*\*)?(?:"""
+    rf"""(?P<pair>[,\s]{{1,40}}+["']?value["']?{_SPACE}[:=]{_SPACE}|>(?=[^\s<>]{{1,200}}+</))"""
+    r"|(?: ?[(（\[][^\n()（）\[\]]{1,30}+[)）\]])?"
+    rf"(?P<sign>: ?[\w&\[\]| ]{{1,30}}+= ?|{_SPACE}(?:[:?]=|=>|[:：](?!:)(?:\*\*)?|[=＝]){_SPACE})"
+    r"|(?P<said>(?i:(?: (?:for|of|to|on)(?: [\w.@'-]{1,40}+){1,6}?)?"
+    r" (?:(?:is |was )?(?:set|changed|reset) to|is|was)(?: now| still| just)?:? )"
+    rf"| ?(?:就?是|[为為]|(?:已经?)?(?:修改|改|设置|设|重置|换)[为成]了?)[:：]?{_SPACE})"
+    r"""|[,(] ?(?=["'])|(?:[\s|*>—→-]|[.`]{3}|</?\w{1,9}>|[:：](?=\s)){1,40}+|(?<![ -~]))"""
+)
+_LABEL = r"(?:[A-Z]?[a-z]{2,20}+|[A-Z]{2,20}+|\d{1,3}+|[_.-]){1,9}+(?<=[\w.-]{3})"
+# A word, without the `name=` or `<tag>` before it and the `&next=` or `</tag>` after it.
+_FIELD = (
+    rf"""(?:\\[nrt"]|</?\w{{1,20}}>|[<(\[{{|$&;,?>+#]{{0,2}}+(?:!\[)?{_LABEL}(?::-|[=:](?!//)|[(\[>])(?=[^\s=])|[(\[{{<>|=:])"""
+    rf"""|(?P<field>(?:(?![&;,?]{_LABEL}[=:]|</|\]\]>|\\[nrt"])[!#-&(-_a-{{}}~])++)"""
+    r"|[^!-~]++|."
+)
+_IDENTIFIES = (
+    r"(?:(?<![a-z])(?:u?u?id|commit|sha\d*|md5|hash|digest|checksum|fingerprint|etag|nonce|salt|rev(?:ision)?"
+    r"|version|integrity|request|trace|pod|image|branch|user(?:name)?|pub(?:lic)?[ _]?key|ssh-\w+)|(?-i:[a-z]Id)"
+    r"|提交|编号|公钥)(?: is)?[^a-z\n|]{0,5}\Z"
+)
+_CELL_BORDERS = (r"\|", "\t", ",", r" {2,}")
+
+
+def named_secrets(text: str) -> Iterator[Span]:
+    scanned = {"password": 0, "secret": 0, "weak": 0}
+    assigned_until = table_end = 0
+    for name in names_in(text):
+        if name.start >= assigned_until and (assigned := _assigned(text, name)):
+            assigned_until = assigned.end
+            yield assigned
+        reader = "weak" if name.rank == "weak" else name.kind
+        for span, is_secret in _nearby(text, name, scanned[reader]):
+            scanned[reader] = span.end
+            if is_secret:
+                yield span
+        if name.rank == "holds" and name.start >= table_end:
+            cells, table_end = _columns_under(text, name)
+            yield from cells
+
+
+def _assigned(text: str, name: Name) -> Span | None:
+    """Return the value that stands right after the name."""
+    is_variable = name.text.isupper() and text.startswith("=", name.end)
+    # A password manager's output is full of brackets, which would otherwise pass for code.
+    if is_variable and (line := regex(r"(?m)=([!#-&(-~]{12,128}+)\r?$").match(text, name.end)):  # noqa: SIM102
+        if name.rank == "holds" and is_scrambled(line[1]):
+            return Span(*line.span(1), name.kind)
+    if not (match := regex(_LINK + VALUE).match(text, name.end)):
+        return None
+    start, value = value_span(match)
+    if value.lower() in name.text.lower() or not _test_for(name, match, value)(value):
+        return None
+    return Span(start, start + len(value), name.kind)
+
+
+def _test_for(name: Name, match: re.Match[str], value: str) -> Callable[[str], bool]:
+    """Choose how odd a value must look, by what else the syntax would allow in its place."""
+    is_flag, is_quoted = name.text.startswith("--"), bool(match["value"])
+    is_linked = match["sign"] or match["said"] or match["pair"] or is_flag
+    only_a_value_fits = match["pair"] or (match["sign"] == "=" and (name.text.isupper() or is_flag))
+    if name.kind == "password":
+        if name.rank != "holds" or not is_linked:
+            # `PASS: Case12` and `first_pass=draft2` are about other passes.
+            is_other_pass = name.rank != "holds" and has("pass$", name.text) and name.text != "pass"
+            may_be_chosen = not is_other_pass and (name.rank == "holds" or match["sign"])
+            least = 5 if is_linked and not is_other_pass else 7
+            return lambda value: bool(may_be_chosen and is_chosen(value)) or _is_password(value, least)
+        ends_line = match.string[match.end() : match.end() + 1] in "\r\n"
+        is_yaml_word = (
+            match["sign"] == ": " and ends_line and has("^(?-i:[a-z]{6,})(?<!ed|ly)(?<!ing)$", value)
+        )
+        is_yaml_word = is_yaml_word and has("(?-i:password|PASSWORD)$", name.text)
+        return is_literal if only_a_value_fits or is_quoted or is_yaml_word else is_odd_word
+    if name.rank != "holds" or not is_linked:
+        return lambda value: "auth" in name.text and is_base64_login(value)
+    if only_a_value_fits or (is_quoted and has("(?:key|.secret)$", name.text) and not is_secret_name(value)):
+        return lambda value: len(value) >= 8 and is_literal(value)
+    return (lambda value: is_generated(value, 5)) if match["said"] and not is_quoted else is_opaque
+
+
+def _is_password(value: str, least: float) -> bool:
+    return (
+        len(value) >= 8 and is_generated(value, least) and not has("^[0-9a-f]{1,12}$|^[0-9a-f]{40}$", value)
+    )
+
+
+def _nearby(text: str, name: Name, scanned: int) -> Iterator[tuple[Span, bool]]:
+    """Yield each word within reach of the name and past `scanned`, and whether it is a secret."""
+    is_weak = name.rank == "weak"
+    first, last = name.start - (0 if is_weak else REACH_BEFORE), name.end
+    last += WEAK_REACH_AFTER if is_weak else REACH_AFTER
+    # Reading starts at the start of a line or far enough back, so that no word is met by its middle.
+    position = max(scanned, text.rfind("\n", max(0, name.start - 300), name.start) + 1, name.start - 300)
+    while position <= last and (match := regex(_FIELD).match(text, position)):
+        start, position = match.span()
+        field = (match["field"] or "").rstrip(".,;:?)]}>\\")
+        is_secret = len(field) >= 8 and position >= first and _is_secret_near(text, name, start, field)
+        yield Span(start, start + len(field) if is_secret else position, name.kind), is_secret
+
+
+def _is_secret_near(text: str, name: Name, start: int, field: str) -> bool:
+    before = text[max(0, start - 30) : start]
+    if start <= name.start < start + len(field) or (start > name.start and has(_IDENTIFIES, before)):
+        return False
+    if start < name.start and not has(r"^[^\n=:,;|]*$", text[start + len(field) : name.start]):
+        return False
+    if has(r"^[0-9a-f-]+$", field):
+        # Commits, digests and ids are everywhere, so these need a length and a name that fit a key.
+        digits = len(field.replace("-", ""))
+        fits = len(field) == 32 if name.rank == "weak" else digits >= 16 and digits != 40
+        return (
+            fits
+            and has("[a-f]", field)
+            and has(r"^(?!0123456789).*\d", field)
+            and not has(_IDENTIFIES, before)
+        )
+    if name.kind == "password" and name.rank != "weak":
+        return is_generated(field, 6) or (is_chosen(field) and has("[@!$%&*]", field))
+    if has("basic $", before) and is_base64_login(field):
+        return True
+    return len(field) >= (16 if name.rank == "weak" else 12) and is_generated(field, 8)
+
+
+def _columns_under(text: str, name: Name) -> tuple[list[Span], int]:
+    """If the name heads a column, return the secrets in the table, and where the table ends."""
+    line_start = text.rfind("\n", max(0, name.start - 500), name.start) + 1
+    rows = regex(r"([^\n]{1,1000}+)\n?")
+    header = rows.match(text, line_start)
+    if not header or header.end() < name.end:
+        return [], name.end + 500
+    border = next((regex(border) for border in _CELL_BORDERS if has(border, header[1].strip())), None)
+    titles = [title.strip(' *`"') for title in border.split(header[1])] if border else []
+    columns = [
+        place for place, title in enumerate(titles) if has(r"^[^=:(.]+$", title) and is_secret_name(title)
+    ]
+    columns = columns if sum(map(bool, titles)) > 1 and not header[1].rstrip().endswith(",") else []
+    spans, end = [], header.end()
+    while (
+        border
+        and columns
+        and (row := rows.match(text, end))
+        and len(cells := border.split(row[1])) == len(titles)
+    ):
+        for value in (cells[place].strip(' *`"\r') for place in columns):
+            if is_generated(value, 6) or (is_chosen if name.kind == "password" else is_opaque)(value):
+                start = end + row[1].index(value)
+                spans.append(Span(start, start + len(value), name.kind))
+        end = row.end()
+    return spans, end
