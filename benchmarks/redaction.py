@@ -1,4 +1,4 @@
-"""How many made-up secrets are caught, and how much real text is changed: python -m benchmarks.redaction [TREE...]
+"""Made-up secrets that are caught, and real lines that are changed: python -m benchmarks.redaction [TREE...]
 
 The default tree is Python's standard library without its tests, which hold real keys.
 """

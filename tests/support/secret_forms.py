@@ -11,14 +11,18 @@ import uuid
 import zlib
 from typing import NamedTuple
 
-PASSWORD_NAMES = """password|Password|DB_PASSWORD|db_password|dbPassword|MYSQL_ROOT_PASSWORD|DB_PASS|DB_PW|passwd
-PGPASSWORD|admin password|spring.datasource.password|SMTP_PASSWORD_EU|REDIS_PWD|adminPwd|keystorePass|passphrase
-LDAP_BIND_PW|password2|root password|userPassword|DB_PASSWORD_REPLICA|sudo password|mail.smtp.pass|密码|数据库密码
-管理员口令|密碼|登录密码|wifi password|PASSWORD_PROD|proxy-password|ansible_become_pass|Passwort|パスワード|비밀번호"""
-KEY_NAMES = """API_KEY|apiKey|api key|x-api-key|client_secret|clientSecret|JWT_SECRET_V2|SECRET_KEY|ACCESS_TOKEN|token
-refresh_token|AWS_SECRET_ACCESS_KEY|Secret Access Key|STRIPE_KEY|WEBHOOK_SIGNING_SECRET|auth_token|app secret
-ENCRYPTION_KEY_OLD|AccountKey|licence key|deploy token|SENTRY_AUTH_TOKEN|master_key|credentials|APIKEY|AppSecret
-personal access token|GITHUB_PAT|密钥|访问令牌|秘钥|API 密钥|SESSION_SECRET_2|consumerSecret|hmac_key|bot token"""
+PASSWORD_NAMES = """\
+password|Password|DB_PASSWORD|db_password|dbPassword|MYSQL_ROOT_PASSWORD|DB_PASS|DB_PW|passwd
+PGPASSWORD|admin password|spring.datasource.password|SMTP_PASSWORD_EU|REDIS_PWD|adminPwd|keystorePass
+passphrase|LDAP_BIND_PW|password2|root password|userPassword|DB_PASSWORD_REPLICA|sudo password
+mail.smtp.pass|密码|数据库密码|管理员口令|密碼|登录密码|wifi password|PASSWORD_PROD
+proxy-password|ansible_become_pass|Passwort|パスワード|비밀번호"""
+KEY_NAMES = """\
+API_KEY|apiKey|api key|x-api-key|client_secret|clientSecret|JWT_SECRET_V2|SECRET_KEY|ACCESS_TOKEN
+token|refresh_token|AWS_SECRET_ACCESS_KEY|Secret Access Key|STRIPE_KEY|WEBHOOK_SIGNING_SECRET
+auth_token|app secret|ENCRYPTION_KEY_OLD|AccountKey|licence key|deploy token|SENTRY_AUTH_TOKEN
+master_key|credentials|APIKEY|AppSecret|personal access token|GITHUB_PAT|密钥|访问令牌|秘钥
+API 密钥|SESSION_SECRET_2|consumerSecret|hmac_key|bot token"""
 # § is the name and ¤ the value.
 LAYOUTS = [
     *(

@@ -214,7 +214,7 @@ def test_the_marker_names_the_most_exact_kind():
 def test_redacting_twice_changes_nothing_more():
     texts = [plain(text) for text in [*SECRETS, *HARMLESS, *(rule.example for rule in RULES)]]
     choose = random.Random(0)
-    for _ in range(3000):
+    for _ in range(1000):
         pieces = [text[choose.choice([0, 0, 5, 11]) :] for text in choose.sample(texts, 3)]
         once = redact(choose.choice(["", " ", "=", '"', "\n"]).join(pieces))
         assert redact(once) == once

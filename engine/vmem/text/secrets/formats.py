@@ -52,7 +52,8 @@ _SAMPLE = "Zq7" + "Xw2Lp9" * 4
 # fmt: off
 RULES = (
     _token("private-key", "age-secret", r"AGE-SECRET-KEY-1[A-Za-z0-9]{50,}", "AGE-SECRET-KEY-1", 58),
-    _token("private-key", "ls0tls1crudjti", r"LS0tLS1CRUdJTi(?=[\w+/]{0,24}(?:UFJJVkFU|BSSVZBV|QUklWQV))[\w+/]{40,}=*",
+    _token("private-key", "ls0tls1crudjti",
+           r"LS0tLS1CRUdJTi(?=[\w+/]{0,24}(?:UFJJVkFU|BSSVZBV|QUklWQV))[\w+/]{40,}=*",
            "LS0tLS1CRUdJTi" + "BQUklWQVRF", 60),  # A PEM file in base64, as in a kubeconfig
     _token("jwt", "eyj", r"eyJ[\w-]{8,}+\.[\w-]{3,}+(?:\.[\w-]{8,}+){1,3}", "eyJ" + "hbGciOiJ9.e30.", 43),
     _token("aws-key", "akia asia", r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])", "AKIA", 16),
@@ -85,9 +86,11 @@ RULES = (
          "password", is_literal, "postgres://app:«p@ss-w0rd»@db:5432/shop"),
     Rule("sig", r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature)=(?P<value>[\w%+/=-]{20,})",
          "signature", _is_key, f"https://files.test/a.zip?sig=«{_SAMPLE}»&v=2"),
-    Rule("mysql mariadb", _option("(?:mysql|mariadb)", "-p"), "password", is_literal, "mysqldump -u root -p«tiger» shop"),
+    Rule("mysql mariadb", _option("(?:mysql|mariadb)", "-p"),
+         "password", is_literal, "mysqldump -u root -p«tiger» shop"),
     Rule("sshpass", rf"sshpass -p ?{VALUE}", "password", is_literal, "sshpass -p '«tiger»' ssh build"),
-    Rule("redis-cli", _option("redis-cli", "-a "), "password", is_literal, "redis-cli -h cache -a «tiger» ping"),
+    Rule("redis-cli", _option("redis-cli", "-a "), "password", is_literal,
+         "redis-cli -h cache -a «tiger» ping"),
     Rule("login mongo",
          _option("(?:(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)\\b)", "-p "),
          "password", is_literal, "docker login -u ada -p «tiger»"),
