@@ -43,8 +43,8 @@ _FIELD = (
 )
 _IDENTIFIES = (
     r"(?:(?<![a-z])(?:u?u?id|commit|sha\d*|md5|hash|digest|checksum|fingerprint|etag|nonce|salt|rev(?:ision)?"
-    r"|version|integrity|request|trace|pod|image|branch|user(?:name)?|pub(?:lic)?[ _]?key|ssh-\w+)|(?-i:[a-z]Id)"
-    r"|提交|编号|公钥)(?: is)?[^a-z\n|]{0,5}\Z"
+    r"|version|integrity|request|trace|pod|image|branch|user(?:name)?|pub(?:lic)?[ _]?key|ssh-\w+)"
+    r"|(?-i:[a-z]Id)|提交|编号|公钥)(?: is)?[^a-z\n|]{0,5}\Z"
 )
 _CELL_BORDERS = (r"\|", "\t", ",", r" {2,}")
 
