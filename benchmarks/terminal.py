@@ -22,7 +22,7 @@ Empty().run()
 
 
 def paint_and_keys(arguments: list[str], env: dict[str, str], presses: int) -> tuple[float, list[float]]:
-    """Milliseconds until the list shows its first row's place, and until each `j` shows the next."""
+    """Return the milliseconds until the list shows its first row's place, and each `j` the next."""
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (40, 120))
     started, streams = time.perf_counter(), dict.fromkeys(("stdin", "stdout", "stderr"), theirs)

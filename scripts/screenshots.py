@@ -60,7 +60,7 @@ async def shoot(engine: Engine, language: str, size: tuple[int, int], theme: str
 
 
 def _portable(svg: str) -> str:
-    """Rich sizes text by characters, which squeezes Chinese, and links to fonts on the web."""
+    """Size the text by cells, since Rich squeezes Chinese, and drop the links to fonts on the web."""
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)
     return re.sub(
         r'textLength="[\d.]+"([^>]*>)([^<]*)',

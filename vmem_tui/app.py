@@ -28,7 +28,7 @@ class VmemApp(App[None], inherit_bindings=False):
     def __init__(
         self, engine: Engine, config: Config | None = None, *, demo: bool = False, review: str | None = None
     ) -> None:
-        """Keys and themes come from `config`, which is the engine's unless given. Raises ConfigError."""
+        """Take keys and themes from `config`, which is the engine's unless given. Raises ConfigError."""
         config = config or engine.config
         use_language(config.settings.ui.language)
         keymap = Keymap(config.settings.ui.keys)
@@ -72,7 +72,7 @@ class VmemApp(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def clear_notifications(self) -> None:
-        """Textual leaves each cleared toast's holder behind, and a long session slows as they pile up."""
+        """Remove the toasts' holders too. Textual leaves them behind, which slows a long session."""
         super().clear_notifications()
         for screen in self.screen_stack:
             screen.query("ToastHolder").remove()

@@ -8,11 +8,11 @@ from textual.keys import Keys
 
 from vmem.config.sources import nearest_hint
 from vmem.errors import ConfigError
-from vmem_tui.keys import GROUPS
+from vmem_tui.keys import GIVE_WAY, GROUPS, PALETTE
 
 
 def key_name(character: str) -> str:
-    """Textual's name for the key: `question_mark` for `?`."""
+    """Return Textual's name for the key: `question_mark` for `?`."""
     if character in ", ":
         return "comma" if character == "," else "space"
     return next(iter(Binding.make_bindings([Binding(character, "")]))).key
@@ -21,12 +21,13 @@ def key_name(character: str) -> str:
 _PUNCTUATION = {key_name(character): character for character in string.punctuation}
 _MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
 _NAMED = {key.value for key in Keys if "+" not in key.value and key.value.isalnum()} | {"space"}
+_NO_KEY = "unbound_"
 _SHORT = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
 class Keymap:
     def __init__(self, remapped: Mapping[str, str]) -> None:
-        """Raises ConfigError for an unknown id or key, and for a key that would mean two things."""
+        """Apply the remapping. Raises ConfigError for an unknown id or key, or a key with two meanings."""
         known = {binding.id or "" for group in GROUPS for binding in group.members}
         for id_ in remapped:
             if id_ not in known:
@@ -39,17 +40,26 @@ class Keymap:
             )
             for id_, keys in remapped.items()
         }
+        self._give_way()
         self._refuse_conflicts()
 
     def keys(self, binding: Binding) -> list[str]:
         return self.remapped.get(binding.id or "", binding.key).split(",")
 
     def label(self, binding: Binding) -> str:
-        """The first of its keys, as a person would write it."""
+        """Return the first of the binding's keys, as a person would write it."""
         return self.labels(binding)[0]
 
     def labels(self, binding: Binding) -> list[str]:
-        return [_label(key) for key in self.keys(binding)]
+        keys = self.keys(binding)
+        return [_label(key) for key in (self.keys(PALETTE) if keys[0].startswith(_NO_KEY) else keys)]
+
+    def _give_way(self) -> None:
+        """Leave a command to the palette if its key was given to another before the command existed."""
+        taken = {key for keys in self.remapped.values() for key in keys.split(",")}
+        for binding in GIVE_WAY:
+            if binding.id and binding.id not in self.remapped and binding.key in taken:
+                self.remapped[binding.id] = _NO_KEY + binding.id
 
     def _refuse_conflicts(self) -> None:
         for group in GROUPS:

@@ -8,7 +8,7 @@ from vmem_tui.tabs import TABS
 
 
 def _bind(id_: str, keys: str, hint: str, meaning: str, action: str = "") -> Binding:
-    """The binding runs `action_<id>` on whatever holds it, unless it names another action."""
+    """Make a binding that runs `action_<id>` on whatever holds it, unless it names another action."""
     return Binding(keys, action or id_, hint, tooltip=meaning, id=id_)
 
 
@@ -65,7 +65,9 @@ MOVING = Group(
     (EVERYWHERE,),
 )
 
-EDIT = _bind("edit", "e", "edit", "Edit the memory")
+EDIT = _bind("edit", "e", "edit", "Edit the memory, or the tags, kind and triggers of a selection")
+TRIGGERS = _bind("triggers", "t", "triggers", "Edit when it is sent: its files, commands and errors")
+ADOPT = _bind("adopt", "a", "approve", "Approve it as your own rule, or confirm its guard")
 FORGET = _bind("forget", "d", "forget", "Forget the memory")
 RESTORE = _bind("restore", "R", "restore", "Restore a forgotten or expired memory")
 PURGE = _bind("purge", "D", "purge", "Purge the memory: erase it for good")
@@ -79,7 +81,7 @@ ON_A_MEMORY = Group(
     (
         EDIT,
         _bind("edit_externally", "E", "$EDITOR", "Edit the text in $EDITOR"),
-        *(FORGET, RESTORE, PURGE, PIN, UNHELPFUL, MOVE, COPY),
+        *(TRIGGERS, ADOPT, FORGET, RESTORE, PURGE, PIN, UNHELPFUL, MOVE, COPY),
         _bind("copy_id", "Y", "copy id", "Copy the id"),
         HISTORY,
     ),
@@ -105,7 +107,7 @@ MEMORIES = Group(
 )
 
 UNFOLD = _bind("unfold", "l,right", "topics", "Show the topics inside")
-RENAME_SCOPE = _bind("rename_scope", "e", "rename", "Rename the scope")
+RENAME_SCOPE = _bind("rename_scope", "e", "rename", "Rename the scope or the topic")
 MERGE_SCOPE = _bind("merge_scope", "m", "merge", "Merge the scope into another")
 PURGE_SCOPE = _bind("purge_scope", "D", "purge", "Purge the scope: erase it for good")
 TREE = Group(
@@ -116,13 +118,15 @@ TREE = Group(
 
 APPROVE = _bind("approve", "a", "approve", "Approve: do what it proposes")
 REJECT = _bind("reject", "r", "reject", "Reject: it is not proposed again")
-EDIT_AND_APPROVE = _bind("edit_and_approve", "e", "edit", "Edit the text, then approve")
+EDIT_AND_APPROVE = _bind("edit_and_approve", "e", "edit", "Edit the text and the triggers, then approve")
+APPROVE_AS = _bind("approve_as", "A", "approve as…", "Approve it as a standing rule or as a guard")
+LEND = _bind("lend", "L", "lend a model", "Choose whether vmem may use an agent's model")
 MERGE_INTO = _bind("merge_into", "M", "merge into", "Merge it into an existing memory")
 RESCOPE = _bind("rescope", "m", "move", "Move it to another scope")
 INBOX = Group(
     "Inbox",
     (
-        *(APPROVE, REJECT, EDIT_AND_APPROVE, MERGE_INTO, RESCOPE),
+        *(APPROVE, APPROVE_AS, REJECT, EDIT_AND_APPROVE, TRIGGERS, MERGE_INTO, RESCOPE, LEND),
         _bind("purge_candidate", "D", "purge", "Purge it with its evidence: erase it for good"),
         *(COPY, SEARCH, OPEN, *_SELECTING, FILTER, WIDEN),
     ),
@@ -151,9 +155,9 @@ KNOWLEDGE = Group(
 
 IMPORT = _bind("import", "i", "import", "Pick a file or folder, and review what it would bring")
 EXPORT = _bind("export", "o", "export", "Export to a file or folder")
-SET_UP_SYNC = _bind("set_up_sync", "n", "sync folder", "Choose the folder and the scopes to sync")
+SET_UP_SYNC = _bind("set_up_sync", "n", "sync folder", "Add a sync folder, or change the scopes of one")
 SYNC_NOW = _bind("sync_now", "c", "sync now", "Check the sync folder now")
-STOP_SYNC = _bind("stop_sync", "d", "stop", "Stop syncing")
+STOP_SYNC = _bind("stop_sync", "d", "stop", "Stop syncing through a folder")
 CONFIRM_PURGES = _bind("confirm_purges", "D", "purge", "Erase what other machines have purged")
 APPLY = _bind("apply", "a", "apply", "Apply the import")
 LEAVE_OUT = _bind("leave_out", "r", "leave out", "Leave the record out of the import, or put it back")
@@ -168,15 +172,26 @@ SYNC = Group(
 )
 
 PREVIEW = _bind("preview", "slash", "try a prompt", "Type a prompt and see what it would get")
-INJECTIONS = Group("Injections", (PREVIEW, OPEN, WIDEN), (EVERYWHERE, MOVING, ON_A_MEMORY))
+SHOULD_HAVE = _bind("should_have", "plus", "should have gone in", "This should have gone in: add a trigger")
+NOT_HERE = _bind("not_here", "minus", "not here", "Not here: narrow what sent the memory")
+INJECTIONS = Group(
+    "Injections", (SHOULD_HAVE, NOT_HERE, PREVIEW, OPEN, WIDEN), (EVERYWHERE, MOVING, ON_A_MEMORY)
+)
 
 CHECK_AGAIN = _bind("check_again", "c", "check again", "Run the checks again")
 REEMBED = _bind("reembed", "V", "reembed", "Make every vector with the model in use, and delete the others")
 CALIBRATE = _bind("calibrate", "C", "calibrate", "Derive the thresholds for the model in use")
 HEALTH = Group("Health", (CHECK_AGAIN, REEMBED, CALIBRATE), (EVERYWHERE, MOVING))
 
+FIX = _bind("fix", "a", "fix", "Apply the fix that is proposed")
+TIDY = Group(
+    "Tidy", (FIX, EDIT, TRIGGERS, FORGET, UNHELPFUL, HISTORY, SEARCH, OPEN, *_SELECTING), (EVERYWHERE, MOVING)
+)
+
 SAVE = _bind("save", "ctrl+s", "save", "Save")
 TO_EXTERNAL = _bind("to_external", "ctrl+o", "$EDITOR", "Go on in $EDITOR")
+ACCEPT_COMPLETION = Binding("right", "cursor_right", "complete")
+"""Textual's own key for an input's suggestion. It is only shown as a hint."""
 EDITOR = Group("In the editor", (SAVE, TO_EXTERNAL, BACK))
 
 REVERT = _bind("revert", "R", "restore this version", "Bring back what this version said")
@@ -192,5 +207,17 @@ QUESTION = Group("In a question", (YES, NO, BACK), (MOVING,))
 
 GROUPS = (
     *(EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INBOX, CONFLICTS, KNOWLEDGE, INJECTIONS),
-    *(SYNC, HEALTH, EDITOR, VERSIONS, PATH, QUESTION),
+    *(SYNC, HEALTH, TIDY, EDITOR, VERSIONS, PATH, QUESTION),
 )
+GIVE_WAY = (
+    SELECT_RANGE,
+    TRIGGERS,
+    ADOPT,
+    APPROVE_AS,
+    LEND,
+    SHOULD_HAVE,
+    NOT_HERE,
+    FIX,
+    *list(GO_TO_TAB.values())[7:],
+)
+"""Bindings whose key an older config may have given to another. The config wins."""

@@ -51,6 +51,7 @@ def run(
 
     from vmem.config.layers import load_config
     from vmem.engine import Engine
+    from vmem.servers.shared_model import shared_embedder
     from vmem_tui.app import VmemApp
     from vmem_tui.workbench import CALLER
 
@@ -61,7 +62,10 @@ def run(
 
             engine = opened.enter_context(demo_engine(config, scope))
         else:
-            engine = opened.enter_context(Engine.open(overrides=overrides, caller=CALLER, download=False))
+            embedder = shared_embedder(config, may_hold=False)
+            engine = opened.enter_context(
+                Engine.open(overrides=overrides, caller=CALLER, download=False, embedder=embedder)
+            )
         with suppress(StoreUnreachableError):  # The app says so, and keeps trying.
             engine.scopes.find()  # An impossible scope name is refused here, on the plain terminal.
         app = VmemApp(engine, config, demo=demo, review=file)

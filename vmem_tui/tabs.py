@@ -22,7 +22,8 @@ TABS = (
     Tab(2, phrase("Inbox"), "inbox.screen:InboxScreen"),
     Tab(3, phrase("Conflicts"), "conflicts:ConflictsScreen"),
     Tab(4, phrase("Knowledge"), "knowledge:KnowledgeScreen"),
-    Tab(5, phrase("Injections"), "injections:InjectionsScreen"),
+    Tab(5, phrase("Injections"), "injections.screen:InjectionsScreen"),
     Tab(6, phrase("Sync"), "sync.screen:SyncScreen"),
     Tab(7, phrase("Health"), "health:HealthScreen"),
+    Tab(8, phrase("Tidy"), "tidy:TidyScreen"),
 )

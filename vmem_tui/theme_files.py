@@ -57,7 +57,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _completed(given: dict[str, Any], built_in: dict[str, dict[str, Any]], path: Path) -> dict[str, Any]:
-    """What a file leaves out comes from the dark theme, or from the light one if it says `dark = false`."""
+    """Fill in what a file leaves out from the dark theme, or the light one if it says `dark = false`."""
     if not isinstance(dark := given.pop("dark", True), bool):
         raise ConfigError(f'The theme {path}: "dark" must be true or false.')
     values = dict(built_in["dark" if dark else "light"])

@@ -1,4 +1,4 @@
-"""What every screen works with: the engine, the way to call it, the keys, and toasts."""
+"""Gives every screen the engine, the way to call it, the keys and toasts."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,7 +48,7 @@ class Workbench:
         return Content.assemble((self.key(binding), "bold $primary"), " ", words or tr(binding.description))
 
     def toast(self, message: str, severity: SeverityLevel = "information") -> None:
-        """A toast takes the place of the one before, but good news does not sweep an error away."""
+        """Show a toast in place of the one before. Good news does not sweep an error away."""
         if severity == "error" or not self._last_error:
             self.app.clear_notifications()
         self._last_error = message if severity == "error" else ""
@@ -104,7 +104,7 @@ class Workbench:
         *,
         failed: OnFailure | None = None,
     ) -> None:
-        """Long work, with progress above the footer. `describe` gives the toast, or "" for none."""
+        """Start long work, with progress above the footer. `describe` gives the toast, or "" for none."""
         if self.refuse_if_busy():
             return
 
@@ -135,7 +135,7 @@ class Workbench:
         self.watcher.poll(hold_keys=True)
 
     def finish(self, on_wait: Callable[[], None]) -> list[str]:
-        """After the screen has closed: end the writes in flight, and return any failures among them."""
+        """End the writes in flight once the screen has closed, and return any failures among them."""
         self.watcher.stop()
         self.jobs.cancel()
         if self.calls.writing or self.jobs.current:

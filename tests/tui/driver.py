@@ -43,7 +43,7 @@ class Driver:
         await self.app.keyboard.drained()
 
     async def until(self, condition, seconds=30):
-        """The limit is generous, because a loaded machine is no failure."""
+        """Wait for the condition. The limit is generous, because a loaded machine is no failure."""
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"Waited in vain. The screen:\n{self.text()}"
@@ -83,7 +83,7 @@ def save(engine, *newest_first):
 
 
 def propose(engine, *sayings):
-    """The candidates of a session in which the person said these things, best first."""
+    """Capture a session in which the person said these things, and return its candidates."""
     turns = [turn for said in sayings for turn in (("user", said), ("assistant", "Noted."))]
     engine.learner.capture(write_claude_transcript(engine.config.paths.data / "session.jsonl", turns))
     return engine.inbox.list()

@@ -9,7 +9,7 @@ SOURCE = Path(__file__).parents[2] / "vmem_tui"
 
 
 def messages():
-    """Each with its plural, or None."""
+    """Return each message of the interface, with its plural or None."""
     found = dict.fromkeys(group.title for group in GROUPS)
     for binding in (*(binding for group in GROUPS for binding in group.members), *GO_TO_TAB.values()):
         found |= dict.fromkeys((binding.description, binding.tooltip))

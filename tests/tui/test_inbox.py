@@ -44,7 +44,7 @@ async def test_edit_and_approve_comes_back_when_the_text_is_refused(store):
         await ui.press("2", "e", *["backspace"] * len(UTC), "ctrl+s")
         await ui.sees("The text is empty")
         await ui.press(*"UTC only", "ctrl+s")
-        await ui.sees("Approved with your wording")
+        await ui.sees("Approved with your changes")
     assert texts(store) == ["UTC only"]
 
 
@@ -120,3 +120,28 @@ async def test_an_agents_change_to_a_rule_waits_with_its_difference(store, agent
         await ui.press("a")
         await ui.written()
     assert texts(store) == ["Use yarn"]
+
+
+@pytest.mark.sqlite_only
+async def test_a_candidate_is_approved_as_a_standing_rule_or_a_guard(store):
+    rule, guard = propose(store, UTC, EMAIL)
+    async with running(store, (60, 20)) as ui:
+        await ui.press("2", "A", "enter", "A", "j", "enter", *"make logs", "ctrl+s")
+        await ui.sees("Nothing to review")
+    assert rule.text in store.injection.start(session="s").text
+    assert guard.text in store.injection.guard("make logs", session="s").text
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("key, answer", [("y", True), ("n", False), ("escape", None)])
+async def test_the_inbox_offers_to_borrow_the_model_of_an_agent_in_use(store, key, answer):
+    propose(store, UTC)
+    async with running(store, (60, 20)) as ui:
+        await ui.press("2")
+        await ui.sees("L lends Claude Code's model")
+        await ui.press("L")
+        await ui.sees("It sends that model", "a day")
+        await ui.press(key)
+        await ui.written()
+        await ui.until(lambda: ("L lends" in ui.text()) == (answer is None))
+    assert store.consents.answer("claude-code") is answer

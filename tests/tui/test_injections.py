@@ -1,8 +1,18 @@
 from datetime import timedelta
 
+import pytest
+
 from tests.tui.driver import running, save, texts
+from vmem.model.clock import now
+from vmem.model.corrections import with_trigger
+from vmem.model.injection import Receipt, ReceiptLine
 
 NOTE = "Refunds go through the ledger"
+
+
+@pytest.fixture(autouse=True)
+def no_first_block(monkeypatch):
+    monkeypatch.setenv("VMEM_INJECTION_START_TOKENS", "0")
 
 
 async def test_a_receipt_appears_live_and_one_key_deals_with_the_offender(store, agent):
@@ -19,6 +29,98 @@ async def test_a_receipt_appears_live_and_one_key_deals_with_the_offender(store,
         await ui.sees("forgotten")
     assert texts(store, "forgotten") == [NOTE]
     assert store.catalog.get(memory.id).unhelpful
+
+
+async def test_the_view_follows_a_session_until_the_cursor_leaves_the_newest(store, agent):
+    store.remember(NOTE, files=["shop/ledger.py"])
+    store.remember("Freeze the clock", errors=["Timeout at midnight"])
+    async with running(store, (160, 45)) as ui:
+        await ui.press("5")
+        read = agent.context_for(["shop/ledger.py"], session="one")
+        await ui.sees("Following", "read shop/ledger.py", "the file trigger shop/ledger.py")
+        await ui.sees("Exactly this was sent", read.text.splitlines()[0][:40])
+        failed = agent.context_for(command="pytest", output="Timeout at midnight", failed=True, session="one")
+        total = read.receipt.tokens + failed.receipt.tokens
+        await ui.sees("failed pytest", "the output held", f"{total} tok")
+        await ui.press("j")
+        agent.context("thanks", session="two")
+        await ui.sees("opencode two", "the file trigger")
+        assert "Following" not in ui.text()
+        await ui.press("k", "k")
+        await ui.sees("2 in this session")
+
+
+async def test_a_receipt_of_the_released_version_still_shows(store):
+    [memory] = save(store, NOTE)
+    line = ReceiptLine(memory.id, memory.version, "keyword 1st (ledger)", "strong", 9, "relevant")
+    store.receipts.add(
+        Receipt("r", now(), memory.scope_id, "shop", "s", "cli", "the ledger?", 9, 600, (line,))
+    )
+    async with running(store, (160, 45)) as ui:
+        await ui.press("5")
+        await ui.sees("the ledger?", "Why: keyword 1st (ledger); a strong match", NOTE)
+
+
+@pytest.mark.parametrize(
+    "choice, again",
+    [
+        ("With the command make deploy", {"command": "make deploy ENV=test"}),
+        ("With the file shop/tax.py", {"files": ["shop/tax.py"]}),
+        ("With any file in shop", {"files": ["shop/other.py"]}),
+    ],
+)
+async def test_should_have_gone_in_adds_the_trigger_that_sends_it_next_time(store, agent, choice, again):
+    save(store, NOTE)
+    store.remember("Taxes are rounded", files=["shop/tax.py"])
+    store.remember("Deploy by daylight", commands=["make"])
+    agent.context_for(["shop/tax.py"], session="one")
+    agent.context_for(command="cd api && make deploy", session="one")
+    async with running(store, (60, 20)) as ui:
+        await ui.press("5", "+", *"refunds", "enter")
+        await ui.sees(choice)
+        await ui.press(*"j" * (ui.row_of(choice) - ui.row_of("Send “") - 1), "enter")
+        await ui.written()
+        assert NOTE in agent.context_for(**again, session="two").text
+        await ui.press("u")
+        await ui.written()
+    assert NOTE not in agent.context_for(**again, session="three").text
+
+
+async def test_should_have_gone_in_can_mean_this_prompt_or_always(store, agent):
+    [memory] = save(store, NOTE)
+    agent.context("a customer wants their money back", session="one")
+    async with running(store) as ui:
+        await ui.press("5", "+", "enter", "enter")
+        await ui.written()
+        assert NOTE in agent.context("a customer wants their money back", session="two").text
+        await ui.press("+", "enter", "enter")
+        await ui.sees("Always, as a standing rule  ·")
+    assert store.triggers.describe(store.catalog.get(memory.id)).start == "standing"
+
+
+@pytest.mark.parametrize(
+    "triggers, unwanted, wanted",
+    [
+        ({"files": ["shop/**"]}, {"files": ["shop/tests/a.py"]}, {"files": ["shop/a.py"]}),
+        ({"commands": ["git"]}, {"command": "git status -s"}, {"command": "git push"}),
+        ({"files": ["a.py", "b.py"]}, {"files": ["a.py"]}, {"files": ["b.py"]}),
+    ],
+)
+async def test_not_here_narrows_a_trigger_and_keeps_the_rest(store, agent, triggers, unwanted, wanted):
+    store.remember(NOTE, **triggers)
+    assert NOTE in agent.context_for(**unwanted, session="one").text
+    async with running(store, (60, 20)) as ui:
+        await ui.press("5", "-", "enter")
+        await ui.written()
+    assert NOTE not in agent.context_for(**unwanted, session="two").text
+    assert NOTE in agent.context_for(**wanted, session="two").text
+
+
+def test_a_new_trigger_keeps_those_that_were_derived(store):
+    memory = store.remember("Run `make docs` after changing a flag").memory
+    store.editor.edit(memory.id, with_trigger(memory, store.triggers.describe(memory), "files", "flags.py"))
+    assert store.context_for(command="make docs").text
+    assert store.context_for(["flags.py"]).text
 
 
 async def test_a_preview_leaves_no_receipt(store):

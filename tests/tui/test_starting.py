@@ -132,3 +132,12 @@ def test_a_signal_after_quitting_does_not_interrupt_the_closing():
     result = subprocess.run(command, stdin=theirs, stdout=theirs, stderr=subprocess.PIPE, check=False)
     os.close(ours), os.close(theirs)
     assert (result.returncode, result.stderr) == (0, b"closed whole\n")
+
+
+async def test_a_key_that_an_older_config_took_leaves_the_new_command_to_the_palette():
+    with Engine.open(overrides=["ui.keys.forget=t"]) as engine:
+        save(engine, "one", "two")
+        async with running(engine) as ui:
+            await ui.press("t", "ctrl+p", *"when it is sent", "enter")
+            await ui.sees("Sent when the agent reads")
+        assert texts(engine) == ["two"]

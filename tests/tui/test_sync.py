@@ -73,3 +73,15 @@ async def test_another_tools_project_is_mapped_to_a_scope(store):
         await ui.press("a")
         await ui.sees("Imported 1 memory")
     assert store.recall("otters", "pond")
+
+
+@pytest.mark.sqlite_only
+async def test_one_of_several_sync_folders_is_stopped(store, tmp_path):
+    for name in ("own", "team"):
+        store.folder_sync.set_up(tmp_path / name)
+    async with running(store, (160, 45)) as ui:
+        await ui.press("6")
+        await ui.sees(str(tmp_path / "own"), str(tmp_path / "team"))
+        await ui.press("d", "enter", "y")
+        await ui.sees("Stopped syncing")
+    assert len(store.folder_sync.states()) == 1

@@ -79,7 +79,7 @@ class _Sample(msgspec.Struct, forbid_unknown_fields=True):
 
 @contextmanager
 def demo_engine(config: Config, scope: str | None = None) -> Iterator[Engine]:
-    """Of the person's `config` only the embedder is used. The store is removed on exit."""
+    """Open a sample store that is removed on exit. Of the person's `config` only the embedder is used."""
     sample = msgspec.toml.decode(files("vmem_tui.demo").joinpath("sample.toml").read_bytes(), type=_Sample)
     embedder = json.dumps(msgspec.to_builtins(config.settings.embedder))
     with tempfile.TemporaryDirectory(prefix="vmem-demo-", ignore_cleanup_errors=True) as home:
@@ -128,7 +128,7 @@ class _Replay:
         self._meet_laptop()
 
     def _meet_laptop(self) -> None:
-        """It has synced once, and has left an export of what it did since."""
+        """Sync once with a second machine, which then exports what it did since."""
         own, folder = self._acting_as("", self._sample.scope), self._home / "Sync"
         laptop = self._open(CALLER, self._sample.scope, "laptop")
         for engine in (own, laptop, own):
@@ -148,7 +148,7 @@ class _Replay:
             library.commit()
 
     def _open_as(self, host: str, scope: str) -> Engine:
-        """An agent may write only in its own project, so each scope has its own engine."""
+        """Open an engine for one scope, since an agent may write only in its own project."""
         return self._open(Caller("agent", host) if host else CALLER, scope)
 
     def _save(self, memory: _Memory) -> None:
@@ -185,7 +185,7 @@ class _Replay:
 
 
 def _message(message_id: str, turn: str) -> dict[str, object]:
-    """A turn of the sample, as opencode would export it."""
+    """Return a turn of the sample as opencode would export it."""
     speaker, _, text = turn.partition(": ")
     common = {"id": message_id, "time": dict.fromkeys(("created", "completed"), to_millis(now()))}
     if speaker == "you":

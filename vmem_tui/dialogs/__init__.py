@@ -1,1 +1,1 @@
-"""What opens over a tab. Escape always closes it."""
+"""Dialogs that open over a tab. Escape always closes one."""

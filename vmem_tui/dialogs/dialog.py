@@ -37,7 +37,7 @@ class Dialog(ModalScreen[T]):
             yield Hints(self.workbench, self.hints)
 
     def close(self, result: T | None = None) -> None:
-        """Safe to call twice, as a double click does."""
+        """Dismiss the dialog. It is safe to call twice, as a double click does."""
         if self.app.screen is self:
             self.dismiss(result)
 

@@ -1,26 +1,26 @@
 """The form for a new or changed memory. It saves nothing itself."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Grid
+from textual.content import Content
 from textual.widgets import Input, Label, Select, TextArea
 
-from vmem.model.memory import KINDS, Memory
-from vmem.presentation.words import local_time
+from vmem.model.memory import KINDS
 from vmem.text.display import UNSAFE, visible
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
+from vmem_tui.dialogs.form import SEPARATORS, Form, split_items
 from vmem_tui.dialogs.question import confirm
 from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import translated
-from vmem_tui.widgets.bars import Hint
+from vmem_tui.widgets.bars import Hint, Hints
+from vmem_tui.widgets.patterns import PatternSuggester, count_files, files_matched
 from vmem_tui.widgets.reader import Block, Reader
-from vmem_tui.widgets.text import line, plain
+from vmem_tui.widgets.text import line, muted, plain
 from vmem_tui.workbench import Workbench
 
 # Each field's label, and what it shows while empty.
@@ -31,53 +31,29 @@ _LABELS = {
     "kind": (phrase("Kind"), ""),
     "importance": (phrase("Importance"), ""),
     "expires": (phrase("Expires"), phrase("never, or in 7d")),
-    "cues": (phrase("Cues"), phrase("when it applies: adding an endpoint; a price is wrong")),
-    "files": (phrase("Files"), phrase("it comes up with these: shop/money.py, api/**/*.py")),
+    "files": (phrase("Files"), "shop/money.py, api/**/*.py"),
+    "commands": (phrase("Commands"), "git push; make deploy"),
+    "errors": (phrase("Errors"), "pg_config executable not found"),
+    "cues": (phrase("Cues"), phrase("adding an endpoint; a price is wrong")),
+    "guard": (phrase("Guard"), ""),
+    "source": (phrase("Source"), phrase("optional")),
 }
-_OPTIONS = {"kind": KINDS, "importance": ("1", "2", "3", "4", "5")}
-
-
-@dataclass(frozen=True)
-class Form:
-    """Each field as it is typed."""
-
-    text: str = ""
-    title: str = ""
-    topic: str = ""
-    tags: str = ""
-    kind: str = "fact"
-    importance: str = "3"
-    expires: str = ""
-    cues: str = ""
-    files: str = ""
-
-    @classmethod
-    def of(cls, memory: Memory) -> "Form":
-        expires = local_time(memory.expires_at) if memory.expires_at else ""
-        tags, cues, files = ", ".join(memory.tags), "; ".join(memory.cues), ", ".join(memory.files)
-        return cls(
-            memory.text,
-            memory.title,
-            memory.topic,
-            tags,
-            memory.kind,
-            str(memory.importance),
-            expires,
-            cues,
-            files,
-        )
-
-    @property
-    def lists(self) -> dict[str, list[str]]:
-        separators = {"tags": "[,，、]", "cues": "[;；]", "files": "[,，、]"}
-        return {
-            name: [item.strip() for item in re.split(separator, getattr(self, name)) if item.strip()]
-            for name, separator in separators.items()
-        }
+ALL_FIELDS = tuple(_LABELS)
+_EXPLANATIONS = {
+    "files": phrase("Sent when the agent reads or edits these. A pattern that starts with ! excludes."),
+    "commands": phrase("Sent when a command starts with one of these. One that starts with ! excludes."),
+    "errors": phrase("Sent when the output of a failed command holds one of these."),
+    "cues": phrase("Sent with a prompt that is like one of these."),
+    "guard": phrase("A guard refuses its commands once a session, with this note as the reason."),
+    "source": phrase("The file that it came from. A nested file's folder is a trigger."),
+    "kind": phrase("A preference with no files, commands or errors is sent at the start of every session."),
+}
+_OPTIONS = {"kind": KINDS, "importance": ("1", "2", "3", "4", "5"), "guard": (phrase("no"), phrase("yes"))}
+_MOST_COUNTED = 8
 
 
 class Editor(Dialog[Form]):
-    AUTO_FOCUS = "TextArea"
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = keys.EDITOR.bindings
 
     def __init__(
@@ -90,10 +66,11 @@ class Editor(Dialog[Form]):
         edit_externally: Callable[[str], str | None],
         notice: Sequence[Block] = (),
         overwrites: bool = False,
-        text_only: bool = False,
+        fields: Sequence[str] = (),
+        focus: str = "",
         verb: str = "",
     ) -> None:
-        """`saved` is what leaving would go back to. With `overwrites`, saving asks first."""
+        """Edit the text and `fields`. Leaving goes back to `saved`. With `overwrites`, saving asks first."""
         super().__init__(workbench, title)
         self._start = form
         self._saved = saved
@@ -104,14 +81,19 @@ class Editor(Dialog[Form]):
             visible(form.text), compact=True, placeholder=tr("What should the agent remember?")
         )
         self._text.highlight_cursor_line = False
-        self._fields = {} if text_only else {name: _field(name, getattr(form, name)) for name in _LABELS}
+        self._suggester = PatternSuggester()
+        self._fields = {name: self._field(name, getattr(form, name)) for name in fields}
+        self._focus_first = self._fields.get(focus, self._text)
+        self._advice = Reader(classes="advice")
+        self._advice.can_focus = False
         self._verb = tr("save over it") if overwrites else verb
-        self.set_class(text_only, "text-only")
+        self.set_class(not fields, "text-only")
 
     @property
     def form(self) -> Form:
         typed = {name: str(widget.value) for name, widget in self._fields.items()} | {"text": self._text.text}
-        return Form(**{name: _as_stored(value, getattr(self._start, name)) for name, value in typed.items()})
+        stored = {name: _as_stored(value, getattr(self._start, name)) for name, value in typed.items()}
+        return replace(self._start, **stored)
 
     @property
     def unsaved(self) -> bool:
@@ -125,12 +107,23 @@ class Editor(Dialog[Form]):
             for name, widget in self._fields.items():
                 yield Label(line(tr(_LABELS[name][0])))
                 yield widget
+        yield self._advice
 
     def hints(self) -> Sequence[Hint]:
-        return (keys.SAVE, self._verb), keys.TO_EXTERNAL, keys.BACK
+        completing = self.focused is not None and self.focused.id == "files"
+        middle = keys.ACCEPT_COMPLETION if completing else keys.TO_EXTERNAL
+        return (keys.SAVE, self._verb), middle, keys.BACK
 
     def on_mount(self) -> None:
         self._text.move_cursor(self._text.document.end)
+        self.set_focus(self._focus_first)
+
+    def on_descendant_focus(self) -> None:
+        self._advise()
+        self.query_one(Hints).refresh()
+
+    def on_input_changed(self) -> None:
+        self._advise()
 
     def on_input_submitted(self) -> None:
         self.action_save()
@@ -161,16 +154,51 @@ class Editor(Dialog[Form]):
     def _save(self) -> None:
         self.close(self.form)
 
+    def _field(self, name: str, value: str) -> Input | Select[str]:
+        if name in _OPTIONS:
+            options = [(line(tr(option)), option) for option in dict.fromkeys((*_OPTIONS[name], value))]
+            return Select(options, value=value, allow_blank=False, compact=True, id=name)
+        return Input(
+            visible(value),
+            tr(_LABELS[name][1]),
+            suggester=self._suggester if name == "files" else None,
+            select_on_focus=name not in SEPARATORS,
+            compact=True,
+            id=name,
+        )
 
-def _field(name: str, value: str) -> Input | Select[str]:
-    if name in _OPTIONS:
-        options = [(line(translated(option)), option) for option in dict.fromkeys((*_OPTIONS[name], value))]
-        return Select(options, value=value, allow_blank=False, compact=True, id=name)
-    return Input(visible(value), tr(_LABELS[name][1]), compact=True, id=name)
+    def _advise(self) -> None:
+        """Explain the field that has the focus. For files, count the matches and list completions."""
+        field = self.focused
+        if not (isinstance(field, Input) and field.id == "files"):
+            self._advice.show([muted(tr(_EXPLANATIONS.get(field.id or "", "") if field else ""))])
+            return
+        engine, typed = self.workbench.engine, field.value
+
+        def read() -> list[Block]:
+            self._suggester.files = self._suggester.files or engine.triggers.files()
+            if not (patterns := split_items("files", typed)[-_MOST_COUNTED:]):
+                return [muted(tr(_EXPLANATIONS["files"]))]
+            counts = Content("  ").join(_counted(each, count_files(engine, each)) for each in patterns[::-1])
+            last, found = self._suggester.options(typed)
+            names = muted("  ".join(each[last.rfind("/") + 1 :] for each in found))
+            return [lambda width: [each.truncate(width, ellipsis=True) for each in (counts, names)]]
+
+        def show(blocks: list[Block]) -> None:
+            if self.focused is field:
+                self._advice.show(blocks)
+
+        self.workbench.calls.read(self, read, show)
+
+
+def _counted(pattern: str, count: int) -> Content:
+    return Content.assemble(
+        line(pattern), " ", line(files_matched(count), "$success" if count else "$warning")
+    )
 
 
 def _as_stored(typed: str, original: str) -> str:
-    """Control characters are edited as their pictures. Turn those back, unless the picture was meant."""
+    """Turn the pictures of control characters back into them, unless the original held the picture."""
     if typed == visible(original):
         return original
     for character in set(UNSAFE.findall(original)):

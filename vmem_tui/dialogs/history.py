@@ -43,7 +43,7 @@ class Step:
 
 
 def steps(history: Sequence[Version]) -> list[Step]:
-    """Newest first."""
+    """Pair each version with the one before it, newest first."""
     earlier = [None, *(version.memory for version in history)]
     return [Step(version, before) for version, before in zip(history, earlier, strict=False)][::-1]
 

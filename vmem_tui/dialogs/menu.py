@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input
 
+from vmem.errors import VmemError
 from vmem.text.display import visible
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
@@ -19,6 +20,7 @@ from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
 _MOST_ROWS = 18
+_LOOKED_UP_ROWS = 10
 _LONGEST_NAME = 2000
 
 
@@ -51,22 +53,34 @@ class Menu(Dialog[Choice]):
         prompt: str = "",
         typed: str = "",
         from_typed: Callable[[str], Sequence[Choice]] = lambda _: (),
+        look_up: Callable[[str], Sequence[Choice]] | None = None,
         rows: int = 0,
     ) -> None:
-        """With a `prompt` there is a box to type in. `from_typed` makes further choices of what is typed."""
+        """Offer the choices. A `prompt` adds a box to type in, and `from_typed` makes choices of its text.
+
+        `look_up` does so in a thread, for choices that come from the engine.
+        """
         super().__init__(workbench, title)
         self._choices = choices
-        self._rows = rows or min(len(choices) + 2 * bool(prompt), _MOST_ROWS)
+        self._rows = rows or min(
+            len(choices) + (_LOOKED_UP_ROWS if look_up else 2 * bool(prompt)), _MOST_ROWS
+        )
         self._prompt = prompt
         self._typed = visible(typed)
         self._from_typed = from_typed
+        self._look_up = look_up
+        self._awaited: str | None = None
         self._list = VirtualList[Choice](workbench.calls, self._draw)
         self._list.can_focus = not prompt
-        self._list.when_empty = lambda: [muted(tr("Nothing here matches.") if choices else "")]
+        self._list.when_empty = lambda: [muted(tr("Nothing here matches.") if choices or look_up else "")]
 
     @property
     def cursor(self) -> int:
         return self._list.cursor
+
+    @property
+    def current(self) -> Choice | None:
+        return self._list.current
 
     def open(self) -> None:
         self.workbench.app.push_screen(self, lambda choice: choice.run() if choice else None)
@@ -87,6 +101,7 @@ class Menu(Dialog[Choice]):
         return (keys.OPEN, tr("choose")), keys.BACK
 
     def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input) if self._prompt else self._list)
         self._narrow(self._typed)
 
     def on_resize(self) -> None:
@@ -105,7 +120,9 @@ class Menu(Dialog[Choice]):
         self._list.action_step(lines)
 
     def action_open(self) -> None:
-        if self._list.current:
+        if self._awaited is not None:
+            self.set_focus(None)  # Later keys now wait for the answer, which is chosen from as it arrives.
+        elif self._list.current:
             self.close(self._list.current)
 
     def _narrow(self, typed: str) -> None:
@@ -113,7 +130,24 @@ class Menu(Dialog[Choice]):
         matches = [c for c in self._choices if all(word in c.label.casefold() for word in wanted.split())]
         matches.sort(key=lambda c: (c.label.casefold() != wanted, not c.label.casefold().startswith(wanted)))
         further = self._from_typed(typed.strip()) if wanted else ()
-        self._list.show_rows([*matches, *further], from_start=True)
+        if (look_up := self._look_up) is None:
+            self._list.show_rows([*matches, *further], from_start=True)
+            return
+
+        def show(found: Sequence[Choice]) -> None:
+            if typed == self._awaited and self.app.screen is self:
+                self._awaited = None
+                self._list.show_rows([*matches, *further, *found], from_start=True)
+                if self.focused is None:
+                    self.set_focus(self.query_one(Input))
+                    self.action_open()
+
+        def failed(error: VmemError) -> None:
+            self.workbench.report(error)
+            show(())
+
+        self._awaited = typed
+        self.workbench.calls.read(self, lambda: look_up(typed.strip()), show, failed=failed, hold_keys=True)
 
     def _draw(self, choice: Choice, width: int) -> Content:
         tick = ("✓ " if choice.ticked else "  ") if any(c.ticked for c in self._choices) else ""

@@ -21,7 +21,7 @@ _ROWS = 10
 
 
 class PathMenu(Menu):
-    """The first row is what was typed, and the rest are the names that start like it."""
+    """A menu of what was typed, and of the names that start like it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [keys.COMPLETE]
     TYPING_REPLACES = False

@@ -15,8 +15,12 @@ from vmem_tui.workbench import Workbench
 class Question(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = keys.QUESTION.bindings
 
-    def __init__(self, workbench: Workbench, title: str, blocks: Sequence[Block], verb: str) -> None:
+    def __init__(
+        self, workbench: Workbench, title: str, blocks: Sequence[Block], verb: str, *, refusal: str = ""
+    ) -> None:
+        """Ask for a yes. `refusal` words a no that is an answer, and more than backing out."""
         super().__init__(workbench, title)
+        self._refusal = refusal
         self._blocks = blocks
         self._verb = verb
 
@@ -24,19 +28,21 @@ class Question(Dialog[bool]):
         yield Reader(self._blocks)
 
     def hints(self) -> Sequence[Hint]:
+        if self._refusal:
+            return (keys.YES, self._verb), (keys.NO, self._refusal), (keys.BACK, tr("later"))
         return (keys.YES, self._verb), (keys.NO, tr("go back"))
 
     def action_yes(self) -> None:
         self.close(True)
 
     def action_no(self) -> None:
-        self.close()
+        self.close(False)
 
 
 def confirm(
     workbench: Workbench, title: str, blocks: Sequence[Block], verb: str, go_ahead: Callable[[], object]
 ) -> None:
-    """Only for what cannot be undone. Enter is not a yes, since it is so easily pressed twice."""
+    """Ask a yes-or-no question. Enter is not a yes, since it is so easily pressed twice."""
 
     def answered(yes: bool | None) -> None:
         if yes:

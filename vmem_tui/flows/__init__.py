@@ -1,1 +1,1 @@
-"""What a key sets in motion, whichever screen it is pressed on."""
+"""The steps behind a key, shared by the screens that bind it."""

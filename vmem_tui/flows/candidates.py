@@ -1,6 +1,7 @@
 """The answers to a candidate that take more than one key."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from vmem.errors import StaleEditError
@@ -8,6 +9,7 @@ from vmem.model.candidate import Candidate
 from vmem.model.memory import Memory
 from vmem.model.scope import ScopeSummary
 from vmem.text.display import one_line
+from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_purge
@@ -18,19 +20,28 @@ from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 _OFFERED_FOR_MERGING = 30
+_FIELDS = ("kind", "guard", "files", "commands", "errors", "cues")
 
 
-def edit_and_approve(workbench: Workbench, candidate: Candidate) -> None:
+def edit_and_approve(
+    workbench: Workbench, candidate: Candidate, *, focus: str = "", guard: bool = False
+) -> None:
+    start = Form.of_candidate(candidate)
+
+    def approve(form: Form) -> None:
+        workbench.engine.inbox.approve([candidate.id], text=form.text, edit=form.edit_from(start))
+
     keeps = tr("The memory is kept, with this text.") if candidate.effect == "forget" else ""
     TextEdit(
         workbench,
         tr("Edit and approve"),
-        candidate.text,
-        lambda text: workbench.engine.inbox.approve([candidate.id], text=text),
-        tr("Approved with your wording"),
+        start,
+        approve,
+        tr("Approved with your changes"),
         notice=[plain(keeps, "$muted")] if keeps else (),
         verb=tr("approve"),
-    ).open()
+        fields=_FIELDS,
+    ).open(replace(start, guard="yes") if guard else start, focus=focus)
 
 
 def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
@@ -65,21 +76,21 @@ def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
 def _write_merged(workbench: Workbench, chosen: Sequence[Candidate], memory: Memory) -> None:
     engine, seen = workbench.engine, memory.text
 
-    def save(text: str) -> None:
+    def save(form: Form) -> None:
         nonlocal seen
         before, seen = seen, engine.catalog.get(memory.id).text
         if seen != before:
             raise StaleEditError(
                 tr("Someone changed it meanwhile. Saving again replaces this: {text}", text=seen)
             )
-        engine.inbox.merge_into([candidate.id for candidate in chosen], memory.id, text)
+        engine.inbox.merge_into([candidate.id for candidate in chosen], memory.id, form.text)
 
     start = "\n".join([memory.text, *(candidate.text for candidate in chosen)])
     title, outcome = (
         tr("Merge into {name}", name=memory.short_id),
         tr("Merged into {name}", name=memory.short_id),
     )
-    TextEdit(workbench, title, start, save, outcome, verb=tr("merge")).open()
+    TextEdit(workbench, title, Form(start), save, outcome, verb=tr("merge")).open()
 
 
 def rescope(workbench: Workbench, ids: Sequence[str]) -> None:

@@ -27,16 +27,16 @@ _NAMED_IN_A_QUESTION = 5
 def change(
     workbench: Workbench, work: Callable[[], Changed], finished: Callable[[], None] = lambda: None
 ) -> None:
-    def describe(changed: Changed) -> str:
-        if changed.action is None:
-            return tr("Nothing changed.")
-        if len(changed.memories) > 1:
-            return workbench.undoable(summary(changed.action))
-        return workbench.undoable(
-            f"{translated(changed.action.verb)} “{one_line(changed.memories[0].content, 24)}”"
-        )
+    workbench.act(work, partial(describe_change, workbench), finished=finished)
 
-    workbench.act(work, describe, finished=finished)
+
+def describe_change(workbench: Workbench, changed: Changed) -> str:
+    if changed.action is None:
+        return tr("Nothing changed.")
+    if len(changed.memories) != 1:
+        return workbench.undoable(summary(changed.action))
+    text = one_line(changed.memories[0].content, 24)
+    return workbench.undoable(f"{translated(changed.action.verb)} “{text}”")
 
 
 def undo(workbench: Workbench, action_id: str | None = None, *, by: Actor = "person") -> None:

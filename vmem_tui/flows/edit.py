@@ -1,20 +1,18 @@
 """Writing and editing a memory. A save that fails comes back to the editor with the text intact."""
 
-from dataclasses import asdict, dataclass, replace
-from datetime import timedelta
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from textual.app import SuspendNotSupported
 
-from vmem.errors import InvalidInputError, NotFoundError, StaleEditError, VmemError
-from vmem.model.clock import now, parse_duration, parse_moment
-from vmem.model.memory import Changed, Draft, Edit, Memory, Saved
+from vmem.errors import NotFoundError, StaleEditError, VmemError
+from vmem.model.memory import Changed, Draft, Memory, Saved
 from vmem.presentation.external_editor import edit_externally
 from vmem_tui import keys
-from vmem_tui.dialogs.editor import Editor, Form
+from vmem_tui.dialogs.editor import ALL_FIELDS, Editor
+from vmem_tui.dialogs.form import Form
 from vmem_tui.language import tr
-from vmem_tui.language.engine_words import translated
+from vmem_tui.language.engine_words import explained
 from vmem_tui.widgets.diff import memory_diff
 from vmem_tui.widgets.reader import Block
 from vmem_tui.widgets.text import plain
@@ -35,7 +33,7 @@ class MemoryEdit:
     def on(cls, workbench: Workbench, memory: Memory) -> "MemoryEdit":
         return cls(workbench, memory.scope, Form.of(memory), memory)
 
-    def open(self, form: Form | None = None, problem: str = "") -> None:
+    def open(self, form: Form | None = None, problem: str = "", *, focus: str = "") -> None:
         title = (
             tr("Edit {id}", id=self.memory.short_id)
             if self.memory
@@ -47,8 +45,10 @@ class MemoryEdit:
             form or self.start,
             self.start,
             edit_externally=partial(external_text, self.workbench),
-            notice=[*([plain(translated(problem), "$error")] if problem else []), *self.changed_meanwhile],
+            notice=[*([plain(problem, "$error")] if problem else []), *self.changed_meanwhile],
             overwrites=bool(self.changed_meanwhile),
+            fields=ALL_FIELDS,
+            focus=focus,
         )
         self.workbench.app.push_screen(editor, self._save)
 
@@ -78,16 +78,12 @@ class MemoryEdit:
 
     def _create(self, form: Form) -> Saved:
         # A default that was left alone must not override a duplicate's own value.
-        draft = Draft(**{"text": form.text, **_given(form, Form())})
+        draft = Draft(**{"text": form.text, **form.changed_from(Form())})
         return self.workbench.engine.saver.save([draft], self.scope)[0]
 
     def _edit(self, memory: Memory, form: Form) -> Changed:
-        engine, given = self.workbench.engine, _given(form, self.start)
-        if "ttl" in given:
-            given["ttl"] = given["ttl"] or "never"
-        if memory.forgotten and engine.catalog.get(memory.id).version == memory.version:
-            [memory] = engine.editor.restore([memory.id]).memories
-        return engine.editor.edit(memory.id, Edit(**given), base=memory.version)
+        edit = form.edit_from(self.start)
+        return self.workbench.engine.editor.edit(memory.id, edit, base=memory.version, restore=True)
 
     def _describe_saved(self, saved: Saved) -> str:
         if not saved.created:
@@ -115,12 +111,12 @@ class MemoryEdit:
                 object(),
                 lambda: self.workbench.engine.catalog.existing(ids).get(ids[0]),
                 partial(self._show_conflict, form),
-                failed=lambda _: self.open(form, str(error)),
+                failed=lambda _: self.open(form, explained(error)),
                 hold_keys=True,
             )
         else:
             self.workbench.toast(tr("Not saved. Your text is still here."), "error")
-            self.open(form, str(error))
+            self.open(form, explained(error))
 
     def _show_conflict(self, form: Form, latest: Memory | None) -> None:
         if latest is None or self.memory is None:
@@ -147,28 +143,6 @@ def external_text(workbench: Workbench, text: str) -> str | None:
         return outcome.replace("\r\n", "\n").strip()
     workbench.report(outcome or VmemError(tr("The editor gave up, so nothing was changed.")))
     return None
-
-
-def _given(form: Form, start: Form) -> dict[str, Any]:
-    """The fields that were changed, as the engine takes them."""
-    given = {name: value for name, value in asdict(form).items() if value != getattr(start, name)}
-    given |= {name: items for name, items in form.lists.items() if name in given}
-    if "importance" in given:
-        given["importance"] = int(form.importance)
-    if "expires" in given:
-        given["ttl"] = _time_to_live(given.pop("expires"))
-    return given
-
-
-def _time_to_live(typed: str) -> timedelta | None:
-    spelled = typed.strip().lower().removeprefix("in ")
-    if spelled in ("", "never", tr("never")):
-        return None
-    if "-" not in spelled:
-        return parse_duration(spelled)
-    if (left := parse_moment(typed) - now()) <= timedelta(0):
-        raise InvalidInputError(tr("The expiry {moment} is in the past.", moment=typed))
-    return left
 
 
 def _redaction(redacted: bool) -> list[str]:

@@ -1,6 +1,6 @@
-"""Renaming, merging and purging a scope."""
+"""Renames, merges and purges a scope, and renames a topic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from vmem.errors import VmemError
@@ -14,14 +14,25 @@ from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 
-def rename_scope(workbench: Workbench, name: str, typed: str = "") -> None:
+def rename_scope(workbench: Workbench, name: str) -> None:
+    _rename(workbench, name, partial(workbench.engine.scopes.rename, name))
+
+
+def rename_topic(workbench: Workbench, scope: str, topic: str) -> None:
+    _rename(workbench, topic, partial(workbench.engine.editor.rename_topic, scope, topic))
+
+
+def _rename(workbench: Workbench, name: str, work: Callable[[str], object], typed: str = "") -> None:
     def rename(new_name: str) -> None:
         def failed(error: VmemError) -> None:
             workbench.report(error)
-            rename_scope(workbench, name, new_name)
+            _rename(workbench, name, work, new_name)
 
+        if new_name == name:
+            workbench.toast(tr("Nothing changed."))
+            return
         workbench.act(
-            lambda: workbench.engine.scopes.rename(name, new_name),
+            partial(work, new_name),
             lambda _: workbench.undoable(tr("Renamed {name} to {new_name}", name=name, new_name=new_name)),
             failed=failed,
         )

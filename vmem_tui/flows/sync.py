@@ -38,7 +38,7 @@ def export(workbench: Workbench) -> None:
             write(path, scopes, False)
 
     title, suggested = (
-        tr("Export to a .memdb, a .json or a folder"),
+        tr("Export to a .memdb, a .json, a .md or a folder"),
         f"~/vmem-{now().astimezone():%Y%m%d}.memdb",
     )
     _choose_scopes(
@@ -48,16 +48,29 @@ def export(workbench: Workbench) -> None:
     )
 
 
-def set_up(workbench: Workbench, state: SyncState | None) -> None:
+def set_up(workbench: Workbench) -> None:
     def chosen(scopes: Sequence[str], folder: str) -> None:
         sync_now(workbench, partial(workbench.engine.folder_sync.set_up, folder, scopes))
 
     def ask_folder(scopes: Sequence[str]) -> None:
-        PathMenu(
-            workbench, tr("Sync folder"), partial(chosen, scopes), state.folder if state else "~/Sync/vmem"
-        ).open()
+        PathMenu(workbench, tr("Sync folder"), partial(chosen, scopes), "~/Sync/vmem").open()
 
     _choose_scopes(workbench, tr("Sync"), ask_folder)
+
+
+def stop(workbench: Workbench, folders: Sequence[SyncState]) -> None:
+    def ask(folder: str) -> None:
+        work = partial(workbench.engine.folder_sync.stop, folder)
+        question = plain(tr("Stop syncing through {folder}? The files stay.", folder=folder))
+        go_ahead = partial(workbench.act, work, lambda _: tr("Stopped syncing."))
+        confirm(workbench, tr("Sync folder"), [question], tr("stop"), go_ahead)
+
+    if len(folders) == 1:
+        ask(folders[0].folder)
+    else:
+        Menu(
+            workbench, tr("Which folder?"), [Choice(f.folder, partial(ask, f.folder)) for f in folders]
+        ).open()
 
 
 def sync_now(workbench: Workbench, first: Callable[[], None] = lambda: None) -> None:

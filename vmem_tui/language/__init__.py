@@ -2,17 +2,17 @@
 
 import gettext
 import io
-import locale
-import os
 from importlib.resources import files
+
+from vmem.presentation.locales import chosen_language
 
 _catalogue = gettext.NullTranslations()
 
 
 def use_language(setting: str) -> None:
-    """`setting` is a language's code, or `auto` for the locale's."""
+    """Load the catalogue for a language's code, or for the locale's if `setting` is `auto`."""
     global _catalogue
-    source = files(__name__).joinpath(f"{_of_the_locale() if setting == 'auto' else setting}.po")
+    source = files(__name__).joinpath(f"{chosen_language(setting)}.po")
     if source.is_file():
         import polib  # Compiled as it is read, so that no kind of install needs a build step.
 
@@ -27,7 +27,7 @@ def is_english() -> bool:
 
 
 def tr(message: str, /, **values: object) -> str:
-    """The message in the person's language, with its `{places}` filled in."""
+    """Return the message in the person's language, with its `{places}` filled in."""
     translation = _catalogue.gettext(message) if message else ""
     return translation.format(**values) if values else translation
 
@@ -37,11 +37,5 @@ def trn(one: str, many: str, count: int, /, **values: object) -> str:
 
 
 def phrase(message: str) -> str:
-    """Marks a constant for the catalogue. `tr` translates it when it is shown."""
+    """Mark a constant for the catalogue. `tr` translates it when it is shown."""
     return message
-
-
-def _of_the_locale() -> str:
-    given = filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")))
-    name = next(given, None) or locale.getlocale()[0] or ""
-    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"  # Windows spells the name out.

@@ -1,1 +1,1 @@
-"""What keeps the interface responsive: threads, the order of keys, and watching the store."""
+"""Threads, the order of keys and the store's watcher, which keep the interface responsive."""

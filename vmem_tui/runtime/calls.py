@@ -31,7 +31,7 @@ class _Call:
 
 
 class Calls:
-    """Use it from the UI thread only."""
+    """Runs engine calls in threads. Use it from the UI thread only."""
 
     def __init__(
         self, on_ui_thread: Callable[[Callable[[], None]], object], report: OnFailure, report_read: OnFailure
@@ -44,7 +44,7 @@ class Calls:
         self._lanes: dict[Hashable, list[_Call]] = {}
 
     def holding_keys(self, ignored_lane: Hashable = None) -> bool:
-        """Whether an answer is due that could change what the next key means."""
+        """Check whether an answer is due that could change what the next key means."""
         reads = (call for lane, queue in self._lanes.items() if lane != ignored_lane for call in queue)
         return any(call.holds_keys_until > time.monotonic() for call in (*self._writes, *reads))
 
@@ -61,7 +61,7 @@ class Calls:
         failed: OnFailure | None = None,
         hold_keys: bool = False,
     ) -> None:
-        """A lane runs one read at a time. Of those that arrive meanwhile, only the last is run."""
+        """Queue a read. A lane runs one at a time, and of those that arrive meanwhile only the last."""
         call = _Call(work, done, failed or self._report_read, time.monotonic() + _READ_PATIENCE * hold_keys)
         queue = self._lanes.setdefault(lane, [])
         if len(queue) > 1:
@@ -78,7 +78,7 @@ class Calls:
         failed: OnFailure | None = None,
         typed: str = "",
     ) -> None:
-        """Writes run in the order given. `typed` is text that would be lost if this failed after quitting."""
+        """Queue a write. `typed` is text that would be lost if it failed after quitting."""
         call = _Call(work, done, failed or self._report, time.monotonic() + _WRITE_PATIENCE, typed)
         self._writes.append(call)
         self._writer.submit(self._run, call, lambda: self._writes.remove(call))

@@ -16,7 +16,7 @@ class Cancelled(BaseException):
 
 
 class Job:
-    """The methods are for the thread that does the work."""
+    """A running job. Its methods are for the thread that does the work."""
 
     def __init__(self, label: str) -> None:
         self.label = label
@@ -31,7 +31,7 @@ class Job:
         self.progress = progress
 
     def report_or_stop(self, progress: Progress) -> None:
-        """The listener for work that does not ask `should_stop`."""
+        """Note progress, or raise Cancelled. It is for work that does not ask `should_stop`."""
         if self.should_stop():
             raise Cancelled
         self.progress = progress

@@ -41,7 +41,7 @@ class Keyboard:
         self._queue.put_nowait(event)
 
     async def drained(self) -> None:
-        """Returns once every key so far has had its effect, as far as a next key would wait for it."""
+        """Wait until every key so far has had its effect, as far as a next key would wait for it."""
         await self._queue.join()
         await self._answers()
 

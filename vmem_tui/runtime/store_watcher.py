@@ -51,7 +51,7 @@ class StoreWatcher:
     def __init__(
         self, engine: Engine, calls: Calls, report: OnFailure, on_change: Callable[[bool], None]
     ) -> None:
-        """`on_change` is told whether the store has just come back."""
+        """Set up the watcher. `on_change` is told whether the store has just come back."""
         self.state: StoreState | None = None
         self.last_visit: datetime | None = None
         self.failure = ""
@@ -66,7 +66,7 @@ class StoreWatcher:
 
     @property
     def progress(self) -> Progress | None:
-        """The maintenance's job, while there is one. A job that fails just stops reporting."""
+        """Return the progress of maintenance, if it is recent. A job that fails just stops reporting."""
         latest = self._progress
         return latest[0] if latest and time.monotonic() - latest[1] < _PROGRESS_STALE_SECONDS else None
 

@@ -8,6 +8,7 @@ from vmem.model.action import Action
 from vmem.model.conflict import Choice, Conflict
 from vmem.text.display import one_line
 from vmem_tui import keys
+from vmem_tui.dialogs.form import Form
 from vmem_tui.flows.reword import TextEdit
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary
@@ -84,8 +85,8 @@ class ConflictsScreen(ReviewScreen[Conflict]):
             TextEdit(
                 self.workbench,
                 tr("Write one text in place of both"),
-                conflict.sides[0].text,
-                lambda text: self.workbench.engine.conflicts.resolve([conflict.id], text=text),
+                Form(conflict.sides[0].text),
+                lambda form: self.workbench.engine.conflicts.resolve([conflict.id], text=form.text),
                 tr("Merged them into one"),
                 notice=conflict_blocks(self.workbench, conflict)[2:],
             ).open()

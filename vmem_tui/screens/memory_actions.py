@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from vmem.model.memory import Changed, Memory
 from vmem_tui import keys
 from vmem_tui.flows import changes
+from vmem_tui.flows.bulk import BulkEdit
 from vmem_tui.flows.edit import MemoryEdit
+from vmem_tui.flows.rules import approve_as_rule
 from vmem_tui.language import tr, trn
 from vmem_tui.language.engine_words import things
 from vmem_tui.screens.tab import TabScreen
@@ -13,22 +15,28 @@ from vmem_tui.screens.tab import TabScreen
 
 class MemoryActions(TabScreen):
     def memory(self) -> Memory | None:
-        """The one under the cursor."""
+        """Return the memory under the cursor."""
         raise NotImplementedError
 
     def selected_ids(self) -> Sequence[str]:
         return ()
 
     def clear_selection(self) -> None:
-        """Called once a bulk action is under way."""
+        """Drop the selection, once a bulk action is under way."""
 
     def take_out(self, ids: Sequence[str]) -> Callable[[], None]:
         """Hide memories that are about to leave the view, until what this returns is called."""
         return lambda: None
 
     def action_edit(self) -> None:
-        if memory := self._editable():
-            MemoryEdit.on(self.workbench, memory).open()
+        self._edit(focus="")
+
+    def action_triggers(self) -> None:
+        self._edit(focus="files")
+
+    def action_adopt(self) -> None:
+        if ids := self._targets():
+            approve_as_rule(self.workbench, ids, self.clear_selection)
 
     def action_edit_externally(self) -> None:
         if memory := self._editable():
@@ -81,6 +89,12 @@ class MemoryActions(TabScreen):
     def action_history(self) -> None:
         if memory := self._one():
             changes.show_history(self.workbench, memory.id)
+
+    def _edit(self, focus: str) -> None:
+        if ids := self.selected_ids():
+            BulkEdit(self.workbench, ids, self.clear_selection).open(triggers_only=bool(focus))
+        elif memory := self._editable():
+            MemoryEdit.on(self.workbench, memory).open(focus=focus)
 
     def _change(self, work: Callable[[], Changed], leaving: Sequence[str] = ()) -> None:
         self.clear_selection()

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Input
+from textual.widgets import Input, Static
 
 from vmem.model.scope import GLOBAL
 from vmem_tui import keys
@@ -37,6 +37,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         self.detail = Reader(id="item", classes="pane")
         self.all_scopes = False
         self._frame = Vertical(self.search, self.rows, id="queue", classes="pane")
+        self._banner = Static(id="banner")
         self._listed: ScopeIds = ()
         self._detailed: R | None = None
 
@@ -53,11 +54,15 @@ class ReviewScreen(TabScreen, Generic[R]):
         raise NotImplementedError
 
     def at_a_glance(self, row: R) -> Sequence[Block]:
-        """What can be shown without the engine."""
+        """Draw what can be shown of a row without the engine."""
         raise NotImplementedError
 
     def looked_up(self, row: R) -> Sequence[Block] | None:
-        """Runs in a thread, and takes the place of `at_a_glance`."""
+        """Draw the row in full, in a thread. The result takes the place of `at_a_glance`."""
+        return None
+
+    def banner(self) -> Content | None:
+        """Return a line to show above the list, if something needs saying whatever the list holds."""
         return None
 
     def list_title(self) -> str:
@@ -83,6 +88,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         return keys.WIDEN, tr("this project") if self.all_scopes else ""
 
     def body(self) -> ComposeResult:
+        yield self._banner
         yield Container(self._frame, self.detail, id="review")
 
     def panes(self) -> Sequence[Widget]:
@@ -110,7 +116,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         self.rows.show(self.source(self._listed), go_to=go_to)
 
     def targets(self) -> list[str]:
-        """The selected ids, or else the one under the cursor."""
+        """Return the selected ids, or else the one under the cursor."""
         return list(self.rows.selected) or ([row.id] if (row := self.one()) else [])
 
     def one(self) -> R | None:
@@ -119,7 +125,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         return row
 
     def answer(self, ids: Sequence[str], work: Callable[[], T], describe: Callable[[T], str]) -> None:
-        """The rows leave at once, so that the next one has the cursor before the write has ended."""
+        """Make a change that removes rows. They leave at once, so that the next one has the cursor."""
         self.rows.select(())
         self.set_focus(self.rows)
         self.workbench.act(work, describe, finished=self.rows.take_out(ids))
@@ -128,6 +134,8 @@ class ReviewScreen(TabScreen, Generic[R]):
         rows = self.rows
         self._frame.border_title = line(self.list_title())
         self._frame.border_subtitle = line(rows.status)
+        self._banner.display = (banner := self.banner()) is not None
+        self._banner.update(banner or "", layout=False)
         self._fit_frame()
         self.set_class(not rows.total, "empty")
         if not rows.total and self.focused is self.detail:

@@ -1,4 +1,4 @@
-"""What every tab has: the header, the footer, and the keys that work everywhere."""
+"""The base of every tab: the header, the footer, and the keys that work everywhere."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -38,11 +38,11 @@ class TabScreen(Screen[None], inherit_bindings=False):
         raise NotImplementedError
 
     def panes(self) -> Sequence[Widget]:
-        """In the order that tab visits them. The first has the focus at the start."""
+        """Return the panes in the order that tab visits them. The first has the focus at the start."""
         raise NotImplementedError
 
     def hints(self) -> Sequence[Hint]:
-        """The most useful first: those that do not fit are dropped from the end."""
+        """Return the footer's hints, the most useful first. Those that do not fit are dropped."""
         raise NotImplementedError
 
     def reload(self, own: bool, go_to: str | None) -> None:
@@ -50,7 +50,7 @@ class TabScreen(Screen[None], inherit_bindings=False):
         raise NotImplementedError
 
     def legend(self) -> Sequence[Fact]:
-        """What the tab's marks mean, for help."""
+        """Return what the tab's marks mean, for help."""
         return ()
 
     def compose(self) -> ComposeResult:

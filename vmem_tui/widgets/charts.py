@@ -42,7 +42,7 @@ def by_day(title: str, values: Mapping[date, int], colour: str) -> Drawing:
 
 
 def shares(counts: Mapping[str, int], colour: str) -> Drawing:
-    """The largest few, as bars side by side."""
+    """Draw the largest few counts as bars."""
 
     def draw(width: int) -> list[Content]:
         largest = sorted(counts.items(), key=lambda item: -item[1])[:_MOST_SHARES]

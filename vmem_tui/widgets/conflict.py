@@ -64,7 +64,7 @@ def conflict_blocks(
     titles: Sequence[str] = (),
     chosen: Sequence[bool] = (False, False),
 ) -> list[Block]:
-    """For a Reader: two columns where they fit, else one side above the other."""
+    """Draw both sides: in two columns where they fit, else one above the other."""
     kind = kind_of(conflict)
     titles = titles or [tr(title) for title, _ in side_names(conflict)]
     left, right = conflict.sides

@@ -32,6 +32,11 @@ _FIELDS: dict[str, Callable[[Memory], str]] = {
     phrase("Tags"): lambda memory: ", ".join(memory.tags),
     phrase("Importance"): lambda memory: str(memory.importance),
     phrase("Files"): lambda memory: ", ".join(memory.files),
+    phrase("Commands"): lambda memory: "; ".join(memory.commands),
+    phrase("Errors"): lambda memory: "; ".join(memory.errors),
+    phrase("Guard"): lambda memory: tr("yes") if memory.guard else tr("no"),
+    phrase("Source"): lambda memory: memory.source,
+    phrase("Approved by"): lambda memory: ", ".join(memory.approved_by),
     phrase("Cues"): lambda memory: "; ".join(memory.cues),
     phrase("Metadata"): lambda memory: (
         json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else ""
@@ -44,7 +49,7 @@ _FIELDS: dict[str, Callable[[Memory], str]] = {
 
 
 def text_diff(before: str, after: str) -> Content:
-    """One text, with what went struck out and what came underlined."""
+    """Draw one text, with what went struck out and what came underlined."""
     pieces = []
     for old, new in _aligned(before, after):
         if old == new:
@@ -55,7 +60,7 @@ def text_diff(before: str, after: str) -> Content:
 
 
 def side_by_side(left: str, right: str, styles: Sequence[str]) -> list[Content]:
-    """Both texts whole, each with what the other lacks in its style."""
+    """Draw both texts whole, each with what the other lacks in its style."""
     pairs = list(_aligned(left, right))
     return [
         Content.assemble(*(_marked(pair[side], "" if pair[0] == pair[1] else style) for pair in pairs))
@@ -73,7 +78,7 @@ def memory_diff(before: Memory, after: Memory) -> list[Block]:
 
 
 def _aligned(before: str, after: str) -> Iterator[tuple[str, str]]:
-    """Both texts in pieces, paired. The pieces of a pair are equal, or one took the place of the other."""
+    """Pair the pieces of both texts. Those of a pair are equal, or one took the place of the other."""
     old, new = _WORD.findall(before), _WORD.findall(after)
     head = _alike_at_start(old, new)
     tail = _alike_at_start(old[head:][::-1], new[head:][::-1])

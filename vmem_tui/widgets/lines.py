@@ -26,11 +26,11 @@ class Lines(Widget, can_focus=True, inherit_bindings=False):
 
     @property
     def line_width(self) -> int:
-        """The last column is the scroll bar's."""
+        """Return the width for text, which leaves the last column to the scroll bar."""
         return max(self.size.width - 1, 1)
 
     def line_at(self, index: int) -> Content:
-        """Also asked for the blank lines past the end."""
+        """Return one line. It is also asked for the blank lines past the end."""
         raise NotImplementedError
 
     def action_step(self, lines: int) -> None:
@@ -76,7 +76,7 @@ class Lines(Widget, can_focus=True, inherit_bindings=False):
 
     @cached_property
     def _strips(self) -> LRUCache[Hashable, Strip]:
-        """A key press changes few of the lines in view, and styling is most of the cost of one."""
+        """Cache styled lines, since a key press changes few of those in view."""
         return LRUCache(512)
 
     def _on_thumb(self, y: int) -> bool:

@@ -37,7 +37,7 @@ class Reader(Lines):
         self._laid_out_for: Size | None = None
 
     def show(self, blocks: Sequence[Block], subject: Hashable = None) -> None:
-        """The scroll position is kept for as long as the subject is the same."""
+        """Show the blocks, keeping the scroll position for as long as the subject is the same."""
         if subject != self._subject:
             self.top = 0
         self._blocks, self._subject = blocks, subject
@@ -59,7 +59,7 @@ class Reader(Lines):
         return super().render_line(y)
 
     def _lay_out(self) -> None:
-        """Put off until it is drawn, so that a held-down key wraps only the texts that get seen."""
+        """Wrap the blocks. It waits until they are drawn, so that a held-down key wraps only what is seen."""
         if self.size.width and self._laid_out_for != self.size:
             self._laid_out_for = self.size
             self._lines = lay_out(self._blocks, self.line_width)
@@ -68,7 +68,7 @@ class Reader(Lines):
 
 
 def quoted(text: Content, colour: str = "$frame") -> Drawing:
-    """Behind a rule on every line, so that stored text cannot pass for the interface's own."""
+    """Draw a rule beside every line, so that stored text cannot pass for the interface's own."""
     return lambda width: [Content.assemble(("▎ ", colour), line) for line in wrap(text, width - 2)]
 
 

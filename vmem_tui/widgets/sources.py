@@ -26,14 +26,14 @@ class Window(Generic[R]):
         return self.rows[index - self.offset] if 0 <= index - self.offset < len(self.rows) else None
 
     def find(self, ids: Sequence[str]) -> int | None:
-        """The index of the first of these ids that is here."""
+        """Return the index of the first of these ids that is here."""
         places = {row.id: index for index, row in enumerate(self.rows, self.offset)}
         return next((places[id_] for id_ in ids if id_ in places), None)
 
 
 class Source(Protocol[R]):
     def window(self, around: int, total_before: int, seek: Sequence[str]) -> Window[R]:
-        """The rows near the first of `seek` that still exists, or else those near the index `around`."""
+        """Return the rows near the first of `seek` that still exists, or else near the index `around`."""
 
     def ids(self) -> Sequence[str]: ...
 

@@ -29,7 +29,7 @@ def muted(text: str) -> Content:
 
 
 def aged(moment: datetime) -> Content:
-    """How long ago, as wide on every row."""
+    """Draw how long ago it was, as wide on every row."""
     text = age(moment)
     return muted(" " * (max(cell_len(tr("{count}mo", count=11)), 4) - cell_len(text)) + text)
 
@@ -39,7 +39,7 @@ def heading(text: str) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """One line of `width` cells with `right` at its end. `left` gives way, down to half the line."""
+    """Draw one line of `width` cells with `right` at its end. `left` gives way, down to half the line."""
     right = right.truncate(max(width // 2, width - left.cell_length - 1, 1), ellipsis=True)
     room = max(width - right.cell_length - bool(right), 1)
     left = left.truncate(room, ellipsis=True)

@@ -30,7 +30,7 @@ class _Range:
 
 
 class VirtualList(Lines, Generic[R]):
-    """Through every reload the cursor stays on its row and, if the list can scroll, on its screen line."""
+    """A list whose cursor stays on its row, and if it can on its screen line, through every reload."""
 
     class Changed(Message):
         """The cursor, the rows or the selection changed."""
@@ -54,7 +54,7 @@ class VirtualList(Lines, Generic[R]):
         classes: str = "",
         stay_at_top: bool = False,
     ) -> None:
-        """`draw` is given a row and a width. With `stay_at_top`, rows that arrive above scroll into view."""
+        """Set up a list. `draw` is given a row and a width. With `stay_at_top`, new rows scroll into view."""
         super().__init__(id=id, classes=classes)
         self.cursor = 0
         self.selected: dict[str, None] = {}
@@ -76,6 +76,11 @@ class VirtualList(Lines, Generic[R]):
     @property
     def current(self) -> R | None:
         return self._window.at(self.cursor) if self._window else None
+
+    @property
+    def rows(self) -> Sequence[R]:
+        """Return the rows in hand, which for a `Whole` source are all of them."""
+        return self._window.rows if self._window else ()
 
     @property
     def status(self) -> str:
@@ -105,7 +110,7 @@ class VirtualList(Lines, Generic[R]):
         self._take(Window(len(rows), 0, rows))
 
     def reload(self, *, urgent: bool = False, go_to: str | None = None) -> None:
-        """When `urgent`, reads in flight are out of date, and later keys wait for this one."""
+        """Read the rows again. When `urgent`, reads in flight are dropped, and later keys wait for this."""
         if (source := self._source) is None:
             return
         self._generation += urgent
@@ -219,7 +224,7 @@ class VirtualList(Lines, Generic[R]):
             self.selected = span.selected_before | dict.fromkeys(span.ids[first : last + 1])
 
     def _sought(self) -> list[str]:
-        """Where the cursor should land: the row asked for, else its own, else the next that is left."""
+        """Return the ids for the cursor to land on: the row asked for, its own, then those after it."""
         wanted = [self._go_to] if self._go_to else []
         if self._from_start or not self._window:
             return wanted

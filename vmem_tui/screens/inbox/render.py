@@ -12,11 +12,13 @@ from vmem_tui.language.engine_words import age, translated
 from vmem_tui.widgets.diff import text_diff
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+from vmem_tui.widgets.triggers import trigger_facts
 
 SOURCES: dict[Source, str] = {
     "summarizer": phrase("Said in a session"),
     "promoter": phrase("Keeps coming up"),
     "invalidator": phrase("May be out of date"),
+    "file": phrase("A followed file changed"),
     "agent": phrase("An agent's change to your rule"),
 }
 # The mark, its colour, and what approving does.
@@ -58,9 +60,10 @@ def row(candidate: Candidate, width: int, *, with_scope: bool) -> Content:
 
 
 def detail(candidate: Candidate, targets: Sequence[Memory] = (), nearest: Sequence[Hit] = ()) -> list[Block]:
-    """The text is plain and whole, since it is what a person approves."""
+    """Draw a candidate in full. Its text stays plain, since that is what a person approves."""
     mark, colour, effect = _EFFECTS[candidate.effect]
     blocks: list[Block] = [plain(candidate.text, "bold"), plain(f"{mark} {tr(effect)}", colour)]
+    blocks += trigger_facts(candidate)
     if candidate.reason:
         blocks.append(muted(translated(candidate.reason)))
     if candidate.untrusted:
@@ -91,8 +94,6 @@ def _facts(candidate: Candidate) -> Iterator[Fact]:
     values = {
         tr("Scope"): candidate.scope,
         tr("Kind"): kind,
-        tr("Files"): "\n".join(candidate.files),
-        tr("Cues"): "\n".join(candidate.cues),
         tr("From"): candidate.origin,
         tr("Id"): candidate.short_id,
     }

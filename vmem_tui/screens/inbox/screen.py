@@ -5,13 +5,16 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
+from vmem.chat.consent import LENDERS, Offer
 from vmem.model.candidate import Candidate, Source
+from vmem.model.corrections import STANDING
 from vmem.model.memory import Changed
 from vmem.text.display import one_line
 from vmem_tui import keys
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows import candidates
 from vmem_tui.flows.changes import copy
+from vmem_tui.flows.lending import choose_lender
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.screens.inbox import render
@@ -28,19 +31,29 @@ class InboxScreen(ReviewScreen[Candidate]):
 
     _only: Source | None = None
     _archived = False
+    _offers: Sequence[Offer] = ()
 
     def legend(self) -> Sequence[Fact]:
         return render.legend()
 
     def source(self, scope_ids: ScopeIds) -> Whole[Candidate]:
         engine, only, archived = self.workbench.engine, self._only, self._archived
-        return Whole(
-            lambda: [
+
+        def read() -> list[Candidate]:
+            self._offers = engine.chat_models.offers()
+            return [
                 each
                 for each in engine.inbox.list(scope_ids, source=only, archived=archived)
                 if self.is_sought(each.text, each.id, *each.files, *each.commands, *each.errors)
             ]
-        )
+
+        return Whole(read)
+
+    def banner(self) -> Content | None:
+        if not self._offers:
+            return None
+        words = tr("lends {host}'s model, which learns far more", host=LENDERS[self._offers[0].host])
+        return self.workbench.hint(keys.LEND, words)
 
     def draw_row(self, row: Candidate, width: int) -> Content:
         state = self.workbench.watcher.state
@@ -87,7 +100,15 @@ class InboxScreen(ReviewScreen[Candidate]):
         if self.rows.selected:
             return keys.APPROVE, keys.REJECT, keys.RESCOPE, (keys.BACK, tr("deselect")), keys.MERGE_INTO
         return (
-            *(keys.APPROVE, keys.REJECT, keys.EDIT_AND_APPROVE, keys.UNDO, keys.RESCOPE, keys.MERGE_INTO),
+            *(
+                keys.APPROVE,
+                keys.REJECT,
+                keys.EDIT_AND_APPROVE,
+                keys.APPROVE_AS,
+                keys.UNDO,
+                keys.RESCOPE,
+                keys.MERGE_INTO,
+            ),
             *(keys.SEARCH, keys.SELECT, keys.FILTER, self.widen_hint),
         )
 
@@ -100,6 +121,25 @@ class InboxScreen(ReviewScreen[Candidate]):
     def action_edit_and_approve(self) -> None:
         if candidate := self.one():
             candidates.edit_and_approve(self.workbench, candidate)
+
+    def action_triggers(self) -> None:
+        if candidate := self.one():
+            candidates.edit_and_approve(self.workbench, candidate, focus="files")
+
+    def action_approve_as(self) -> None:
+        if (candidate := self.one()) is None:
+            return
+        as_rule = partial(self._answer, partial(self.workbench.engine.inbox.approve, edit=STANDING))
+        as_guard = partial(
+            candidates.edit_and_approve, self.workbench, candidate, focus="commands", guard=True
+        )
+        choices = [Choice(tr("A standing rule"), as_rule, tr("sent at the start of every session"))]
+        if not self.rows.selected:
+            choices.append(Choice(tr("A guard…"), as_guard, tr("refuses its commands once")))
+        Menu(self.workbench, tr("Approve as"), choices).open()
+
+    def action_lend(self) -> None:
+        choose_lender(self.workbench)
 
     def action_merge_into(self) -> None:
         if ids := self.targets():
@@ -131,7 +171,10 @@ class InboxScreen(ReviewScreen[Candidate]):
                 for source, label in render.SOURCES.items()
             ),
             Choice(
-                tr("Archived"), partial(self._filter, only, not archived), tr("left for 30 days"), archived
+                tr("Archived"),
+                partial(self._filter, only, not archived),
+                tr("minor, or left for 30 days"),
+                archived,
             ),
             Choice(tr("All scopes"), self.action_widen, self.workbench.key(keys.WIDEN), self.all_scopes),
         ]

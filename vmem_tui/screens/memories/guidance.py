@@ -1,4 +1,4 @@
-"""What the Memories tab suggests doing next."""
+"""Suggests the next step on the Memories tab."""
 
 from collections.abc import Sequence
 
@@ -17,17 +17,26 @@ def hints_for(view: View, *, selecting: bool, tree_hidden: bool) -> Sequence[Hin
     if view.place.state != "live":
         return keys.RESTORE, keys.PURGE, keys.UNDO, keys.BACK, keys.SELECT, keys.SEARCH
     if selecting:
-        return keys.FORGET, keys.MOVE, keys.PIN, (keys.BACK, tr("deselect")), keys.COPY, keys.SELECT
+        return (
+            keys.EDIT,
+            keys.FORGET,
+            keys.MOVE,
+            keys.PIN,
+            (keys.BACK, tr("deselect")),
+            keys.SELECT_RANGE,
+            keys.ADOPT,
+            keys.COPY,
+        )
     first: Hint = (keys.BACK, tr("clear")) if view.query or view.filters != Filters() else keys.SEARCH
     scopes = [keys.SCOPES] if tree_hidden else []
     return (
-        *(first, keys.NEW, keys.EDIT, keys.FORGET, *scopes, keys.UNDO, keys.PIN, keys.MOVE),
+        *(first, keys.NEW, keys.EDIT, keys.FORGET, *scopes, keys.UNDO, keys.TRIGGERS, keys.PIN, keys.MOVE),
         *(keys.COPY, keys.FILTER, keys.SORT, keys.HISTORY),
     )
 
 
 def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
-    """`stored` counts the live memories of every scope."""
+    """Say what to do about an empty list. `stored` counts the live memories of every scope."""
     place = view.place
     widen = [
         workbench.hint(keys.WIDEN, tr("looks in all scopes ({things})", things=things(stored, "memory")))

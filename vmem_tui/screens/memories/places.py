@@ -10,7 +10,7 @@ from textual.content import Content
 
 from vmem.model.scope import GLOBAL, Scope, ScopeSummary
 from vmem_tui import keys
-from vmem_tui.flows.scopes import merge_scope, purge_scope, rename_scope
+from vmem_tui.flows.scopes import merge_scope, purge_scope, rename_scope, rename_topic
 from vmem_tui.language import phrase, tr
 from vmem_tui.widgets.text import line, muted, spread
 from vmem_tui.widgets.virtual_list import VirtualList
@@ -92,7 +92,9 @@ class PlaceTree(VirtualList[Place]):
             self._rebuild()
 
     def action_rename_scope(self) -> None:
-        if scope := self._scope_under_cursor(global_too=False):
+        if (place := self.current) and place.scope and place.topic:
+            rename_topic(self._workbench, place.scope.name, place.topic)
+        elif scope := self._scope_under_cursor(global_too=False):
             rename_scope(self._workbench, scope.name)
 
     def action_merge_scope(self) -> None:

@@ -19,15 +19,17 @@ from vmem_tui.widgets.conflict import kind_of
 from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+from vmem_tui.widgets.triggers import trigger_facts
 
 _MARKS = (
     ("!", "bold $error", phrase("In a conflict: see Conflicts")),
+    ("⊘", "bold $warning", phrase("A guard")),
     ("★", "$warning", phrase("Pinned")),
     ("↓", "$error", phrase("Demoted: marked unhelpful, or its file is gone")),
     ("•", "$success", phrase("New since your last visit")),
     ("◆", "$accent", phrase("Written by an agent")),
 )
-_IN_CONFLICT, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS)
+_IN_CONFLICT, _GUARD, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS)
 _DAYS_OF_USE = 14
 _STEPS_SHOWN = 5
 _CONFLICTS_SHOWN = 3
@@ -45,6 +47,7 @@ def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bo
     is_new = last_visit is not None and memory.created_at > last_visit
     marks = (
         (entry.conflicts, _IN_CONFLICT),
+        (memory.guard, _GUARD),
         (memory.pinned, _PINNED),
         (memory.demoted, _DEMOTED),
         (is_new, _NEW),
@@ -52,7 +55,9 @@ def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bo
     mark = next((mark for holds, mark in marks if holds), Content(" "))
     words = markdown(memory.text[:_ROW_LENGTH]).plain
     text = line(f"{memory.title}: {words}" if memory.title else words)
-    where = memory.scope if with_scope else memory.topic if width >= _ROOM_FOR_A_TOPIC else ""
+    is_heading = memory.topic.rpartition("/")[2].casefold() == memory.title.casefold()
+    topic = memory.topic.rpartition("/")[0] if is_heading else memory.topic
+    where = memory.scope if with_scope else topic if width >= _ROOM_FOR_A_TOPIC else ""
     right = Content.assemble(
         line(where, "$muted").truncate(width // 5 + 1, ellipsis=True),
         " " if where else "",
@@ -62,7 +67,9 @@ def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bo
     return spread(Content.assemble(mark, " ", _highlighted(text, entry.words)), right, width)
 
 
-def detail(entry: Entry, usage: Usage | None = None, history: Sequence[Version] = ()) -> list[Block]:
+def detail(
+    entry: Entry, when: Sequence[Fact] = (), usage: Usage | None = None, history: Sequence[Version] = ()
+) -> list[Block]:
     memory = entry.memory
     blocks: list[Block] = (
         [plain(f"{tr('Matched')} ", "$warning") + muted(entry.matched)] if entry.matched else []
@@ -77,7 +84,7 @@ def detail(entry: Entry, usage: Usage | None = None, history: Sequence[Version] 
             plain(f"! {tr(kind_of(conflict).headline)}", "$error"),
             quoted(line(other.text), "$error"),
         ]
-    blocks += [BLANK, *_facts(memory, usage)]
+    blocks += [BLANK, *(when or trigger_facts(memory)), *_facts(memory, usage)]
     if len(history) > 1:
         blocks += [BLANK, heading(tr("History"))]
         for step in steps(history)[:_STEPS_SHOWN]:
@@ -110,8 +117,7 @@ def _facts(memory: Memory, usage: Usage | None) -> Iterator[Fact]:
         tr("Expires"): local_time(memory.expires_at) if memory.expires_at else "",
         tr("Kind"): tr("{kind}, importance {level}", kind=translated(memory.kind), level=memory.importance),
         tr("Tags"): ", ".join(memory.tags),
-        tr("Cues"): "\n".join(memory.cues),
-        tr("Files"): "\n".join(memory.files),
+        tr("Source"): memory.source,
         tr("Metadata"): json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else "",
         tr("Id"): memory.short_id,
     }

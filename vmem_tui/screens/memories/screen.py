@@ -13,7 +13,7 @@ from textual.widgets import Input
 from vmem.model.memory import Memory
 from vmem.model.query import Filters
 from vmem_tui import keys
-from vmem_tui.dialogs.editor import Form
+from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import tr
@@ -26,6 +26,7 @@ from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import Block, Fact, Reader
 from vmem_tui.widgets.search_box import SearchBox
 from vmem_tui.widgets.text import line
+from vmem_tui.widgets.triggers import when_facts
 from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
@@ -173,17 +174,19 @@ class MemoriesScreen(MemoryActions):
         def by_tag(typed: str) -> list[Choice]:
             return [Choice(tr("Tag: {tag}", tag=typed), partial(use, replace(view.filters, tags=(typed,))))]
 
-        def offer(origins: dict[str, int]) -> None:
+        def offer(counts: tuple[dict[str, int], dict[str, int]]) -> None:
             tags = entry.memory.tags if entry else ()
             choices = list(
-                filter_choices(view.filters, self.workbench.watcher.last_visit, origins, tags, use)
+                filter_choices(view.filters, self.workbench.watcher.last_visit, *counts, tags, use)
             )
             Menu(
                 self.workbench, tr("Filter"), choices, prompt=tr("Type a filter, or a tag"), from_typed=by_tag
             ).open()
 
-        count_origins = partial(self.workbench.engine.catalog.origins, View(view.place).selection)
-        self.workbench.calls.read((self, "origins"), count_origins, offer, hold_keys=True)
+        catalog, place = self.workbench.engine.catalog, View(view.place).selection
+        self.workbench.calls.read(
+            (self, "origins"), lambda: (catalog.origins(place), catalog.sources(place)), offer, hold_keys=True
+        )
 
     def _home(self) -> Place:
         state = self.workbench.watcher.state
@@ -229,7 +232,8 @@ class MemoriesScreen(MemoryActions):
             self.detail.show(render.detail(entry), entry.id)
 
         def in_full() -> list[Block]:
-            return render.detail(entry, catalog.usage(entry.id), catalog.history(entry.id))
+            when = list(when_facts(self.workbench, memory, self.workbench.engine.triggers.describe(memory)))
+            return render.detail(entry, when, catalog.usage(entry.id), catalog.history(entry.id))
 
         def show(blocks: list[Block]) -> None:
             if self._detailed == entry.id:

@@ -72,6 +72,7 @@ class View:
             *map(translated, filters.kinds),
             *(f"#{tag}" for tag in filters.tags),
             filters.origin and tr("from {origin}", origin=filters.origin),
+            filters.source,
             self.order != "newest" and not self.query and tr(ORDERS[self.order]).lower(),
         ]
         return [word for word in words if isinstance(word, str) and word]
@@ -104,10 +105,11 @@ def filter_choices(
     filters: Filters,
     last_visit: datetime | None,
     origins: Mapping[str, int],
+    sources: Mapping[str, int],
     tags: tuple[str, ...],
     use: Callable[[Filters], None],
 ) -> Iterator[Choice]:
-    """Choosing a filter that is on turns it off."""
+    """List the filters as choices. Choosing one that is on turns it off."""
 
     def toggle(label: str, field: str, value: Any, note: str = "") -> Choice:
         is_on = getattr(filters, field) == value
@@ -125,6 +127,9 @@ def filter_choices(
     for origin, count in origins.items():
         if origin:
             yield toggle(tr("From {origin}", origin=origin), "origin", origin, f"{count:,}")
+    for source, count in sources.items():
+        if source:
+            yield toggle(tr("Source: {source}", source=source), "source", source, f"{count:,}")
     for kind in KINDS:
         yield toggle(tr("Kind: {kind}", kind=translated(kind)), "kinds", (kind,))
     for tag in dict.fromkeys((*filters.tags, *tags)):
@@ -132,7 +137,7 @@ def filter_choices(
 
 
 def _entry(hit: Hit) -> Entry:
-    return Entry(hit.memory, why_matched(str(hit.why), hit.strength), hit.why.words)
+    return Entry(hit.memory, why_matched(hit.why, hit.strength), hit.why.words)
 
 
 def _with_conflicts(engine: Engine, entries: list[Entry]) -> list[Entry]:

@@ -76,14 +76,14 @@ def tally(plan: Plan) -> str:
 
 
 def remarks(plan: Plan) -> list[Block]:
-    """What a person should read before the list."""
+    """Return the warnings that a person should read before the list."""
     blocks: list[Block] = [plain(translated(warning), "$warning") for warning in plan.warnings]
     if plan.skipped:
         blocks.append(plain(tr("Skipped: {count}", count=f"{len(plan.skipped):,}"), "$warning"))
     return [*blocks, *(muted(reason) for reason in plan.skipped[:_MOST_REMARKS])]
 
 
-def overview(workbench: Workbench, state: SyncState | None, purges: Sequence[Item]) -> Iterator[Block]:
+def overview(workbench: Workbench, folders: Sequence[SyncState], purges: Sequence[Item]) -> Iterator[Block]:
     yield workbench.hint(keys.IMPORT, tr("reviews an export, or another tool's memories"))
     yield workbench.hint(keys.EXPORT, tr("exports to .memdb, JSON or Markdown"))
     if purges:
@@ -91,11 +91,16 @@ def overview(workbench: Workbench, state: SyncState | None, purges: Sequence[Ite
         yield workbench.hint(
             keys.CONFIRM_PURGES, tr("erases {what} purged elsewhere", what=what)
         ).stylize_before("$warning")
-    yield from (BLANK, heading(tr("Sync folder")))
-    if state is None:
+    if not folders:
+        yield from (BLANK, heading(tr("Sync folder")))
         yield plain(tr("Machines merge through a folder that Syncthing, Dropbox or git carries."))
         yield workbench.hint(keys.SET_UP_SYNC, tr("sets one up"))
-        return
+    for state in folders:
+        yield from _folder(state)
+
+
+def _folder(state: SyncState) -> Iterator[Block]:
+    yield from (BLANK, heading(tr("Sync folder")))
     yield Fact(tr("Folder"), plain(state.folder))
     yield Fact(tr("Scopes"), plain(", ".join(state.scopes) or tr("All scopes")))
     yield Fact(tr("Synced"), plain(local_time(state.last_sync) if state.last_sync else tr("never")))

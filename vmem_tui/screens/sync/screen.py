@@ -10,7 +10,8 @@ from textual.content import Content
 from vmem.model.conflict import Choice as Side
 from vmem.model.plan import Imported, Item, Plan, Resolution, Review, SyncState
 from vmem_tui import keys
-from vmem_tui.dialogs.editor import Editor, Form
+from vmem_tui.dialogs.editor import Editor
+from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.dialogs.path import PathMenu
 from vmem_tui.dialogs.question import Notice, confirm
@@ -28,7 +29,7 @@ from vmem_tui.widgets.text import plain
 
 
 class SyncScreen(ReviewScreen[Item]):
-    """With no import under review the list is empty, and shows the sync folder instead."""
+    """The items of an import under review or, without one, the state of the sync folders."""
 
     BINDINGS: ClassVar[list[BindingType]] = keys.SYNC.bindings
     KEY_GROUPS = (keys.SYNC,)
@@ -38,7 +39,7 @@ class SyncScreen(ReviewScreen[Item]):
     _review = Review()
     _path = ""
     _mapping: Mapping[str, str] = {}
-    _state: SyncState | None = None
+    _folders: Sequence[SyncState] = ()
     _purges: Sequence[Item] = ()
 
     def legend(self) -> Sequence[Fact]:
@@ -55,7 +56,7 @@ class SyncScreen(ReviewScreen[Item]):
     def source(self, scope_ids: ScopeIds) -> Whole[Item]:
         def read() -> Sequence[Item]:
             folder_sync = self.workbench.engine.folder_sync
-            self._state, self._purges = folder_sync.state(), folder_sync.unconfirmed_purges()
+            self._folders, self._purges = folder_sync.states(), folder_sync.unconfirmed_purges()
             items = plan.items if (plan := self._plan) else ()
             return [item for item in items if self.is_sought(item.text, item.scope)]
 
@@ -73,11 +74,13 @@ class SyncScreen(ReviewScreen[Item]):
         return f"{render.tally(plan)} · {PurePath(plan.incoming.source).name} · {plan.incoming.sender}"
 
     def when_empty(self) -> Sequence[Block]:
-        return list(render.overview(self.workbench, self._state, self._purges))
+        return list(render.overview(self.workbench, self._folders, self._purges))
 
     def row_hints(self) -> Sequence[Hint]:
         if (plan := self._plan) is None:
-            folder = (keys.SYNC_NOW, keys.SET_UP_SYNC, keys.STOP_SYNC) if self._state else (keys.SET_UP_SYNC,)
+            folder = (
+                (keys.SYNC_NOW, keys.SET_UP_SYNC, keys.STOP_SYNC) if self._folders else (keys.SET_UP_SYNC,)
+            )
             return keys.IMPORT, keys.EXPORT, *folder, keys.UNDO
         deciding = (keys.KEEP_LEFT, tr("here")), (keys.KEEP_RIGHT, tr("incoming")), keys.KEEP_BOTH
         conflicting = self.rows.selected or ((item := self.rows.current) and item.conflicts)
@@ -99,21 +102,16 @@ class SyncScreen(ReviewScreen[Item]):
         sync.export(self.workbench)
 
     def action_set_up_sync(self) -> None:
-        sync.set_up(self.workbench, self._state)
+        sync.set_up(self.workbench)
 
     def action_sync_now(self) -> None:
         sync.sync_now(self.workbench)
 
     def action_stop_sync(self) -> None:
-        if self._plan or not self._state:
+        if self._plan or not self._folders:
             self.workbench.toast(tr("There is nothing here for that key to act on."), "warning")
-            return
-        stop = partial(
-            self.workbench.act, self.workbench.engine.folder_sync.stop, lambda _: tr("Stopped syncing.")
-        )
-        confirm(
-            self.workbench, tr("Sync folder"), [plain(tr("Stop syncing? The files stay."))], tr("stop"), stop
-        )
+        else:
+            sync.stop(self.workbench, self._folders)
 
     def action_confirm_purges(self) -> None:
         if not (purges := self._purges):
@@ -147,9 +145,7 @@ class SyncScreen(ReviewScreen[Item]):
         title, outside = tr("Write one text in place of both"), partial(external_text, self.workbench)
         notice = self.at_a_glance(item)[2:3]
         self.app.push_screen(
-            Editor(
-                self.workbench, title, start, start, edit_externally=outside, notice=notice, text_only=True
-            ),
+            Editor(self.workbench, title, start, start, edit_externally=outside, notice=notice),
             written,
         )
 

@@ -1,0 +1,114 @@
+"""Lists the edits that would send a memory where it was missed, or keep it from where it was not wanted."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from vmem.model.command_patterns import simple_commands, starts
+from vmem.model.injection import Receipt, When
+from vmem.model.memory import TRIGGERS, Edit, Memory
+from vmem.model.trigger import Trigger
+
+_MOST_OF_A_KIND = 3
+_LONGEST_CUE = 200
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
+_FIELDS = {"file": "files", "name": "files", "command": "commands", "error": "errors"}
+
+STANDING = Edit(kind="preference", files=(), commands=(), errors=())
+"""Makes a memory a standing rule, which is sent at the start of every session."""
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    kind: Literal["file", "folder", "command", "prompt", "always", "trigger"]
+    value: str
+    """The path, command prefix, cue or pattern that it is about."""
+    edit: Edit
+    at_start: bool | None = None
+    """Whether the memory would be in a session's first block from then on, if that changes."""
+
+
+def widenings(memory: Memory, when: When, receipts: Sequence[Receipt]) -> list[Correction]:
+    """Return the triggers that would have sent the memory at these moments, the first moment's first."""
+    found: dict[tuple[str, str], Correction] = {}
+    for each in (each for receipt in receipts for each in _widenings_at(memory, when, receipt)):
+        if sum(kind == each.kind for kind, _ in found) < _MOST_OF_A_KIND:
+            found.setdefault((each.kind, each.value), each)
+    ordered = list(found.values())
+    if not memory.guard and when.start not in ("pinned", "standing"):
+        ordered.append(Correction("always", "", STANDING))
+    return ordered
+
+
+def narrowings(memory: Memory, trigger: Trigger, receipt: Receipt) -> list[Correction]:
+    """Return the ways to keep this trigger from sending the memory here again, the narrowest first."""
+    if (field := _FIELDS.get(trigger.kind)) is None:
+        return []
+    own: tuple[str, ...] = getattr(memory, field)
+    found = [
+        Correction(kind, value, _setting({field: [*own, f"!{value}"]}))
+        for kind, value in _parts_of(trigger, receipt.action.command if receipt.action else "")
+        if value not in own and f"!{value}" not in own
+    ]
+    if trigger.pattern in own and not (memory.guard and own == (trigger.pattern,) and field == "commands"):
+        others = [item for name in TRIGGERS for item in getattr(memory, name) if not item.startswith("!")]
+        edit = _setting({field: [item for item in own if item != trigger.pattern]})
+        found.append(Correction("trigger", trigger.pattern, edit, len(others) == 1 or None))
+    return found
+
+
+def with_trigger(memory: Memory, when: When, field: str, value: str) -> Edit:
+    """Return the edit that adds a trigger, and lifts an exclusion of it.
+
+    A given trigger takes the place of all the derived ones, so those are written down beside it.
+    """
+    lists = {name: list(getattr(memory, name)) for name in TRIGGERS}
+    for trigger in when.triggers:
+        if trigger.derived and trigger.kind != "name":
+            lists[_FIELDS[trigger.kind]].append(trigger.pattern)
+    lists[field] = [*(item for item in lists[field] if item not in (value, f"!{value}")), value]
+    return _setting(lists)
+
+
+def _widenings_at(memory: Memory, when: When, receipt: Receipt) -> Iterator[Correction]:
+    at_start = False if when.start == "standing" else None
+    if action := receipt.action:
+        for words in simple_commands(action.command):
+            if words[0] != "cd" and (prefix := _prefix(words)) not in memory.commands:
+                yield Correction("command", prefix, with_trigger(memory, when, "commands", prefix), at_start)
+        for kind, path in (place for path in action.files for place in _file_and_folder(path)):
+            if path not in memory.files:
+                yield Correction(kind, path, with_trigger(memory, when, "files", path), at_start)
+    elif (cue := " ".join(receipt.prompt.split())[:_LONGEST_CUE].strip()) and cue not in memory.cues:
+        yield Correction("prompt", cue, Edit(cues=[*memory.cues, cue]))
+
+
+def _parts_of(trigger: Trigger, command: str) -> Iterator[tuple[Literal["file", "folder", "command"], str]]:
+    """Yield what can be excluded: the file and its folder, or the command with one more word."""
+    if trigger.kind in ("file", "name") and trigger.subject:
+        for kind, path in _file_and_folder(trigger.subject):
+            if trigger.derived or not f"{trigger.pattern}/".startswith(f"{path}/"):
+                yield kind, path
+    elif trigger.kind == "command":
+        ran = next((each for each in simple_commands(command) if starts(trigger.pattern, [each])), ())
+        if len(ran) > (length := len(trigger.pattern.split())) and " " not in ran[length]:
+            yield "command", " ".join(ran[: length + 1])
+        if trigger.derived:
+            yield "command", trigger.pattern
+
+
+def _file_and_folder(path: str) -> Iterator[tuple[Literal["file", "folder"], str]]:
+    yield "file", path
+    if (folder := str(PurePosixPath(path).parent)) != ".":
+        yield "folder", folder
+
+
+def _prefix(words: Sequence[str]) -> str:
+    """Return the program with its subcommand, if it has one."""
+    return " ".join([words[0], *filter(_SUBCOMMAND.fullmatch, words[1:2])])
+
+
+def _setting(lists: dict[str, Any]) -> Edit:
+    return Edit(**lists)

@@ -1,0 +1,1 @@
+"""The Injections tab: a live view of what agents are sent."""

@@ -1,0 +1,78 @@
+"""Says plainly when a memory is sent, and as whose words."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from textual.content import Content
+
+from vmem.model.injection import When
+from vmem.model.memory import Memory
+from vmem_tui import keys
+from vmem_tui.language import phrase, tr
+from vmem_tui.widgets.reader import Fact
+from vmem_tui.widgets.text import muted, plain
+from vmem_tui.workbench import Workbench
+
+_AT_THE_START = {
+    "pinned": phrase("first in every session, since it is pinned"),
+    "standing": phrase("at the start of every session"),
+    "if there is room": phrase("at the start of a session, if there is room"),
+}
+_SET_BY = {"file": phrase("(set by its rule file)"), "model": phrase("(set by the chat model)")}
+
+
+class HasTriggers(Protocol):
+    @property
+    def files(self) -> Sequence[str]: ...
+    @property
+    def commands(self) -> Sequence[str]: ...
+    @property
+    def errors(self) -> Sequence[str]: ...
+    @property
+    def cues(self) -> Sequence[str]: ...
+
+
+def trigger_facts(holder: HasTriggers) -> list[Fact]:
+    """Describe the triggers that were given, for what cannot be asked more about."""
+    lines = list(_given(holder))
+    return [Fact(tr("Sent"), Content("\n").join(lines))] if lines else []
+
+
+def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Fact]:
+    lines = [plain(tr(_AT_THE_START[when.start]))] if when.start in _AT_THE_START else []
+    lines += _given(memory)
+    if memory.has_triggers and memory.triggers_by in _SET_BY:
+        lines.append(muted(tr(_SET_BY[memory.triggers_by])))
+    if guessed := [trigger.pattern.removeprefix("**/") for trigger in when.triggers if trigger.derived]:
+        lines.append(_listed(tr("with"), guessed) + muted(f" {tr('(guessed from its text)')}"))
+    if not memory.cues and when.start not in ("pinned", "standing"):
+        lines.append(plain(tr("with a prompt that clearly matches")))
+    is_live = not (memory.forgotten or memory.expired)
+    yield Fact(tr("Sent"), Content("\n").join(lines) if is_live else muted(tr("never")))
+    if when.rule:
+        yield Fact(tr("As"), plain(tr("your rule"), "$success"))
+    else:
+        approve = workbench.hint(keys.ADOPT, tr("makes it your rule"))
+        is_offered = is_live and when.guarding == memory.guard
+        yield Fact(tr("As"), plain(tr("reference material")) + ("  " + approve if is_offered else ""))
+    if when.guarding:
+        yield Fact(tr("Guard"), plain(tr("refuses its commands once a session"), "$warning"))
+    elif memory.guard:
+        confirm = workbench.hint(keys.ADOPT, tr("confirms it"))
+        yield Fact(tr("Guard"), plain(tr("from elsewhere, so not in force"), "$warning") + "  " + confirm)
+
+
+def _given(holder: HasTriggers) -> Iterator[Content]:
+    both = (*holder.files, *holder.commands)
+    lists = {
+        tr("on reading or editing"): [item for item in holder.files if not item.startswith("!")],
+        tr("on running"): [item for item in holder.commands if not item.startswith("!")],
+        tr("on the error"): holder.errors,
+        tr("but not with"): [item[1:] for item in both if item.startswith("!")],
+        tr("with prompts like"): holder.cues,
+    }
+    return (_listed(lead, items) for lead, items in lists.items() if items)
+
+
+def _listed(lead: str, items: Sequence[str]) -> Content:
+    return plain(f"{lead} ") + muted(", ").join(plain(item, "$accent") for item in items)
