@@ -1,16 +1,23 @@
-"""The messages that the interface's source asks to have translated."""
+"""Finds the messages to translate in the source of the interface and of the engine."""
 
 import ast
 from pathlib import Path
+from typing import get_args
 
+from vmem.model.injection import HeldBack
+from vmem.model.memory import KINDS
 from vmem_tui.keys import GO_TO_TAB, GROUPS
+from vmem_tui.language.engine_words import STORED_WORDS
 
 SOURCE = Path(__file__).parents[2] / "vmem_tui"
+ENGINE = Path(__file__).parents[2] / "engine" / "vmem"
+# The interface shows nothing of the other front ends.
+NOT_SHOWN = ("cli", "servers")
 
 
 def messages():
     """Return each message of the interface, with its plural or None."""
-    found = dict.fromkeys(group.title for group in GROUPS)
+    found = dict.fromkeys([*(group.title for group in GROUPS), *STORED_WORDS, *KINDS])
     for binding in (*(binding for group in GROUPS for binding in group.members), *GO_TO_TAB.values()):
         found |= dict.fromkeys((binding.description, binding.tooltip))
     for path in sorted(SOURCE.rglob("*.py")):
@@ -20,3 +27,25 @@ def messages():
                 if texts and isinstance(texts[0], str):
                     found[texts[0]] = texts[1] if node.func.id == "trn" else found.get(texts[0])
     return found
+
+
+def engine_messages():
+    """Return the templates of the engine's messages, and the fixed text of its checks and progress."""
+    found = list(get_args(HeldBack))
+    for path in sorted(ENGINE.rglob("*.py")):
+        if path.relative_to(ENGINE).parts[0] not in NOT_SHOWN:
+            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+                name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+                if name in ("Message", "Progress"):
+                    found += _texts(*node.args[:1])
+                elif name == "Check":
+                    found += _texts(*node.args[:1], *node.args[2:])
+    return dict.fromkeys(filter(None, found))
+
+
+def _texts(*nodes):
+    for node in nodes:
+        if isinstance(node, ast.IfExp):
+            yield from _texts(node.body, node.orelse)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value

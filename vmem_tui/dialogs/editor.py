@@ -31,10 +31,10 @@ _LABELS = {
     "kind": (phrase("Kind"), ""),
     "importance": (phrase("Importance"), ""),
     "expires": (phrase("Expires"), phrase("never, or in 7d")),
-    "files": (phrase("Files"), "shop/money.py, api/**/*.py"),
-    "commands": (phrase("Commands"), "git push; make deploy"),
-    "errors": (phrase("Errors"), "pg_config executable not found"),
-    "cues": (phrase("Cues"), phrase("adding an endpoint; a price is wrong")),
+    "files": (phrase("Files"), phrase("such as shop/money.py, api/**/*.py")),
+    "commands": (phrase("Commands"), phrase("such as git push; make deploy")),
+    "errors": (phrase("Errors"), phrase("such as pg_config executable not found")),
+    "cues": (phrase("Cues"), phrase("such as adding an endpoint; a price is wrong")),
     "guard": (phrase("Guard"), ""),
     "source": (phrase("Source"), phrase("optional")),
 }
@@ -93,7 +93,9 @@ class Editor(Dialog[Form]):
     def form(self) -> Form:
         typed = {name: str(widget.value) for name, widget in self._fields.items()} | {"text": self._text.text}
         stored = {name: _as_stored(value, getattr(self._start, name)) for name, value in typed.items()}
-        return replace(self._start, **stored)
+        form = replace(self._start, **stored)
+        same = (name for name in SEPARATORS if form.items(name) == self._start.items(name))
+        return replace(form, **{name: getattr(self._start, name) for name in same})
 
     @property
     def unsaved(self) -> bool:
@@ -116,7 +118,10 @@ class Editor(Dialog[Form]):
 
     def on_mount(self) -> None:
         self._text.move_cursor(self._text.document.end)
-        self.set_focus(self._focus_first)
+        self.set_focus(field := self._focus_first)
+        if isinstance(field, Input) and field.value and field.id in SEPARATORS:
+            field.value += f"{SEPARATORS[field.id][0]} "  # Ready for one more.
+            field.action_end()
 
     def on_descendant_focus(self) -> None:
         self._advise()

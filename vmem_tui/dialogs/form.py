@@ -50,10 +50,13 @@ class Form:
         lists = {name: join_items(name, getattr(candidate, name)) for name in LISTS}
         return cls(candidate.text, kind=candidate.kind, importance=str(candidate.importance), **lists)
 
+    def items(self, field: str) -> list[str]:
+        return split_items(field, getattr(self, field))
+
     def changed_from(self, start: "Form") -> dict[str, Any]:
         """Return the fields that differ, under the names and in the types that a Draft takes."""
         given = {name: value for name, value in asdict(self).items() if value != getattr(start, name)}
-        given |= {name: split_items(name, given[name]) for name in SEPARATORS if name in given}
+        given |= {name: self.items(name) for name in SEPARATORS if name in given}
         if "importance" in given:
             given["importance"] = int(self.importance)
         if "guard" in given:

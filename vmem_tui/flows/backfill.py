@@ -1,6 +1,7 @@
 from vmem.model.session import Captured
 from vmem_tui import keys
 from vmem_tui.language import tr, trn
+from vmem_tui.language.engine_words import translated
 from vmem_tui.runtime.jobs import Cancelled, Job
 from vmem_tui.workbench import Workbench
 
@@ -21,7 +22,7 @@ def backfill(workbench: Workbench) -> None:
 
 def _outcome(workbench: Workbench, captured: Captured) -> str:
     if not (captured.sessions or captured.skipped or captured.paused):
-        return tr("No unread opencode or Claude Code session of this project was found.")
+        return tr("No unread session of this project was found.")
     found, unread = len(captured.candidates), len(captured.skipped)
     sentences = [trn("Read {count} session.", "Read {count} sessions.", captured.sessions)]
     if found:
@@ -48,7 +49,7 @@ def _outcome(workbench: Workbench, captured: Captured) -> str:
                 "{count} part could not be read: {first}",
                 "{count} parts could not be read. The first: {first}",
                 unread,
-                first=captured.skipped[0],
+                first=translated(captured.skipped[0]),
             )
         )
     return " ".join(sentences)

@@ -22,10 +22,6 @@ def use_language(setting: str) -> None:
         _catalogue = gettext.NullTranslations()
 
 
-def is_english() -> bool:
-    return not isinstance(_catalogue, gettext.GNUTranslations)
-
-
 def tr(message: str, /, **values: object) -> str:
     """Return the message in the person's language, with its `{places}` filled in."""
     translation = _catalogue.gettext(message) if message else ""

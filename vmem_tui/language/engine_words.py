@@ -1,15 +1,14 @@
-"""The engine speaks English, and stores some of what it says. This puts it into the person's language."""
+"""Translates the engine's messages by their templates, and its fixed words as they are."""
 
 import re
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
 
 from vmem.errors import Message, VmemError
+from vmem.health.doctor import message_of
 from vmem.model.action import Action, counted
 from vmem.presentation import words
-from vmem_tui.language import is_english, phrase, tr, trn
-from vmem_tui.language.engine_phrases import PHRASES
+from vmem_tui.language import phrase, tr, trn
 
 _COUNTED: dict[str, Callable[[int], str]] = {
     "memory": lambda count: trn("{count} memory", "{count} memories", count),
@@ -19,6 +18,8 @@ _COUNTED: dict[str, Callable[[int], str]] = {
     "snapshot": lambda count: trn("{count} snapshot", "{count} snapshots", count),
     "document": lambda count: trn("{count} document", "{count} documents", count),
     "collection": lambda count: trn("{count} collection", "{count} collections", count),
+    "session": lambda count: trn("{count} session", "{count} sessions", count),
+    "activity": lambda count: trn("{count} activity", "{count} activities", count),
     "record": lambda count: trn("{count} record", "{count} records", count),
 }
 _AGES = {
@@ -28,24 +29,28 @@ _AGES = {
     "h": phrase("{count}h"),
     "m": phrase("{count}m"),
 }
-_PLACE = re.compile(r"\{(\w+)\}")
-_BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z`])")
-_LONGEST_MATCHED = 600
+_UNDID = "undid: "
+STORED_WORDS = (
+    *("saved", "edited", "forgot", "restored", "moved", "pinned", "unpinned", "marked unhelpful", "unmarked"),
+    *("reverted", "approved", "auto-approved", "rejected", "rescoped", "renamed", "resolved", "imported"),
+    *("published", "removed", "deleted", "merged", "purged", "changed", "replaced", "tidied", "paused"),
+    *("resumed", "forgotten", "kept", "document", "scope", "candidate", "snapshot", "collection"),
+)
+"""Verbs and nouns that the engine stores in its log, and so cannot give as messages."""
 
 
 def translated(text: str) -> str:
     """Translate a word or message from the engine. What the catalogue lacks stays in English."""
-    if isinstance(text, Message) and text.values and tr(text.template) != text.template:
+    if isinstance(text, Message) and text.values:
         values = {name: translated(v) if isinstance(v, Message) else v for name, v in text.values.items()}
         return tr(text.template, **values)
-    if is_english() or len(text) > _LONGEST_MATCHED:
-        return text
-    return _known(text) or " ".join(_known(part) or part for part in _BETWEEN_SENTENCES.split(text))
+    if text.startswith(_UNDID):
+        return tr("undid: {inner}", inner=tr(text.removeprefix(_UNDID)))
+    return tr(text)
 
 
 def explained(error: VmemError) -> str:
-    """Translate an error's message. `str(error)` would drop its template."""
-    return translated(error.args[0] if error.args and isinstance(error.args[0], str) else str(error))
+    return translated(message_of(error))
 
 
 def things(count: int, noun: str) -> str:
@@ -59,28 +64,3 @@ def summary(action: Action) -> str:
 def age(moment: datetime) -> str:
     count, unit = re.split(r"(?=[a-z])", words.age(moment), maxsplit=1)
     return tr(_AGES[unit], count=count) if count else tr("now")
-
-
-def _known(text: str) -> str | None:
-    if text in PHRASES:
-        return tr(text)
-    for template, pattern in _patterns():
-        if match := pattern.fullmatch(text):
-            # A place named `inner` holds more of the engine's words. The others hold names and figures.
-            values = {k: translated(v) if k.startswith("inner") else v for k, v in match.groupdict().items()}
-            return tr(template, **values)
-    return None
-
-
-@cache
-def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    """The most specific first. No place reaches past the end of its sentence."""
-    templates = sorted(filter(_PLACE.search, PHRASES), key=lambda each: -len(_PLACE.sub("", each)))
-    return [(template, _pattern(template)) for template in templates]
-
-
-def _pattern(template: str) -> re.Pattern[str]:
-    pieces = _PLACE.split(template)
-    pieces[::2] = map(re.escape, pieces[::2])
-    pieces[1::2] = (rf"(?P<{name}>(?:(?!\. [A-Z`]).)+?)" for name in pieces[1::2])
-    return re.compile("".join(pieces))

@@ -78,7 +78,7 @@ def _widenings_at(memory: Memory, when: When, receipt: Receipt) -> Iterator[Corr
         for words in simple_commands(action.command):
             if words[0] != "cd" and (prefix := _prefix(words)) not in memory.commands:
                 yield Correction("command", prefix, with_trigger(memory, when, "commands", prefix), at_start)
-        for kind, path in (place for path in action.files for place in _file_and_folder(path)):
+        for kind, path in (place for file in action.files for place in _file_and_folder(file)):
             if path not in memory.files:
                 yield Correction(kind, path, with_trigger(memory, when, "files", path), at_start)
     elif (cue := " ".join(receipt.prompt.split())[:_LONGEST_CUE].strip()) and cue not in memory.cues:

@@ -80,7 +80,7 @@ def remarks(plan: Plan) -> list[Block]:
     blocks: list[Block] = [plain(translated(warning), "$warning") for warning in plan.warnings]
     if plan.skipped:
         blocks.append(plain(tr("Skipped: {count}", count=f"{len(plan.skipped):,}"), "$warning"))
-    return [*blocks, *(muted(reason) for reason in plan.skipped[:_MOST_REMARKS])]
+    return [*blocks, *(muted(translated(reason)) for reason in plan.skipped[:_MOST_REMARKS])]
 
 
 def overview(workbench: Workbench, folders: Sequence[SyncState], purges: Sequence[Item]) -> Iterator[Block]:
