@@ -95,8 +95,8 @@ class SqlKeywordIndex:
             # A term that no memory holds weighs as the rarest do, or it would dominate the coverage.
             holders = max(len(memories), 1)
             weight = math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
-            damping = _K1 * (1 - _B + _B * lengths * (documents / total_length))
-            scores = (weight * times * (_K1 + 1) / (times + damping)).astype(np.float32)
+            damping = lengths * (_K1 * _B * documents / total_length) + _K1 * (1 - _B)
+            scores = (times * (weight * (_K1 + 1)) / (times + damping)).astype(np.float32)
             scored.append(_Term(term, weight, memories, scores))
         return sorted(scored, key=lambda term: -term.weight)
 

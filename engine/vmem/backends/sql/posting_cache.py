@@ -1,4 +1,4 @@
-"""The long posting lists, kept between searches and mended row by row after any process's write."""
+"""The long posting lists, kept between searches and updated row by row after any process's write."""
 
 import threading
 from collections import OrderedDict
@@ -16,7 +16,7 @@ MEMORY_SHIFT = LENGTH_BITS + MAX_TIMES.bit_length()
 _SELECT = f"SELECT memory * {1 << MEMORY_SHIFT} + times * {1 << LENGTH_BITS} + length AS n FROM postings"
 _WORTH_KEEPING = 200
 _MOST_KEPT = 2_000_000
-_MOST_MENDED = 200
+_MOST_UPDATED = 200
 
 
 class PostingCache:
@@ -27,7 +27,7 @@ class PostingCache:
         self._lock = threading.Lock()
 
     def lists(self, terms: Sequence[str], scopes: Sequence[int]) -> list[Numbers]:
-        """Inside a snapshot. What a write transaction sees may be rolled back, so it is not kept."""
+        """Return each term's postings, inside a snapshot. What a write sees may roll back, so is not kept."""
         [(sequence,)] = self._database.query(f"SELECT {CURRENT_SEQUENCE}")
         select = f"{_SELECT} WHERE term = ? AND scope IN ({marks(scopes)})"
         changes: dict[int, list[int]] = {sequence: []}
@@ -37,7 +37,7 @@ class PostingCache:
             since, postings = (-1, None) if self._database.is_writing else self._lists.get(key, (-1, None))
             if postings is not None and since not in changes:
                 changes[since] = self._changed_since(since)
-            if postings is None or since > sequence or len(changed := changes[since]) > _MOST_MENDED:
+            if postings is None or since > sequence or len(changed := changes[since]) > _MOST_UPDATED:
                 postings = self._database.integers(select, (term, *scopes))
             elif changed:
                 fresh = self._database.integers(
@@ -53,7 +53,7 @@ class PostingCache:
 
     def _changed_since(self, sequence: int) -> list[int]:
         select = "SELECT num FROM memories WHERE changed > ? LIMIT ?"
-        return [number for (number,) in self._database.query(select, (sequence, _MOST_MENDED + 1))]
+        return [number for (number,) in self._database.query(select, (sequence, _MOST_UPDATED + 1))]
 
     def _keep(self, key: tuple[str, tuple[int, ...]], sequence: int, postings: Numbers) -> None:
         with self._lock:

@@ -1,4 +1,4 @@
-"""Picking the best of many scored memories, for both kinds of search."""
+"""Picks the best of many scored memories, for both kinds of search."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +12,18 @@ Numbers = NDArray[np.int64]
 Scores = NDArray[np.float32]
 
 
-def admitted(database: Database, selection: Selection, numbers: Numbers) -> NDArray[np.bool_]:
-    """Which of these live memories of the selection's scopes pass its filters and have not expired."""
+def admitted(database: Database, selection: Selection, numbers: Numbers) -> NDArray[np.bool_] | slice:
+    """Return an index of those live memories that pass the selection's filters and have not expired."""
     if selection.filters == Filters():
         expired = database.integers("SELECT num AS n FROM memories WHERE expires <= ?", (to_millis(now()),))
-        return np.isin(numbers, expired, invert=True)
+        return np.isin(numbers, expired, invert=True) if len(expired) else slice(None)
     condition, values = where(database, selection)
     return np.isin(numbers, database.integers(f"SELECT m.num AS n FROM memories m WHERE {condition}", values))
 
 
 def best(numbers: Numbers, scores: Scores, limit: int) -> dict[int, float]:
-    """The highest-scoring memories, best first. A memory that occurs more than once takes its best score."""
-    wanted = limit * 4
+    """Return the highest-scoring memories, best first. One that occurs twice takes its better score."""
+    wanted = limit * 2
     while True:
         places = np.flatnonzero(scores >= _cut(scores, wanted))
         places = places[np.lexsort((-numbers[places], -scores[places]))]
@@ -38,8 +38,12 @@ def best(numbers: Numbers, scores: Scores, limit: int) -> dict[int, float]:
 
 
 def _cut(scores: Scores, wanted: int) -> float:
-    """Partitioning the values is several times faster than partitioning their places."""
-    return float(np.partition(scores, -wanted)[-wanted]) if wanted < len(scores) else -np.inf
+    """Return a score that at least `wanted` reach. Among many, each stripe's best stands for it."""
+    if wanted >= len(scores):
+        return -np.inf
+    if (depth := len(scores) // (8 * wanted)) > 1:
+        scores = scores[: depth * 8 * wanted].reshape(depth, -1).max(axis=0)
+    return float(np.partition(scores, -wanted)[-wanted])
 
 
 def ids_of(database: Database, numbers: list[int]) -> dict[int, str]:

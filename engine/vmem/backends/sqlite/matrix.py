@@ -37,10 +37,11 @@ class Matrix:
         self._size = size
 
     def cosines(self, query: Vectors) -> tuple[Numbers, Scores]:
-        return self._memories[: self._size].copy(), self._vectors[: self._size] @ query
+        """Return the rows' memories, which are valid until the next change, and their cosines."""
+        return self._memories[: self._size], self._vectors[: self._size] @ query
 
     def closest(self, queries: Vectors, count: int, floor: float) -> Iterator[tuple[int, int, float]]:
-        """(query row, memory number, cosine) for each query's nearest rows, at or above `floor`."""
+        """Yield (query row, memory number, cosine) for each query's nearest rows, at or above `floor`."""
         cosines = queries @ self._vectors[: self._size].T
         for row, own in enumerate(cosines):
             places = np.flatnonzero(own >= floor)

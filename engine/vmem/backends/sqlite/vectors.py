@@ -36,14 +36,13 @@ class SqliteVectorIndex(SqlVectorStore):
             with self._lock:
                 scopes = partitions(self._database, selection)
                 parts = [self._matrix(model, scope, len(query)).cosines(query) for scope in scopes]
-            if not parts:
-                return {}
-            numbers = np.concatenate([numbers for numbers, _ in parts])
-            cosines = np.concatenate([cosines for _, cosines in parts])
-            keep = admitted(self._database, selection, numbers)
-            nearest = (
-                best(numbers, cosines, limit) if keep.all() else best(numbers[keep], cosines[keep], limit)
-            )
+                if not (parts := [part for part in parts if len(part[0])]):
+                    return {}
+                numbers, cosines = (
+                    parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+                )
+                keep = admitted(self._database, selection, numbers)
+                nearest = best(numbers[keep], cosines[keep], limit)
             ids = ids_of(self._database, list(nearest))
         # Another thread may have brought a matrix past this thread's snapshot.
         return {ids[number]: cosine for number, cosine in nearest.items() if number in ids}
