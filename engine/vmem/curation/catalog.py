@@ -2,12 +2,12 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
 from vmem.errors import AmbiguousIdError, Message, NotFoundError
 from vmem.journal.journal import Journal
 from vmem.model.history import states
 from vmem.model.ids import MIN_PREFIX_LENGTH
-from vmem.model.injection import Usage
 from vmem.model.memory import Memory, Version, memory_from
 from vmem.model.query import Order, Selection
 from vmem.model.revision import Revision
@@ -17,6 +17,9 @@ from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean, dedupe_key
 from vmem.text.display import one_line
 from vmem.validation.selection import checked_selection
+
+if TYPE_CHECKING:
+    from vmem.model.injection import Usage
 
 _MATCHES_SHOWN = 10
 
@@ -62,6 +65,8 @@ class Catalog:
         return self._backend.memories.count_by("source", checked_selection(selection))
 
     def usage(self, memory_id: str) -> Usage:
+        from vmem.model.injection import Usage
+
         by_day = self._backend.uses.by_day(self.get(memory_id).id)
         return Usage(sum(by_day.values()), by_day)
 

@@ -1,6 +1,6 @@
 """Saves that wait on disk while the database is busy or its server is away."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,6 @@ import msgspec
 
 from vmem.config.layers import Config
 from vmem.curation.guards import confirm_guards
-from vmem.curation.indexer import Indexer
 from vmem.errors import Message, NotAllowedError, StoreError
 from vmem.files import write_private
 from vmem.journal.journal import Change, Journal
@@ -43,7 +42,7 @@ class Outbox:
         backend: VectorBackend,
         journal: Journal,
         scopes_at: Callable[[str, Journal], Scopes],
-        indexer: Indexer,
+        index: Callable[[Iterable[str]], None],
     ) -> None:
         self._folder = config.paths.data / "outbox"
         self._project = config.folder
@@ -51,7 +50,7 @@ class Outbox:
         self._backend = backend
         self._journal = journal
         self._scopes_at = scopes_at
-        self._indexer = indexer
+        self._index = index
         person = journal.author if backend.team else ""
         self._ending = f".{short_id(digest(backend.address, person))}.json"
 
@@ -89,7 +88,7 @@ class Outbox:
             with waiting_at_most(wait):
                 self._save(parcel)
                 path.unlink(missing_ok=True)
-                self._indexer.run(parcel.memories)
+                self._index(parcel.memories)
 
     def checks(self) -> Iterator[Check]:
         own, others = self._waiting()

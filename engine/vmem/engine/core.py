@@ -10,37 +10,39 @@ import getpass
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from vmem.chat.budget import BudgetedChat
 from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config, load_layers
 from vmem.config.settings import Adapter, Settings
 from vmem.curation.catalog import Catalog
-from vmem.curation.detection.pairs import PairFinder
-from vmem.curation.editor import Editor
-from vmem.curation.eraser import Eraser, PurgeHook
-from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
-from vmem.curation.replacer import Replacer
-from vmem.curation.saver import Saver
-from vmem.curation.undo import Actions
-from vmem.curation.visits import Visits
 from vmem.errors import StoreError
-from vmem.health.maintenance import Task
 from vmem.journal.journal import Journal
 from vmem.journal.reindex import update_index
 from vmem.model.deadline import Deadline
-from vmem.model.health import Check
 from vmem.model.revision import Caller
-from vmem.ports.providers import ChatProvider
-from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
-from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
-from vmem.sessions.pauses import Pauses
-from vmem.sessions.recaps import Recaps
-from vmem.sessions.receipts import Receipts
+
+if TYPE_CHECKING:
+    from vmem.chat.budget import BudgetedChat
+    from vmem.curation.detection.pairs import PairFinder
+    from vmem.curation.editor import Editor
+    from vmem.curation.eraser import Eraser, PurgeHook
+    from vmem.curation.indexer import Indexer
+    from vmem.curation.replacer import Replacer
+    from vmem.curation.saver import Saver
+    from vmem.curation.undo import Actions
+    from vmem.curation.visits import Visits
+    from vmem.health.maintenance import Task
+    from vmem.model.health import Check
+    from vmem.ports.providers import ChatProvider
+    from vmem.ports.storage import VectorBackend
+    from vmem.retrieval.embeddings import Embeddings
+    from vmem.sessions.pauses import Pauses
+    from vmem.sessions.recaps import Recaps
+    from vmem.sessions.receipts import Receipts
 
 
 class CoreServices:
@@ -52,48 +54,105 @@ class CoreServices:
         embeddings: Embeddings,
         chat: ChatProvider | None = None,
     ) -> None:
-        """`chat` takes the place of the configured chat provider."""
+        """Build what every call needs. `chat` takes the place of the configured chat provider."""
         settings = config.settings
         self._backend = backend
         self._settings = settings
         self._journal = journal = Journal(backend, caller, author_of(settings))
-        self._pairs = PairFinder(backend, embeddings)
-        self._indexer = Indexer(embeddings, self._pairs)
         if chat is None and settings.chat.name not in ("none", "host"):
             chat = build_adapter("chat", settings.chat)
+        self._chat_provider = chat
         self.config = config
         self.caller = caller
         self.embeddings = embeddings
-        self.chat = BudgetedChat(chat, backend, settings.learning.daily_tokens)
         self.problems = Problems(config.paths)
         self.scopes = Scopes(backend, journal, config.folder, settings.scope)
-        self._outbox = Outbox(config, backend, journal, self._scopes_at, self._indexer)
         self.catalog = Catalog(backend, journal, self.scopes)
-        self.saver = Saver(backend, journal, self.scopes, self._indexer, self._outbox)
-        self.editor = Editor(backend, journal, self.catalog, self.scopes, self._indexer)
-        self.pauses = Pauses(backend, journal, self.scopes)
-        self.actions = Actions(backend, journal, self._indexer, self.pauses)
-        self.receipts = Receipts(backend)
-        self.recaps = Recaps(backend, journal, self.scopes)
-        self.visits = Visits(backend)
+        self._outbox = Outbox(config, backend, journal, self._scopes_at, lambda ids: self._indexer.run(ids))
         # An agent is not kept waiting for all of a large store. Maintenance does what is left.
         with suppress(StoreError):
             update_index(backend, Deadline.after(None if caller.actor == "person" else 2), wait=0.5)
 
     @cached_property
+    def chat(self) -> BudgetedChat:
+        from vmem.chat.budget import BudgetedChat
+
+        return BudgetedChat(self._chat_provider, self._backend, self._settings.learning.daily_tokens)
+
+    @cached_property
+    def saver(self) -> Saver:
+        from vmem.curation.saver import Saver
+
+        return Saver(self._backend, self._journal, self.scopes, self._indexer, self._outbox)
+
+    @cached_property
+    def editor(self) -> Editor:
+        from vmem.curation.editor import Editor
+
+        return Editor(self._backend, self._journal, self.catalog, self.scopes, self._indexer)
+
+    @cached_property
+    def actions(self) -> Actions:
+        from vmem.curation.undo import Actions
+
+        return Actions(self._backend, self._journal, self._indexer, self.pauses)
+
+    @cached_property
+    def pauses(self) -> Pauses:
+        from vmem.sessions.pauses import Pauses
+
+        return Pauses(self._backend, self._journal, self.scopes)
+
+    @cached_property
+    def receipts(self) -> Receipts:
+        from vmem.sessions.receipts import Receipts
+
+        return Receipts(self._backend)
+
+    @cached_property
+    def recaps(self) -> Recaps:
+        from vmem.sessions.recaps import Recaps
+
+        return Recaps(self._backend, self._journal, self.scopes)
+
+    @cached_property
+    def visits(self) -> Visits:
+        from vmem.curation.visits import Visits
+
+        return Visits(self._backend)
+
+    @cached_property
     def eraser(self) -> Eraser:
+        from vmem.curation.eraser import Eraser
+
         return Eraser(
             self._backend, self._journal, self.catalog, self.scopes, self.pauses, self._purge_hooks()
         )
 
     @cached_property
     def replacer(self) -> Replacer:
+        from vmem.curation.replacer import Replacer
+
         return Replacer(
             self._backend, self._journal, self.scopes, self.catalog, self.saver, self.editor, self._indexer
         )
 
+    @cached_property
+    def _pairs(self) -> PairFinder:
+        from vmem.curation.detection.pairs import PairFinder
+
+        return PairFinder(self._backend, self.embeddings)
+
+    @cached_property
+    def _indexer(self) -> Indexer:
+        from vmem.curation.indexer import Indexer
+
+        return Indexer(self.embeddings, self._pairs)
+
     def _purge_hooks(self) -> list[PurgeHook]:
         """Return what the areas so far do about a purge, outside the database."""
+        from vmem.curation.eraser import PurgeHook
+
         return [PurgeHook("waiting saves", before=lambda: self._outbox.deliver(wait=30))]
 
     def _lazily(self, port: str, adapter: Adapter) -> Callable[[], Any]:
@@ -107,6 +166,8 @@ class CoreServices:
 
     def _tasks(self) -> list[Task]:
         """Return the background work of the areas so far."""
+        from vmem.health.maintenance import Task
+
         return [
             Task(
                 "Index",

@@ -1,18 +1,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
+from typing import TYPE_CHECKING
 
 from vmem.errors import InvalidInputError
-from vmem.journal.projection import Projection
-from vmem.journal.screening import with_revivals, without_purged
 from vmem.journal.sharing import leaves_project, left_behind, private_copy
-from vmem.journal.withdrawal import readmit
 from vmem.model.action import Action
 from vmem.model.clock import is_far_ahead, now, tick
 from vmem.model.ids import new_id
 from vmem.model.revision import Caller, Fields, Record, Revision, fold
 from vmem.ports.storage import VectorBackend
+
+if TYPE_CHECKING:
+    from vmem.journal.projection import Projection
 
 _NODE = "node"
 
@@ -32,7 +34,13 @@ class Journal:
         self.caller = caller
         self.author = author
         self._backend = backend
-        self._projection = Projection(backend)
+
+    @cached_property
+    def _projection(self) -> "Projection":
+        """Load it on first use, since a process that only reads never needs it."""
+        from vmem.journal.projection import Projection
+
+        return Projection(self._backend)
 
     def as_system(self) -> "Journal":
         """Return the journal for what vmem does by itself."""
@@ -99,6 +107,8 @@ class Journal:
 
     def receive(self, revisions: Sequence[Revision], imported_by: str | None) -> None:
         """Take in revisions that were made elsewhere, or that a `revision_factory` made."""
+        from vmem.journal.withdrawal import readmit
+
         with self._backend.transaction():
             ids = list(dict.fromkeys(revision.record_id for revision in revisions))
             before = self.records(ids) if self._backend.team else {}
@@ -116,6 +126,8 @@ class Journal:
 
         It leaves out purged text, and refuses a change that has no other.
         """
+        from vmem.journal.screening import without_purged
+
         node, action, clocks = self.node(), new_id(), count(tick(self._clock(), now()))
         who, purged = (node, self.author, self.caller.actor, action), self._backend.purged.texts()
 
@@ -134,6 +146,8 @@ class Journal:
     def _screened(self, changes: Sequence[Change], *, explicit: bool) -> Sequence[Change]:
         if not (purged := self._backend.purged.texts()):
             return changes
+        from vmem.journal.screening import with_revivals, without_purged
+
         if explicit:
             return [replace(change, fields=with_revivals(purged, change.fields)) for change in changes]
         allowed = [(change, without_purged(purged, change.record_type, change.fields)) for change in changes]

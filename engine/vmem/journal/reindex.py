@@ -1,13 +1,15 @@
 """Derives the indexes afresh, in batches, so that other writers are not held up."""
 
-from bisect import bisect_right
+from __future__ import annotations
 
-from vmem.journal.projection import Projection
-from vmem.model.conflict import DECISION
+from bisect import bisect_right
+from typing import TYPE_CHECKING
+
 from vmem.model.deadline import Deadline
 from vmem.model.progress import OnProgress, Progress
-from vmem.model.scope import SCOPE
-from vmem.ports.storage import VectorBackend
+
+if TYPE_CHECKING:
+    from vmem.ports.storage import VectorBackend
 
 INDEX_VERSION = 1
 """Raise it whenever the same revisions would now derive other memories, keys, terms, anchors or links."""
@@ -17,6 +19,10 @@ _BATCH = 500
 
 def rebuild(backend: VectorBackend, on_progress: OnProgress) -> None:
     """Derive every record again, whatever damage the indexes have. Vectors that still fit are kept."""
+    from vmem.journal.projection import Projection
+    from vmem.model.conflict import DECISION
+    from vmem.model.scope import SCOPE
+
     on_progress(Progress("Checking the indexes"))
     backend.memories.drop_damaged(backend.transaction)
     ids = [
@@ -37,6 +43,8 @@ def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None 
     """Update what an older vmem derived. Any process can go on where another stopped."""
     if is_current(backend):
         return
+    from vmem.journal.projection import Projection
+
     ids, progress = sorted(backend.revisions.record_ids()), f"reached-{INDEX_VERSION}"
     while True:
         with backend.transaction(wait):

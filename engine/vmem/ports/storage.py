@@ -1,5 +1,7 @@
 """The VectorBackend port. A backend stores and searches; it holds no rule about what a change means."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -7,19 +9,19 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from vmem.model.action import Action
-from vmem.model.bundle import PackedVectors
-from vmem.model.conflict import ConflictQuery, StoredConflict
-from vmem.model.health import Check
-from vmem.model.injection import Receipt
-from vmem.model.memory import Memory
-from vmem.model.query import Corpus, KeywordMatch, Order, Selection
-from vmem.model.record import Entry, EntryQuery
 from vmem.model.revision import Fields, Revision
-from vmem.model.scope import Scope
-from vmem.ports.providers import Vectors
 
 if TYPE_CHECKING:
+    from vmem.model.action import Action
+    from vmem.model.bundle import PackedVectors
+    from vmem.model.conflict import ConflictQuery, StoredConflict
+    from vmem.model.health import Check
+    from vmem.model.injection import Receipt
+    from vmem.model.memory import Memory
+    from vmem.model.query import Corpus, KeywordMatch, Order, Selection
+    from vmem.model.record import Entry, EntryQuery
+    from vmem.model.scope import Scope
+    from vmem.ports.providers import Vectors
     from vmem.text.purged import PurgedTexts
 
 Facet = Literal["kind", "origin", "day", "source"]
@@ -267,7 +269,7 @@ class ReceiptTable(Protocol):
         self,
         memory_ids: Collection[str],
         scope_ids: Collection[str],
-        texts: "PurgedTexts",
+        texts: PurgedTexts,
         topics: Collection[str],
     ) -> None:
         """Drop these memories' lines and these scopes' receipts, and strike these texts from the rest.
@@ -308,7 +310,7 @@ class LocalState(Protocol):
         said to quote nothing, with `about=()`, is safe from being struck, and from `erase`.
         """
 
-    def erase(self, names: Collection[str], texts: "PurgedTexts") -> list[str]:
+    def erase(self, names: Collection[str], texts: PurgedTexts) -> list[str]:
         """Remove the rows that are about any of these names or quote these texts. Return their keys."""
 
     def remove(self, area: str, key: str) -> None: ...
@@ -317,7 +319,7 @@ class LocalState(Protocol):
 
 
 class PurgeIndex(Protocol):
-    def texts(self) -> "PurgedTexts":
+    def texts(self) -> PurgedTexts:
         """Return the texts that were purged, and have not been saved again on purpose."""
 
 
@@ -398,7 +400,7 @@ class VectorBackend(Protocol):
     def scrub(self) -> list[str]:
         """Remove erased text from free space and logs. Return what it can never reach."""
 
-    def revise_backups(self, revise: Callable[["VectorBackend"], None]) -> list[str]:
+    def revise_backups(self, revise: Callable[[VectorBackend], None]) -> list[str]:
         """Call `revise` on each backup, inside a transaction, and scrub it.
 
         Return the paths of those that were too damaged for that, and have been deleted.

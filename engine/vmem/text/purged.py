@@ -9,7 +9,6 @@ from typing import Any, TypeVar, cast
 
 from vmem.model.ids import digest
 from vmem.text.scripts import CJK
-from vmem.text.sentences import sentence_spans
 
 Value = TypeVar("Value")
 MARK = "[purged]"
@@ -17,7 +16,8 @@ MARK = "[purged]"
 _UNSPACED = f"{CJK}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
 # A path or an identifier is one word. The `n` of an escaped line end is not part of the next.
-_WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}]|{_LETTERS}(?:[-_./]{_LETTERS})*)")
+# It is compiled on first use, which most processes never reach.
+_WORD = rf"\\[nrt]|([{_UNSPACED}]|{_LETTERS}(?:[-_./]{_LETTERS})*)"
 _KEYWORD = re.compile("[a-z]*")
 _SHORTEST_QUOTATION = 12
 _MOST_WORDS = 60
@@ -30,6 +30,8 @@ def whole_digests(text: str) -> set[str]:
 
 def sentence_digests(text: str) -> set[str]:
     """Return the digests that recognise each of a text's sentences and lines."""
+    from vmem.text.sentences import sentence_spans
+
     pieces = {*(text[start:end] for start, end in sentence_spans(text)), *text.splitlines()}
     return {found for piece in pieces for found in _run_digests(_words(piece))}
 
@@ -86,7 +88,7 @@ class PurgedTexts:
         # A bare word may be a key or a kind, which must survive the purge of a memory that said just that.
         if len(text) < 100 and not _KEYWORD.fullmatch(text) and _short_digest(text) in self.digests:
             yield 0, len(text), _short_digest(text)
-        matches = [match for match in _WORD.finditer(text) if match[1]]
+        matches = [match for match in re.finditer(_WORD, text) if match[1]]
         words = [_folded(match[1]) for match in matches]
         for place in range(len(words)):
             for anchor in {_anchor(words[place : place + 1]), _anchor(words[place : place + 2])}:
@@ -119,7 +121,7 @@ def _anchor(words: Sequence[str]) -> int:
 
 
 def _words(text: str) -> list[str]:
-    return [_folded(word) for word in _WORD.findall(text) if word]
+    return [_folded(word) for word in re.findall(_WORD, text) if word]
 
 
 def _folded(word: str) -> str:
