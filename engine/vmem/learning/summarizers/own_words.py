@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from vmem.learning.summarizers.patterns import (
     ANNOUNCES_A_PASTE,
@@ -19,6 +20,7 @@ _MOST_TYPED_LINES = 3
 _MOST_TYPED_PARAGRAPHS = 3
 _LONGEST_IMPERSONAL = 300
 _LONGEST_PARAGRAPH = 2000
+_LONGEST_MESSAGE = 8000
 
 
 def own_sentences(text: str) -> Iterator[str]:
@@ -31,28 +33,25 @@ def _own_paragraphs(text: str) -> list[str]:
     paragraphs = [each.strip("\n") for each in re.split(r"\n\s*\n", _SET_APART.sub("", text)) if each.strip()]
     if not paragraphs:
         return []
-    first, last = paragraphs[0][:_LONGEST_PARAGRAPH], paragraphs[-1]
+    whole, last = "\n\n".join(paragraphs)[:_LONGEST_MESSAGE], paragraphs[-1]
     # A fenced block is all that its lead-in announces.
-    announced = (
-        None if _SET_APART.search(text) else ANNOUNCES_A_PASTE.search("\n\n".join(paragraphs[:2])[:4000])
-    )
+    announced = None if _SET_APART.search(text) else ANNOUNCES_A_PASTE.search(whole)
     if not announced and len(paragraphs) <= _MOST_TYPED_PARAGRAPHS and all(map(_is_typed, paragraphs)):
         is_short = sum(map(len, paragraphs)) <= _LONGEST_IMPERSONAL
         if is_short or any(PERSONAL.search(each) or ANNOUNCES_RULES.search(each) for each in paragraphs):
             return paragraphs
-    # Around a paste, a person writes only before it, or after it if they turn back to the agent.
-    if announced and announced.start() < len(first):
-        own = [first[: announced.start()]]
-    else:
-        opening = first if _is_typed(first) else first.partition("\n")[0]
-        own = (
-            [opening]
-            if _is_typed(opening) and (PERSONAL.search(opening) or _introduces(opening, paragraphs))
-            else []
-        )
-    return own + (
-        [last] if len(paragraphs) > 1 and _is_typed(last) and BACK_FROM_A_PASTE.search(last) else []
-    )
+    # Around a paste, a person writes before it, or after it if they turn back to the agent.
+    ends = [whole.rfind(mark, 0, announced.start()) + 1 for mark in ".,!?。，！\n"] if announced else []
+    before = whole[: max(ends, default=None)].rstrip(",，\n")
+    first = before.partition("\n\n")[0]
+    opening = first if _is_typed(first) else first.partition("\n")[0]
+    is_own = (announced and before == opening) or PERSONAL.search(opening) or _introduces(opening, paragraphs)
+    own = [opening] if is_own and _is_typed(opening) else []
+    if own and PERSONAL.search(opening):
+        rest = takewhile(lambda line: not MACHINE_LINE.match(line), before[len(opening) :].split("\n"))
+        own += [line for line in rest if PERSONAL.search(line)]
+    is_back = len(paragraphs) > 1 and _is_typed(last) and BACK_FROM_A_PASTE.search(last)
+    return [*own, last] if is_back and last not in own else own
 
 
 def _introduces(opening: str, paragraphs: list[str]) -> bool:

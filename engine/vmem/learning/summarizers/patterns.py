@@ -36,37 +36,50 @@ STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
         r"|统一(?:使?用|放|走)|都(?:要用|必须)",
         "时间一律用 UTC", "每次启动都报错")),
     ("preference", 3, Pattern(
-        rf"{_EN}(?:(?:do not|don't) (?:ever \w+|use|add|commit|push|edit|touch|modify|create|write|put|run"
-        r"|import|mock|hard-?code|rely|call|install|store|log|include)|stop \w+ing|avoid)\b",
+        rf"{_EN}(?:(?:do not|don'?t) (?!worry|know|think|see|understand|care|have|need|want)\w+ \w"
+        r"|stop \w+ing|avoid\b|no (?!idea|luck|change|error|problem)\w+ (?:\w+ )?(?:in (?:this|our)|for the))"
+        r"|\b(?:without|before) (?:asking|my (?:\w+ )?(?:approval|permission|consent))"
+        r"|\bask me (?:first|before)\b",
         "Do not use enums; use string unions.", "I don't use it much.")),
     ("preference", 3, Pattern(
-        r"(?<![要需])(?:不要|不许|不准|(?<![分识区特级类个性告])别)(?:再|随便|直接|擅自)?"
-        r"(?:使?用|创建|新建|添加|加|修?改|动|删|提交|写|引入|硬编码|把)",
+        r"(?<![要需])(?:不要|不许|不准|不能直接|(?<![分识区特级类个性告])别)(?:再|随便|直接|擅自)?"
+        r"(?:使?用|创建|新建|添加|加|修?改|动|删|提交|写|引入|硬编码|把|在|带|放)|必须先|之前先",
         "生产环境不要用临时表", "要不要用缓存")),
     ("preference", 3, Pattern(
-        rf"{_EN}(?:we )?use [^,;]{{1,40}}(?:, not|, never| and not)\b|\bwe (?:only|don't|do not) use\b"
-        r"|\bwe use .{1,40}\b(?:here|in this|for all)\b|\bshould (?:be|use) [^,;]{1,30}(?:,| and) not\b",
-        "Use pnpm, not npm.", "I use it, not that it helps.")),
+        rf"(?:{_EN}|^for [^,]{{1,30}} )(?:we )?(?:only )?use [^,;]{{1,40}}"
+        r"(?:, not|, never| and not| instead| rather than| for (?:all|every))\b"
+        r"|\bshould (?:be|use) [^,;]{1,30}(?:,| and) not\b|^\S+, not \S+$",
+        "Use pnpm, not npm.", "It shows 0 instead of 1.")),
     ("preference", 3, Pattern(
-        rf"{_ZH}(?:我们|项目)(?:[只都]使?用|不使?用|根本没有)"
+        rf"{_ZH}(?:我们|项目)的?.{{0,8}}(?:[只都]使?用|不使?用|根本没有|不支持)"
         r"|(?:每个|所有|一个).{0,12}(?:应该只|只能|只用|就够了)|(?:中文|英文)(?:回答|回复|交流)",
         "每个服务应该只用一个库", "每个页面都很慢")),
     ("preference", 3, Pattern(
-        r"\bI (?:always |usually )?(?:prefer|(?:don't|do not|never) want (?:you )?to (?:use|rely|depend))\b"
-        r"|\bno need (?:for you to|to .{1,30} yourself)\b|我(?:习惯|更?喜欢|偏好|不喜欢)",
+        r"\bI(?:'d| would| always| usually| \w+ly)? (?:prefer|rather|hate|can't stand|don't like)\b"
+        r"|\b(?:I|we) (?:don'?t|do not|never) (?:want|need)\b(?! to (?:see|get))"
+        r"|\bno need (?:for you to|to .{1,30} yourself)\b|我(?:比较|更)?(?:习惯|喜欢|偏好|不喜欢)",
         "I prefer early returns.", "I want a login page.")),
     ("preference", 3, Pattern(
-        rf"{_EN}use [^,;]{{1,40}} (?:instead of|rather than)\b|\bI (?:don't|never) want\b(?! to (?:see|get))"
-        r"|\b(?:we|you) (?:should|must)(?: not|n't| only)\b|\b(?:all|every) [^,;]{1,40} (?:should|must)\b",
-        "Use httpx instead of requests.", "It shows 0 instead of 1.")),
+        r"\b(?:should|must)(?: not|n'?t| only)\b(?! (?:it|we|that|this|the|there)\b)"
+        r"|\b(?:all|every) [^,;]{1,40} (?:should|must)\b|\b(?:everywhere in|throughout|across) (?:this|the)\b"
+        r"|\b(?:is|are) not allowed to\b|\bconvention\b",
+        "Every table must have an id.", "It must be the cache.")),
     ("fact", 3, Pattern(
-        rf"{_EN}(?:remember(?: that|:|,| to always)|(?:keep in mind (?:that|I|we)|for future reference)\b)",
+        rf"{_EN}(?:remember\b(?! (?:when|how|what))|(?:keep in mind (?:that|I|we)|for future reference)\b"
+        r"|note(?: that|:)|FYI\b|as I (?:said|told you)|I (?:already )?told you)",
         "Keep in mind that staging is shared.", "I can't remember that name.")),
     ("fact", 3, Pattern(
-        rf"{_EN}(?:note that|FYI|we use|I only use|(?:we are|we're|I am|I'm) (?:using|not using))\b",
-        "Note that I use fish.", "When I use it, it hangs.")),
+        r"(?<!when )(?<!if )\b(?:we (?:only |don'?t |do not |no longer )?use|I (?:only|don'?t|do not) use"
+        r"|(?:we are|we're|I am|I'm) (?:not |only )?using|(?:I am|I'm) on (?:an? )?(?-i:[A-Z]|mac)\w*"
+        r"|we (?:don'?t|do not) (?:have|support|allow))\W(?!it\b|that\b)\w",
+        "We use fish here.", "When we use it, it hangs.")),
+    ("fact", 3, Pattern(
+        r"^(?:no|nope|nah|actually|wrong),? (?!.*\b(?:still|work\w*|error|same|nothing|it|that|this)\b)"
+        r".{0,60}\b(?:is|are|lives?|goes|should|must|uses?)\b.{8}",
+        "No, phone numbers are stored as E.164.", "No, it is still broken.")),
     ("decision", 4, Pattern(
-        r"\bwe(?:'ve| have)? (?:decided|agreed|standardi[sz]ed|settled on)\b|我们(?:已经)?(?:决定|约定)",
+        r"\b(?:we|I)(?:'ve| have)? (?:decided|standardi[sz]ed|settled on)\b|\bwe(?:'ve| have)? agreed\b"
+        r"|\bwe(?:'re| are) (?:going with|dropping|sticking)\b|我们(?:已经)?(?:决定|约定)",
         "We decided to use Postgres.", "It is not decided.")),
 )
 
@@ -93,15 +106,15 @@ MACHINE_LINE = Pattern(
     r"|\w{0,40}(?:error|warning|exception|hint|fatal|错误|警告)[:：]))|[{}] *$",
     "warning: never call this twice", "Never ignore a warning: fix it.")
 ANNOUNCES_A_PASTE = Pattern(
-    r"(?:\b(?:here(?:'s| is| are)|this is|look at|read|got)\b(?![^\n.]{0,30}\b(?:my|our) (?:rule|convention))"
-    r"[^\n.]{0,80}|\b(?:says?|said|wrote|review\w*|docs|manual|output|logs?|error|below)\b[^\n.]{0,30}"
-    r"|(?:如下|下面|以下|这是|报错|提示|文档|他说)[^\n。]{0,20})(?::\s|：)(?=\s*\S)",
+    r"(?:\b(?:here(?:'s| is| are)|this is|look at|read|got|from (?:the|a|my|our)|review\w*|docs|manual|output"
+    r"|logs?|error|below|following)\b(?![^\n.]{0,30}\b(?:my|our) (?:rule|convention))[^\n.]{0,80}"
+    r"|(?:如下|下面|以下|这是|报错|文档)[^\n。]{0,20})[:：] *\n|(?:\b(?:says?|said|wrote)|说|写着|提示)[:：]",
     "Here is the page:\nNever delete it.", "Here are my rules:\n- Never delete it.")
 ANNOUNCES_RULES = Pattern(
     r"(?:\b(?:rules|conventions|preferences|remember|from now on)|规矩|约定|记住|以后)[^\n.]{0,30}[:：] *$",
     "House rules:", "Build a form:")
 PERSONAL = Pattern(
-    r"\b(?:I|me|my|please|can you|from now on|going forward|this (?:repo|project))\b|我|请|以后|记住",
+    r"\b(?:I|me|my|please|let's|can you|from now on|going forward|this (?:repo|project))\b|我|请|以后|记住",
     "Can you fix it?", "The daemon must be running.")
 BACK_FROM_A_PASTE = Pattern(
     r"\b(?:from now on|going forward|by the way|btw|in this (?:repo|project))\b|^(?:and|also|anyway)\b"

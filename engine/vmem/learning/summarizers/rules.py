@@ -13,7 +13,7 @@ from vmem.text.sentences import on_one_line
 MOST_FACTS_IN_A_MESSAGE = 5
 # Words in quotes or code are not the writer's own. They are masked, so that the rest keeps its place.
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^“”]*”|「[^「」]*」')
-_SHORTEST_CLAUSE = 10
+_LONGEST_LEAD_IN = 30
 
 
 class RuleSummarizer:
@@ -45,4 +45,4 @@ def _masked(sentence: str) -> str:
 def _clause_start(wording: str, place: int) -> int:
     """Return where a rule starts. Chinese runs a task and a rule into one sentence, with commas."""
     start = wording.rfind("，", 0, place) + 1
-    return start if start > _SHORTEST_CLAUSE else 0
+    return start if start > _LONGEST_LEAD_IN else 0
