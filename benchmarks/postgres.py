@@ -1,6 +1,7 @@
-"""Vector search on PostgreSQL at 100,000 memories: python -m benchmarks.postgres DOCS WORK"""
+"""Vector search on PostgreSQL as a member of a team: python -m benchmarks.postgres DOCS WORK"""
 
 import tempfile
+from contextlib import closing
 from statistics import mean
 
 import numpy as np
@@ -14,20 +15,25 @@ from vmem import Engine, Selection
 from vmem.backends.postgres.backend import PostgresBackend
 from vmem.model.calibration import DEFAULT_MODEL
 
-SCOPES = {"most": range(10_050, LARGEST), "tenth": range(50, 10_050), "fifty": range(50)}
 _BARE = (
     f"SELECT memory FROM vmem.vectors WHERE model = '{DEFAULT_MODEL}'"
     " ORDER BY vector::vector(384) <#> %s::vector(384) LIMIT 10"
 )
 
 
-def measure(corpus: Corpus, server: Postgres, home: str) -> None:
-    vectors, model = np.array(corpus.vectors()), corpus.embedder()
-    backend = PostgresBackend("benchmark", server.url())
-    with Engine.open(home, overrides=[*server.overrides(), "embedder=none"]) as engine:
+def measure(corpus: Corpus, size: int, server: Postgres, home: str) -> None:
+    vectors, model = np.array(corpus.vectors()[:size]), corpus.embedder()
+    scopes = {"most": range(size // 10 + 50, size), "tenth": range(50, size // 10 + 50), "fifty": range(50)}
+    # Row-level security does not bind a superuser.
+    with closing(PostgresBackend("benchmark", server.url())) as administrator:
+        administrator.administration.set_up()
+        administrator.administration.add(member := server.new_role())
+    backend = PostgresBackend("benchmark", url := server.url(user=member))
+    overrides = ["backend=pgvector", f"backend.options.url={url}"]
+    with Engine.open(home, overrides=[*overrides, "embedder=none"]) as engine:
         saved = {
             row: item.memory
-            for scope, rows in SCOPES.items()
+            for scope, rows in scopes.items()
             for row, item in zip(
                 rows, engine.remember_many([corpus.texts[row] for row in rows], scope), strict=True
             )
@@ -44,7 +50,7 @@ def measure(corpus: Corpus, server: Postgres, home: str) -> None:
         connection.execute("SET hnsw.ef_search = 200")
         bare = each(lambda query: connection.execute(_BARE, (query,)).fetchall(), queries)
     show("A bare pgvector query, with the same ef_search", bare)
-    for scope, rows in SCOPES.items():
+    for scope, rows in scopes.items():
         selection = Selection((saved[rows[0]].scope_id, "global"))
 
         def search(query, selection=selection):
@@ -57,7 +63,7 @@ def measure(corpus: Corpus, server: Postgres, home: str) -> None:
             for q, least in zip(queries, tenth_best, strict=True)
         ]
         show(f"A scope of {len(rows):,}: recall@10 {mean(found):.3f}", each(search, queries), bare)
-        with Engine.open(home, overrides=server.overrides()) as engine:
+        with Engine.open(home, overrides=overrides) as engine:
             show(
                 "  whole recall",
                 each(lambda text, scope=scope, engine=engine: engine.recall(text, scope), corpus.queries),
@@ -66,9 +72,11 @@ def measure(corpus: Corpus, server: Postgres, home: str) -> None:
 
 
 if __name__ == "__main__":
-    given = parser(__doc__).parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("--size", type=int, default=LARGEST, help="how many memories to store")
+    given = arguments.parse_args()
     with (
         Postgres("shared_buffers=1GB", "max_wal_size=4GB") as running,
         tempfile.TemporaryDirectory() as folder,
     ):
-        measure(Corpus(given.docs, given.work), running, folder)
+        measure(Corpus(given.docs, given.work), given.size, running, folder)

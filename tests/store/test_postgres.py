@@ -1,11 +1,13 @@
 """What is particular to PostgreSQL. The tests marked `both_backends` hold the rest."""
 
+import sys
 from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
+from tests.support.clock import shifted
 from tests.support.crowd import acknowledged_by, start_writers
 from tests.support.embedders import WordEmbedder
 from tests.support.postgres import PASSWORD, Postgres
@@ -123,20 +125,68 @@ def test_a_small_scope_among_nearer_rows_gets_all_its_results(
     assert [indexed in definition for (definition,) in indexes] == ([True] if indexed else [])
 
 
-def test_a_large_scope_is_searched_through_the_index_even_once_the_query_is_prepared(database, postgres):
+@pytest.fixture
+def member(postgres, database, monkeypatch):
+    """A role that row-level security binds."""
+    with closing(PostgresBackend("me", postgres.url(database))) as backend:
+        backend.administration.set_up()
+        backend.administration.add(role := postgres.new_role())
+    monkeypatch.setenv("VMEM_DATABASE_URL", postgres.url(database, role))
+    return role
+
+
+def test_a_members_search_uses_the_indexes_even_once_its_queries_are_prepared(database, postgres, member):
     with Engine.open(embedder=Planted(dimensions=16)) as engine:
         engine.remember_many([f"far{n}" for n in range(3000)], "big")
     postgres.execute("ANALYZE", database)
-    backend = PostgresBackend("me", postgres.url(database))
+    backend = PostgresBackend("me", postgres.url(database, member))
     [model], query = backend.vectors.models(), Planted(dimensions=16).embed_passages(["near"])[0]
-    scans = "SELECT pg_stat_get_xact_numscans(oid) FROM pg_class WHERE relname = ?"
+
+    def scans(*names):
+        select = "SELECT sum(pg_stat_get_xact_numscans(oid)) FROM pg_class WHERE relname = ANY(?)"
+        return backend._database.query(select, (list(names),))[0][0]
+
+    tables = ("vectors", "all_memories", "memory_texts", "postings", "all_revisions")
     with closing(backend), backend.snapshot():
-        for _ in range(20):
-            assert len(backend.vectors.search(model, query, Selection(), 10)) == 10
-        assert backend._database.query(scans, (_index_name(model),))[0][0] >= 20
+        whole_table_scans = scans(*tables)
+        for n in range(20):
+            assert len(found := backend.vectors.search(model, query, Selection(), 10)) == 10
+            assert len(backend.keywords.search([f"far{n}"], Selection(), 10)) == 1
+            assert len(backend.memories.get(found)) == len(backend.revisions.of_records(found)) == 10
+        assert (scans(_index_name(model)) >= 20, scans(*tables)) == (True, whole_table_scans)
 
 
-def test_each_refusal_gives_its_mend_and_never_the_password(postgres, monkeypatch, home):
+def test_an_index_that_cannot_be_built_loses_no_vector_and_is_tried_again(
+    database, postgres, member, monkeypatch
+):
+    monkeypatch.setattr("vmem.backends.postgres.vectors.EXACT_UP_TO", 3)
+    postgres.execute(
+        "CREATE FUNCTION public.refuse() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN"
+        " RAISE disk_full USING MESSAGE = 'workers: ' || current_setting('max_parallel_maintenance_workers');"
+        " END $$; CREATE EVENT TRIGGER no_room ON ddl_command_start WHEN TAG IN ('CREATE INDEX')"
+        " EXECUTE FUNCTION public.refuse()",
+        database,
+    )
+    with Engine.open(embedder=Planted(dimensions=16), overrides=["retrieval.retriever=vector"]) as engine:
+        engine.remember_many(["near", *(f"far{n}" for n in range(5))])
+        assert texts(engine.recall("near it", limit=1)) == ["near"]
+        assert "workers: 0" in engine.config.paths.log_file.read_text()
+        assert "Vector index" in [check.name for check in engine.doctor.checks()]
+        postgres.execute("DROP EVENT TRIGGER no_room", database)
+        with shifted(hours=2):
+            engine.remember("far away")
+        assert "Vector index" not in [check.name for check in engine.doctor.checks()]
+
+
+def test_without_the_client_library_the_message_says_what_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    for name in [name for name in sys.modules if name.startswith("vmem.backends.postgres")]:
+        monkeypatch.delitem(sys.modules, name)
+    assert "client library, libpq" in refusal("list", "--override", "backend=pgvector")
+    assert vmem_json("list") == []
+
+
+def test_each_refusal_gives_its_fix_and_never_the_password(postgres, monkeypatch, home):
     name = postgres.new_database()
     postgres.execute(f"CREATE ROLE {(user := f'user_{name}')} LOGIN PASSWORD '{PASSWORD}'")
 

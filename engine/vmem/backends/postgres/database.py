@@ -24,6 +24,7 @@ from vmem.ports.storage import LOCK_WAIT
 Connection = psycopg.Connection[Row]
 _SLOW_FAILURE_SECONDS = 1
 _PREPARE_AFTER = 5
+_MOST_PREPARED_PARAMETERS = 200
 _PATIENCE = {
     "connect_timeout": "3",
     "keepalives_idle": "20",
@@ -55,14 +56,11 @@ class PostgresDatabase:
         return getattr(self._held, "writing", False)
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        # A prepared plan compares each row with every item of a long list, where a fresh one hashes them.
+        prepare = None if len(parameters) <= _MOST_PREPARED_PARAMETERS else False
         with self.connection() as connection:
-            if connection.info.transaction_status == TransactionStatus.IDLE:
-                # A pipeline is one transaction, and one round trip.
-                with connection.pipeline():
-                    connection.execute(self._settings)
-                    cursor = connection.execute(_translated(sql), parameters, binary=True)
-            else:
-                cursor = connection.execute(_translated(sql), parameters, binary=True)
+            with self._with_settings(connection):
+                cursor = connection.execute(_translated(sql), parameters, prepare=prepare, binary=True)
             return cursor.fetchall() if cursor.rownumber is not None else []
 
     def integers(self, sql: str, parameters: Sequence[Any] = ()) -> NDArray[np.int64]:
@@ -123,6 +121,16 @@ class PostgresDatabase:
             self._closed = True
             while self._idle:
                 self._idle.pop().close()
+
+    @contextmanager
+    def _with_settings(self, connection: Connection) -> Iterator[None]:
+        if connection.info.transaction_status != TransactionStatus.IDLE:
+            yield
+            return
+        # A pipeline is one transaction, and one round trip.
+        with connection.pipeline():
+            connection.execute(self._settings)
+            yield
 
     @contextmanager
     def _within(self, begin: str, first: str = "") -> Iterator[None]:

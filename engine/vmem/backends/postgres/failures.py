@@ -38,6 +38,7 @@ _FIXES = {
     "^42501.*(to create role|to grant role|to revoke role|must be owner|must be able to SET ROLE)": (
         "Run `vmem team` as a superuser, or as a role that owns the tables and may create roles."
     ),
+    "violates row-level security": "The record is private to another role, and has been left as it is.",
     "^42501": "An administrator admits you with `vmem team setup`, then `vmem team add {user}`.",
     "^25006": "Point vmem at the primary server, not at a replica.",
     "^53100": "Free some space on the server's disk.",

@@ -1,7 +1,6 @@
 """Keeps each person's records their own, in a store that several people use."""
 
 from collections.abc import Collection, Mapping
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from msgspec import json
@@ -54,9 +53,6 @@ class PostgresTeam:
             "SELECT erase_copies(?, ?, ?, ?, ?)",
             (list(ids), list(scope_ids), list(set(texts).difference(telling)), telling, list(topics)),
         )
-
-    def as_everyone(self) -> AbstractContextManager[None]:
-        return nullcontext()
 
     def _claimed(self, record_ids: Collection[str], condition: str) -> set[str]:
         select = f"SELECT record_id FROM claims WHERE {condition} AND record_id IN ({{}})"

@@ -39,18 +39,21 @@ CREATE FUNCTION spaced_words(words TEXT) RETURNS TEXT LANGUAGE sql STABLE
         ' ' || regexp_replace(lower(words COLLATE "default"), '[^\x01-\x7f]', ' \& ', 'g') || ' ',
         '[\x01-/:-@\[-`{-\x7f\u00a0-\u00bf\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff20]+', ' ', 'g');
 
--- `sentences` lists each under its longest word, so that the time does not grow with their number.
-CREATE FUNCTION quotes(value JSONB, sentences JSONB) RETURNS BOOLEAN LANGUAGE sql STABLE
-    RETURN EXISTS (
-        SELECT FROM jsonb_path_query(value, 'strict $.** ? (@.type() == "string")') string,
-            LATERAL (SELECT spaced_words(string #>> '{}') OFFSET 0) spaced (words),
-            LATERAL (SELECT DISTINCT string_to_table(words, ' ')) split (word),
-            jsonb_array_elements_text(sentences -> word) sentence
-        WHERE strpos(words, sentence) > 0);
-
 -- jsonb cannot hold NUL.
 CREATE FUNCTION parsed(value TEXT) RETURNS JSONB LANGUAGE sql IMMUTABLE
     RETURN replace(value, E'\\u0000', E'\\u0020')::jsonb;
+
+-- Whether a string in a JSON value holds one of `sentences`. These are listed under their longest words, so
+-- that the time does not grow with their number. While they are few, a look for those words spares most of it.
+CREATE FUNCTION quotes(value TEXT, sentences JSONB) RETURNS BOOLEAN LANGUAGE sql STABLE STRICT
+    RETURN CASE WHEN pg_column_size(sentences) > 10000
+        OR EXISTS (SELECT FROM jsonb_object_keys(sentences) word WHERE strpos(lower(value), word) > 0)
+    THEN EXISTS (
+        SELECT FROM jsonb_path_query(parsed(value), 'strict $.** ? (@.type() == "string")') string,
+            LATERAL (SELECT spaced_words(string #>> '{}') OFFSET 0) spaced (words),
+            LATERAL (SELECT DISTINCT string_to_table(words, ' ')) split (word),
+            jsonb_array_elements_text(sentences -> word) sentence
+        WHERE strpos(words, sentence) > 0) END;
 
 -- For a purge of shared records: erase what other people's receipts, candidates and local state hold of them.
 CREATE FUNCTION erase_copies(ids TEXT[], scope_ids TEXT[], texts TEXT[], sentences TEXT[], topics TEXT[])
@@ -78,7 +81,7 @@ BEGIN
         WHERE NOT is_mine(c.owner) AND (
             e.scope_id = ANY(scope_ids)
             OR e.id IN (SELECT record_id FROM all_links JOIN unnest(ids) given ON link = 'about:' || given)
-            OR CASE WHEN e.type IN ('candidate', 'snapshot') THEN quotes(parsed(e.details) -> 'fields', sought)
+            OR CASE WHEN e.type IN ('candidate', 'snapshot') THEN quotes(e.details, sought)
                 OR spaced_words(parsed(e.details) #>> '{fields,text}') = ANY(wholes) END));
     UPDATE all_revisions SET fields = '{}' WHERE record_id = ANY(records);
     INSERT INTO all_revisions (id, record_id, record_type, parents, clock, node, author, actor, action, resolves, fields)
@@ -97,7 +100,7 @@ BEGIN
     WITH erased AS (
         DELETE FROM all_local_state WHERE NOT is_mine(owner) AND about IS DISTINCT FROM '' AND (
             EXISTS (SELECT FROM string_to_table(about, E'\n') named WHERE named IN (SELECT unnest(names)))
-            OR quotes(parsed(value), sought))
+            OR quotes(value, sought))
         RETURNING area, name)
     SELECT array_agg(name), array_agg(name) FILTER (WHERE area = 'staged-text') INTO keys, unstaged FROM erased;
 
@@ -113,11 +116,11 @@ BEGIN
     DELETE FROM vectors WHERE memory = ANY(passages);
     DELETE FROM all_memories WHERE num = ANY(passages);
 
-    DELETE FROM all_receipts WHERE NOT is_mine(owner) AND (scope_id = ANY(scope_ids) OR quotes(parsed(details), sought));
+    DELETE FROM all_receipts WHERE NOT is_mine(owner) AND (scope_id = ANY(scope_ids) OR quotes(details, sought));
     UPDATE all_receipts SET prompt = ''
-        WHERE NOT is_mine(owner) AND (quotes(to_jsonb(prompt), sought) OR spaced_words(prompt) = ANY(wholes));
+        WHERE NOT is_mine(owner) AND (quotes(to_json(prompt)::text, sought) OR spaced_words(prompt) = ANY(wholes));
     DELETE FROM receipt_lines l USING all_receipts r WHERE r.id = l.receipt_id AND NOT is_mine(r.owner) AND (
-        l.memory_id IN (SELECT unnest(names || keys)) OR quotes(parsed(l.details), sought)
+        l.memory_id IN (SELECT unnest(names || keys)) OR quotes(l.details, sought)
         OR l.memory_id = 'topics' AND EXISTS (
             SELECT FROM unnest(topics) topic WHERE strpos(parsed(l.details) ->> 'text', topic) > 0));
 END $$;

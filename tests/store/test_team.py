@@ -1,0 +1,199 @@
+"""Two roles on one server: what each can reach through vmem, in psql and behind a pooler."""
+
+import pytest
+
+from tests.support.store import live_texts, texts
+from tests.support.sync import exported, take
+from tests.support.team import Team
+from tests.support.transcripts import write_claude_transcript
+from vmem import Edit, Engine
+from vmem.errors import NotFoundError
+from vmem.journal.journal import Change
+from vmem.model.candidate import CANDIDATE
+from vmem.model.ids import new_id
+
+SHARED = "Otters hold hands while asleep"
+PRIVATE = ("quillmark", "layoffs", "sabbatical", "esperanto", "diaryfile", "marzipan", "zeppelin")
+
+
+@pytest.fixture
+def team(postgres, tmp_path):
+    with Team(postgres, postgres.new_database(), tmp_path) as team:
+        team.administer("setup")
+        yield team
+
+
+@pytest.fixture
+def roles(team):
+    return team.admit(), team.admit()
+
+
+@pytest.fixture
+def people(team, roles):
+    return [team.open(role) for role in roles]
+
+
+def propose(engine, text):
+    fields = {"text": text, "scope": engine.scopes.find_or_create().id, "status": "waiting"}
+    fields |= {"source": "summarizer", "effect": "add"}
+    engine._journal.write(None, [Change(new_id(), CANDIDATE, fields)])
+
+
+def keep_private_things(engine, folder):
+    note = engine.remember("I interview at Quillmark", "global", tags=["layoffs"], files=["diaryfile"]).memory
+    (
+        engine.remember("My marzipan port is 8080", "global"),
+        engine.remember("My marzipan port is 9090", "global"),
+    )
+    engine.conflicts.resolve([conflict.id for conflict in engine.conflicts.list()], "both")
+    (folder / "notes.md").write_text("# Zeppelin\n\nThe zeppelin is mine.\n")
+    engine.library.add([folder / "notes.md"], "global"), engine.library.commit("global")
+    engine.collections.save("zeppelin", "zeppelin", "global")
+    engine.context("draft my sabbatical request for the interview at Quillmark", session="s1")
+    turns = [("user", "Plan my sabbatical."), ("assistant", "It is planned.")]
+    engine.learner.capture(write_claude_transcript(folder / "s.jsonl", turns))
+    propose(engine, "Always answer in Esperanto")
+    return note
+
+
+def test_a_teammate_with_the_same_author_reaches_nothing_private(team, roles, people, tmp_path):
+    first, second = people
+    first.remember(SHARED)
+    note = keep_private_things(first, tmp_path)
+    team.server.execute("ANALYZE", team.database)
+
+    assert live_texts(second) == texts(second.recall("Quillmark otters")) == [SHARED]
+    assert (second.inbox.count(), second.recaps.summaries(), second.receipts.list()) == (0, [], [])
+    with pytest.raises(NotFoundError):
+        second.eraser.purge([note.id])
+    assert team.finds(roles[0], *PRIVATE) == list(PRIVATE)
+    assert team.finds(roles[1], "otters", *PRIVATE) == ["otters"]
+    second.maintenance.rebuild(), second.eraser.purge_scope("global")
+    assert texts(first.recall("Quillmark", limit=1)) == [note.text]
+    assert first.inbox.count() == 1
+
+
+def test_a_teammate_cannot_lift_the_security_in_psql(team, roles, people, tmp_path):
+    note = keep_private_things(people[0], tmp_path)
+    before = team.server.readable(team.database, roles[0])
+    for refused in (
+        "ALTER TABLE all_revisions DISABLE ROW LEVEL SECURITY",
+        "DROP POLICY visible ON all_revisions",
+        "TRUNCATE claims",
+        f"SET ROLE {team.database}_vmem_owner",
+        "CREATE TABLE vmem.planted ()",
+        "DELETE FROM members",
+        "UPDATE vmem_version SET value = 0",
+        "SET row_security = off; SELECT * FROM all_receipts",
+        f"INSERT INTO claims VALUES ('x', '{roles[0]}/dev')",
+        f"UPDATE all_scopes SET owner = '{roles[1]}/dev' WHERE name = 'shop'",
+    ):
+        assert "ERROR" in team.psql(roles[1], f"{refused};"), refused
+    said = team.psql(
+        roles[1],
+        f"SET vmem.owner = '{roles[0]}/dev'; SELECT * FROM receipts; SELECT * FROM revisions;"
+        f"SET vmem.owner = '{roles[1]}/dev'; SELECT withhold('{note.version}', '{{}}');"
+        f"SELECT erase_copies('{{{note.id}}}', '{{global}}', '{{}}', '{{}}', '{{}}');"
+        "DELETE FROM claims; DELETE FROM all_receipts; DELETE FROM postings; DELETE FROM memory_texts;",
+    )
+    assert not any(word in said.lower() for word in ("error", *PRIVATE))
+    assert team.server.readable(team.database, roles[0]) == before
+
+
+def test_one_roles_name_can_start_anothers(team):
+    short = team.admit()
+    team.open(team.admit(f'{short}/"odd'), "").remember("I interview at Quillmark", "global")
+    assert team.finds(short, "quillmark") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "quotation"),
+    [
+        (SHARED, 'is it true that "OTTERS hold\nhands, while asleep"?'),
+        (f"Keep this in mind. {SHARED}.", f"I read that {SHARED.lower()}"),
+        ("水獭睡觉时会手拉手", "听说水獭睡觉时，会手拉手吗"),
+    ],
+)
+def test_a_purge_reaches_a_teammates_copies_and_nothing_else(team, people, tmp_path, text, quotation):
+    first, second = people
+    memory = first.remember(text).memory
+    second.context(quotation, session="s1"), second.context("plan my sabbatical", session="s2")
+    propose(second, quotation), propose(second, "Always answer in Esperanto")
+    turns = [("user", quotation), ("assistant", "Yes.")]
+    second.learner.capture(write_claude_transcript(tmp_path / "s.jsonl", turns))
+    (tmp_path / "draft.md").write_text(quotation, encoding="utf-8")
+    second.library.add([tmp_path / "draft.md"])
+
+    first.eraser.purge([memory.id])
+    assert team.finds("admin", "otters", "水獭") == []
+    assert [receipt.prompt for receipt in second.receipts.list()] == ["plan my sabbatical", ""]
+    second.maintenance.rebuild()
+    assert (texts(second.inbox.list()), second.library.list()) == (["Always answer in Esperanto"], [])
+
+
+def test_a_purge_of_something_private_leaves_teammates_alone(people):
+    first, second = people
+    second.context(SHARED), propose(second, SHARED)
+    first.eraser.purge([first.remember(SHARED, "global").memory.id])
+    assert ([receipt.prompt for receipt in second.receipts.list()], second.inbox.count()) == ([SHARED], 1)
+
+
+def test_a_purged_project_takes_a_teammates_rows_with_it(team, people):
+    first, second = people
+    first.remember(SHARED)
+    second.context("plan my sabbatical"), propose(second, "Always answer in Esperanto")
+    second.remember("I interview at Quillmark", "global")
+    first.eraser.purge_scope("shop")
+    assert team.finds("admin", "otters", *PRIVATE) == ["quillmark"]
+
+
+def cleaned_up_and_shared(engine):
+    note = engine.remember("Quillmark is slow, so ask the lead", "global", tags=["layoffs"]).memory
+    engine.editor.edit(note.id, Edit(text="Ask the lead for reviews", tags=["reviews"]))
+    engine.editor.move([note.id], scope="shop")
+    return note.id
+
+
+@pytest.mark.parametrize("imported", [False, True])
+def test_others_get_a_moved_note_as_it_stands(team, roles, people, tmp_path, imported):
+    first, second = people
+    with Engine.open(tmp_path / "laptop") as laptop:
+        note = cleaned_up_and_shared(laptop if imported else first)
+        take(first, exported(laptop))
+    second.maintenance.rebuild()
+    assert (second.catalog.get(note).text, second.catalog.get(note).tags) == (
+        "Ask the lead for reviews",
+        ("reviews",),
+    )
+    assert "Quillmark" not in str(second.catalog.history(note)) + exported(second).read_text()
+    assert team.finds(roles[1], *PRIVATE) == []
+    assert "Quillmark" in first.catalog.history(note)[0].memory.text
+    second.eraser.purge([note])
+    assert team.finds("admin", *PRIVATE) == []
+
+
+def test_a_shared_note_that_a_teammate_takes_can_be_restored(people):
+    first, second = people
+    note = first.remember(SHARED).memory.id
+    second.editor.move([note], scope="global")
+    assert (live_texts(first), live_texts(second, "global")) == ([], [SHARED])
+    first.editor.restore([note])
+    assert live_texts(first, "shop") == [SHARED]
+
+
+def test_behind_a_transaction_pooler_each_person_keeps_their_own(team, roles):
+    with team.server.pooler(*roles) as port:
+        # The first two share a role, and so one connection to the server.
+        who = [(roles[0], "laptop"), (roles[0], "desktop"), (roles[1], "laptop")]
+        people = [team.open(role, author, port=port) for role, author in who]
+        shared = people[0].remember_many([f"Shared note {n}" for n in range(20)])
+        for turn in range(4):
+            for number, person in enumerate(people):
+                person.remember(f"Secret {turn} of person{number}", "global")
+                person.context(f"prompt of person{number}")
+        people[2].eraser.purge([shared[0].memory.id])
+        for number, person in enumerate(people):
+            assert live_texts(person, "global") == [f"Secret {turn} of person{number}" for turn in range(4)]
+            assert {receipt.prompt for receipt in person.receipts.list()} == {f"prompt of person{number}"}
+            assert len(live_texts(person, "shop")) == 19
+            assert [check for check in person._backend.checks() if check.status != "green"] == []
