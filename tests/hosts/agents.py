@@ -40,7 +40,11 @@ class Agent:
         }
 
     def vmem(self, *arguments):
-        return subprocess.run([*VMEM, *arguments], env=self.env, check=True, capture_output=True)
+        done = subprocess.run(
+            [*VMEM, *arguments], env=self.env, stdin=subprocess.DEVNULL, capture_output=True
+        )
+        assert done.returncode == 0, done.stderr.decode()
+        return done
 
     def write(self, name, content):
         path = self.home / name

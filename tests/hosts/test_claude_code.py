@@ -1,11 +1,11 @@
-"""Real Claude Code."""
+"""Real Claude Code, beyond what test_every_host.py covers."""
 
 import json
 import subprocess
 
 import pytest
 
-from tests.hosts.agents import PATIENT, ClaudeCode
+from tests.hosts.agents import ClaudeCode
 from tests.hosts.stand_in import sent
 from tests.servers.processes import processes_using, wait_for
 from vmem import Selection
@@ -18,9 +18,7 @@ PINNED = "Always answer in British English"
 
 @pytest.fixture
 def claude(tmp_path, model, real_engine):
-    agent = ClaudeCode(tmp_path, model)
-    agent.vmem("install", "claude-code", *PATIENT)
-    return agent
+    return ClaudeCode(tmp_path, model).install()
 
 
 def test_a_saved_fact_reaches_the_next_session_and_returns_after_compaction(claude, model, real_engine, home):
@@ -28,7 +26,7 @@ def test_a_saved_fact_reaches_the_next_session_and_returns_after_compaction(clau
     real_engine.remember(PINNED, pinned=True)
     real_engine.remember("Money is stored in floats in the other shop", scope="other shop")
     model.script = [{"tool": f"{PREFIX}memory_save", "arguments": {"content": CENTS}}]
-    first, _ = claude.ask("thanks", "--allowedTools", f"{PREFIX}memory_save")
+    first, _ = claude.ask("thanks")
     offered = {
         tool["name"].removeprefix(PREFIX) for tool in first["tools"] if tool["name"].startswith(PREFIX)
     }
@@ -65,12 +63,20 @@ def test_slash_commands_need_no_model_and_a_pause_holds(claude, model, real_engi
     assert "<vmem" not in sent(paused)
 
 
-def test_a_turn_is_captured_and_a_file_brings_its_note(claude, model, real_engine):
+def test_a_fork_is_not_sent_its_notes_again_and_a_rewind_is(claude, model, real_engine):
     (claude.project / "ledger.py").write_text("total = 0\n")
+    real_engine.remember(PINNED, pinned=True)
     real_engine.remember(CENTS, files=["ledger.py"])
-    model.script = [{"tool": "Read", "arguments": {"file_path": str(claude.project / "ledger.py")}}] * 2
-    turns = claude.ask("From now on always use pnpm in this repo, never npm.")
-    assert [sent(turn).count(CENTS) for turn in turns] == [0, 1, 1]
-    real_engine.learner.drain(lambda: False)
-    [candidate] = real_engine.inbox.list()
-    assert "pnpm" in candidate.text
+
+    def counts(*options):
+        model.script = [claude.read("ledger.py")]
+        requests = claude.ask("Go on", "--strict-mcp-config", *options)
+        return [[sent(request).count(text) for text in (PINNED, CENTS)] for request in requests]
+
+    claude.ask("Hello")
+    [transcript] = claude.home.glob(".claude/projects/*/*.jsonl")
+    rows = map(json.loads, transcript.read_text("utf-8").splitlines())
+    reply = next(row["uuid"] for row in rows if row["type"] == "assistant")
+    assert counts("--continue") == [[1, 0], [1, 1]]
+    assert counts("--continue", "--fork-session") == [[1, 1], [1, 1]]
+    assert counts("--resume", transcript.stem, "--resume-session-at", reply) == [[1, 0], [1, 1]]

@@ -1,5 +1,7 @@
+import io
 import json
 import subprocess
+import tomllib
 from pathlib import Path
 
 import json5
@@ -7,7 +9,8 @@ import pytest
 
 from tests.servers.processes import VMEM, wait_for
 from vmem.cli.app import run
-from vmem.hosts import jsonc
+from vmem.hosts import activity, jsonc
+from vmem.hosts.checks import host_checks
 from vmem.hosts.registry import HOSTS
 from vmem.presentation.programs import own_script
 
@@ -28,6 +31,7 @@ def user(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    monkeypatch.setenv("PATH", "")  # No agent of this machine's is found.
     return folder
 
 
@@ -48,7 +52,7 @@ def test_installing_twice_and_uninstalling_leaves_everything_as_it_was(host, use
     put(user / ".config/opencode/tui.jsonc", '{\n  // mine\n  "plugin": ["other"],\n}\n')
     put(user / ".config/opencode/plugins/other.js", "export default {}")
     memory = engine.remember("Use pnpm").memory
-    before = files_in(user)
+    before, folders = files_in(user), set(user.rglob("*"))
 
     assert run(["install", host]) == 0
     installed = files_in(user)
@@ -60,7 +64,7 @@ def test_installing_twice_and_uninstalling_leaves_everything_as_it_was(host, use
     assert [row["host"] for row in json.loads(capsys.readouterr().out) if row["installed"]] == [host]
 
     assert run(["uninstall", host]) == 0
-    assert files_in(user) == before
+    assert (files_in(user), set(user.rglob("*"))) == (before, folders)
     assert engine.catalog.get(memory.id).text == "Use pnpm"
     assert files_in(Path.cwd()) == {}
 
@@ -85,7 +89,7 @@ def test_a_users_file_gains_one_entry_and_gets_its_bytes_back(data, user):
     ],
 )
 def test_an_entry_that_the_user_moved_is_removed_leaving_no_stray_comma(text):
-    edited = jsonc.without_entry(text, "s", "vmem")
+    edited = jsonc.without_entry(text, ["s"], "vmem")
     assert json.loads(edited.replace("// why", "").replace("/* c */", "")) == {"s": {"a": 1}}
 
 
@@ -151,6 +155,122 @@ def test_the_first_server_after_an_upgrade_brings_the_plugin_up_to_date(user):
     assert files_in(user) == current
 
 
-def test_an_unknown_host_or_none_is_refused_with_the_choices(capsys):
-    assert (run(["install", "emacs"]), run(["install"])) == (2, 2)
+def test_an_unknown_host_is_refused_with_the_choices(capsys):
+    assert (run(["install", "emacs"]), run(["install"])) == (2, 1)
     assert capsys.readouterr().err.replace('"', "").count("opencode, claude-code") == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'model = "m"',
+        'model = "m"\n\n\n',
+        '\ufeff# 注释\r\n[mcp_servers.other]\r\ncommand = "x" # mine\r\n',
+        'a = [\n  ["mcp_servers"]\n]\nb = """\n[table]\n"""\n[mcp_servers]\n# the end',
+    ],
+)
+def test_codex_gains_a_server_and_hooks_after_the_users_and_gets_its_bytes_back(text, user):
+    theirs = {"hooks": [{"type": "command", "command": "mine"}]}
+    settings = put(user / ".codex/config.toml", text)
+    hooks = put(
+        user / ".codex/hooks.json", json.dumps({"hooks": {"Stop": [theirs], "PreToolUse": []}}, indent=1)
+    )
+    before = files_in(user)
+    assert (run(["install", "codex", "--deadline", "5"]), run(["install", "codex"])) == (0, 0)
+    first, ours = json.loads(hooks.read_bytes())["hooks"]["Stop"]
+    assert (first, "--deadline 2" in ours["hooks"][0]["command"]) == (theirs, True)
+    server = tomllib.loads(settings.read_text("utf-8-sig"))["mcp_servers"]["vmem"]
+    assert {"VMEM_HOME", "VMEM_DATABASE_URL", "XDG_DATA_HOME"} < set(server["env_vars"])
+    run(["uninstall", "codex"])
+    assert files_in(user) == before
+
+
+@pytest.mark.parametrize(
+    "text", ["model = ", 'mcp_servers = { other = { command = "x" } }', "mcp_servers.vmem = 1"]
+)
+def test_toml_that_cannot_take_a_table_is_left_alone(text, user, capsys):
+    path = put(user / ".codex/config.toml", text)
+    assert run(["install", "codex"]) == 1
+    assert f"{path} was left as it is" in capsys.readouterr().err
+    assert files_in(user) == {path: text.encode()}
+
+
+def test_doctor_follows_codexs_trust_and_uninstalling_takes_vmems_share_of_it(user):
+    def trust(event):
+        return f'\n[hooks.state."{user}/.codex/hooks.json:{event}:0:0"]\ntrusted_hash = "sha256:0"\n'
+
+    def add(text):
+        settings.write_text(settings.read_text("utf-8") + text, "utf-8")
+
+    settings = put(user / ".codex/config.toml", 'model = "m"\n')
+    run(["install", "codex"])
+    add(trust("stop"))
+    [check] = host_checks()
+    assert (check.status, "SessionStart" in check.detail, "Stop" in check.detail) == ("yellow", True, False)
+
+    events = "session_start subagent_start user_prompt_submit pre_tool_use post_tool_use session_end"
+    add("".join(map(trust, events.split())) + "\n# mine" + trust("pre_compact"))
+    run(["install", "codex"])
+    assert [(check.status, "none has fired" in check.detail) for check in host_checks()] == [("green", True)]
+    activity.record("codex", "Stop")
+    assert "Stop (now)" in host_checks()[0].detail
+
+    run(["install", "codex", "--deadline", "9"])
+    assert host_checks()[0].status == "yellow"
+    run(["uninstall", "codex"])
+    assert settings.read_text("utf-8") == 'model = "m"\n\n# mine' + trust("pre_compact")
+
+
+def type_in(monkeypatch, text):
+    terminal = io.StringIO(text)
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", terminal)
+
+
+def test_with_no_host_it_shows_the_agents_that_it_finds_and_asks(user, monkeypatch, capsys, engine):
+    put(user / ".claude/settings.json", "{}")
+    put(user / "bin/gemini", "").chmod(0o755)
+    put(user / ".cursor/mcp.json", "{ broken")
+    monkeypatch.setenv("PATH", str(user / "bin"))
+    before = files_in(user)
+    assert run(["install"]) == 1
+    type_in(monkeypatch, "n\n")
+    assert run(["install"]) == 1
+    shown = capsys.readouterr().out
+    assert (str(user / ".gemini/extensions/vmem") in shown, "Codex" in shown) == (True, False)
+    assert files_in(user) == before
+
+    type_in(monkeypatch, "y\ny\n")
+    assert run(["install"]) == 1
+    assert "mcp.json was left as it is" in capsys.readouterr().err
+    assert [check.name for check in host_checks()] == ["Claude Code", "Gemini CLI"]
+    assert engine.consents.granted() == ["claude-code"]
+
+
+def test_the_model_is_asked_for_once_and_never_taken_without_a_yes(engine, monkeypatch, capsys):
+    run(["install", "claude-code"])
+    assert engine.consents.answer("claude-code") is None
+    type_in(monkeypatch, "\ny\n")
+    run(["install", "claude-code"]), run(["install", "claude-code"])
+    shown = capsys.readouterr()
+    assert (shown.err.count("May vmem use"), "tokens" in shown.out) == (1, True)
+    assert engine.consents.answer("claude-code") is False
+
+    for option, answer in (("--learn", True), ("--json", True), ("--no-learn", False)):
+        assert run(["install", "claude-code", option]) == 0
+        assert engine.consents.answer("claude-code") is answer
+    run(["uninstall", "claude-code"])
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert run(["install", "claude-code", "--learn"]) == 1
+    assert engine.consents.answer("claude-code") is None
+
+
+def test_an_editor_that_sees_no_variables_is_told_where_the_store_is(user, monkeypatch, capsys):
+    monkeypatch.delenv("VMEM_HOME")
+    monkeypatch.setenv("XDG_DATA_HOME", str(user / "data"))
+    monkeypatch.setenv("VMEM_DATABASE_URL", "postgresql://me:hunter2@127.0.0.1:1/x")
+    run(["install", "continue"])
+    written = (user / ".continue/mcpServers/vmem.json").read_text("utf-8")
+    assert json.loads(written)["mcpServers"]["vmem"]["env"]["XDG_DATA_HOME"] == str(user / "data")
+    assert "hunter2" not in written
+    assert "VMEM_DATABASE_URL" in capsys.readouterr().err

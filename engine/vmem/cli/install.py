@@ -1,21 +1,35 @@
-"""Putting vmem inside an agent. Each command imports its own server or installer."""
+"""Puts vmem inside an agent. Each command imports the installer only when it runs."""
 
-import time
+import os
+import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import CycloptsError, Parameter, validators
 
-from vmem.cli.output import say, warn
+from vmem.cli.hook import DEADLINE_SECONDS
+from vmem.cli.output import agrees, confirm, say, warn
 from vmem.config.paths import Paths
-from vmem.errors import ConfigError
+from vmem.errors import ConfigError, NotFoundError
 from vmem.presentation.documents import to_json
-from vmem.servers.turns import DEADLINE_SECONDS
 
 if TYPE_CHECKING:
-    from vmem.hosts.installer import Launch
+    from vmem.chat.consent import Consents
+    from vmem.model.revision import Caller
 
 Seconds = Annotated[float, Parameter(validator=validators.Number(gte=0.5, lte=120))]
-Host = Literal["opencode", "claude-code", "cursor", "windsurf", "continue"]
+Host = Literal[
+    "opencode",
+    "claude-code",
+    "codex",
+    "pi",
+    "gemini",
+    "qwen",
+    "copilot",
+    "cursor",
+    "windsurf",
+    "devin",
+    "continue",
+]
 
 
 def install(
@@ -23,33 +37,42 @@ def install(
     /,
     *,
     list_hosts: Annotated[bool, Parameter(name="--list")] = False,
+    learn: Annotated[bool | None, Parameter(negative="--no-learn")] = None,
+    yes: Annotated[bool, Parameter(name=["--yes", "-y"])] = False,
     deadline: Seconds = DEADLINE_SECONDS,
     json: bool = False,
-) -> None:
-    """Put vmem inside an agent, for all of your projects. It is safe to repeat.
+) -> int:
+    """Put vmem inside your agents, for all of your projects. It is safe to repeat.
 
     Example: `vmem install opencode`
 
     Args:
-        host: The agent.
+        host: The agent. The default is all that are found on this machine.
         list_hosts: Show the hosts, and which of them have vmem.
+        learn: Whether vmem may use the agent's model to learn. It asks once; without a terminal, it is no.
+        yes: With no host, install in all that are found, without asking.
         deadline: The seconds that a prompt may wait for its notes. The default is 2.
         json: Print JSON.
     """
-    from vmem.hosts import installer, registry
-
-    if list_hosts == (host is not None):
-        raise CycloptsError(msg=f"Give either a host ({', '.join(registry.HOSTS)}) or --list.")
-    if host is None:
+    if list_hosts:
+        if host:
+            raise CycloptsError(msg="Give a host or --list, not both.")
         _list_hosts(json)
-        return
-    launch = _launch(deadline)
-    setup = registry.HOSTS[host](launch)
-    installer.install(setup, launch)
+        return 0
+    if learn:
+        _caller().must_be_person("let vmem use an agent's model")
+    names = [host] if host else _agreed_hosts(quiet=json, already_agreed=yes)
+    done = []
+    for name in names:
+        try:
+            done.append(_install(name, deadline, learn, quiet=json))
+        except ConfigError as error:
+            if host:
+                raise
+            warn(str(error))  # One host's broken file does not keep vmem out of the others.
     if json:
-        print(to_json({"host": host, "installed": True, "paths": setup.places}))
-    else:
-        say(f"Installed in {host}. Restart it to begin.", *(f"  {path}" for path in setup.places))
+        print(to_json(done[0] if host else done))
+    return int(len(done) < len(names))
 
 
 def uninstall(host: Host, /, *, json: bool = False) -> None:
@@ -61,9 +84,10 @@ def uninstall(host: Host, /, *, json: bool = False) -> None:
         host: The agent.
         json: Print JSON.
     """
-    from vmem.hosts import installer, registry
+    from vmem.hosts import registry
 
-    removed = installer.uninstall(registry.HOSTS[host](_launch()))
+    removed = registry.uninstall(host)
+    _consents().forget(host)
     if json:
         print(to_json({"host": host, "installed": False, "removed": removed}))
     else:
@@ -74,107 +98,97 @@ def uninstall(host: Host, /, *, json: bool = False) -> None:
         )
 
 
-def mcp(
-    *,
-    folder: str | None = None,
-    ask_folder: bool = False,
-    host: str = "mcp",
-    deadline: Seconds = DEADLINE_SECONDS,
-) -> None:
-    """Serve the memory tools over MCP, on standard input and output.
+def _agreed_hosts(*, quiet: bool, already_agreed: bool) -> list[str]:
+    """Show what installing in each agent on this machine would touch, and ask."""
+    from vmem.hosts import registry
 
-    Example: `vmem mcp --folder ~/code/shop`
-
-    Args:
-        folder: The project. The default is the current folder.
-        ask_folder: Have the agent name the project in each call, for a client that cannot.
-        host: The name recorded as the origin of what is saved.
-        deadline: The seconds that Claude Code's prompt hook may take. The default is 2.
-    """
-    from vmem.hosts.launch import run_mcp
-
-    run_mcp(host, folder, ask_folder=ask_folder, allowed_seconds=deadline)
+    if not (found := [agent for agent in registry.agents() if agent.found]):
+        raise NotFoundError(f"No agent was found on this machine. Name one: {', '.join(registry.HOSTS)}.")
+    if not (quiet or already_agreed):
+        say("vmem would write or edit these:")
+        for agent in found:
+            remarks = [
+                "" if agent.gets_notes else " (tools only)",
+                ", installed already" if agent.installed else "",
+            ]
+            say(agent.title + "".join(remarks), *(f"  {path}" for path in agent.paths))
+    confirm(f"Install in {', '.join(agent.title for agent in found)}?", already_agreed=already_agreed)
+    return [agent.name for agent in found]
 
 
-def serve(
-    *,
-    stdio: bool = False,
-    http: bool = False,
-    port: int = 8763,
-    no_token: bool = False,
-    folder: str | None = None,
-    host: str | None = None,
-) -> None:
-    """Serve the operations to a plugin or a script.
+def _install(host: str, deadline: float, learn: bool | None, *, quiet: bool) -> dict[str, object]:
+    from vmem.hosts import registry
 
-    Example: `vmem serve --http`
+    agent = registry.install(host, deadline)
+    if not quiet:
+        say(f"Installed in {host}. {agent.next_step}", *(f"  {path}" for path in agent.paths))
+    if not agent.gets_notes and os.environ.get("VMEM_DATABASE_URL"):
+        warn(f"{agent.title} may not see VMEM_DATABASE_URL. Put the address in {Paths.locate().config_file}.")
+    if learn and not agent.lends_model:
+        warn(f"{agent.title} has no safe way to lend its model, so --learn does nothing there.")
+    learns = agent.lends_model and _may_learn(host, learn, may_ask=not quiet)
+    if agent.lends_model and not quiet:
+        say(
+            f"vmem learns with {agent.title}'s model. To stop that: vmem install {host} --no-learn"
+            if learns
+            else f"vmem does not use {agent.title}'s model. To allow it: vmem install {host} --learn"
+        )
+    return {"host": host, "installed": True, "paths": agent.paths, "learn": learns}
 
-    Args:
-        stdio: As JSON lines on standard input and output.
-        http: As a JSON API and MCP, on 127.0.0.1 only.
-        port: The default is 8763; 0 takes any free port.
-        no_token: Let every user and program on this machine in, without the token.
-        folder: The project, for requests that name none. The default is the current folder.
-        host: The name recorded as the origin of what is saved. It is not an address.
-    """
-    if stdio == http:
-        raise CycloptsError(msg="Give either --stdio or --http.")
-    if stdio:
-        from vmem.hosts.launch import run_stdio
 
-        run_stdio(host or "stdio", folder)
+def _may_learn(host: str, answer: bool | None, *, may_ask: bool) -> bool:
+    """Record the answer, or ask a person who has given none. Return whether the host's model may be used."""
+    consents = _consents()
+    offer = consents.offer(host)
+    if (
+        answer is None
+        and offer.answer is None
+        and may_ask
+        and sys.stdin.isatty()
+        and _caller().actor == "person"
+    ):
+        say("", offer.sends, offer.costs)
+        answer = agrees(offer.question)
+    if answer is not None:
+        consents.record(host, answer)
+    return bool(consents.answer(host))
 
-    from vmem.servers.http_server import serve_http, stored_token
-    from vmem.servers.service import Service
 
-    token_file = Paths.locate().data / "http-token"
-    token = None if no_token else stored_token(token_file)
-    access = f"The token is in {token_file}" if token else "No token is needed."
-    service = Service(host or "http", folder)
-    service.start_maintenance()
+def _consents() -> "Consents":
+    from vmem.chat.consent import Consents
+    from vmem.config.layers import load_config
+    from vmem.config.settings import Settings
+
     try:
-        serve_http(service, port, token, lambda address: warn(f"Listening on {address} {access}"))
-    finally:
-        service.close()
+        settings = load_config().settings
+    except ConfigError:  # A broken config must not stop an uninstall. Only the question's wording needs it.
+        settings = Settings()
+    return Consents(Paths.locate(), _caller(), settings.learning.daily_tokens)
 
 
-def hook(*, deadline: Seconds = DEADLINE_SECONDS) -> None:
-    """Answer one Claude Code hook event from standard input. It always exits with 0.
+def _caller() -> "Caller":
+    from vmem.model.authorship import shell_actor
+    from vmem.model.revision import Caller
 
-    Example: `vmem hook < event.json`
-
-    Args:
-        deadline: The seconds that it may take. The default is 2.
-    """
-    from vmem.hosts.launch import run_hook
-
-    run_hook(time.time() + deadline)
-
-
-def _launch(deadline: float = DEADLINE_SECONDS) -> "Launch":
-    from vmem.hosts.installer import Launch
-    from vmem.presentation.programs import vmem_command
-
-    return Launch(vmem_command(), deadline)
+    return Caller(shell_actor(), "cli")
 
 
 def _list_hosts(as_json: bool) -> None:
-    from vmem.hosts import installer, registry
+    from vmem.hosts import registry
 
-    rows, lines = [], []
-    for host, plan in registry.HOSTS.items():
-        setup = plan(_launch())
-        try:
-            installed = installer.is_installed(setup)
-        except ConfigError as error:
-            warn(str(error))
-            installed = False
-        rows.append({"host": host, "installed": installed, "paths": setup.places})
-        lines.append(f"{host:<13}{'installed' if installed else 'not installed':<15}{setup.places[0]}")
+    agents = registry.agents()
+    for agent in agents:
+        if agent.problem:
+            warn(agent.problem)
     if as_json:
-        print(to_json(rows))
-    else:
-        say(*lines)
-
-
-COMMANDS = (install, uninstall, mcp, serve, hook)
+        print(
+            to_json(
+                [
+                    {"host": a.name, "installed": a.installed, "found": a.found, "paths": a.paths}
+                    for a in agents
+                ]
+            )
+        )
+        return
+    for agent in agents:
+        say(f"{agent.name:<13}{'installed' if agent.installed else 'not installed':<15}{agent.paths[0]}")

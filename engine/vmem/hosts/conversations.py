@@ -16,7 +16,7 @@ from vmem.hosts.events import Event, text_at
 
 Row = dict[str, Any]
 
-_BLOCK = re.compile(r"<vmem-memory>\n(?:(?!<vmem-memory>).)*?</vmem-memory>", re.DOTALL)
+_BLOCK = re.compile(r"<vmem-(?:memory|guide)>\n(?:(?!<vmem-).)*?</vmem-\w+>", re.DOTALL)
 _LOOKS_FAILED = re.compile(r"\b(?:error|failed|fatal|traceback|not found)\b", re.IGNORECASE)
 _RECENT_ROWS = 200
 _FORK_TOLERANCE_SECONDS = 3
@@ -52,7 +52,7 @@ def gemini(event: Event) -> Event:
     if event.use is None:
         return event
     latest = next(_newest_first(event.transcript, b'"type":"gemini"'), {})
-    for call in latest.get("toolCalls") or ():
+    for call in _objects(latest.get("toolCalls")):
         if text_at(call, "name") == "invoke_agent" and text_at(call, "status") in ("scheduled", "executing"):
             return replace(event, agent=text_at(call, "id"))
     return event
@@ -117,8 +117,11 @@ def _is_prompt(row: Row) -> bool:
 
 
 def _parts(row: Row) -> list[Row]:
-    content = message.get("content") if isinstance(message := row.get("message"), dict) else None
-    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+    return _objects(message.get("content")) if isinstance(message := row.get("message"), dict) else []
+
+
+def _objects(items: object) -> list[Row]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _blocks_in(content: object) -> list[str]:

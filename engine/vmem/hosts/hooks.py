@@ -1,11 +1,13 @@
 """Answers the hook events of every host in the table. Whatever goes wrong, the agent goes on."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from vmem.hosts import activity
 from vmem.hosts.events import Event, text_at
 from vmem.hosts.table import HOSTS, Hooks
 from vmem.model.clock import now
+from vmem.model.command_patterns import simple_commands
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request, json_object
 from vmem.servers.hooks import Answer, Hook
@@ -27,6 +30,7 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+
 _SESSION_END_SECONDS = 0.7
 _TELL_AGAIN_AFTER = timedelta(hours=1)
 _LEAST_CHARACTERS = 2000
+_WORDS_TRIED_AS_FILES = 50
 
 
 def answer(hook: Hook) -> Answer:
@@ -85,6 +89,16 @@ def _event(hook: Hook, hooks: Hooks, data: Mapping[str, Any]) -> Event | None:
         failed=moment == "tool_failed" or bool(hooks.failure and hooks.failure.search(output)),
     )
     return hooks.complete(event)
+
+
+def _named_from(folder: str, event: Event) -> list[str]:
+    """Return the files that a command names from another folder. The engine looks only in the project's."""
+    if folder in ("", event.project):
+        return []
+    names = islice(
+        (word for words in simple_commands(event.command) for word in words[1:]), _WORDS_TRIED_AS_FILES
+    )
+    return list(filter(os.path.isfile, (str(Path(folder, name)) for name in names)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +187,7 @@ class _Responder:
         action = {"files": list(event.files), "editing": event.use == "edit"}
         if event.command:
             action = {"command": event.command, "output": event.output, "failed": event.failed}
+            action["files"] = _named_from(event.text("cwd"), event)
         notes.append(self._notes("action", reserve=sum(len(first["text"]) + 1 for first in notes), **action))
         return self._context(*notes)
 

@@ -6,14 +6,15 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
 from vmem.errors import ConfigError
+from vmem.files import rewrite
 from vmem.hosts import jsonc
-from vmem.model.ids import new_id
 
 RECORD = "installed.json"
 
@@ -26,29 +27,43 @@ class Launch:
     deadline: float
 
 
+class Edit(Protocol):
+    """vmem's part of a user's file. Both changes raise ValueError for text that they cannot understand."""
+
+    @property
+    def path(self) -> Path: ...
+
+    def added_to(self, text: str) -> str: ...
+
+    def removed_from(self, text: str) -> str: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """A member of an object in a user's JSONC file or, with no key, an item of an array."""
 
     path: Path
     section: str
+    """With dots between the names of nested sections."""
     key: str | None
     value: Any
-
-    def present(self) -> bool:
-        text = _read(self.path)
-        return self.removed_from(text) != text
+    mark: str = ""
+    """Text that tells vmem's item from the others, where another installation's may differ from `value`."""
 
     def added_to(self, text: str) -> str:
-        with _understanding(self.path):
-            entries, value = jsonc.parse(text).get(self.section), self.value
-            if isinstance(entries, dict) and isinstance(earlier := entries.get(self.key), dict):
-                value = _merged(earlier, value)
-            return jsonc.with_entry(text, self.section, self.key, value)
+        earlier, value = self._earlier(text), self.value
+        if self.key and isinstance(earlier, dict):
+            value = _merged(earlier, value)
+        return jsonc.with_entry(text, self.section.split("."), self.key, value, earlier)
 
     def removed_from(self, text: str) -> str:
-        with _understanding(self.path):
-            return jsonc.without_entry(text, self.section, self.key, self.value)
+        return jsonc.without_entry(text, self.section.split("."), self.key, self._earlier(text) or self.value)
+
+    def _earlier(self, text: str) -> Any:
+        entries = jsonc.entries_at(jsonc.parse(text), self.section.split("."))
+        if isinstance(entries, list) and self.mark:
+            return next((item for item in entries if self.mark in json.dumps(item)), None)
+        return entries.get(self.key) if isinstance(entries, dict) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +71,15 @@ class Setup:
     folder: Path | None = None
     """A folder that is vmem's own. It holds a record of the installation."""
     files: Mapping[Path, str] = field(default_factory=dict)
-    entries: Sequence[Entry] = ()
-    leftovers: Sequence[Entry] = ()
-    """Copies of `entries` that the host makes by itself."""
+    entries: Sequence[Edit] = ()
+    leftovers: Sequence[Edit] = ()
+    """What the host writes by itself about `entries`."""
 
     @property
     def places(self) -> list[Path]:
         outside = [path for path in self.files if not (self.folder and path.is_relative_to(self.folder))]
-        return [*filter(None, [self.folder]), *outside, *(entry.path for entry in self.entries)]
+        edited = dict.fromkeys(entry.path for entry in self.entries)
+        return [*filter(None, [self.folder]), *outside, *edited]
 
 
 def as_json(value: Any) -> str:
@@ -73,12 +89,15 @@ def as_json(value: Any) -> str:
 def is_installed(setup: Setup) -> bool:
     if setup.folder:
         return (setup.folder / RECORD).is_file()
-    return all(entry.present() for entry in setup.entries)
+    return any(_without([entry]) for entry in setup.entries)
 
 
 def install(setup: Setup, launch: Launch) -> None:
-    """Nothing is written until every file of the user's has been understood."""
-    edited = {entry.path: entry.added_to(_read(entry.path)) for entry in setup.entries}
+    """Write the files and the entries, once every file of the user's has been understood."""
+    edited = {entry.path: read(entry.path) for entry in setup.entries}
+    for entry in setup.entries:
+        with understanding(entry.path):
+            edited[entry.path] = entry.added_to(edited[entry.path])
     if setup.folder and not is_installed(setup):
         for path in setup.places:
             if path not in edited and (path.is_file() or any(path.glob("*"))):
@@ -95,21 +114,30 @@ def refresh(plan: Callable[[Launch], Setup], folder: Path) -> None:
 
 
 def uninstall(setup: Setup) -> bool:
-    """Whether there was anything to remove."""
-    entries = [entry for entry in (*setup.entries, *setup.leftovers) if entry.present()]
-    for entry in entries:
-        text = entry.removed_from(_read(entry.path))
-        if text == jsonc.EMPTY and not entry.path.is_symlink():
-            _remove(entry.path)
+    """Remove the files and the entries, and return whether there were any."""
+    edited = _without([*setup.entries, *setup.leftovers])
+    for path, text in edited.items():
+        if text in (jsonc.EMPTY, "") and not path.is_symlink():
+            _remove(path)
         else:
-            _write(entry.path, text)
+            _write(path, text)
     if not setup.folder or not is_installed(setup):
-        return bool(entries)
-    for path in setup.files:
-        _remove(path)
+        return bool(edited)
     with _changing(setup.folder):
         shutil.rmtree(setup.folder.resolve())
+    for path in (setup.folder / RECORD, *setup.files):
+        _remove(path)
     return True
+
+
+def _without(entries: Sequence[Edit]) -> dict[Path, str]:
+    """Return the new text of each file that holds any of the entries."""
+    before = {entry.path: read(entry.path) for entry in entries}
+    after = dict(before)
+    for entry in reversed(entries):
+        with understanding(entry.path):
+            after[entry.path] = entry.removed_from(after[entry.path])
+    return {path: text for path, text in after.items() if text != before[path]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,42 +166,34 @@ def _write_own_files(setup: Setup, launch: Launch) -> None:
 
 
 def _merged(earlier: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
-    """What the user added to vmem's entry stays."""
+    """Update vmem's entry, and keep what the user added to it."""
     return earlier | {
         key: earlier[key] | value if isinstance(value, dict) and isinstance(earlier.get(key), dict) else value
         for key, value in ours.items()
     }
 
 
-def _read(path: Path) -> str:
-    """Bytes that are not UTF-8, as in a comment saved in GBK, are carried through unchanged."""
+def read(path: Path) -> str:
+    """Read a file, and carry through any bytes that are not UTF-8, as in a comment saved in GBK."""
     with _changing(path):
         return path.read_bytes().decode("utf-8", "surrogateescape") if path.exists() else ""
 
 
 def _write(path: Path, text: str) -> None:
-    """Atomically, through a symbolic link, and keeping the file's permissions."""
-    if _read(path) == text:
-        return
-    target = path.resolve()
-    partial = target.with_name(f".{new_id()}.partial")
-    with _changing(path):
-        if target.exists() and not os.access(target, os.W_OK):
-            raise ConfigError(f"{path} is read-only, so it was left as it is.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.touch()
-            if target.exists():
-                shutil.copymode(target, partial)
-            partial.write_bytes(text.encode("utf-8", "surrogateescape"))
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+    if read(path) != text:
+        with _changing(path):
+            rewrite(path, text.encode("utf-8", "surrogateescape"))
 
 
 def _remove(path: Path) -> None:
+    """Remove a file, and the folders that it leaves empty, short of one that a variable names."""
     with _changing(path):
         path.unlink(missing_ok=True)
+    named = {Path.home(), *map(Path, os.environ.values())}
+    with suppress(OSError):
+        for folder in takewhile(lambda folder: folder not in named, path.parents):
+            with suppress(FileNotFoundError):
+                folder.rmdir()
 
 
 @contextmanager
@@ -185,9 +205,9 @@ def _changing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _understanding(path: Path) -> Iterator[None]:
+def understanding(path: Path) -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, RecursionError) as error:
         reason = str(error).replace("<string>:", "line ")
-        raise ConfigError(f"{path} was left as it is: {reason}. Mend it, and try again.") from error
+        raise ConfigError(f"{path} was left as it is: {reason}. Fix it, and try again.") from error

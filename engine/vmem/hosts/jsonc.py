@@ -1,7 +1,8 @@
-"""Adding and removing one entry in a user's JSONC text, leaving every other character as it was."""
+"""Adds and removes one entry in a user's JSONC text, and leaves every other character as it was."""
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,7 +25,7 @@ class _Node:
 
 
 def parse(text: str) -> dict[str, Any]:
-    """Raises ValueError unless the text is an object in JSON with comments and trailing commas."""
+    """Raise ValueError unless the text is an object in JSON with comments and trailing commas."""
     if not _tokens(text):
         return {}
     value = json5.loads(text.lstrip("\ufeff"), allow_duplicate_keys=False)
@@ -33,58 +34,101 @@ def parse(text: str) -> dict[str, Any]:
     return value
 
 
-def with_entry(text: str, section: str, key: str | None, value: Any) -> str:
-    """Set `key` in the object named `section`, or with no key, add `value` to the array of that name."""
+def with_entry(text: str, sections: Sequence[str], key: str | None, value: Any, old: Any = None) -> str:
+    """Set `key` in the object at `sections`, or with no key, put `value` in that array in place of `old`."""
     expected = parse(text)
-    empty: Any = [] if key is None else {}
-    entries = expected.setdefault(section, empty)
-    if type(entries) is not type(empty):
-        raise ValueError(f'"{section}" is not {"a list" if key is None else "an object"}')
+    entries = _section(expected, sections, [] if key is None else {})
     if value in entries if key is None else entries.get(key) == value:
         return text
-    if key is None:
-        entries.insert(0, value)
+    place = list(entries).index(key or old) if (key or old) in entries else None
+    if key is None and place is None:
+        entries.append(value)  # Codex knows the hooks that its user trusts by their positions.
     else:
-        entries[key] = value
+        entries[key or place] = value
 
     if not _tokens(text):
         text += f"\n{EMPTY}" if text.strip() else EMPTY
-    root = _tree(text)
-    holder = _child(root, section)
-    if holder is None:
-        edited = _inserted(text, root, _written(section, entries), "  ")
-    elif key is not None and (old := _child(holder, key)):
-        edited = text[: old.start] + _written(key, value) + text[old.end :]
+    *_, holder = nodes = _descend(text, sections)
+    depth = len(nodes)
+    if depth < len(sections):
+        outer = _inserted(text, holder, _empty(text, sections[depth - 1], depth), depth)
+        return _checked(with_entry(outer, sections, key, value), expected)
+    if depth == len(sections):
+        edited = _inserted(text, holder, _written(sections[-1], entries), depth)
+    elif place is not None:
+        edited = (
+            text[: holder.children[place].start] + _written(key, value) + text[holder.children[place].end :]
+        )
     else:
-        edited = _inserted(text, holder, _written(key, value), "    ")
+        edited = _inserted(text, holder, _written(key, value), depth, last=key is None)
     return _checked(edited, expected)
 
 
-def without_entry(text: str, section: str, key: str | None, value: Any = None) -> str:
-    """The reverse of `with_entry`. A section that it wrote goes too, if nobody has touched it since."""
+def without_entry(text: str, sections: Sequence[str], key: str | None, value: Any = None) -> str:
+    """Undo `with_entry`. The sections that it wrote go too, if nobody has touched them since."""
     expected = parse(text)
-    entries: Any = expected.get(section)
+    entries = entries_at(expected, sections)
     if not isinstance(entries, list if key is None else dict) or (key or value) not in entries:
         return text
-    root = _tree(text)
-    holder = _child(root, section)
-    assert holder
-    if len(entries) == 1 and text[holder.start : holder.end] == _written(section, entries):
-        del expected[section]
-        return _checked(_removed(text, root, holder), expected)
+    *outer, holder = _descend(text, sections)
+    if len(entries) == 1 and text[holder.start : holder.end] == _written(sections[-1], entries):
+        del entries_at(expected, sections[:-1])[sections[-1]]
+        text = _removed(text, outer[-1], holder)
+        for depth in range(len(sections) - 1, 0, -1):
+            *outer, holder = _descend(text, sections[:depth])
+            if text[holder.start : holder.end] == _empty(text, sections[depth - 1], depth):
+                del entries_at(expected, sections[: depth - 1])[sections[depth - 1]]
+                text = _removed(text, outer[-1], holder)
+        return _checked(text, expected)
     place = list(entries).index(key or value)
-    del expected[section][place if key is None else key]
+    del entries_at(expected, sections)[place if key is None else key]
     return _checked(_removed(text, holder, holder.children[place]), expected)
+
+
+def entries_at(document: Any, sections: Sequence[str]) -> Any:
+    for name in sections:
+        document = document.get(name) if isinstance(document, dict) else None
+    return document
+
+
+def _section(document: Any, sections: Sequence[str], empty: Any) -> Any:
+    for depth, name in enumerate(sections, 1):
+        default = empty if depth == len(sections) else {}
+        document = document.setdefault(name, default)
+        if type(document) is not type(default):
+            raise ValueError(f'"{name}" is not {"a list" if default == [] else "an object"}')
+    return document
+
+
+def _descend(text: str, sections: Sequence[str]) -> list[_Node]:
+    """Return the root, and each section below it for as long as they exist."""
+    nodes = [_tree(text)]
+    for name in sections:
+        if not (child := next((child for child in nodes[-1].children if child.key == name), None)):
+            break
+        nodes.append(child)
+    return nodes
 
 
 def _written(key: str | None, value: Any) -> str:
     return ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(value, ensure_ascii=False)
 
 
-def _inserted(text: str, parent: _Node, entry: str, indent: str) -> str:
-    """As the first child, where it needs no comma after anyone else's entry."""
-    at, newline = parent.value_start + 1, "\r\n" if "\r\n" in text else "\n"
-    return f"{text[:at]}{newline}{indent}{entry}{',' if parent.children else ''}{text[at:]}"
+def _empty(text: str, key: str, depth: int) -> str:
+    return f"{json.dumps(key)}: {{{_new_line(text, depth)}}}"
+
+
+def _new_line(text: str, depth: int) -> str:
+    return ("\r\n" if "\r\n" in text else "\n") + "  " * depth
+
+
+def _inserted(text: str, parent: _Node, entry: str, depth: int, *, last: bool = False) -> str:
+    line = _new_line(text, depth) + entry
+    if last and parent.children:
+        at = parent.children[-1].end
+        return f"{text[:at]},{line}{text[at:]}"
+    at = parent.value_start + 1
+    return f"{text[:at]}{line}{',' if parent.children else ''}{text[at:]}"
 
 
 def _removed(text: str, parent: _Node, node: _Node) -> str:
@@ -104,16 +148,12 @@ def _checked(edited: str, expected: dict[str, Any]) -> str:
     return edited
 
 
-def _child(parent: _Node, key: str) -> _Node | None:
-    return next((child for child in parent.children if child.key == key), None)
-
-
 def _tokens(text: str) -> list[re.Match[str]]:
     return [token for token in _TOKEN.finditer(text) if not token[0].startswith("/")]
 
 
 def _tree(text: str) -> _Node:
-    """Where each value lies, in text that `parse` has accepted."""
+    """Find where each value lies, in text that `parse` has accepted."""
     stack = [_Node(None, 0, 0, 0)]
     label: _Node | None = None
     for token in _tokens(text):

@@ -195,6 +195,7 @@ HOSTS = {
                 "Restart it, and trust vmem's hooks when it asks. Until then it has only the tools."
             ),
         ),
+        Host("pi", "pi", program="pi", folder=".pi/agent", moved_by=("PI_CODING_AGENT_DIR", ""), layout="pi"),
         Host(
             "gemini",
             "Gemini CLI",
@@ -236,6 +237,16 @@ HOSTS = {
             "Windsurf",
             program="windsurf",
             folder=".codeium/windsurf",
+            layout="tools",
+            server_file="mcp_config.json",
+            server_options=("--ask-folder",),
+        ),
+        Host(
+            "devin",
+            "Devin Desktop",
+            program="devin",
+            folder=".config/devin",
+            moved_by=("APPDATA", "devin"),
             layout="tools",
             server_file="mcp_config.json",
             server_options=("--ask-folder",),
