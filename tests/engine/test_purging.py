@@ -92,7 +92,7 @@ def test_a_hook_that_fails_is_reported_and_tried_again_by_maintenance(home):
     assert calls == [True, True]
 
 
-@pytest.mark.parametrize("saved_there", ["after"])
+@pytest.mark.parametrize("saved_there", ["before", "after"])
 def test_a_duplicate_on_another_machine_goes_unless_it_was_saved_after_the_purge(saved_there, tmp_path):
     with Engine.open(tmp_path / "one") as one, Engine.open(tmp_path / "two") as two:
         elsewhere = two.remember(TEXT, "other").memory
