@@ -1,6 +1,7 @@
 """Every error that vmem raises on purpose. Each message names the cause and the fix."""
 
-from typing import Self
+import re
+from typing import Any, Self
 
 
 class Message(str):
@@ -13,6 +14,24 @@ class Message(str):
         text = super().__new__(cls, template.format(**values) if values else template)
         text.template, text.values = template, values
         return text
+
+
+def message_parts(text: str) -> list[Any] | None:
+    """Return a Message's template and values as JSON, to be stored beside its text."""
+    if not isinstance(text, Message):
+        return None
+    return [text.template, {name: v if isinstance(v, int) else str(v) for name, v in text.values.items()}]
+
+
+def stored_message(text: str, parts: object) -> str:
+    """Give a stored text back its template and values, if it has them."""
+    match parts:
+        # It may come from another machine, so it is not formatted here, and must name plain values only.
+        case [str(template), dict(values)] if re.fullmatch(r"(?:[^{}]|\{\w+\})*", template):
+            message = Message(text)
+            message.template, message.values = template, values
+            return message
+    return text
 
 
 class VmemError(Exception):

@@ -145,19 +145,6 @@ class Context:
         compose = self._for_verdicts(request, verdicts)
         return compose(Conversation(), False)[0] if preview else self._send(request, compose)
 
-    def for_files(
-        self,
-        paths: Sequence[str],
-        scope: str | None = None,
-        session: str | None = None,
-        *,
-        timeout: float | None = None,
-        max_tokens: int | None = None,
-    ) -> Block:
-        return self.for_action(
-            AgentAction(tuple(paths)), scope, session, timeout=timeout, max_tokens=max_tokens
-        )
-
     def guard(
         self,
         command: str,

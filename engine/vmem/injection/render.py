@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from vmem.model.block import CLOSING as CLOSING
-from vmem.model.block import OPENING as OPENING
 from vmem.model.block import framed
 from vmem.model.ids import short_id
 from vmem.model.injection import InjectedHit

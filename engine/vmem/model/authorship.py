@@ -1,6 +1,7 @@
 """Says who stands behind a memory's words, which decides whether an agent is given them as a rule."""
 
 import os
+from datetime import datetime
 
 from vmem.model.ids import digest
 from vmem.model.revision import SOURCE, Actor, Record, Revision, members
@@ -42,6 +43,12 @@ def authorship(record: Record) -> tuple[str, tuple[str, ...]]:
             authors.add(name.removeprefix(_APPROVED))
     actor = next((revision.actor for revision in writers if revision.actor != "person"), "person")
     return actor, tuple(sorted(authors))
+
+
+def reworded_at(record: Record) -> datetime | None:
+    """Return when the text was last changed, or None if it is still the first one."""
+    setter = _setter(record, "text") if record.fields.get("text") else None
+    return setter.at if setter and setter.parents else None
 
 
 def _setter(record: Record, name: str) -> Revision:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from vmem.errors import Message
 from vmem.model.action import counted
 from vmem.model.calibration import Calibrated, Trial
 from vmem.model.clock import now
@@ -50,8 +51,8 @@ def trial_rows(done: Calibrated) -> list[tuple[str, str, str]]:
             f"{trial.false:.0f}%",
         ]
 
-    labels = ("Gate offset", "Unrelated texts", "Paraphrases")
-    outcomes = ("Sample notes delivered", "Sample false injections")
+    labels = (Message("Gate offset"), Message("Unrelated texts"), Message("Paraphrases"))
+    outcomes = (Message("Sample notes delivered"), Message("Sample false injections"))
     return list(zip((*labels, *outcomes), figures(done.before), figures(done.after), strict=True))
 
 

@@ -60,9 +60,6 @@ class Sessions:
             {**(local.get(_STATES, key) or {}), "sent": local.get(_SENT, key) or {}}, Conversation
         )
 
-    def sent(self, session: str) -> Mapping[str, Sent]:
-        return self.load(session).sent
-
     def save(self, key: str, conversation: Conversation) -> None:
         self._backend.local.put(_SENT, key, conversation.sent, after(_KEPT_FOR), about=())
         self._backend.local.put(_STATES, key, replace(conversation, sent={}), after(_KEPT_FOR), about=())
