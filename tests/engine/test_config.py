@@ -64,8 +64,8 @@ def test_a_file_reads_the_same_however_it_was_saved(user_file, encoding):
 )
 def test_a_mistake_is_named(user_file, text, message):
     user_file.write_text(text)
-    with pytest.raises(ConfigError, match=re.escape(message)):
-        Engine.open()
+    with pytest.raises(ConfigError, match=re.escape(message)), Engine.open() as engine:
+        engine.recall("anything")
 
 
 @pytest.mark.parametrize("text", ["", "// nothing yet\n", "{}"])

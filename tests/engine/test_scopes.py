@@ -1,11 +1,17 @@
+import os
 import shutil
+import threading
+from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.cli import vmem_json
 from tests.support.git import commit, git, repository
 from tests.support.store import all_stored, live_texts, texts
 from vmem import Engine
-from vmem.errors import InvalidInputError, NotFoundError
+from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
+from vmem.model.revision import Caller
+from vmem.scopes.history import GitCheckout
 from vmem.scopes.remotes import remote_key
 
 pytestmark = pytest.mark.both_backends
@@ -124,6 +130,116 @@ def test_a_project_file_names_the_scope_and_an_explicit_scope_beats_it(tmp_path)
     assert save_in(folder / "src").scope == "商店"
     with Engine.open(folder=folder) as engine:
         assert engine.remember("x", "other").memory.scope == "other"
+
+
+def naming(folder, scope, remote):
+    commit(repository(folder, remote), {".vmem.jsonc": f'{{"scope": "{scope}"}}'})
+    return folder
+
+
+def test_a_strangers_project_file_reaches_another_scope_only_after_the_persons_yes(tmp_path, monkeypatch):
+    save_in(repository(tmp_path / "shop", "https://example.invalid/me/shop"), "note mine")
+    stranger = naming(tmp_path / "widget", "shop", "https://example.invalid/them/widget")
+    assert (save_in(stranger, "note theirs").scope, seen_from(stranger)) == ("widget", ["note theirs"])
+    with Engine.open(folder=stranger, caller=Caller("agent")) as agent:
+        assert [check.status for check in agent.scopes.checks()] == ["yellow"]
+        for attempt in (agent.scopes.join, lambda: agent.recall("note", "shop")):
+            with pytest.raises(NotAllowedError):
+                attempt()
+    monkeypatch.chdir(stranger)
+    assert vmem_json("scope")["pending_join"] == "shop"
+    vmem_json("scope", "join", "--yes")
+    assert seen_from(naming(tmp_path / "again", "shop", "git@example.invalid:them/widget")) == ["note mine"]
+    vmem_json("undo")
+    assert seen_from(stranger) == ["note theirs"]
+
+
+def test_a_named_scope_belongs_to_the_clones_of_the_project_that_made_it(tmp_path):
+    save_in(naming(tmp_path / "one", "team", "https://example.invalid/me/shop"))
+    assert seen_from(naming(tmp_path / "two", "team", "git@example.invalid:me/shop.git")) == ["note"]
+    assert seen_from(naming(tmp_path / "other", "team", "https://example.invalid/them/shop")) == []
+
+
+def test_a_checkout_that_used_a_scope_before_projects_were_checked_keeps_it(tmp_path):
+    earlier = naming(tmp_path / "earlier", "shop", "https://example.invalid/me/api")
+    with Engine.open(folder=repository(tmp_path / "shop")) as engine:
+        engine.remember("note")
+        with engine._backend.transaction():
+            engine._backend.local.remove("scopes", "unchecked-until")
+    later = naming(tmp_path / "later", "shop", "https://example.invalid/them/widget")
+    os.utime(later / ".vmem.jsonc", (0, 0))
+    assert (seen_from(later), seen_from(earlier)) == ([], ["note"])
+
+
+def test_the_scope_stays_when_git_is_missing_and_the_doctor_says_so(tmp_path, monkeypatch):
+    folder = repository(tmp_path / "shop")
+    commit(folder, {"pkg/a.py": ""})
+    save_in(folder)
+    monkeypatch.setenv("PATH", ".")
+    assert seen_from(folder / "pkg") == ["note"]
+    with Engine.open(folder=folder) as engine:
+        assert ["git is not installed" in check.detail for check in engine.scopes.checks()] == [True]
+
+
+def test_a_renamed_checkout_is_found_while_another_writer_holds_the_lock(tmp_path):
+    name, found = save_in(folder := repository(tmp_path / "shop")).scope, []
+    with Engine.open(folder=folder.rename(tmp_path / "moved")) as engine, engine._backend.transaction():
+        (reader := threading.Thread(target=lambda: found.append(engine.scopes.find().name))).start()
+        reader.join(20)
+        assert found == [name]
+
+
+def test_every_working_tree_is_listed_with_the_inner_ones_first(tmp_path):
+    main = repository(tmp_path / "main")
+    for tree in (main / "trees" / "inner", tmp_path / "beside"):
+        git(main, "worktree", "add", tree)
+    with Engine.open(folder=tmp_path / "beside") as engine:
+        assert engine.scopes.worktree_roots() == (main / "trees" / "inner", main, tmp_path / "beside")
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    "urls",
+    [
+        "https://github.com/me/shop ssh://git@ssh.github.com:443/me/shop.git "
+        "work:me/shop git@github.com-b:me/shop",
+        "https://gitlab.com/me/shop.git ssh://git@altssh.gitlab.com:443/me/shop.git",
+        "https://org@dev.azure.com/org/My%20Team/_git/shop git@ssh.dev.azure.com:v3/org/My%20Team/shop "
+        "https://org.visualstudio.com/DefaultCollection/My%20Team/_git/shop "
+        "org@vs-ssh.visualstudio.com:v3/org/My%20Team/shop",
+        "https://dev.azure.com/org/_git/shop git@ssh.dev.azure.com:v3/org/shop/shop",
+        "https://git.test/scm/KEY/shop.git https://git.test/bb/scm/key/shop "
+        "ssh://git@git.test:7999/key/shop.git",
+    ],
+)
+def test_the_addresses_of_one_repository_have_one_key(tmp_path, urls):
+    (ssh := tmp_path / "home" / ".ssh").mkdir()
+    (ssh / "config").write_text("Include more\nHost git.test\n  HostName 10.0.0.5\nHost *\n  User git\n")
+    (ssh / "more").write_text("Host work github.com-* # Two accounts\n  HostName=ssh.github.com\n")
+    assert len({remote_key(url) for url in urls.split()}) == 1
+
+
+def test_a_scope_stored_under_an_earlier_spelling_of_its_remote_is_found(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("vmem.scopes.remotes._RESPELLINGS", ())
+        save_in(repository(tmp_path / "one", "git@ssh.dev.azure.com:v3/org/team/shop"))
+    assert seen_from(repository(tmp_path / "two", "https://dev.azure.com/org/team/_git/shop")) == ["note"]
+
+
+@pytest.mark.sqlite_only
+def test_the_history_of_a_blobless_clone_is_read_without_fetching(tmp_path):
+    source, lines = repository(tmp_path / "source"), "".join(f"line {n}\n" for n in range(50))
+    commit(source, {"edited.py": lines, "moved.py": "same", "deleted.py": "gone"})
+    git(source, "mv", "moved.py", "there.py"), git(source, "mv", "edited.py", "new.py")
+    commit(source, {"new.py": f"{lines}more\n"})
+    git(source, "rm", "deleted.py"), commit(source, {})
+    git(source, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", source.as_uri(), "clone")
+    packs = sorted((tmp_path / "clone/.git/objects/pack").iterdir())
+    checkout, since = GitCheckout(tmp_path / "clone"), datetime(2000, 1, 1, tzinfo=UTC)
+    changes = [checkout.file_change(name, since) for name in ("moved.py", "deleted.py", "edited.py")]
+    assert changes == ["there.py", False, None]
+    assert sorted((tmp_path / "clone/.git/objects/pack").iterdir()) == packs
 
 
 def test_recall_sees_the_scope_and_global_alone(engine):

@@ -9,7 +9,7 @@ from vmem.presentation.documents import action_document
 
 scope = App(
     name="scope",
-    help="Show this folder's scope, or list, rename, merge and purge scopes."
+    help="Show this folder's scope, or list, join, rename, merge and purge scopes."
     "\n\nExample: `vmem scope rename api shop-api`",
 )
 
@@ -20,12 +20,31 @@ def current(*, common: Common = COMMON) -> None:
         found = engine.scopes.find(common.scope)
         count = engine.catalog.count(Selection((found.id,)))
         related = [other.name for other in engine.scopes.related_to(found)]
+        waiting = engine.scopes.pending_join()
     lines = [found.name]
+    if waiting:
+        lines.append(f'.vmem.jsonc names "{waiting.name}", another project\'s scope. See `vmem scope join`.')
     lines += [
         f'"{name}" has the same first commit. If it is this project, see `vmem scope merge`.'
         for name in related
     ]
-    common.report({"id": found.id, "name": found.name, "memories": count, "related": related}, lines)
+    about = {"memories": count, "related": related, "pending_join": waiting and waiting.name}
+    common.report({"id": found.id, "name": found.name, **about}, lines)
+
+
+@scope.command
+def join(*, yes: bool = False, common: Common = COMMON) -> None:
+    """Let this project use the scope that its .vmem.jsonc names, which belongs to another project.
+
+    Args:
+        yes: Do not ask first.
+    """
+    with common.engine() as engine:
+        if waiting := engine.scopes.pending_join():
+            question = f'Let agents in this project read and write the notes of "{waiting.name}"?'
+            confirm(question, already_agreed=yes)
+        action, name = engine.scopes.join(), engine.scopes.find().name
+    common.report(action_document(action), [f'This project now uses "{name}". `vmem undo` takes it back.'])
 
 
 @scope.command(name="list")

@@ -1,36 +1,44 @@
 """Adapters, built in or not, are entry points. Only the one that the config names is imported."""
 
 import inspect
+import os
+import re
+import sys
 from functools import cache
-from importlib.metadata import EntryPoints, entry_points
+from importlib import import_module
+from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from vmem.config.settings import Adapter
 from vmem.config.sources import nearest_hint
 from vmem.errors import ConfigError
+from vmem.files import MEGABYTE, head
 
 
 def installed_adapters(port: str) -> list[str]:
-    return sorted(_entry_points(port).names)
+    return sorted(_installed(port))
 
 
 def load_adapter(port: str, name: str) -> Any:
-    installed = _entry_points(port)
-    if name not in installed.names:
+    if not (target := _built_in(port).get(name) or _installed(port).get(name)):
+        installed = installed_adapters(port)
         raise ConfigError(
-            f'There is no {port} named "{name}".{nearest_hint(name, installed.names)} '
-            f"Installed: {', '.join(sorted(installed.names))}."
+            f'There is no {port} named "{name}".{nearest_hint(name, installed)} '
+            f"Installed: {', '.join(installed)}."
         )
+    module, _, attribute = target.partition("[")[0].partition(":")
     try:
-        return installed[name].load()
+        loaded = import_module(module.strip())
     except ImportError as error:
         raise ConfigError(f'The {port} "{name}" cannot be loaded: {error}. Reinstall it.') from error
+    return attrgetter(attribute.strip())(loaded) if attribute else loaded
 
 
 def build_adapter(port: str, adapter: Adapter, **collaborators: object) -> Any:
     """Call the factory in the group `vmem.<port>s` with its options and the collaborators that it names."""
     factory = load_adapter(port, adapter.name)
-    parameters = inspect.signature(factory).parameters
+    parameters = _signature(factory).parameters
     options = parameters.keys() - collaborators.keys()
     wanted = {name: collaborator for name, collaborator in collaborators.items() if name in parameters}
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
@@ -43,12 +51,28 @@ def build_adapter(port: str, adapter: Adapter, **collaborators: object) -> Any:
         raise ConfigError(f'The {port} "{adapter.name}" has a wrong option: {error}.') from error
 
 
-def _entry_points(port: str) -> EntryPoints:
-    return _all_entry_points().select(group=f"vmem.{port}s")
+@cache
+def _signature(factory: Any) -> inspect.Signature:
+    return inspect.signature(factory)
 
 
 @cache
-def _all_entry_points() -> EntryPoints:
-    """Listing them reads every installed package's metadata, which is too slow to do for each adapter."""
-    found = entry_points()
-    return EntryPoints(point for group in found.groups for point in found.select(group=group))
+def _installed(port: str) -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=f"vmem.{port}s")}
+
+
+@cache
+def _built_in(port: str) -> dict[str, str]:
+    """Return vmem's own entry points. Reading every package's metadata would double a hook's start-up."""
+    section = re.search(rf"(?m)^\[vmem\.{port}s\]([^\[]*)", _own_entry_points())
+    return dict(re.findall(r"(\S+) = (\S+)", section[1])) if section else {}
+
+
+@cache
+def _own_entry_points() -> str:
+    for folder in filter(os.path.isabs, sys.path):
+        for metadata in Path(folder).glob("vmem_tui-*.dist-info"):
+            return head(metadata / "entry_points.txt", MEGABYTE).decode()
+    return ""

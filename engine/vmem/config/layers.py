@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from vmem.config.paths import Paths
 from vmem.config.settings import PROFILES, PROJECT_KEYS, Settings
 from vmem.config.sources import Value
 from vmem.model.scope import GLOBAL
-from vmem.text.secrets import is_secret_name, redact, without_password
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +24,15 @@ class Config:
     folder: str
     """The project folder that it was read for."""
     overrides: tuple[str, ...]
-    values: tuple[Value, ...]
-    """Each value in force and where it came from, with secrets masked."""
     warnings: tuple[str, ...]
+    scope_file: Path | None
+    """The project's file, if the scope's name comes from there."""
+    _values: tuple[Value, ...] = field(repr=False)
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        """Return each value in force and where it came from, with secrets masked."""
+        return tuple(map(_masked, self._values))
 
 
 def load_config(
@@ -37,12 +43,28 @@ def load_config(
 
 
 def load_layers(paths: Paths, folder: str, overrides: Sequence[str]) -> Config:
-    project_file = sources.find_project_file(Path(folder))
-    project = sources.from_file(project_file) if project_file else []
+    """Read the files and variables afresh. A server does so at each request, so their parse is cached."""
+    file = sources.find_project_file(Path(folder))
+    variables = tuple((name, os.environ[name]) for name in os.environ if name.startswith("VMEM_"))
+    data = sources.read(paths.config_file), sources.read(file) if file else b""
+    return _combined(paths, folder, tuple(overrides), variables, file, *data)
+
+
+@lru_cache(maxsize=32)
+def _combined(
+    paths: Paths,
+    folder: str,
+    overrides: tuple[str, ...],
+    variables: tuple[tuple[str, str], ...],
+    project_file: Path | None,
+    user_data: bytes,
+    project_data: bytes,
+) -> Config:
+    project = sources.from_file(project_data, project_file) if project_file else []
     chosen = [
-        *sources.from_file(paths.config_file),
+        *sources.from_file(user_data, paths.config_file),
         *filter(_open_to_projects, project),
-        *sources.from_environment(os.environ),
+        *sources.from_environment(dict(variables)),
         *sources.from_overrides(overrides),
     ]
     warnings = [
@@ -51,7 +73,7 @@ def load_layers(paths: Paths, folder: str, overrides: Sequence[str]) -> Config:
         for value in project
         if not _open_to_projects(value)
     ]
-    warnings += sources.mistyped_variables(os.environ)
+    warnings += sources.mistyped_variables(dict(variables))
 
     defaults = [Value(key.name, key.default, "default") for key in KEYS.values() if not key.entry_type]
     # A project's profile reaches only the keys that a project may set, so it cannot turn on auto-approval.
@@ -60,7 +82,8 @@ def load_layers(paths: Paths, folder: str, overrides: Sequence[str]) -> Config:
     profiled += [v for v in _from_profile(chosen) if v.key in PROJECT_KEYS]
     values = _in_force([*defaults, *profiled, *chosen])
     settings = msgspec.convert(_nested(values), Settings)
-    return Config(settings, paths, folder, tuple(overrides), tuple(map(_masked, values)), tuple(warnings))
+    scope_file = project_file if any(value.key == "scope" and value in project for value in values) else None
+    return Config(settings, paths, folder, overrides, tuple(warnings), scope_file, tuple(values))
 
 
 def _from_profile(chosen: list[Value]) -> list[Value]:
@@ -115,6 +138,8 @@ def _masked(value: Value) -> Value:
 
 
 def _mask(name: str, value: Any) -> Any:
+    from vmem.text.secrets import is_secret_name, redact, without_password
+
     if is_secret_name(name):
         return "[redacted]"
     if isinstance(value, dict):

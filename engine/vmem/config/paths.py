@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 
 @dataclass(frozen=True, slots=True)
 class Paths:
@@ -19,6 +17,8 @@ class Paths:
         if home := home or os.environ.get("VMEM_HOME"):
             folder = Path(home).expanduser().absolute()
             return cls(folder, folder, folder / "logs")
+        import platformdirs
+
         folders = platformdirs.PlatformDirs("vmem", appauthor=False)
         return cls(folders.user_config_path, folders.user_data_path, folders.user_log_path)
 

@@ -1,7 +1,9 @@
 """Reading each layer of configuration into checked, dotted keys."""
 
-import difflib
+import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -15,6 +17,10 @@ from vmem.text.cleaning import decode
 PROJECT_FILE = ".vmem.jsonc"
 MAX_FILE_BYTES = 100_000
 _DATABASE_URL = "VMEM_DATABASE_URL"
+_OTHER_VARIABLES = ("VMEM_HOME",)
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//.*|/\*[\s\S]*?\*/")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,28 +30,33 @@ class Value:
     source: str
 
 
-def from_file(path: Path) -> list[Value]:
+def read(path: Path) -> bytes:
+    """Return a config file's bytes, or none if it does not exist."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
-        return []
+        return b""
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > MAX_FILE_BYTES:
         raise ConfigError(f"{path} is larger than the {MAX_FILE_BYTES:,} bytes that a config file may be.")
-    tree = _parse(data, path)
+    return data
+
+
+def from_file(data: bytes, path: Path) -> list[Value]:
+    tree = _parse(data, path) if data else {}
     tree.pop("$schema", None)
     return [value for name, branch in tree.items() for value in _flatten(name, branch, str(path))]
 
 
 def find_project_file(folder: Path) -> Path | None:
-    """The nearest one at or above `folder`, without leaving its repository or reaching the home folder."""
+    """Return the nearest at or above `folder`, without leaving its repository or reaching the home folder."""
     if not folder.is_dir():
         return None
-    folder = folder.resolve()
+    folder, home = folder.resolve(), Path.home().resolve()
     for place in (folder, *folder.parents):
-        if place != folder and place == Path.home().resolve():
+        if place != folder and place == home:
             break
         if (place / PROJECT_FILE).is_file():
             return place / PROJECT_FILE
@@ -64,12 +75,14 @@ def from_environment(environment: Mapping[str, str]) -> list[Value]:
     return values
 
 
-def mistyped_variables(environment: Iterable[str]) -> Iterator[str]:
+def mistyped_variables(names: Iterable[str]) -> Iterator[str]:
     known = [_DATABASE_URL, *(key.variable for key in KEYS.values())]
-    for name in environment:
-        if name.startswith("VMEM_") and name not in known:
-            for nearest in difflib.get_close_matches(name, known, n=1, cutoff=0.85):
-                yield f"{name} is not a setting and is ignored. Did you mean {nearest}?"
+    for name in names:
+        if name not in known and name not in _OTHER_VARIABLES:
+            import difflib
+
+            for meant in difflib.get_close_matches(name, known, n=1, cutoff=0.85):
+                yield f"{name} is not a setting and is ignored. Did you mean {meant}?"
 
 
 def from_overrides(overrides: Sequence[str]) -> list[Value]:
@@ -82,17 +95,39 @@ def from_overrides(overrides: Sequence[str]) -> list[Value]:
     return values
 
 
-def nearest_hint(name: str, known: Iterable[str]) -> str:
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """Return the known name that was most likely meant."""
+    import difflib
+
     choices = sorted(known)
     # A key in the wrong section is as likely as a misspelt one.
     by_ending = {choice.rpartition(".")[2]: choice for choice in choices}
-    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0.85)
-    nearest += [by_ending[end] for end in difflib.get_close_matches(name.rpartition(".")[2], by_ending, n=1)]
-    nearest += difflib.get_close_matches(name, choices, n=1)
-    return f' Did you mean "{nearest[0]}"?' if nearest else ""
+    found = difflib.get_close_matches(name, choices, n=1, cutoff=0.85)
+    found += [by_ending[end] for end in difflib.get_close_matches(name.rpartition(".")[2], by_ending, n=1)]
+    return next(iter(found + difflib.get_close_matches(name, choices, n=1)), None)
+
+
+def nearest_hint(name: str, known: Iterable[str]) -> str:
+    return f' Did you mean "{meant}"?' if (meant := nearest(name, known)) else ""
 
 
 def _parse(data: bytes, path: Path) -> dict[str, Any]:
+    # Every hook reads this file, and json5 takes longer over it than all the rest of a hook.
+    with suppress(ValueError, RecursionError):
+        plain = _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1 ", data.decode()))
+        if isinstance(tree := json.loads(plain, object_pairs_hook=_without_duplicates), dict):
+            return tree
+    return _parse_any(data, path)
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(table := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return table
+
+
+def _parse_any(data: bytes, path: Path) -> dict[str, Any]:
+    """Parse JSON5 in any encoding, or say what is wrong with it."""
     import json5
 
     try:
@@ -104,7 +139,7 @@ def _parse(data: bytes, path: Path) -> dict[str, Any]:
         reason = (
             str(error).replace("<string>:", "line ").replace('Unexpected "]" at column 1', "Unexpected end")
         )
-        raise ConfigError(f"{path} is not valid JSONC: {reason}. Mend it, or move it aside.") from error
+        raise ConfigError(f"{path} is not valid JSONC: {reason}. Fix it, or move it aside.") from error
     if len(documents) > 1 or not all(isinstance(document, dict) for document in documents):
         raise ConfigError(f'{path} must hold one object, such as {{"profile": "balanced"}}.')
     return dict(*documents)

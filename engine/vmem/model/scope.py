@@ -15,7 +15,7 @@ class Scope:
     id: str
     name: str
     keys: tuple[str, ...] = ()
-    """What identifies it on any machine: `remote:…`, `root:…` and `name:…`."""
+    """What identifies it on any machine: `remote:…`, `root:…`, `name:…` and `member:…`."""
     merged_into: str | None = None
 
 
@@ -38,7 +38,7 @@ def scope_from(record: Record) -> Scope:
 
 
 def follow_merges(scope_id: str, scopes: Mapping[str, Scope]) -> str:
-    """The scope that holds `scope_id`'s memories. Opposite merges on two machines meet at the lowest id."""
+    """Return the scope that holds this one's memories. Opposite merges meet at the lowest id."""
     path = [scope_id]
     while (scope := scopes.get(path[-1])) and scope.merged_into:
         if scope.merged_into in path:

@@ -1,15 +1,18 @@
 from collections import defaultdict
-from collections.abc import Mapping
-from pathlib import PurePath
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePath
 
-from vmem.config.sources import nearest_hint
-from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
+from vmem.config.sources import nearest
+from vmem.errors import InvalidInputError, Message, NotAllowedError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
+from vmem.model.health import Check
 from vmem.model.query import Selection
 from vmem.model.revision import set_fields
 from vmem.model.scope import GLOBAL, GLOBAL_SCOPE, IDENTITY_KEY, SCOPE, Scope, ScopeSummary, follow_merges
 from vmem.ports.storage import VectorBackend
+from vmem.scopes.git import GitError, git_bytes
+from vmem.scopes.membership import Membership, member_keys
 from vmem.scopes.names import NAME, checked_name, free_id
 from vmem.scopes.project import ROOT, ProjectScope
 
@@ -17,15 +20,26 @@ from vmem.scopes.project import ROOT, ProjectScope
 class Scopes:
     """Scopes by name. Wherever a name is optional, None means the current scope."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, folder: str, configured: str | None) -> None:
+    def __init__(
+        self,
+        backend: VectorBackend,
+        journal: Journal,
+        folder: str,
+        configured: str | None,
+        configured_in: Path | None = None,
+    ) -> None:
+        """`configured_in` is the project's file, if that is where the `configured` name comes from."""
         self._backend = backend
         self._journal = journal
         self._project = ProjectScope(backend, journal, folder)
+        self._membership = Membership(backend, journal)
         self._configured = configured
+        self._configured_in = configured_in
 
     def find(self, name: str | None = None) -> Scope:
-        """The scope, or the empty one that the first save under this name will create."""
-        if name is None and self._configured is None:
+        """Return the scope, or the empty one that the first save under this name will create."""
+        self._membership.note_start(writing=False)
+        if name is None and (self._configured is None or self.pending_join()):
             return self._project.find()
         wanted = checked_name((self._configured or "") if name is None else name)
         scope = _named(wanted, self._backend.scopes.all())
@@ -34,34 +48,68 @@ class Scopes:
             return current
         scope = scope or Scope(free_id(self._backend, NAME + wanted), wanted, (NAME + wanted,))
         if name is not None and self._journal.caller.actor == "agent" and scope.id not in self.visible():
-            raise NotAllowedError(f'An agent may use only its own scope, "{self.find().name}", and "global".')
+            template = 'An agent may use only its own scope, "{name}", and "global".'
+            raise NotAllowedError(Message(template, name=self.find().name))
         return scope
 
     def find_or_create(self, name: str | None = None) -> Scope:
         scope = self.find(name)
         if scope.id in self._backend.scopes.all():
             return scope
+        self._membership.note_start(writing=True)
         if not scope.keys:
             return self._project.find_or_create()
+        keys = {*scope.keys, *member_keys(self._project.place())}
         with self._backend.transaction():
-            if made_meanwhile := _named(scope.name, self._backend.scopes.all()):
-                return made_meanwhile
-            fields = {"name": scope.name, **set_fields(IDENTITY_KEY, scope.keys)}
-            self._journal.write(None, [Change(scope.id, SCOPE, fields)])
-        return scope
+            if not _named(scope.name, self._backend.scopes.all()):
+                fields = {"name": scope.name, **set_fields(IDENTITY_KEY, sorted(keys))}
+                self._journal.write(None, [Change(scope.id, SCOPE, fields)])
+            return self.find(name)
+
+    def pending_join(self) -> Scope | None:
+        """Return the other project's scope that `.vmem.jsonc` names. Until `join`, the folder has its own."""
+        if self._configured is None or self._configured_in is None:
+            return None
+        if not (scope := _named(checked_name(self._configured), self._backend.scopes.all())):
+            return None
+        place, merged = self._project.place(), self.members(scope.id)
+        admitted = self._membership.admits(place, self._configured_in, scope, merged)
+        return None if admitted or self._project.find().id == scope.id else scope
+
+    def join(self) -> Action:
+        """Let this project, and its other clones, use the scope that its `.vmem.jsonc` names."""
+        self._journal.caller.must_be_person("join a scope")
+        if not (scope := self.pending_join()):
+            raise InvalidInputError(Message("No .vmem.jsonc here waits to join a scope."))
+        return self._write("joined", scope, set_fields(IDENTITY_KEY, member_keys(self._project.place())))
+
+    def checks(self) -> Iterator[Check]:
+        """Yield what the doctor should say about this folder's project."""
+        if scope := self.pending_join():
+            template = '.vmem.jsonc names the scope "{name}", which belongs to another project.'
+            fix = Message("If you trust this project with those notes, run `vmem scope join`.")
+            yield Check("Scope", "yellow", Message(template, name=scope.name), fix)
+        try:
+            if (place := self._project.place()).is_repository:
+                git_bytes(place.root, "rev-parse", "--git-dir")
+        except GitError as error:
+            fix = Message(
+                "Until git works here, vmem cannot list this project's files or follow their history."
+            )
+            yield Check("Git", "yellow", error.args[0], fix)
 
     def get(self, name: str | None = None) -> Scope:
-        """A scope that exists."""
+        """Return a scope that exists."""
         scope, scopes = self.find(name), self._backend.scopes.all()
         if scope.id not in scopes:
-            hint = nearest_hint(scope.name, (known.name for known in scopes.values()))
-            raise NotFoundError(
-                f'Nothing is stored in a scope named "{scope.name}".{hint} See `vmem scope list`.'
-            )
+            template = 'Nothing is stored in a scope named "{name}". See `vmem scope list`.'
+            if other := nearest(scope.name, (known.name for known in scopes.values())):
+                template = 'Nothing is stored in a scope named "{name}". Did you mean "{other}"?'
+            raise NotFoundError(Message(template, name=scope.name, other=other))
         return scope
 
     def visible(self, name: str | None = None) -> tuple[str, ...]:
-        """The ids of the scopes that a recall from this one sees."""
+        """Return the ids of the scopes that a recall from this one sees."""
         return visible_from(self.find(name).id)
 
     def project_root(self) -> PurePath:
@@ -72,7 +120,7 @@ class Scopes:
         return self._project.place().worktree_roots()
 
     def summaries(self) -> list[ScopeSummary]:
-        """Every scope that has not been merged away: global first, then by name."""
+        """Return every scope that has not been merged away: global first, then by name."""
         with self._backend.snapshot():
             scopes = [scope for scope, holder in self._with_holders() if scope.id == holder]
             live = self._backend.memories.count_by_topic(Selection())
@@ -87,47 +135,50 @@ class Scopes:
         return [ScopeSummary(s, sum(topics[s.id].values()), forgotten[s.id], topics[s.id]) for s in scopes]
 
     def members(self, scope_id: str) -> list[Scope]:
-        """A scope and those merged into it."""
+        """Return a scope and those merged into it."""
         return [scope for scope, holder in self._with_holders() if holder == scope_id]
 
     def related_to(self, scope: Scope) -> list[Scope]:
-        """Scopes that start from the same commit: a fork, a moved repository, or just the same template."""
+        """Return the scopes with the same first commit: forks, moved repositories, or a template's uses."""
         roots = {key for member in self.members(scope.id) for key in member.keys if key.startswith(ROOT)}
         holders = {holder for other, holder in self._with_holders() if roots.intersection(other.keys)}
         return [other for other in self._backend.scopes.all().values() if other.id in holders - {scope.id}]
 
     def rename(self, name: str, new_name: str) -> Action:
-        """The old name keeps working, so that project files and scripts do not strand the memories."""
+        """Rename a scope. The old name keeps working, for the project files and scripts that use it."""
         self._journal.caller.must_be_person("rename a scope")
         new_name = checked_name(new_name)
         with self._backend.transaction():
             scope = self._changeable(name)
             holder = _named(new_name, self._backend.scopes.all())
             if holder and holder.id != scope.id and holder.name == new_name:
-                raise InvalidInputError(
-                    f'There is already a scope named "{new_name}". Use `vmem scope merge`.'
-                )
+                template = 'There is already a scope named "{name}". Use `vmem scope merge`.'
+                raise InvalidInputError(Message(template, name=new_name))
             fields = {"name": new_name, **set_fields(IDENTITY_KEY, {NAME + scope.name} - set(scope.keys))}
             return self._write("renamed", scope, fields)
 
     def merge(self, name: str, into: str) -> Action:
-        """From now on `name`'s memories, folders and name all lead to `into`."""
+        """Make `name`'s memories, folders and name all lead to `into`."""
         self._journal.caller.must_be_person("merge scopes")
         with self._backend.transaction():
             source, target = self._changeable(name), self.get(into)
             if source.id == target.id:
-                raise InvalidInputError(f'"{name}" and "{into}" are one scope already.')
+                raise InvalidInputError(
+                    Message('"{name}" and "{into}" are one scope already.', name=name, into=into)
+                )
             if target.id == GLOBAL:
                 raise InvalidInputError(
-                    "A scope cannot be merged into global: what its project saves later would reach every "
-                    "other project. Move the memories with `vmem move --to global`."
+                    Message(
+                        "A scope cannot be merged into global: what its project saves later would reach "
+                        "every other project. Move the memories with `vmem move --to global`."
+                    )
                 )
             return self._write("merged", source, {"merged_into": target.id})
 
     def _changeable(self, name: str) -> Scope:
         scope = self.get(name)
         if scope.id == GLOBAL:
-            raise InvalidInputError("The global scope cannot be renamed or merged.")
+            raise InvalidInputError(Message("The global scope cannot be renamed or merged."))
         return scope
 
     def _write(self, verb: str, scope: Scope, fields: Mapping[str, object]) -> Action:
@@ -145,7 +196,7 @@ def visible_from(scope_id: str) -> tuple[str, ...]:
 
 
 def with_merged(backend: VectorBackend, scope_ids: tuple[str, ...]) -> tuple[str, ...]:
-    """These scopes and those merged into them, for records that name the scope that they were made in."""
+    """Return these scopes and those merged into them, since a record names the scope that it was made in."""
     scopes = backend.scopes.all()
     return tuple({*scope_ids, *(id_ for id_ in scopes if follow_merges(id_, scopes) in scope_ids)})
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import chain, count
 from pathlib import PurePath
 
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.model.ids import digest
 from vmem.model.scope import GLOBAL, Scope
 from vmem.ports.storage import VectorBackend
@@ -17,14 +17,16 @@ MAX_NAME_LENGTH = 600
 
 def checked_name(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
-        raise InvalidInputError(f"A scope's name can be at most {MAX_NAME_LENGTH} characters.")
+        raise InvalidInputError(
+            Message("A scope's name can be at most {most} characters.", most=MAX_NAME_LENGTH)
+        )
     if not (tidy := _tidy(name)):
-        raise InvalidInputError("A scope's name cannot be empty.")
+        raise InvalidInputError(Message("A scope's name cannot be empty."))
     return GLOBAL if tidy.lower() == GLOBAL else tidy
 
 
 def free_name(path: PurePath, scopes: Mapping[str, Scope]) -> str:
-    """The folder's name, made longer if another scope answers to it."""
+    """Return the folder's name, made longer if another scope answers to it."""
     taken = {scope.name for scope in scopes.values()}
     taken |= {
         key.removeprefix(NAME) for scope in scopes.values() for key in scope.keys if key.startswith(NAME)
@@ -40,7 +42,7 @@ def id_from(seed: str) -> str:
 
 
 def free_id(backend: VectorBackend, seed: str) -> str:
-    """The same id on every machine for the same seed, passing over any that a record already has."""
+    """Return the same id on every machine for the same seed, passing over any that a record has."""
     scope_id = id_from(seed)
     while backend.revisions.of_records([scope_id]):
         scope_id = id_from(scope_id)

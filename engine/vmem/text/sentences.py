@@ -13,7 +13,7 @@ _LEADING_MARKERS = re.compile(rf"\s*(?:{_MARKER}\s*)*")
 _END = re.compile(
     r"(?<=[.!?])(?<!\b[eE]\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\d\.)\s|(?<=\d\.)\s(?=\s*[^a-z\s])|(?<=[。！？；])|\n"
 )
-_SPACE_IN_CJK = re.compile(f"(?<=[{CJK}，、]) (?=[{CJK}])")
+_SPACE_IN_CJK = f"(?<=[{CJK}，、]) (?=[{CJK}])"  # Slow to compile, so that waits for text that needs it.
 _WRAPPED_LINE_TOKENS = 12
 
 
@@ -41,7 +41,8 @@ def sentences(text: str) -> list[str]:
 
 
 def on_one_line(sentence: str) -> str:
-    return _SPACE_IN_CJK.sub("", " ".join(sentence.split()))
+    line = " ".join(sentence.split())
+    return line if line.isascii() else re.sub(_SPACE_IN_CJK, "", line)
 
 
 def _runs_on(line: str, following: str) -> bool:
