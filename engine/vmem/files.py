@@ -7,30 +7,38 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.text.cleaning import decode, tidied
 
 MEGABYTE = 2**20
 _OPENING_BYTES = 8192
+_FAILURES = {"read": "{path} cannot be read: {reason}.", "written": "{path} cannot be written: {reason}."}
 
 
 @contextmanager
 def failures_named(path: Path, deed: str) -> Iterator[None]:
+    """Turn a failure into an error that says that the path cannot be "read", "written" and so on."""
+    template = _FAILURES.get(deed) or f"{{path}} cannot be {deed}: {{reason}}."
     try:
         yield
     except OSError as error:
-        raise InvalidInputError(f"{path} cannot be {deed}: {error.strerror or error}.") from None
+        raise InvalidInputError(
+            Message(template, path=str(path), reason=error.strerror or str(error))
+        ) from None
     except UnicodeEncodeError:
-        raise InvalidInputError(f"{path} cannot be {deed}: some text is not valid Unicode.") from None
+        raise InvalidInputError(
+            Message(template, path=str(path), reason="some text is not valid Unicode")
+        ) from None
 
 
 def checked_size(path: Path, limit: int) -> int:
     with failures_named(path, "read"):
         status = path.stat()
     if not stat.S_ISREG(status.st_mode):
-        raise InvalidInputError(f"{path} is not an ordinary file.")
+        raise InvalidInputError(Message("{path} is not an ordinary file.", path=str(path)))
     if status.st_size > limit:
-        raise InvalidInputError(f"{path} is over the limit of {limit // MEGABYTE:,} MB for such a file.")
+        template = "{path} is over the limit of {limit:,} MB for such a file."
+        raise InvalidInputError(Message(template, path=str(path), limit=limit // MEGABYTE))
     return status.st_size
 
 

@@ -11,6 +11,8 @@ from tests.support.embedders import WordEmbedder
 from tests.support.store import bytes_under, live_texts, texts
 from tests.support.sync import send
 from vmem import Engine
+from vmem.knowledge.chunkers import SemanticChunker
+from vmem.knowledge.reader import SourceFile
 from vmem.servers.calls import Request
 from vmem.servers.service import Service
 
@@ -200,8 +202,111 @@ def test_remove_is_undoable_and_purge_erases(engine, home):
     engine.actions.undo()
     vmem_json("kb", "remove", "docs/guide.md", "--purge", "--yes")
     assert b"otter" not in bytes_under(home).lower()
+    write("docs/copy.md", GUIDE + "\nSeals bark at night.")
+    assert "was purged" in publish(engine, "docs").skipped[0]
+    publish(engine)
+    assert (b"otter" in bytes_under(home).lower(), len(engine.library.list())) == (False, 1)
+    publish(engine, "docs/guide.md")
+    assert "Otters hold hands." in texts(engine.recall("otters"))
+
+
+def test_a_purge_reaches_the_staged_documents_that_quote_its_text(engine, home):
+    memory = engine.remember("Otters hold hands.").memory
+    engine.library.add([write("guide.md", GUIDE)])
+    vmem_json("purge", memory.id, "--yes")
+    assert (b"otter" in bytes_under(home).lower(), engine.library.list()) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "<private>\n\n# Pay\n\nSeals earn more.\n\n</private>\n\nOtters swim."),
+        (
+            "a.html",
+            "<p>&lt;private&gt;\n\n<h1>Pay</h1>\n\nSeals earn more.\n\n&lt;/private&gt;\n\n<p>Otters swim.",
+        ),
+    ],
+)
+def test_a_private_span_is_dropped_before_the_file_is_split_and_lines_keep_their_numbers(
+    engine, home, name, content
+):
+    publish(engine, write(name, content))
+    assert str(engine.library.search("otters")[0].memory.citation) == f"{name}:9"
+    assert b"seals" not in bytes_under(home).lower()
+
+
+def test_adding_says_when_an_unclosed_tag_hid_the_rest(engine):
+    write("a.md", "Use `PKey<Private>`.\n\nOtters swim. <private> Seals earn more.")
+    assert "line 3: <private> is never closed" in vmem("kb", "add", "a.md").out
+
+
+def test_a_passage_is_a_whole_section_or_whole_blocks(engine):
+    prose, code = "Otters float on their backs. " * 18, "```py\n" + "def f():\n    return 1\n\n" * 70 + "```"
+    short, example = f"{prose}\n\n{prose.upper()}".rstrip(), f"Run this:\n\n{code}"
+    publish(engine, write("a.md", f"# Short\n\n{short}\n\n# Long\n\n{prose}\n\n{example}\n\nThat is all."))
+    passages = [passage.text for passage in engine.library.passages(engine.library.list()[0])]
+    assert passages == [short.replace(" \n", "\n"), prose.rstrip(), example, "That is all."]
+
+
+@pytest.mark.parametrize(
+    ("name", "filler"),
+    [("a.html", "<a "), ("a.html", '<a b="'), ("a.html", "<!-"), ("a.txt", "QUJD"), ("a.md", "![a](")],
+)
+def test_a_megabyte_of_unbroken_or_unclosed_text_is_read(name, filler):
+    """A quadratic step would run into the time limit here."""
+    file = SourceFile(write(name, "Otters swim.\n\n" + filler * (1_000_000 // len(filler))))
+    assert file.sections(SemanticChunker())[0].text.startswith("Otters swim.")
+
+
+def test_another_writer_gets_in_between_the_documents_of_a_commit_which_is_one_action(engine):
+    def save_meanwhile(progress):
+        if progress.label == "Publishing" and progress.done:
+            with Engine.open() as other, other._backend.transaction(wait=0):
+                published.append(len(other.library.search("otters")))
+
+    published = []
+    engine.library.add([write(f"{name}.md", f"Otters {name}.") for name in ("swim", "dive")])
+    assert (engine.library.commit(None, save_meanwhile).count, published) == (2, [1])
+    engine.actions.undo()
+    assert engine.library.search("otters") == []
+
+
+def refreshed(engine):
+    assert engine.maintenance.run().failures == ()
+    return sorted(p.text for document in engine.library.list() for p in engine.library.passages(document))
+
+
+@pytest.mark.both_backends
+def test_published_documents_follow_their_files_in_the_background(engine):
+    write("docs/a.md", "Otters swim."), write("docs/b.md", "Seals bark.")
     publish(engine, "docs")
-    assert engine.recall("otters")
+    (
+        write("docs/a.md", "Otters dive deep."),
+        write("docs/new.md", "Nobody added this."),
+        Path("docs/b.md").unlink(),
+    )
+    assert refreshed(engine) == ["Otters dive deep."]
+    assert engine.embeddings.count_missing() == 0
+    write("docs/b.md", "Seals bark.")
+    assert refreshed(engine) == ["Otters dive deep.", "Seals bark."]
+    Path("docs").rename("away")
+    assert refreshed(engine) == ["Otters dive deep.", "Seals bark."]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges")
+def test_a_refresh_overrides_no_undo_or_removal_and_follows_no_link_out(engine, tmp_path):
+    (
+        write("docs/removed.md", "Seals bark."),
+        write("docs/a.md", "Otters swim."),
+        write("docs/link.md", "Here."),
+    )
+    publish(engine, "docs")
+    engine.library.remove(engine.library.named(["docs/removed.md"]))
+    publish(engine, write("docs/a.md", "Otters dive deep."))
+    engine.actions.undo()
+    write("docs/removed.md", "Seals bark loudly."), Path("docs/link.md").unlink()
+    Path("docs/link.md").symlink_to(write(tmp_path / "diary.md", "Not for the team"))
+    assert refreshed(engine) == ["Here.", "Otters swim."]
 
 
 @pytest.mark.parametrize(
@@ -221,7 +326,7 @@ def test_the_real_model_catches_a_buried_contradiction_whichever_came_first(real
 
 
 @pytest.fixture
-def disputed(engine):
+def conflict_id(engine):
     engine.remember("The API listens on port 8080")
     engine.library.add([write("ops.md", "Plants are watered weekly. The API listens on port 9090.")])
     return engine.conflicts.list()[0].id
@@ -242,9 +347,9 @@ def told(engine):
     ],
 )
 def test_a_decision_holds_when_the_document_is_added_again_and_can_be_undone(
-    engine, disputed, decision, ports
+    engine, conflict_id, decision, ports
 ):
-    action = engine.conflicts.resolve([disputed], **decision)
+    action = engine.conflicts.resolve([conflict_id], **decision)
     publish(engine)
     publish(engine, write("ops.md", "Plants are watered daily. The API listens on port 9090."))
     assert engine.conflicts.count() == 0
@@ -255,15 +360,15 @@ def test_a_decision_holds_when_the_document_is_added_again_and_can_be_undone(
     assert all(port in told(engine) for port in ("8080", "9090"))
 
 
-def test_an_undecided_conflict_is_marked_once_published_and_leaks_nothing_before(engine, disputed):
+def test_an_undecided_conflict_is_marked_once_published_and_leaks_nothing_before(engine, conflict_id):
     assert "9090" not in engine.context("which port does the API listen on?").text
     engine.library.commit()
     assert all(hit.disputed_by for hit in engine.recall("API port"))
     assert engine.context("which port does the API listen on?").text.count("disagrees with") == 2
 
 
-def test_documents_and_decisions_travel(engine, disputed, tmp_path):
-    engine.conflicts.resolve([disputed], "right"), engine.library.commit()
+def test_documents_and_decisions_travel(engine, conflict_id, tmp_path):
+    engine.conflicts.resolve([conflict_id], "right"), engine.library.commit()
     with Engine.open(tmp_path / "other", embedder=WordEmbedder()) as other:
         send(engine, other)
         other.maintenance.run()
@@ -283,6 +388,7 @@ def test_a_collection_is_searched_within_primed_once_and_deleted(engine):
     assert len(engine.collections.members("otters")) == 3
     assert "Seals eat fish" not in texts(engine.collections.search("otters", "eat fish"))
     engine.collections.prime("otters")
-    assert [len(engine.context("hello", session="s").hits) for _ in range(2)] == [3, 0]
+    with Engine.open(overrides=["injection.start_tokens=0"]) as later:
+        assert [len(later.context("hello", session="s").hits) for _ in range(2)] == [3, 0]
     vmem_json("collection", "delete", "otters")
     assert vmem_json("collection", "list") == []

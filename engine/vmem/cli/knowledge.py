@@ -64,7 +64,7 @@ def status(*, common: Common = COMMON) -> None:
 
 @kb.command
 def commit(*, yes: bool = False, common: Common = COMMON) -> None:
-    """Publish all that is staged, at once.
+    """Publish all that is staged.
 
     Args:
         yes: Do not ask, even if conflicts are open. They stay open, and are marked when recalled.

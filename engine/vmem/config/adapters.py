@@ -13,7 +13,6 @@ from typing import Any
 from vmem.config.settings import Adapter
 from vmem.config.sources import nearest_hint
 from vmem.errors import ConfigError
-from vmem.files import MEGABYTE, head
 
 
 def installed_adapters(port: str) -> list[str]:
@@ -73,6 +72,6 @@ def _built_in(port: str) -> dict[str, str]:
 @cache
 def _own_entry_points() -> str:
     for folder in filter(os.path.isabs, sys.path):
-        for metadata in Path(folder).glob("vmem_tui-*.dist-info"):
-            return head(metadata / "entry_points.txt", MEGABYTE).decode()
+        for file in Path(folder).glob("vmem_tui-*.dist-info/entry_points.txt"):
+            return file.read_text("utf-8")
     return ""

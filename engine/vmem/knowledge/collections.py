@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from vmem.errors import InvalidInputError, NotFoundError
+from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.injection.context import Context
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
@@ -49,11 +49,13 @@ class Collections:
         tags: Sequence[str] = (),
         kinds: Sequence[str] = (),
     ) -> Action:
-        """It takes the place of one of the same name."""
+        """Save a collection, in place of any of the same name."""
         if not 0 < len(name.strip()) <= _LONGEST_NAME:
-            raise InvalidInputError(f"A collection's name must have 1 to {_LONGEST_NAME} characters.")
+            raise InvalidInputError(
+                Message("A collection's name must have 1 to {most} characters.", most=_LONGEST_NAME)
+            )
         if not (query.strip() or topic or tags or kinds):
-            raise InvalidInputError("A collection needs a query, a topic, a tag or a kind.")
+            raise InvalidInputError(Message("A collection needs a query, a topic, a tag or a kind."))
         scope_id = self._scopes.find_or_create(scope).id
         fields = {
             "name": (name := " ".join(checked_text(name).split())),
@@ -62,8 +64,12 @@ class Collections:
             "tags": builtins.list(checked_tags(tags)),
             "kinds": builtins.list(map(checked_kind, kinds)),
         }
+        # Two roles on one server may have the same author.
+        person = self._backend.team.person if self._backend.team else self._journal.author
+        earlier = self._backend.entries.select(EntryQuery(COLLECTION, scope_ids=(scope_id,)))
         change = Change(
-            named_id(COLLECTION, scope_id, name, self._journal.author),
+            next((entry.id for entry in earlier if entry.fields.get("name") == name), None)
+            or named_id(COLLECTION, scope_id, name, person),
             COLLECTION,
             {**fields, "scope": scope_id, "forgotten": False},
         )
@@ -82,16 +88,17 @@ class Collections:
         for collection in self.list(scope):
             if collection.name == " ".join(name.split()):
                 return collection
-        raise NotFoundError(f'There is no collection named "{name}". `vmem collection list` shows them.')
+        template = 'There is no collection named "{name}". `vmem collection list` shows them.'
+        raise NotFoundError(Message(template, name=name))
 
     def delete(self, name: str, scope: str | None = None) -> Action:
-        """Its memories and documents stay."""
+        """Delete a collection. Its memories and documents stay."""
         change = Change(self.get(name, scope).id, COLLECTION, {"forgotten": True})
         self._journal.write(action := self._journal.new_action("deleted", COLLECTION, 1), [change])
         return action
 
     def members(self, name: str, scope: str | None = None) -> builtins.list[Hit]:
-        """What passes its filters and, if it has a query, shares a word with that or passes the gate."""
+        """Return what passes its filters and, with a query, shares words with that or passes the gate."""
         collection = self.get(name, scope)
         selection = self._selection(collection, scope)
         if not collection.query:

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.files import MEGABYTE, read_lines
 from vmem.knowledge.reader import is_document
 
 _Rules = Sequence[tuple[Path, GitIgnoreSpec]]
+_BAD_LINK = "{path} is a link that loops, or leads to a folder, nowhere or outside."
+_OTHER_KIND = "{path} is not Markdown, text, reStructuredText, HTML or PDF."
 Found = Iterator[tuple[Path, str]]
 """Each path, with the reason for skipping it if there is one."""
 
@@ -29,7 +31,7 @@ def _walk(root: Path, folder: Path, rules: _Rules) -> Found:
     try:
         paths = [(path, path.is_symlink()) for path in sorted(folder.iterdir())]
     except OSError as error:
-        yield folder, f"{folder} cannot be read: {error.strerror}."
+        yield folder, Message("{path} cannot be read: {reason}.", path=str(folder), reason=error.strerror)
         return
     for path, is_link in paths:
         is_folder = not is_link and path.is_dir()
@@ -39,12 +41,9 @@ def _walk(root: Path, folder: Path, rules: _Rules) -> Found:
             yield from _walk(root, path, rules)
         elif is_link and not (path.is_file() and path.resolve().is_relative_to(root)):
             # A cloned repository's link could lead to any private file.
-            yield path, f"{path} is a link that loops, or leads to a folder, nowhere or outside."
+            yield path, Message(_BAD_LINK, path=str(path))
         else:
-            yield (
-                path,
-                "" if is_document(path) else f"{path} is not Markdown, text, reStructuredText, HTML or PDF.",
-            )
+            yield path, "" if is_document(path) else Message(_OTHER_KIND, path=str(path))
 
 
 def _rules_in(folder: Path) -> _Rules:

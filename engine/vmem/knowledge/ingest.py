@@ -1,14 +1,14 @@
 """Staging files. Each step stores what it has done, so that running it again goes on from there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vmem.curation.detection.documents import DocumentScanner
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.knowledge.folders import walk
 from vmem.knowledge.reader import SourceFile
-from vmem.knowledge.sources import Roots, is_under, source_name
+from vmem.knowledge.sources import FileStamps, Roots, is_under, source_name, stamp_of
 from vmem.knowledge.staging import Staging, Waiting
 from vmem.model.clock import now
 from vmem.model.conflict import ConflictQuery
@@ -20,9 +20,21 @@ from vmem.ports.knowledge import Chunker
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import visible_from, with_merged
+from vmem.text.purged import PurgedTexts
 
 # A kill loses the batch in hand, so it is small.
 _EMBEDDED_AT_ONCE = 48
+_READER_VERSION = "2"
+
+
+@dataclass(frozen=True, slots=True)
+class Cutter:
+    chunker: Chunker
+    settings: str
+
+    def digest(self, file: SourceFile) -> str:
+        """Return what changes when the file does, or the way in which it is read and cut."""
+        return digest(file.digest, self.settings, _READER_VERSION)
 
 
 @dataclass(slots=True)
@@ -31,29 +43,33 @@ class _Run:
     published: dict[str, Entry]
     waiting: dict[str, Waiting]
     """Both by source."""
+    named: Collection[Path]
+    """The files that the person named, which alone bring purged text back."""
+    stamps: dict[str, str]
     staged: dict[str, Waiting] = field(default_factory=dict)
     unchanged: int = 0
     skipped: list[str] = field(default_factory=list)
 
 
 class Ingest:
-    def __init__(
-        self, backend: VectorBackend, embeddings: Embeddings, chunker: Chunker, chunking: str, author: str
-    ) -> None:
-        """`chunking` describes the chunker's settings. When they change, so has every document."""
+    def __init__(self, backend: VectorBackend, embeddings: Embeddings, cutter: Cutter, author: str) -> None:
         self._backend = backend
         self._embeddings = embeddings
-        self._chunker = chunker
-        self._chunking = chunking
+        self._cutter = cutter
+        self._stamps = FileStamps(backend)
         self._author = author
         self._staging = Staging(backend)
 
-    def add(self, paths: Sequence[Path], scope_id: str, roots: Roots, on_progress: OnProgress) -> Staged:
+    def add(
+        self, paths: Sequence[Path], scope_id: str, roots: Roots, on_progress: OnProgress, *, named: bool
+    ) -> Staged:
         query = EntryQuery(DOCUMENT, "live", with_merged(self._backend, (scope_id,)))
         run = _Run(
             scope_id,
             {entry.fields["path"]: entry for entry in self._backend.entries.select(query)},
             {waiting.path: waiting for waiting in self._staging.all((scope_id,)).values()},
+            set(paths) if named else (),
+            self._stamps.all(),
         )
         files = {source: file for path in paths for source, file in self._files(path, roots, run)}
         for done, (source, file) in enumerate(files.items()):
@@ -61,14 +77,14 @@ class Ingest:
             try:
                 self._stage(source, file, run)
             except InvalidInputError as error:
-                run.skipped.append(str(error))
+                run.skipped.append(error.args[0])
         embedded = self.finish(scope_id, on_progress)
         conflicts = self._backend.conflicts.count_open(ConflictQuery(visible_from(scope_id), (DOCUMENT,)))
         documents = tuple(waiting.listed() for waiting in run.staged.values())
         return Staged(documents, run.unchanged, embedded, conflicts, tuple(run.skipped))
 
     def finish(self, scope_id: str, on_progress: OnProgress) -> int:
-        """Embed and scan what waits in the scope. Returns how many passages it embedded."""
+        """Embed and scan what waits in the scope, and return how many passages were embedded."""
         waiting = self._staging.all((scope_id,))
         ids = self._backend.memories.passage_ids(waiting)
         embedded = self._embeddings.fill(ids, on_progress, _EMBEDDED_AT_ONCE)
@@ -83,14 +99,16 @@ class Ingest:
         return embedded
 
     def _files(self, root: Path, roots: Roots, run: _Run) -> Iterator[tuple[str, Path]]:
-        """Also stages the deletion of what has gone from it."""
+        """Yield the files under a root, and stage the deletion of those that have gone from it."""
         known = run.published.keys() | run.waiting.keys()
         found = list(walk(root)) if root.exists() else []
         name = roots.remember(root) if found else roots.name_of(str(root))
         # An empty folder is what an unmounted disk looks like.
         if not found and not (name in known and root.parent.is_dir() and any(root.parent.iterdir())):
-            stay = " Its documents stay." if any(is_under(source, name) for source in known) else ""
-            run.skipped.append(f"{root} {'holds no documents' if root.exists() else 'does not exist'}.{stay}")
+            template = "{path} holds no documents." if root.exists() else "{path} does not exist."
+            if any(is_under(source, name) for source in known):
+                template = "{path} is missing or empty. Its documents stay."
+            run.skipped.append(Message(template, path=str(root)))
             return
         sources = {source_name(name, path.relative_to(root)): (path, reason) for path, reason in found}
         run.skipped += [reason for _, reason in found if reason]
@@ -101,25 +119,27 @@ class Ingest:
         yield from ((source, path) for source, (path, reason) in sources.items() if not reason)
 
     def _stage(self, source: str, path: Path, run: _Run) -> None:
-        file, published, earlier = SourceFile(path), run.published.get(source), run.waiting.get(source)
-        content = digest(file.digest, self._chunking)
-        if published and published.fields.get("digest") == content:
+        published, earlier, is_named = run.published.get(source), run.waiting.get(source), path in run.named
+        id_ = published.id if published else earlier.id if earlier else self._free_id(path, source, run)
+        stamp, file, purged = stamp_of(path), SourceFile(path), self._backend.purged.texts()
+        content, revives = self._cutter.digest(file), is_named and purged.quoted_in(file.text)
+        if published and published.fields.get("digest") == content and not revives:
             run.unchanged += 1
-            if earlier:
+            if earlier or run.stamps.get(id_) != stamp:
                 with self._backend.transaction():
-                    self._staging.remove(earlier.id)
-        elif earlier and earlier.digest == content:
+                    self._staging.remove(id_)
+                    self._stamps.put(id_, stamp)
+        elif earlier and earlier.digest == content and not revives:
             run.staged[source] = earlier
         else:
-            sections = file.sections(self._chunker)
-            id_ = (
-                published.id if published else earlier.id if earlier else self._free_id(run.scope_id, source)
-            )
+            sections = file.sections(self._cutter.chunker, PurgedTexts() if is_named else purged)
+            run.skipped += filter(None, [file.notice])
             passages = sum(len(section.spans) for section in sections)
             state: State = "changed" if published else "new"
             run.staged[source] = Waiting(id_, run.scope_id, source, state, now(), content, passages)
             with self._backend.transaction():
                 self._staging.put(run.staged[source], sections)
+                self._stamps.put(id_, stamp)
 
     def _stage_deletion(self, source: str, run: _Run) -> None:
         with self._backend.transaction():
@@ -131,9 +151,15 @@ class Ingest:
             else:
                 self._staging.remove(run.waiting[source].id)
 
-    def _free_id(self, scope_id: str, source: str) -> str:
-        """The same on every machine. A tombstone is for good, so a purged file comes back under the next."""
-        id_ = named_id(DOCUMENT, scope_id, source, self._author)
-        while any(r.is_tombstone for r in self._backend.revisions.of_records([id_]).get(id_, ())):
+    def _free_id(self, path: Path, source: str, run: _Run) -> str:
+        """Return an id that is the same on every machine. A purged file comes back under the next one."""
+        team = self._backend.team
+        first = id_ = named_id(DOCUMENT, run.scope_id, source, team.person if team else self._author)
+        while (log := self._backend.revisions.of_records([id_]).get(id_)) and any(
+            r.is_tombstone for r in log
+        ):
             id_ = digest(id_)
+        if id_ != first and not log and path not in run.named:
+            template = "{path} was purged. To add it again, name the file itself."
+            raise InvalidInputError(Message(template, path=str(path)))
         return id_

@@ -8,19 +8,17 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from vmem.curation.detection.documents import DocumentScanner
-from vmem.errors import InvalidInputError, NotFoundError
+from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import overruled_in, passages_of, sections_in, without
 from vmem.knowledge.ingest import Ingest
-from vmem.knowledge.sources import Roots, is_under
-from vmem.knowledge.staging import Staging, Waiting
+from vmem.knowledge.sources import FileStamps, Roots, is_under
+from vmem.knowledge.staging import Staging, Waiting, published_fields
 from vmem.knowledge.watcher import changes_in
 from vmem.model.action import Action
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
-from vmem.model.document import CONTENT, DOCUMENT, Document, Staged
+from vmem.model.document import DOCUMENT, Document, Staged
 from vmem.model.memory import Memory
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.query import Hit, Selection
@@ -59,10 +57,14 @@ class Library:
         on_progress: OnProgress = ignore_progress,
     ) -> Staged:
         """Stage what is new, changed or gone. With no paths, look again at all that were added here."""
+        return self._add(self._paths(paths, scope), scope, on_progress, named=bool(paths))
+
+    def _add(
+        self, paths: Sequence[Path], scope: str | None, on_progress: OnProgress, *, named: bool
+    ) -> Staged:
         self._journal.caller.must_be_person("add documents")
-        roots = self._paths(paths, scope)
         scope_id = self._scopes.find_or_create(scope).id
-        return self._ingest().add(roots, scope_id, self._roots(scope_id), on_progress)
+        return self._ingest().add(paths, scope_id, self._roots(scope_id), on_progress, named=named)
 
     def watch(
         self, paths: Sequence[str | Path], scope: str | None, stop: threading.Event
@@ -70,7 +72,7 @@ class Library:
         """Publish what changes, as it changes. What else is staged goes on waiting."""
         roots = self._paths(paths, scope)
         for _ in changes_in(roots, stop):
-            staged = self.add(roots, scope)
+            staged = self._add(roots, scope, ignore_progress, named=False)
             self.commit(scope, only={document.id for document in staged.documents})
             yield staged
 
@@ -78,13 +80,15 @@ class Library:
         try:
             paths = [Path(path).expanduser().resolve() for path in given]
         except (OSError, RuntimeError, ValueError) as error:
-            raise InvalidInputError(f"That path cannot be followed: {error}") from None
+            raise InvalidInputError(
+                Message("That path cannot be followed: {reason}", reason=str(error))
+            ) from None
         if not (paths := paths or builtins.list(self._roots(self._scopes.find(scope).id).all().values())):
-            raise InvalidInputError("Nothing has been added here yet. Name a file or folder.")
+            raise InvalidInputError(Message("Nothing has been added here yet. Name a file or folder."))
         return paths
 
     def list(self, scope_ids: tuple[str, ...] | None = None) -> builtins.list[Document]:
-        """What waits for a commit first, then what is published, each by source."""
+        """Return what waits for a commit, then what is published, each in order of source."""
         homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
         published = {
             e.id: Document(
@@ -103,8 +107,8 @@ class Library:
         )
 
     def passages(self, document: Document) -> builtins.list[Memory]:
-        """In order. For a staged document, those that a commit would publish."""
-        if waiting := self._staging.all(None).get(document.id):
+        """Return a document's passages in order. For a staged one, those that a commit would publish."""
+        if waiting := self._staging.get(document.id):
             return self._staging.passages(waiting)
         stored = self._backend.memories.get(self._backend.memories.passage_ids([document.id])).values()
         return sorted(
@@ -119,24 +123,31 @@ class Library:
         *,
         only: Collection[str] | None = None,
     ) -> Action | None:
-        """Publish what is staged, all at once. Conflicts that nobody has decided stay open."""
+        """Publish what is staged, as one action. Conflicts that nobody has decided stay open."""
         self._journal.caller.must_be_person("publish documents")
         scope_id = self._scopes.find(scope).id
         self._ingest().finish(scope_id, on_progress)
-        with self._backend.transaction():
-            if not (waiting := self._waiting(scope_id, only)):
-                return None
-            action = self._journal.new_action("published", "document", len(waiting))
-            self._backend.actions.add(action)
-            for done, each in enumerate(waiting):
-                on_progress(Progress("Publishing", done, len(waiting)))
-                self._journal.extend(action, [self._change(each)])
+        waiting, action, count = (
+            self._waiting(scope_id, only),
+            self._journal.new_action("published", DOCUMENT, 1),
+            0,
+        )
+        for done, each in enumerate(waiting):
+            on_progress(Progress("Publishing", done, len(waiting)))
+            # A transaction for each document lets other writers in between.
+            with self._backend.transaction():
+                if self._staging.get(each.id) != each:
+                    continue
+                self._journal.write(action, [self._change(each)])
                 if each.state == "new" and each.scanned:
                     self._backend.memories.mark_examined(self._staging.passages(each))
                 self._staging.remove(each.id)
+            count += 1
+        if not count:
+            return None
         self._embeddings.fill(self._backend.memories.passage_ids([each.id for each in waiting]), on_progress)
         DocumentScanner(self._backend, self._embeddings).catch_up()
-        return action
+        return replace(action, count=count)
 
     def discard(self, scope: str | None = None, *, only: Collection[str] | None = None) -> int:
         """Drop what is staged. Published documents stay as they are."""
@@ -147,7 +158,7 @@ class Library:
         return len(waiting)
 
     def named(self, sources: Sequence[str], scope: str | None = None) -> builtins.list[Document]:
-        """By source, folder, path or id. One that matches nothing is refused."""
+        """Find documents by source, folder, path or id. A name that matches nothing is refused."""
         scope_id = self._scopes.find(scope).id
         documents, roots = self.list((scope_id,)), self._roots(scope_id)
         found: dict[str, Document] = {}
@@ -159,17 +170,19 @@ class Library:
                 if given in (d.id, d.short_id) or any(is_under(d.source, n) for n in names)
             ]
             if not matches:
-                raise NotFoundError(f"No document here comes from {given}. `vmem kb list` shows them.")
+                template = "No document here comes from {path}. `vmem kb list` shows them."
+                raise NotFoundError(Message(template, path=given))
             found |= {document.id: document for document in matches}
         return builtins.list(found.values())
 
     def remove(self, documents: Sequence[Document]) -> Action:
-        """It can be undone. The files are not touched."""
+        """Take documents out, undoably. The files are not touched."""
         self._journal.caller.must_be_person("remove documents")
         action = self._journal.new_action("removed", "document", len(documents))
         with self._backend.transaction():
             for document in documents:
                 self._staging.remove(document.id)
+                FileStamps(self._backend).put(document.id, "removed")
             changes = [Change(d.id, DOCUMENT, {"forgotten": True}) for d in documents if d.state != "new"]
             self._journal.write(action, changes)
             for scope_id in {document.scope_id for document in documents}:
@@ -183,7 +196,7 @@ class Library:
         return self._searcher.recall(query, Selection(self._scopes.visible(scope), corpus="passages"), limit)
 
     def expand(self, passage_id: str) -> Reference:
-        """The whole section that a passage is from."""
+        """Return the whole section that a passage is from."""
         return one_by_prefix(passage_id, self.references, "passage", "vmem kb search")
 
     def references(self, prefix: str) -> builtins.list[Reference]:
@@ -214,14 +227,10 @@ class Library:
     def _change(self, waiting: Waiting) -> Change:
         if waiting.state == "deleted":
             return Change(waiting.id, DOCUMENT, {"forgotten": True})
-        content = msgspec.json.decode(msgspec.json.encode(self._staging.sections(waiting.id)))
-        about = {
-            "scope": waiting.scope,
-            "path": waiting.path,
-            "digest": waiting.digest,
-            "passages": waiting.passages,
-        }
-        return Change(waiting.id, DOCUMENT, {**about, CONTENT: content, "forgotten": False})
+        sections = self._staging.sections(waiting.id)
+        return Change(
+            waiting.id, DOCUMENT, published_fields(waiting.scope, waiting.path, waiting.digest, sections)
+        )
 
     def _waiting(self, scope_id: str, only: Collection[str] | None) -> builtins.list[Waiting]:
         return [each for each in self._staging.all((scope_id,)).values() if only is None or each.id in only]

@@ -1,19 +1,15 @@
 """Finding the headings of a text, and what stands under each."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
 
 from vmem.errors import InvalidInputError
+from vmem.knowledge.html import Page
 from vmem.text.front_matter import split_front_matter
 
 _RULE = re.compile(r"([=\-~^\"'`*+#:._])\1{2,}\s*")
-_BLOCKS = frozenset(
-    "p div li tr br pre section article dt dd blockquote table ul ol hr figcaption header main".split()  # noqa: SIM905
-)
-_UNSEEN = frozenset(("script", "style", "template", "noscript", "nav", "title", "svg"))
 _LONGEST_HEADING = 120
 
 
@@ -82,60 +78,11 @@ def plain_parts(text: str) -> Iterator[Part]:
     return parts_of(text.split("\n"), ())
 
 
-def html_parts(text: str) -> Iterator[Part]:
-    page = _Page()
-    page.feed(text)
-    page.close()
-    page.end_line()
-    return parts_of(page.lines, page.headings, page.numbers)
-
-
-class _Page(HTMLParser):
-    """The text that a browser would show, a block a line."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[str] = []
-        self.numbers: list[int] = []
-        self.headings: list[Heading] = []
-        self._pieces: list[str] = []
-        self._number = 1
-        self._unseen: list[str] = []
-        self._preformatted = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _UNSEEN:
-            self._unseen.append(tag)
-        elif tag in _BLOCKS or _heading_level(tag):
-            self.end_line()
-            self._preformatted |= tag == "pre"
-        elif tag in ("td", "th") and self._pieces:
-            self._pieces.append(" | ")
-
-    def handle_endtag(self, tag: str) -> None:
-        if self._unseen[-1:] == [tag]:
-            self._unseen.pop()
-        elif tag in _BLOCKS or _heading_level(tag):
-            place = len(self.lines)
-            self.end_line()
-            self._preformatted &= tag != "pre"
-            if (level := _heading_level(tag)) and len(self.lines) > place:
-                self.headings.append(
-                    Heading(level, self.lines[place].rstrip("¶#").strip(), place, len(self.lines))
-                )
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen and (self._pieces or data.strip()):
-            self._number = self._number if self._pieces else self.getpos()[0]
-            self._pieces.append(data)
-
-    def end_line(self) -> None:
-        text, self._pieces = "".join(self._pieces), []
-        if text.strip():
-            lines = text.split("\n") if self._preformatted else [" ".join(text.split())]
-            self.lines += [*lines, ""]
-            self.numbers += [*range(self._number, self._number + len(lines)), self._number + len(lines) - 1]
-
-
-def _heading_level(tag: str) -> int:
-    return int(tag[1]) if re.fullmatch("h[1-6]", tag) else 0
+def html_parts(text: str, hide: Callable[[list[str]], list[str]]) -> Iterator[Part]:
+    """`hide` is given the page's lines before they are split, since markup can disguise what must go."""
+    page = Page(text)
+    lines = hide(page.lines)
+    headings = (
+        Heading(level, lines[start].rstrip("¶#").strip(), start, end) for level, start, end in page.headings
+    )
+    return parts_of(lines, headings, page.numbers)

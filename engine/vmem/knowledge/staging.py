@@ -7,7 +7,7 @@ from datetime import datetime
 import msgspec
 
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, without
-from vmem.model.document import STAGED_TEXT, STAGING, Document, Section, State
+from vmem.model.document import CONTENT, STAGED_TEXT, STAGING, Document, Section, State
 from vmem.model.memory import Memory
 from vmem.model.scope import follow_merges
 from vmem.ports.storage import VectorBackend
@@ -28,8 +28,15 @@ class Waiting:
         return Document(self.id, self.path, self.scope, self.state, self.passages, self.at)
 
 
+def published_fields(scope_id: str, source: str, digest: str, sections: list[Section]) -> dict[str, object]:
+    passages = sum(len(section.spans) for section in sections)
+    content = msgspec.json.decode(msgspec.json.encode(sections))
+    about = {"scope": scope_id, "path": source, "digest": digest, "passages": passages}
+    return {**about, CONTENT: content, "forgotten": False}
+
+
 class Staging:
-    """Changes are made inside the caller's transaction."""
+    """The documents that wait. Changes are made inside the caller's transaction."""
 
     def __init__(self, backend: VectorBackend) -> None:
         self._backend = backend
@@ -43,11 +50,15 @@ class Staging:
             if scope_ids is None or follow_merges(w.scope, scopes) in scope_ids
         }
 
+    def get(self, document_id: str) -> Waiting | None:
+        stored = self._backend.local.get(STAGING, document_id)
+        return msgspec.convert(stored, Waiting) if stored else None
+
     def sections(self, document_id: str) -> list[Section]:
         return msgspec.convert(self._backend.local.get(STAGED_TEXT, document_id) or [], list[Section])
 
     def passages(self, waiting: Waiting) -> list[Memory]:
-        """All of the new version's, those that the old one shares included."""
+        """Return all of the new version's passages, with those that the old one shares."""
         scopes = self._backend.scopes.all()
         scope = scopes[follow_merges(waiting.scope, scopes)]
         made = passages_of(waiting.id, waiting.path, self.sections(waiting.id), scope, waiting.at)
@@ -60,8 +71,9 @@ class Staging:
         ]
 
     def put(self, waiting: Waiting, sections: list[Section]) -> None:
+        """Stage sections. The caller has struck purged text from them, unless the person named the file."""
         self.update(waiting)
-        self._backend.local.put(STAGED_TEXT, waiting.id, sections)
+        self._backend.local.put(STAGED_TEXT, waiting.id, sections, about=[waiting.id], explicit=True)
         passages = self.passages(waiting)
         published = self._drop_passages(waiting.id, but={passage.id for passage in passages})
         self._backend.memories.put(
@@ -69,15 +81,22 @@ class Staging:
         )
 
     def update(self, waiting: Waiting) -> None:
-        self._backend.local.put(STAGING, waiting.id, waiting)
+        self._backend.local.put(STAGING, waiting.id, waiting, about=())
 
     def remove(self, document_id: str) -> None:
         self._drop_passages(document_id, but=())
         self._backend.local.remove(STAGING, document_id)
         self._backend.local.remove(STAGED_TEXT, document_id)
 
+    def drop_purged(self) -> None:
+        """Drop the documents whose staged text a purge has taken, since their passages quote it too."""
+        with self._backend.transaction():
+            for document_id in self.all(None):
+                if self._backend.local.get(STAGED_TEXT, document_id) is None:
+                    self.remove(document_id)
+
     def _drop_passages(self, document_id: str, but: Collection[str]) -> set[str]:
-        """The staged ones. Returns the ids of those that are published."""
+        """Drop the staged passages, and return the ids of those that are published."""
         stored = self._backend.memories.get(self._backend.memories.passage_ids([document_id]))
         staged = {passage.id for passage in stored.values() if passage.citation and passage.citation.staged}
         gone = staged.difference(but)

@@ -9,7 +9,7 @@ _LOOK_ANYWAY_EVERY = 300
 
 
 def changes_in(roots: Sequence[Path], stop: threading.Event) -> Iterator[None]:
-    """Once when the watch has begun, after each change, and every minute for mounts that tell of none."""
+    """Yield when the watch has begun, after each change, and every minute for mounts that tell of none."""
     import watchfiles
 
     # Editors replace a file when they save it, so a file is watched through its folder.

@@ -37,7 +37,7 @@ State = Literal["published", "new", "changed", "deleted"]
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """As it is listed. Every state but `published` waits for a commit."""
+    """A document as it is listed. Every state but `published` waits for a commit."""
 
     id: str
     source: str
@@ -75,7 +75,7 @@ class Collection:
 
 
 def named_id(record_type: str, scope_id: str, name: str, author: str) -> str:
-    """The same on every machine. On a shared server each person has a global scope of their own."""
+    """Return an id that is the same on every machine. In `global`, each person has ids of their own."""
     return digest(record_type, scope_id, name, author if scope_id == GLOBAL else "")
 
 

@@ -4,4 +4,4 @@ from typing import Protocol
 
 class Chunker(Protocol):
     def spans(self, text: str) -> Sequence[tuple[int, int]]:
-        """Where each chunk of one section starts and ends, in order. They may overlap."""
+        """Return where each chunk of one section starts and ends, in order. They may overlap."""
