@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from vmem.cli.options import COMMON, Common, Location, read_pairs
+from vmem.cli.options import COMMON, Common, Ids, Location, read_pairs
 from vmem.cli.output import agrees, confirm, say, showing_progress, warn
 from vmem.engine import Engine, compare_files
 from vmem.errors import InvalidInputError
@@ -71,21 +71,23 @@ def diff(
 
 
 def import_(
-    path: Location,
+    paths: Annotated[list[Location], Parameter(name="PATH")],
     /,
     *,
+    as_rules: bool = False,
     dry_run: bool = False,
     yes: bool = False,
     keep: Literal["here", "there", "both"] | None = None,
     mapped: Mapped = (),
     common: Common = COMMON,
 ) -> None:
-    """Merge an export of vmem's, another tool's memories, or Markdown. It shows the plan and asks first.
+    """Import rule files, Markdown, an export, or another tool's memories. It shows the plan and asks first.
 
-    Example: `vmem import ~/.claude-mem --map shop-api=shop`
+    Example: `vmem import . --as-rules`
 
     Args:
-        path: A file, a folder, or the URL of an opcode-pg-memory database.
+        paths: Files, folders, repositories, or the URL of an opcode-pg-memory database.
+        as_rules: Take the rule files as your own rules. Otherwise their notes are reference material.
         dry_run: Show the plan, and stop.
         yes: Do not ask. Where both sides changed, the later wins and the other waits in Conflicts.
         keep: Decide every such conflict this way instead.
@@ -93,7 +95,7 @@ def import_(
     """
     with common.engine() as engine:
         with showing_progress() as on_progress:
-            plan = engine.exchange.plan(path, common.scope, read_pairs(mapped, "--map"), on_progress)
+            plan = engine.exchange.plan(paths, common.scope, read_pairs(mapped, "--map"), on_progress)
         document = plan_document(plan) if common.json else {}
         if not common.json:
             say(*plan_lines(plan, _SHOWN))
@@ -102,15 +104,39 @@ def import_(
             warn("Nothing was changed." + ("" if dry_run else " Add --yes to import it."))
             return
         confirm("Import it?", already_agreed=yes or not plan.items)
+        if plan.incoming.files and plan.of("new") and not (yes or as_rules):
+            as_rules = agrees("Take these files as your own rules? Otherwise agents get them as reference.")
         purges = plan.of("purged")
         spared = [] if yes or not purges or agrees(_erase_question(purges)) else purges
         conflicts = [conflict for item in plan.items for conflict in item.conflicts]
         choices = {conflict.conflict.id: _SIDES[keep] for conflict in conflicts if keep}
         with showing_progress() as on_progress:
             done = engine.exchange.apply(
-                plan, Review(choices, {}, frozenset(i.id for i in spared)), on_progress
+                plan, Review(choices, {}, frozenset(i.id for i in spared), as_rules), on_progress
             )
     common.report(document | {"applied": True, **asdict(done)}, imported_lines(done))
+
+
+def share(ids: Ids, /, *, common: Common = COMMON) -> None:
+    """Write these memories into the repository's VMEM.md, for you to commit. Run it again after an edit.
+
+    Example: `vmem share 4bdf699c 77e0a1c2`
+    """
+    with common.engine() as engine:
+        done = engine.sharing.share(common.full_ids(engine, ids))
+    common.report(done, [f"Wrote {counted(done.count, 'note')} to {done.path}. Commit it to share it."])
+
+
+def unshare(ids: Ids, /, *, common: Common = COMMON) -> None:
+    """Take these memories out of the repository's VMEM.md. They stay in your store.
+
+    Example: `vmem unshare 4bdf699c`
+    """
+    with common.engine() as engine:
+        done = engine.sharing.unshare(common.full_ids(engine, ids))
+    common.report(
+        done, [f"Took {counted(done.count, 'note')} out of {done.path}. Commit it to tell the team."]
+    )
 
 
 def sync(

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from vmem.config.adapters import build_adapter
-from vmem.curation.eraser import PurgeHook
 from vmem.engine.knowledge import KnowledgeServices
-from vmem.health.maintenance import Task
-from vmem.model.health import Check
 
 if TYPE_CHECKING:
+    from vmem.curation.eraser import PurgeHook
+    from vmem.health.maintenance import Task
+    from vmem.model.health import Check
     from vmem.sync.exchange import Exchange
     from vmem.sync.exporter import Exporter
     from vmem.sync.folder import FolderSync
+    from vmem.sync.following.sharing import Sharing
+    from vmem.sync.following.watcher import FollowedFiles
     from vmem.sync.importer import Importer
 
 
@@ -26,9 +28,33 @@ class SyncServices(KnowledgeServices):
     def exchange(self) -> Exchange:
         from vmem.sync.exchange import Exchange
         from vmem.sync.notes import NoteReader
+        from vmem.sync.projects import Projects
 
-        notes = partial(NoteReader, self._backend, self._journal, self.catalog, self.scopes)
-        return Exchange(self._backend, self.caller, self.scopes, self._exporter, self._importer, notes)
+        def notes(scope: str | None, mapping: Mapping[str, str]) -> NoteReader:
+            projects = Projects(self._backend, self._scopes_at, scope, mapping)
+            return NoteReader(self._backend, self._journal, self.catalog, projects)
+
+        return Exchange(
+            self._backend,
+            self.caller,
+            self.scopes,
+            self._exporter,
+            self._importer,
+            notes,
+            self.followed_files,
+        )
+
+    @cached_property
+    def followed_files(self) -> FollowedFiles:
+        from vmem.sync.following.watcher import FollowedFiles
+
+        return FollowedFiles(self._backend, self._journal, self.scopes)
+
+    @cached_property
+    def sharing(self) -> Sharing:
+        from vmem.sync.following.sharing import Sharing
+
+        return Sharing(self._backend, self._journal, self.catalog, self.scopes, self.followed_files)
 
     @cached_property
     def folder_sync(self) -> FolderSync:
@@ -65,16 +91,26 @@ class SyncServices(KnowledgeServices):
         )
 
     def _purge_hooks(self) -> list[PurgeHook]:
-        hook = PurgeHook("sync files", after=lambda _: self.folder_sync.rewrite_files())
-        return [*super()._purge_hooks(), hook]
+        from vmem.curation.eraser import PurgeHook
+
+        return [
+            *super()._purge_hooks(),
+            PurgeHook("sync files", after=lambda _: self.folder_sync.rewrite_files()),
+            PurgeHook("the shared file", after=lambda erased: self.sharing.still_holding(erased.texts)),
+        ]
 
     def _tasks(self) -> list[Task]:
+        from vmem.health.maintenance import Task
+
         sync = Task(
             "Sync",
             lambda run: self.folder_sync.run_if_requested(at_once=run.is_last, insist=run.insist),
             eager=True,
         )
-        return [*super()._tasks(), sync]
+        files = Task(
+            "Rule files", lambda run: run.failures.extend(self.followed_files.propose(insist=run.insist))
+        )
+        return [*super()._tasks(), sync, files]
 
     def _checks(self) -> dict[str, Callable[[], Iterable[Check]]]:
-        return super()._checks() | {"Sync": self.folder_sync.checks}
+        return super()._checks() | {"Sync": self.folder_sync.checks, "Rule files": self.followed_files.checks}

@@ -8,6 +8,9 @@ from typing import Any
 from vmem.model.memory import Kind, Memory
 from vmem.model.revision import Revision
 
+SHARED_FILE = "VMEM.md"
+"""The file at the top of a repository through which a team shares notes."""
+
 
 @dataclass(frozen=True, slots=True)
 class PackedVectors:
@@ -65,8 +68,31 @@ class Note:
     file: str = ""
     """The memory's `source`: the file that it came from, relative to the repository."""
     triggers_by: str = ""
+    folder: str | None = None
+    """The project's folder, if the source tells it."""
     approvals: Mapping[str, str] = field(default_factory=dict)
     """The stored fields by which people approved it. Each holds for the words that they saw."""
+
+
+@dataclass(frozen=True, slots=True)
+class RuleFile:
+    name: str
+    """Relative to its repository."""
+    notes: Sequence[Note]
+    skipped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RuleFiles:
+    """Files of one repository, which their notes follow."""
+
+    root: str
+    files: Sequence[RuleFile]
+    cited: bool
+    """The repository is the notes' own project, so they name their file as their `source`."""
+    complete: bool = False
+    """These are all that it has."""
+    project: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +100,7 @@ class Notes:
     tool: str
     notes: Sequence[Note]
     skipped: tuple[str, ...] = ()
+    rules: Sequence[RuleFiles] = ()
 
 
 @dataclass(frozen=True, slots=True)

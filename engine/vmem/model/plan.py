@@ -40,6 +40,29 @@ class Item:
     fields: tuple[str, ...] = ()
     """Those that would change."""
     conflicts: tuple[ImportConflict, ...] = ()
+    title: str = ""
+    source: str = ""
+    files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    guard: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Checkout:
+    """A repository, and the scope that holds the notes of its rule files."""
+
+    root: str
+    scope_id: str
+    cited: bool
+    """The notes name their file as their `source`."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedFiles:
+    checkout: Checkout
+    names: tuple[str, ...]
+    record_ids: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +81,9 @@ class Incoming:
     has_history: bool = True
     new_projects: Mapping[str, str | None] = field(default_factory=dict)
     """For each project on this machine that has no scope yet, its folder by scope id. None is this one."""
+    files: Sequence[ImportedFiles] = ()
+    """The rule files that it holds."""
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +114,8 @@ class Review:
     texts: Mapping[str, str] = field(default_factory=dict)
     """Merged texts, by conflict id."""
     left_out: frozenset[str] = frozenset()
+    as_rules: bool = False
+    """The person takes the rule files as their own rules, now and as they change."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +134,12 @@ class Exported:
     path: str
     memories: int
     revisions: int
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    path: str
+    count: int
 
 
 @dataclass(frozen=True, slots=True)

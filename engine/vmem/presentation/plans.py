@@ -29,8 +29,12 @@ def plan_document(plan: Plan) -> dict[str, Any]:
     return {
         "from": plan.incoming.sender,
         "counts": plan.counts,
-        **{difference: msgspec.to_builtins(plan.of(difference)) for difference in reversed(DIFFERENCES)},
+        **{
+            difference: msgspec.to_builtins(plan.of(difference), enc_hook=str)
+            for difference in reversed(DIFFERENCES)
+        },
         "absent": plan.absent,
+        "files": [name for files in plan.incoming.files for name in files.names],
         "projects": dict(plan.incoming.projects),
         "skipped": plan.skipped,
         "warnings": plan.warnings,
@@ -38,8 +42,10 @@ def plan_document(plan: Plan) -> dict[str, Any]:
 
 
 def plan_lines(plan: Plan, most: int | None) -> Iterator[str]:
-    """At most `most` of each kind. Purges are always listed in full."""
-    yield f"From {plan.incoming.sender}: {tally(plan.counts) or 'nothing new'}."
+    """Yield the plan, with at most `most` of each kind. Purges are always listed in full."""
+    names = [name for files in plan.incoming.files for name in files.names]
+    sender = one_line(", ".join(names), 300) or plan.incoming.sender
+    yield f"From {sender}: {tally(plan.counts) or 'nothing new'}."
     for difference, heading in _HEADINGS.items():
         if items := plan.of(difference):
             shown = items if difference == "purged" else items[:most]
@@ -59,7 +65,10 @@ def plan_lines(plan: Plan, most: int | None) -> Iterator[str]:
 def item_lines(item: Item) -> Iterator[str]:
     kind = "" if item.type == MEMORY else f"({item.type}) "
     scope = f"[{item.scope}] " if item.scope else ""
-    yield f"  {short_id(item.id)}  {scope}{kind}{one_line(item.text, 200)}"
+    title = f"{one_line(item.title, 60)}: " if item.title else ""
+    yield f"  {short_id(item.id)}  {scope}{kind}{title}{one_line(item.text, 200)}"
+    if triggers := ", ".join((*item.files, *item.commands, *item.errors)):
+        yield f"{'':12}{'a guard, ' * item.guard}sent with: {one_line(triggers, 200)}"
     if item.difference == "changed":
         what = f"was: {one_line(item.before, 200)}" if item.before != item.text else ", ".join(item.fields)
         yield f"{'':12}{what}"
@@ -73,6 +82,8 @@ def imported_lines(done: Imported) -> Iterator[str]:
     if counts := tally(done.counts):
         undone = "all but the purges" if done.counts["purged"] else "it"
         yield f"Imported {counts}. `vmem undo` takes {undone} back."
+    elif done.action and done.action.count:
+        yield f"Took {counted(done.action.count, 'note')} as your own rules."
     elif not done.held:
         yield "Nothing new to import."
     if done.to_review:

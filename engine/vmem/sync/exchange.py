@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vmem.config.adapters import build_adapter, installed_adapters
 from vmem.config.settings import Adapter
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.model.bundle import Bundle, Notes
 from vmem.model.plan import Exported, ImportConflict, Imported, Incoming, Plan, Resolution, Review
 from vmem.model.progress import OnProgress, Progress, ignore_progress
@@ -13,7 +13,9 @@ from vmem.model.revision import Caller
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
 from vmem.scopes.directory import Scopes
+from vmem.scopes.places import Place, identify
 from vmem.sync.exporter import Exporter
+from vmem.sync.following.watcher import FollowedFiles
 from vmem.sync.importer import Importer
 from vmem.sync.notes import NoteReader
 from vmem.sync.planner import make_plan, must_hold_scope
@@ -30,6 +32,7 @@ class Exchange:
         exporter: Exporter,
         importer: Importer,
         note_reader: Callable[[str | None, Mapping[str, str]], NoteReader],
+        files: FollowedFiles,
     ) -> None:
         self._backend = backend
         self._caller = caller
@@ -37,6 +40,7 @@ class Exchange:
         self._exporter = exporter
         self._importer = importer
         self._note_reader = note_reader
+        self._files = files
 
     def export(
         self,
@@ -56,17 +60,33 @@ class Exchange:
 
     def plan(
         self,
-        source: str | Path,
+        source: str | Path | Sequence[str | Path],
         scope: str | None = None,
         mapping: Mapping[str, str] | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> Plan:
         """Return what importing would do. `scope` limits an export, and takes in another tool's notes."""
         on_progress(Progress("Reading the file"))
-        name, content = _read(str(source))
-        if isinstance(content, Notes):
-            incoming = self._note_reader(scope, mapping or {}).read(name, content)
+        own = identify(str(self._scopes.project_root()))
+        sources = [source] if isinstance(source, str | Path) else source
+        reads = dict(_read(str(each), own) for each in sources)
+        name, bundles = ", ".join(reads), [each for each in reads.values() if isinstance(each, Bundle)]
+        if not bundles:
+            notes = [each for each in reads.values() if isinstance(each, Notes)]
+            incoming = self._note_reader(scope, mapping or {}).read(name, notes)
+            if (
+                not any(each.notes for each in notes)
+                and incoming.files
+                and not any(f.names for f in incoming.files)
+            ):
+                template = (
+                    "{folder} has no rule files, such as AGENTS.md. Name other Markdown files or folders."
+                )
+                raise InvalidInputError(next(iter(incoming.skipped), Message(template, folder=name)))
             return make_plan(self._backend, incoming, on_progress)
+        if len(reads) > 1:
+            raise InvalidInputError(Message("Import a .memdb or JSON export of vmem's by itself."))
+        content = bundles[0]
         if mapping:
             raise InvalidInputError(f"{name} keeps its own scopes. Import it, then use `vmem scope merge`.")
         incoming = from_bundle(name, content)
@@ -83,7 +103,10 @@ class Exchange:
     ) -> Imported:
         """Import, as one action. The plan's purges are carried out, so the caller asks first."""
         self._caller.must_be_person("import")
-        return self._importer.apply(plan, review, on_progress, attended=True)
+        done = self._importer.apply(plan, review, on_progress, attended=True)
+        for files in plan.incoming.files:
+            self._files.reviewed(files.checkout, files.names)
+        return done
 
 
 def from_bundle(name: str, bundle: Bundle) -> Incoming:
@@ -105,17 +128,20 @@ def _by_suffix(path: Path) -> Serializer:
     return serializers[suffix]
 
 
-def _read(source: str) -> tuple[str, Bundle | Notes]:
+def _read(source: str, own: Place) -> tuple[str, Bundle | Notes]:
     from vmem.sync.importers import opcode_pg_memory
+    from vmem.sync.importers.folders import read_project
     from vmem.sync.importers.recognition import read_notes
 
     if opcode_pg_memory.is_url(source):
         return f"The {opcode_pg_memory.TOOL} database", opcode_pg_memory.read_database(source)
     path = Path(source).expanduser()
+    if rules := read_project(path, own):
+        return source, rules
     serializers = _serializers()
     for serializer in serializers:
         if serializer.recognises(path):
             return source, serializer.read(path)
     if path.suffix.lower() == ".memdb":  # No other tool has this suffix, so say what is wrong with the file.
         return source, _by_suffix(path).read(path)
-    return source, read_notes(path)
+    return source, read_notes(path, own)

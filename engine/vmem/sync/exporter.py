@@ -50,7 +50,7 @@ class Exporter:
             count = self._backend.memories.count(Selection(scope_ids))
             if serializer.carries == "memories":
                 memories = list(
-                    map(_redacted, self._backend.memories.page(Selection(scope_ids), "oldest", 0, None))
+                    map(redacted, self._backend.memories.page(Selection(scope_ids), "oldest", 0, None))
                 )
             else:
                 bundle = replace(bundle, revisions=self._revisions(scope_ids, on_progress))
@@ -90,7 +90,7 @@ def _partial(logs: Mapping[str, list[Revision]], scope_ids: set[str]) -> Iterato
             yield [notice]
 
 
-def _redacted(memory: Memory) -> Memory:
+def redacted(memory: Memory) -> Memory:
     """Redact it again: this vmem may know a kind of secret that the one that saved it did not."""
     fields: dict[str, Any] = {name: redact(getattr(memory, name)) for name in ("text", "title", "source")}
     fields |= {name: tuple(map(redact, getattr(memory, name))) for name in LISTS}

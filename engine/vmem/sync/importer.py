@@ -23,6 +23,7 @@ from vmem.ports.sync import Merger
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
 from vmem.sync.departures import outdated_stand_ins
+from vmem.sync.following.revisions import acceptances
 from vmem.sync.planner import label_of, make_plan, share_a_remote
 from vmem.validation.fields import checked_text
 
@@ -86,6 +87,8 @@ class Importer:
                 for folder in plan.incoming.new_projects.values() if start == 0 else ():
                     self._scopes_at(folder).find_or_create()
                 self._import_batch(work, batch)
+        if work.action and review.as_rules:
+            self._accept(work.action, [id_ for files in plan.incoming.files for id_ in files.record_ids])
         out_of_reach = self._eraser.finish() if attended and work.counts["purged"] else []
         if attended:
             self._complete(plan, work.touched, on_progress)
@@ -136,6 +139,14 @@ class Importer:
         work.held += len(held)
         work.touched += [new[0].record_id for new in logs]
         self._resolve(work, items)
+
+    def _accept(self, action: Action, record_ids: Sequence[str]) -> None:
+        is_counted = bool(self._backend.actions.get([action.id]))
+        for start in range(0, len(record_ids), _BATCH):
+            with self._backend.transaction():
+                records = self._journal.records(record_ids[start : start + _BATCH]).values()
+                changes = list(acceptances(records, self._journal.author))
+                self._journal.write(replace(action, count=0 if is_counted else len(changes)), changes)
 
     def _still_true(self, work: _Work, revisions: Sequence[Revision]) -> Plan:
         """Plan these revisions again, since the store may have changed while the plan was being read."""

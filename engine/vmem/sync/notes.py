@@ -1,114 +1,171 @@
-"""Turning notes, which have no history, into revisions that merge like any others."""
+"""Turns notes, which have no history, into revisions that merge like any others."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from vmem.curation.catalog import Catalog
 from vmem.errors import InvalidInputError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.bundle import Note, Notes
-from vmem.model.clock import now, tick, to_millis
-from vmem.model.edit_conflict import value_of
+from vmem.model.bundle import Note, Notes, RuleFile, RuleFiles
+from vmem.model.clock import from_millis, tick
+from vmem.model.edit_conflict import FORGOTTEN, value_of
 from vmem.model.ids import new_id
-from vmem.model.memory import DEFAULTS, MEMORY, TAG, TRIGGERS, Draft
-from vmem.model.plan import Incoming
+from vmem.model.memory import MEMORY, TAG, TRIGGERS
+from vmem.model.plan import Checkout, ImportedFiles, Incoming
+from vmem.model.query import Filters, Selection
 from vmem.model.revision import SOURCE, Fields, Record, Revision, fold, members, set_fields, with_ancestors
-from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, Scope, follow_merges
+from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, follow_merges
 from vmem.ports.storage import VectorBackend
-from vmem.scopes.directory import Scopes
-from vmem.text.display import one_line
-from vmem.text.secrets import redact
-from vmem.validation.fields import check_guard, checked_tags, stored_fields
+from vmem.sync.following.follower import Follower
+from vmem.sync.following.revisions import revisions_for
+from vmem.sync.importers import claude_code, markdown
+from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipped
+from vmem.sync.projects import Projects
+from vmem.sync.rewording import rewordings
+from vmem.text.secrets import unclosed_notice
 
 _BATCH = 1000
+_WITHOUT_IDS = (markdown.TOOL, claude_code.TOOL)
+"""Their notes are known by their words, so an edit there makes another note."""
 
 
 class NoteReader:
-    """For one file. It writes nothing."""
+    """Reads the notes of one import. It writes nothing."""
 
     def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        catalog: Catalog,
-        scopes: Scopes,
-        scope: str | None,
-        mapping: Mapping[str, str],
+        self, backend: VectorBackend, journal: Journal, catalog: Catalog, projects: Projects
     ) -> None:
-        """`mapping` gives projects their scopes. `scope` takes the rest, except what is global."""
         self._backend = backend
         self._journal = journal
         self._catalog = catalog
-        self._scopes = scopes
-        self._scope = scope
-        self._mapping = mapping
+        self._projects = projects
         self._mint = journal.revision_factory()
-        self._known_scopes = backend.scopes.all()
-        self._targets: dict[str, Scope] = {}
+        self._revisions: list[Revision] = []
+        self._skipped: list[str] = []
 
-    def read(self, source: str, notes: Notes) -> Incoming:
-        revisions: list[Revision] = []
-        skipped = list(notes.skipped)
-        for start in range(0, len(notes.notes), _BATCH):
-            batch = notes.notes[start : start + _BATCH]
-            for note, record in zip(batch, self._records(batch), strict=True):
-                try:
-                    revisions += self._revisions(note, record, notes.tool)
-                except InvalidInputError as error:
-                    skipped.append(f"“{one_line(redact(note.text[:2000]), 40)}”: {error}")
-        if unknown := self._mapping.keys() - {note.project or "" for note in notes.notes}:
-            raise InvalidInputError(
-                f'{source} has no project named "{min(unknown)}". `vmem diff` lists them.'
-            )
-        used = {revision.fields.get("scope") for revision in revisions} - self._known_scopes.keys()
-        new_scopes = {scope.id: scope for scope in self._targets.values() if scope.id in used}
+    def read(self, source: str, sources: Sequence[Notes]) -> Incoming:
+        projects = self._projects
+        for notes in sources:
+            self._skipped += notes.skipped
+            by_scope = defaultdict(list)
+            for note in notes.notes:
+                by_scope[projects.scope_of(note).id].append(note)
+            for scope_id, own in by_scope.items():
+                self._read_notes(own, scope_id, notes.tool)
+        files = [self._read_rules(rules) for rules in _by_repository(sources)]
+        projects.check_mapping(source)
+        used = {revision.fields.get("scope") for revision in self._revisions} - projects.known.keys()
+        new_scopes = {scope.id: scope for scope in projects.targets.values() if scope.id in used}
         founding = [
             self._mint(Change(s.id, SCOPE, {"name": s.name, **set_fields(IDENTITY_KEY, s.keys)}), ())
             for s in new_scopes.values()
         ]
+        tools = dict.fromkeys(notes.tool for notes in sources)
         return Incoming(
             source,
-            notes.tool,
-            [*founding, *revisions],
-            tuple(skipped),
-            projects={project: scope.name for project, scope in self._targets.items()},
+            ", ".join(tools),
+            [*founding, *self._revisions],
+            tuple(self._skipped),
+            projects={project: scope.name for project, scope in projects.targets.items()},
             has_history=False,
-            new_projects=dict.fromkeys(new_scopes.keys() & {self._scopes.find().id}),
+            new_projects={id_: folder for id_, folder in projects.folders.items() if id_ in new_scopes},
+            files=files,
+            warnings=() if "vmem" in tools else tuple(projects.warnings()),
         )
 
-    def _records(self, notes: Sequence[Note]) -> list[Record | None]:
-        """What each note became, if it has been here before."""
-        linked = self._backend.entries.linked([f"{SOURCE}:{note.source}" for note in notes])
-        ids = [note.memory_id or linked.get(f"{SOURCE}:{note.source}", [""])[0] for note in notes]
-        records = self._journal.records(ids)
-        return [records.get(record_id) for record_id in ids]
+    def _read_rules(self, rules: RuleFiles) -> ImportedFiles:
+        scope = self._projects.scope_of(Note("", "", project=rules.project))
+        checkout = Checkout(rules.root, scope.id, rules.cited and scope.id != GLOBAL)
+        follower = Follower(self._backend, self._journal, checkout)
+        deleted = (
+            name for name in follower.files() if rules.complete and not Path(rules.root, name).exists()
+        )
+        files = [*rules.files, *(RuleFile(name, ()) for name in sorted(deleted))]
+        comparison = follower.compare(files)
+        revisions = [r for change in comparison.changes for r in revisions_for(change, self._mint)]
+        self._revisions += revisions
+        self._skipped += comparison.skipped
+        record_ids = {*comparison.matched, *(revision.record_id for revision in revisions)}
+        return ImportedFiles(checkout, tuple(file.name for file in files), tuple(sorted(record_ids)))
 
-    def _revisions(self, note: Note, record: Record | None, tool: str) -> Iterator[Revision]:
-        fields = self._fields(note)
+    def _read_notes(self, notes: Sequence[Note], scope_id: str, tool: str) -> None:
+        batches = (notes[start : start + _BATCH] for start in range(0, len(notes), _BATCH))
+        records = [record for batch in batches for record in self._records(batch, scope_id)]
+        subjects = Subjects(self._backend, scope_id, (note for note in notes if not note.version))
+        forgotten = self._forgotten(notes, records, scope_id, tool) if tool in _WITHOUT_IDS else set()
+        for place, (note, record) in enumerate(zip(notes, records, strict=True)):
+            try:
+                if place in forgotten:
+                    raise InvalidInputError(
+                        "It repeats a note that you forgot. `vmem restore` brings that back."
+                    )
+                fields = note_fields(note)
+                if not note.version:
+                    fields = subjects.told_apart(fields, [record] if record else [])
+                self._revisions += self._revisions_of(note, record, fields | {"scope": scope_id}, tool)
+            except InvalidInputError as error:
+                self._skipped.append(why_skipped(note, error))
+            else:
+                self._skipped += filter(None, [unclosed_notice(note.text, why_skipped(note, tool))])
+
+    def _records(self, notes: Sequence[Note], scope_id: str) -> Iterator[Record | None]:
+        """Yield what each note became, if it has been here before."""
+        linked = self._backend.entries.linked([f"{SOURCE}:{note.source}" for note in notes])
+        ids = [[n.memory_id] if n.memory_id else linked.get(f"{SOURCE}:{n.source}", []) for n in notes]
+        records = self._journal.records([id_ for own in ids for id_ in own])
+
+        def came_here(record: Record) -> bool:
+            home = record.revisions[0].fields.get("scope") if record.revisions else None
+            return record.purged or follow_merges(home or GLOBAL, self._projects.known) == scope_id
+
+        for note, own in zip(notes, ids, strict=True):
+            # Two projects can each have a file with the same note, and each must get it.
+            found = (records[id_] for id_ in own if id_ in records)
+            yield next((record for record in found if note.project or came_here(record)), None)
+
+    def _forgotten(
+        self, notes: Sequence[Note], records: Sequence[Record | None], scope_id: str, tool: str
+    ) -> set[int]:
+        """Return the places of the new notes that are a forgotten one of their file, moved or reworded."""
+        selection = Selection((scope_id,), Filters(origin=tool), "forgotten")
+        present = {record.id for record in records if record}
+        old, new = defaultdict(list), defaultdict(list)
+        memories = self._backend.memories.page(selection, "oldest", 0, None)
+        for record in self._journal.records({memory.id for memory in memories} - present).values():
+            if "followed" not in record.fields:
+                old[record.fields.get("source") or ""].append(record.revisions[0].fields.get("text") or "")
+        for place in (place for place, record in enumerate(records) if record is None):
+            new[notes[place].file].append(place)
+        return {
+            places[found]
+            for file, places in new.items()
+            for found in rewordings(old[file], [notes[place].text for place in places])
+        }
+
+    def _revisions_of(
+        self, note: Note, record: Record | None, fields: Fields, tool: str
+    ) -> Iterator[Revision]:
         mark = f"{SOURCE}:{f'vmem:{note.version}' if note.version else note.source}"
         if record is None:
-            given = {name: value for name, value in fields.items() if value != DEFAULTS.get(name)}
-            created = min(note.created_at or now(), now())
-            given |= {
-                **note.approvals,
-                "scope": fields["scope"],
-                "origin": tool,
-                "created": max(to_millis(created), 0),
-                mark: True,
-            }
+            given = first_fields(note, fields, fields["scope"], tool) | {mark: True}
             revision = self._mint(Change(note.memory_id or new_id(), MEMORY, given), ())
             # Dated back, so that it cannot beat the memory's real history if that arrives later.
-            yield replace(revision, clock=tick(0, created)) if note.memory_id else revision
+            yield (
+                replace(revision, clock=tick(0, from_millis(given["created"])))
+                if note.memory_id
+                else revision
+            )
         elif record.type == MEMORY and not record.purged and note.version:
             yield from self._edits(record, fields, mark, note.version)
-        elif record.type == MEMORY and not record.purged and not record.fields.get("forgotten"):
+        elif record.type == MEMORY and not record.purged and not record.fields.get(FORGOTTEN):
             yield from self._edits(record, {name: fields[name] for name in ("text", "title")}, mark, "")
 
     def _edits(self, record: Record, wanted: Fields, mark: str, version: str) -> Iterator[Revision]:
-        """A child of the revision that the note was made from, so that a change since then conflicts."""
+        """Yield a child of the revision that the note was made from, so that a later change conflicts."""
         memory = self._backend.memories.get([record.id])[record.id]
         duplicates = self._journal.records(self._catalog.duplicate_ids(memory))
         bases = [
@@ -118,7 +175,7 @@ class NoteReader:
             if mark in r.fields or r.id == version
         ]
         base = max(bases, key=lambda revision: revision.clock, default=None)
-        # An export shows concurrent revisions and twins as one, which no single ancestry does.
+        # An export shows concurrent revisions and duplicates as one, which no single ancestry does.
         views = [fold(list(duplicate.revisions)) for duplicate in duplicates.values()]
         if base:
             views.append(fold(with_ancestors(duplicates[base.record_id].revisions, [base.id])))
@@ -140,45 +197,14 @@ class NoteReader:
 
     def _differs(self, name: str, value: Any, fields: Fields) -> bool:
         stored = value_of(fields.get(name), name)
-        return bool(value != (follow_merges(stored, self._known_scopes) if name == "scope" else stored))
+        return bool(value != (follow_merges(stored, self._projects.known) if name == "scope" else stored))
 
-    def _fields(self, note: Note) -> dict[str, Any]:
-        files = [path for path in note.files if not re.match(r"[/\\]|[A-Za-z]:", path)]
-        labels = (note.title or "", note.kind or "fact", note.topic or "", (), note.metadata)
-        draft = replace(
-            Draft(note.text, *labels, note.importance or 3, files=files, cues=note.cues),
-            commands=note.commands,
-            errors=note.errors,
-            guard=note.guard,
-            source=note.file,
-        )
-        check_guard(note.guard, note.commands)
-        return {
-            "triggers_by": note.triggers_by,
-            **stored_fields(draft, self._scopes.project_root),
-            **set_fields(TAG, checked_tags(note.tags)),
-            "pinned": note.pinned,
-            "expires": note.expires_at and to_millis(note.expires_at),
-            "scope": self._target(note).id,
-        }
 
-    def _target(self, note: Note) -> Scope:
-        project = note.project or ""
-        if project not in self._targets:
-            self._targets[project] = self._scope_for(project, note.scope_id)
-        return self._targets[project]
-
-    def _scope_for(self, project: str, scope_id: str | None) -> Scope:
-        if chosen := self._mapping.get(project) or (project != GLOBAL and self._scope):
-            return self._scopes.find(chosen)
-        if known := self._known_scopes.get(follow_merges(scope_id or "", self._known_scopes)):
-            return known
-        root = str(self._scopes.project_root())
-        # Some tools name a project by its path, and Claude Code by that path with dashes.
-        scope = self._scopes.find(
-            None if project in ("", root, re.sub("[^A-Za-z0-9]", "-", root)) else project
-        )
-        founded_elsewhere = scope_id and scope.keys and scope.id not in self._known_scopes
-        if scope_id and founded_elsewhere and not self._backend.revisions.of_records([scope_id]):
-            return replace(scope, id=scope_id)
-        return scope
+def _by_repository(sources: Sequence[Notes]) -> list[RuleFiles]:
+    """Join each repository's files, so that one which was named twice is read once."""
+    joined: dict[str, RuleFiles] = {}
+    for rules in (rules for notes in sources for rules in notes.rules):
+        other = joined.get(rules.root, rules)
+        files = {file.name: file for file in (*other.files, *rules.files)}
+        joined[rules.root] = replace(other if other.complete else rules, files=list(files.values()))
+    return list(joined.values())

@@ -13,7 +13,7 @@ from vmem.model.conflict import EDIT, Conflict
 from vmem.model.document import COLLECTION, DOCUMENT
 from vmem.model.edit_conflict import FORGOTTEN, edit_conflict_reason, open_edit_conflicts, value_of
 from vmem.model.ids import short_id
-from vmem.model.memory import MEMORY
+from vmem.model.memory import MEMORY, TRIGGERS
 from vmem.model.plan import DIFFERENCES, Difference, ImportConflict, Incoming, Item, Plan
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.query import Selection
@@ -22,6 +22,7 @@ from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
 from vmem.sync.departures import DEPARTURE, departure_notice, emptied, outdated_stand_ins, stand_in
+from vmem.sync.own_copies import with_own_copies
 from vmem.sync.sanitizer import flaw_in, screened
 from vmem.sync.selection import named_scopes, within
 from vmem.text.cleaning import dedupe_key
@@ -29,6 +30,7 @@ from vmem.text.cleaning import dedupe_key
 _BATCH = 2000
 _LISTED_WHEN_NEW = (MEMORY, DOCUMENT, SNAPSHOT, COLLECTION, CANDIDATE)
 _NAMING_FIELDS = ("text", "path", "name", "goal")
+_BOOKKEEPING = ("key", "origin", "created", "followed", "accepted", "left")
 
 _Logs = Mapping[str, Sequence[Revision]]
 
@@ -38,7 +40,7 @@ def make_plan(
 ) -> Plan:
     """Return what these revisions would change. With `scopes`, only what belongs to those."""
     with backend.snapshot():
-        return _Planner(backend, incoming).plan(scopes, on_progress)
+        return _Planner(backend, with_own_copies(backend, incoming)).plan(scopes, on_progress)
 
 
 def by_record(revisions: Iterable[Revision]) -> dict[str, list[Revision]]:
@@ -61,7 +63,7 @@ class _Planner:
         self._incoming = incoming
         self._scopes = backend.scopes.all()
         self._skipped = list(incoming.skipped)
-        self._warnings: list[str] = []
+        self._warnings = list(incoming.warnings)
         self._texts: set[tuple[str, str]] = set()
 
     def plan(self, scope_names: Sequence[str], on_progress: OnProgress) -> Plan:
@@ -163,6 +165,10 @@ class _Planner:
             return
         state = before if before and after.purged else after
         item = Item(after.id, after.type, "new", self._scope_of(state).name, label_of(state))
+        if after.type == MEMORY:
+            details = {name: value_of(state.fields.get(name), name) for name in ("title", "source", "guard")}
+            details |= {name: tuple(state.fields.get(name) or ()) for name in TRIGGERS}
+            item = replace(item, **details)
         if after.purged:
             yield replace(item, difference="purged")
         elif conflicts := self._import_conflicts(new, before, after):
@@ -249,4 +255,4 @@ def _changed_fields(before: Record, after: Record) -> tuple[str, ...]:
         if not name.startswith(f"{SOURCE}:")
         and (value_of(value, name) or None) != (value_of(before.fields.get(name), name) or None)
     )
-    return tuple(name for name in dict.fromkeys(changed) if name not in ("key", "origin", "created"))
+    return tuple(name for name in dict.fromkeys(changed) if name not in _BOOKKEEPING)

@@ -15,6 +15,7 @@ from vmem.model.revision import Revision, tombstone
 from vmem.model.scope import SCOPE
 from vmem.model.session import SNAPSHOT
 from vmem.sync.departures import DEPARTURE
+from vmem.sync.following.link import Link
 from vmem.text.cleaning import storable
 from vmem.text.secrets import redact
 from vmem.validation.fields import MAX_TEXT_LENGTH
@@ -58,6 +59,7 @@ class _Memory(_Worded):
     guard: bool | None = None
     source: _Label | None = None
     triggers_by: _Id | None = None
+    followed: Link | None = None
 
 
 class _Candidate(_Worded):

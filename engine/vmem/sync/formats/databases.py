@@ -35,7 +35,7 @@ class Database:
         return table in self._tables and set(columns) <= set(self._columns(table))
 
     def rows(self, table: str) -> Iterator[dict[str, Any]]:
-        """In rowid order. Text that is not UTF-8 comes as bytes. A table that is absent has no rows."""
+        """Yield the rows in order. Text that is not UTF-8 comes as bytes, and an absent table has none."""
         if table not in self._tables:
             return
         columns = self._columns(table)
@@ -70,7 +70,13 @@ def opened(path: Path) -> Iterator[Database]:
                 uri = f"{real.as_uri()}?mode=ro&immutable=1"
             connection = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
             connection.text_factory = _text
-            for setting in ("trusted_schema = OFF", "cell_size_check = ON", "query_only = ON"):
+            # The last has SQLite pass over indexes and views that use functions which it distrusts or lacks.
+            for setting in (
+                "trusted_schema = OFF",
+                "cell_size_check = ON",
+                "query_only = ON",
+                "writable_schema = ON",
+            ):
                 connection.execute(f"PRAGMA {setting}")
             yield Database(path, connection)
             if not logged and _state(real).get("") != before[""]:
@@ -92,7 +98,7 @@ def _check_length(path: Path) -> None:
 
 
 def _state(path: Path) -> dict[str, tuple[int, int]]:
-    """The size and time of the database and of each log that holds anything, by suffix."""
+    """Return the size and time of the database and of each log that holds anything, by suffix."""
     state = {}
     for suffix in ("", *_LOGS):
         try:

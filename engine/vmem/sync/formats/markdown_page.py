@@ -105,7 +105,9 @@ def page_notes(
     lines: list[str], header: Header, default_topic: str, first_line: int = 1
 ) -> Iterator[Note | str]:
     """Yield each section as a note, or as the reason why it cannot be read."""
-    sections = _sections(lines, first_line)
+    text, notices = markdown_text.without_private("\n" * (first_line - 1) + "\n".join(lines), "its text")
+    yield from notices
+    sections = _sections(text.split("\n")[first_line - 1 :], first_line)
     preamble = next(sections)
     topic = default_topic
     start = next((place for place, line in enumerate(preamble.body) if line.lstrip().startswith("# ")), None)

@@ -5,8 +5,10 @@ import re
 from vmem.sync.formats.fences import Fences
 from vmem.text.cleaning import tidied
 from vmem.text.display import UNSAFE
+from vmem.text.secrets.private import private_spans, unclosed_notice
 
-_MARKER_START = r"<(?=!--\s{0,20}vmem)"
+# vmem's own comments, and git's merge markers.
+_MARKER_START = r"<(?=!--\s{0,20}vmem)|(?m:^)(?:<(?=<{6})|>(?=>{6}))"
 _NEEDS_ESCAPE = re.compile(f"{UNSAFE.pattern}|{_MARKER_START}")
 _ESCAPED_WITH_IT = re.compile(rf"{_NEEDS_ESCAPE.pattern}|\\(?=u\{{)")
 _ESCAPE = re.compile(r"\\u\{((?:10|[0-9a-f])?[0-9a-f]{1,4})\}")
@@ -22,7 +24,7 @@ def written(text: str) -> str:
 
 
 def read(lines: list[str]) -> str:
-    """The text of a section. What a person wrote around the fence belongs to it too."""
+    """Return the text of a section. What a person wrote around the fence belongs to it too."""
     parts: list[str] = []
     bare: list[str] = []
     fences = Fences()
@@ -45,6 +47,19 @@ def read(lines: list[str]) -> str:
         parts += ["\n".join(bare).strip(), text]
         bare = []
     return "\n\n".join(filter(None, [*parts, "\n".join(bare).strip()]))
+
+
+def without_private(text: str, name: str) -> tuple[str, tuple[str, ...]]:
+    """Blank a page's private spans, which may cover several notes. Also return what to tell the person.
+
+    Secrets are redacted note by note, since the page's own ids would be taken for some.
+    """
+    parts, copied = [], 0
+    for start, end, _ in sorted(private_spans(text)):
+        parts += [text[copied:start], "\n" * text.count("\n", max(start, copied), end)]
+        copied = max(copied, end)
+    notice = unclosed_notice(text, name)
+    return "".join([*parts, text[copied:]]), (notice,) if notice else ()
 
 
 def _is_harmless(text: str) -> bool:

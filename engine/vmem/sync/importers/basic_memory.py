@@ -28,13 +28,13 @@ def read(path: Path) -> Found:
 
 
 def _is_marked(path: Path) -> bool:
-    """Static sites use `permalink` too, but without `type`."""
+    """Check for `permalink` and `type`. Static sites use the first too, but not the second."""
     front = _FRONT_MATTER.match(opening(path))
     return front is not None and b"\npermalink:" in front[1] and b"\ntype:" in front[1]
 
 
 def _project_folder(folder: Path, files: list[Path]) -> Path:
-    """A folder that holds nothing but one tree of folders stands for that tree."""
+    """Return the folder, or the one tree of folders that is all it holds."""
     places = [file.relative_to(folder).parts for file in files]
     tops = {parts[0] for parts in places}
     return folder / tops.pop() if len(tops) == 1 and all(len(parts) > 2 for parts in places) else folder
@@ -42,6 +42,7 @@ def _project_folder(folder: Path, files: list[Path]) -> Path:
 
 def _note(path: Path, project: Path | None) -> Found:
     document = read_document(path)
+    yield from document.notices
     if not document.body.strip():
         yield "it has no text"
         return

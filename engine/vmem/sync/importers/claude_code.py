@@ -1,12 +1,18 @@
 """Claude Code's own memory: `projects/<project>/memory/`, with MEMORY.md and a file a topic."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
-from vmem.files import is_markdown, markdown_files, opening
+import msgspec
+
+from vmem.files import MEGABYTE, head, is_markdown, markdown_files, opening
 from vmem.model.bundle import Note
+from vmem.sync.formats.records import UNREADABLE
 from vmem.sync.importers.documents import read_document
-from vmem.sync.importers.markdown import topic_of
 from vmem.sync.importers.rows import Found, from_files, kind_of, source
 from vmem.sync.importers.splitter import pieces
 
@@ -15,6 +21,7 @@ _INDEX = "MEMORY.md"
 _PLACES = ("memory", "*/memory", "projects/*/memory")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*+] \[[^\n]{0,500}?\]\([^():\n]{1,500}\.md\).*\n?")
 _TYPED = re.compile(rb"---\s+name:.*\n\s{0,8}type: (?:user|feedback|project|reference)\s", re.DOTALL)
+_WORKING_FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.){1,4000}")')
 _FIRST_HEADING = re.compile(r"\s*# (.+)")
 
 
@@ -38,40 +45,70 @@ def _folders(path: Path) -> list[Path]:
 
 
 def _is_memory(folder: Path) -> bool:
-    """Outside its usual place, the folder is known by its index and the front matter of its files."""
+    """Check for a memory folder. Outside its usual place, it is known by its index and front matter."""
     if _project(folder):
         return True
     return (folder / _INDEX).is_file() and any(_TYPED.match(opening(file)) for file in folder.glob("*.md"))
 
 
 def _project(folder: Path) -> str | None:
-    """The project's path with dashes for all else but letters and digits, which cannot be reversed."""
+    """Return the project's name: its path, with dashes for all but letters and digits."""
     slug = folder.parent.name
     is_slug = re.fullmatch(r"(?:[A-Za-z]-)?-[A-Za-z0-9-]*", slug)
     return slug if folder.name == "memory" and is_slug else None
 
 
+def _project_folder(folder: Path, slug: str) -> str | None:
+    """Return the folder that a project's name stands for: by its sessions, else by looking for it."""
+    for transcript in sorted(folder.parent.glob("*.jsonl"))[:20]:
+        for found in _WORKING_FOLDER.findall(head(transcript, MEGABYTE)):
+            with suppress(*UNREADABLE):
+                if _slug(path := msgspec.json.decode(found, type=str))[:200] == slug[:200]:
+                    return path
+    top, rest = (f"{slug[0]}:/", slug[2:]) if slug[0] != "-" else ("/", slug)
+    matches = list(islice(_folders_named(Path(top), rest), 2))
+    return str(matches[0]) if len(matches) == 1 else None
+
+
+def _folders_named(parent: Path, slug: str) -> Iterator[Path]:
+    if not slug:
+        yield parent
+        return
+    with suppress(OSError):
+        for child in parent.iterdir():
+            if f"{slug}-".startswith(f"-{_slug(child.name)}-") and child.is_dir() and not child.is_symlink():
+                yield from _folders_named(child, slug[len(_slug(child.name)) + 1 :])
+
+
+def _slug(path: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", path)
+
+
 def _folder_notes(folder: Path, files: list[Path]) -> Found:
     project = _project(folder)
-    return from_files(
+    home = project and _project_folder(folder, project)
+    for item in from_files(
         files,
         lambda file: _index_notes(file, project) if file.name == _INDEX else _topic(file, folder, project),
-    )
+    ):
+        yield item if isinstance(item, str) else replace(item, folder=home)
 
 
 def _index_notes(path: Path, project: str | None) -> Found:
-    for piece in pieces(_INDEX_LINE.sub("", read_document(path).body)):
+    document = read_document(path)
+    yield from document.notices
+    for piece in pieces(_INDEX_LINE.sub("", document.body)):
         yield Note(
             piece.text,
-            source(TOOL, project, _INDEX, *piece.topics, piece.text),
-            title=piece.heading if piece.topics else None,
+            source(TOOL, project, _INDEX, *piece.headings, piece.words),
+            title=piece.title if piece.headings else None,
             project=project,
-            topic=topic_of(*piece.topics),
         )
 
 
 def _topic(path: Path, folder: Path, project: str | None) -> Found:
     document = read_document(path)
+    yield from document.notices
     if not (text := document.body.strip() or document.value("description")):
         yield "it has no text"
         return

@@ -1,4 +1,4 @@
-"""claude-mem's claude-mem.db: its observations and session summaries."""
+"""claude-mem's claude-mem.db and JSON export: its observations and session summaries."""
 
 from datetime import datetime
 from pathlib import PureWindowsPath
@@ -12,6 +12,7 @@ from vmem.sync.importers.rows import Found, from_epoch, from_iso, from_rows, kin
 from vmem.validation.fields import MAX_LIST_LENGTH
 
 TOOL = "claude-mem"
+_List = str | tuple[str, ...] | None
 
 
 class _Row(msgspec.Struct):
@@ -28,7 +29,9 @@ class _Row(msgspec.Struct):
     def note(self, table: str, text: str, **fields: Any) -> Note:
         # Every database counts from 1, and session ids get rewritten. The millisecond tells rows apart.
         identity = source(TOOL, table, self.id, self.created or text)
-        project = self.merged_into_project or self.project
+        # A worktree is named `project/worktree`.
+        project = self.merged_into_project or self.project or ""
+        project = project.partition("/")[0] or project
         return Note(text, identity, project=project, created_at=self.created, **fields)
 
 
@@ -38,9 +41,9 @@ class _Observation(_Row):
     subtitle: str | None = None
     text: str | None = None
     narrative: str | None = None
-    facts: str | None = None
-    concepts: str | None = None
-    files_modified: str | None = None
+    facts: _List = None
+    concepts: _List = None
+    files_modified: _List = None
 
 
 class _Summary(_Row):
@@ -59,6 +62,16 @@ def is_store(database: Database) -> bool:
 def read_store(database: Database) -> Found:
     yield from from_rows("observation", database.rows("observations"), _Observation, _observation)
     yield from from_rows("summary", database.rows("session_summaries"), _Summary, _summary)
+
+
+def is_export(document: Any) -> bool:
+    return isinstance(document, dict) and {"exportedAt", "observations", "summaries"} <= document.keys()
+
+
+def read_export(document: dict[str, Any]) -> Found:
+    rows = {name: msgspec.convert(document[name] or [], list[Any]) for name in ("observations", "summaries")}
+    yield from from_rows("observation", rows["observations"], _Observation, _observation)
+    yield from from_rows("summary", rows["summaries"], _Summary, _summary)
 
 
 def _observation(row: _Observation) -> Note:
@@ -89,9 +102,9 @@ def _summary(row: _Summary) -> Note:
     return row.note("summary", text, title=row.request, kind="summary")
 
 
-def _strings(array: str | None) -> tuple[str, ...]:
-    if not array:
-        return ()
+def _strings(array: _List) -> tuple[str, ...]:
+    if not array or isinstance(array, tuple):
+        return array or ()
     try:
         return msgspec.json.decode(array, type=tuple[str, ...] | None) or ()
     except msgspec.MsgspecError:

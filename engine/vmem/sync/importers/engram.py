@@ -1,10 +1,12 @@
 """engram's engram.db and its JSON export."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
 from vmem.model.bundle import Note
+from vmem.model.scope import GLOBAL
 from vmem.sync.formats.databases import Database
 from vmem.sync.importers.rows import Found, from_iso, from_rows, kind_of, source
 
@@ -30,7 +32,7 @@ def is_store(database: Database) -> bool:
 
 
 def read_store(database: Database) -> Found:
-    return from_rows("observation", database.rows("observations"), _Row, _note)
+    return _notes(database.rows("observations"), database.rows("sessions"))
 
 
 def is_export(document: Any) -> bool:
@@ -38,10 +40,21 @@ def is_export(document: Any) -> bool:
 
 
 def read_export(document: dict[str, Any]) -> Found:
-    return from_rows("observation", msgspec.convert(document["observations"] or [], list[Any]), _Row, _note)
+    return _notes(
+        *(msgspec.convert(document[name] or [], list[Any]) for name in ("observations", "sessions"))
+    )
 
 
-def _note(row: _Row) -> Note | None:
+def _notes(rows: Iterable[Any], sessions: Iterable[Any]) -> Found:
+    folders = {
+        str(session.get("project")): session["directory"]
+        for session in sessions
+        if isinstance(session, dict) and session.get("directory") and isinstance(session["directory"], str)
+    }
+    return from_rows("observation", rows, _Row, lambda row: _note(row, folders.get(row.project or "")))
+
+
+def _note(row: _Row, folder: str | None) -> Note | None:
     if row.deleted_at:
         return None
     identity = (row.sync_id,) if row.sync_id else (row.id, row.session_id, row.created_at)
@@ -49,7 +62,8 @@ def _note(row: _Row) -> Note | None:
         row.content,
         source(TOOL, *identity),
         title=row.title,
-        project=None if row.scope == "personal" else row.project,
+        project=GLOBAL if row.scope == "personal" else row.project,
+        folder=folder,
         created_at=from_iso(row.created_at),
         kind=kind_of(row.type),
         topic=row.topic_key,

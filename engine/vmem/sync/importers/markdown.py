@@ -1,41 +1,47 @@
-"""Any Markdown file or folder, such as AGENTS.md, split at its headings and bullets."""
+"""Any Markdown file or folder, split at its headings and bullets."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import Path, PurePath
 
-from vmem.files import markdown_files
 from vmem.model.bundle import Note
-from vmem.sync.importers.documents import read_document
-from vmem.sync.importers.rows import Found, from_files, from_iso, source
+from vmem.sync.importers.documents import Document, read_document
+from vmem.sync.importers.rows import Found, from_iso, source
 from vmem.sync.importers.splitter import pieces
 
 TOOL = "Markdown"
-_NAMES_THAT_SAY_NOTHING = ("agents", "claude", "gemini", "index", "memory", "readme")
+_NAMES_THAT_SAY_NOTHING = (
+    "agents",
+    "claude",
+    "copilot-instructions",
+    "gemini",
+    "index",
+    "memory",
+    "qwen",
+    "readme",
+)
 
 
-def read(path: Path) -> Found:
-    if not path.is_dir():
-        return _notes(path, ())
-    return from_files(markdown_files(path), lambda file: _notes(file, _place(file.relative_to(path))))
-
-
-def topic_of(*names: str) -> str:
-    return "/".join(name.replace("/", "-") for name in names if name)
-
-
-def _place(file: Path) -> tuple[str, ...]:
-    folders = file.parent.parts
-    return folders if file.stem.lower() in _NAMES_THAT_SAY_NOTHING else (*folders, file.stem)
-
-
-def _notes(path: Path, place: tuple[str, ...]) -> Found:
+def read(path: Path, place: PurePath, cited: str) -> Found:
+    """Read one file. `place` is its path in the folder that was named, and `cited` that in the project."""
     document = read_document(path)
+    yield from document.notices
+    yield from notes_in(document, path.name, topic_of(place), cited)
+
+
+def topic_of(file: PurePath) -> str:
+    stem = file.name.partition(".")[0]
+    return "/".join((*file.parent.parts, *([] if stem.lower() in ("", *_NAMES_THAT_SAY_NOTHING) else [stem])))
+
+
+def notes_in(document: Document, name: str, topic: str, cited: str) -> Iterator[Note]:
     created_at = from_iso(document.value("created") or document.value("date"), zone=None)
     for piece in pieces(document.body):
         yield Note(
             piece.text,
-            source(TOOL, path.name, *piece.topics, piece.text),
-            title=piece.heading or document.value("title"),
-            topic=topic_of(*place, *piece.topics),
+            source(TOOL, name, *piece.headings, piece.words),
+            title=piece.title or document.value("title"),
+            topic=topic,
             tags=document.tags,
             created_at=created_at,
+            file=cited,
         )

@@ -9,6 +9,8 @@ from vmem.files import opening, read_lines
 from vmem.model.bundle import Note
 from vmem.sync.formats.records import UNREADABLE
 from vmem.sync.importers.rows import MAX_JSON_BYTES, Found, from_rows, source
+from vmem.text.display import one_line
+from vmem.text.secrets import redact
 
 TOOL = "MCP memory server"
 _SIGNATURE = re.compile(rb'(?m)^\s{0,20}\{[^\n{]*"(?:entityType|relationType)"\s*:')
@@ -44,7 +46,9 @@ def read_graph(path: Path) -> Found:
         except UNREADABLE as error:
             yield f"line {number}: {error}"
             continue
-        if isinstance(item, _Entity):
+        if isinstance(item, _Entity) and not item.observations:
+            yield f"line {number}: the entity {one_line(redact(item.name), 80)} has no observations"
+        elif isinstance(item, _Entity):
             yield from from_rows(f"line {number}, observation", item.observations, str, item.note)
         else:
             parts = item.start, item.relation, item.to

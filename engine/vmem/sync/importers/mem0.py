@@ -10,12 +10,16 @@ from vmem.model.clock import now
 from vmem.sync.importers.rows import Found, from_iso, from_rows, source
 
 TOOL = "mem0"
+_DEFAULT_LIMIT = 20
 
 
 class _Row(msgspec.Struct):
     id: str
     memory: str
     app_id: str | None = None
+    user_id: str | None = None
+    agent_id: str | None = None
+    run_id: str | None = None
     categories: tuple[str, ...] | None = None
     metadata: dict[str, Any] | None = None
     created_at: Any = None
@@ -28,7 +32,13 @@ def is_export(document: Any) -> bool:
 
 
 def read_export(document: Any) -> Found:
-    return from_rows("memory", _rows(document), _Row, _note)
+    rows, page = _rows(document), document if isinstance(document, dict) else {}
+    users = {str(row.get("user_id")) for row in rows if isinstance(row, dict)}
+    yield from from_rows("memory", rows, _Row, lambda row: _note(row, names_user=len(users) > 1))
+    if page.get("next"):
+        yield "the pages after this one. Save each of them too, and import them together"
+    elif len(rows) == _DEFAULT_LIMIT and "count" not in page:
+        yield f"any memories after these {_DEFAULT_LIMIT}, where get_all() stops without a larger top_k"
 
 
 def _rows(document: Any) -> list[Any]:
@@ -36,7 +46,7 @@ def _rows(document: Any) -> list[Any]:
     return rows if isinstance(rows, list) else []
 
 
-def _note(row: _Row) -> Note | None:
+def _note(row: _Row, *, names_user: bool) -> Note | None:
     expires_at = None
     if row.expiration_date:
         if not (last_day := from_iso(row.expiration_date)):
@@ -45,12 +55,14 @@ def _note(row: _Row) -> Note | None:
         expires_at = last_day + timedelta(days=1) if last_day.year < 9999 else None
     if row.replaced_by or (expires_at and expires_at <= now()):
         return None
+    owners = {"user_id": row.user_id, "agent_id": row.agent_id, "run_id": row.run_id}
     return Note(
         row.memory,
         source(TOOL, row.id),
+        title=row.user_id if names_user else None,
         project=row.app_id,
         created_at=from_iso(row.created_at),
         tags=row.categories or (),
-        metadata=row.metadata or {},
+        metadata={name: id_ for name, id_ in owners.items() if id_} | (row.metadata or {}),
         expires_at=expires_at,
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vmem.files import opening, read_lines
 from vmem.model.bundle import Note
+from vmem.sync.formats.markdown_text import without_private
 from vmem.sync.importers.documents import MAX_MARKDOWN_BYTES
 from vmem.sync.importers.rows import Found, from_files, from_iso, source
 
@@ -33,7 +34,9 @@ def _logs(path: Path) -> list[Path]:
 
 
 def _notes(path: Path) -> Found:
-    preamble, *parts = _HEADING.split("\n".join(read_lines(path, MAX_MARKDOWN_BYTES)))
+    log, notices = without_private("\n".join(read_lines(path, MAX_MARKDOWN_BYTES)), str(path))
+    yield from notices
+    preamble, *parts = _HEADING.split(log)
     if not (day := _DAY.search(preamble[:100]) or _DAY.search(path.stem)):
         yield "it is not a daily log"
         return
@@ -46,6 +49,7 @@ def _notes(path: Path) -> Found:
                 text,
                 source(TOOL, day[0], time, origin[1] if origin else "", text),
                 project=project,
+                folder=project and str(holder.parent),
                 created_at=from_iso(f"{day[0]} {time or '00:00'}", zone=None),
                 kind="summary",
             )

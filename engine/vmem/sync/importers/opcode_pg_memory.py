@@ -4,7 +4,7 @@ from datetime import datetime
 
 import msgspec
 
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.model.bundle import Note, Notes
 from vmem.sync.importers.rows import from_rows, gathered, source
 from vmem.text.secrets import without_password
@@ -37,7 +37,11 @@ def is_url(text: str) -> bool:
 
 
 def read_database(url: str) -> Notes:
-    import psycopg
+    try:
+        import psycopg
+    except ImportError:
+        template = "Reading {tool} needs PostgreSQL's client library, libpq. Install it and put it on PATH."
+        raise InvalidInputError(Message(template, tool=TOOL)) from None
 
     try:
         with psycopg.connect(url, connect_timeout=10) as connection:

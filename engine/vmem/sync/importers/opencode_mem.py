@@ -35,7 +35,7 @@ class _Exported(_Row):
 
 
 def shards_in(folder: Path) -> list[Path]:
-    """Not the `.legacy.bak` files, which keep memories that were deleted since."""
+    """Return the shards, and not the `.legacy.bak` files, which keep memories that were deleted since."""
     places = [f"{data}{scope}" for data in ("", "data/") for scope in ("projects", "users")]
     return [shard for place in places for shard in sorted((folder / place).glob("*_shard_*.db"))]
 
@@ -78,6 +78,7 @@ def _note(row: _Row) -> Note:
         text,
         source(TOOL, row.id),
         project=GLOBAL if "_user_" in (row.container_tag or "") else project,
+        folder=row.project_path,
         created_at=from_epoch(row.created_at, 1000),
         tags=tags,
         kind=kind_of(row.type),

@@ -10,6 +10,7 @@ import msgspec
 from vmem.errors import InvalidInputError
 from vmem.files import failures_named, is_markdown, markdown_files, opening, read_text
 from vmem.model.bundle import Note, Notes
+from vmem.scopes.places import Place
 from vmem.sync.formats.databases import is_database, opened
 from vmem.sync.formats.records import UNREADABLE
 from vmem.sync.importers import (
@@ -18,21 +19,22 @@ from vmem.sync.importers import (
     claude_mem,
     engram,
     local_memory,
-    markdown,
     mcp_memory,
     mem0,
     ogmemory,
     opencode_mem,
 )
+from vmem.sync.importers.folders import read_markdown
 from vmem.sync.importers.rows import MAX_JSON_BYTES, gathered
+from vmem.sync.importers.rule_files import find_rule_files, is_rule_file
 
 _STORES = (local_memory, claude_mem, opencode_mem, engram)
-_EXPORTS = (opencode_mem, engram, mem0)
+_EXPORTS = (opencode_mem, engram, claude_mem, mem0)
 _MARKDOWN_TOOLS = (ogmemory, claude_code, basic_memory)
 _DATA_SUFFIXES = (".db", ".sqlite", ".sqlite3", ".json", ".jsonl")
 _UNDERSTOOD = (
     "vmem's own exports (.memdb, JSON, Markdown), local-memory, oG-Memory, claude-mem, opencode-mem, engram, "
-    "the MCP memory server, mem0, basic-memory, Claude Code's memory, and any Markdown file or folder"
+    "the MCP memory server, mem0, basic-memory, Claude Code's memory, rule files, and any Markdown"
 )
 
 
@@ -43,18 +45,18 @@ class _Read:
     found: list[Note | str]
 
 
-def read_notes(path: Path) -> Notes:
+def read_notes(path: Path, own: Place) -> Notes:
     with failures_named(path, "read"):
         if not path.exists():
             raise InvalidInputError(f"{path} does not exist.")
         path = Path(os.path.normpath(path.absolute())) if path.name in ("", "..") else path
-        notes = _from_folder(path) if path.is_dir() else _from_file(path)
+        notes = _from_folder(path, own) if path.is_dir() else _from_file(path, own)
     if notes is None:
         raise InvalidInputError(f"{path} holds nothing that vmem can import. It understands {_UNDERSTOOD}.")
     return notes
 
 
-def _from_file(path: Path) -> Notes | None:
+def _from_file(path: Path, own: Place) -> Notes | None:
     if path.is_file() and not os.access(path, os.R_OK):
         raise InvalidInputError(f"{path} cannot be read: Permission denied.")
     if is_database(path):
@@ -62,31 +64,32 @@ def _from_file(path: Path) -> Notes | None:
             lists_shards = opencode_mem.is_list_of_shards(database)
         if lists_shards:
             return _from_data_files(opencode_mem.shards_in(path.parent), [])
-    if is_database(path) or not is_markdown(path):
+    if is_database(path) or not (is_markdown(path) or is_rule_file(path.name)):
         if read := _data_file(path):
             return gathered(read.tool, read.found)
-        # Rules files such as .cursorrules have no suffix.
         if is_database(path) or path.suffix.lower() not in ("", ".txt") or _looks_like_json(path):
             return None
-    notes = _from_markdown(path, [])
-    return notes if notes.notes or notes.skipped else None
+    notes = _from_markdown(path, own, [])
+    return notes if notes.notes or notes.skipped or notes.rules else None
 
 
-def _from_folder(folder: Path) -> Notes | None:
+def _from_folder(folder: Path, own: Place) -> Notes | None:
     files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in _DATA_SUFFIXES]
     failures: list[str] = []
     if notes := _from_data_files([*files, *opencode_mem.shards_in(folder)], failures):
         return notes
-    if ogmemory.holds(folder) or any(markdown_files(folder)):
-        return _from_markdown(folder, failures)
+    is_own = own.is_repository and folder.resolve() == own.root
+    if ogmemory.holds(folder) or any(markdown_files(folder)) or find_rule_files(folder) or is_own:
+        return _from_markdown(folder, own, failures)
     if failures:
         raise InvalidInputError(failures[0])
     return None
 
 
-def _from_markdown(path: Path, failures: list[str]) -> Notes:
-    tool = next((tool for tool in _MARKDOWN_TOOLS if tool.holds(path)), markdown)
-    return gathered(tool.TOOL, [*tool.read(path), *failures])
+def _from_markdown(path: Path, own: Place, failures: list[str]) -> Notes:
+    if tool := next((tool for tool in _MARKDOWN_TOOLS if tool.holds(path)), None):
+        return gathered(tool.TOOL, [*tool.read(path), *failures])
+    return read_markdown(path, own, failures)
 
 
 def _from_data_files(files: Iterable[Path], failures: list[str]) -> Notes | None:

@@ -39,7 +39,7 @@ _KINDS: dict[str, Kind] = {
 def from_rows(
     noun: str, rows: Iterable[object], shape: type[_Row], note: Callable[[_Row], Note | None]
 ) -> Found:
-    """`note` gives None for a row that its tool counts as gone."""
+    """Yield each row's note, or why it has none. `note` gives None for a row that is gone."""
     for number, row in enumerate(rows, 1):
         try:
             if made := note(msgspec.convert(row, shape)):
@@ -52,7 +52,7 @@ def from_files(paths: Iterable[Path], read: Callable[[Path], Found]) -> Found:
     for path in paths:
         try:
             for item in read(path):
-                yield f"{path}: {item}" if isinstance(item, str) else item
+                yield f"{path}: {item}" if isinstance(item, str) and str(path) not in item else item
         except InvalidInputError as error:
             yield str(error)
 
@@ -64,7 +64,7 @@ def gathered(tool: str, found: Iterable[Note | str]) -> Notes:
         if isinstance(item, str):
             skipped.append(visible(item))
             continue
-        note = _tidy(item)
+        note = tidy(item)
         if notes.setdefault(note.source, note).text != note.text:
             # Two rows claim one id. Both are kept, told apart by their text.
             other = source(tool, note.source, note.text)
@@ -73,7 +73,7 @@ def gathered(tool: str, found: Iterable[Note | str]) -> Notes:
 
 
 def source(tool: str, *identity: object) -> str:
-    """A digest, since ids and file names can hold a note's words."""
+    """Return a note's key. It is a digest, since ids and file names can hold a note's words."""
     return f"{tool.lower().replace(' ', '-')}:{digest(*map(str, identity))}"
 
 
@@ -82,7 +82,7 @@ def kind_of(their_type: str | None) -> Kind | None:
 
 
 def from_epoch(count: object, per_second: int = 1) -> datetime | None:
-    """None for a time that makes no sense: the note matters more than its date."""
+    """Return None for a time that makes no sense: the note matters more than its date."""
     try:
         return datetime.fromtimestamp(count / per_second, UTC) if isinstance(count, int | float) else None
     except (ValueError, OverflowError, OSError):
@@ -90,7 +90,7 @@ def from_epoch(count: object, per_second: int = 1) -> datetime | None:
 
 
 def from_iso(text: object, zone: tzinfo | None = UTC) -> datetime | None:
-    """`zone` is for a time that names none. None there means local time."""
+    """Parse a time. `zone` is for one that names none, and None there means local time."""
     try:
         moment = datetime.fromisoformat(str(text).strip())
         return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
@@ -102,7 +102,8 @@ def comma_list(text: str | None) -> tuple[str, ...]:
     return tuple(item for part in (text or "").replace("，", ",").split(",") if (item := part.strip()))
 
 
-def _tidy(note: Note) -> Note:
+def tidy(note: Note) -> Note:
+    """Return the note with labels that fit their limits, and None for those that are empty."""
     text, title, topic = note.text.strip(), (note.title or "").strip(), note.topic or ""
     if len(title) > MAX_LABEL_LENGTH:
         text, title = f"{title}\n\n{text}", ""

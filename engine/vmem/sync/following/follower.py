@@ -1,0 +1,186 @@
+"""Compares one repository's rule files with the memories that follow them. It writes nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
+
+from vmem.errors import InvalidInputError
+from vmem.journal.journal import Journal
+from vmem.journal.screening import without_purged
+from vmem.model.authorship import approval_fields
+from vmem.model.bundle import RuleFile
+from vmem.model.edit_conflict import FORGOTTEN
+from vmem.model.ids import digest
+from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS
+from vmem.model.plan import Checkout
+from vmem.model.revision import SOURCE, Fields, Record, members, set_fields
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.directory import with_merged
+from vmem.scopes.places import identify
+from vmem.sync.following.link import ACCEPTED, FOLLOWING, Link, link_of, link_to, said, value_in, words_digest
+from vmem.sync.following.matching import Held, Read, match
+from vmem.sync.importers.markdown import TOOL
+from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipped
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    """What one note's memory needs in order to follow its file."""
+
+    file: str
+    note: str
+    """The digest of the note, or nothing if it has left the file."""
+    record: Record | None
+    """None for a new note."""
+    fields: Fields
+    conflicting: Fields = field(default_factory=dict)
+    """What the file has changed, and the person too."""
+
+
+@dataclass(slots=True)
+class Comparison:
+    changes: list[FileChange] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    matched: list[str] = field(default_factory=list)
+    """The ids of the records whose notes are still in the files."""
+
+
+class Follower:
+    def __init__(self, backend: VectorBackend, journal: Journal, checkout: Checkout) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._checkout = checkout
+        self._scope_ids = with_merged(backend, (checkout.scope_id,))
+        # Repositories can share a scope. Any one of these says which it is, after a move or in another clone.
+        place = identify(checkout.root)
+        self._marks = set(filter(None, (place.remote, place.anchor, place.folder_key)))
+
+    @cached_property
+    def held(self) -> list[Held]:
+        links = [_link(scope_id, mark) for scope_id in self._scope_ids for mark in self._marks]
+        ids = {id_ for found in self._backend.entries.linked(links).values() for id_ in found}
+        held: dict[tuple[str, ...], Held] = {}
+        for record in self._journal.records(sorted(ids)).values():
+            if record.type == MEMORY and (link := link_of(record)):
+                key = (link.file, link.id, link.note, link.gone)
+                held.setdefault(key, Held(link)).records.append(record)
+        return list(held.values())
+
+    def files(self) -> set[str]:
+        """Return the files that memories follow."""
+        return {each.link.file for each in self.held if not each.link.gone}
+
+    def link_fields(self, link: Link) -> dict[str, Any]:
+        """Return the fields that make a memory follow a file of this repository."""
+        return link.fields() | {_link(self._checkout.scope_id, mark): True for mark in sorted(self._marks)}
+
+    def compare(self, files: Sequence[RuleFile]) -> Comparison:
+        """Return the changes. A file that could not be read in full retires nothing."""
+        result = Comparison(skipped=[reason for file in files for reason in file.skipped])
+        whole = {file.name for file in files if not file.skipped}
+        wanted: dict[Read, dict[str, Any]] = {}
+        for read in self._reads(files):
+            try:
+                wanted[read] = note_fields(read.note) | ({} if self._checkout.cited else {"source": ""})
+            except InvalidInputError as error:
+                result.skipped.append(f"{read.link.file}: {why_skipped(read.note, error)}")
+                whole.discard(read.link.file)
+        left_over = match(list(wanted), self.held, whole)
+        self._adopt([read for read in wanted if not read.held])
+        subjects = Subjects(self._backend, self._checkout.scope_id, (read.note for read in wanted))
+        purged = self._backend.purged.texts()
+        for read, fields in wanted.items():
+            records = read.held.records if read.held else []
+            if without_purged(purged, MEMORY, fields) and (
+                allowed := without_purged(purged, MEMORY, subjects.told_apart(fields, records))
+            ):
+                result.changes += self._changes(read, allowed)
+                result.matched += [record.id for record in records]
+        for each in left_over:
+            if each.link.file in whole and not each.link.gone:
+                result.changes += self._removals(each)
+        return result
+
+    def _reads(self, files: Sequence[RuleFile]) -> Iterator[Read]:
+        for file in files:
+            seen: set[object] = set()
+            for note in file.notes:
+                link = link_to(file.name, note, {})
+                # A section that was copied to start another still has the first one's id.
+                link = replace(link, id="") if link.id in seen else link
+                if link.id or link.note not in seen:
+                    seen |= {link.note, link.id} - {""}
+                    yield Read(note, link)
+
+    def _adopt(self, reads: Sequence[Read]) -> None:
+        """Pair notes with what vmem 0.1 imported of them, which follows no file yet."""
+        linked = self._backend.entries.linked([f"{SOURCE}:{read.note.source}" for read in reads])
+        records = self._journal.records([id_ for ids in linked.values() for id_ in ids])
+        for read in reads:
+            for record in (records[id_] for id_ in linked.pop(f"{SOURCE}:{read.note.source}", ())):
+                first = record.revisions[0].fields if record.revisions else {}
+                if first.get("scope") in self._scope_ids and not link_of(record):
+                    link = Link(read.link.file, words=words_digest(first.get("text") or ""), said=said(first))
+                    read.held = read.held or Held(link)
+                    read.held.records.append(record)
+
+    def _changes(self, read: Read, wanted: Fields) -> Iterator[FileChange]:
+        link = replace(read.link, said=said(wanted))
+        # A new source key marks the words as imported, so they are not taken for the person's own.
+        following = self.link_fields(link)
+        if accepted := link.file in self._accepted:
+            following[ACCEPTED + self._journal.author] = True
+        approval = approval_fields(self._journal.author, wanted["title"], wanted["text"]) if accepted else {}
+        if read.held is None:
+            fields = first_fields(read.note, wanted, self._checkout.scope_id, TOOL)
+            yield FileChange(link.file, link.note, None, fields | following | approval)
+            return
+        before = read.held.link
+        for record in read.held.records if link != before else ():
+            if record.fields.get(FORGOTTEN) and before.gone != "forgotten":
+                continue
+            fields, conflicting = _merged(record.fields, before, wanted)
+            if before.gone:
+                fields |= {FORGOTTEN: False, "source": wanted["source"]}
+            if fields.keys() & {"text", "title"} and not conflicting.keys() & {"text", "title"}:
+                fields |= approval
+            yield FileChange(link.file, link.note, record, fields | following, conflicting)
+
+    def _removals(self, held: Held) -> Iterator[FileChange]:
+        """Forget the note's memories. One that the person has reworded or moved is theirs now, and stays."""
+        for record in (record for record in held.records if not record.fields.get(FORGOTTEN)):
+            reworded = any(held.link.differs(name, record.fields) for name in ("text", "title"))
+            is_kept = reworded or record.fields.get("scope") not in self._scope_ids
+            link = replace(held.link, gone="kept" if is_kept else "forgotten")
+            fields = link.fields() | {"source": ""} | ({} if is_kept else {FORGOTTEN: True})
+            yield FileChange(link.file, "", record, fields)
+
+    @cached_property
+    def _accepted(self) -> set[str]:
+        name = ACCEPTED + self._journal.author
+        return {each.link.file for each in self.held if any(r.fields.get(name) for r in each.records)}
+
+
+def _merged(current: Fields, before: Link, wanted: Fields) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the fields that only the file has changed, and those that the person has changed too."""
+    by_model = current.get("triggers_by") == "model"
+    fields: dict[str, Any] = {}
+    conflicting: dict[str, Any] = {}
+    for name in FOLLOWING:
+        if before.differs(name, wanted) and (value := value_in(wanted, name)) != value_in(current, name):
+            if not before.differs(name, current) or (by_model and name in LISTS):
+                fields[name] = value
+            elif name not in ("tags", "source"):
+                conflicting[name] = value
+    if "tags" in fields:
+        fields |= set_fields(TAG, fields.pop("tags"), members(current, TAG))
+    if fields.keys() & set(TRIGGERS) and (by_model or not any(before.differs(n, current) for n in TRIGGERS)):
+        fields |= {name: wanted[name] for name in (*TRIGGERS, "triggers_by")}
+    return fields, conflicting
+
+
+def _link(scope_id: str, mark: str) -> str:
+    return f"{SOURCE}:rules:{digest(scope_id, mark)[:16]}"

@@ -1,0 +1,138 @@
+"""Writes notes into the repository's shared file, and takes them out."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from vmem.curation.catalog import Catalog
+from vmem.errors import InvalidInputError, Message, StaleEditError
+from vmem.files import failures_named, head, read_lines, rewrite
+from vmem.journal.journal import Change, Journal
+from vmem.model.bundle import SHARED_FILE, Note
+from vmem.model.memory import MEMORY, Memory
+from vmem.model.plan import Shared
+from vmem.model.revision import Record
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.directory import Scopes
+from vmem.sync.exporter import redacted
+from vmem.sync.following.follower import Follower
+from vmem.sync.following.link import Link, link_of, link_to, note_digest, versions_seen
+from vmem.sync.following.watcher import FollowedFiles, own_checkout
+from vmem.sync.formats import shared_file
+from vmem.sync.importers.documents import MAX_MARKDOWN_BYTES
+from vmem.sync.importers.rule_files import read_rule_file, rule_file_from
+from vmem.sync.note_fields import note_fields
+from vmem.text.purged import PurgedTexts
+
+_ID_LENGTH = 12
+
+
+class Sharing:
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, catalog: Catalog, scopes: Scopes, files: FollowedFiles
+    ) -> None:
+        self._backend = backend
+        self._journal = journal
+        self._catalog = catalog
+        self._scopes = scopes
+        self._files = files
+
+    def share(self, memory_ids: Iterable[str]) -> Shared:
+        """Write these memories' present text and triggers into the shared file, for the person to commit."""
+        return self._write(memory_ids, sharing=True)
+
+    def unshare(self, memory_ids: Iterable[str]) -> Shared:
+        """Take these memories out of the shared file. They stay in this store."""
+        return self._write(memory_ids, sharing=False)
+
+    def still_holding(self, purged: PurgedTexts) -> list[str]:
+        """Return the shared file if it quotes purged text, since vmem writes there only when asked."""
+        path = Path(self._scopes.project_root(), SHARED_FILE)
+        text = head(path, MAX_MARKDOWN_BYTES).decode(errors="replace")
+        return [Message("{path}, and its history in git", path=str(path))] if purged.quoted_in(text) else []
+
+    def _write(self, memory_ids: Iterable[str], *, sharing: bool) -> Shared:
+        self._journal.caller.must_be_person("share notes")
+        path = Path(self._scopes.project_root(), SHARED_FILE)
+        # What the main branch has so far must not be taken for an answer to this change.
+        self._files.reviewed(own_checkout(self._scopes), ())
+        with self._backend.transaction():
+            memories = self._catalog.get_many(memory_ids)
+            self._scopes.find_or_create()
+            checkout, (text, notes) = own_checkout(self._scopes), _opened(path)
+            follower = Follower(self._backend, self._journal, checkout)
+            ours = {record.id for each in follower.held for record in each.records if not each.link.gone}
+            entries = [
+                (note_id, record, memory)
+                for memory in memories
+                for note_id, record in self._entries(memory, ours, notes, sharing)
+            ]
+            wanted = {note_id: redacted(memory) if sharing else None for note_id, _, memory in entries}
+            new_text = shared_file.updated(text, wanted)
+            written = {note.source: note for note in rule_file_from(SHARED_FILE, new_text).notes}
+            changes = []
+            for note_id, record, memory in entries:
+                if not sharing:
+                    fields = replace(link_of(record) or Link(SHARED_FILE), gone="kept").fields() | {
+                        "source": ""
+                    }
+                elif note := written.get(note_id):
+                    link = link_to(SHARED_FILE, note, note_fields(note))
+                    fields = follower.link_fields(link) | {"source": SHARED_FILE}
+                else:
+                    template = "{id} would be hidden by a <private> tag in {file}, so nothing was shared."
+                    raise InvalidInputError(Message(template, id=memory.short_id, file=SHARED_FILE))
+                if any(record.fields.get(name) != value for name, value in fields.items()):
+                    changes.append(Change(record.id, MEMORY, fields))
+            self._journal.write(None, changes)
+            with failures_named(path, "written"):
+                line_end = "\r\n" if b"\r\n" in head(path, 200) else "\n"
+                if sharing or text:
+                    rewrite(path, new_text.replace("\n", line_end).encode())
+        self._files.reviewed(checkout, ())
+        return Shared(str(path), len(memories))
+
+    def _entries(
+        self, memory: Memory, ours: set[str], notes: Mapping[str, Note], sharing: bool
+    ) -> Iterator[tuple[str, Record]]:
+        """Yield the memory's ids in the file, each with the record that follows it."""
+        records = self._journal.records(self._catalog.duplicate_ids(memory))
+        links = {id_: link for id_, record in records.items() if id_ in ours and (link := link_of(record))}
+        shared = {id_: link for id_, link in links.items() if link.file == SHARED_FILE}
+        values = {"id": memory.short_id, "file": next((link.file for link in links.values()), SHARED_FILE)}
+        if not (sharing or shared):
+            raise InvalidInputError(Message("{id} is not in {file}.", id=memory.short_id, file=SHARED_FILE))
+        if sharing and (memory.forgotten or memory.citation):
+            raise InvalidInputError(Message("{id} is not a live memory, so it cannot be shared.", **values))
+        if links and not shared:
+            raise InvalidInputError(
+                Message("{id} is in the repository already. Edit it in {file}.", **values)
+            )
+        for id_, link in shared.items():
+            if not link.id:
+                raise InvalidInputError(
+                    Message("{id} was written into {file} by hand. Edit it there.", **values)
+                )
+            if (
+                sharing
+                and (note := notes.get(link.id))
+                and note_digest(note) not in versions_seen(records[id_])
+            ):
+                template = "{id} has changed in {file}. Review that first, with `vmem import {file}`."
+                raise StaleEditError(Message(template, id=memory.short_id, file=SHARED_FILE))
+            yield link.id, records[id_]
+        if not shared:
+            earlier = link_of(records[memory.id])
+            yield (earlier and earlier.id) or memory.id[:_ID_LENGTH], records[memory.id]
+
+
+def _opened(path: Path) -> tuple[str, dict[str, Note]]:
+    if path.is_symlink():
+        raise InvalidInputError(Message("{path} is a link, so vmem does not write to it.", path=str(path)))
+    text = "\n".join(read_lines(path, MAX_MARKDOWN_BYTES)) if path.exists() else ""
+    if not text.strip():
+        return "", {}
+    if not shared_file.has_header(text):
+        raise InvalidInputError(Message("{path} was not written by vmem. Rename it first.", path=str(path)))
+    return text, {note.source: note for note in read_rule_file(path.parent, path.name).notes}

@@ -1,0 +1,80 @@
+"""Turns a note into the fields of a memory."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from vmem.model.bundle import Note
+from vmem.model.clock import now, to_millis
+from vmem.model.memory import DEFAULTS, TAG, Draft
+from vmem.model.revision import Fields, Record, set_fields
+from vmem.ports.storage import VectorBackend
+from vmem.sync.importers.splitter import with_subject
+from vmem.text.cleaning import dedupe_key
+from vmem.text.display import one_line
+from vmem.text.secrets import redact
+from vmem.validation.fields import check_guard, checked_tags, stored_fields
+
+
+def note_fields(note: Note) -> dict[str, Any]:
+    """Return a note's fields, checked and redacted, other than its scope."""
+    labels = (note.title or "", note.kind or "fact", note.topic or "", (), note.metadata)
+    draft = replace(
+        Draft(note.text, *labels, note.importance or 3, cues=note.cues),
+        files=[path for path in note.files if not re.match(r"!?(?:[/\\]|[A-Za-z]:)", path)],
+        commands=note.commands,
+        errors=note.errors,
+        guard=note.guard,
+        source=note.file,
+    )
+    check_guard(note.guard, note.commands)
+    return {
+        **stored_fields(draft, PurePath),
+        **set_fields(TAG, checked_tags(note.tags)),
+        "triggers_by": note.triggers_by,
+        "pinned": note.pinned,
+        "expires": note.expires_at and to_millis(note.expires_at),
+    }
+
+
+def first_fields(note: Note, fields: Fields, scope_id: str, origin: str) -> dict[str, Any]:
+    """Return what the first revision of a note's memory sets."""
+    created = max(to_millis(min(note.created_at or now(), now())), 0)
+    given = {name: value for name, value in fields.items() if value != DEFAULTS.get(name)}
+    return given | {**note.approvals, "scope": scope_id, "origin": origin, "created": created}
+
+
+def why_skipped(note: Note, reason: object) -> str:
+    return f"“{one_line(redact(note.text[:2000]), 40)}”: {reason}"
+
+
+class Subjects:
+    """Keeps equal texts about different subjects apart, which their scope would show as one memory."""
+
+    def __init__(self, backend: VectorBackend, scope_id: str, notes: Iterable[Note]) -> None:
+        self._titles: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        """For each text, the ids and titles of the memories that have it."""
+        keys = {(dedupe_key(note.text), bool(note.title)) for note in notes}
+        titled = {key for key, has_title in keys if has_title}
+        for key in (key for key in titled if (key, False) in keys):
+            self._titles[key].add(("", ""))
+        found = backend.memories.ids_with_text(scope_id, titled)
+        for memory in backend.memories.get([id_ for ids in found.values() for id_ in ids]).values():
+            if memory.title and not memory.forgotten:
+                self._titles[dedupe_key(memory.text)].add((memory.id, memory.title))
+
+    def told_apart(self, fields: Fields, records: Collection[Record]) -> dict[str, Any]:
+        """Return the fields, with the title moved into the text if need be. `records` hold the note now."""
+        if not (title := fields["title"]):
+            return dict(fields)
+        text, own = with_subject(title, fields["text"]), {record.id for record in records}
+        holders = self._titles[dedupe_key(fields["text"])]
+        if any(id_ not in own and other != title for id_, other in holders) or any(
+            revision.fields.get("text") == text for record in records for revision in record.revisions
+        ):
+            return {**fields, "text": text, "title": ""}
+        holders.add(("", title))
+        return dict(fields)

@@ -1,0 +1,199 @@
+"""A team's notes, shared through its repository."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import CalledProcessError
+
+import pytest
+
+from tests.support.git import commit, git, repository
+from tests.support.store import live_texts
+from tests.support.sync import take
+from vmem import Draft, Edit, Engine, Selection
+from vmem.curation.guards import confirmed_commands
+from vmem.errors import InvalidInputError, StaleEditError
+
+SHOWN = (
+    "text",
+    "title",
+    "kind",
+    "topic",
+    "tags",
+    "importance",
+    "files",
+    "commands",
+    "errors",
+    "cues",
+    "guard",
+)
+
+
+@dataclass
+class Clone:
+    folder: Path
+    engine: Engine
+
+    @property
+    def file(self):
+        return self.folder / "VMEM.md"
+
+    def note(self, word):
+        [found] = (memory for memory in self.engine.catalog.list(Selection()) if word in memory.text)
+        return found
+
+    def notes(self):
+        return sorted([getattr(m, name) for name in SHOWN] for m in self.engine.catalog.list(Selection()))
+
+    def share(self, *drafts):
+        return self.engine.sharing.share([saved.memory.id for saved in self.engine.remember_many(drafts)])
+
+    def reword(self, word, text):
+        [memory] = self.engine.editor.edit(self.note(word).id, Edit(text=text)).memories
+        self.engine.sharing.share([memory.id])
+
+    def push(self):
+        commit(self.folder, {}), self.pull(), git(self.folder, "push", "-q")
+
+    def pull(self):
+        git(self.folder, "pull", "-q", "--no-rebase", "--no-edit")
+
+    def waiting(self):
+        assert self.engine.followed_files.propose() == []
+        return self.engine.inbox.list()
+
+    def review(self):
+        if waiting := self.waiting():
+            self.engine.inbox.approve([candidate.id for candidate in waiting])
+        return sorted(candidate.effect for candidate in waiting)
+
+
+@pytest.fixture
+def clones(tmp_path, monkeypatch):
+    git(tmp_path, "clone", "-q", "--bare", repository(tmp_path / "start"), "origin.git")
+    with ExitStack() as opened:
+        found = []
+        for name in ("first", "second"):
+            git(tmp_path, "clone", "-q", "origin.git", name)
+            monkeypatch.chdir(tmp_path / name)
+            engine = Engine.open(tmp_path / f"{name}-store", overrides=[f"author={name}_dev"])
+            found.append(Clone(tmp_path / name, opened.enter_context(engine)))
+        yield found
+
+
+def test_two_clones_share_review_edit_and_remove_and_end_with_the_same_notes(clones):
+    a, b = clones
+    a.share(
+        Draft("Refunds need an idempotency key", files=["api/refunds/**"]),
+        Draft("Start redis before the tests", kind="fix", errors=["ECONNREFUSED"]),
+        Draft("Deploy on Tuesdays", commands=["make deploy"], guard=True),
+    )
+    a.push(), b.pull()
+    assert (len(b.waiting()), b.engine.followed_files.on_offer(), b.notes()) == (3, ["VMEM.md"], [])
+    assert (b.review(), a.review(), b.notes()) == (["add"] * 3, [], a.notes())
+    theirs = b.note("Deploy")
+    assert (theirs.approved_by, confirmed_commands(b.engine._backend, theirs)) == ((), [])
+
+    a.reword("Refunds", "Refunds need the order's id as their key"), a.share("Amounts are whole cents")
+    b.reword("redis", "Start redis and postgres before the tests"), b.share("提交信息用英文")
+    assert a.waiting() == b.waiting() == []
+    a.push(), b.push(), a.pull()
+    assert (a.review(), b.review(), a.notes()) == (["add", "update"], ["add", "update"], b.notes())
+    assert b.note("Deploy").id == theirs.id
+
+    b.engine.editor.forget([theirs.id]), b.engine.sharing.unshare([theirs.id])
+    b.push(), a.pull()
+    assert (a.review(), b.review(), a.notes()) == (["forget"], [], b.notes())
+    assert len(a.notes()) == 4
+    assert [take(clone.engine, clone.folder).action for clone in clones] == [None, None]
+
+
+def test_an_edit_to_one_note_on_both_sides_is_resolved_in_git_and_reaches_both(clones):
+    a, b = clones
+    a.share("Deploy on Tuesdays"), a.push(), b.pull(), take(b.engine, b.folder)
+    a.reword("Deploy", "Deploy on Mondays"), b.reword("Deploy", "Deploy on Fridays"), a.push()
+    with pytest.raises(CalledProcessError):
+        b.push()
+    line = b.file.read_text("utf-8").split("\n").index("<<<<<<< HEAD") + 1
+    for attempt in (lambda: take(b.engine, b.file), lambda: b.share("Another")):
+        with pytest.raises(InvalidInputError, match=f"VMEM.md, line {line}: a merge conflict"):
+            attempt()
+    b.engine.editor.forget([b.note("Another").id])
+    b.file.write_text(a.file.read_text("utf-8").replace("Mondays", "Mondays or Fridays"), "utf-8")
+    b.push(), a.pull(), a.review(), b.review()
+    assert live_texts(a.engine) == live_texts(b.engine) == ["Deploy on Mondays or Fridays"]
+
+
+def test_a_removal_is_noticed_even_if_vmem_never_saw_the_note_on_the_main_branch(clones):
+    a, b = clones
+    a.share("Deploy on Tuesdays"), a.push(), b.pull(), b.review()
+    b.engine.sharing.unshare([b.note("Deploy").id]), b.push(), a.pull()
+    assert (a.review(), b.review(), b.note("Deploy").source) == (["forget"], [], "")
+
+
+def test_sharing_again_does_not_overwrite_a_teammates_change_unseen(clones):
+    a, b = clones
+    a.share("Deploy on Tuesdays"), a.push(), b.pull(), b.review()
+    b.reword("Deploy", "Deploy on Fridays"), b.push(), a.pull()
+    with pytest.raises(StaleEditError, match="Review that first"):
+        a.reword("Deploy", "Deploy on Mondays")
+    assert "Fridays" in a.file.read_text("utf-8")
+
+
+def test_the_file_holds_the_present_text_and_triggers_and_nothing_about_their_author(clones):
+    a, _ = clones
+    draft = Draft("Ask Quillmark", "Releases", "decision", commands=["git tag"], metadata={"by": "Quillmark"})
+    a.engine.remember_many([draft])
+    a.reword("Ask", "Ask the lead")
+    text = a.file.read_text("utf-8")
+    section = f"## Releases\n<!-- vmem {a.note('Ask').id[:12]} -->\n> Commands: `git tag`\n> Kind: decision\n"
+    assert f"{section}\nAsk the lead\n" in text
+    assert not any(word in text for word in ("Quillmark", "first_dev", str(a.folder)))
+    assert git(a.folder, "status", "--porcelain") == "?? VMEM.md"
+
+
+def test_any_text_comes_back_whole_and_cannot_pass_for_the_files_own_marks(clones):
+    a, b = clones
+    a.share(
+        Draft("## Heading\n<!-- vmem 0123456789ab -->\n<!-- vmem-slot 3 -->", "Fix", tags=["a, b"]),
+        Draft("> Guard: yes\n\n```\nopen", "The *API* token", errors=["`x` is ``y``"], topic="a/b"),
+        Draft("<<<<<<< HEAD\nmine\n=======\n>>>>>>> main", kind="fix", importance=5, cues=["merge"]),
+        Draft("a hard break  \n\x1b[2J", files=["*.{ts,tsx}", "!gen/**"]),
+    )
+    a.push(), b.pull(), b.review()
+    assert b.notes() == a.notes()
+    assert take(a.engine, a.folder).action is None
+
+
+def test_a_file_edited_by_hand_or_on_windows_is_read_and_keeps_its_other_lines(clones):
+    a, _ = clones
+    a.share("Deploy on Tuesdays")
+    edited = a.file.read_text("utf-8") + "\n## Money\n> Files: api/**, db/**\n\nUse cents\n"
+    a.file.write_bytes(edited.replace("\n", "\r\n").encode())
+    take(a.engine, a.file)
+    assert (a.note("cents").title, a.note("cents").files) == ("Money", ("api/**", "db/**"))
+    before = a.file.read_bytes()
+    a.share("Sign commits"), a.engine.sharing.unshare([a.note("Sign").id])
+    assert a.file.read_bytes() == before
+
+
+def test_what_cannot_be_shared_is_refused_and_nothing_is_written(clones, tmp_path):
+    a, _ = clones
+    commit(a.folder, {"AGENTS.md": "- Indent with tabs"}), take(a.engine, a.folder)
+    own = a.engine.remember("Deploy on Tuesdays").memory.id
+    with pytest.raises(InvalidInputError, match=r"Edit it in AGENTS\.md"):
+        a.engine.sharing.share([own, a.note("Indent").id])
+    with pytest.raises(InvalidInputError, match=r"is not in VMEM\.md"):
+        a.engine.sharing.unshare([own])
+    assert not a.file.exists()
+    a.file.write_text("# Our page about vmem\n", "utf-8")
+    with pytest.raises(InvalidInputError, match="not written by vmem"):
+        a.engine.sharing.share([own])
+
+
+def test_a_purge_says_that_the_shared_file_still_holds_the_text(clones):
+    a, _ = clones
+    a.share("Quillmark owes us 4000")
+    assert any("VMEM.md" in place for place in a.engine.eraser.purge([a.note("owes").id]).out_of_reach)
+    a.push()
+    assert (a.waiting(), take(a.engine, a.folder).action) == ([], None)
