@@ -25,7 +25,6 @@ from vmem.providers.granite.embedder import GraniteEmbedder
 SIZES = (1000, 10_000, LARGEST)
 _WRITER = """
 import sys
-from benchmarks.terminal import EMPTY_APP, paint_and_keys
 from vmem import Engine
 with Engine.open(sys.argv[1]) as engine:
     for line in sys.stdin:

@@ -99,3 +99,27 @@ def test_documents_are_added_published_and_searched(slash, tmp_path):
     assert "Staged 1 document" in slash("kb", "add my guide.md")
     slash("kb", "commit")
     assert "my guide.md:1  Otters" in slash("kb", "search otters")
+
+
+def test_recall_gives_a_line_for_each_note_and_the_whole_of_one_by_its_id(slash, engine):
+    memory = engine.remember("Deploys need a ticket.\n" + "They are slow. " * 40).memory
+    line, hint = slash("recall", "deploys").splitlines()
+    assert len(line) <= 80
+    assert "/memory-recall ID" in hint
+    assert memory.text in slash("recall", memory.short_id)
+
+
+def test_last_shows_what_the_latest_turn_with_notes_was_sent(slash, call, engine):
+    engine.remember("Never push without asking", kind="preference")
+    engine.remember("Amounts are whole cents", files=["ledger.py"])
+    assert "No notes" in slash("status", "last")
+    call("context", session="s", prompt="thanks")
+    assert "Never push" in slash("status", "last")
+    call("context", session="s", prompt="thanks")
+    call("action", session="s", files=["ledger.py"])
+    call("context", session="s", prompt="thanks")
+    call("context", session="another", prompt="thanks")
+    shown = slash("status", "last")
+    assert "read  ledger.py" in shown
+    assert "whole cents" in shown
+    assert "Never push" not in shown

@@ -4,6 +4,7 @@ import time
 import pytest
 
 from tests.servers.processes import wait_for
+from vmem import Draft
 from vmem.errors import VmemError
 from vmem.injection.context import Context
 
@@ -52,4 +53,33 @@ def test_a_prompt_of_megabytes_still_gets_its_notes(call, engine):
     assert (
         "British"
         in call("context", session="s", prompt="log line\n" * 500_000, deadline=time.time() + 60)["text"]
+    )
+
+
+def test_the_start_sends_the_rules_and_the_first_prompt_only_the_guide(call, engine):
+    engine.remember("Answer in British English", pinned=True)
+    assert call("start", session="s")["line"] == "vmem: 1 note"
+    guide = call("context", session="s", prompt="hello")
+    assert (guide["text"].startswith("<vmem-guide>"), "British" in guide["text"], guide["line"]) == (
+        True,
+        False,
+        "",
+    )
+
+
+def test_a_guard_refuses_once_and_lets_the_command_run_when_vmem_fails(call, engine, home):
+    engine.remember("Ask before you push", commands=["git push"], guard=True)
+    refusal = call("guard", session="s", command="git push")
+    assert "run it again" in refusal["text"]
+    assert refusal["line"] == "vmem: 1 note for git push"
+    assert call("guard", session="s", command="git push")["text"] == ""
+    (home / "config.jsonc").write_text("{ broken")
+    assert call("guard", session="t", command="git push")["text"] == ""
+    assert engine.problems.get("Injection")
+
+
+def test_the_cap_holds_in_bytes_too(call, engine):
+    engine.remember_many(Draft(f"规则 {n}：" + "𠀀退款" * 30, kind="preference") for n in range(50))
+    assert (
+        500 < len(call("context", session="s", prompt="退款", max_characters=2000)["text"].encode()) <= 2000
     )

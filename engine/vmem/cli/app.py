@@ -38,7 +38,7 @@ COMMANDS = {
         "capture": "capture backfill summarize sessions snapshot timeline",
     },
     "Documents": {"knowledge": "kb collection"},
-    "Many machines": {"sync": "export diff import_ sync", "team": "team"},
+    "Machines and teams": {"sync": "export diff import_ sync share unshare", "team": "team"},
     "Control": {
         "pause": "pause resume",
         "health": "doctor stats maintain",

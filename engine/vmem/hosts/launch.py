@@ -34,12 +34,6 @@ def answer_alone(event: Mapping[str, Any], seconds: float) -> Answer:
     )
 
 
-def run_hook(deadline: float) -> NoReturn:
-    event = {"host": "claude-code", "event": "", "environment": os.environ, "folder": ".", "repeated": False}
-    print(answer_alone(event | {"input": sys.stdin.buffer.read()}, deadline - time.time()).output)
-    exit_now()
-
-
 def run_stdio(host: str, folder: str | None = None) -> NoReturn:
     from vmem.servers.stdio import serve_stdio
 

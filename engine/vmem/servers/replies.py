@@ -16,7 +16,7 @@ def for_model(reply: Reply) -> str:
     return FRAMING_TAG.sub(lambda match: f"\\u{ord(match[0]):04x}", to_json(reply))
 
 
-def page_of(memories: Sequence[Reply], number: int) -> Reply:
+def page_of(memories: Sequence[Reply], number: int, name: str = "memories") -> Reply:
     pages: list[list[Reply]] = [[]]
     room = PAGE_TOKENS
     for memory in memories:
@@ -27,7 +27,7 @@ def page_of(memories: Sequence[Reply], number: int) -> Reply:
         pages[-1].append(memory)
         room -= tokens
     position = page_position(number, len(pages))
-    return {"note": NOTE, "memories": pages[number - 1], **position}
+    return {"note": NOTE, name: pages[number - 1], **position}
 
 
 def page_position(number: int, pages: int) -> Reply:

@@ -13,27 +13,25 @@ if TYPE_CHECKING:
     from typing import Any
 
 GREETING = b"v"
+# Hosts strip or change TMPDIR, and the data folder's path may be too long for a socket.
+_FOLDER = "" if sys.platform == "win32" else f"/tmp/vmem-{os.getuid()}"
 _PRIME = 2**64 - 59
 # An upgrade writes this file anew, and is far cheaper to notice than the version is to look up.
 _INSTALLATION = (__file__, os.stat(__file__).st_mtime_ns)
 
 
 def socket_folder(*, create: bool = False) -> str | None:
-    """Return the folder that only this user can enter, or None if there is none.
-
-    It ignores TMPDIR, which hosts strip or change, and the data folder's path may be too long for a socket.
-    """
+    """Return the folder that only this user can enter, or None if there is none."""
     if sys.platform == "win32":
         return None
-    folder = f"/tmp/vmem-{os.getuid()}"
     try:
         if create:
-            os.makedirs(folder, 0o700, exist_ok=True)
-        found = os.lstat(folder)
+            os.makedirs(_FOLDER, 0o700, exist_ok=True)
+        found = os.lstat(_FOLDER)
     except OSError:
         return None
     is_private_folder = found.st_mode & 0o170077 == 0o040000
-    return folder if is_private_folder and found.st_uid == os.getuid() else None
+    return _FOLDER if is_private_folder and found.st_uid == os.getuid() else None
 
 
 def socket_key(*identity: object) -> str:

@@ -39,6 +39,6 @@ def snapshot(call: Call, text: str) -> Reply:
             return say(f"Snapshot {chosen.short_id} goes with your next prompt.", chosen.text)
     if call.session:
         with suppress(NotFoundError):  # The latest turn may still be in the queue.
-            call.engine.learner.capture(call.transcript, session=call.session)
+            call.engine.learner.capture(call.transcript, session=call.session, wait=False)
     saved = recaps.save_snapshot(session=call.session, name=text)
     return say(f"Saved snapshot {saved.short_id}. /memory-snapshot resume goes on from it.", saved.text)

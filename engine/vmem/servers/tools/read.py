@@ -12,13 +12,14 @@ from vmem.errors import NotFoundError
 from vmem.model.ids import short_id
 from vmem.model.memory import TRIGGERS, Memory
 from vmem.model.query import Filters, Hit, Selection
-from vmem.model.session import Reference
+from vmem.model.session import Reference, SessionHit
 from vmem.servers.calls import Arguments, Call, Operation, Reply
 from vmem.servers.replies import NOTE, PAGE_TOKENS, page_of, page_position, pieces
 from vmem.servers.tools.common import Ids, obey_pause
 from vmem.text.display import one_line
 
 _EXCERPT_TOKENS = 300
+_NEIGHBOUR_LENGTH = 300
 _LINES_LISTED = 40
 
 Page = Annotated[int, Meta(ge=1)]
@@ -26,6 +27,7 @@ Page = Annotated[int, Meta(ge=1)]
 
 class Recall(Arguments, frozen=True):
     query: str
+    sessions: Annotated[bool, Meta(description="Search what was said in past sessions instead")] = False
     limit: Annotated[int, Meta(ge=1, le=50)] = 8
     page: Page = 1
 
@@ -42,6 +44,9 @@ class Browse(Arguments, frozen=True):
 
 def _recall(call: Call, given: Recall) -> Reply:
     obey_pause(call, "injection")
+    if given.sessions:
+        said = call.engine.conversations.search(given.query, call.engine.scopes.visible(), limit=given.limit)
+        return page_of([_exchange(hit) for hit in said], given.page, "said")
     hits = call.engine.recall(given.query, limit=given.limit)
     reply = page_of([_found(hit) for hit in hits], given.page)
     _count_use(call, [hit.memory for hit in hits if hit.strength], reply)
@@ -107,6 +112,16 @@ def _found(hit: Hit) -> Reply:
     extras = {"title": hit.memory.title, "truncated": text != hit.memory.text, **_marks(hit)}
     found = _heading(hit.memory) | {"match": hit.strength or "weak", "text": text}
     return found | {name: value for name, value in extras.items() if value}
+
+
+def _exchange(hit: SessionHit) -> Reply:
+    said = hit.said
+    found: Reply = {"session": said.short_id, "date": f"{said.at:%Y-%m-%d}", "role": said.role}
+    around = {
+        side: [{"role": each.role, "text": one_line(each.text, _NEIGHBOUR_LENGTH)} for each in turns]
+        for side, turns in (("before", hit.before), ("after", hit.after))
+    }
+    return found | {"text": hit.excerpt} | {side: turns for side, turns in around.items() if turns}
 
 
 def _marks(hit: Hit) -> Reply:
