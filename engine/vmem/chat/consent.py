@@ -5,8 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from vmem.config.paths import Paths, write_private
+from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, Message, StoreError
+from vmem.files import write_private
 from vmem.model.revision import Caller
 
 LENDERS = {"claude-code": "Claude Code", "codex": "Codex", "opencode": "opencode", "pi": "pi"}

@@ -10,9 +10,9 @@ from vmem.chat.consent import LENDERS, Consents, Offer
 from vmem.chat.tries import BackgroundChat, failures, forget_tries
 from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
-from vmem.config.paths import make_private_folder
 from vmem.config.settings import Adapter
 from vmem.errors import Message, UnbilledError
+from vmem.files import make_private_folder
 from vmem.model.clock import now
 from vmem.model.scope import GLOBAL, follow_merges
 from vmem.ports.providers import ChatProvider, Completion

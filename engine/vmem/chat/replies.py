@@ -1,4 +1,4 @@
-"""The answer in a model's reply, among its thoughts, fences and prose."""
+"""Finds the answer in a model's reply, among its thoughts, fences and prose."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _decoder = json.JSONDecoder(strict=False)
 
 
 def final_json(reply: str) -> Any:
-    """The last array or object outside any think block. One that starts a line beats one within prose.
+    """Return the last array or object outside any think block, preferring one that starts a line.
 
     A piece of a broken or unfinished value is never taken for the answer.
     """
@@ -59,7 +59,7 @@ def final_json(reply: str) -> Any:
 
 
 def unusable(reply: str) -> ProviderError:
-    """The error for a reply that is not what was asked for."""
+    """Return the error for a reply that is not what was asked for."""
     # Errors are logged, and a reply may repeat a memory: only a service's own short complaint is quoted.
     if len(reply) <= 200 and _COMPLAINT.search(reply):
         return ProviderError(f'The chat provider said "{one_line(redact(reply))}". Check its account.')

@@ -1,6 +1,7 @@
 """Limits how often background work asks a model that keeps failing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -8,7 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from vmem.chat.budget import BudgetedChat, BudgetSpentError
-from vmem.errors import Message, ProviderError, UnbilledError
+from vmem.errors import Message, ProviderError, StoreError, UnbilledError
 from vmem.model.clock import now
 from vmem.model.ids import digest
 from vmem.ports.providers import Completion
@@ -60,7 +61,7 @@ class BackgroundChat:
     def __init__(self, chat: BudgetedChat, backend: VectorBackend, use: str, *, insist: bool) -> None:
         self._chat = chat
         self._backend = backend
-        self._use = use
+        self.use = use
         self._insist = insist
         self.context_tokens = chat.context_tokens
 
@@ -76,22 +77,27 @@ class BackgroundChat:
     def _try(
         self, instructions: str, material: str, max_tokens: int, parse: Callable[[Completion], Answer]
     ) -> Answer:
-        local, request = self._backend.local, f"{self._use}/{digest(instructions, material)}"
+        local, request = self._backend.local, f"{self.use}/{digest(instructions, material)}"
         tries = local.get(_TRIES, request) or 0
         if tries >= MAX_TRIES and not self._insist:
             raise GivenUpError(Message("The chat model failed {count} times at one request.", count=tries))
+        # Counted beforehand, since a process that ends during the call has still paid for it.
+        self._set_tries(request, tries + 1)
         try:
             answer = parse(self._chat.complete(instructions, material, max_tokens))
-        except BudgetSpentError:
-            raise
         except ProviderError as error:
-            with self._backend.transaction():
-                count = (local.get(_FAILURES, self._use) or {}).get("count", 0) + 1
-                local.put(_FAILURES, self._use, Failure(count, str(error), now()), now() + _KEPT_FOR)
-                if not isinstance(error, UnbilledError):
-                    local.put(_TRIES, request, tries + 1, now() + _KEPT_FOR, about=())
+            if isinstance(error, BudgetSpentError | UnbilledError):
+                self._set_tries(request, tries)
+            if not isinstance(error, BudgetSpentError):
+                with self._backend.transaction():
+                    count = (local.get(_FAILURES, self.use) or {}).get("count", 0) + 1
+                    local.put(_FAILURES, self.use, Failure(count, str(error), now()), now() + _KEPT_FOR)
             raise
-        if local.get(_FAILURES, self._use):
-            with self._backend.transaction():
-                local.remove(_FAILURES, self._use)
+        with suppress(StoreError), self._backend.transaction():  # The reply is worth more than the count.
+            local.remove(_TRIES, request)
+            local.remove(_FAILURES, self.use)
         return answer
+
+    def _set_tries(self, request: str, tries: int) -> None:
+        with self._backend.transaction():
+            self._backend.local.put(_TRIES, request, tries, now() + _KEPT_FOR, about=())

@@ -4,7 +4,7 @@ from cyclopts import App
 
 from vmem.cli.edit import report_change, report_purge
 from vmem.cli.options import COMMON, Common, Ids, Text, read_text
-from vmem.cli.output import confirm
+from vmem.cli.output import confirm, warn
 from vmem.model.action import counted
 from vmem.model.candidate import Candidate, Source
 from vmem.model.conflict import Choice, Conflict
@@ -12,6 +12,7 @@ from vmem.model.memory import TRIGGERS
 from vmem.presentation.documents import action_document, candidate_document
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line
+from vmem.text.secrets import unclosed_notice
 
 inbox = App(
     name="inbox", help="Review what vmem proposes from your sessions.\n\nExample: `vmem inbox approve 3f9a`"
@@ -145,7 +146,10 @@ def conflict_lines(conflict: Conflict) -> Iterator[str]:
 
 
 def _wording(text: str | None) -> str | None:
-    return None if text is None else read_text(text)
+    wording = None if text is None else read_text(text)
+    if wording and (notice := unclosed_notice(wording, "The text")):
+        warn(notice)
+    return wording
 
 
 def _candidate_lines(candidate: Candidate) -> Iterator[str]:

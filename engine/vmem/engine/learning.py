@@ -5,31 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from vmem.curation.eraser import PurgeHook
 from vmem.engine.chat import ChatServices
 from vmem.engine.conflicts import ConflictServices
-from vmem.health.maintenance import Run, Task
-from vmem.learning.capture import Capture
-from vmem.learning.checks import learning_checks
-from vmem.learning.choice import SummarizerChoice
-from vmem.learning.conversations import Conversations
-from vmem.learning.inbox import Inbox
-from vmem.learning.intake import Intake
-from vmem.learning.learner import Learner
-from vmem.learning.queue import CaptureQueue
-from vmem.learning.reflection import Reflection
-from vmem.learning.resemblance import Resemblance
-from vmem.learning.retirement import retire_old_candidates
-from vmem.learning.sieve import Sieve
-from vmem.learning.timeline import Timeline
-from vmem.model.health import Check
-from vmem.sessions.archive import Archive
+
+if TYPE_CHECKING:
+    from vmem.curation.eraser import PurgeHook
+    from vmem.health.maintenance import Run, Task
+    from vmem.learning.conversations import Conversations
+    from vmem.learning.inbox import Inbox
+    from vmem.learning.intake import Intake
+    from vmem.learning.learner import Learner
+    from vmem.learning.reflection import Reflection
+    from vmem.learning.timeline import Timeline
+    from vmem.model.health import Check
+    from vmem.sessions.archive import Archive
 
 
 class LearningServices(ConflictServices, ChatServices):
     @cached_property
     def inbox(self) -> Inbox:
+        from vmem.learning.inbox import Inbox
+
         return Inbox(
             self._backend,
             self._journal,
@@ -43,14 +41,25 @@ class LearningServices(ConflictServices, ChatServices):
 
     @cached_property
     def timeline(self) -> Timeline:
+        from vmem.learning.timeline import Timeline
+
         return Timeline(self._backend, self.catalog, self.recaps)
 
     @cached_property
     def conversations(self) -> Conversations:
+        from vmem.learning.conversations import Conversations
+
         return Conversations(self._backend, self._archive, self.recaps, self.eraser, self.caller)
 
     @cached_property
     def learner(self) -> Learner:
+        from vmem.learning.capture import Capture
+        from vmem.learning.choice import SummarizerChoice
+        from vmem.learning.learner import Learner
+        from vmem.learning.queue import CaptureQueue
+        from vmem.learning.resemblance import Resemblance
+        from vmem.learning.sieve import Sieve
+
         learning = self._settings.learning
         capture = Capture(
             self._backend,
@@ -76,6 +85,9 @@ class LearningServices(ConflictServices, ChatServices):
 
     @cached_property
     def reflection(self) -> Reflection:
+        from vmem.learning.reflection import Reflection
+        from vmem.learning.resemblance import Resemblance
+
         return Reflection(
             self._backend,
             self._journal,
@@ -87,16 +99,25 @@ class LearningServices(ConflictServices, ChatServices):
 
     @cached_property
     def _archive(self) -> Archive:
+        from vmem.sessions.archive import Archive
+
         return Archive(self.config.paths.data, self._settings.learning.keep_sessions_days)
 
     @cached_property
     def _intake(self) -> Intake:
+        from vmem.learning.intake import Intake
+
         return Intake(self._backend, self.pauses, self._archive)
 
     def _purge_hooks(self) -> list[PurgeHook]:
+        from vmem.curation.eraser import PurgeHook
+
         return [*super()._purge_hooks(), PurgeHook("past sessions", after=self._intake.follow_purge)]
 
     def _tasks(self) -> list[Task]:
+        from vmem.health.maintenance import Task
+        from vmem.learning.retirement import retire_old_candidates
+
         def drain(run: Run) -> None:
             if run.insist:
                 self.chat_models.retry_unreachable()
@@ -113,4 +134,6 @@ class LearningServices(ConflictServices, ChatServices):
         ]
 
     def _checks(self) -> dict[str, Callable[[], Iterable[Check]]]:
+        from vmem.learning.checks import learning_checks
+
         return {"Capture": lambda: learning_checks(self.learner, self._archive)} | super()._checks()

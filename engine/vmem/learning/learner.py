@@ -7,7 +7,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vmem.chat.budget import BudgetSpentError
 from vmem.errors import InvalidInputError, NotFoundError, ProviderError, VmemError
 from vmem.learning.capture import Capture, Session
 from vmem.learning.choice import SummarizerChoice
@@ -161,8 +160,8 @@ class Learner:
             if job.host and not should_stop() and (insist or job.is_due):
                 if summarizer := self._summarizer_for(job, run):
                     results.append(self._work(job, summarizer, run))
-                elif insist and job.failures and run.may_ask:  # Its host's own server is to try again.
-                    self._queue.update(replace(job, failures=0, retry_at=None, error=""))
+                elif insist and run.may_ask:  # Only its host's own server can ask, and is to do so at once.
+                    self._queue.update(replace(job, failures=0, retry_at=None, turn_at=None))
         return Captured.total(results)
 
     def status(self) -> CaptureStatus:
@@ -174,7 +173,7 @@ class Learner:
     def _summarizer_for(self, job: Job, run: _Run) -> Summarizer | None:
         if not self._choice.needs_model(job.host):
             return self._choice.now(job.host, insist=run.insist)
-        is_quiet = run.insist or (job.turn_at or job.queued_at) + self._quiet_for <= now()
+        is_quiet = run.insist or job.turn_at is None or job.turn_at + self._quiet_for <= now()
         return self._choice.now(job.host, insist=run.insist) if run.may_ask and is_quiet else None
 
     def _work(self, job: Job, summarizer: Summarizer | None, run: _Run) -> Captured:
@@ -200,10 +199,10 @@ class Learner:
             self._queue.finish(job)
             return Captured(skipped=(str(error),))
         except VmemError as error:
-            self._queue.postpone(job, str(error), counted=not isinstance(error, BudgetSpentError))
+            self._queue.postpone(job, error)
             return Captured(skipped=(str(error),))
         if result.paused and (job.host or job.has_backlog):
-            self._queue.postpone(job, "", counted=False)
+            self._queue.postpone(job, None)
         elif result.waiting:
             self._queue.update(replace(job, host=host))
         else:

@@ -47,6 +47,9 @@ class RecurrencePromoter:
             reason,
             (*quoted, *(quote for candidate in candidates for quote in candidate.evidence)),
             tuple(memory.id for memory in memories),
+            cues=fullest.cues,
+            commands=fullest.commands,
+            errors=fullest.errors,
             key=f"promoter:{digest(*sorted(item.id for item in items))}",
         )
 

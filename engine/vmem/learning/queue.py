@@ -8,14 +8,16 @@ from pathlib import Path
 
 import msgspec
 
+from vmem.chat.budget import BudgetSpentError
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
-from vmem.errors import StoreError
+from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemError
 from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id
 
 MAX_FAILURES = 5
+_SHORTEST_WAIT = timedelta(seconds=30)
 _LONGEST_WAIT = timedelta(hours=1)
 
 
@@ -38,6 +40,7 @@ class Job:
     has_backlog: bool = False
     """Turns before this one are waiting for the chat model."""
     turn_at: datetime | None = None
+    """When its last turn ended. None if it need not go quiet first."""
 
     @property
     def is_due(self) -> bool:
@@ -64,7 +67,9 @@ class CaptureQueue:
         if os.environ.get(INSIDE_SUMMARIZER):
             return
         path = str(Path(transcript).absolute())
-        job = Job(path, session, folder, new_id(), now(), scope=scope, host=host, turn_at=now())
+        job = Job(
+            path, session, folder, new_id(), now(), scope=scope, host=host, turn_at=None if host else now()
+        )
         superseded = list(self._folder.glob(f"{job.key}-*.json"))
         if earlier := next(filter(None, map(_read, superseded)), None):
             job = replace(
@@ -89,14 +94,14 @@ class CaptureQueue:
         with suppress(OSError):
             self._path(job).unlink()
 
-    def postpone(self, job: Job, error: str, *, counted: bool) -> None:
-        """Put a job off, for longer at each failure. A spent budget or a pause is not counted as one."""
-        wait = (
-            min(timedelta(seconds=30 * 4 ** min(job.failures, 9)), _LONGEST_WAIT)
-            if counted
-            else _LONGEST_WAIT
-        )
-        self.update(replace(job, failures=job.failures + counted, retry_at=now() + wait, error=error))
+    def postpone(self, job: Job, error: VmemError | None) -> None:
+        """Put a job off, for longer at each failure. What passes by itself is not counted as one."""
+        failures, wait = job.failures, _SHORTEST_WAIT
+        if error is None or isinstance(error, BudgetSpentError):
+            wait = _LONGEST_WAIT
+        elif not isinstance(error, StoreBusyError | StoreUnreachableError):
+            failures, wait = failures + 1, min(wait * 4 ** min(failures, MAX_FAILURES), _LONGEST_WAIT)
+        self.update(replace(job, failures=failures, retry_at=now() + wait, error=str(error or "")))
 
     def update(self, job: Job) -> None:
         with suppress(OSError):

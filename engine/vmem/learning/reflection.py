@@ -1,4 +1,4 @@
-"""Looking across sessions and memories in the background. It only ever proposes; a person decides."""
+"""Looks across sessions and memories in the background. It only ever proposes; a person decides."""
 
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -7,6 +7,7 @@ from pathlib import Path
 from vmem.curation.editor import Editor
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import already_proposed, candidates_in, new_candidate
+from vmem.learning.index import TextIndex
 from vmem.learning.resemblance import Resemblance
 from vmem.model.candidate import CANDIDATE, Candidate, Proposal
 from vmem.model.clock import after, from_millis, now, to_millis
@@ -44,7 +45,7 @@ class Reflection:
         self._invalidator = invalidator
 
     def promote(self, should_stop: Callable[[], bool] = lambda: False) -> int:
-        """Look for what recurs, starting from the latest changes. Returns how many candidates it made."""
+        """Look for what recurs, starting from the latest changes. Return how many candidates it made."""
         started, since = now(), from_millis(self._backend.local.get(_AREA, "promoted") or 0)
         latest = self._backend.memories.page(Selection(), "updated", 0, _LATEST_MEMORIES)
         waiting = [c for c in self._candidates("waiting") if c.effect == "add" and c.source != "file"]
@@ -53,12 +54,16 @@ class Reflection:
         if not fresh:
             return 0
         promoter, made = self._promoter(), 0
+        by_id, index = {candidate.id: candidate for candidate in waiting}, TextIndex()
+        for candidate in waiting:
+            index.add(candidate.id, candidate.text)
         for item in fresh:
             if should_stop():
                 return made
             memories = self._resemblance.same_memories(item.text, Selection(), _LARGEST_CLUSTER)
-            alike = self._resemblance.among(item.text, [candidate.text for candidate in waiting])
-            recurrence = Recurrence(memories, [waiting[found.place] for found in alike if found.same])
+            near = [by_id[id_] for id_ in index.nearest(item.text, _LARGEST_CLUSTER)]
+            alike = self._resemblance.among(item.text, [candidate.text for candidate in near])
+            recurrence = Recurrence(memories, [near[found.place] for found in alike if found.same])
             if len(memories) + len(recurrence.candidates) > 1 and (proposal := promoter.promote(recurrence)):
                 made += self._propose_once(proposal)
         with self._backend.transaction():
@@ -66,7 +71,7 @@ class Reflection:
         return made
 
     def invalidate(self, should_stop: Callable[[], bool] = lambda: False, *, insist: bool = False) -> int:
-        """At most hourly, unless told to `insist`. Returns how many candidates it made."""
+        """Propose what is out of date, at most hourly unless told to `insist`. Return how many."""
         if not insist and self._backend.local.get(_AREA, "invalidated"):
             return 0
         invalidator, checkouts = self._invalidator(), known_checkouts(self._backend)
@@ -136,7 +141,7 @@ class Reflection:
         self._journal.write(None, outdated)
 
     def _all_exist(self, proposal: Proposal) -> bool:
-        """A proposal quotes its targets, so none may have been purged since they were read."""
+        """Check that none of the targets, which a proposal quotes, was purged since it was read."""
         return len(self._backend.memories.get(proposal.targets)) == len(proposal.targets)
 
     def _candidates(self, status: str | None) -> list[Candidate]:

@@ -30,19 +30,19 @@ class Likeness:
 
     @property
     def echoes(self) -> bool:
-        """Looser than `same`: a paraphrase by the agent need not be a faithful one."""
+        """Whether it may be a paraphrase, which need not be a faithful one."""
         return self.same or self.overlap >= _ECHO_OVERLAP or (self.cosine or 0) >= _ECHO_COSINE
 
 
 class Resemblance:
-    """Whether a text says what others do, for texts that have no stored vectors."""
+    """Compares a text with others that have no stored vectors."""
 
     def __init__(self, embeddings: Embeddings, searcher: Searcher) -> None:
         self._embeddings = embeddings
         self._searcher = searcher
 
     def among(self, text: str, others: Sequence[str], *, min_overlap: float = _MIN_OVERLAP) -> list[Likeness]:
-        """The few that share most words with it, judged. Only those are embedded."""
+        """Judge the few that share most words with it. Only those are embedded."""
         terms = _terms(text)
         overlaps = [
             len(terms & (own := _terms(other))) / (min(len(terms), len(own)) or 1) for other in others

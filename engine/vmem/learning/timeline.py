@@ -28,7 +28,7 @@ class Timeline:
         self._recaps = recaps
 
     def around(self, memory_id: str, each_side: int = 5) -> list[Moment]:
-        """What came before and after a memory in its scope, oldest first."""
+        """Return what came before and after a memory in its scope, oldest first."""
         memory = self._catalog.get(memory_id)
         scope_ids, then = (memory.scope_id,), memory.created_at
         # Both include its own millisecond, which a bulk save shares.

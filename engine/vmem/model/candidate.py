@@ -1,12 +1,11 @@
 """What vmem proposes, and a person approves or rejects."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from vmem.errors import Message
+from vmem.errors import message_parts, stored_message
 from vmem.model.clock import from_millis, to_millis
 from vmem.model.ids import digest, short_id
 from vmem.model.memory import LISTS
@@ -19,7 +18,6 @@ Source = Literal["summarizer", "promoter", "invalidator", "agent", "file"]
 Effect = Literal["add", "replace", "update", "forget"]
 """What approval does: saves the text; saves it and forgets the targets; rewrites the target; forgets it."""
 _QUOTE = "quote:"
-_UNSAFE_FIELD = re.compile(r"\{(?![a-z_]+\})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,10 +122,7 @@ def proposal_fields(proposal: Proposal) -> dict[str, Any]:
 
 def reason_fields(reason: str) -> dict[str, Any]:
     """Return the stored fields of a reason, with its template if it has one, so that it can be translated."""
-    if not isinstance(reason, Message):
-        return {"reason": reason}
-    values = {name: value if isinstance(value, int) else str(value) for name, value in reason.values.items()}
-    return {"reason": str(reason), "reason_parts": [reason.template, values]}
+    return {"reason": str(reason), "reason_parts": message_parts(reason)}
 
 
 def evidence_fields(evidence: tuple[Quotation, ...]) -> dict[str, Any]:
@@ -152,7 +147,7 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
         effect=fields.get("effect") or "add",
         kind=fields.get("kind") or "fact",
         importance=fields.get("importance") or 3,
-        reason=_reason(fields),
+        reason=stored_message(fields.get("reason") or "", fields.get("reason_parts")),
         evidence=tuple(map(_quotation, quotes)),
         targets=tuple(target for target in members(fields, ABOUT) if target != fields.get("became")),
         **lists,
@@ -164,16 +159,6 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
         created_at=entry.created_at,
         updated_at=entry.updated_at,
     )
-
-
-def _reason(fields: Mapping[str, Any]) -> str:
-    # A template from another machine is never formatted here: it could name attributes or a huge width.
-    reason = Message(fields.get("reason") or "")
-    match fields.get("reason_parts"):
-        case [str(template), dict(values)] if not _UNSAFE_FIELD.search(template):
-            reason.template, reason.values = template, values
-            return reason
-    return str(reason)
 
 
 def _quotation(stored: Mapping[str, Any]) -> Quotation:
