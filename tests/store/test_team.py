@@ -181,6 +181,39 @@ def test_a_shared_note_that_a_teammate_takes_can_be_restored(people):
     assert live_texts(first, "shop") == [SHARED]
 
 
+def test_two_roles_can_keep_private_things_of_the_same_names(people, tmp_path):
+    for person in people:
+        keep_private_things(person, tmp_path)
+        person.collections.save("zeppelin", "airships", "global")
+    for person in people:
+        assert texts(person.library.search("zeppelin", "global")) == ["The zeppelin is mine."]
+        assert [collection.query for collection in person.collections.list("global")] == ["airships"]
+        assert person.maintenance.run().failures == ()
+
+
+def test_each_person_who_imports_an_export_gets_its_global_notes(people, tmp_path):
+    first, second = people
+    with Engine.open(tmp_path / "laptop") as laptop:
+        note = laptop.remember("I keep wasps", "global").memory
+        laptop.remember(SHARED, "shop")
+        take(first, exported(laptop)), take(second, exported(laptop))
+        laptop.editor.edit(note.id, Edit(text="I keep bees"))
+        first.eraser.purge([note.id])
+        take(second, exported(laptop))
+    assert (live_texts(first), live_texts(second)) == ([SHARED], ["I keep bees", SHARED])
+    assert len(second.catalog.history(second.recall("bees", "global")[0].memory.id)) == 2
+
+
+def test_copies_do_not_multiply_as_exports_go_to_and_fro(team, people):
+    first, second = people
+    first.remember("I keep bees", "global")
+    counts = []
+    for _ in range(3):
+        take(second, exported(first)), take(first, exported(second))
+        counts += team.server.execute("SELECT count(*) FROM vmem.claims", team.database)
+    assert (len(set(counts)), live_texts(first), live_texts(second)) == (1, ["I keep bees"], ["I keep bees"])
+
+
 def test_behind_a_transaction_pooler_each_person_keeps_their_own(team, roles):
     with team.server.pooler(*roles) as port:
         # The first two share a role, and so one connection to the server.

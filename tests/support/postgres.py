@@ -5,7 +5,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
@@ -14,6 +15,7 @@ import psycopg
 from psycopg.sql import Identifier
 
 from tests.support.needs import unavailable
+from vmem.backends.postgres.backend import PostgresBackend
 
 PROGRAMS = Path(os.environ.get("TEST_POSTGRES") or "/var/tmp/vmem-test-postgres", "bin")
 PASSWORD = "s3cr3t-pw-for-tests"
@@ -76,6 +78,19 @@ class Postgres:
     def new_database(self):
         self.execute(f"CREATE DATABASE {(name := f'store{next(self._names)}')}")
         return name
+
+    def new_store(self):
+        """Return the URL of a new store for a member of its team, whom row-level security binds."""
+        template, member = self._template
+        self.execute(f"CREATE DATABASE {(name := f'store{next(self._names)}')} TEMPLATE {template}")
+        return self.url(name, member)
+
+    @cached_property
+    def _template(self):
+        with closing(PostgresBackend("admin", self.url(database := self.new_database()))) as backend:
+            backend.administration.set_up()
+            backend.administration.add(member := self.new_role())
+        return database, member
 
     def new_role(self, stem="dev", options=""):
         name = f"{stem}{next(self._names)}"
