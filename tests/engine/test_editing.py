@@ -5,7 +5,8 @@ import pytest
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.clock import shifted
 from tests.support.store import live_texts, texts
-from vmem import Caller, Edit, Filters, Selection
+from tests.support.sync import send
+from vmem import Caller, Edit, Engine, Filters, Selection
 from vmem.curation.guards import confirmed_commands
 from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError, UndoError
 from vmem.model.history import states
@@ -186,3 +187,24 @@ def test_in_an_agents_shell_the_command_line_says_that_a_change_waits(monkeypatc
     monkeypatch.setenv("CLAUDECODE", "1")
     assert "waits in their Inbox" in vmem("forget", memory_id).out
     assert len(vmem_json("edit", memory_id, "--text", "Push")["proposed"]) == 1
+
+
+@pytest.mark.parametrize("other", ["guess", "forget", "edit"])
+def test_the_models_triggers_yield_to_a_concurrent_change_without_a_conflict(other, tmp_path):
+    def guess(engine, pattern):
+        system, note = engine._journal.as_system(), engine.catalog.get(memory.id)
+        system.write(None, engine.editor.changes(note, {"files": [pattern], "triggers_by": "model"}))
+
+    with Engine.open(tmp_path / "one") as one, Engine.open(tmp_path / "two") as two:
+        memory = saved(one, "Amounts are cents", "global")
+        send(one, two)
+        {
+            "guess": lambda: guess(one, "api/**"),
+            "forget": lambda: one.editor.forget([memory.id]),
+            "edit": lambda: one.editor.edit(memory.id, Edit(files=["money.py"])),
+        }[other]()
+        guess(two, "**/*.py")
+        send(one, two), send(two, one)
+        merged = one.catalog.get(memory.id)
+        assert (merged, one.conflicts.list(), two.conflicts.list()) == (two.catalog.get(memory.id), [], [])
+        assert ((merged.files, merged.triggers_by) == (("money.py",), "")) == (other == "edit")

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Group, Parameter
 
 from vmem.cli.options import COMMON, Common, Ids, Text, read_pairs, read_text
-from vmem.cli.output import confirm
+from vmem.cli.output import confirm, warn
 from vmem.cli.search import memory_line
 from vmem.cli.triggers import cited
 from vmem.engine import Engine
@@ -17,6 +17,7 @@ from vmem.model.ids import short_id
 from vmem.model.memory import Changed, Edit, Kind, Purged
 from vmem.presentation.documents import changed_document
 from vmem.presentation.external_editor import edit_externally
+from vmem.text.secrets import unclosed_notice
 
 _Items = tuple[str, ...]
 
@@ -241,7 +242,10 @@ def _edit_one(engine: Engine, memory_id: str, change: Edit, base: str | None) ->
             raise InvalidInputError("The editor ended with an error, so nothing was changed.")
         change, base = Edit(text=edited), base or memory.version
     with _handing_back(change.text, VmemError if typed_in_editor else (StaleEditError, StoreError)):
-        return engine.editor.edit(memory_id, change, base=base)
+        changed = engine.editor.edit(memory_id, change, base=base)
+    if notice := unclosed_notice(change.text or "", "The text"):
+        warn(notice)
+    return changed
 
 
 def _change(common: Common, ids: list[str], change: Callable[[Engine, list[str]], Changed]) -> None:

@@ -18,10 +18,12 @@ def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
     Args:
         rebuild: First derive the current state and the indexes afresh from the revisions.
     """
+    from vmem.hosts.checks import host_checks
+
     if rebuild:
         with common.engine() as engine, showing_progress() as on_progress:
             engine.maintenance.rebuild(on_progress)
-    checks = diagnose(overrides=common.override)
+    checks = [*diagnose(overrides=common.override), *host_checks()]
     if common.json:
         print(to_json(checks))
     else:

@@ -10,7 +10,7 @@ from vmem.curation.proposals import proposed_instead
 from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Changed, Edit, Memory
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory
 from vmem.model.merging import fields_of, united
 from vmem.model.query import STATES, Filters, Selection
 from vmem.model.revision import Fields, Record, members, set_fields
@@ -239,4 +239,8 @@ def _differences(record: Record, wanted: Fields) -> Fields:
         value = record.fields.get(name)
         return DEFAULTS.get(name, False) if value is None else value
 
-    return {name: value for name, value in wanted.items() if value != current(name)}
+    changed = {name: value for name, value in wanted.items() if value != current(name)}
+    # Triggers travel with their source, so that a concurrent guess cannot claim them.
+    if "triggers_by" in wanted and changed.keys() & set(TRIGGERS):
+        changed["triggers_by"] = wanted["triggers_by"]
+    return changed

@@ -46,7 +46,8 @@ class Outbox:
     ) -> None:
         self._folder = config.paths.data / "outbox"
         self._project = config.folder
-        self._configured_scope = config.settings.scope
+        # A name from the project's own file is read again on delivery, which checks that it may be joined.
+        self._configured_scope = None if config.scope_file else config.settings.scope
         self._backend = backend
         self._journal = journal
         self._scopes_at = scopes_at

@@ -66,7 +66,7 @@ class CoreServices:
         self.caller = caller
         self.embeddings = embeddings
         self.problems = Problems(config.paths)
-        self.scopes = Scopes(backend, journal, config.folder, settings.scope)
+        self.scopes = Scopes(backend, journal, config.folder, settings.scope, config.scope_file)
         self.catalog = Catalog(backend, journal, self.scopes)
         self._outbox = Outbox(config, backend, journal, self._scopes_at, lambda ids: self._indexer.run(ids))
         # An agent is not kept waiting for all of a large store. Maintenance does what is left.
@@ -162,7 +162,9 @@ class CoreServices:
         if folder is None:
             return self.scopes
         config = load_layers(self.config.paths, folder, self.config.overrides)
-        return Scopes(self._backend, journal or self._journal, folder, config.settings.scope)
+        return Scopes(
+            self._backend, journal or self._journal, folder, config.settings.scope, config.scope_file
+        )
 
     def _tasks(self) -> list[Task]:
         """Return the background work of the areas so far."""

@@ -114,6 +114,7 @@ class Doctor:
             )
             detail = Message(template, name=scope.name, other=related[0])
         yield Check("Scope", "green", detail)
+        yield from self._scopes.checks()
 
     def _check_pauses(self) -> Iterator[Check]:
         for pause in self._pauses.in_force(self._scopes.find().id):

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from typing import TYPE_CHECKING
 
 from vmem.model.deadline import Deadline
 from vmem.model.progress import OnProgress, Progress
-
-if TYPE_CHECKING:
-    from vmem.ports.storage import VectorBackend
+from vmem.ports.storage import SHARED, VectorBackend
 
 INDEX_VERSION = 1
 """Raise it whenever the same revisions would now derive other memories, keys, terms, anchors or links."""
 _AREA = "index"
+_TEAM_AREA = f"{SHARED}index"
 _BATCH = 500
 
 
@@ -45,7 +43,10 @@ def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None 
         return
     from vmem.journal.projection import Projection
 
-    ids, progress = sorted(backend.revisions.record_ids()), f"reached-{INDEX_VERSION}"
+    wanted = set(backend.revisions.record_ids())
+    if backend.team and (backend.local.get(_TEAM_AREA, "version") or 0) >= INDEX_VERSION:
+        wanted -= backend.team.unclaimed(wanted)  # A teammate has done what is shared.
+    ids, progress = sorted(wanted), f"reached-{INDEX_VERSION}"
     while True:
         with backend.transaction(wait):
             if is_current(backend):
@@ -54,7 +55,8 @@ def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None 
             Projection(backend).refresh(batch := ids[start : start + _BATCH])
             if start + _BATCH >= len(ids):
                 backend.local.remove(_AREA, progress)
-                backend.local.put(_AREA, "version", INDEX_VERSION, about=())
+                for area in (_AREA, _TEAM_AREA) if backend.team else (_AREA,):
+                    backend.local.put(area, "version", INDEX_VERSION, about=())
                 return
             backend.local.put(_AREA, progress, batch[-1], about=())
         if deadline.passed():

@@ -30,7 +30,7 @@ class EditConflict:
         return self.ids[0]
 
     def lost(self) -> dict[str, Any]:
-        """The values that would be in force had the loser won."""
+        """Return the values that would be in force had the loser won."""
         return {name: value_of(self.loser.fields.get(name), name) for name in self.fields}
 
 
@@ -79,7 +79,7 @@ def open_edit_conflicts(record: Record) -> list[EditConflict]:
 
 
 def _resolved(revisions: Sequence[Revision]) -> set[str]:
-    """The ids that are named by resolutions that have not been undone."""
+    """Return the ids that are named by resolutions that have not been undone."""
     undone: set[str] = set()
     resolved: set[str] = set()
     for revision in reversed(revisions):
@@ -116,7 +116,7 @@ class _Graph:
         switches = self._setting((FORGOTTEN,))
         edits = self._setting([name for name in reviewed if name != FORGOTTEN])
         for forgetting, edit in self._last_words(switches, edits):
-            # Where the edit's own side goes on to forget or restore, the two switches are the rivals.
+            # Where the edit's own side goes on to forget or restore, the two switches are what conflict.
             own_say = (self._after[edit] | 1 << edit) & switches & self._beside[forgetting]
             if (
                 self._revisions[forgetting].fields[FORGOTTEN]
@@ -126,10 +126,13 @@ class _Graph:
                 yield forgetting, edit
 
     def _setting(self, names: Sequence[str]) -> int:
-        return sum(1 << n for n, r in enumerate(self._revisions) if not r.fields.keys().isdisjoint(names))
+        setters = (
+            n for n, r in enumerate(self._revisions) if not (r.is_guess or r.fields.keys().isdisjoint(names))
+        )
+        return sum(1 << n for n in setters)
 
     def _last_words(self, ones: int, others: int) -> Iterator[tuple[int, int]]:
-        """Concurrent pairs in which neither side spoke again before it saw the other."""
+        """Yield concurrent pairs in which neither side spoke again before it saw the other."""
         for one in _places(ones):
             for other in _places(others & self._beside[one]):
                 if not (

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
 from vmem.model.action import Action
-from vmem.model.authorship import authorship
+from vmem.model.authorship import authorship, reworded_at
 from vmem.model.clock import from_millis, now
 from vmem.model.ids import digest, short_id
 from vmem.model.revision import Record, Revision, members
@@ -109,6 +109,12 @@ class Memory:
     """The actor who last wrote its words."""
     approved_by: tuple[str, ...] = ()
     """The people who wrote or approved its words as they stand. To each of them it is their own rule."""
+    reworded_at: datetime | None = None
+
+    @property
+    def dated_at(self) -> datetime:
+        """When its words were said or written. A new pin, tag or trigger does not make them newer."""
+        return self.reworded_at or self.created_at
 
     @property
     def has_triggers(self) -> bool:
@@ -278,5 +284,6 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         source=values["source"],
         triggers_by=values["triggers_by"],
         written_by=written_by,
+        reworded_at=reworded_at(record),
         approved_by=approved_by,
     )

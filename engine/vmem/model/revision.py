@@ -58,6 +58,13 @@ class Revision:
         return wall_time(self.clock)
 
     @property
+    def is_guess(self) -> bool:
+        """Whether it holds the chat model's triggers, which yield to any concurrent change."""
+        return (
+            self.actor == "system" and self.fields.get("triggers_by") == "model" and "text" not in self.fields
+        )
+
+    @property
     def is_tombstone(self) -> bool:
         return bool(self.fields.get(PURGED))
 
@@ -97,7 +104,8 @@ def fold(revisions: Sequence[Revision]) -> Record | None:
 def steps(parents_first: Sequence[Revision]) -> Iterator[Fields]:
     """Yield, for each revision, the values then in force of the fields that it sets.
 
-    A setter that is an ancestor of another is dropped, and the greatest (clock, node, id) of the rest wins.
+    A setter that is an ancestor of another is dropped, and the greatest (clock, node, id) of the rest wins,
+    unless it is a guess.
     """
     bit = {revision.id: 1 << place for place, revision in enumerate(parents_first)}
     ancestors: dict[str, int] = {}
@@ -109,7 +117,7 @@ def steps(parents_first: Sequence[Revision]) -> Iterator[Fields]:
         ancestors[revision.id] = seen
         for name in revision.fields:
             setters[name] = [*(other for other in setters[name] if not seen & bit[other.id]), revision]
-        yield {name: max(setters[name], key=precedence).fields[name] for name in revision.fields}
+        yield {name: max(setters[name], key=_weight).fields[name] for name in revision.fields}
 
 
 def tombstone(fields: Fields) -> Fields:
@@ -139,6 +147,10 @@ def set_fields(family: str, add: Iterable[str], remove: Iterable[str] = ()) -> d
 
 def precedence(revision: Revision) -> tuple[int, str, str]:
     return revision.clock, revision.node, revision.id
+
+
+def _weight(revision: Revision) -> tuple[bool, tuple[int, str, str]]:
+    return not revision.is_guess, precedence(revision)
 
 
 def _parents_first(revisions: Iterable[Revision]) -> Iterator[Revision]:

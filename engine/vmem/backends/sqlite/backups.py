@@ -15,7 +15,7 @@ from vmem.model.clock import now
 _DAILY = "daily"
 _DAYS_KEPT = 7
 _LOCK_WAIT_SECONDS = 60
-MACHINE_STATE = "area IN ('node', 'pauses', 'capture-gaps') OR area LIKE 'sync%'"
+MACHINE_STATE = "area IN ('node', 'pauses', 'capture-gaps', 'sync')"
 
 
 def listed(database: Path) -> list[Path]:
