@@ -1,6 +1,7 @@
 """Reading the evaluation data. docs/benchmarks.md says where it comes from."""
 
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,13 @@ def rows(path: Path) -> list[dict]:
     return (
         data if isinstance(data, list) else next(value for value in data.values() if isinstance(value, list))
     )
+
+
+def recorded_chat(data: Path, replies: Path | None) -> list[str]:
+    """Return the settings for a chat model that replays these replies, and saves any other request."""
+    command = [sys.executable, str(data.parent / "tools" / "recorded_chat.py"), str(replies), '[{"n": 0}]']
+    chat = ["chat=command", f"chat.options.command={json.dumps(command)}", "learning.summarizer=llm"]
+    return chat if replies else []
 
 
 def locomo(folder: Path) -> list[Task]:

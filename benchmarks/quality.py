@@ -13,7 +13,6 @@ from statistics import mean
 from benchmarks import datasets
 from benchmarks.datasets import Task
 from tests.support.postgres import Postgres
-from tests.support.transcripts import write_claude_transcript
 from vmem import Engine
 from vmem.text.sentences import sentence_spans
 
@@ -92,53 +91,31 @@ def _inject(engine: Engine, task: Task, scope: str, labels: dict[str, set[str]])
         hits = engine.context(prompt, scope, session=f"{scope}-{number}").hits
         if relevant:
             delivered.append(any(labels[hit.memory.id] & relevant for hit in hits))
-            others.append(sum(not labels[hit.memory.id] & relevant for hit in hits))
+            others.append(
+                sum(hit.tier != "standing" and not labels[hit.memory.id] & relevant for hit in hits)
+            )
         else:
-            false.append(bool(hits))
+            false.append(any(hit.tier != "standing" for hit in hits))
     return f"{mean(delivered):.0%} delivered, {mean(false):.0%} false, {mean(others):.1f} other notes a task"
 
 
-def capture(engine: Engine, folder: Path) -> Iterator[Figure]:
-    sets = {
-        "coding": folder / "coding" / "conversations.json",
-        "own": datasets.OWN_DATA / "own-conversations.json",
-    }
-    for name, path in sets.items():
-        found, junk = [], []
-        for conversation in datasets.rows(path):
-            scope = f"{name}-{conversation['id']}"
-            turns = [(turn["role"], turn["text"]) for turn in conversation["turns"]]
-            transcript = write_claude_transcript(engine.config.paths.data / f"{scope}.jsonl", turns, scope)
-            engine.learner.capture(transcript, scope)
-            texts = [candidate.text.lower() for candidate in engine.inbox.list(engine.scopes.visible(scope))]
-            holds = [
-                [all(key.lower() in text for key in fact["keys"]) for text in texts]
-                for fact in conversation["durable"]
-            ]
-            found += map(any, holds)
-            junk += [not any(row[place] for row in holds) for place in range(len(texts))]
-        yield (
-            f"Capture, {name} conversations",
-            f"{sum(found)}/{len(found)} facts, {sum(junk)}/{len(junk)} junk",
-        )
-
-
 def pairs(engine: Engine, folder: Path) -> Iterator[Figure]:
-    for name, path in {
-        "coding": folder / "coding" / "pairs.json",
-        "own": datasets.OWN_DATA / "own-pairs.json",
-    }.items():
-        merges, flagged, wrongly = 0, [], []
-        for number, pair in enumerate(datasets.rows(path)):
+    sets = {"coding": folder / "coding" / "pairs.json", "own": datasets.OWN_DATA / "own-pairs.json"}
+    for name, path in sets.items():
+        rows, merges = datasets.rows(path), 0
+        for number, pair in enumerate(rows):
             engine.remember(pair["a"], f"{name}-{number}")
-            second = engine.remember(pair["b"], f"{name}-{number}")
-            merges += not second.created
-            (flagged if pair["label"] == "contradicts" else wrongly).append(bool(second.conflicts))
+            merges += not engine.remember(pair["b"], f"{name}-{number}").created
+        engine.maintenance.run()
+        raised = {conflict.sides[0].scope for conflict in engine.conflicts.list(kinds=("disagree",))}
+        flagged, wrongly = [], []
+        for number, pair in enumerate(rows):
+            (flagged if pair["label"] == "contradicts" else wrongly).append(f"{name}-{number}" in raised)
         rates = f"{sum(flagged)}/{len(flagged)} contradictions flagged, {sum(wrongly)}/{len(wrongly)} others"
         yield f"Pairs, {name} set", f"{merges} merges, {rates}"
 
 
-MEASURES = {measure.__name__: measure for measure in (locomo, xquad, injection, crowded, capture, pairs)}
+MEASURES = {measure.__name__: measure for measure in (locomo, xquad, injection, crowded, pairs)}
 
 
 def main() -> None:
@@ -147,7 +124,9 @@ def main() -> None:
     parser.add_argument("--only", choices=MEASURES, action="append")
     parser.add_argument("--override", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--postgres", action="store_true", help="use a PostgreSQL server of its own")
+    parser.add_argument("--replies", type=Path, help="a folder of a chat model's recorded replies")
     arguments = parser.parse_args()
+    arguments.override += datasets.recorded_chat(arguments.data, arguments.replies)
     for name in arguments.only or MEASURES:
         with (
             tempfile.TemporaryDirectory() as home,

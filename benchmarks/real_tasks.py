@@ -138,14 +138,19 @@ def main() -> None:
     parser.add_argument("--with-triggers", action="store_true", help="save the set's own triggers too")
     parser.add_argument("--quiet", action="store_true", help="also send the unrelated prompts")
     parser.add_argument("--override", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--replies", type=Path, help="a folder of a chat model's recorded replies")
     arguments = parser.parse_args()
+    overrides = [*arguments.override, *datasets.recorded_chat(arguments.data, arguments.replies)]
     plain, reading, noise = Outcome(), Outcome(), []
     for repository in repositories(arguments.data):
-        with stored(repository, arguments.override, with_triggers=arguments.with_triggers) as store:
+        with stored(repository, overrides, with_triggers=arguments.with_triggers) as store:
             print(f"{repository['repo']:<28}{(own := run_tasks(store, 'plain'))}", flush=True)
             plain, reading = plain + own, reading + run_tasks(store, "reading", reading_first=True)
             noise += noisy(store, user_turns(arguments.data)) if arguments.quiet else []
-            print(f"{'':<28}{len(store.engine.conflicts.list())} open conflicts")
+            disagreements = store.engine.conflicts.count(kinds=("disagree",))
+            print(
+                f"{'':<28}{disagreements} disagreements, {store.engine.chat.usage().tokens_today} chat tokens"
+            )
     print(f"{'All':<28}{plain}\n{'Five files read first':<28}{reading}")
     if noise:
         print(f"{'Unrelated prompts':<28}{mean(noise):.0%} get a note")

@@ -56,7 +56,7 @@ def postgres():
 def backend(request, home, monkeypatch):
     if (name := getattr(request, "param", "sqlite")) == "postgres":
         running = request.getfixturevalue("postgres")
-        monkeypatch.setenv("VMEM_DATABASE_URL", running.url(running.new_database()))
+        monkeypatch.setenv("VMEM_DATABASE_URL", running.new_store())
     return name
 
 

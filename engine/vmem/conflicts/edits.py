@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from vmem.conflicts.pairs import Resolver
+from vmem.conflicts.pairs import Resolver, decision
+from vmem.curation.detection.pairs import pair_conflict
 from vmem.curation.editor import Editor
 from vmem.errors import NotFoundError
 from vmem.journal.journal import Change, Journal
@@ -12,7 +14,7 @@ from vmem.model.clock import from_millis
 from vmem.model.conflict import Choice, Side, StoredConflict
 from vmem.model.edit_conflict import FORGOTTEN, EditConflict, open_edit_conflicts, value_of
 from vmem.model.ids import new_id, short_id
-from vmem.model.memory import MEMORY
+from vmem.model.memory import MEMORY, memory_from
 from vmem.model.revision import SOURCE, Record, Revision
 from vmem.model.scope import GLOBAL, Scope, follow_merges
 from vmem.ports.storage import VectorBackend
@@ -34,10 +36,10 @@ class EditResolver:
     def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
         record, edit_conflict = self._edit_conflict(conflict)
         if "decision" in conflict.details:
-            *changes, decision = self._pairs.resolve(conflict, keep, text)
+            *changes, decided = self._pairs.resolve(conflict, keep, text)
             return [
                 *changes,
-                Change(decision.record_id, decision.record_type, decision.fields, edit_conflict.ids),
+                Change(decided.record_id, decided.record_type, decided.fields, edit_conflict.ids),
             ]
         fields = edit_conflict.lost() if keep == "right" else _in_force(record, edit_conflict)
         extra = []
@@ -47,7 +49,13 @@ class EditResolver:
             fields["text"] = text
         elif keep == "both" and fields.keys() & {"text", "scope"}:
             copied = {k: v for k, v in record.fields.items() if not k.startswith(f"{SOURCE}:")}
-            extra = [Change(new_id(), MEMORY, copied | edit_conflict.lost() | {FORGOTTEN: False})]
+            copy = Change(new_id(), MEMORY, copied | edit_conflict.lost() | {FORGOTTEN: False})
+            # The person has chosen to keep both, so the two are not raised again as a pair.
+            both = [
+                memory_from(replace(record, id=id_, fields=own), "", "")
+                for id_, own in ((record.id, {**record.fields, **fields}), (copy.record_id, copy.fields))
+            ]
+            extra = [copy, decision(pair_conflict("same", "", *both), sorted(each.id for each in both))]
         memory = self._backend.memories.get([record.id])[record.id]
         duplicates = [
             change for change in self._editor.changes(memory, fields) if change.record_id != record.id

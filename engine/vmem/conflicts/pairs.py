@@ -1,4 +1,4 @@
-"""How each kind of conflict is shown and settled."""
+"""Shows and resolves a conflict between two memories."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -44,7 +44,7 @@ class PairResolver:
 
 def side_of(memory: Memory) -> Side:
     note = "forgotten" if memory.forgotten else "saved by an agent" if memory.created_by == "agent" else ""
-    return Side(memory.content, memory.updated_at, memory.origin, memory.scope, memory.id, note)
+    return Side(memory.content, memory.dated_at, memory.origin, memory.scope, memory.id, note)
 
 
 def decision(conflict: StoredConflict, kept: Sequence[str]) -> Change:

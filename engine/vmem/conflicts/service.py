@@ -10,7 +10,7 @@ from vmem.conflicts.advice import advise
 from vmem.conflicts.pairs import Resolver
 from vmem.curation.detection.pairs import PAIR_KINDS
 from vmem.curation.indexer import Indexer
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, stored_message
 from vmem.journal.journal import Journal
 from vmem.model.action import Action
 from vmem.model.conflict import Choice, Conflict, ConflictQuery, StoredConflict
@@ -89,7 +89,7 @@ class Conflicts:
         with self._backend.transaction():
             conflicts = {stored.id: stored for stored in map(self._open, conflict_ids)}
             if merged and len(conflicts) > 1:
-                raise InvalidInputError("A merged text settles one conflict, not several.")
+                raise InvalidInputError("A merged text resolves one conflict, not several.")
             action = self._journal.new_action("resolved", "conflict", len(conflicts))
             self._backend.actions.add(action)
             for conflict_id in conflicts:
@@ -100,8 +100,8 @@ class Conflicts:
     def resolve_within(
         self, action: Action | None, conflict_id: str, keep: Choice | None, text: str | None
     ) -> builtins.list[str]:
-        """Inside the caller's transaction. Returns the ids that need following up."""
-        # Settling an earlier one may have closed it, by forgetting a side that they share.
+        """Resolve one inside the caller's transaction, and return the ids to index afresh."""
+        # Resolving an earlier one may have closed it, by forgetting a side that they share.
         for stored in self._backend.conflicts.open(ConflictQuery(id_prefix=conflict_id)):
             changes = self._resolvers[stored.kind].resolve(stored, keep, text)
             self._journal.write(action and replace(action, count=0), changes)
@@ -138,4 +138,10 @@ class Conflicts:
 
     def _shown(self, stored: StoredConflict) -> Conflict:
         sides = self._resolvers[stored.kind].sides(stored)
-        return Conflict(stored.id, stored.kind, stored.reason, sides, stored.advice or "")
+        return Conflict(
+            stored.id,
+            stored.kind,
+            stored_message(stored.reason, stored.details.get("parts")),
+            sides,
+            stored.advice or "",
+        )

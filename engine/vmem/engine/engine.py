@@ -1,14 +1,13 @@
 """Opens a store, and offers shortcuts for the commonest calls."""
 
 import logging
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from vmem.config.adapters import build_adapter
 from vmem.config.layers import load_config, load_layers
@@ -17,14 +16,11 @@ from vmem.config.settings import Settings
 from vmem.engine.core import author_of
 from vmem.engine.health import HealthServices
 from vmem.errors import ConfigError, InvalidInputError, VmemError
-from vmem.health.doctor import failed, problem_checks
 from vmem.health.logs import start_logging
-from vmem.health.stats import gather_stats
 from vmem.model.authorship import shell_actor
 from vmem.model.health import Check, Stats
 from vmem.model.injection import AgentAction, Block
 from vmem.model.memory import Draft, Kind, Saved
-from vmem.model.plan import Plan
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.revision import Caller
@@ -32,6 +28,9 @@ from vmem.ports.providers import ChatProvider, EmbeddingProvider
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
 from vmem.retrieval.embeddings import Embeddings
+
+if TYPE_CHECKING:
+    from vmem.model.plan import Plan
 
 log = logging.getLogger(__name__)
 _NO_FILTERS = Filters()
@@ -154,6 +153,8 @@ class Engine(HealthServices):
         return self.injection.for_action(action, scope, session, agent=agent)
 
     def stats(self, scope_ids: tuple[str, ...] | None = None) -> Stats:
+        from vmem.health.stats import gather_stats
+
         return gather_stats(self._backend, self.embeddings, scope_ids)
 
     def sequence(self) -> int:
@@ -175,6 +176,8 @@ def diagnose(
     home: str | Path | None = None, *, folder: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> list[Check]:
     """The doctor's checks, even when the config or the database keeps an engine from opening."""
+    from vmem.health.doctor import failed, problem_checks
+
     try:
         engine = Engine.open(home, folder=folder, overrides=overrides, download=False)
     except VmemError as error:
@@ -184,8 +187,12 @@ def diagnose(
         return engine.doctor.checks()
 
 
-def compare_files(first: str | Path, second: str | Path, scope: str | None, on_progress: OnProgress) -> Plan:
+def compare_files(
+    first: str | Path, second: str | Path, scope: str | None, on_progress: OnProgress
+) -> "Plan":
     """What importing `second` would do to a store that holds only `first`."""
+    import tempfile
+
     with (
         tempfile.TemporaryDirectory(prefix="vmem-diff-") as home,
         Engine.open(home, overrides=["backend=sqlite", "embedder=none", "sync.merger=lww"]) as engine,

@@ -72,7 +72,7 @@ class Actions:
     def _choose(
         self, groups: Iterable[tuple[Sequence[Match], Allowance]], conversation: Conversation, most: int
     ) -> Verdicts:
-        ranker = Ranker(self._checkout, conversation.task, self._shift)
+        ranker = Ranker(self._checkout, conversation.task if conversation.prompted else None, self._shift)
         has = {id_ for id_, sent in conversation.sent.items() if sent.in_full or sent.strong}
         verdicts, chosen = [], 0
         for matches, allowance in groups:

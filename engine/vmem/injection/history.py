@@ -37,4 +37,5 @@ def followed(backend: VectorBackend, had: Conversation, blocks: Sequence[str]) -
             bool(earlier and earlier.strong),
             memory.scope_id if earlier is None else earlier.scope_id,
         )
-    return replace(had, sent=sent, started=bool(blocks), prompted=had.prompted and bool(blocks))
+    is_fork = not had.started  # Its blocks came with the prompts of its source.
+    return replace(had, sent=sent, started=bool(blocks), prompted=bool(blocks) and (had.prompted or is_fork))

@@ -59,10 +59,8 @@ class Matcher:
 
     def at_errors(self, output: str) -> list[Match]:
         text = comparable_output(_ends(output, _SEARCHED_FOR_ERRORS))
-        known = cached(
-            self._backend, "errors", partial(self._backend.memories.anchors_starting, ERROR_ANCHOR)
-        )
-        present = {anchor for anchor in known if anchor[len(ERROR_ANCHOR) :] in text}
+        known = cached(self._backend, "errors", self._errors)
+        present = {ERROR_ANCHOR + piece for piece in known if piece in text}
         return self._live(
             Match(memory, tuple(t for t in memory.triggers if t.kind == "error" and t.anchors <= present), "")
             for memory in self._anchored(present)
@@ -70,11 +68,12 @@ class Matcher:
 
     def fixes_for(self, output: str) -> list[Match]:
         """Find the fixes that share uncommon words with a failure's output."""
-        terms = query_terms(_ends(output, _SEARCHED_FOR_WORDS))
+        fixes = replace(self._selection, filters=Filters(kinds=("fix",)))
+        if not cached(self._backend, fixes, partial(self._backend.memories.count, fixes)):
+            return []
+        terms = query_terms(text := _ends(output, _SEARCHED_FOR_WORDS))
         wanted = [term for term in terms if term not in _IN_ANY_FAILURE and len(term) > 1 + term.isascii()]
-        found = self._backend.keywords.search(
-            wanted, replace(self._selection, filters=Filters(kinds=("fix",))), _FIXES
-        )
+        found = self._backend.keywords.search(wanted, fixes, _FIXES)
         population = self._backend.keywords.population(self._selection.scope_ids)
         memories = self._backend.memories.get(found)
         return self._live(
@@ -82,7 +81,8 @@ class Matcher:
             for id_, match in found.items()
             if (words := [terms[term] for term in match.terms])
             and id_ in memories
-            and min(rare_words(match.bm25, population) / len(words), 1) * sum(map(_telling, words))
+            and min(rare_words(match.bm25, population) / len(words), 1)
+            * sum(_telling(word, text) for word in words)
             >= _ENOUGH_IN_COMMON
         )
 
@@ -92,6 +92,12 @@ class Matcher:
             for memory in self._anchored(file_keys(path))
             if (met := tuple(trigger for trigger in memory.triggers if trigger.covers(path)))
             and not any(matches(pattern[1:], path) for pattern in memory.files if pattern.startswith("!"))
+        ]
+
+    def _errors(self) -> list[str]:
+        return [
+            anchor.removeprefix(ERROR_ANCHOR)
+            for anchor in self._backend.memories.anchors_starting(ERROR_ANCHOR)
         ]
 
     def _anchored(self, anchors: set[str]) -> list[Memory]:
@@ -113,9 +119,15 @@ def named_files(line: str) -> Iterator[str]:
     return (word for words in simple_commands(line) for word in words[1:] if word[:1] not in ("-", ""))
 
 
-def _telling(word: str) -> float:
-    """An identifier or an error code says more than a word of prose."""
-    return 2 if len(word) >= 11 or (len(word) >= 4 and not word.isalpha()) else 0.7
+def _telling(word: str, output: str) -> float:
+    """Weigh a shared word. An identifier or an error code says more than a word of prose."""
+    return (
+        2
+        if len(word) >= 11
+        or (len(word) >= 4 and not word.isalpha())
+        or (len(word) >= 6 and word.upper() in output)
+        else 0.7
+    )
 
 
 def _ends(text: str, length: int) -> str:

@@ -28,8 +28,8 @@ COMMAND = Allowance(3)
 
 
 class Ranker:
-    def __init__(self, checkout: Checkout, task: Mapping[str, float], shift: float) -> None:
-        """`task` is how well notes fit the latest prompts, and `shift` is the gate's level."""
+    def __init__(self, checkout: Checkout, task: Mapping[str, float] | None, shift: float) -> None:
+        """`task` is how well notes fit the latest prompts, if any. `shift` is the gate's level."""
         self._checkout = checkout
         self._task = task
         self._shift = shift
@@ -63,7 +63,7 @@ class Ranker:
         """Describe a match by its narrowest trigger."""
         narrowness = {trigger: self._narrowness(trigger) for trigger in match.triggers}
         trigger = max(narrowness, key=narrowness.__getitem__)
-        fit = max(self._task.get(match.memory.id, NO_FIT), NO_FIT) if self._task else _UNKNOWN_FIT
+        fit = max(self._task.get(match.memory.id, NO_FIT), NO_FIT) if self._task is not None else _UNKNOWN_FIT
         return trigger, {"given": float(not trigger.derived), "narrowness": narrowness[trigger], "task": fit}
 
     def _hit(self, match: Match) -> InjectedHit:

@@ -25,7 +25,7 @@ def note(hit: InjectedHit, *, rule: bool) -> str:
     matched = _as_label(hit.why.cause) or (f"{hit.strength} match" if hit.strength else "")
     remarks = [
         memory.short_id,
-        not rule and f"{memory.updated_at:%Y-%m-%d}",
+        not rule and f"{memory.dated_at:%Y-%m-%d}",
         _LABELS.get(hit.tier, matched or (memory.pinned and "pinned")),
         memory.citation and f"from {_as_label(str(memory.citation))}",
         hit.disputed_by and f"disagrees with {' and '.join(map(short_id, hit.disputed_by[:3]))}",

@@ -46,11 +46,13 @@ class Contradictions:
             ids += sorted(self._opponents.get(memory_id, set()) - set(ids))[: _LARGEST_GROUP - len(ids)]
         others = (Hit(self._memories[id_], hit.score) for id_ in ids[1:] if id_ in self._memories)
         return sorted(
-            map(self.mark, (hit, *others)), key=lambda member: member.memory.updated_at, reverse=True
+            map(self.mark, (hit, *others)),
+            key=lambda member: (member.memory.dated_at, member.memory.updated_at),
+            reverse=True,
         )
 
     def together(self, hits: Sequence[Hit]) -> list[Hit]:
-        """The same hits, each followed or preceded by its rivals."""
+        """The same hits, each followed or preceded by those that disagree with it."""
         own = {hit.memory.id: self.mark(hit) for hit in hits}
         grouped = {m.memory.id: own.get(m.memory.id, m) for hit in hits for m in self.group(hit)}
         return list(grouped.values())

@@ -5,7 +5,6 @@ A search always returns something, and ranks cannot tell good from least bad, so
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
 
 from vmem.config.settings import Gate
 from vmem.model.calibration import DEFAULT_CALIBRATION, Calibration, rescaled
@@ -89,4 +88,5 @@ def _background(cosines: Sequence[float]) -> float:
     """Return how close this prompt is to notes that do not bear on it. A small store has too few to tell."""
     best = sorted(cosines, reverse=True)[:_SHORTLIST]
     rest = best[max(len(best) // 2, 1) :]
-    return fmean([*rest, *[DEFAULT_CALIBRATION.unrelated] * (_BACKGROUND - len(rest))])
+    rest += [DEFAULT_CALIBRATION.unrelated] * (_BACKGROUND - len(rest))
+    return sum(rest) / len(rest)

@@ -1,8 +1,9 @@
-"""Sentences of documents that contradict a memory, or a sentence of another document."""
+"""Finds sentences of documents that contradict a memory, or a sentence of another document."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from vmem.curation.detection.record import record_conflicts
 from vmem.curation.detection.sentences import Sentence, SentenceIndex, sentences_of
 from vmem.journal.passages import sentence_key
 from vmem.model.conflict import Party, StoredConflict
@@ -18,7 +19,6 @@ from vmem.text.comparison import compare
 from vmem.text.terms import query_terms
 
 _PASSAGES_PER_MEMORY = 5
-_ANY_COSINE = 1.0
 _ALL = 2**31
 
 
@@ -32,7 +32,7 @@ class DocumentScanner:
         index = SentenceIndex(sentence for passage in fresh for sentence in sentences_of(passage))
         fresh_ids = {passage.id for passage in fresh}
         memories = self._live(scope_id, "memories")
-        settled = (
+        published = (
             sentence
             for passage in self._live(scope_id, "passages")
             if passage.id not in fresh_ids
@@ -42,18 +42,14 @@ class DocumentScanner:
         )
         conflicts = [conflict for memory in memories for conflict in self._with_memory(index, memory)]
         conflicts += [
-            conflict for pair in index.look_alikes(settled) if (conflict := self._stored_conflict(*pair))
+            conflict for pair in index.look_alikes(published) if (conflict := self._stored_conflict(*pair))
         ]
         with self._backend.transaction():
-            # A party may have been purged meanwhile, and the reason quotes its words.
-            standing = self._backend.memories.get({p.memory_id for d in conflicts for p in d.parties})
-            self._backend.conflicts.add(
-                [d for d in conflicts if all(p.memory_id in standing for p in d.parties)]
-            )
+            record_conflicts(self._backend, conflicts)
         return len(conflicts)
 
     def against_memories(self, memories: Sequence[Memory]) -> list[StoredConflict]:
-        """For memories that are new or changed: the published sentences that contradict them."""
+        """Find the published sentences that contradict these new or changed memories."""
         conflicts: list[StoredConflict] = []
         for memory in memories if memories and self._backend.keywords.population(None, "passages") else ():
             selection = _around(memory.scope_id, "passages")
@@ -88,11 +84,9 @@ class DocumentScanner:
             )
 
     def _stored_conflict(self, sentence: Sentence, other: Sentence) -> StoredConflict | None:
-        # The words are read first, so that the model is asked about few pairs.
-        verdict = compare(other.text, sentence.text, _ANY_COSINE)
-        if verdict and verdict.kind == "disagree":
-            [cosine] = self._embeddings.similarities(sentence.text, [other.text])
-            verdict = compare(other.text, sentence.text, cosine)
+        # A heading says what its sentences are about, and those of two documents seldom say it alike.
+        titles = (other.holder.title, sentence.holder.title) if other.holder.citation else ("", "")
+        verdict = compare(other.text, sentence.text, None, (_subject(titles[0]), _subject(titles[1])))
         if not verdict or verdict.kind != "disagree":
             return None
         keys = [sentence_key(each.text) for each in (sentence, other)]
@@ -107,6 +101,10 @@ class DocumentScanner:
         return StoredConflict(
             digest(DOCUMENT, *sorted(sides)), DOCUMENT, verdict.reason, parties, details={"keys": keys}
         )
+
+
+def _subject(heading: str) -> str:
+    return heading.rpartition(" > ")[2]
 
 
 def _around(scope_id: str, corpus: Corpus) -> Selection:

@@ -1,9 +1,10 @@
-"""Close pairs of memories: "probably the same" or "these disagree". Both stay until a person decides."""
+"""Finds close pairs of memories that are the same or disagree. Both stay until a person decides."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from vmem.curation.detection.documents import DocumentScanner
+from vmem.curation.detection.record import record_conflicts
 from vmem.model.conflict import Party, StoredConflict
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
@@ -40,54 +41,67 @@ class PairFinder:
         if not should_stop():
             self._documents.catch_up()
 
-    def _examine(self, memories: Sequence[Memory]) -> int:
-        """Returns how many are done with. One compared without its vectors is compared again with them."""
-        near, with_vectors = self._neighbours(memories)
+    def close(
+        self, memories: Sequence[Memory], floor: float = MIN_COSINE
+    ) -> Iterator[tuple[Memory, Memory, float | None]]:
+        """Yield each pair of one of these and a neighbour once: the newer, the older, and their cosine."""
+        near = self._neighbours(memories, floor)
         others = self._backend.memories.get({other for own in near.values() for other in own})
-        conflicts = self._documents.against_memories(memories)
-        compared: set[frozenset[str]] = set()
+        seen: set[frozenset[str]] = set()
         for memory in memories:
             for other_id, cosine in near.get(memory.id, {}).items():
-                pair = frozenset((memory.id, other_id))
-                if other_id in others and len(pair) == 2 and pair not in compared:
-                    compared.add(pair)
-                    older, newer = sorted((memory, others[other_id]), key=lambda m: m.updated_at)
-                    if verdict := compare(older.text, newer.text, cosine):
-                        conflicts.append(pair_conflict(verdict.kind, verdict.reason, newer, older))
-        done = [m for m in memories if m.id in with_vectors or not self._embeddings.model]
-        if conflicts or done:
+                if (
+                    other_id in others
+                    and other_id != memory.id
+                    and (pair := frozenset((memory.id, other_id))) not in seen
+                ):
+                    seen.add(pair)
+                    older, newer = sorted(
+                        (others[other_id], memory), key=lambda each: (each.dated_at, each.updated_at)
+                    )
+                    yield newer, older, cosine
+
+    def comparable(self, memories: Sequence[Memory]) -> list[Memory]:
+        """Leave out those whose vectors are still to be made."""
+        model, ids = self._embeddings.model, [memory.id for memory in memories]
+        lacking = (
+            {m.id for m in self._backend.vectors.missing(model, len(ids), ids)} if model and ids else set()
+        )
+        return [memory for memory in memories if memory.id not in lacking]
+
+    def _examine(self, memories: Sequence[Memory]) -> int:
+        """Return how many are done with. One compared without its vectors is compared again with them."""
+        conflicts = self._documents.against_memories(memories)
+        for newer, older, cosine in self.close(memories):
+            if verdict := compare(older.text, newer.text, cosine, (older.title, newer.title)):
+                conflicts.append(pair_conflict(verdict.kind, verdict.reason, newer, older))
+        if (done := self.comparable(memories)) or conflicts:
             with self._backend.transaction():
-                # A party may have been purged meanwhile, and the reason quotes its words.
-                standing = self._backend.memories.get({p.memory_id for d in conflicts for p in d.parties})
-                self._backend.conflicts.add(
-                    [d for d in conflicts if all(p.memory_id in standing for p in d.parties)]
-                )
+                record_conflicts(self._backend, conflicts)
                 self._backend.memories.mark_examined(done)
         return len(done)
 
-    def _neighbours(self, memories: Sequence[Memory]) -> tuple[dict[str, dict[str, float | None]], set[str]]:
+    def _neighbours(self, memories: Sequence[Memory], floor: float) -> dict[str, dict[str, float | None]]:
         by_scope: dict[str, list[Memory]] = defaultdict(list)
         for memory in memories:
             by_scope[memory.scope_id].append(memory)
         near: dict[str, dict[str, float | None]] = {}
-        with_vectors: set[str] = set()
         embeddings = self._embeddings
         for scope_id, own in by_scope.items():
             selection = Selection(None if scope_id == GLOBAL else visible_from(scope_id))
             if embeddings.model:
-                floor = embeddings.from_default_scale(MIN_COSINE)
+                least = embeddings.from_default_scale(floor)
                 ids = [memory.id for memory in own]
-                found = self._backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, floor)
-                with_vectors |= found.keys()
+                found = self._backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, least)
                 scaled = embeddings.default_scale()
                 for memory_id, cosines in found.items():
                     near[memory_id] = {other: scaled(cosine) for other, cosine in cosines.items()}
-            for memory in (memory for memory in own if memory.id not in with_vectors):
+            for memory in (memory for memory in own if memory.id not in near):
                 matches = self._backend.keywords.search(
                     query_terms(memory.text[:2000]), selection, _NEIGHBOURS + 1
                 )
                 near[memory.id] = {other: None for other, m in matches.items() if m.coverage >= _MIN_COVERAGE}
-        return near, with_vectors
+        return near
 
 
 def pair_conflict(kind: str, reason: str, newer: Memory, older: Memory) -> StoredConflict:

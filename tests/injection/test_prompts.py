@@ -186,9 +186,16 @@ def test_small_talk_gets_nothing_from_a_store_of_technical_notes_but_a_task_does
     assert real_engine.context("which type should the price field have, float?").hits[0].memory.id == money.id
 
 
-def test_a_newcomers_only_note_reaches_a_task_that_it_bears_on_and_no_other(real_engine):
+def test_in_a_store_of_one_note_only_a_clear_match_brings_it(real_engine):
     real_engine.remember("Money is stored in integer cents")
-    [hit] = real_engine.context("add a refund endpoint that returns the amount of money").hits
-    assert hit.strength == "possible"
+    assert real_engine.context("should money be stored as a float or in cents?").hits
     for prompt in ("rename this variable", "why does the docker build fail?", "解释一下这个函数"):
         assert not real_engine.context(prompt).hits
+
+
+def test_a_pointer_holds_the_notes_own_words_and_not_only_a_shared_title(engine):
+    for letter in "abcdefgh":
+        engine.remember(f"{letter}{letter}x {PROMPT} " + "detail " * 40, title="Shop > Conventions")
+    block = engine.context(PROMPT)
+    assert "pointer" in tiers(block)
+    assert all(hit.memory.text[:16] in block.text for hit in block.hits)

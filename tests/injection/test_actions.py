@@ -1,0 +1,200 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.cli import refusal, vmem_json
+from tests.support.git import git
+from tests.support.store import texts
+from vmem import Caller, Edit, Engine
+from vmem.errors import InvalidInputError
+from vmem.model.command_patterns import simple_commands, starts
+from vmem.model.trigger import Trigger
+
+
+def touch(*paths):
+    for path in map(Path, paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git push", True),
+        ("make test && git  push --force origin", True),
+        ("echo y | FORCE=1 env -i GIT_TRACE=1 sudo /usr/bin/git push", True),
+        ("(cd api; git -C .. push)", True),
+        ("if true; then git push; fi", True),
+        ("bash -lc 'cd api && git push'", True),
+        ("x=$(git push 2>&1)", True),
+        ("git \\\n  push", True),
+        ("git pushed", False),
+        ("echo git push", False),
+        ('git commit -m "then; git push"', False),
+        ("cat <<'EOF' > notes.md\ngit push\nEOF", False),
+        ("ls # && git push", False),
+        ("", False),
+    ],
+)
+def test_a_prefix_matches_whole_words_of_any_command_in_a_line(line, expected):
+    assert starts("git push", simple_commands(line)) is expected
+
+
+@pytest.mark.both_backends
+def test_a_command_and_a_failure_bring_their_notes_once_for_each_agent(engine):
+    engine.remember("Ask first", commands=["git push", "!git push --dry-run"])
+    engine.remember("The database listens on 5544", errors=["ECONNREFUSED 127.0.0.1:5432"])
+    assert engine.context_for(command="git push --dry-run", session="s").text == ""
+    block = engine.context_for(command="make && git push", session="s")
+    assert (block.receipt.moment, block.receipt.sent[0].trigger) == (
+        "command",
+        Trigger("command", "git push"),
+    )
+    assert engine.receipts.list()[0].text == block.text
+    assert engine.context_for(command="git push", session="s").text == ""
+    assert texts(engine.context_for(command="git push", session="s", agent="helper").hits) == ["Ask first"]
+    output = "Error: connect econnrefused\n 127.0.0.1:5432"
+    assert engine.context_for(command="cat log", output=output).text == ""
+    for how in ({"command": "make", "failed": True}, {"command": "make | tail"}):
+        assert texts(engine.context_for(output=output, **how).hits) == ["The database listens on 5544"]
+
+
+def test_a_fix_arrives_with_a_failure_that_shares_uncommon_words(engine):
+    engine.remember("EADDRINUSE means the old dev server is alive: kill it", kind="fix")
+    engine.remember("If the tests fail with an error, run them again", kind="fix")
+    failure = "tests failed\nError: listen EADDRINUSE :::3000\nexit code 1"
+    [hit] = engine.context_for(command="npm start", output=failure, failed=True).hits
+    assert "dev server" in hit.memory.text
+    assert (
+        engine.context_for(command="x", output="Error: 3 tests failed, exit code 1", failed=True).text == ""
+    )
+
+
+def test_triggers_are_derived_from_what_a_note_names_and_from_its_source(engine):
+    touch("api/refunds.py", "api/order_state.py", "web/app.ts", "docs/a.md")
+    engine.remember("Amounts in refunds.py are cents, see e.g. ctx.amount")
+    engine.remember("Only OrderState may change a status")
+    engine.remember("Components are functions", source="web/AGENTS.md")
+    engine.remember("Run `make docs` to see the site")
+    engine.remember("api/refunds.py is generated", files=["docs/**"])
+    expected = {"api/refunds.py": "Amounts", "api/order_state.py": "Only", "web/app.ts": "Components"}
+    for path, opening in expected.items():
+        [hit] = engine.context_for([path], editing=True).hits
+        assert hit.memory.text.startswith(opening) and hit.trigger.derived
+    assert len(engine.context_for(command="make docs -j2").hits) == 1
+    when = engine.triggers.describe(engine.context_for(["api/refunds.py"]).hits[0].memory)
+    assert [trigger.pattern for trigger in when.triggers] == ["**/refunds.py"]
+
+
+def test_a_broad_guess_needs_the_task_to_fit(engine):
+    touch(*(f"web/part{number}.ts" for number in range(400)))
+    engine.remember("Dialogs trap the keyboard focus", source="web/AGENTS.md")
+    with Engine.open(overrides=["injection.start_tokens=0"]) as matching:
+        matching.context("tidy the imports", session="other")
+        assert matching.context_for(["web/part1.ts"], editing=True, session="other").text == ""
+        assert matching.context("the focus ring looks wrong", session="near").text == ""
+        assert matching.context_for(["web/part1.ts"], editing=True, session="near").hits
+
+
+def test_narrow_triggers_come_first_reads_earn_fewer_and_none_waits_for_ever(engine):
+    touch(*(f"src/{number}.py" for number in range(50)))
+    for letter in "abcdefghi":
+        engine.remember(f"General convention {letter}", files=["src/**"])
+    engine.remember("About this one", files=["src/1.py"])
+    read, edit = (engine.context_for(["src/1.py"], editing=flag).hits for flag in (False, True))
+    assert (read[0].memory.text, len(read), len(edit)) == ("About this one", 2, 4)
+    sent = [t for n in range(9) for t in texts(engine.context_for([f"src/{n}.py"], session="s").hits)]
+    assert len(sent) == len(set(sent)) == 10
+
+
+def test_files_named_in_a_prompt_or_a_command_count_as_read(engine):
+    touch("支付/退款.py", "api/pay.py")
+    engine.remember("Whole cents only", files=["支付/*.py", "api/**", "!api/skip.py"])
+    assert engine.context("看一下 @支付/退款.py。").hits
+    assert engine.context("explain api/pay.py, please").hits
+    assert engine.context_for(command="sed -n 1,9p api/pay.py").hits
+    assert engine.context_for(["api/skip.py"]).text == engine.context("hello").text == ""
+
+
+def test_a_file_in_another_worktree_counts(tmp_path):
+    git(Path.cwd(), "init")
+    git(Path.cwd(), "commit", "--allow-empty", "-m", "first")
+    trees = [tmp_path / "beside", Path.cwd() / ".claude/worktrees/inside"]
+    for tree in trees:
+        git(Path.cwd(), "worktree", "add", str(tree))
+    with Engine.open() as engine:
+        engine.remember("Whole cents only", files=["api/pay.py"])
+        assert all(engine.context_for([str(tree / "api/pay.py")]).hits for tree in trees)
+
+
+@pytest.mark.both_backends
+def test_a_guard_refuses_once_for_each_agent_even_after_compaction(engine):
+    engine.remember("Ask first", commands=["git push"], guard=True)
+    engine.context_for(command="git push", session="s")
+    assert "Ask first" in engine.injection.guard("cd a && git push", session="s").text
+    engine.injection.reset("s")
+    assert engine.injection.guard("git push", session="s").text == ""
+    assert engine.injection.guard("git push", session="s", agent="helper").text
+    assert (
+        engine.injection.guard("git pull", session="t").text == engine.injection.guard("git push").text == ""
+    )
+    engine.pauses.pause()
+    assert engine.injection.guard("git push", session="t").text == ""
+
+
+def test_a_guard_from_elsewhere_acts_once_it_is_confirmed(engine, tmp_path):
+    with Engine.open(tmp_path / "other") as other:
+        note = other.remember("Ask first", "global", commands=["git push"], guard=True).memory
+        other.exchange.export(tmp_path / "all.json")
+    engine.exchange.apply(engine.exchange.plan(tmp_path / "all.json"))
+    assert engine.catalog.get(note.id).guard
+    assert engine.injection.guard("git push", session="s").text == ""
+    engine.editor.edit(note.id, Edit(guard=True))
+    assert engine.injection.guard("git push", session="s").text
+
+
+def test_notes_from_a_file_that_the_host_loads_are_not_sent_to_it(engine):
+    touch("CLAUDE.md")
+    engine.remember("Ask first", source="CLAUDE.md", commands=["git push"], guard=True)
+    rule = engine.remember("Be brief", source="CLAUDE.md", kind="preference").memory
+    claude = engine.view(Caller("agent", "claude-code"))
+    assert claude.context("be brief", session="s").text == claude.context_for(command="git push").text == ""
+    assert claude.injection.guard("git push", session="s").text
+    assert engine.view(Caller("agent", "mcp")).context("hello").text
+    engine.editor.edit(rule.id, Edit(text="Be very brief"))
+    assert texts(claude.context("hello").hits) == ["Be very brief"]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"files": ["src/[a"]},
+        {"files": ["../up"]},
+        {"files": ["{a,b}" * 9]},
+        {"commands": [" "]},
+        {"errors": [""]},
+        {"guard": True},
+    ],
+)
+def test_a_bad_trigger_is_refused_when_it_is_saved(engine, bad):
+    with pytest.raises(InvalidInputError):
+        engine.remember("A note", **bad)
+
+
+def test_patterns_and_output_built_to_backtrack_match_nothing(engine):
+    engine.remember("A note", files=["**/a/" * 90 + "b", "*a" * 200 + "b"], errors=["a" * 400 + "b"])
+    line = "'\"$(" * 50_000 + "<<a\n" * 50_000
+    action = {"command": line, "output": "a" * 5_000_000, "failed": True}
+    assert engine.context_for(["a/" * 400 + "a", "a" * 250], **action).text == ""
+
+
+def test_the_command_line_saves_and_previews_triggers(monkeypatch):
+    touch("api/refunds.py")
+    monkeypatch.chdir("api")
+    git(Path.cwd().parent, "init")
+    note = vmem_json("remember", "Cents", "--file", "refunds.py", "--command", "make pay", "--error", "E42")
+    assert (note["files"], note["commands"], note["errors"]) == (["api/refunds.py"], ["make pay"], ["E42"])
+    for option, value in (("--file", "refunds.py"), ("--command", "make pay"), ("--output", "E42: no")):
+        assert "Cents" in vmem_json("context", option, value, "--preview")["text"]
+    assert vmem_json("receipts") == []
+    assert "empty command" in refusal("remember", "Other", "--command", "")
