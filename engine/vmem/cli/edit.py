@@ -46,7 +46,8 @@ class ListChanges:
         given = {f"{name}s": getattr(self, f"{verb}_{name}") for name in ("tag", "command", "error")}
         typed = getattr(self, f"{verb}_file")
         # A pattern can be removed as it is shown, from any folder.
-        return {**given, "files": [*cited(engine, typed), *(typed if verb == "remove" else ())]}
+        shown = [pattern for pattern in typed if not pattern.startswith("..")]
+        return {**given, "files": [*cited(engine, typed), *(shown if verb == "remove" else ())]}
 
 
 _NO_LIST_CHANGES = ListChanges()

@@ -9,7 +9,7 @@ from vmem.errors import InvalidInputError, Message, NotFoundError, StaleEditErro
 from vmem.model.ids import MIN_PREFIX_LENGTH, short_id
 from vmem.model.memory import LISTS, TAG, TRIGGERS, Edit, Memory
 from vmem.model.revision import Fields, Revision, set_fields
-from vmem.validation.fields import check_guard, checked_list, stored_fields
+from vmem.validation.fields import check_guard, check_length, checked_list, stored_fields
 
 Items = Mapping[str, Sequence[str]]
 """Items by the name of their list."""
@@ -24,7 +24,6 @@ class EditRequest:
             template = "{name} is not a list of a memory. Choose from: {names}."
             raise InvalidInputError(Message(template, name=repr(min(unknown)), names=", ".join(_LISTS)))
         self.edit = edit
-        self._root = project_root
         self._fields = stored_fields(edit, project_root)
         if edit.tags is not None:
             self._fields["tags"] = checked_list("tags", edit.tags, project_root)
@@ -39,8 +38,10 @@ class EditRequest:
         fields: dict[str, Any] = dict(self._fields)
         for name in {*self._add, *self._remove}:
             items = (*fields.get(name, getattr(memory, name)), *self._add.get(name, ()))
-            kept = dict.fromkeys(item for item in items if item not in self._remove.get(name, ()))
-            fields[name] = checked_list(name, kept, self._root)
+            fields[name] = list(
+                dict.fromkeys(item for item in items if item not in self._remove.get(name, ()))
+            )
+            check_length(fields[name], name.removesuffix("s"))
         check_guard(fields.get("guard", memory.guard), fields.get("commands", memory.commands))
         if any(tuple(fields[name]) != getattr(memory, name) for name in fields.keys() & set(TRIGGERS)):
             fields["triggers_by"] = ""

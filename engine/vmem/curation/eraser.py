@@ -1,6 +1,7 @@
 """Purges: the one change that cannot be undone. Front ends ask first."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import partial
 
@@ -8,7 +9,7 @@ import msgspec
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.erasure import Erased, Erasure
-from vmem.errors import Message, StaleEditError, VmemError
+from vmem.errors import Message, StaleEditError, StoreBusyError, VmemError
 from vmem.journal.journal import Journal
 from vmem.model.action import Action
 from vmem.model.ids import new_id, short_id
@@ -136,7 +137,7 @@ class Eraser:
                 template = "{place} ({error}); `vmem maintain` tries again"
                 out_of_reach.append(Message(template, place=hook.place, error=str(error)))
         if not failed:
-            with self._backend.transaction():
+            with suppress(StoreBusyError), self._backend.transaction():
                 for key in owed:
                     self._backend.local.remove(_AREA, key)
         return out_of_reach

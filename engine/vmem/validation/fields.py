@@ -66,6 +66,18 @@ def checked_list(name: str, items: Iterable[str], project_root: Callable[[], Pur
             return _triggers(items, name.removesuffix("s"))
 
 
+def check_length(items: Sequence[str], what: str) -> None:
+    if len(items) > MAX_LIST_LENGTH:
+        raise InvalidInputError(
+            Message(
+                "A memory can have at most {limit} {what}s, not {count:,}.",
+                what=Message(what),
+                limit=MAX_LIST_LENGTH,
+                count=len(items),
+            )
+        )
+
+
 def check_guard(guard: object, commands: Sequence[str]) -> None:
     if guard and not commands:
         raise InvalidInputError("A guard needs a command to refuse. Give one, such as `git push`.")
@@ -118,15 +130,7 @@ def _label(text: str, what: str) -> str:
 
 def _labels(texts: Iterable[str], what: str) -> list[str]:
     items = [texts] if isinstance(texts, str) else list(texts)
-    if len(items) > MAX_LIST_LENGTH:
-        raise InvalidInputError(
-            Message(
-                "A memory can have at most {limit} {what}s, not {count:,}.",
-                what=Message(what),
-                limit=MAX_LIST_LENGTH,
-                count=len(items),
-            )
-        )
+    check_length(items, what)
     return list(dict.fromkeys(label for item in items if (label := _label(item, what))))
 
 

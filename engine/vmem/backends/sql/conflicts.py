@@ -10,7 +10,7 @@ from vmem.model.clock import now, to_millis
 from vmem.model.conflict import ConflictQuery, StoredConflict
 
 _FROM = "FROM disputes d LEFT JOIN memories l ON l.id = d.left_id LEFT JOIN memories r ON r.id = d.right_id"
-# A passage's id already derives from its text, and it can be disputed before it is published.
+# A passage's id already derives from its text, and it can be in a conflict before it is published.
 _STANDS = (
     "(d.{side}_id IS NULL OR {m}.id IS NOT NULL)"
     " AND (d.{side}_digest IS NULL OR ({m}.state IN ('live', 'staged')"
