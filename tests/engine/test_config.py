@@ -5,6 +5,7 @@ import json5
 import jsonschema
 import pytest
 
+from tests.support.cli import refusal, vmem
 from vmem import Engine
 from vmem.config.layers import load_config
 from vmem.config.reference import default_file, json_schema
@@ -103,3 +104,56 @@ def test_the_default_file_uncommented_is_the_defaults_and_fits_the_schema(user_f
     jsonschema.validate({"embedder": "none"}, json_schema())
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"injection": {"budget": 1}}, json_schema())
+
+
+def test_a_changed_file_is_read_again_and_slashes_in_text_are_no_comment(user_file):
+    for author in ("a//b", "c/*d*/,}"):
+        user_file.write_text(f'{{/* "x" */ "author": "{author}", // me\n}}')
+        assert load_config().settings.author == author
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        None,
+        default_file(),
+        '// mine\r\n{"injection.budget_tokens": 300, /* why */ "chat": "openai",}',
+        '{"injection": {\n  "budget_tokens": 300 // 注释\n}}',
+    ],
+    ids=["none", "default", "dotted", "nested"],
+)
+def test_setting_a_key_keeps_every_comment(user_file, before):
+    if before:
+        user_file.write_bytes(before.encode())
+    changes = {"injection.budget_tokens": "700", "author": "007", "chat": "openai", "chat.options.model": "m"}
+    for key, value in (changes | {"ui.keys.app.quit": "Q"}).items():
+        vmem("config", "set", key, value)
+    settings = load_config().settings
+    assert (settings.injection.budget_tokens, settings.author, settings.ui.keys) == (
+        700,
+        "007",
+        {"app.quit": "Q"},
+    )
+    assert (settings.chat.name, settings.chat.options) == ("openai", {"model": "m"})
+    after = user_file.read_bytes().decode()
+    assert all(comment in after for comment in re.findall(r"//.*|/\*.*?\*/", before or ""))
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("injection.budget", "700", "Did you mean"),
+        ("profile", "bold", "is not one of"),
+        ("retrieval.reranker", "llmm", 'Did you mean "llm"'),
+        ("chat", "none", "give the whole setting"),
+    ],
+)
+def test_a_wrong_setting_is_refused_and_the_file_is_untouched(user_file, key, value, message):
+    user_file.write_text(before := '{"chat": {"name": "openai", "options": {"model": "m"}}}')
+    assert (message in refusal("config", "set", key, value), user_file.read_text()) == (True, before)
+
+
+def test_setting_says_what_overrides_it_and_is_not_for_agents(monkeypatch):
+    assert "comes from VMEM_EMBEDDER" in vmem("config", "set", "embedder", "granite").err
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert "Only a person" in refusal("config", "set", "learning.auto_approve", "true")

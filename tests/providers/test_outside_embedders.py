@@ -43,6 +43,18 @@ def test_texts_are_batched_prefixed_and_put_in_order_after_a_retry():
     assert np.allclose(found, expected / np.linalg.norm(expected, axis=1, keepdims=True), atol=1e-6)
 
 
+def test_ollama_is_asked_on_its_own_endpoint_to_keep_the_model_loaded():
+    with MockServer(lambda body: Answer({"embeddings": vectors(body["input"])})) as server:
+        assert OpenAiEmbedder(server.url, "embeddinggemma:300m", keep_alive="2h").embed_query("a").shape == (
+            8,
+        )
+    [request] = server.requests
+    assert (request.path, request.body["keep_alive"]) == ("/api/embed", "2h")
+    assert request.body["input"] == ["task: search result | query: a"]
+    addresses = [OpenAiEmbedder(f"http://localhost:{port}/v1", "m")._source for port in (11434, 8080)]
+    assert addresses == ["http://localhost:11434/api/embed", "http://localhost:8080/v1/embeddings"]
+
+
 def test_an_over_long_text_is_split_and_does_not_fail_its_batch():
     def answer(body):
         too_long = max(map(len, body["input"])) > 300

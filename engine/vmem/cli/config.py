@@ -1,16 +1,24 @@
 import json
+import os
+from typing import Annotated
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import warn
+from vmem.config import sources
 from vmem.config.layers import load_config
 from vmem.config.paths import Paths
 from vmem.config.reference import json_schema, write_default_file
+from vmem.files import failures_named, rewrite, write_private
+from vmem.model.authorship import shell_actor
+from vmem.model.revision import Caller
 from vmem.presentation.documents import to_json
+from vmem.text.cleaning import decode
 
 config = App(
-    name="config", help="Show each setting and where its value came from.\n\nExample: `vmem config init`"
+    name="config",
+    help="Show each setting and where its value came from.\n\nExample: `vmem config set ui.theme light`",
 )
 
 
@@ -35,10 +43,35 @@ def show(*, common: Common = COMMON) -> None:
 def init(*, common: Common = COMMON) -> None:
     """Write a config file with every setting explained, unless you have one, and print its path.
 
-    Example: `vmem show 4bdf699c`
+    Example: `vmem config init`
     """
     path = write_default_file(Paths.locate())
     common.report({"path": path}, [str(path)])
+
+
+@config.command(name="set")
+def set_(
+    key: str, value: Annotated[str, Parameter(allow_leading_hyphen=True)], /, *, common: Common = COMMON
+) -> None:
+    """Change a setting in your config file, keeping its comments.
+
+    Example: `vmem config set injection.budget_tokens 1500`
+
+    Args:
+        key: A setting, as `vmem config` lists it.
+        value: Text, a number, true, false or JSON.
+    """
+    from vmem.config.editing import with_setting
+
+    Caller(shell_actor()).must_be_person("change a setting")
+    path = Paths.locate().config_file
+    edited = with_setting(decode(sources.read(path), str(path)), path, key, value)
+    with failures_named(path, "written"):
+        (rewrite if os.path.lexists(path) else write_private)(path, edited.encode())
+    values = [v for v in load_config(overrides=common.override).values if f"{v.key}.".startswith(f"{key}.")]
+    for overridden in (v for v in values if v.source not in (str(path), "default")):
+        warn(f"Here, {overridden.key} comes from {overridden.source}, which takes precedence.")
+    common.report({"key": key, "path": path}, [f"Set {key} in {path}."])
 
 
 @config.command

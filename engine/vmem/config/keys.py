@@ -17,7 +17,7 @@ class Key:
 
     @property
     def entry_type(self) -> Any:
-        """The type of the values, if this key holds a table whose names the user chooses."""
+        """Return the type of the values, if this key holds a table whose names the user chooses."""
         table = bare(self.type)
         return get_args(table)[1] if get_origin(table) is dict else None
 

@@ -26,7 +26,7 @@ def json_schema() -> dict[str, Any]:
 
 
 def default_file() -> str:
-    """Every setting is commented out, so that profiles and later defaults still apply."""
+    """Return a file with every setting commented out, so that profiles and later defaults still apply."""
     heading = "// vmem's settings. Uncomment a line to change it; `vmem config` shows what is in force."
     return "\n".join([heading, "{", f'  "$schema": "./{SCHEMA_FILE}",', *_lines(Settings(), "  "), "}", ""])
 

@@ -47,7 +47,7 @@ def read(path: Path) -> bytes:
 def from_file(data: bytes, path: Path) -> list[Value]:
     tree = _parse(data, path) if data else {}
     tree.pop("$schema", None)
-    return [value for name, branch in tree.items() for value in _flatten(name, branch, str(path))]
+    return [value for name, branch in tree.items() for value in flatten(name, branch, str(path))]
 
 
 def find_project_file(folder: Path) -> Path | None:
@@ -145,17 +145,20 @@ def _parse_any(data: bytes, path: Path) -> dict[str, Any]:
     return dict(*documents)
 
 
-def _from_text(name: str, text: str, source: str) -> Iterator[Value]:
-    value: Any = text
+def parsed(name: str, text: str) -> Any:
+    """Return the value of a variable or an override: its JSON, or else the text itself."""
     if name not in KEYS or bare(KEYS[name].type) not in (str, str | None):
-        try:
-            value = msgspec.json.decode(text)
-        except (msgspec.DecodeError, UnicodeError):
-            value = text
-    return _flatten(name, value, source)
+        with suppress(msgspec.DecodeError, UnicodeError):
+            return msgspec.json.decode(text)
+    return text
 
 
-def _flatten(name: str, value: Any, source: str) -> Iterator[Value]:
+def _from_text(name: str, text: str, source: str) -> Iterator[Value]:
+    return flatten(name, parsed(name, text), source)
+
+
+def flatten(name: str, value: Any, source: str) -> Iterator[Value]:
+    """Yield the checked value of each dotted key at or under `name`."""
     table = next((key for key in KEYS.values() if key.entry_type and name.startswith(f"{key.name}.")), None)
     if table:
         yield _checked(Key(name, table.entry_type, None), value, source)
@@ -166,9 +169,9 @@ def _flatten(name: str, value: Any, source: str) -> Iterator[Value]:
         raise ConfigError(f'{source}: "{name}" is not a setting.{nearest_hint(name, sections | set(KEYS))}')
     elif isinstance(value, dict):
         for inner, branch in value.items():
-            yield from _flatten(f"{name}.{inner}", branch, source)
+            yield from flatten(f"{name}.{inner}", branch, source)
     elif f"{name}.name" in KEYS:
-        yield from _flatten(f"{name}.name", value, source)
+        yield from flatten(f"{name}.name", value, source)
     else:
         raise ConfigError(f'{source}: "{name}" must be an object. `vmem config` lists its keys.')
 

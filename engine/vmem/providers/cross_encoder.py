@@ -3,18 +3,23 @@
 import logging
 import os
 import re
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from vmem.errors import ProviderError
+from vmem.files import write_private
+from vmem.model.ids import digest, short_id
 from vmem.model.order import reordered
 from vmem.model.progress import ignore_progress
 from vmem.model.query import Hit
 from vmem.ports.retrieval import Reranker
 from vmem.providers.local.cache import HEAD, is_intact, model_folder
+from vmem.providers.local.runtime import broken_library
 from vmem.providers.local.source import Source, SourceFile
 from vmem.text.scripts import CJK
 
@@ -32,8 +37,8 @@ _SOURCE = Source(
 _QUERY_TOKENS = 64
 _TEXT_TOKENS = 320
 _BATCH = 8
+_RETRY_AFTER_SECONDS = 3600
 _CHINESE = re.compile(f"[{CJK}]")
-
 
 log = logging.getLogger(__name__)
 
@@ -104,9 +109,26 @@ class _Model:
 
 @cache
 def _loaded(local_copy: Path | None) -> _Model:
-    """Once a process, however many views of the engine ask."""
+    """Load the model once a process, however many views of the engine ask."""
     if not is_intact(folder := model_folder(_SOURCE.folder_name)):
-        from vmem.providers.local.install import install
+        _install(folder, local_copy)
+    try:
+        return _Model(folder)
+    except (ImportError, OSError, RuntimeError) as error:
+        raise broken_library(f"{type(error).__name__}: {error}") from error
 
+
+def _install(folder: Path, local_copy: Path | None) -> None:
+    """Install the model. After a failed download, no process tries the same source again for an hour."""
+    from vmem.providers.local.install import install
+
+    failure = folder.with_name(f"{folder.name}.{short_id(digest(os.environ.get('HF_ENDPOINT', '')))}.failed")
+    with suppress(OSError):
+        if local_copy is None and 0 <= time.time() - failure.stat().st_mtime < _RETRY_AFTER_SECONDS:
+            raise ProviderError(failure.read_text("utf-8"))
+    try:
         install(_SOURCE, folder, local_copy, ignore_progress)
-    return _Model(folder)
+    except ProviderError as error:
+        with suppress(OSError):
+            write_private(failure, str(error).encode())
+        raise

@@ -59,7 +59,7 @@ class RefusedError(UnbilledError):
 
 
 class JsonEndpoint:
-    """`path` under the base `url`. A wrong argument is a ValueError, which names the option."""
+    """The endpoint at `path` under `url`. A wrong argument is a ValueError, which names the option."""
 
     def __init__(self, url: str, path: str, api_key_env: str | None, timeout: float) -> None:
         try:
@@ -100,7 +100,7 @@ class JsonEndpoint:
             time.sleep(wait)
 
     def quote(self, said: str) -> str:
-        """What the server said, fit to show: some repeat the credentials that they were sent."""
+        """Return what the server said, fit to show: some repeat the credentials that they were sent."""
         for secret in filter(None, (self._key(), *self._secrets)):
             said = said.replace(secret, "[redacted]")
         return one_line(redact(said[:4000]), 300)
@@ -198,7 +198,7 @@ def _error_text(content: bytes) -> str:
 
 
 def _wait_before_retry(response: httpx.Response, content: bytes, attempt: int) -> float | None:
-    """None if another try is of no use, or could be paid for twice."""
+    """Return the seconds to wait, or None if another try is of no use or could be paid for twice."""
     status = response.status_code
     passing = status in (408, 409, 429) or (status >= 500 and status not in (501, _GATEWAY_TIMEOUT))
     if attempt >= RETRIES or not passing or b"insufficient_quota" in content:

@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.1
 
 
 class Program:
-    """`role` names it in messages. A wrong argument is a ValueError, which names the option."""
+    """A command. `role` names it in messages. A wrong argument is a ValueError, which names the option."""
 
     def __init__(self, role: str, command: list[str], timeout: float, max_output: int) -> None:
         words = command if isinstance(command, list) else []

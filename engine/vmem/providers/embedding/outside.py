@@ -29,7 +29,7 @@ class _Input(NamedTuple):
 
 
 class OutsideEmbedder(ABC):
-    """`source` names it in messages. A wrong argument is a ValueError, which names the option."""
+    """The base of the outside embedders. `source` names one in messages. A wrong option is a ValueError."""
 
     def __init__(
         self,
@@ -59,13 +59,13 @@ class OutsideEmbedder(ABC):
 
     @abstractmethod
     def _send(self, texts: list[str]) -> object:
-        """The model's vectors for one batch, unchecked."""
+        """Return the model's vectors for one batch, unchecked."""
 
     def is_installed(self) -> bool:
         return True
 
     def install(self, on_progress: OnProgress) -> None:  # noqa: B027
-        """There is nothing to fetch."""
+        """Do nothing, since there is nothing to fetch."""
 
     def embed_query(self, text: str) -> Vectors:
         vector: Vectors = self.embed_together([text], [])[0]

@@ -6,6 +6,7 @@ _SEARCH = "Represent this sentence for searching relevant passages: "
 _INSTRUCTED = "Instruct: Given a task or question, retrieve the notes that help with it\nQuery:"
 _BY_NAME = {
     r"nomic-embed-text": ("search_query: ", "search_document: "),
+    r"embedding-?gemma": ("task: search result | query: ", "title: none | text: "),
     r"qwen3-embedding": (_INSTRUCTED, ""),
     r"\be5-.*instruct": (f"{_INSTRUCTED} ", ""),
     r"\be5-(small|base|large)": ("query: ", "passage: "),

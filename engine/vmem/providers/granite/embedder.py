@@ -14,13 +14,14 @@ from vmem.model.progress import OnProgress
 from vmem.ports.providers import Vectors
 from vmem.providers.granite.source import GRANITE
 from vmem.providers.local import cache
+from vmem.providers.local.runtime import broken_library, check_runtime
 
 if TYPE_CHECKING:
     from vmem.providers.granite.encoder import Encoder
 
 
 class GraniteEmbedder:
-    """`folder` holds a copy of the hub's files, to install from where the hub cannot be reached."""
+    """The default model. `folder` holds a copy of the hub's files, for when the hub cannot be reached."""
 
     def __init__(self, folder: str | None = None) -> None:
         # Unlike Path.expanduser, this does not raise on the home of an unknown user.
@@ -44,7 +45,7 @@ class GraniteEmbedder:
 
             install(GRANITE, self._model_folder, self._local_copy, on_progress)
         except ImportError as error:
-            raise _broken_library(error) from error
+            raise broken_library(f"{type(error).__name__}: {error}") from error
 
     def embed_query(self, text: str) -> Vectors:
         vector: Vectors = self.embed_passages([text])[0]
@@ -60,6 +61,7 @@ class GraniteEmbedder:
             raise ProviderError(f"The embedding model failed: {error!r}. Run `vmem doctor`.") from error
 
     def _load(self) -> Encoder:
+        check_runtime()
         folder = self._model_folder
         if not folder.is_dir():
             raise ProviderError("The embedding model is not installed. Run `vmem maintain` to install it.")
@@ -73,11 +75,4 @@ class GraniteEmbedder:
 
             return Encoder(folder)
         except Exception as error:  # Native libraries fail in many ways, and none may stop a save.
-            raise _broken_library(error) from error
-
-
-def _broken_library(error: Exception) -> ProviderError:
-    return ProviderError(
-        f"A library that the embedding model needs could not start ({type(error).__name__}: {error}). "
-        "Reinstall vmem with its dependencies, or choose another embedder in the config."
-    )
+            raise broken_library(f"{type(error).__name__}: {error}") from error

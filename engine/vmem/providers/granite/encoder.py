@@ -45,7 +45,7 @@ class Encoder:
 
 
 def _batches_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Groups the indexes of texts of like length, so that little time goes on padding."""
+    """Group the indexes of texts of like length, so that little time goes on padding."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if batch and (len(batch) + 1) * lengths[index] > _TOKENS_PER_BATCH:

@@ -28,12 +28,12 @@ def mark_damaged(folder: Path) -> None:
 
 
 def is_complete(folder: Path) -> bool:
-    """Whether every file is there at its full size. Reads only the manifest."""
+    """Check whether every file is there at its full size. Reads only the manifest."""
     return _matches_manifest(folder, read_contents=False)
 
 
 def is_intact(folder: Path) -> bool:
-    """Whether every byte is as written. Damaged weights can crash the process or give wrong vectors."""
+    """Check whether every byte is as written. Damaged weights can crash or give wrong vectors."""
     return _matches_manifest(folder, read_contents=True)
 
 

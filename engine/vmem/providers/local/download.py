@@ -32,7 +32,7 @@ def download(source: Source, folder: Path, on_progress: OnProgress) -> None:
 
 
 def _fetch(source: Source, file: SourceFile, folder: Path) -> Iterator[int]:
-    """Yields the size of the file as it grows."""
+    """Download one file, and yield its size as it grows."""
     path = folder / file.name
     path.touch()
     size = reported = path.stat().st_size
@@ -54,7 +54,7 @@ def _fetch(source: Source, file: SourceFile, folder: Path) -> Iterator[int]:
 
 
 def _stream(source: Source, name: str, start: int) -> Iterator[tuple[int, bytes]]:
-    """Yields chunks with their offsets, which begin at 0 if the server cannot resume."""
+    """Yield chunks with their offsets, which begin at 0 if the server cannot resume."""
     headers = {"Accept-Encoding": "identity"}
     if start:
         headers["Range"] = f"bytes={start}-"

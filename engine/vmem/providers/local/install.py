@@ -13,12 +13,14 @@ from filelock import FileLock, Timeout
 from vmem.errors import ProviderError
 from vmem.model.progress import OnProgress, Progress
 from vmem.providers.local import cache
+from vmem.providers.local.runtime import broken_library, check_runtime
 from vmem.providers.local.source import Source
 
 _STAGING_PREFIX = "converting-"
 
 
 def install(source: Source, target: Path, local_copy: Path | None, on_progress: OnProgress) -> None:
+    check_runtime()
     workspace = target.with_name(f"{target.name}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -75,7 +77,7 @@ def _build(source: Source, originals: Path, workspace: Path, target: Path) -> No
 
 
 def _convert_in_child(weights: Path, output: Path) -> None:
-    """A child gives all of its memory back, and whatever its libraries print stays off the terminal."""
+    """Convert in a child, which gives all of its memory back and keeps its libraries off the terminal."""
     # -P keeps the working directory, which may be anyone's repository, off the import path.
     command = [sys.executable, "-P", "-m", "vmem.providers.local.convert", str(weights), str(output)]
     child = subprocess.run(
@@ -83,6 +85,8 @@ def _convert_in_child(weights: Path, output: Path) -> None:
     )
     if child.returncode != 0:
         cause = child.stderr.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
+        if cause.startswith(("ImportError", "ModuleNotFoundError")) or ".dll" in cause.lower():
+            raise broken_library(cause)
         raise ProviderError(
             f"Could not convert the model: {cause}. It needs 500 MB of memory, 120 MB of disk "
             "and a working ctranslate2 package. Free some or reinstall vmem, then run `vmem maintain`."

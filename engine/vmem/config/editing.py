@@ -1,0 +1,57 @@
+"""Changes one setting in the text of a config file, and leaves its comments and layout as they were."""
+
+from pathlib import Path
+from typing import Any
+
+from vmem.config import jsonc, sources
+from vmem.config.adapters import load_adapter
+from vmem.config.keys import KEYS
+from vmem.errors import ConfigError
+
+_BUILT_INTO_THE_ENGINE = {"embedder.name": ("none",), "chat.name": ("none", "host")}
+
+
+def with_setting(text: str, path: Path, key: str, written: str) -> str:
+    """Return the text with `key` set to a value that is written as for `--override`."""
+    value = sources.parsed(key, written)
+    for each in sources.flatten(key, value, "vmem config set"):
+        is_adapter = each.key in KEYS and each.key.endswith(".name")
+        if is_adapter and each.value not in _BUILT_INTO_THE_ENGINE.get(each.key, ()):
+            load_adapter(each.key.split(".")[-2], each.value)
+    if f"{key}.name" in KEYS and not isinstance(value, dict):
+        key = f"{key}.name"
+    if key in KEYS and key.endswith(".name"):
+        _check_options_still_fit(text, path, key, value)
+    try:
+        edited = _set(text, [], key, value)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path} cannot be edited ({error}). Change it by hand.") from error
+    stored = {each.key: each.value for each in sources.from_file(edited.encode(), path)}
+    if any(stored.get(each.key) != each.value for each in sources.flatten(key, value, "")):
+        raise ConfigError(f'{path} sets "{key}" in more than one place. Change it by hand.')
+    return edited
+
+
+def _set(text: str, sections: list[str], rest: str, value: Any) -> str:
+    """Set the key that goes on as `rest` inside `sections`, following the file's own spelling of it."""
+    table = jsonc.entries_at(jsonc.parse(text), sections) or {}
+    name = next((name for name in reversed(table) if f"{rest}.".startswith(f"{name}.")), None)
+    if name is None:
+        # Within a table of options or keys, a name may hold dots.
+        name = rest if ".".join(sections) in KEYS else rest.partition(".")[0]
+    if name == rest:
+        return jsonc.with_entry(text, sections, name, value)
+    if isinstance(table.get(name), str):  # An adapter that is given by its name alone.
+        text = jsonc.with_entry(text, sections, name, {"name": table[name]})
+    return _set(text, [*sections, name], rest[len(name) + 1 :], value)
+
+
+def _check_options_still_fit(text: str, path: Path, key: str, name: str) -> None:
+    adapter = key.removesuffix(".name")
+    stored = {each.key: each.value for each in sources.from_file(text.encode(), path)}
+    former = stored.get(key, KEYS[key].default)
+    if former != name and any(known.startswith(f"{adapter}.options.") for known in stored):
+        raise ConfigError(
+            f'{path} has options for "{former}". To replace them too, give the whole setting: '
+            f"""vmem config set {adapter} '{{"name": "{name}"}}'"""
+        )
