@@ -8,32 +8,82 @@ if TYPE_CHECKING:
 
     from vmem.engine import Engine, diagnose
     from vmem.errors import VmemError
-    from vmem.model.memory import Draft, Edit, Memory
+    from vmem.model.action import Action, Undone
+    from vmem.model.candidate import Candidate
+    from vmem.model.conflict import Conflict
+    from vmem.model.document import Collection, Document, Staged
+    from vmem.model.health import Check, Stats
+    from vmem.model.injection import Block, InjectedHit, Receipt, Usage, When
+    from vmem.model.memory import Changed, Draft, Edit, Memory, Purged, Saved, Version
+    from vmem.model.pause import Pause
+    from vmem.model.plan import Exported, Imported, Plan, Synced
     from vmem.model.query import Filters, Hit, Selection
     from vmem.model.revision import Caller
+    from vmem.model.scope import Scope, ScopeSummary
+    from vmem.model.session import Captured, Recap
+    from vmem.model.trigger import Trigger
 
 # Read when numpy loads. Its idle threads would spin for 0.1 s after each search, on the agent's processor.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 __all__ = [
+    "Action",
+    "Block",
     "Caller",
+    "Candidate",
+    "Captured",
+    "Changed",
+    "Check",
+    "Collection",
+    "Conflict",
+    "Document",
     "Draft",
     "Edit",
     "Engine",
+    "Exported",
     "Filters",
     "Hit",
+    "Imported",
+    "InjectedHit",
     "Memory",
+    "Pause",
+    "Plan",
+    "Purged",
+    "Recap",
+    "Receipt",
+    "Saved",
+    "Scope",
+    "ScopeSummary",
     "Selection",
+    "Staged",
+    "Stats",
+    "Synced",
+    "Trigger",
+    "Undone",
+    "Usage",
+    "Version",
     "VmemError",
+    "When",
     "diagnose",
 ]
 
 _MODULES = {
     "engine": ("Engine", "diagnose"),
     "errors": ("VmemError",),
-    "model.memory": ("Draft", "Edit", "Memory"),
+    "model.action": ("Action", "Undone"),
+    "model.candidate": ("Candidate",),
+    "model.conflict": ("Conflict",),
+    "model.document": ("Collection", "Document", "Staged"),
+    "model.health": ("Check", "Stats"),
+    "model.injection": ("Block", "InjectedHit", "Receipt", "Usage", "When"),
+    "model.memory": ("Changed", "Draft", "Edit", "Memory", "Purged", "Saved", "Version"),
+    "model.pause": ("Pause",),
+    "model.plan": ("Exported", "Imported", "Plan", "Synced"),
     "model.query": ("Filters", "Hit", "Selection"),
     "model.revision": ("Caller",),
+    "model.scope": ("Scope", "ScopeSummary"),
+    "model.session": ("Captured", "Recap"),
+    "model.trigger": ("Trigger",),
 }
 
 
