@@ -1,11 +1,13 @@
-"""Random histories on several machines. The oracle reads the revisions by the rules, on its own."""
+"""Generated histories on several machines. The oracle reads the revisions by the rules, on its own."""
 
-import random
 import shutil
-from contextlib import ExitStack, suppress
+import tempfile
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
+from pathlib import Path
 
-import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from tests.support.clock import shifted
 from tests.support.store import bytes_under
@@ -14,64 +16,83 @@ from vmem import Edit, Engine, Selection
 from vmem.errors import UndoError
 from vmem.sync.formats.jsonfile import JsonSerializer
 
-STEPS = 70
-SKEWS = (0, 0, -3, 0.5, 2000)
+# A step is repeated to make it more likely. Those that come first are what a failure shrinks to.
+STEPS = [
+    *["edit"] * 7,
+    *["take"] * 6,
+    *["export"] * 4,
+    *["remember", "undo", "resolve"] * 2,
+    *["tag", "forget", "restore", "duplicate"],
+]
+SKEWS = st.lists(st.sampled_from([0, -3, 0.5, 2000]), min_size=4, max_size=4)
+SEEDED = settings(
+    max_examples=12, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+
+
+def histories(*more):
+    """Return lists of steps, each with its machine and a number that picks what it acts on."""
+    step = st.tuples(st.sampled_from([*STEPS, *more]), st.integers(0, 3), st.integers(0, 11))
+    return st.one_of(st.lists(step, max_size=8), *[st.lists(step, min_size=40, max_size=70)] * 5)
 
 
 class World:
-    def __init__(self, seed, folder, opened):
-        self.rng = random.Random(seed)
+    def __init__(self, folder, opened):
         self.folder, self.opened = folder, opened
-        self.nodes = [self._open(f"node{n}") for n in range(self.rng.randint(2, 4))]
-        self.skews = [self.rng.choice(SKEWS) for _ in range(5)]
         self.numbers = count()
         self.files, self.purged = [], {}
+        self.nodes = [self._open(f"node{n}") for n in range(3)]
+        self.nodes[0].remember(self._text())
+        for other in self.nodes[1:]:
+            send(self.nodes[0], other)
 
-    def step(self):
-        place = self.rng.randrange(len(self.nodes))
-        node, rng = self.nodes[place], self.rng
-        live = node.catalog.ids(Selection(), "text")
-        gone = node.catalog.ids(Selection(state="forgotten"), "text")
-        conflicts = sorted(node.conflicts.list(kinds=("edit",)), key=lambda c: c.sides[1].text)
-        deeds = [
-            (2, True, lambda: node.remember(rng.choice([self._text(), "twin"]))),
-            (8, live, lambda: node.editor.edit(rng.choice(live[:3]), Edit(text=self._text()))),
-            (1, live, lambda: node.editor.edit(rng.choice(live), Edit(tags=[rng.choice("xyz")]))),
-            (1.5, live, lambda: node.editor.forget([rng.choice(live)])),
-            (1, gone, lambda: node.editor.restore([rng.choice(gone)])),
-            (0.4, live, lambda: self._purge(node, rng.choice(live))),
-            (2, True, node.actions.undo),
-            (
-                2,
-                conflicts,
-                lambda: node.conflicts.resolve([conflicts[0].id], rng.choice(["left", "right", "both"])),
-            ),
-            (4, True, lambda: self.files.append(exported(node, f"{len(self.files)}.json"))),
-            (6, self.files, lambda: take(node, rng.choice(self.files[-4:]))),
-        ]
-        possible = [(weight, deed) for weight, allowed, deed in deeds if allowed]
-        with shifted(days=self.skews[place]), suppress(UndoError):
-            rng.choices([deed for _, deed in possible], [weight for weight, _ in possible])[0]()
+    def step(self, name, node, pick):
+        def one(items):
+            return [items[pick % len(items)]] if items else []
 
-    def copy_a_database(self):
+        live = one(node.catalog.ids(Selection(), "text")[:3])
+        match name:
+            case "remember" | "duplicate":
+                node.remember(self._text() if name == "remember" else "the same")
+            case "edit" | "tag" if live:
+                node.editor.edit(*live, Edit(text=self._text()) if name == "edit" else Edit(tags=one("xyz")))
+            case "forget" if live:
+                node.editor.forget(live)
+            case "move" if live:
+                node.editor.move(live, scope=one(["shop", "drafts"])[0])
+            case "restore" if gone := one(node.catalog.ids(Selection(state="forgotten"), "text")):
+                node.editor.restore(gone)
+            case "purge" if live:
+                self.purged[live[0]] = node.catalog.history(*live)
+                node.eraser.purge(live)
+            case "undo":
+                with suppress(UndoError):
+                    node.actions.undo()
+            case "resolve" if conflicts := node.conflicts.list(kinds=("edit",)):
+                first = min(conflicts, key=lambda conflict: conflict.sides[1].text)
+                node.conflicts.resolve([first.id], *one(["left", "right", "both"]))
+            case "export" | "export part" if name == "export" or "shop" in scope_names(node):
+                scopes = [] if name == "export" else ["shop"]
+                self.files.append(exported(node, f"{len(self.files)}.json", *scopes))
+            case "take" if self.files:
+                take(node, *one(self.files[-4:]))
+            case "copy" if len(self.nodes) == 3:
+                self._copy_a_database()
+
+    def meet(self):
+        """Bring the old files again, and then pass each machine's state round twice."""
+        for place, path in enumerate(reversed(self.files)):
+            take(self.nodes[place % len(self.nodes)], path)
+        for _ in range(2):
+            for source, target in zip(self.nodes, [*self.nodes[1:], self.nodes[0]], strict=True):
+                send(source, target)
+
+    def _copy_a_database(self):
         source = self.nodes[0].config.paths.data
         self.nodes[0].close()
         shutil.copytree(source, self.folder / "copy")
         self.nodes[0] = self._open(source.name)
         self.nodes.append(self._open("copy"))
-
-    def meet(self):
-        """Old files come again too."""
-        for path in self.rng.sample(self.files, len(self.files)):
-            take(self.rng.choice(self.nodes), path)
-        order = self.rng.sample(self.nodes, len(self.nodes))
-        for _ in range(2):
-            for source, target in zip(order, [*order[1:], order[0]], strict=True):
-                send(source, target)
-
-    def _purge(self, node, memory_id):
-        self.purged[memory_id] = node.catalog.history(memory_id)
-        node.eraser.purge([memory_id])
 
     def _text(self):
         return f"note{next(self.numbers):04}x"
@@ -80,8 +101,23 @@ class World:
         return self.opened.enter_context(Engine.open(self.folder / name, overrides=["scope=shop"]))
 
 
+def scope_names(node):
+    return [summary.scope.name for summary in node.scopes.summaries()]
+
+
+@contextmanager
+def lived(history, skews):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as opened:
+        world = World(Path(folder), opened)
+        for name, place, pick in history:
+            with shifted(days=skews[place := place % len(world.nodes)]):
+                world.step(name, world.nodes[place], pick)
+        world.meet()
+        yield world
+
+
 def last_words(revisions):
-    """The texts that no later revision has replaced."""
+    """Return the revisions whose text no later revision has replaced."""
     by_id = {revision.id: revision for revision in revisions}
     replaced = set()
     for setter in (revision for revision in revisions if "text" in revision.fields):
@@ -92,15 +128,10 @@ def last_words(revisions):
     return [r for r in revisions if "text" in r.fields and r.id not in replaced]
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_machines_converge_and_no_edit_vanishes_and_nothing_purged_returns(seed, tmp_path):
-    with ExitStack() as opened:
-        world = World(seed, tmp_path, opened)
-        for step in range(STEPS):
-            if step == STEPS // 3:
-                world.copy_a_database()
-            world.step()
-        world.meet()
+@SEEDED
+@given(histories("purge", "copy"), SKEWS)
+def test_machines_converge_and_no_edit_vanishes_and_nothing_purged_returns(history, skews):
+    with lived(history, skews) as world:
         first, *others = world.nodes
         memories, conflicts = state(first)
         for other in others:
@@ -116,3 +147,11 @@ def test_machines_converge_and_no_edit_vanishes_and_nothing_purged_returns(seed,
         standing = {revision.fields.get("text") for revision in revisions}
         for text in {step.memory.text for history in world.purged.values() for step in history} - standing:
             assert not any(text.encode() in bytes_under(node.config.paths.data) for node in world.nodes)
+
+
+@SEEDED
+@given(histories(*["export part"] * 6, *["move"] * 3), SKEWS)
+def test_machines_converge_when_some_files_held_one_scope_without_its_history(history, skews):
+    with lived(history, skews) as world:
+        first, *others = (state(node) for node in world.nodes)
+        assert all(other == first for other in others)
