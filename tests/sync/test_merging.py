@@ -294,3 +294,17 @@ def test_an_import_that_is_cut_short_can_be_undone_or_finished(machine, monkeypa
         desktop.exchange.apply(desktop.exchange.plan(exported(laptop)), on_progress=interrupt)
     desktop.actions.undo() if then == "undo" else send(laptop, desktop)
     assert len(live_texts(desktop)) == {"undo": 0, "again": 6}[then]
+
+
+def test_keeping_both_in_an_import_does_not_raise_the_pair_again(machine):
+    laptop, desktop = machine("laptop"), machine("desktop")
+    memory_id = laptop.remember("The API port is 7070").memory.id
+    send(laptop, desktop)
+    laptop.editor.edit(memory_id, Edit(text="The API port is 8080"))
+    desktop.editor.edit(memory_id, Edit(text="The API port is 9090"))
+    plan = laptop.exchange.plan(exported(desktop))
+    laptop.exchange.apply(plan, Review({plan.items[0].conflicts[0].conflict.id: "both"}))
+    send(laptop, desktop)
+    for engine in (laptop, desktop):
+        engine.maintenance.run()
+        assert (len(live_texts(engine)), engine.conflicts.count()) == (2, 0)
