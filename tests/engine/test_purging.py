@@ -10,7 +10,9 @@ from vmem import Engine
 from vmem.curation.eraser import PurgeHook
 from vmem.errors import StoreError
 from vmem.journal.journal import Change
+from vmem.journal.reindex import is_current, update_index
 from vmem.model.candidate import CANDIDATE
+from vmem.model.deadline import Deadline
 
 TEXT, WORD = "Quillmark owes us 4000", b"Quillmark"
 
@@ -116,8 +118,9 @@ def test_indexes_that_an_older_vmem_made_are_derived_again_and_vectors_stay(engi
         connection.execute("UPDATE memories SET sameness = id")
         connection.execute("UPDATE memory_texts SET details = json_remove(details, '$.approved_by')")
     assert any(check.name == "Indexes" for check in engine.doctor.checks())
+    update_index(engine._backend, Deadline.after(0))
+    assert (engine.catalog.get(rule.id).protected, is_current(engine._backend)) == (True, False)
     with Engine.open() as later:
-        assert later.catalog.get(rule.id).protected
         assert not any(later.remember(f"note {number}").created for number in (0, 599))
     assert engine.embeddings.count_missing() == 0
 

@@ -42,8 +42,20 @@ def test_the_doctor_rebuilds_indexes_that_were_spoilt(engine, home):
     with closing(sqlite3.connect(home / "vmem.db")) as connection:
         connection.executescript(
             "DELETE FROM postings WHERE term = 'fox'; UPDATE partitions SET indexed_memories = 0;"
-            " UPDATE memory_texts SET details = 'rubbish'"
+            " UPDATE memory_texts SET details = 'rubbish';"
+            " INSERT INTO postings SELECT 'stray', scope, memory, 1, length FROM postings WHERE term = 'red'"
         )
     vmem_json("doctor", "--rebuild")
     assert texts(engine.recall("fox"))[0] == "Red fox"
     assert engine.recall("fox")[0].why.words == ("fox",)
+    assert not engine.recall("stray")[0].why.words
+    assert engine._backend.keywords.population(None) == 2
+
+
+def test_a_restore_keeps_the_pauses_that_are_in_force(engine):
+    engine.remember("Red fox")
+    engine.pauses.pause(["injection"])
+    engine.maintenance.run()
+    engine.pauses.resume(), engine.pauses.pause(["capture"])
+    vmem_json("backup", "restore", "--yes")
+    assert [pause.activity for pause in engine.pauses.all()] == ["capture"]

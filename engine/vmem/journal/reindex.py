@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 from bisect import bisect_right
 
 from vmem.model.deadline import Deadline
 from vmem.model.progress import OnProgress, Progress
+from vmem.model.query import Filters, Selection
 from vmem.ports.storage import SHARED, VectorBackend
 
 INDEX_VERSION = 1
@@ -13,6 +15,9 @@ INDEX_VERSION = 1
 _AREA = "index"
 _TEAM_AREA = f"{SHARED}index"
 _BATCH = 500
+_WORTH_SAYING = 5000
+
+log = logging.getLogger(__name__)
 
 
 def rebuild(backend: VectorBackend, on_progress: OnProgress) -> None:
@@ -46,14 +51,22 @@ def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None 
     wanted = set(backend.revisions.record_ids())
     if backend.team and (backend.local.get(_TEAM_AREA, "version") or 0) >= INDEX_VERSION:
         wanted -= backend.team.unclaimed(wanted)  # A teammate has done what is shared.
-    ids, progress = sorted(wanted), f"reached-{INDEX_VERSION}"
+    if len(wanted) > _WORTH_SAYING and deadline.at is None:
+        log.warning(
+            "Updating the indexes of %s records for this version of vmem. It happens once.", len(wanted)
+        )
+    # Rules go first, so that a prompt that cannot wait for a large store has them right.
+    filters = (Filters(pinned=True), Filters(kinds=("preference",)))
+    rules = {id_ for own in filters for id_ in backend.memories.ids(Selection(filters=own), "oldest")}
+    queue, progress = sorted(f"{id_ not in rules:d}{id_}" for id_ in wanted), f"reached-{INDEX_VERSION}"
     while True:
         with backend.transaction(wait):
             if is_current(backend):
                 return
-            start = bisect_right(ids, backend.local.get(_AREA, progress) or "")
-            Projection(backend).refresh(batch := ids[start : start + _BATCH])
-            if start + _BATCH >= len(ids):
+            start = bisect_right(queue, backend.local.get(_AREA, progress) or "")
+            batch = queue[start : start + _BATCH]
+            Projection(backend).refresh([entry[1:] for entry in batch])
+            if start + _BATCH >= len(queue):
                 backend.local.remove(_AREA, progress)
                 for area in (_AREA, _TEAM_AREA) if backend.team else (_AREA,):
                     backend.local.put(area, "version", INDEX_VERSION, about=())
