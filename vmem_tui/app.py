@@ -38,13 +38,16 @@ class VmemApp(App[None], inherit_bindings=False):
         super().__init__()
         self.animation_level = "none"
         self.workbench = Workbench(self, engine, keymap, demo=demo)
-        self.workbench.file_to_review = review
+        self.workbench.to_review = (review, lambda: None) if review else None
         self.keyboard = Keyboard(self, self.workbench.calls, super().on_event)
         self._warnings = (*config.warnings, *themes.warnings)
         textuals_own = set(self.available_themes) - set(themes.by_name)
         for theme in themes.by_name.values():
             self.register_theme(theme)
-        self.theme = themes.chosen
+        # Assigning the theme would have every stylesheet parsed again, twice, before the first paint.
+        self.set_reactive(App.theme, themes.chosen)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.set_classes("-dark-mode" if self.current_theme.dark else "-light-mode")
         for name in textuals_own:
             self.unregister_theme(name)
         for tab in TABS:

@@ -37,6 +37,10 @@ UNDO = _bind("undo", "u", "undo", "Undo your last action")
 PAUSE = _bind("pause", "P", "pause", "Pause injection and capture everywhere, or resume")
 PAUSE_OPTIONS = _bind("pause_options", "T", "pause…", "Pause for a time, one project or one activity")
 BACKFILL = _bind("backfill", "B", "read past sessions", "Read this project's past sessions, for the Inbox")
+GET_STARTED = _bind(
+    "get_started", "I", "get started", "Get started: connect agents, and bring in what exists"
+)
+JOIN = _bind("join", "J", "join", "Join the scope that this folder's config names")
 CANCEL = _bind("cancel", "ctrl+x", "cancel", "Cancel the job in progress")
 HELP = _bind("help", "question_mark", "help", "Show the keys")
 PALETTE = _bind("palette", "ctrl+p", "commands", "Open the command palette")
@@ -47,7 +51,7 @@ EVERYWHERE = Group(
         *GO_TO_TAB.values(),
         *(NEXT_PANE, PREVIOUS_PANE, BACK, UNDO),
         _bind("undo_agent", "U", "undo agent", "Undo an agent's last change"),
-        *(PAUSE, PAUSE_OPTIONS, BACKFILL, CANCEL, HELP, PALETTE, QUIT),
+        *(PAUSE, PAUSE_OPTIONS, BACKFILL, GET_STARTED, JOIN, CANCEL, HELP, PALETTE, QUIT),
     ),
 )
 
@@ -68,6 +72,7 @@ MOVING = Group(
 EDIT = _bind("edit", "e", "edit", "Edit the memory, or the tags, kind and triggers of a selection")
 TRIGGERS = _bind("triggers", "t", "triggers", "Edit when it is sent: its files, commands and errors")
 ADOPT = _bind("adopt", "a", "approve", "Approve it as your own rule, or confirm its guard")
+SHARE = _bind("share", "o", "share", "Put it in the repository's shared file, or take it out")
 FORGET = _bind("forget", "d", "forget", "Forget the memory")
 RESTORE = _bind("restore", "R", "restore", "Restore a forgotten or expired memory")
 PURGE = _bind("purge", "D", "purge", "Purge the memory: erase it for good")
@@ -81,7 +86,7 @@ ON_A_MEMORY = Group(
     (
         EDIT,
         _bind("edit_externally", "E", "$EDITOR", "Edit the text in $EDITOR"),
-        *(TRIGGERS, ADOPT, FORGET, RESTORE, PURGE, PIN, UNHELPFUL, MOVE, COPY),
+        *(TRIGGERS, ADOPT, SHARE, FORGET, RESTORE, PURGE, PIN, UNHELPFUL, MOVE, COPY),
         _bind("copy_id", "Y", "copy id", "Copy the id"),
         HISTORY,
     ),
@@ -159,14 +164,16 @@ SET_UP_SYNC = _bind("set_up_sync", "n", "sync folder", "Add a sync folder, or ch
 SYNC_NOW = _bind("sync_now", "c", "sync now", "Check the sync folder now")
 STOP_SYNC = _bind("stop_sync", "d", "stop", "Stop syncing through a folder")
 CONFIRM_PURGES = _bind("confirm_purges", "D", "purge", "Erase what other machines have purged")
+RULE_FILES = _bind("rule_files", "R", "rule files", "Review this project's rule files, such as AGENTS.md")
+AS_RULES = _bind("as_rules", "A", "as my rules", "Accept the files under review as your own rules, or not")
 APPLY = _bind("apply", "a", "apply", "Apply the import")
 LEAVE_OUT = _bind("leave_out", "r", "leave out", "Leave the record out of the import, or put it back")
 MAP_PROJECT = _bind("map_project", "m", "map", "Send one of another tool's projects to a scope")
 SYNC = Group(
     "Sync",
     (
-        *(IMPORT, EXPORT, SET_UP_SYNC, SYNC_NOW, STOP_SYNC, CONFIRM_PURGES),
-        *(APPLY, LEAVE_OUT, *_DECIDING, MAP_PROJECT, SEARCH, OPEN, *_SELECTING),
+        *(IMPORT, RULE_FILES, EXPORT, SET_UP_SYNC, SYNC_NOW, STOP_SYNC, CONFIRM_PURGES),
+        *(APPLY, AS_RULES, LEAVE_OUT, *_DECIDING, MAP_PROJECT, SEARCH, OPEN, *_SELECTING),
     ),
     (EVERYWHERE, MOVING),
 )
@@ -188,6 +195,10 @@ TIDY = Group(
     "Tidy", (FIX, EDIT, TRIGGERS, FORGET, UNHELPFUL, HISTORY, SEARCH, OPEN, *_SELECTING), (EVERYWHERE, MOVING)
 )
 
+REMEMBER = _bind("remember", "n", "make a memory", "Make a memory of the message")
+PURGE_SESSION = _bind("purge_session", "D", "purge", "Purge the session: erase it for good")
+SESSIONS = Group("Sessions", (SEARCH, OPEN, REMEMBER, COPY, PURGE_SESSION, WIDEN), (EVERYWHERE, MOVING))
+
 SAVE = _bind("save", "ctrl+s", "save", "Save")
 TO_EXTERNAL = _bind("to_external", "ctrl+o", "$EDITOR", "Go on in $EDITOR")
 ACCEPT_COMPLETION = Binding("right", "cursor_right", "complete")
@@ -207,17 +218,10 @@ QUESTION = Group("In a question", (YES, NO, BACK), (MOVING,))
 
 GROUPS = (
     *(EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INBOX, CONFLICTS, KNOWLEDGE, INJECTIONS),
-    *(SYNC, HEALTH, TIDY, EDITOR, VERSIONS, PATH, QUESTION),
+    *(SYNC, HEALTH, TIDY, SESSIONS, EDITOR, VERSIONS, PATH, QUESTION),
 )
 GIVE_WAY = (
-    SELECT_RANGE,
-    TRIGGERS,
-    ADOPT,
-    APPROVE_AS,
-    LEND,
-    SHOULD_HAVE,
-    NOT_HERE,
-    FIX,
-    *list(GO_TO_TAB.values())[7:],
+    *(SELECT_RANGE, TRIGGERS, ADOPT, APPROVE_AS, LEND, SHOULD_HAVE, NOT_HERE, FIX, REMEMBER, PURGE_SESSION),
+    *(SHARE, RULE_FILES, AS_RULES, GET_STARTED, JOIN, _TABS["tidy"], _TABS["sessions"]),
 )
 """Bindings whose key an older config may have given to another. The config wins."""

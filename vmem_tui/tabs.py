@@ -26,4 +26,5 @@ TABS = (
     Tab(6, phrase("Sync"), "sync.screen:SyncScreen"),
     Tab(7, phrase("Health"), "health:HealthScreen"),
     Tab(8, phrase("Tidy"), "tidy:TidyScreen"),
+    Tab(9, phrase("Sessions"), "sessions:SessionsScreen"),
 )

@@ -38,7 +38,8 @@ class Workbench:
         self.watcher = StoreWatcher(engine, self.calls, self.report, self._store_changed)
         self.on_change: Callable[[bool, str | None], None] = lambda _own, _record_id: None
         """Set by the open tab. Told whether the change was made here, and the record to go to."""
-        self.file_to_review: str | None = None
+        self.to_review: tuple[str, Callable[[], None]] | None = None
+        """A path for the Sync tab to plan, and what to call when that review ends."""
         self._last_error = ""
 
     def key(self, binding: Binding) -> str:
@@ -129,6 +130,12 @@ class Workbench:
             )
             self.toast(busy, "warning")
         return job is not None
+
+    def review(self, path: str, then: Callable[[], None] = lambda: None) -> None:
+        """Open the review of an import on the Sync tab."""
+        self.to_review = path, then
+        self.app.switch_mode("sync")
+        self.show_changes()
 
     def show_changes(self, record_id: str | None = None) -> None:
         self.on_change(True, record_id)

@@ -55,6 +55,8 @@ class Menu(Dialog[Choice]):
         from_typed: Callable[[str], Sequence[Choice]] = lambda _: (),
         look_up: Callable[[str], Sequence[Choice]] | None = None,
         rows: int = 0,
+        start_on: Choice | None = None,
+        ticks: bool = False,
     ) -> None:
         """Offer the choices. A `prompt` adds a box to type in, and `from_typed` makes choices of its text.
 
@@ -65,6 +67,8 @@ class Menu(Dialog[Choice]):
         self._rows = rows or min(
             len(choices) + (_LOOKED_UP_ROWS if look_up else 2 * bool(prompt)), _MOST_ROWS
         )
+        self._start_on = start_on
+        self._unticked = "○ " if ticks else "  " * any(choice.ticked for choice in choices)
         self._prompt = prompt
         self._typed = visible(typed)
         self._from_typed = from_typed
@@ -103,6 +107,8 @@ class Menu(Dialog[Choice]):
     def on_mount(self) -> None:
         self.set_focus(self.query_one(Input) if self._prompt else self._list)
         self._narrow(self._typed)
+        if self._start_on:
+            self._list.action_step(self._choices.index(self._start_on))
 
     def on_resize(self) -> None:
         self._list.styles.max_height = max(self.size.height - 8, 1)
@@ -150,6 +156,6 @@ class Menu(Dialog[Choice]):
         self.workbench.calls.read(self, lambda: look_up(typed.strip()), show, failed=failed, hold_keys=True)
 
     def _draw(self, choice: Choice, width: int) -> Content:
-        tick = ("✓ " if choice.ticked else "  ") if any(c.ticked for c in self._choices) else ""
-        label = Content.assemble((tick, "$success"), line(choice.label))
+        tick = ("✓ ", "$success") if choice.ticked else (self._unticked, "$muted")
+        label = Content.assemble(tick, line(choice.label))
         return spread(label, line(choice.note, "$muted"), width - 1)

@@ -40,13 +40,17 @@ class Question(Dialog[bool]):
 
 
 def confirm(
-    workbench: Workbench, title: str, blocks: Sequence[Block], verb: str, go_ahead: Callable[[], object]
+    workbench: Workbench,
+    title: str,
+    blocks: Sequence[Block],
+    verb: str,
+    go_ahead: Callable[[], object],
+    otherwise: Callable[[], object] = lambda: None,
 ) -> None:
     """Ask a yes-or-no question. Enter is not a yes, since it is so easily pressed twice."""
 
     def answered(yes: bool | None) -> None:
-        if yes:
-            go_ahead()
+        (go_ahead if yes else otherwise)()
 
     workbench.app.push_screen(Question(workbench, title, blocks, verb), answered)
 

@@ -33,8 +33,12 @@ def _outcome(workbench: Workbench, captured: Captured) -> str:
             key=workbench.key(keys.INBOX_TAB),
         )
         sentences.append(one_or_more)
-    else:
+    elif not captured.waiting:
         sentences.append(tr("Nothing new was worth proposing."))
+    if captured.waiting:
+        sentences.append(
+            tr("Sessions that wait for the model to read them: {count}.", count=captured.waiting)
+        )
     if captured.paused:
         sentences.append(
             trn(

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-import pyperclip
-
 from vmem.errors import VmemError
 from vmem.model.action import Undone
 from vmem.model.memory import Changed, Memory, Purged, Version
@@ -135,6 +133,8 @@ def move(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None],
 
 def copy(workbench: Workbench, read: Callable[[], str], what: str) -> None:
     def to_system_clipboard() -> str:
+        import pyperclip
+
         # It may be pasted into a terminal.
         text = visible(read())
         with suppress(pyperclip.PyperclipException, OSError):  # Headless; the terminal's own way follows.

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from vmem.model.bundle import SHARED_FILE
 from vmem.model.memory import Edit, Memory
+from vmem_tui import keys
 from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_change
-from vmem_tui.language import tr
+from vmem_tui.language import phrase, tr
+from vmem_tui.language.engine_words import things
 from vmem_tui.widgets.reader import BLANK, quoted
 from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
@@ -37,6 +40,28 @@ def approve_as_rule(workbench: Workbench, ids: Sequence[str], under_way: Callabl
         )
 
     workbench.calls.read(approve_as_rule, unconfirmed_guard, go_on, hold_keys=True)
+
+
+def toggle_shared(workbench: Workbench, ids: Sequence[str]) -> None:
+    """Write the memories into the repository's shared file or, if they are all there, take them out."""
+    engine = workbench.engine
+
+    def work() -> str:
+        if all(memory.source == SHARED_FILE for memory in engine.catalog.get_many(ids)):
+            outcome, done = (
+                phrase("Took {things} out of {file}  ·  {key} shares again"),
+                engine.sharing.unshare(ids),
+            )
+        else:
+            outcome, done = (
+                phrase("Wrote {things} into {file}, for you to commit  ·  {key} takes it back"),
+                engine.sharing.share(ids),
+            )
+        return tr(
+            outcome, things=things(done.count, "memory"), file=SHARED_FILE, key=workbench.key(keys.SHARE)
+        )
+
+    workbench.act(work, str)
 
 
 def _confirm_guard(workbench: Workbench, memory: Memory) -> None:

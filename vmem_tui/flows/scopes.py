@@ -83,3 +83,17 @@ def purge_scope(workbench: Workbench, name: str) -> None:
         )
 
     workbench.calls.read(purge_scope, lambda: eraser.extent(name), ask, hold_keys=True)
+
+
+def join_scope(workbench: Workbench) -> None:
+    if not (workbench.watcher.state and (scope := workbench.watcher.state.to_join)):
+        workbench.toast(tr("This folder's config asks to join no scope."), "warning")
+        return
+    question = tr(
+        "This folder's config names {name}, another project's scope. If you join it, agents here "
+        "are sent its memories and can change them.",
+        name=scope.name,
+    )
+    joined = workbench.undoable(tr("Joined {name}", name=scope.name))
+    join = partial(workbench.act, workbench.engine.scopes.join, lambda _: joined)
+    confirm(workbench, tr("Join {name}?", name=scope.name), [plain(question)], tr("join"), join)

@@ -34,7 +34,7 @@ STORED_WORDS = (
     *("saved", "edited", "forgot", "restored", "moved", "pinned", "unpinned", "marked unhelpful", "unmarked"),
     *("reverted", "approved", "auto-approved", "rejected", "rescoped", "renamed", "resolved", "imported"),
     *("published", "removed", "deleted", "merged", "purged", "changed", "replaced", "tidied", "paused"),
-    *("resumed", "forgotten", "kept", "document", "scope", "candidate", "snapshot", "collection"),
+    *("resumed", "joined", "forgotten", "kept", "document", "scope", "candidate", "snapshot", "collection"),
 )
 """Verbs and nouns that the engine stores in its log, and so cannot give as messages."""
 

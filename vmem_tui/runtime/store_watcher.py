@@ -41,6 +41,8 @@ class StoreState:
     """The pauses that apply to this folder's project."""
     waiting: Waiting
     waiting_anywhere: Waiting
+    to_join: Scope | None
+    """Another project's scope, which this folder's config names and the person has not accepted."""
 
     @property
     def visible(self) -> tuple[str, ...]:
@@ -84,9 +86,10 @@ class StoreWatcher:
             self.last_visit = engine.visits.last()
         minute = int(time.time() // _AGES_CHANGE_EVERY)
         if before and (before.sequence, before.minute) == (sequence, minute):
-            scope, waiting = before.scope, (before.waiting, before.waiting_anywhere)
+            scope, to_join = before.scope, before.to_join
+            waiting = (before.waiting, before.waiting_anywhere)
         else:
-            scope = engine.scopes.find()
+            scope, to_join = engine.scopes.find(), engine.scopes.pending_join()
             waiting = self._waiting(_visible(scope)), self._waiting(None)
         return StoreState(
             sequence,
@@ -97,6 +100,7 @@ class StoreWatcher:
             tuple(engine.pauses.all()),
             tuple(engine.pauses.in_force(scope.id)),
             *waiting,
+            to_join,
         )
 
     def _waiting(self, scope_ids: tuple[str, ...] | None) -> Waiting:

@@ -7,6 +7,7 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widget import Widget
 
+from vmem.hosts.checks import host_checks
 from vmem.model.calibration import Calibrated
 from vmem.model.health import Check, Stats
 from vmem.presentation.words import byte_size, trial_rows
@@ -61,7 +62,7 @@ class HealthScreen(TabScreen):
 
     def action_check_again(self) -> None:
         self.checks.border_subtitle = tr("checking…")
-        self.workbench.calls.read(self.checks, self.workbench.engine.doctor.checks, self._show_checks)
+        self.workbench.calls.read(self.checks, self._run_checks, self._show_checks)
 
     def action_reembed(self) -> None:
         embeddings = self.workbench.engine.embeddings
@@ -78,6 +79,10 @@ class HealthScreen(TabScreen):
         self.workbench.run_job(
             tr("Calibrating"), lambda job: calibrator.calibrate(job.report_or_stop), self._calibrated
         )
+
+    def _run_checks(self) -> list[Check]:
+        checks = self.workbench.engine.doctor.checks()
+        return checks if self.workbench.demo else [*checks, *host_checks()]
 
     def _calibrated(self, done: Calibrated) -> str:
         rows = [

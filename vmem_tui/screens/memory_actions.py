@@ -7,7 +7,7 @@ from vmem_tui import keys
 from vmem_tui.flows import changes
 from vmem_tui.flows.bulk import BulkEdit
 from vmem_tui.flows.edit import MemoryEdit
-from vmem_tui.flows.rules import approve_as_rule
+from vmem_tui.flows.rules import approve_as_rule, toggle_shared
 from vmem_tui.language import tr, trn
 from vmem_tui.language.engine_words import things
 from vmem_tui.screens.tab import TabScreen
@@ -37,6 +37,11 @@ class MemoryActions(TabScreen):
     def action_adopt(self) -> None:
         if ids := self._targets():
             approve_as_rule(self.workbench, ids, self.clear_selection)
+
+    def action_share(self) -> None:
+        if ids := self._targets():
+            self.clear_selection()
+            toggle_shared(self.workbench, ids)
 
     def action_edit_externally(self) -> None:
         if memory := self._editable():

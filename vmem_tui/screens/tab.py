@@ -15,6 +15,7 @@ from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.backfill import backfill
 from vmem_tui.flows.changes import undo
 from vmem_tui.flows.pause import choose_pause, toggle_pause
+from vmem_tui.flows.scopes import join_scope
 from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Bar, Hint, Hints, run_binding
 from vmem_tui.widgets.header import Header
@@ -100,6 +101,14 @@ class TabScreen(Screen[None], inherit_bindings=False):
 
     def action_backfill(self) -> None:
         backfill(self.workbench)
+
+    def action_get_started(self) -> None:
+        from vmem_tui.flows.get_started import Checklist  # It loads every host's installer.
+
+        Checklist(self.workbench).open()
+
+    def action_join(self) -> None:
+        join_scope(self.workbench)
 
     def action_cancel(self) -> None:
         if self.workbench.jobs.current:

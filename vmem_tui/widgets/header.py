@@ -36,7 +36,10 @@ class Header(Bar):
             state = Content.assemble(" ", _pause_state(self._workbench.watcher.state, length), " ")
             if width_of(left) + state.cell_length <= self.size.width:
                 break
-        return [self._spread(left, [(state, keys.PAUSE_OPTIONS)]), *([second] if second else [])]
+        top = self._spread(left, [(state, keys.PAUSE_OPTIONS)])
+        if width_of(second) + name.cell_length <= self.size.width:
+            return [top, self._spread(second, [(name, None)])] if second else [top]
+        return [top, second]
 
     def _tab(self, tab: Tab) -> Content:
         key, state = self._workbench.key(keys.GO_TO_TAB[tab]), self._workbench.watcher.state
@@ -50,7 +53,8 @@ class Header(Bar):
 
 def _tabs_in_first_row(width: int) -> int:
     ends = accumulate(cell_len(f" {tab.number} {tr(tab.title)}") for tab in TABS)
-    return max(sum(end <= width - _ROOM_FOR_COUNTS_AND_STATE for end in ends), 1)
+    fitting = sum(end <= width - _ROOM_FOR_COUNTS_AND_STATE for end in ends)
+    return fitting if fitting == len(TABS) else max(min(fitting, len(TABS) // 2), 1)
 
 
 def _pause_state(state: StoreState | None, length: Length) -> Content:

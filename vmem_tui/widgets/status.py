@@ -1,4 +1,4 @@
-"""The line above the footer. It is there only while there is something to wait for."""
+"""The line above the footer. It is there only while there is something to wait for or to answer."""
 
 import time
 
@@ -31,7 +31,10 @@ class Status(Bar):
         if not (workbench.watcher.progress or workbench.calls.writing):
             self._idle_at = moment
         self.display = bool(
-            workbench.jobs.current or workbench.watcher.failure or moment - self._idle_at > _QUIET_SECONDS
+            workbench.jobs.current
+            or workbench.watcher.failure
+            or self._to_join()
+            or moment - self._idle_at > _QUIET_SECONDS
         )
         self.set_class(bool(workbench.watcher.failure), "failing")
         if self.display:
@@ -48,7 +51,14 @@ class Status(Bar):
             left = _progress(job.progress, self.size.width - right.cell_length)
             return self._spread([(left, None)], [(right, keys.CANCEL)])
         progress = Progress(tr("Saving…")) if workbench.calls.writing else workbench.watcher.progress
+        if progress is None and (name := self._to_join()):
+            asks = line(tr("This folder asks to join {name}.", name=name), "$warning")
+            return self._spread([(" " + asks, None)], [(" " + workbench.hint(keys.JOIN) + " ", keys.JOIN)])
         return [(_progress(progress, self.size.width - 1), None)] if progress else []
+
+    def _to_join(self) -> str:
+        state = self._workbench.watcher.state
+        return state.to_join.name if state and state.to_join else ""
 
 
 def _progress(progress: Progress, width: int) -> Content:

@@ -1,7 +1,7 @@
 """Turning stored text into something safe to draw. Nothing here reads markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from rich.cells import cell_len, chop_cells
@@ -12,6 +12,7 @@ from vmem.text.scripts import CJK
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import age
 
+_HIGHLIGHTED_LENGTH = 5000
 _CLOSERS = "，。、；：！？）》」』”’"
 _UNBREAKABLE = re.compile(rf"(?:[{CJK}][{_CLOSERS}]*|[^ {CJK}]+) *| +")
 
@@ -69,3 +70,18 @@ def _breaks(text: str, width: int) -> Iterator[int]:
                 start += len(piece)
                 yield start
         used += cell_len(text[start : word.end()])
+
+
+def highlighted(text: Content, words: Sequence[str]) -> Content:
+    """Mark the words that a search matched."""
+    # A lone character that matched by chance would speckle the text.
+    telling = [word for word in words if len(word) > 1] or words
+    if not telling:
+        return text
+    longest_first = sorted(telling[:40], key=len, reverse=True)
+    pattern = "|".join(
+        rf"\b{re.escape(w)}\w*" if w.isascii() and w.isalnum() else re.escape(w) for w in longest_first
+    )
+    for match in re.finditer(pattern, text.plain[:_HIGHLIGHTED_LENGTH], re.IGNORECASE | re.ASCII):
+        text = text.stylize("bold $warning", *match.span())
+    return text

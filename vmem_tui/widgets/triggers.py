@@ -1,12 +1,13 @@
 """Says plainly when a memory is sent, and as whose words."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
 
 from textual.content import Content
 
+from vmem.model.candidate import Candidate
 from vmem.model.injection import When
 from vmem.model.memory import Memory
+from vmem.model.plan import Item
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
 from vmem_tui.widgets.reader import Fact
@@ -21,15 +22,7 @@ _AT_THE_START = {
 _SET_BY = {"file": phrase("(set by its rule file)"), "model": phrase("(set by the chat model)")}
 
 
-class HasTriggers(Protocol):
-    @property
-    def files(self) -> Sequence[str]: ...
-    @property
-    def commands(self) -> Sequence[str]: ...
-    @property
-    def errors(self) -> Sequence[str]: ...
-    @property
-    def cues(self) -> Sequence[str]: ...
+HasTriggers = Memory | Candidate | Item
 
 
 def trigger_facts(holder: HasTriggers) -> list[Fact]:
@@ -69,7 +62,7 @@ def _given(holder: HasTriggers) -> Iterator[Content]:
         tr("on running"): [item for item in holder.commands if not item.startswith("!")],
         tr("on the error"): holder.errors,
         tr("but not with"): [item[1:] for item in both if item.startswith("!")],
-        tr("with prompts like"): holder.cues,
+        tr("with prompts like"): () if isinstance(holder, Item) else holder.cues,
     }
     return (_listed(lead, items) for lead, items in lists.items() if items)
 

@@ -78,6 +78,11 @@ class VirtualList(Lines, Generic[R]):
         return self._window.at(self.cursor) if self._window else None
 
     @property
+    def is_empty(self) -> bool:
+        """Check whether it is known to have no rows, which it is not before the first have been read."""
+        return self._window is not None and not self.total
+
+    @property
     def rows(self) -> Sequence[R]:
         """Return the rows in hand, which for a `Whole` source are all of them."""
         return self._window.rows if self._window else ()

@@ -1,18 +1,20 @@
 """A candidate as a row of the list, and in full."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from textual.content import Content
 
 from vmem.model.candidate import Candidate, Quotation, Source
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
+from vmem.model.session import Said
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import age, translated
 from vmem_tui.widgets.diff import text_diff
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
 from vmem_tui.widgets.triggers import trigger_facts
+from vmem_tui.widgets.turns import neighbour, speaker
 
 SOURCES: dict[Source, str] = {
     "summarizer": phrase("Said in a session"),
@@ -28,14 +30,10 @@ _EFFECTS = {
     "update": ("~", "$warning", phrase("Approving rewrites the memory")),
     "forget": ("-", "$error", phrase("Approving forgets the memory")),
 }
-_SPEAKERS = {
-    "user": phrase("You"),
-    "assistant": phrase("The agent"),
-    "memory": phrase("A memory"),
-    "tool": phrase("Tool output, not your words"),
-    "web": phrase("A fetched page, not your words"),
-}
 _UNTRUSTED = "▲"
+
+Turns = Callable[[Quotation], Sequence[Said]]
+"""Finds the messages around a quotation."""
 
 
 def legend() -> list[Fact]:
@@ -59,7 +57,12 @@ def row(candidate: Candidate, width: int, *, with_scope: bool) -> Content:
     return spread(Content.assemble((f"{mark} ", f"bold {colour}"), line(candidate.text)), right, width)
 
 
-def detail(candidate: Candidate, targets: Sequence[Memory] = (), nearest: Sequence[Hit] = ()) -> list[Block]:
+def detail(
+    candidate: Candidate,
+    targets: Sequence[Memory] = (),
+    nearest: Sequence[Hit] = (),
+    turns: Turns = lambda _: (),
+) -> list[Block]:
     """Draw a candidate in full. Its text stays plain, since that is what a person approves."""
     mark, colour, effect = _EFFECTS[candidate.effect]
     blocks: list[Block] = [plain(candidate.text, "bold"), plain(f"{mark} {tr(effect)}", colour)]
@@ -75,16 +78,27 @@ def detail(candidate: Candidate, targets: Sequence[Memory] = (), nearest: Sequen
         blocks += [quoted(muted(f"{memory.scope}  ") + plain(memory.content)) for memory in targets]
     # A quoted memory is the candidate's own text or one of its targets, which are shown as they are now.
     if evidence := [quote for quote in candidate.evidence if quote.role != "memory"]:
-        blocks += [BLANK, heading(tr("Evidence")), *map(_quote, evidence)]
+        blocks += [
+            BLANK,
+            heading(tr("Evidence")),
+            *(block for quote in evidence for block in _in_context(quote, turns(quote))),
+        ]
     if others := [hit for hit in nearest if hit.memory.id not in candidate.targets]:
         blocks += [BLANK, heading(tr("Nearest memories"))]
         blocks += [quoted(muted(f"{hit.memory.short_id}  ") + line(hit.memory.content)) for hit in others]
     return [*blocks, BLANK, *_facts(candidate)]
 
 
+def _in_context(quote: Quotation, turns: Sequence[Said]) -> list[Block]:
+    place = next((at for at, said in enumerate(turns) if said.message == quote.message), None)
+    if place is None:
+        return [_quote(quote)]
+    return [*map(neighbour, turns[:place]), _quote(quote), *map(neighbour, turns[place + 1 :])]
+
+
 def _quote(quote: Quotation) -> Block:
     colour = "$warning" if quote.untrusted else "$muted"
-    about = " · ".join([tr(_SPEAKERS.get(quote.role, quote.role)), *([age(quote.at)] if quote.at else [])])
+    about = " · ".join([speaker(quote.role), *([age(quote.at)] if quote.at else [])])
     text = Content.assemble(line(about, colour), "\n", plain(quote.text))
     return quoted(text, "$warning" if quote.untrusted else "$frame")
 

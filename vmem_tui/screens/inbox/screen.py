@@ -66,7 +66,9 @@ class InboxScreen(ReviewScreen[Candidate]):
     def looked_up(self, row: Candidate) -> Sequence[Block]:
         engine = self.workbench.engine
         targets = [memory for memory in engine.catalog.existing(row.targets).values() if not memory.forgotten]
-        return render.detail(row, targets, engine.inbox.nearest(row) if row.effect == "add" else ())
+        nearest = engine.inbox.nearest(row) if row.effect == "add" else ()
+        around = partial(engine.conversations.around, each_side=1)
+        return render.detail(row, targets, nearest, lambda quote: around(quote.session, quote.message))
 
     def list_title(self) -> str:
         filters = (self._only and tr(render.SOURCES[self._only]), self._archived and tr("Archived"))

@@ -25,6 +25,7 @@ def hints_for(view: View, *, selecting: bool, tree_hidden: bool) -> Sequence[Hin
             (keys.BACK, tr("deselect")),
             keys.SELECT_RANGE,
             keys.ADOPT,
+            keys.SHARE,
             keys.COPY,
         )
     first: Hint = (keys.BACK, tr("clear")) if view.query or view.filters != Filters() else keys.SEARCH
@@ -60,15 +61,14 @@ def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
             tr("No memories in {place} yet", place=place.title) if place.scope else tr("No memories yet")
         ),
         BLANK,
+        workbench.hint(keys.GET_STARTED, tr("gets you started, in about a minute")).stylize_before("bold"),
+        muted(tr("Connect agents, lend their model, import rule files, read past sessions.")),
+        BLANK,
         workbench.hint(keys.NEW, tr("writes the first one")),
         workbench.hint(keys.INBOX_TAB, review)
         if waiting
         else workbench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
         *elsewhere,
-        BLANK,
-        muted(tr("To connect an agent, from a shell:")),
-        plain("vmem install opencode", "$accent"),
-        plain("vmem install claude-code", "$accent"),
         BLANK,
         muted(tr("To look around with sample memories:")),
         plain("vmem-tui --demo", "$accent"),

@@ -1,7 +1,6 @@
 """A memory as a row of the list, and in full."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
@@ -18,7 +17,7 @@ from vmem_tui.screens.memories.view import Entry
 from vmem_tui.widgets.conflict import kind_of
 from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+from vmem_tui.widgets.text import aged, heading, highlighted, line, muted, plain, spread
 from vmem_tui.widgets.triggers import trigger_facts
 
 _MARKS = (
@@ -33,7 +32,6 @@ _IN_CONFLICT, _GUARD, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mar
 _DAYS_OF_USE = 14
 _STEPS_SHOWN = 5
 _CONFLICTS_SHOWN = 3
-_HIGHLIGHTED_LENGTH = 5000
 _ROW_LENGTH = 300
 _ROOM_FOR_A_TOPIC = 70
 
@@ -64,7 +62,7 @@ def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bo
         _BY_AGENT if memory.created_by == "agent" else " ",
         aged(memory.created_at),
     )
-    return spread(Content.assemble(mark, " ", _highlighted(text, entry.words)), right, width)
+    return spread(Content.assemble(mark, " ", highlighted(text, entry.words)), right, width)
 
 
 def detail(
@@ -76,7 +74,7 @@ def detail(
     )
     if memory.title:
         blocks.append(plain(memory.title, "bold"))
-    blocks.append(_highlighted(markdown(memory.text), entry.words))
+    blocks.append(highlighted(markdown(memory.text), entry.words))
     for conflict in entry.conflicts[:_CONFLICTS_SHOWN]:
         other = conflict.sides[conflict.sides[0].memory_id == memory.id]
         blocks += [
@@ -130,17 +128,3 @@ def _use(usage: Usage) -> Content:
     days = [now().date() - timedelta(days=ago) for ago in reversed(range(_DAYS_OF_USE))]
     chart = sparkline([usage.by_day.get(day, 0) for day in days])
     return Content.assemble(trn("{count} time", "{count} times", usage.total), "  ", (chart, "$primary"))
-
-
-def _highlighted(text: Content, words: Sequence[str]) -> Content:
-    # A lone character that matched by chance would speckle the text.
-    telling = [word for word in words if len(word) > 1] or words
-    if not telling:
-        return text
-    longest_first = sorted(telling[:40], key=len, reverse=True)
-    pattern = "|".join(
-        rf"\b{re.escape(w)}\w*" if w.isascii() and w.isalnum() else re.escape(w) for w in longest_first
-    )
-    for match in re.finditer(pattern, text.plain[:_HIGHLIGHTED_LENGTH], re.IGNORECASE | re.ASCII):
-        text = text.stylize("bold $warning", *match.span())
-    return text

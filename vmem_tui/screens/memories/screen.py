@@ -45,7 +45,7 @@ class MemoriesScreen(MemoryActions):
         self.detail = Reader(id="detail", classes="pane")
         self._frame = Vertical(self.search, self.rows, id="list", classes="pane")
         self._detailed: str | None = None
-        self._started = False
+        self._home_id = ""
 
     def legend(self) -> Sequence[Fact]:
         return render.legend()
@@ -64,10 +64,10 @@ class MemoriesScreen(MemoryActions):
         return hints_for(self.view, selecting=bool(self.rows.selected), tree_hidden=self.has_class("narrow"))
 
     def reload(self, own: bool, go_to: str | None) -> None:
-        if self._started:
+        if self._home_id == self._home().id:
             self.rows.reload(urgent=own, go_to=go_to)
         else:
-            self._started = True
+            self._home_id = self._home().id
             self._go_to(self._home())
         self.places.read_again(hold_keys=own and self.focused is self.places)
 
@@ -212,7 +212,7 @@ class MemoriesScreen(MemoryActions):
         ]
         self._frame.border_title = line(" · ".join([self.view.place.title, *self.view.qualifiers]))
         self._frame.border_subtitle = line(" · ".join(filter(None, notes)))
-        self.set_class(not rows.total, "empty")
+        self.set_class(rows.is_empty, "empty")
 
     def _draw_row(self, entry: Entry, width: int) -> Content:
         scope = self.view.place.scope

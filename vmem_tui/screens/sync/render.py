@@ -7,13 +7,15 @@ from textual.content import Content
 from vmem.model.memory import MEMORY
 from vmem.model.plan import Difference, ImportConflict, Item, Plan, Resolution, Review, SyncState
 from vmem.presentation.words import local_time
+from vmem.text.display import one_line
 from vmem_tui import keys
-from vmem_tui.language import phrase, tr
+from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, things, translated
 from vmem_tui.widgets.conflict import conflict_blocks
 from vmem_tui.widgets.diff import text_diff
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.text import heading, line, muted, plain, spread
+from vmem_tui.widgets.triggers import trigger_facts
 from vmem_tui.workbench import Workbench
 
 DIFFERENCES: dict[Difference, tuple[str, str, str]] = {
@@ -49,9 +51,12 @@ def row(item: Item, width: int, resolutions: Sequence[Resolution], review: Revie
         if resolutions
         else ""
     )
+    words = f"{item.title}: {item.text}" if item.title else item.text
     kind = muted("" if item.type == MEMORY else f"{translated(item.type)} ")
-    text = Content.assemble((f"{mark} ", f"bold {colour}"), kind, line(item.text, "strike $muted" * left_out))
-    return spread(text, line(state, "$warning") if state else line(item.scope, "$muted"), width)
+    text = Content.assemble((f"{mark} ", f"bold {colour}"), kind, line(words, "strike $muted" * left_out))
+    return spread(
+        text, line(state, "$warning") if state else line(item.source or item.scope, "$muted"), width
+    )
 
 
 def detail(
@@ -64,9 +69,16 @@ def detail(
     if not item.conflicts:
         mark, colour, meaning = DIFFERENCES[item.difference]
         yield plain(f"{mark} {tr(meaning)}", colour) + muted(f"  {item.scope}")
+        if item.title:
+            yield plain(item.title, "bold")
         yield quoted(
             text_diff(item.before, item.text) if item.before not in ("", item.text) else plain(item.text)
         )
+        yield from trigger_facts(item)
+        if item.guard:
+            yield Fact(tr("Guard"), plain(tr("not in force until you confirm it"), "$warning"))
+        if item.source:
+            yield Fact(tr("Source"), plain(item.source))
         if item.fields:
             yield Fact(tr("Fields"), plain(", ".join(item.fields)))
 
@@ -83,7 +95,17 @@ def remarks(plan: Plan) -> list[Block]:
     return [*blocks, *(muted(translated(reason)) for reason in plan.skipped[:_MOST_REMARKS])]
 
 
-def overview(workbench: Workbench, folders: Sequence[SyncState], purges: Sequence[Item]) -> Iterator[Block]:
+def overview(
+    workbench: Workbench, folders: Sequence[SyncState], purges: Sequence[Item], rule_files: Sequence[str]
+) -> Iterator[Block]:
+    if rule_files:
+        offer = trn(
+            "reviews {count} rule file: {names}",
+            "reviews {count} rule files: {names}",
+            len(rule_files),
+            names=one_line(", ".join(rule_files), 80),
+        )
+        yield workbench.hint(keys.RULE_FILES, offer).stylize_before("$success")
     yield workbench.hint(keys.IMPORT, tr("reviews an export, or another tool's memories"))
     yield workbench.hint(keys.EXPORT, tr("exports to .memdb, JSON or Markdown"))
     if purges:

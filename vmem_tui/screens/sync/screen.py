@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -25,7 +25,7 @@ from vmem_tui.screens.sync import render
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import Block, Fact
 from vmem_tui.widgets.sources import Whole
-from vmem_tui.widgets.text import plain
+from vmem_tui.widgets.text import muted, plain
 
 
 class SyncScreen(ReviewScreen[Item]):
@@ -41,6 +41,8 @@ class SyncScreen(ReviewScreen[Item]):
     _mapping: Mapping[str, str] = {}
     _folders: Sequence[SyncState] = ()
     _purges: Sequence[Item] = ()
+    _rule_files: Sequence[str] = ()
+    _after_review: Callable[[], None] | None = None
 
     def legend(self) -> Sequence[Fact]:
         return [
@@ -48,8 +50,8 @@ class SyncScreen(ReviewScreen[Item]):
         ]
 
     def reload(self, own: bool, go_to: str | None) -> None:
-        if path := self.workbench.file_to_review:
-            self.workbench.file_to_review = None
+        if self.workbench.to_review:
+            (path, self._after_review), self.workbench.to_review = self.workbench.to_review, None
             self._read(path, {})
         super().reload(own, go_to)
 
@@ -57,8 +59,9 @@ class SyncScreen(ReviewScreen[Item]):
         def read() -> Sequence[Item]:
             folder_sync = self.workbench.engine.folder_sync
             self._folders, self._purges = folder_sync.states(), folder_sync.unconfirmed_purges()
+            self._rule_files = [] if self._plan else self.workbench.engine.followed_files.on_offer()
             items = plan.items if (plan := self._plan) else ()
-            return [item for item in items if self.is_sought(item.text, item.scope)]
+            return [item for item in items if self.is_sought(item.title, item.text, item.scope, item.source)]
 
         return Whole(read)
 
@@ -74,14 +77,23 @@ class SyncScreen(ReviewScreen[Item]):
         return f"{render.tally(plan)} · {PurePath(plan.incoming.source).name} · {plan.incoming.sender}"
 
     def when_empty(self) -> Sequence[Block]:
-        return list(render.overview(self.workbench, self._folders, self._purges))
+        return list(render.overview(self.workbench, self._folders, self._purges, self._rule_files))
+
+    def banner(self) -> Content | None:
+        if not self._holds_rule_files:
+            return None
+        if self._review.as_rules:
+            undo = self.workbench.hint(keys.AS_RULES, tr("keeps them as reference"))
+            return plain(f"✓ {tr('Accepted as your rules.')}  ", "$success") + undo
+        accept = self.workbench.hint(keys.AS_RULES, tr("accepts them as my rules"))
+        return muted(f"{tr('These are reference material.')}  ") + accept
 
     def row_hints(self) -> Sequence[Hint]:
         if (plan := self._plan) is None:
             folder = (
                 (keys.SYNC_NOW, keys.SET_UP_SYNC, keys.STOP_SYNC) if self._folders else (keys.SET_UP_SYNC,)
             )
-            return keys.IMPORT, keys.EXPORT, *folder, keys.UNDO
+            return keys.IMPORT, keys.RULE_FILES, keys.EXPORT, *folder, keys.UNDO
         deciding = (keys.KEEP_LEFT, tr("here")), (keys.KEEP_RIGHT, tr("incoming")), keys.KEEP_BOTH
         conflicting = self.rows.selected or ((item := self.rows.current) and item.conflicts)
         mapping = (keys.MAP_PROJECT,) if plan.incoming.projects else ()
@@ -97,6 +109,16 @@ class SyncScreen(ReviewScreen[Item]):
 
     def action_import(self) -> None:
         PathMenu(self.workbench, tr("Import from"), lambda path: self._read(path, {})).open()
+
+    def action_rule_files(self) -> None:
+        self._read(str(self.workbench.engine.scopes.project_root()), {})
+
+    def action_as_rules(self) -> None:
+        if self._holds_rule_files:
+            self._review = replace(self._review, as_rules=not self._review.as_rules)
+            self.on_virtual_list_changed()
+        else:
+            self.workbench.toast(tr("Only rule files can be accepted as your rules."), "warning")
 
     def action_export(self) -> None:
         sync.export(self.workbench)
@@ -189,6 +211,10 @@ class SyncScreen(ReviewScreen[Item]):
             question = [plain(tr("Leave the review? Your decisions are dropped, and nothing is imported."))]
             confirm(self.workbench, tr("Import"), question, tr("leave"), partial(self._show, None))
 
+    @property
+    def _holds_rule_files(self) -> bool:
+        return self._plan is not None and any(files.names for files in self._plan.incoming.files)
+
     def _read(self, path: str, mapping: Mapping[str, str]) -> None:
         def read(plan: Plan) -> str:
             self._path, self._mapping = path, mapping
@@ -242,6 +268,9 @@ class SyncScreen(ReviewScreen[Item]):
         self.search.clear()
         self.set_focus(self.rows)
         self.start_over()
+        if plan is None and (then := self._after_review):
+            self._after_review = None
+            then()
 
     def _resolutions(self, item: Item) -> list[Resolution]:
         return [
