@@ -8,7 +8,7 @@ from vmem.ports.storage import VectorBackend
 
 Value = TypeVar("Value")
 
-_MOST_ENTRIES = 2000
+_MOST_ENTRIES = 300
 # A server builds new services for each request, so the entries stay with the backend that they share.
 _entries: WeakKeyDictionary[VectorBackend, tuple[int, dict[Hashable, Any]]] = WeakKeyDictionary()
 

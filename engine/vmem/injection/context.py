@@ -104,10 +104,12 @@ class Context:
         agent: str | None = None,
         timeout: float | None = None,
         max_tokens: int | None = None,
+        by_meaning: bool = True,
     ) -> Block:
         """Give the notes for a prompt, after the first block if this agent lacks it."""
         request = self._request("prompt", scope, session, agent, timeout, max_tokens, safe_query(prompt))
-        return self._send(request, None if "injection" in request.paused else self._for_prompt(request))
+        searching = request if by_meaning else replace(request, deadline=Deadline.after(0))
+        return self._send(request, None if "injection" in request.paused else self._for_prompt(searching))
 
     def preview(self, prompt: str, scope: str | None = None, *, timeout: float | None = None) -> Block:
         """Return what a new session would get, pauses aside. It leaves no receipt and counts as no use."""

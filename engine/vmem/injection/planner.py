@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
 from vmem.injection.composer import Composer
 from vmem.injection.first_block import lineup, topics_left
@@ -71,15 +73,16 @@ class Planner:
         return composer
 
     def prompt(self, budget: int, sent: Mapping[str, Sent], found: Found) -> Composer:
-        pins = self.backend.memories.page(
-            Selection(self.scope_ids, Filters(pinned=True)), "importance", 0, None
+        selection = Selection(self.scope_ids, Filters(pinned=True))
+        pins = cached(
+            self.backend, selection, partial(self.backend.memories.page, selection, "importance", 0, None)
         )
         pinned = [Hit(memory, 0) for memory in self._new(pins, sent)]
         hits = [hit for hit in found.hits if not self.host_has(hit.memory)]
         relevant = [h for h in hits if h.strength == "strong" or (h.strength and not h.memory.demoted)]
         offered = (*pinned, *relevant, *found.primed, *(hit for hit, _ in found.triggered))
         composer = self._composer(budget, sent, [*sent, *(hit.memory.id for hit in offered)])
-        had = self.backend.memories.get(sent)
+        had = cached(self.backend, frozenset(sent), partial(self.backend.memories.get, sent))
         self._report_changes(composer, sent, had)
         for recap in found.resumed:
             composer.point_to(recap, in_full=True)

@@ -40,6 +40,7 @@ class PromptSearch:
         had: Conversation,
         deadline: Deadline,
     ) -> Searched:
+        """`deadline` limits the wait for the model. If it has passed, the model is not even started."""
         selection = Selection(scope_ids, corpus="both")
         ranking = self._searcher.rank(prompt, selection, timeout=deadline.left(RESERVE_SECONDS))
         hits = sorted(ranking.hits, key=lambda hit: not hit.strength)

@@ -41,6 +41,8 @@ class Contradictions:
 
     def group(self, hit: Hit) -> list[Hit]:
         """The hit with all that disagree with it or with those, newer first."""
+        if hit.memory.id not in self._opponents:
+            return [hit]
         ids = [hit.memory.id]
         for memory_id in ids:
             ids += sorted(self._opponents.get(memory_id, set()) - set(ids))[: _LARGEST_GROUP - len(ids)]

@@ -263,7 +263,7 @@ class Embeddings:
                 self._in_flight.release()
 
         # One at a time, or a hung provider would cost a thread for every prompt.
-        if self._in_flight.acquire(timeout=max(seconds, 0)):
+        if seconds > 0 and self._in_flight.acquire(timeout=seconds):
             with suppress(TimeoutError):
                 return deadline.run(embed_alone)
         log.info("The model did not answer within %.1f s, so only keywords were searched.", seconds)
