@@ -4,7 +4,8 @@ from pathlib import Path
 
 import msgspec
 
-from vmem.config.paths import Paths, write_private
+from vmem.config.paths import Paths
+from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.health import Problem
 from vmem.model.ids import digest, short_id
