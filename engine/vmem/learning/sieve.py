@@ -97,7 +97,7 @@ class Sieve:
                 replaces = next(iter(earlier.targets), "")
         target = self._backend.memories.get([replaces]).get(replaces) if replaces else None
         # What holds in one project must not rewrite a global note, nor an old session a newer one.
-        if target and target.scope_id == proposal.scope_id and _is_later(proposal, target.created_at):
+        if target and target.scope_id == proposal.scope_id and _is_later(proposal, target.dated_at):
             reason = "The session corrects or adds to this memory."
             proposal = replace(proposal, effect="update", targets=(target.id,), reason=reason)
         change = new_candidate(proposal)
