@@ -133,3 +133,14 @@ def test_purging_a_session_takes_its_receipts_and_state_from_the_store_and_its_b
     assert engine.eraser.purge_sessions(["s1"], ()).count == 1
     assert b"quillmark" not in all_stored(home).lower()
     assert [receipt.session for receipt in engine.receipts.list()] == ["s2"]
+
+
+def test_receipts_lose_the_text_and_the_prompts_that_matched_it_strongly(home):
+    with Engine.open(overrides=["injection.start_tokens=0"]) as engine:
+        engine.remember_many(f"The {number}th fern likes shade" for number in range(30))
+        memory = engine.remember("The Quillmark contract ends in March").memory
+        assert engine.context("when in March does the Quillmark contract end", session="s").hits
+        engine.context("lunch at noon?", session="s")
+        engine.eraser.purge([memory.id])
+        assert b"quillmark" not in all_stored(home).lower()
+        assert [receipt.prompt for receipt in engine.receipts.list()] == ["lunch at noon?", ""]

@@ -89,6 +89,8 @@ class SqlReceiptTable:
             "SELECT receipt_id, place, memory_id, l.details FROM receipt_lines l"
             " JOIN receipts r ON r.id = receipt_id"
         )
+        matches = query_in(self._database, f"{lines} WHERE memory_id IN ({{}})", memory_ids)
+        about = {id_ for id_, _, _, details in matches if json.decode(details).get("strength") == "strong"}
         for statement, ids in (
             ("DELETE FROM receipt_lines WHERE memory_id = ?", memory_ids),
             ("DELETE FROM uses WHERE memory_id = ?", memory_ids),
@@ -96,11 +98,9 @@ class SqlReceiptTable:
         ):
             self._database.execute_many(statement, [(id_,) for id_ in ids])
         for id_, prompt, details in query("SELECT id, prompt, details FROM receipts"):
-            # The rest of a prompt that quotes a text may well give it away.
-            struck = (
-                "" if texts.quoted_in(prompt) or texts.is_all_of(prompt) else prompt,
-                _struck(details, texts),
-            )
+            # A prompt that quotes a text, or matched it strongly, may give it away in other words.
+            tells = id_ in about or texts.quoted_in(prompt) or texts.is_all_of(prompt)
+            struck = "" if tells else prompt, _struck(details, texts)
             if struck != (prompt, details):
                 query("UPDATE receipts SET prompt = ?, details = ? WHERE id = ?", (*struck, id_))
         for id_, place, memory_id, details in query(lines):
