@@ -12,7 +12,7 @@ from pgvector import Vector
 from vmem.backends.postgres.database import PostgresDatabase
 from vmem.backends.sql.database import marks
 from vmem.backends.sql.selection import where
-from vmem.backends.sql.vectors import WITH_VECTORS, SqlVectorStore
+from vmem.backends.sql.vectors import SqlVectorStore
 from vmem.errors import Message
 from vmem.model.clock import now
 from vmem.model.health import Check
@@ -100,12 +100,13 @@ class PostgresVectorIndex(SqlVectorStore):
                 best = dict(sorted(((id_, -distance) for id_, distance in rows), key=lambda row: row[1]))
                 if len(best) >= limit:
                     return dict(sorted(best.items(), key=lambda pair: -pair[1])[:limit])
-        exact = f"SELECT m.id, MAX(-(v.vector <#> ?)) {WITH_VECTORS} AND {condition} GROUP BY m.id, m.num"
-        return dict(
-            self._database.query(
-                f"{exact} ORDER BY 2 DESC, m.num DESC LIMIT ?", (Vector(query), model, *values, limit)
-            )
+        # Given a join, the planner may read every vector and check the policy on each.
+        exact = (
+            "SELECT m.id, best.cosine FROM memories m, LATERAL"
+            " (SELECT MAX(-(vector <#> ?)) FROM vectors v WHERE v.memory = m.num AND model = ?) best (cosine)"
+            f" WHERE best.cosine IS NOT NULL AND {condition} ORDER BY 2 DESC, m.num DESC LIMIT ?"
         )
+        return dict(self._database.query(exact, (Vector(query), model, *values, limit)))
 
     def _is_large(self, model: str, selection: Selection) -> bool:
         if selection.filters != Filters():
