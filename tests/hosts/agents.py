@@ -103,9 +103,13 @@ class Opencode(Agent):
         (self.config / "opencode.jsonc").write_text(json.dumps(settings))
 
     def ask(self, prompt, *options, folder=None):
-        """What the model was sent. The words go separately, or 1.x would put quotes around them."""
+        """Return what the model was sent. The words go separately, or 1.x would put them in quotes."""
         self.run("run", *self.standalone, "--title", "t", *options, *prompt.split(), folder=folder)
         return self.model.take()
+
+    def read(self, name):
+        argument = "filePath" if self.generation == 1 else "path"
+        return {"tool": "read", "arguments": {argument: str(self.project / name)}}
 
 
 class Headless(Agent):
@@ -167,7 +171,7 @@ class ClaudeCode(Headless):
 
     def delegate(self):
         task = {"description": "Look", "prompt": "Look around", "subagent_type": "general-purpose"}
-        return {"tool": "Agent", "arguments": task | {"run_in_background": False}}
+        return [{"tool": "Agent", "arguments": task | {"run_in_background": False}}]
 
 
 _CODEX_SETTINGS = """model = "m"
@@ -219,6 +223,16 @@ class Codex(Headless):
     def install(self, *options):
         super().install(*options).trust()
         return self
+
+    def delegate(self):
+        def wait(request):
+            started = json.loads(request["input"][-1]["output"])
+            return {
+                "tool": "multi_agent_v1.wait_agent",
+                "arguments": {"targets": [started["agent_id"]], "timeout_ms": 170_000},
+            }
+
+        return [{"tool": "multi_agent_v1.spawn_agent", "arguments": {"message": "Look around"}}, wait]
 
     def trust(self):
         """Record the trust that Codex records when its user chooses "Trust all and continue"."""
@@ -284,7 +298,7 @@ class Gemini(Headless):
         self.write(".gemini/settings.json", settings | _NO_REPORTS)
 
     def delegate(self):
-        return {"tool": "invoke_agent", "arguments": {"agent_name": "generalist", "prompt": "Look around"}}
+        return [{"tool": "invoke_agent", "arguments": {"agent_name": "generalist", "prompt": "Look around"}}]
 
     def report(self):
         return {"tool": "complete_task", "arguments": {"result": {"response": "Done"}}}
@@ -310,7 +324,7 @@ class Qwen(Headless):
 
     def delegate(self):
         task = {"description": "Look", "prompt": "Look around", "subagent_type": "general-purpose"}
-        return {"tool": "agent", "arguments": task | {"run_in_background": False}}
+        return [{"tool": "agent", "arguments": task | {"run_in_background": False}}]
 
 
 class Copilot(Headless):
@@ -342,4 +356,4 @@ class Copilot(Headless):
             "prompt": "Look around",
             "agent_type": "general-purpose",
         }
-        return {"tool": "task", "arguments": task | {"mode": "sync"}}
+        return [{"tool": "task", "arguments": task | {"mode": "sync"}}]

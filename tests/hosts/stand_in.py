@@ -15,12 +15,14 @@ class StandIn(ThreadingHTTPServer):
         self.requests = []
         self.script = []
         """Steps for the agent's next requests: {"tool", "arguments"}, and optionally "tokens" used."""
+        self.scripts = {}
+        """For agents that work at once: steps for the requests that hold some text. One may be a function."""
         self.facts = []
         """What it answers when vmem asks it to summarise."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def take(self):
-        """The agent's requests since the last call. Those for titles and summaries are left out."""
+        """Return the agent's requests since the last call, without those for titles and summaries."""
         taken, self.requests = self.requests, []
         return [request for request in taken if request.get("tools") and not _asks_for_summary(request)]
 
@@ -50,7 +52,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(body)
         if events is _openai and any(message["role"] == "system" for message in body["messages"][1:]):
             return self.send_error(400, "System message must be at the beginning")  # As vLLM does.
-        step = self.server.script.pop(0) if self.server.script and body.get("tools") else {}
+        named = (steps for text, steps in self.server.scripts.items() if text in sent(body))
+        script = next(named, self.server.script)
+        step = script.pop(0) if script and body.get("tools") else {}
+        step = step(body) if callable(step) else step
         if not body.get("tools"):
             step = {"text": "A title"}
         if _asks_for_summary(body):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.hosts.agents import ClaudeCode
 from tests.hosts.stand_in import sent
-from tests.servers.processes import processes_using, wait_for
+from tests.servers.processes import VMEM, processes_using, wait_for
 from vmem import Selection
 from vmem.servers.tools import TOOLS
 
@@ -71,12 +71,43 @@ def test_a_fork_is_not_sent_its_notes_again_and_a_rewind_is(claude, model, real_
     def counts(*options):
         model.script = [claude.read("ledger.py")]
         requests = claude.ask("Go on", "--strict-mcp-config", *options)
-        return [[sent(request).count(text) for text in (PINNED, CENTS)] for request in requests]
+        return [
+            [sent(request).count(text) for text in (PINNED, "<vmem-guide>", CENTS)] for request in requests
+        ]
 
     claude.ask("Hello")
     [transcript] = claude.home.glob(".claude/projects/*/*.jsonl")
     rows = map(json.loads, transcript.read_text("utf-8").splitlines())
     reply = next(row["uuid"] for row in rows if row["type"] == "assistant")
-    assert counts("--continue") == [[1, 0], [1, 1]]
-    assert counts("--continue", "--fork-session") == [[1, 1], [1, 1]]
-    assert counts("--resume", transcript.stem, "--resume-session-at", reply) == [[1, 0], [1, 1]]
+    assert counts("--continue") == [[1, 1, 0], [1, 1, 1]]
+    assert counts("--continue", "--fork-session") == [[1, 1, 1], [1, 1, 1]]
+    assert counts("--resume", transcript.stem, "--resume-session-at", reply) == [[1, 1, 0], [1, 1, 1]]
+
+
+def test_the_hooks_that_version_0_1_installed_still_bring_notes(claude, model, real_engine):
+    folder = claude.home / ".claude/skills/vmem"
+    process = {"type": "command", "command": VMEM[0], "args": [*VMEM[1:], "hook", "--deadline", "60.0"]}
+    server = {"command": VMEM[0], "args": [*VMEM[1:], "mcp", "--host", "claude-code", "--deadline", "60.0"]}
+
+    def tool(name, field):
+        given = {"hook_event_name": "${hook_event_name}", "session_id": "${session_id}", name: field}
+        return {"type": "mcp_tool", "server": "plugin:vmem:memory", "tool": "hook", "input": given}
+
+    hooks = {
+        "SessionStart": [{"hooks": [process]}],
+        "UserPromptSubmit": [{"hooks": [tool("prompt", "${prompt}")]}],
+        "PostToolUse": [{"matcher": "Read", "hooks": [tool("file_path", "${tool_input.file_path}")]}],
+    }
+    claude.write(folder / "hooks/hooks.json", {"hooks": hooks})
+    claude.write(folder / ".mcp.json", {"mcpServers": {"memory": server | {"alwaysLoad": True}}})
+    (folder / "installed.json").unlink()  # Or the server would bring the plugin up to date.
+    (claude.project / "ledger.py").write_text("total = 0\n")
+    real_engine.remember(PINNED, pinned=True)
+    real_engine.remember(CENTS, files=["ledger.py"])
+    model.script = [claude.read("ledger.py")]
+    requests = claude.ask("Go on")
+    assert [[sent(request).count(text) for text in (PINNED, CENTS)] for request in requests] == [
+        [1, 0],
+        [1, 1],
+    ]
+    assert "Go on" in [receipt.prompt for receipt in real_engine.receipts.list()]

@@ -92,12 +92,15 @@ def test_each_note_arrives_once_at_its_moment(host, notes, engine, model, tmp_pa
     wait_for(lambda: not processes_using(home))
 
 
-@pytest.mark.parametrize("host", [ClaudeCode, Gemini, Qwen, Copilot])
+@pytest.mark.parametrize("host", [ClaudeCode, Codex, Gemini, Qwen, Copilot])
 def test_a_subagent_gets_its_own_notes_and_uses_up_none_of_its_parents(host, notes, engine, model, tmp_path):
     engine.remember(RULE, kind="preference")
     agent = host(tmp_path, model).install()
-    model.script = [agent.delegate(), *work(agent), agent.report(), agent.read("ledger.py")]
-    first, *delegated, back, last = counts(agent.ask(PROMPT))
+    model.scripts = {PROMPT: [*agent.delegate(), agent.read("ledger.py")]}
+    model.script = [*work(agent), agent.report()]
+    requests = agent.ask(PROMPT)
+    first, *_, back, last = counts(request for request in requests if PROMPT in sent(request))
+    delegated = counts(request for request in requests if PROMPT not in sent(request))
     assert delegated[1:] == ONE_BY_ONE[1:]
     assert delegated[0] == [int(host not in (Gemini, Qwen)), 0, 0, 0]  # These have no event that reaches it.
     assert [first, back, last] == [[1, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 0]]

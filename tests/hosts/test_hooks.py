@@ -13,7 +13,7 @@ import pytest
 from tests.servers.processes import VMEM
 from tests.support.embedders import WordEmbedder
 from tests.support.transcripts import write_claude_transcript
-from vmem import Draft, Engine, diagnose
+from vmem import Draft, Engine, Selection, diagnose
 from vmem.hosts.hooks import answer
 from vmem.hosts.table import HOSTS
 from vmem.model.deadline import Deadline
@@ -252,3 +252,42 @@ def test_fields_of_the_wrong_type_are_ignored(host, engine, fire, tmp_path):
                 event = dict.fromkeys(fields.split(), junk) | {"tool_name": tool, "toolName": tool}
                 reply = fire(name, host, transcript_path=str(tmp_path / "odd.jsonl"), sessionId="s", **event)
                 assert "deny" not in json.dumps(reply)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "shown"),
+    [
+        ("memory-remember", "\n\nARGUMENTS: it's $5\nARGUMENTS: <b>", "Saved"),
+        ("memory-status", "", "memories"),
+    ],
+)
+def test_a_command_that_copilot_has_expanded_keeps_its_words(name, arguments, shown, engine, fire):
+    prompt = (
+        f'The user explicitly invoked the "/{name}" skill. Follow its instructions now.\n\n'
+        f'<skill-context name="{name}">\nBody\n{arguments}\n</skill-context>'
+    )
+    assert shown in fire("userPromptSubmitted", "copilot", prompt=prompt)["responseContent"]
+    saved = [memory.text for memory in engine.catalog.list(Selection())]
+    assert saved == (["it's $5\nARGUMENTS: <b>"] if arguments else [])
+
+
+@pytest.mark.parametrize("cut", [{"$patch": {"removeIds": ["second"]}}, {"$rewindTo": "second"}])
+def test_what_gemini_compacts_or_rewinds_away_is_sent_again(cut, engine, context, tmp_path):
+    engine.remember("Use Vec<T> here", files=["kept.rs"])
+    engine.remember(CENTS, files=["ledger.py"])
+    path = tmp_path / "s.jsonl"
+
+    def write(row):
+        with path.open("a") as file:
+            print(json.dumps(row), file=file)
+
+    def read(name):
+        given = {"tool_name": "read_file", "tool_input": {"file_path": name}, "transcript_path": str(path)}
+        return context("AfterTool", host="gemini", **given)
+
+    for row_id, name in (("first", "kept.rs"), ("second", "ledger.py")):
+        response = {"output": read(name).replace("<", "&lt;").replace(">", "&gt;")}
+        write({"id": row_id, "type": "user", "content": [{"functionResponse": {"response": response}}]})
+    assert read("ledger.py") == ""
+    write(cut)
+    assert (read("kept.rs"), CENTS in read("ledger.py")) == ("", True)

@@ -9,7 +9,8 @@ import pytest
 
 from tests.servers.processes import VMEM, wait_for
 from vmem.cli.app import run
-from vmem.hosts import activity, jsonc
+from vmem.config import jsonc
+from vmem.hosts import activity
 from vmem.hosts.checks import host_checks
 from vmem.hosts.registry import HOSTS
 from vmem.presentation.programs import own_script

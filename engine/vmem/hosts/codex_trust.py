@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vmem.hosts import installer, jsonc, toml_tables
+from vmem.config import jsonc
+from vmem.hosts import installer, toml_tables
 
 HOOKS = "hooks.json"
 SETTINGS = "config.toml"

@@ -5,7 +5,7 @@ import mmap
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -18,6 +18,7 @@ Row = dict[str, Any]
 
 _BLOCK = re.compile(r"<vmem-(?:memory|guide)>\n(?:(?!<vmem-).)*?</vmem-\w+>", re.DOTALL)
 _LOOKS_FAILED = re.compile(r"\b(?:error|failed|fatal|traceback|not found)\b", re.IGNORECASE)
+_GEMINI_CUTS = (b'"removeIds":', b'{"$rewindTo":')
 _RECENT_ROWS = 200
 _FORK_TOLERANCE_SECONDS = 3
 
@@ -48,23 +49,42 @@ def codex(event: Event) -> Event:
 
 
 def gemini(event: Event) -> Event:
-    """Name the subagent whose tool this is: the main agent's latest call started it, and has not ended."""
-    if event.use is None:
+    """Add the subagent whose tool this is, or else the blocks that a compaction or a rewind has left."""
+    if event.use:  # While a subagent works, the main agent's latest call is the one that started it.
+        latest = next(_newest_first(event.transcript, b'"type":"gemini"'), {})
+        for call in _objects(latest.get("toolCalls")):
+            if text_at(call, "name") == "invoke_agent" and call.get("status") in ("scheduled", "executing"):
+                return replace(event, agent=text_at(call, "id"))
+    if event.moment not in ("prompt", "after_tool"):
         return event
-    latest = next(_newest_first(event.transcript, b'"type":"gemini"'), {})
-    for call in _objects(latest.get("toolCalls")):
-        if text_at(call, "name") == "invoke_agent" and text_at(call, "status") in ("scheduled", "executing"):
-            return replace(event, agent=text_at(call, "id"))
-    return event
+    with _mapped(event.transcript) as data:
+        cut_since_sent = max(map(data.rfind, _GEMINI_CUTS)) > data.rfind(b"&lt;vmem-")
+    return replace(event, blocks=_gemini_blocks(event.transcript)) if cut_since_sent else event
 
 
 def copilot(event: Event) -> Event:
-    """Add the transcript to the session's end, since the reply may be stored after the turn's end."""
-    if event.moment != "session_end" or event.transcript:
-        return event
+    """Add the transcript, which only some events name."""
     home = Path(event.environment.get("COPILOT_HOME") or Path.home() / ".copilot")
     path = home / "session-state" / event.session / "events.jsonl"
-    return replace(event, transcript=str(path) if path.is_file() else "")
+    return replace(event, transcript=event.transcript or str(path))
+
+
+def _gemini_blocks(transcript: str) -> list[str]:
+    blocks: list[str] = []
+    gone: set[str] = set()
+    rewound_to = ""
+    for row in _newest_first(transcript, b"}"):
+        if rewound_to:  # That message went too.
+            rewound_to = "" if row.get("id") == rewound_to else rewound_to
+            continue
+        rewound_to = text_at(row, "$rewindTo")
+        if isinstance(patch := row.get("$patch"), dict) and isinstance(patch.get("removeIds"), list):
+            gone.update(map(str, patch["removeIds"]))
+        if row.get("type") == "user" and text_at(row, "id") not in gone:
+            paths = ("text", "functionResponse.response.output", "functionResponse.response.error")
+            texts = (text_at(part, *paths) for part in _objects(row.get("content")))
+            blocks += _blocks_in([text.replace("&lt;", "<").replace("&gt;", ">") for text in texts])
+    return blocks[::-1]
 
 
 def _claude_blocks(transcript: str) -> list[str] | None:
@@ -130,15 +150,20 @@ def _blocks_in(content: object) -> list[str]:
 
 
 def _newest_first(transcript: str, mark: bytes) -> Iterator[Row]:
-    """Yield the rows that hold `mark`. A file that is missing or empty has none."""
-    with (
-        suppress(OSError, ValueError),
-        Path(transcript).open("rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-    ):
+    """Yield the rows that hold `mark`."""
+    with _mapped(transcript) as data:
         start = len(data)
         while (at := data.rfind(mark, 0, start)) >= 0:
             start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at)
             with suppress(ValueError, RecursionError):
                 if isinstance(row := json.loads(data[start : end if end >= 0 else None]), dict):
                     yield row
+
+
+def _mapped(transcript: str) -> AbstractContextManager[mmap.mmap | bytes]:
+    """Open a file to search it. One that is missing or empty holds nothing."""
+    try:
+        with Path(transcript).open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError):
+        return nullcontext(b"")

@@ -125,7 +125,9 @@ class _Responder:
                 return self._after_tool()
         if event.moment == "compaction":
             self._call("reset")
-        if event.transcript and not event.agent:
+        # A reply may be stored only after its turn's end. A session that had no turn has no file.
+        is_unused = event.moment == "session_end" and not os.path.isfile(event.transcript)  # noqa: PTH113
+        if event.transcript and not (event.agent or is_unused):
             self._call("end_turn")
         if event.moment == "session_end":
             self._call("end_session", seconds=_SESSION_END_SECONDS)

@@ -12,9 +12,9 @@ from typing import Any, Protocol
 
 import msgspec
 
+from vmem.config import jsonc
 from vmem.errors import ConfigError
 from vmem.files import rewrite
-from vmem.hosts import jsonc
 
 RECORD = "installed.json"
 

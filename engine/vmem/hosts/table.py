@@ -157,7 +157,12 @@ _COPILOT = Hooks(
     ),
     max_characters=10_000,
     failure=re.compile(r"with exit code [1-9]\d*>\s*\Z"),
-    typed_command=re.compile(rf"/{_COMMAND}", re.DOTALL),
+    typed_command=re.compile(  # Its UI expands the command as a skill first.
+        r'(?P<skill>The user explicitly invoked the ")?/(?P<name>memory-[a-z]+)'
+        r'(?(skill)" skill\..*?(?:\nARGUMENTS: |(?=\n</skill-context>\Z))|(?:\s+|\Z))'
+        r"(?P<text>.*?)(?(skill)\n</skill-context>)",
+        re.DOTALL,
+    ),
     starts_late=True,
     replies="copilot",
     complete=conversations.copilot,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from vmem.hosts.jsonc import entries_at
+from vmem.config.jsonc import entries_at
 
 _HEADER = re.compile(r"^[ \t]*\[.*\][ \t]*(?:#.*)?\r?$", re.MULTILINE)
 _NOT_A_SETTING = re.compile(r"\s*(?:#.*)?\s*")
