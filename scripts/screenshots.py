@@ -19,22 +19,27 @@ from vmem.engine import Engine
 from vmem_tui.app import VmemApp
 from vmem_tui.demo.store import demo_engine
 from vmem_tui.key_reference import key_reference
+from vmem_tui.keymap import key_name
 
 ROOT = Path(__file__).parent.parent
 WIDE, USUAL, NARROW = (132, 28), (80, 24), (60, 20)
 # Name: size, theme, and the keys to press.
 SHOTS = {
-    "memories": (WIDE, "dark", ["G", "k", "k", "k"]),
+    "memories": (WIDE, "dark", ["G", "k", "k", "k", "k"]),
     "search": (WIDE, "dark", ["slash", *"refund", "enter"]),
     "narrow": (NARROW, "dark", ["j", "j"]),
-    "edit": (USUAL, "dark", ["G", "e"]),
+    "edit": (USUAL, "dark", ["G", "k", "e"]),
     "history": (USUAL, "dark", ["slash", *"event_id", "enter", "H"]),
     "inbox": (WIDE, "dark", ["2"]),
     "conflicts": (WIDE, "dark", ["3"]),
     "knowledge": (WIDE, "dark", ["4"]),
     "import": (WIDE, "dark", ["6", "i", *"laptop.memdb", "enter"]),
     "sync": (USUAL, "dark", ["6"]),
-    "injections": (WIDE, "dark", ["5"]),
+    "injections": (WIDE, "dark", ["5", "j", "j"]),
+    "teach": (USUAL, "dark", ["5", "j", "j", "plus", *"invoice numbers", "enter"]),
+    "triggers": (USUAL, "dark", ["slash", *"migrations", "enter", "t", *"shop/"]),
+    "tidy": (WIDE, "dark", ["8"]),
+    "sessions": (WIDE, "dark", ["9", "slash", *"email", "enter"]),
     "health": (WIDE, "dark", ["7"]),
     "help": (USUAL, "dark", ["question_mark"]),
     "light": (WIDE, "light", ["space", "space"]),
@@ -53,13 +58,13 @@ async def shoot(engine: Engine, language: str, size: tuple[int, int], theme: str
     app.theme = theme
     async with app.run_test(size=size, notifications=True) as pilot:
         for key in keys:
-            app.keyboard.accept(events.Key(key, key if len(key) == 1 else None))
+            app.keyboard.accept(events.Key(key_name(key), key) if len(key) == 1 else events.Key(key, None))
         await app.keyboard.drained()
         await pilot.pause(_SECONDS_TO_DRAW)
-        return _portable(app.export_screenshot(title="vmem-tui"))
+        return portable(app.export_screenshot(title="vmem-tui"))
 
 
-def _portable(svg: str) -> str:
+def portable(svg: str) -> str:
     """Size the text by cells, since Rich squeezes Chinese, and drop the links to fonts on the web."""
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)
     return re.sub(

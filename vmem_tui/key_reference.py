@@ -10,7 +10,8 @@ _INTRODUCTION = """\
 
 `?` shows the keys of the open tab, and `ctrl+p` runs any of them by name. To remap one, give its id under
 `ui.keys` in the config. Commas separate several keys, and a key that would mean two things is refused at
-start.
+start. If your config gave a key away before a command took it, your config wins, and that command is left
+to `ctrl+p`.
 
 ```jsonc
 { "ui": { "keys": { "forget": "delete,X", "search": "ctrl+f" } } }

@@ -15,11 +15,11 @@ import msgspec
 from vmem.config.layers import Config
 from vmem.engine import Engine
 from vmem.model.clock import as_of, now, to_millis
-from vmem.model.memory import Draft, Edit, Kind
+from vmem.model.memory import LISTS, Draft, Edit, Kind
 from vmem.model.revision import Caller
 from vmem_tui.workbench import CALLER
 
-_DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "files", "cues", "importance", "pinned")
+_DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "importance", "pinned", "guard", *LISTS)
 
 
 class _Memory(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,7 +32,10 @@ class _Memory(msgspec.Struct, forbid_unknown_fields=True):
     kind: Kind | None = None
     tags: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
+    guard: bool = False
     importance: int | None = None
     pinned: bool = False
     ttl_days: float = 0
@@ -51,6 +54,7 @@ class _Prompt(msgspec.Struct, forbid_unknown_fields=True):
     text: str
     by: str = "opencode"
     session: str = "day"
+    actions: tuple[str, ...] = ()
 
 
 class _Session(msgspec.Struct, forbid_unknown_fields=True):
@@ -69,6 +73,7 @@ class _Document(msgspec.Struct, forbid_unknown_fields=True):
 class _Sample(msgspec.Struct, forbid_unknown_fields=True):
     scope: str
     last_visit_days: float
+    files: tuple[str, ...]
     memories: tuple[_Memory, ...]
     changes: tuple[_Change, ...]
     prompts: tuple[_Prompt, ...]
@@ -113,6 +118,9 @@ class _Replay:
 
     def run(self) -> None:
         sample, today = self._sample, now()
+        for name in sample.files:
+            (self._home / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._home / name).touch()
         events: list[tuple[float, Callable[[], None]]] = [
             (sample.last_visit_days, self._acting_as("", sample.scope).visits.record),
             *((memory.days, partial(self._save, memory)) for memory in sample.memories),
@@ -180,8 +188,19 @@ class _Replay:
         engine.learner.capture(path)
 
     def _ask(self, prompt: _Prompt, days: float) -> None:
-        session = f"{prompt.by}-{prompt.session}-{int(days)}"
-        self._acting_as(prompt.by, self._sample.scope).context(prompt.text, session=session)
+        engine, session = (
+            self._acting_as(prompt.by, self._sample.scope),
+            f"{prompt.session}-{prompt.by[0]}{int(days)}",
+        )
+        engine.context(prompt.text, session=session)
+        for step, action in enumerate(prompt.actions, 1):
+            verb, _, rest = action.partition(": ")
+            command, _, output = rest.partition(" -> ")
+            with as_of(now() + timedelta(seconds=40 * step)):
+                if verb in ("reads", "edits"):
+                    engine.context_for([rest], editing=verb == "edits", session=session)
+                elif not engine.injection.guard(command, session=session).text:
+                    engine.context_for(command=command, output=output, failed=bool(output), session=session)
 
 
 def _message(message_id: str, turn: str) -> dict[str, object]:

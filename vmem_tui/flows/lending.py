@@ -14,6 +14,9 @@ from vmem_tui.workbench import Workbench
 
 
 def choose_lender(workbench: Workbench) -> None:
+    if workbench.demo:
+        workbench.toast(tr("The demo does not touch your own agents."), "warning")
+        return
     engine = workbench.engine
 
     def read() -> tuple[list[Offer], list[Offer]]:

@@ -40,7 +40,7 @@ class InboxScreen(ReviewScreen[Candidate]):
         engine, only, archived = self.workbench.engine, self._only, self._archived
 
         def read() -> list[Candidate]:
-            self._offers = engine.chat_models.offers()
+            self._offers = [] if self.workbench.demo else engine.chat_models.offers()
             return [
                 each
                 for each in engine.inbox.list(scope_ids, source=only, archived=archived)

@@ -4,6 +4,7 @@ from textual.content import Content
 
 from vmem.model.injection import TOPICS, Receipt
 from vmem.presentation.words import local_time
+from vmem.text.display import one_line
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import translated
 from vmem_tui.language.matches import why_sent
@@ -94,25 +95,26 @@ def detail(shown: Row, notes: list[Note], *, preview: bool) -> list[Block]:
     }
     blocks += [Fact(label, line(value)) for label, value in facts.items() if value and not preview]
     for note in notes:
-        blocks += [BLANK, *note_detail(note)]
+        blocks += [BLANK, *note_detail(note, brief=bool(shown.text))]
     if shown.unlisted:
         others = trn("{count} other note held back.", "{count} other notes held back.", shown.unlisted)
         blocks += [BLANK, muted(others)]
     return blocks
 
 
-def note_detail(note: Note) -> list[Block]:
+def note_detail(note: Note, *, brief: bool = False) -> list[Block]:
     sent, outcome, since = note.line, _outcome(note), _since(note)
     went_in = trn("Went in: {how}, {count} token", "Went in: {how}, {count} tokens", sent.tokens, how=outcome)
     demoted = tr("It was marked unhelpful or cites a deleted file, so it goes in only on a strong match.")
-    as_sent: list[Block] = [quoted(plain(sent.text), "$success")] if sent.text else []
+    as_sent: list[Block] = [quoted(plain(sent.text), "$success")] if sent.text and not brief else []
+    now = line(one_line(_text(note), 120)) if brief else plain(_text(note))
     return [
         heading(went_in) if sent.tier else plain(tr("Held back: {why}", why=outcome), "bold $muted"),
         *([muted(tr("Why: {reason}", reason=why))] if (why := why_sent(sent)) else []),
         *([muted(demoted)] if sent.held_back == "demoted" else []),
         *as_sent,
         *([plain(tr("Since then: {state}", state=since), "$warning")] if since else []),
-        *([plain(_text(note))] if since or not as_sent else []),
+        *([now] if since or not as_sent else []),
     ]
 
 
