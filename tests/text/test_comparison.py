@@ -23,6 +23,11 @@ def kind(a, b, cosine=0.9):
         ("端口是８０８０", "端口是9090", "one says 8080 and the other 9090"),
         ("The project needs Python 3.1", "The project needs Python 3.10", "one says 3.1 and the other 3.10"),
         ("日志保留七天", "日志保留三十天", "one says 七天 and the other 三十天"),
+        (
+            "Send a key, kept for 2 days",
+            "Send a key, kept for 3 days",
+            "one says 2 days and the other 3 days",
+        ),
         ("Always rebase first", "Never rebase first", 'only one says "never"'),
         ("允许直接推送 main", "禁止直接推送 main", 'only one says "禁止"'),
         ("Use pnpm, not npm", "Use npm, not pnpm", "one rules out what the other says"),

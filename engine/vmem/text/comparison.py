@@ -160,6 +160,8 @@ def _disagreement(a: str, b: str) -> str:
     if a.endswith("?") or b.endswith("?"):
         return ""
     x, y = _claim(_main_clause(a)), _claim(_main_clause(b))
+    if x.keys == y.keys and x.negation == y.negation and _claim(a).numbers != _claim(b).numbers:
+        x, y = _claim(a), _claim(b)  # The number stands in an aside, as in ", kept for 24 hours".
     only_x, only_y = ([w for w in one.words if w.key not in other.keys] for one, other in ((x, y), (y, x)))
     shared = len(set(x.keys) & set(y.keys))
     if not shared or max(len(x.words), len(y.words)) > _LONGEST_CLAIM:

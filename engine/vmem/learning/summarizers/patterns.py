@@ -24,7 +24,7 @@ STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
         "From now on, squash commits.", "In the future we may shard it.")),
     ("preference", 5, Pattern(
         r"(?:^|[，, ]|我们|你)(?:以后|今后|从现在起|从现在开始)(?!再|可能|会|有)"
-        r"|记住(?!密码|登录|用户|我的选)|切记",
+        r"|记住(?!密码|登录|用户|我的选)|切记|务必|(?<![我不还])记得(?:要|每次|先|更新|维护|同步)",
         "以后提交前先跑 lint", "保存以后页面白屏")),
     ("preference", 4, Pattern(
         rf"{_EN}(?:always|never) (?!(?:mind|seen|been|the|\w+[^e\W]ed|\w+[^sua\W]s)\b)\w"
@@ -70,7 +70,8 @@ STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
         "Keep in mind that staging is shared.", "I can't remember that name.")),
     ("fact", 3, Pattern(
         r"(?<!when )(?<!if )\b(?:we (?:only |don'?t |do not |no longer )?use|I (?:only|don'?t|do not) use"
-        r"|(?:we are|we're|I am|I'm) (?:not |only )?using|(?:I am|I'm) on (?:an? )?(?-i:[A-Z]|mac)\w*"
+        r"|(?:we are|we're|I am|I'm) (?:not |only )?(?:using|running \w+ (?:as|on|under))"
+        r"|(?:I am|I'm) on (?:an? )?(?-i:[A-Z]|mac)\w*"
         r"|we (?:don'?t|do not) (?:have|support|allow))\W(?!it\b|that\b)\w",
         "We use fish here.", "When we use it, it hangs.")),
     ("fact", 3, Pattern(

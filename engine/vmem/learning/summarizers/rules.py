@@ -14,6 +14,11 @@ MOST_FACTS_IN_A_MESSAGE = 5
 # Words in quotes or code are not the writer's own. They are masked, so that the rest keeps its place.
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^“”]*”|「[^「」]*」')
 _LONGEST_LEAD_IN = 30
+# The patterns are written in Simplified Chinese. Traditional writes these characters otherwise.
+_SIMPLIFIED = str.maketrans(
+    "後從現開記務遠時統別許準隨創動刪寫編碼帶須們項個應該夠較習慣歡決約經嗎為麼這暫請還識區級類會錄戶選訪問復沒",
+    "后从现开记务远时统别许准随创动删写编码带须们项个应该够较习惯欢决约经吗为么这暂请还识区级类会录户选访问复没",
+)
 
 
 class RuleSummarizer:
@@ -39,7 +44,12 @@ def _facts(message: Message) -> Iterator[Fact]:
 
 
 def _masked(sentence: str) -> str:
-    return _QUOTED.sub(lambda found: "x" * len(found[0]), sentence).replace("’", "'").replace("\n", " ")
+    return (
+        _QUOTED.sub(lambda found: "x" * len(found[0]), sentence)
+        .replace("’", "'")
+        .replace("\n", " ")
+        .translate(_SIMPLIFIED)
+    )
 
 
 def _clause_start(wording: str, place: int) -> int:
