@@ -6,10 +6,12 @@ import tempfile
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from benchmarks.real_tasks import Outcome, Store, embedder, make_checkout, repositories, run_tasks, stored
 from vmem import Engine, Selection
+from vmem.model.plan import Review
 
 _HEADINGS = re.compile(r"([^\n]{1,200}?): (.+)", re.DOTALL)
 
@@ -23,7 +25,7 @@ def written_back(note: dict, *, as_bullet: bool) -> str:
 
 
 @contextmanager
-def imported(repository: dict, overrides: list[str], *, as_bullet: bool) -> Iterator[Store]:
+def imported(repository: dict, overrides: list[str], *, as_bullet: bool, as_rules: bool) -> Iterator[Store]:
     with tempfile.TemporaryDirectory() as scratch:
         make_checkout(repository, checkout := Path(scratch, "checkout"))
         for note in repository["notes"]:
@@ -35,7 +37,7 @@ def imported(repository: dict, overrides: list[str], *, as_bullet: bool) -> Iter
         with Engine.open(
             Path(scratch, "home"), folder=checkout, overrides=overrides, embedder=model
         ) as engine:
-            engine.exchange.apply(engine.exchange.plan(paths))
+            engine.exchange.apply(engine.exchange.plan(paths), Review(as_rules=as_rules))
             engine.maintenance.run()
             memories = engine.catalog.list(Selection())
             yield Store(engine, repository, {m.id: _note_of(m, repository["notes"]) for m in memories})
@@ -58,18 +60,15 @@ def main() -> None:
     parser.add_argument("--override", action="append", default=[], metavar="KEY=VALUE")
     arguments = parser.parse_args()
     ways = {
-        "Saved directly": lambda repository: stored(repository, arguments.override),
-        "Imported, a bullet each": lambda repository: imported(
-            repository, arguments.override, as_bullet=True
-        ),
-        "Imported, a section each": lambda repository: imported(
-            repository, arguments.override, as_bullet=False
-        ),
+        "Saved directly": stored,
+        "Imported as rules": partial(imported, as_bullet=True, as_rules=True),
+        "Imported as reference": partial(imported, as_bullet=True, as_rules=False),
+        "As rules, cut by the reader": partial(imported, as_bullet=False, as_rules=True),
     }
     for name, way in ways.items():
         total, memories, conflicts = Outcome(), 0, 0
         for repository in repositories(arguments.data):
-            with way(repository) as store:
+            with way(repository, arguments.override) as store:
                 print(f"  {repository['repo']:<26}{(own := run_tasks(store, 'plain'))}", flush=True)
                 total, memories = total + own, memories + len(store.labels)
                 conflicts += store.engine.conflicts.count(kinds=("disagree",))

@@ -2,13 +2,16 @@
 
 import json
 import random
+import re
 import sqlite3
 from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
 from tests.support.cli import refusal, vmem_json
-from tests.support.store import live_texts
+from tests.support.git import repository
+from tests.support.store import bytes_under, live_texts
 from tests.support.sync import take
 from vmem import Edit, Selection
 from vmem.errors import InvalidInputError
@@ -137,3 +140,86 @@ def test_opcode_pg_memory_is_read_from_its_url(engine, postgres):
     take(engine, postgres.url(name))
     assert live_texts(engine, "sign") == [FACT]
     assert "hunter2" not in refusal("import", postgres.url(name, password="hunter2"))
+
+
+PRIVATE = "- Use pnpm\n\n<private>\n\n## Pay\n\n### 09:30\n\n- Quillmark\n\n</private>\n\n- Deploy\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [
+        ("notes.md", ""),
+        ("AGENTS.md", ""),
+        ("VMEM.md", "<!-- vmem-shared 1 -->\n## One\n"),
+        (
+            "page.md",
+            '<!-- vmem-page {"version":1,"scope":"global","scope_id":"global","file":"x"} -->\n## One\n',
+        ),
+        ("projects/-home-x/memory/MEMORY.md", ""),
+        (".ogmemory/memory/2026-03-02.md", "# 2026-03-02\n## Session 09:00\n### 09:15\n"),
+    ],
+)
+def test_a_private_span_is_taken_out_before_a_file_is_split(engine, name, opening):
+    path = text_file(Path(name), opening + PRIVATE)
+    take(engine, path)
+    assert all(word in " ".join(live_texts(engine)) for word in ("pnpm", "Deploy"))
+    assert b"Quillmark" not in bytes_under(engine.config.paths.data)
+    text_file(path, opening + PRIVATE.replace("</private>", ""))
+    assert "<private> is never closed" in engine.exchange.plan(path).skipped[0]
+
+
+def test_each_entity_keeps_its_observation_and_one_without_any_is_listed(engine, tmp_path):
+    entities = {"mailer": ["Written in Rust"], "resizer": ["Written in Rust"], "Coldroom": []}
+    rows = [{"type": "entity", "name": n, "entityType": "t", "observations": o} for n, o in entities.items()]
+    path = text_file(tmp_path / "memory.jsonl", "\n".join(map(json.dumps, rows)))
+    assert "Coldroom" in engine.exchange.plan(path).skipped[0]
+    take(engine, path)
+    contents = sorted(memory.content for memory in engine.catalog.list(Selection()))
+    assert (contents, take(engine, path).action) == (
+        ["mailer\nWritten in Rust", "resizer: Written in Rust"],
+        None,
+    )
+
+
+@pytest.mark.parametrize(("page", "said"), [({}, "top_k"), ({"count": 40, "next": "?page=2"}, "pages after")])
+def test_mem0_keeps_whose_note_it_is_and_says_when_there_may_be_more(engine, tmp_path, page, said):
+    rows = [{"id": str(n), "memory": f"Likes tea {n}", "user_id": f"user{n % 2}"} for n in range(20)]
+    path = text_file(tmp_path / "all.json", json.dumps({"results": rows, **page}))
+    assert said in engine.exchange.plan(path).skipped[0]
+    take(engine, path)
+    owners = {(memory.title, memory.metadata["user_id"]) for memory in engine.catalog.list(Selection())}
+    assert owners == {("user0", "user0"), ("user1", "user1")}
+
+
+@pytest.mark.parametrize("name", ["shop.v2", "商店"])
+def test_claude_codes_memory_reaches_each_projects_own_scope(engine, tmp_path, monkeypatch, name):
+    folder, other = repository(tmp_path / "code" / name), repository(tmp_path / "code" / "博客")
+    project = tmp_path / "projects" / re.sub("[^A-Za-z0-9]", "-", str(folder))
+    text_file(project / "memory" / "MEMORY.md", f"- {FACT}\n")
+    if not name.isascii():  # Both folders have the same name there, so only a session tells them apart.
+        assert "--map" in engine.exchange.plan(project.parent).warnings[0]
+        text_file(project / "session.jsonl", json.dumps({"cwd": str(folder)}))
+    take(engine, project.parent)
+    for place, expected in ((folder, [FACT]), (other, [])):
+        monkeypatch.chdir(place)
+        assert [memory["text"] for memory in vmem_json("list")] == expected
+
+
+def test_a_worktree_another_case_and_a_personal_note_reach_the_right_scopes(engine, tmp_path):
+    engine.remember("Red fox", "Shop")
+    rows = [{"id": 1, "project": "Shop/fix-cart", "narrative": "From claude-mem", "facts": []}]
+    claude = {"exportedAt": "", "observations": rows, "summaries": None}
+    rows = [
+        {"id": n, "content": s, "project": "shop", "scope": s} for n, s in enumerate(["project", "personal"])
+    ]
+    engram = {"exported_at": "", "sessions": None, "observations": rows}
+    take(engine, [text_file(tmp_path / f"{n}.json", json.dumps(d)) for n, d in enumerate([claude, engram])])
+    assert {m.text: m.scope for m in engine.catalog.list(Selection())} == {
+        **dict.fromkeys(["Red fox", "From claude-mem", "project"], "Shop"),
+        "personal": "global",
+    }
+
+
+def test_a_sound_database_of_another_program_is_not_called_damaged(tmp_path):
+    script = "CREATE TABLE item (body); CREATE INDEX by_kind ON item (json_extract(body, '$.kind'));"
+    assert "holds nothing that vmem can import" in refusal("import", database(tmp_path / "other.db", script))

@@ -6,7 +6,6 @@ import socket
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from vmem.config.adapters import build_adapter
 from vmem.engine.knowledge import KnowledgeServices
@@ -61,11 +60,8 @@ class SyncServices(KnowledgeServices):
         from vmem.sync.folder import FolderSync
         from vmem.sync.folder_settings import FolderSettings
 
-        data, adapter = self.config.paths.data, self._settings.backend
-        url = urlsplit(adapter.options.get("url") or "")
-        settings = FolderSettings(
-            self._backend, data, f"{adapter.name} {url.username} {url.hostname} {url.path}"
-        )
+        data = self.config.paths.data
+        settings = FolderSettings(self._backend, data)
         return FolderSync(self._backend, data, settings, self.scopes, self._exporter, self._importer)
 
     @cached_property

@@ -26,11 +26,11 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 class FolderSettings:
-    def __init__(self, backend: VectorBackend, data: Path, store: str) -> None:
+    def __init__(self, backend: VectorBackend, data: Path) -> None:
         self._backend = backend
         self._data = data
         # A copy of the data folder, or another store that uses it, must not write this one's file.
-        self._path = data / f"sync-{digest(str(data), store)[:12]}.json"
+        self._path = data / f"sync-{digest(str(data), backend.address)[:12]}.json"
 
     def load(self) -> Settings:
         if not self._path.exists():

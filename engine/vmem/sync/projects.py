@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from vmem.errors import ConfigError, InvalidInputError, Message
 from vmem.model.bundle import Note
@@ -59,28 +59,34 @@ class Projects:
             return known
         if project in ("", GLOBAL):
             return self._scopes.find(project or None)
-        if (folder := Path(note.folder or project)).is_absolute():
-            with suppress(ConfigError, OSError, ValueError):
-                if folder.is_dir():
-                    scope = self._scopes_at(str(folder)).find()
-                    self.folders.setdefault(scope.id, str(folder))
-                    return scope
-        scope = self._scopes.find(project)
-        if scope.id in self.known or scope.id in self.folders:
+        folder, scope = note.folder or project, self._scopes.find(project)
+        found, is_named = self._scope_at(folder), scope.id in self.known or scope.id in self.folders
+        if found and (found.id in self.known or not is_named):
+            self.folders.setdefault(found.id, folder)
+            return found
+        if is_named:
             return scope
         if note.scope_id:
             is_free = scope.keys and not self._backend.revisions.of_records([note.scope_id])
             return replace(scope, id=note.scope_id) if is_free else scope
-        return self._namesake(project) or scope
+        return self._namesake(project, folder) or scope
 
-    def _namesake(self, project: str) -> Scope | None:
+    def _scope_at(self, folder: str) -> Scope | None:
+        with suppress(ConfigError, OSError, ValueError):
+            if Path(folder).is_absolute() and Path(folder).is_dir():
+                return self._scopes_at(folder).find()
+        return None
+
+    def _namesake(self, project: str, folder: str) -> Scope | None:
         """Return the scope that a tool means by a name in another case, or by a path on another machine."""
-        wanted, is_path = _dashed(project), bool(re.match(r"[-/\\]|[A-Za-z](?::|--)", project))
+        path = PureWindowsPath(folder)
+        names = {project.casefold(), path.name.casefold() if path.root else ""}
+        # Claude Code writes a path with dashes, so where its last name starts is a guess.
+        dashed = _dashed(project) if re.match("-|[A-Za-z]--", folder) else ""
         scopes = [self._scopes.find(), *self.known.values(), *self.targets.values()]
         for scope in sorted(scopes, key=lambda scope: -len(scope.name)):
-            name = _dashed(scope.name)
-            ends_path = is_path and name.strip("-") and wanted.endswith(f"-{name}")
-            if scope.id != GLOBAL and (ends_path or scope.name.casefold() == project.casefold()):
+            ends_path = scope.name.isascii() and dashed.endswith(f"-{_dashed(scope.name)}")
+            if scope.id != GLOBAL and (ends_path or scope.name.casefold() in names):
                 return self.known.get(follow_merges(scope.id, self.known), scope)
         return None
 

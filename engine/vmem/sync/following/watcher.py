@@ -106,7 +106,7 @@ class FollowedFiles:
         if changes or watch != before:
             with self._backend.transaction():
                 if checkout.scope_id not in self._backend.scopes.all():
-                    if not changes:
+                    if not changes or checkout.scope_id != self._scopes.find().id:
                         return watch.troubles
                     self._scopes.find_or_create()
                 self._journal.write(None, changes)
