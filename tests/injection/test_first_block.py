@@ -4,7 +4,7 @@ from tests.support.cli import vmem_json
 from tests.support.store import texts
 from vmem import Caller, Edit, Engine
 from vmem.errors import NotAllowedError
-from vmem.model.block import REFERENCE_HEADING, RULES_HEADING
+from vmem.model.block import CLOSING, REFERENCE_HEADING, RULES_HEADING
 from vmem.text.scripts import count_tokens
 
 pytestmark = pytest.mark.both_backends
@@ -39,7 +39,7 @@ def test_pins_and_rules_lead_the_first_block_of_a_large_store_whatever_the_promp
     assert 1800 < count_tokens(first.text) <= 2000
     assert "billing (1)" in first.text and "ledger" not in first.text
     for prompt in ("push it", "do refunds use the ledger?"):
-        assert engine.context(prompt, session=prompt).text.startswith(first.text)
+        assert engine.context(prompt, session=prompt).text.startswith(first.text.removesuffix(CLOSING))
     assert engine.context("push it", session="a").text == engine.injection.start(session="a").text == ""
     engine.injection.reset("a")
     assert engine.injection.start(session="a").text == first.text

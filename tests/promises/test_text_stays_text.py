@@ -63,8 +63,7 @@ def test_the_command_line_and_the_injected_block(store, tmp_path):
             done = vmem(*command.split(), "--scope", HOSTILE, *as_json)
             assert (done.status, RAW.findall(done.out + done.err)) == (0, []), command
     block = store.context(HOSTILE).text
-    # The first block, and the one for the prompt.
-    assert (block.count("</vmem-memory>"), RAW.findall(block), "部署" in block) == (2, [], True)
+    assert (block.count("</vmem-memory>"), RAW.findall(block), "部署" in block) == (1, [], True)
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.memdb", "pages"])

@@ -11,7 +11,7 @@ from vmem.model.session import Recap
 from vmem.text.display import FRAMING_TAG, one_line, visible
 from vmem.text.scripts import count_tokens
 
-FRAME_TOKENS = count_tokens(framed([""], [""]))
+FRAME_TOKENS = count_tokens(framed([(True, ""), (False, "")]))
 
 _EXCERPT_TOKENS = 25
 _TITLE_TOKENS = 8

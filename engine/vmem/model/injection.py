@@ -108,11 +108,8 @@ class Receipt:
     @property
     def text(self) -> str:
         """Exactly what was sent."""
-        parts = ([line for line in self.sent if line.text and line.first == first] for first in (True, False))
-        blocks = (
-            framed([n.text for n in part if n.rule], [n.text for n in part if not n.rule]) for part in parts
-        )
-        return "\n".join(filter(None, blocks))
+        ordered = sorted(self.sent, key=lambda line: (not line.first, not line.rule))
+        return framed((line.rule, line.text) for line in ordered if line.text)
 
     @property
     def sent(self) -> tuple[ReceiptLine, ...]:
