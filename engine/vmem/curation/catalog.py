@@ -38,9 +38,20 @@ class Catalog:
     def get_many(self, memory_ids: Iterable[str]) -> builtins.list[Memory]:
         """Return them in order, without repeats. To an agent, other projects' ids are unknown."""
         visible = self._scopes.visible() if self._journal.caller.actor == "agent" else None
-        ids = [memory_ids] if isinstance(memory_ids, str) else memory_ids
+        ids = [memory_ids] if isinstance(memory_ids, str) else builtins.list(memory_ids)
         with self._backend.snapshot():
-            return list({memory.id: memory for memory in (self._one(id_, visible) for id_ in ids)}.values())
+            whole = self.existing([id_ for id_ in ids if id_.isascii() and id_.isalnum()])
+            usable = {
+                id_: m
+                for id_, m in whole.items()
+                if not m.citation and (visible is None or m.scope_id in visible)
+            }
+            named = [usable.get(id_) or self._by_prefix(id_, visible) for id_ in ids]
+            groups = self.duplicates_of(named)
+            shown_ids = dict.fromkeys(groups[memory.id][0] for memory in named)
+            known = {memory.id: memory for memory in named}
+            known |= self.existing(shown_ids.keys() - known.keys())
+        return [known[id_] for id_ in shown_ids]
 
     def existing(self, memory_ids: Collection[str]) -> dict[str, Memory]:
         """Return memories by full id, leaving out those that have been purged."""
@@ -70,17 +81,24 @@ class Catalog:
         by_day = self._backend.uses.by_day(self.get(memory_id).id)
         return Usage(sum(by_day.values()), by_day)
 
-    def duplicate_ids(self, memory: Memory, *, forgotten_or_not: bool = False) -> builtins.list[str]:
+    def duplicate_ids(self, memory: Memory) -> builtins.list[str]:
         """Return the records that show as this memory, its own included, lowest first."""
-        key = dedupe_key(memory.text)
-        ids = self._backend.memories.ids_with_text(memory.scope_id, [key]).get(key, [memory.id])
-        if forgotten_or_not or len(ids) == 1:
-            return ids
-        return sorted(
-            duplicate.id
-            for duplicate in self.existing(ids).values()
-            if duplicate.forgotten == memory.forgotten
-        )
+        return self.duplicates_of([memory])[memory.id]
+
+    def duplicates_of(
+        self, memories: Collection[Memory], *, forgotten_or_not: bool = False
+    ) -> dict[str, builtins.list[str]]:
+        """Return each memory's `duplicate_ids`, in a few queries however many there are."""
+        groups: dict[str, builtins.list[str]] = {}
+        for scope_id in {memory.scope_id for memory in memories}:
+            keys = {m.id: dedupe_key(m.text) for m in memories if m.scope_id == scope_id}
+            found = self._backend.memories.ids_with_text(scope_id, keys.values())
+            groups |= {id_: found[key] if id_ in found.get(key, ()) else [id_] for id_, key in keys.items()}
+        several = self.existing({id_ for ids in groups.values() if len(ids) > 1 for id_ in ids})
+        for memory in () if forgotten_or_not else memories:
+            if len(ids := groups[memory.id]) > 1:
+                groups[memory.id] = [id_ for id_ in ids if several[id_].forgotten == memory.forgotten]
+        return groups
 
     def history(self, memory_id: str) -> builtins.list[Version]:
         """Return every version, oldest first."""
@@ -100,7 +118,7 @@ class Catalog:
                     versions.append(Version(revision, verb, state))
         return versions if len(records) == 1 else sorted(versions, key=lambda version: version.revision.clock)
 
-    def _one(self, memory_id: str, visible: tuple[str, ...] | None) -> Memory:
+    def _by_prefix(self, memory_id: str, visible: tuple[str, ...] | None) -> Memory:
         prefix = clean(memory_id).lower()
         ids = self._backend.memories.ids_starting(prefix, _MATCHES_SHOWN) if prefix else []
         matches = [m for m in self.existing(ids).values() if visible is None or m.scope_id in visible]
@@ -125,8 +143,7 @@ class Catalog:
                     id=repr(prefix),
                 )
             )
-        shown_id = self.duplicate_ids(matches[0])[0]
-        return matches[0] if shown_id == matches[0].id else self.existing([shown_id])[shown_id]
+        return matches[0]
 
 
 def _verb(revision: Revision) -> str:

@@ -203,7 +203,8 @@ class Editor:
         return changed
 
     def _apply(self, verb: str, memories: Sequence[Memory], wanted: Wanted) -> Changed:
-        shown_as = {id_: memory for memory in memories for id_ in self._catalog.duplicate_ids(memory)}
+        groups = self._catalog.duplicates_of(memories)
+        shown_as = {id_: memory for memory in memories for id_ in groups[memory.id]}
         changes = [
             Change(record.id, MEMORY, fields)
             for record in self._journal.records(shown_as).values()

@@ -60,7 +60,8 @@ class Eraser:
         self._prepare()
         with self._backend.transaction():
             memories = self._catalog.get_many(memory_ids)
-            ids = {id_ for m in memories for id_ in self._catalog.duplicate_ids(m, forgotten_or_not=True)}
+            groups = self._catalog.duplicates_of(memories, forgotten_or_not=True)
+            ids = {id_ for group in groups.values() for id_ in group}
             erased = self._erase(ids, self._journal.new_action("purged", "memory", len(memories)))
         return self._report(len(memories), erased)
 
