@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.support.secret_forms import forms, is_caught
 from vmem.text.secrets import redact
 
-SUFFIXES = (".py", ".md", ".rst", ".txt", ".toml", ".js", ".ts", ".go", ".yml", ".yaml")
+SUFFIXES = (".py", ".md", ".rst", ".txt", ".toml", ".js", ".ts", ".go", ".yml", ".yaml", ".pm", ".pod")
 PASSED_OVER = {"test", "tests", "idle_test", "site-packages"}
 
 

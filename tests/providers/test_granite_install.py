@@ -114,8 +114,8 @@ def install(folder=None):
 def assert_fails_with_every_mend(cause):
     with pytest.raises(ProviderError, match=cause) as caught:
         install()
-    for mend in ("HF_ENDPOINT", "HTTPS_PROXY", "embedder.options.folder"):
-        assert mend in str(caught.value)
+    for fix in ("HF_ENDPOINT", "HTTPS_PROXY", "embedder.options.folder"):
+        assert fix in str(caught.value)
     assert not GraniteEmbedder().is_installed()
     return str(caught.value)
 

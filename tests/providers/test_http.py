@@ -1,8 +1,10 @@
+import os
 import socket
 import subprocess
 import sys
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 from types import SimpleNamespace
 
@@ -68,7 +70,7 @@ def test_the_server_sets_the_wait(headers, wait, waits):
 
 
 @pytest.mark.parametrize(
-    ("answer", "mend"),
+    ("answer", "fix"),
     [
         (refusal(429, headers={"Retry-After": "3600"}), "later"),
         (refusal(429, type="insufficient_quota"), "account"),
@@ -80,8 +82,8 @@ def test_the_server_sets_the_wait(headers, wait, waits):
         (Answer(b"{", headers={"Content-Length": 99}), "broke"),
     ],
 )
-def test_what_another_try_cannot_mend_fails_at_once(answer, mend):
-    with MockServer(answer) as server, pytest.raises(ProviderError, match=mend):
+def test_what_another_try_cannot_fix_fails_at_once(answer, fix):
+    with MockServer(answer) as server, pytest.raises(ProviderError, match=fix):
         post(server.url)
     assert len(server.requests) == 1
 
@@ -148,3 +150,16 @@ def test_a_wrong_url_is_refused_without_being_repeated(url):
 def test_httpx_is_not_imported_before_a_call():
     code = "import sys, vmem.providers.chat.openai; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_socks_proxy_is_spoken_to(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socket.create_server(("127.0.0.1", 0)) as proxy, ThreadPoolExecutor() as pool:
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.getsockname()[1]}")
+        proxy.settimeout(20)
+        posted = pool.submit(JsonEndpoint("http://model.invalid/v1", "/embeddings", None, 20).post, {})
+        with proxy.accept()[0] as connection:
+            assert connection.recv(16).startswith(b"\x05")
+            connection.sendall(b"\x05\xff")
+        assert isinstance(posted.exception(), ProviderError)

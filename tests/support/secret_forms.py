@@ -1,7 +1,7 @@
 """Texts that each hold one made-up secret: names × layouts × values, from a seed.
 
-A third of the names and layouts are held out. The rules are tuned on the rest alone, so look at the held-out
-rate and never at its misses.
+A third of the names and layouts are held out. Tune the rules on the rest alone, and look at the held-out rate
+and not at its misses.
 """
 
 import base64

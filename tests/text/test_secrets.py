@@ -167,6 +167,7 @@ HARMLESS = [
     'the first pass python3 makes; render_pass=shadow2; token in "0123456789abcdef"',
     "The token is parsed in getJwtFromHttpCtxHeader, which raises RemovedInPyjwt3Warning",
     f"{KEY}/Pw+{KEY}\n{KEY}{KEY}",
+    "# The token\n#" + "@" * 70,
     f"The token bug is in request {UUID}, commit {COMMIT} and pod api-7d9f8b6c5d-x2x9z",
     f"The password form is at https://docs.test/d/{KEY}/edit and /tmp/build/{KEY}.html",
     "",

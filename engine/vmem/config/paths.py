@@ -51,30 +51,3 @@ def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
         endings = [""] if name.upper().endswith(tuple(filter(None, endings))) else endings
     programs = (f"{path}{ending}" for path in paths if path.is_absolute() for ending in endings)
     return next((path for path in programs if os.access(path, os.X_OK) and Path(path).is_file()), None)
-
-
-def make_private_folder(folder: Path) -> None:
-    """Like mkdir -p, but each folder that it makes is the owner's alone."""
-    if not folder.is_dir():
-        make_private_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
-
-
-def open_private(path: str | Path, flags: int) -> int:
-    """An `opener` for files that are the owner's alone."""
-    return os.open(path, flags, 0o600)
-
-
-def write_private(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Replace a small file in one step, so that no reader sees half of it."""
-    make_private_folder(path.parent)
-    partial = path.with_name(f"{os.urandom(8).hex()}.partial")
-    try:
-        with open(partial, "wb", opener=open_private) as file:
-            file.write(data)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

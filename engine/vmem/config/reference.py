@@ -8,9 +8,10 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 
 from vmem.config.keys import bare
-from vmem.config.paths import Paths, make_private_folder, open_private
+from vmem.config.paths import Paths
 from vmem.config.settings import Adapter, Section, Settings
 from vmem.errors import ConfigError
+from vmem.files import make_private_folder, open_private
 
 SCHEMA_FILE = "config.schema.json"
 

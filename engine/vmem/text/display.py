@@ -20,7 +20,7 @@ def visible(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """The start of the text on one line, at most `limit` characters."""
+    """Return the start of the text on one line, at most `limit` characters."""
     line = " ".join(visible(text.lstrip()[: limit * 4]).split())
     if len(line) <= limit and len(text.strip()) <= limit * 4:
         return line

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vmem.text.secrets.patterns import VALUE, Span, regex, value_span
 from vmem.text.secrets.randomness import randomness
-from vmem.text.secrets.values import is_filled_in, is_literal, is_token
+from vmem.text.secrets.values import is_chosen, is_filled_in, is_generated, is_literal, is_token
 
 
 class Rule(NamedTuple):
@@ -45,6 +45,10 @@ def _option(command: str, flag: str) -> str:
 
 def _is_key(value: str) -> bool:
     return is_filled_in(value) and is_token(value) and randomness(value) > 8
+
+
+def _is_piped_secret(value: str) -> bool:
+    return is_chosen(value) or is_generated(value, 7)
 
 
 _SAMPLE = "Zq7" + "Xw2Lp9" * 4
@@ -84,10 +88,16 @@ RULES = (
          f"https://hooks.slack.com/services/«T1/B2/{_SAMPLE}»"),
     Rule("://", r"""://[\w.%+@$-]{0,128}+:(?!\d{1,5}[?#,;)|\]])(?P<value>[!#-&(-.0-_a-~]+)@(?=[\w\[${<])""",
          "password", is_literal, "postgres://app:«p@ss-w0rd»@db:5432/shop"),
+    Rule("://", r"://[\w.%+-]{1,128}+:(?!\d{1,5}/)(?P<value>[\w+=%-]{1,99}+/[\w+=%/-]{0,99}+)@(?=[\w\[])",
+         "password", is_literal, "amqp://app:«Zq7/Xw2Lp9»@queue"),
     Rule("sig", r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature)=(?P<value>[\w%+/=-]{20,})",
          "signature", _is_key, f"https://files.test/a.zip?sig=«{_SAMPLE}»&v=2"),
     Rule("mysql mariadb", _option("(?:mysql|mariadb)", "-p"),
          "password", is_literal, "mysqldump -u root -p«tiger» shop"),
+    Rule("echo printf",
+         rf"\b(?:echo|printf)(?: -n| '?%s'?)? {VALUE} ?\|"
+         r"(?=[^\n|]{0,80}?(?i:passw|secret|token|key|cred|sudo -S))",
+         "secret", _is_piped_secret, "echo '«hunter2»' | docker login --password-stdin"),
     Rule("sshpass", rf"sshpass -p ?{VALUE}", "password", is_literal, "sshpass -p '«tiger»' ssh build"),
     Rule("redis-cli", _option("redis-cli", "-a "), "password", is_literal,
          "redis-cli -h cache -a «tiger» ping"),

@@ -35,11 +35,12 @@ _LINK = (
 _LABEL = r"(?:[A-Z]?[a-z]{2,20}+|[A-Z]{2,20}+|\d{1,3}+|[_.-]){1,9}+(?<=[\w.-]{3})"
 # A word, without the `name=` or `<tag>` before it and the `&next=` or `</tag>` after it.
 _FIELD = (
-    rf"""(?:\\[nrt"]|</?\w{{1,20}}>"""
+    r"(?:[!-~]{0,7}+[^!-~]++){1,40}+"  # Words that are too short are passed over in one step.
+    rf"""|(?:\\[nrt"]|</?\w{{1,20}}>"""
     rf"""|[<(\[{{|$&;,?>+#]{{0,2}}+(?:!\[)?{_LABEL}"""
     r"(?::-|[=:](?!//)|[(\[>])(?=[^\s=])|[(\[{<>|=:])"
     rf"""|(?P<field>(?:(?![&;,?]{_LABEL}[=:]|</|\]\]>|\\[nrt"])[!#-&(-_a-{{}}~])++)"""
-    r"|[^!-~]++|."
+    r"|."
 )
 _IDENTIFIES = (
     r"(?:(?<![a-z])(?:u?u?id|commit|sha\d*|md5|hash|digest|checksum|fingerprint|etag|nonce|salt|rev(?:ision)?"
@@ -57,10 +58,8 @@ def named_secrets(text: str) -> Iterator[Span]:
             assigned_until = assigned.end
             yield assigned
         reader = "weak" if name.rank == "weak" else name.kind
-        for span, is_secret in _nearby(text, name, scanned[reader]):
-            scanned[reader] = span.end
-            if is_secret:
-                yield span
+        near, scanned[reader] = _nearby(text, name, scanned[reader])
+        yield from near
         if name.rank == "holds" and name.start >= table_end:
             cells, table_end = _columns_under(text, name)
             yield from cells
@@ -112,18 +111,28 @@ def _is_password(value: str, least: float) -> bool:
     )
 
 
-def _nearby(text: str, name: Name, scanned: int) -> Iterator[tuple[Span, bool]]:
-    """Yield each word within reach of the name and past `scanned`, and whether it is a secret."""
+def _is_key(value: str) -> bool:
+    return has(r"^[\w+/.-]{16,}=*$", value) and is_opaque(value)
+
+
+def _nearby(text: str, name: Name, scanned: int) -> tuple[list[Span], int]:
+    """Return the secrets within reach of the name and past `scanned`, and how far the text was read."""
     is_weak = name.rank == "weak"
     first, last = name.start - (0 if is_weak else REACH_BEFORE), name.end
     last += WEAK_REACH_AFTER if is_weak else REACH_AFTER
     # Reading starts at the start of a line or far enough back, so that no word is met by its middle.
     position = max(scanned, text.rfind("\n", max(0, name.start - 300), name.start) + 1, name.start - 300)
-    while position <= last and (match := regex(_FIELD).match(text, position)):
+    spans: list[Span] = []
+    fields = regex(_FIELD)
+    shortest = 8 if name.kind == "password" or "auth" in name.text.lower() else 12
+    if position > last or not regex(f"[!-~]{{{shortest}}}").search(text, position, last + shortest):
+        return spans, scanned
+    while position <= last and (match := fields.match(text, position)):
         start, position = match.span()
         field = (match["field"] or "").rstrip(".,;:?)]}>\\")
-        is_secret = len(field) >= 8 and position >= first and _is_secret_near(text, name, start, field)
-        yield Span(start, start + len(field) if is_secret else position, name.kind), is_secret
+        if len(field) >= shortest and position >= first and _is_secret_near(text, name, start, field):
+            spans.append(Span(start, start + len(field), name.kind))
+    return spans, position
 
 
 def _is_secret_near(text: str, name: Name, start: int, field: str) -> bool:
@@ -156,6 +165,8 @@ def _columns_under(text: str, name: Name) -> tuple[list[Span], int]:
     header = rows.match(text, line_start)
     if not header or header.end() < name.end:
         return [], name.end + 500
+    if "=" in header[1]:
+        return [], header.end()
     border = next((regex(border) for border in _CELL_BORDERS if has(border, header[1].strip())), None)
     titles = [title.strip(' *`"') for title in border.split(header[1])] if border else []
     columns = [
@@ -170,7 +181,7 @@ def _columns_under(text: str, name: Name) -> tuple[list[Span], int]:
         and len(cells := border.split(row[1])) == len(titles)
     ):
         for value in (cells[place].strip(' *`"\r') for place in columns):
-            if is_generated(value, 6) or (is_chosen if name.kind == "password" else is_opaque)(value):
+            if is_generated(value, 6) or (is_chosen if name.kind == "password" else _is_key)(value):
                 start = end + row[1].index(value)
                 spans.append(Span(start, start + len(value), name.kind))
         end = row.end()

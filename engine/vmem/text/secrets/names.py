@@ -31,6 +31,7 @@ _HARMLESS = (
     r"|_(?:ids?|arn|hash|digest|fingerprint|name|file|path|dir|url|uri|type|version|algorithm|pattern|regex)$"
 )
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
+_BASE64 = string.ascii_letters + string.digits + "+/"
 _LONGEST_SIDE = 48
 
 
@@ -60,19 +61,21 @@ def names_in(text: str) -> Iterator[Name]:
             rest = regex(r"(?:\w|[.-](?=\w)){0,48}").match(text, end)
             end = rest.end() if rest else end
         name = text[start:end]
+        phrase = name.rstrip(string.digits)
         # In "API key" and "public key", the word before says what it is.
-        phrase = text[max(0, start - 14) : end] if name.lower() in ("key", "keys") else name
-        words = regex(r"(?i)(?:[a-z]+ )?keys?$").search(phrase)
-        found = _classified(name if phrase is name or not words else words[0])
+        if name.lower() in ("key", "keys") and text[start - 1 : start] == " ":
+            before = text[max(0, start - 14) : start - 1]
+            phrase = f"{before[len(before.rstrip(string.ascii_letters)) :]} {name}"
+        found = _classified(phrase)
         if found and not _is_chance(text, stem.start()):
             yield Name(name, start, end, *found)
 
 
 def _is_chance(text: str, place: int) -> bool:
     """Check whether a name's letters merely turn up in a run of base64."""
-    side = min(place, 30)
-    runs = regex("[A-Za-z0-9+/]{20,}").finditer(text[place - side : place + 30])
-    return any(run.start() <= side < run.end() and randomness(run[0]) > 14 for run in runs)
+    before, after = text[max(0, place - 30) : place], text[place : place + 30]
+    run = before[len(before.rstrip(_BASE64)) :] + after[: len(after) - len(after.lstrip(_BASE64))]
+    return len(run) >= 20 and after[0] in _BASE64 and randomness(run) > 14
 
 
 @lru_cache(maxsize=4096)

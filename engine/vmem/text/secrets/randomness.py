@@ -41,6 +41,8 @@ def randomness(value: str) -> float:
     best = score = 0.0
     for first, second in pairwise(value):
         step = _class_of(first) + _class_of(second)
+        if step == "!!" and first == second:  # A ruled line.
+            continue
         if ord(second) == ord(first) + 1 and step != "00":  # An alphabet, written out.
             score += _COMMON_PAIR
         elif step in ("aa", "Aa", "AA"):

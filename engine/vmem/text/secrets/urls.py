@@ -5,7 +5,7 @@ from vmem.text.secrets.scanner import redact
 
 
 def without_password(message: str, url: str) -> str:
-    """A parser that trips over a password's punctuation quotes pieces of it, so each piece goes too."""
+    """Take the URL's password out of a message, and each piece of it, since a parser may quote only one."""
     passwords = re.findall(r"://[^:/]*:(.*)@", url) + re.findall(r"password\s*=\s*('[^']*'|[^&\s]+)", url)
     pieces = {
         piece for whole in passwords for piece in (whole, unquote(whole), *re.split(r"[@/:?#&' ]", whole))

@@ -9,7 +9,7 @@ _PLACEHOLDER = (
     r"\[redacted|\$[{(]|\{\{|^[#%]?\{.*\}$|^<.*>$|^\[.*\]$|^%\w+%$|^%(?:\(\w+\))?s\b|xxxx|\*\*\*|\.\.\.|…|•"
     r"|(?<![a-z0-9])(?:your|xxx|todo|tbd)(?![a-z0-9])|^your|[_-]here$|example|placeholder|redacted"
     r"|(?:change|replace)[_-]?(?:me|this|with)|^(.)\1*+$"
-    r"|\[a-z|a-z\]|0-9\]|\\[dws][+*]|^\\[xu][0-9a-f]"  # a regular expression or an escape
+    r"|\[a-z|a-z\]|0-9\]|\\[dws][+*]|\\[xu][0-9a-f]{2}"  # a regular expression or an escape
 )
 _REFERENCE = (
     r"\$[a-z_][\w:.]*|(?-i:[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+)"  # $TOKEN, DB_PASSWORD
@@ -31,7 +31,7 @@ _KEYWORD = (
 )
 _CODE_OR_ID = (
     r"^[a-z][a-z+]*://|\\|\s|^(?:[~.]{1,2}/|/?(?-i:[a-z_.-]{3,}/[a-z_.-]{3,}[/\d]|(?:tmp|var|home|Users)/))"
-    r"|\.(?-i:[a-z]{2,4})(?::\d+)?$|^[\w.]{2,}[(\[]|[(\[,=].*[(\[,=].*[(\[,=]|^0x(?![0-9a-f]{64}$)[0-9a-f]+\b|%[\d.(]*[sdrx].*%"
+    r"|\.(?-i:[a-z]{2,4})(?::\d+)?$|^[\w.=]{2,}[(\[]|[(\[,=].*[(\[,=].*[(\[,=]|^0x(?![0-9a-f]{64}$)[0-9a-f]+\b|%[\d.(]*[sdrx].*%"
     r"|^(?-i:(?:req|msg|toolu|call|ses|cus|evt|org|user|run|resp|chatcmpl|sha\d+)[_-]|[a-z_]+(?:\.[a-z_]\w*)+$)"
     r"|^(?-i:(?:[a-z]+\d{0,3}[_.-]+){2,}[a-z]*\d{0,4}|_*(?:[A-Z]+\d{0,3}_+)+[A-Z]*\d{0,4})$"  # snake_case
 )
