@@ -113,10 +113,10 @@ async def test_a_search_narrows_what_a_bulk_answer_reaches(store):
 @pytest.mark.sqlite_only
 async def test_an_agents_change_to_a_rule_waits_with_its_difference(store, agent):
     rule = store.remember("Use pnpm", kind="preference").memory
-    agent.editor.edit(rule.id, Edit(text="Use yarn"))
+    agent.editor.edit(rule.id, Edit(text="Use yarn", commands=["never-run"]))
     async with running(store) as ui:
         await ui.press("2")
-        await ui.sees("An agent's change to your rule", "pnpmyarn")
+        await ui.sees("An agent's change to your rule", "pnpmyarn", "Commands  never-run")
         await ui.press("a")
         await ui.written()
     assert texts(store) == ["Use yarn"]

@@ -141,6 +141,7 @@ def test_screen(shop, snap_compare, name):
         await ui.press(*keys)
         await ui.sees(*expected)
         await ui.until(lambda: not any(status.display for status in ui.screen.query("Status")))
+        ui.screen.refresh()  # The driver drew a dialog without what lies behind it.
 
     assert snap_compare(
         VmemApp(shop), terminal_size=(60, 20) if name in DIALOGS else (120, 24), run_before=open_it

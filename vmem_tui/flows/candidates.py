@@ -31,6 +31,7 @@ def edit_and_approve(
     def approve(form: Form) -> None:
         workbench.engine.inbox.approve([candidate.id], text=form.text, edit=form.edit_from(start))
 
+    title = candidate.sets.get("title")
     keeps = tr("The memory is kept, with this text.") if candidate.effect == "forget" else ""
     TextEdit(
         workbench,
@@ -38,7 +39,7 @@ def edit_and_approve(
         start,
         approve,
         tr("Approved with your changes"),
-        notice=[plain(keeps, "$muted")] if keeps else (),
+        notice=[plain(words, "$muted") for words in (title, keeps) if words],
         verb=tr("approve"),
         fields=_FIELDS,
     ).open(replace(start, guard="yes") if guard else start, focus=focus)

@@ -1,16 +1,17 @@
 """A candidate as a row of the list, and in full."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from textual.content import Content
 
 from vmem.model.candidate import Candidate, Quotation, Source
-from vmem.model.memory import Memory
+from vmem.model.memory import LISTS, Memory
 from vmem.model.query import Hit
 from vmem.model.session import Said
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import age, translated
-from vmem_tui.widgets.diff import text_diff
+from vmem_tui.widgets.diff import memory_diff
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
 from vmem_tui.widgets.triggers import trigger_facts
@@ -65,14 +66,24 @@ def detail(
 ) -> list[Block]:
     """Draw a candidate in full. Its text stays plain, since that is what a person approves."""
     mark, colour, effect = _EFFECTS[candidate.effect]
-    blocks: list[Block] = [plain(candidate.text, "bold"), plain(f"{mark} {tr(effect)}", colour)]
+    title = candidate.sets.get("title") or next(
+        (m.title for m in targets if candidate.effect == "update"), ""
+    )
+    blocks: list[Block] = [Fact(tr("Title"), plain(title, "bold"))] if title else []
+    blocks += [plain(candidate.text, "bold"), plain(f"{mark} {tr(effect)}", colour)]
+    if candidate.sets.get("pinned"):
+        blocks.append(Fact(tr("Pinned"), plain(tr("yes"), "$warning")))
+    if candidate.sets.get("guard"):
+        blocks.append(Fact(tr("Guard"), plain(tr("not in force until you confirm it"), "$warning")))
     blocks += trigger_facts(candidate)
     if candidate.reason:
         blocks.append(muted(translated(candidate.reason)))
     if candidate.untrusted:
         blocks.append(plain(f"{_UNTRUSTED} {tr('It rests on tool output or a fetched page')}", "$warning"))
     if candidate.effect == "update":
-        blocks += [each for memory in targets for each in (BLANK, text_diff(memory.text, candidate.text))]
+        blocks += [
+            each for memory in targets for each in (BLANK, *memory_diff(memory, _updated(memory, candidate)))
+        ]
     if candidate.effect == "replace" and targets:
         blocks += [BLANK, heading(tr("Replaces"))]
         blocks += [quoted(muted(f"{memory.scope}  ") + plain(memory.content)) for memory in targets]
@@ -87,6 +98,14 @@ def detail(
         blocks += [BLANK, heading(tr("Nearest memories"))]
         blocks += [quoted(muted(f"{hit.memory.short_id}  ") + line(hit.memory.content)) for hit in others]
     return [*blocks, BLANK, *_facts(candidate)]
+
+
+def _updated(memory: Memory, candidate: Candidate) -> Memory:
+    """Return the memory with the proposed text and, where the proposal is an exact edit, its triggers."""
+    if candidate.source not in ("agent", "file"):
+        return replace(memory, text=candidate.text)
+    fields = {name: getattr(candidate, name) for name in ("text", "kind", *LISTS)}
+    return replace(memory, title=candidate.sets.get("title", memory.title) or "", **fields)
 
 
 def _in_context(quote: Quotation, turns: Sequence[Said]) -> list[Block]:
