@@ -1,8 +1,9 @@
 """The port of a backend whose `administration` admits people to a shared store."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
+from vmem.model.revision import Fields
 from vmem.model.team import Roster
 
 
@@ -17,3 +18,31 @@ class Administration(Protocol):
 
     def remove(self, role: str) -> None:
         """Shut a role out. Its rows stay, in case it is admitted again."""
+
+
+class Team(Protocol):
+    """For a store that several people use. Each sees what is shared, and what is their own."""
+
+    def claim(self, private: Mapping[str, bool]) -> None:
+        """Make each of these records this person's alone, or everyone's."""
+
+    def unclaimed(self, record_ids: Collection[str]) -> set[str]: ...
+
+    @property
+    def person(self) -> str:
+        """A lasting name for this person: their role and author."""
+
+    def hidden(self, record_ids: Collection[str]) -> set[str]:
+        """Return those of these records that are someone else's alone."""
+
+    def withhold(self, public: Mapping[str, Fields]) -> None:
+        """Show others only these fields of these revisions of shared records."""
+
+    def erase_copies(
+        self,
+        ids: Collection[str],
+        scope_ids: Collection[str],
+        texts: Collection[str],
+        topics: Collection[str],
+    ) -> None:
+        """Erase what others hold of the shared records and passages being purged, without revealing it."""

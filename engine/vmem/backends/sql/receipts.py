@@ -8,7 +8,7 @@ from msgspec import json
 from vmem.backends.sql.database import MILLIS_A_DAY, Database, day_from, day_number, marks, query_in
 from vmem.model.clock import to_millis
 from vmem.model.injection import TOPICS, Receipt, ReceiptLine
-from vmem.ports.storage import PurgeIndex
+from vmem.ports.local_state import PurgeIndex
 from vmem.text.purged import PurgedTexts
 
 
