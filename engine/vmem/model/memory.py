@@ -9,7 +9,7 @@ from vmem.model.clock import from_millis, now
 from vmem.model.ids import digest, short_id
 from vmem.model.revision import Record, Revision, members
 from vmem.model.scope import GLOBAL
-from vmem.model.trigger import Trigger, derived_triggers, given_triggers
+from vmem.model.trigger import Trigger, derived_triggers, given_triggers, source_folder
 
 MEMORY = "memory"
 TAG = "tag"
@@ -122,6 +122,14 @@ class Memory:
         return any(not item.startswith("!") for item in (*self.files, *self.commands)) or bool(self.errors)
 
     @property
+    def rule_folder(self) -> str:
+        """The folder of its rule file, if that is its only trigger. It says little about any one note."""
+        if self.triggers_by != "file" or self.commands or self.errors:
+            return ""
+        folder = source_folder(self.source)
+        return folder if [path.removesuffix("**").rstrip("/") for path in self.files] == [folder] else ""
+
+    @property
     def protected(self) -> bool:
         """Whether it is a person's rule or guard, which an agent can only propose to change."""
         return self.guard or (bool(self.approved_by) and (self.kind == "preference" or self.pinned))
@@ -152,7 +160,7 @@ class Memory:
     @property
     def triggers(self) -> Sequence[Trigger]:
         """Those that it was given, or else those derived from its words and its source."""
-        given = given_triggers(self.files, self.commands, self.errors)
+        given = [] if self.rule_folder else given_triggers(self.files, self.commands, self.errors)
         return given or (() if self.citation else derived_triggers(self.content, self.source))
 
     @property
