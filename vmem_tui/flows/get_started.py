@@ -48,10 +48,9 @@ class Checklist:
             if agent.installed and agent.lends_model:
                 offer = engine.consents.offer(agent.name)
                 ask = partial(ask_to_lend, self.workbench, offer, self.open)
-                note = tr("not lent") if offer.answer is False else ""
-                yield self._step(
-                    tr("Lend {host}'s model", host=agent.title), ask, note, offer.answer is not None
-                )
+                label, declined = tr("Lend {host}'s model", host=agent.title), offer.answer is False
+                self._tried |= {label} if declined else set()
+                yield self._step(label, ask, tr("not lent") if declined else "", bool(offer.answer))
         if files := engine.followed_files.on_offer():
             label = trn("Import {count} rule file", "Import {count} rule files", len(files))
             yield self._step(label, self._review_rule_files, ", ".join(files[:5]))
