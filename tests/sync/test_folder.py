@@ -40,7 +40,7 @@ def test_a_deletion_goes_round_and_then_nothing_changes(three, folder):
     files = bytes_under(folder)
     assert not any(done.wrote or any(done.counts.values()) for done in round_of(three))
     assert ([live_texts(engine) for engine in three], bytes_under(folder)) == ([[]] * 3, files)
-    assert sorted(machine.name for machine in a.folder_sync.state().machines) == ["b", "c"]
+    assert sorted(machine.name for machine in a.folder_sync.states()[-1].machines) == ["b", "c"]
 
 
 def test_a_half_copied_file_is_tried_again(three, folder):
@@ -132,7 +132,7 @@ def test_a_folder_that_was_moved_keeps_its_scopes(machine, folder, tmp_path):
     a = machine("a")
     a.folder_sync.set_up(folder, ["shop"])
     a.folder_sync.set_up(folder.rename(tmp_path / "elsewhere"))
-    assert a.folder_sync.state().scopes == ("shop",)
+    assert a.folder_sync.states()[-1].scopes == ("shop",)
 
 
 def test_a_scope_must_be_known_here_or_in_the_folder(machine, folder, tmp_path):
@@ -177,7 +177,7 @@ def test_released_settings_are_found_after_the_host_name_has_changed(machine, fo
             name = "vmem-0123456789ab.json" if " " not in key else "vmem-ba9876543210.json"
             a._backend.local.put("sync", key, {"state": state, "own_file": name, "active": True})
     a.folder_sync.run()
-    assert (a.folder_sync.state().scopes, len(list(folder.iterdir()))) == (("shop",), 1)
+    assert (a.folder_sync.states()[-1].scopes, len(list(folder.iterdir()))) == (("shop",), 1)
 
 
 def test_a_purge_rewrites_this_machines_file_at_once_and_reaches_a_duplicate_made_elsewhere(three, folder):
@@ -203,7 +203,7 @@ def test_copies_of_its_own_file_are_removed_and_those_of_others_are_named(three,
     copies = {path: shutil.copy(path, folder / name.format(path.stem)) for path in list(folder.iterdir())}
     a.folder_sync.run()
     assert not copies.pop(own).exists()
-    assert [machine.name for machine in a.folder_sync.state().machines] == ["b"]
+    assert [machine.name for machine in a.folder_sync.states()[-1].machines] == ["b"]
     [check], [theirs] = a.folder_sync.checks(), copies.values()
     assert (check.status, theirs.name in check.mend) == ("yellow", True)
 

@@ -55,7 +55,7 @@ def test_both_orders_give_one_winner_and_the_loser_waits_through_later_edits(div
         ("both", ["Release at the desk", "Ship from the laptop"]),
     ],
 )
-def test_a_resolution_settles_it_everywhere_and_undo_reopens_it(diverged, keep, kept):
+def test_a_resolution_closes_it_everywhere_and_undo_reopens_it(diverged, keep, kept):
     laptop, desktop, _ = diverged
     send(laptop, desktop)
     desktop.conflicts.resolve([desktop.conflicts.list()[0].id], keep)
@@ -101,7 +101,7 @@ def test_a_forget_beats_a_concurrent_edit_which_can_be_brought_back(pair):
     assert live_texts(desktop) == ["Deploy on Fridays"]
 
 
-def test_the_manual_merger_applies_nothing_contested_until_it_is_decided(diverged, machine):
+def test_the_manual_merger_applies_nothing_conflicting_until_it_is_decided(diverged, machine):
     laptop, desktop, _ = diverged
     desktop.remember("Zebras are striped")
     careful = machine("laptop", "sync.merger=manual")
@@ -266,6 +266,7 @@ def test_export_then_import_is_lossless_on_either_backend(diverged, tmp_path, na
 
 def test_a_large_import_lets_others_write_between_its_batches_and_is_one_undo(machine, monkeypatch):
     monkeypatch.setattr("vmem.sync.importer._BATCH", 2)
+    monkeypatch.setattr("vmem.sync.importer._MOST_AT_ONCE", 4)
     laptop, desktop, agent = machine("laptop"), machine("desktop"), machine("desktop")
     laptop.remember_many([f"note {number}" for number in range(6)])
 
@@ -280,9 +281,14 @@ def test_a_large_import_lets_others_write_between_its_batches_and_is_one_undo(ma
     assert live_texts(desktop) == ["Saved meanwhile"]
 
 
-@pytest.mark.parametrize("then", ["undo", "again"])
-def test_an_import_that_is_cut_short_can_be_undone_or_finished(machine, monkeypatch, then):
+@pytest.mark.parametrize(
+    ("at_once", "then", "left"), [(9, None, 0), (4, None, 3), (4, "undo", 0), (4, "again", 6)]
+)
+def test_a_stopped_import_leaves_nothing_or_if_large_can_be_undone_or_finished(
+    machine, monkeypatch, at_once, then, left
+):
     monkeypatch.setattr("vmem.sync.importer._BATCH", 2)
+    monkeypatch.setattr("vmem.sync.importer._MOST_AT_ONCE", at_once)
     laptop, desktop = machine("laptop"), machine("desktop")
     laptop.remember_many([f"note {number}" for number in range(6)])
 
@@ -292,8 +298,9 @@ def test_an_import_that_is_cut_short_can_be_undone_or_finished(machine, monkeypa
 
     with pytest.raises(KeyboardInterrupt):
         desktop.exchange.apply(desktop.exchange.plan(exported(laptop)), on_progress=interrupt)
-    desktop.actions.undo() if then == "undo" else send(laptop, desktop)
-    assert len(live_texts(desktop)) == {"undo": 0, "again": 6}[then]
+    if then:
+        desktop.actions.undo() if then == "undo" else send(laptop, desktop)
+    assert len(live_texts(desktop)) == left
 
 
 def test_keeping_both_in_an_import_does_not_raise_the_pair_again(machine):

@@ -87,12 +87,13 @@ def test_a_note_saved_into_the_scope_by_mistake_and_moved_out_does_not_travel(te
     assert (live_texts(b), b"Quillmark" in bytes_under(tmp_path / "team")) == ([], False)
 
 
-def test_candidates_and_the_digests_of_other_scopes_travel_only_with_a_whole_store(machine, tmp_path):
+def test_chat_quotations_and_the_digests_of_other_scopes_travel_only_with_a_whole_store(machine, tmp_path):
     a, b = machine("a"), machine("b")
     a.remember("Red fox")
     a.learner.capture(
         write_claude_transcript(tmp_path / "s.jsonl", [("user", "Always use pnpm, never npm.")])
     )
+    a.recaps.save_snapshot()
     a.eraser.purge([a.remember("Quillmark owes us 4000", "global").memory.id])
     take(b, part := exported(a, "part.json", "shop"))
     assert (b"pnpm" in part.read_bytes(), b"pnpm" in exported(a).read_bytes()) == (False, True)

@@ -85,6 +85,13 @@ def test_a_repository_gives_its_rule_files_and_nothing_else(engine, project):
     assert (engine.followed_files.on_offer(), take(engine, project).action) == ([], None)
 
 
+def test_a_project_outside_git_is_offered_its_rule_files_too(engine):
+    write(Path.cwd(), {"AGENTS.md": "- Red fox", "README.md": "- Blue whale"})
+    assert engine.followed_files.on_offer() == ["AGENTS.md"]
+    take(engine, ".")
+    assert (live_texts(engine), engine.followed_files.on_offer()) == (["Red fox"], [])
+
+
 def test_a_repository_without_rule_files_says_so_and_several_paths_can_be_named(engine, project):
     write(project, {"a.md": "- Red fox", "docs/b.md": "- Blue whale"})
     assert "has no rule files" in refusal("import", ".")
@@ -170,6 +177,20 @@ def test_what_was_forgotten_or_purged_stays_gone_when_the_lines_around_it_change
     take(engine, write(project, {name: second}) / name)
     assert live_texts(engine) == ["Canary comes first."]
     assert b"Quillmark" not in bytes_under(engine.config.paths.data)
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "notes.md"])
+def test_a_line_added_beside_a_forgotten_one_arrives_alone(engine, project, name):
+    take(engine, write(project, {name: "Tests run with jest.\n"}) / name)
+    engine.editor.forget([note(engine, "jest").id])
+    take(engine, write(project, {name: "Tests run with jest.\nBundles are minified.\n"}) / name)
+    assert (live_texts(engine), take(engine, project / name).action) == (["Bundles are minified."], None)
+
+
+def test_a_known_text_is_listed_if_it_brings_triggers(engine, project):
+    engine.remember("Never push to main")
+    write(project, {"AGENTS.md": "- Never push to main", "api/AGENTS.md": "- Never push to main"})
+    assert [item.files for item in engine.exchange.plan(project).items] == [("api/**",)]
 
 
 def test_other_markdown_only_adds(engine, project):

@@ -53,10 +53,6 @@ class FolderSync:
         """Return the folders that are synced, the one that was named last at the end."""
         return [carrier.state() for carrier in self._carriers()]
 
-    def state(self) -> SyncState | None:
-        """Return the folder that was named last."""
-        return next(reversed(self.states()), None)
-
     def set_up(self, folder: str | Path, scopes: Sequence[str] | None = None) -> None:
         """Add a folder, or change its scopes. An empty list means all of them.
 

@@ -48,18 +48,19 @@ class FolderSettings:
 
     def _migrated(self) -> Settings:
         """Return the settings that vmem 0.1 kept in the database, under the host's name of that day."""
-        if not (rows := self._backend.local.all("sync")):
-            return Settings()
-        settings = Settings()
-        key = digest(socket.gethostname(), str(self._data))
+        rows, key = self._backend.local.all("sync"), digest(socket.gethostname(), str(self._data))
+        settings, is_certain = Settings(), bool(rows)
         newest_first = sorted(rows, key=lambda name: rows[name].get("written_at") or "", reverse=True)
         for name in [key] if key in rows else newest_first:
             state, own_file = rows[name]["state"], rows[name]["own_file"]
-            if name == key or name == digest(_writer(Path(state["folder"], own_file)), str(self._data)):
+            host = socket.gethostname() if name == key else _writer(Path(state["folder"], own_file))
+            if name == digest(host, str(self._data)):
                 folder = Folder(state["folder"], tuple(state["scopes"]), rows[name]["active"])
-                settings = Settings(own_file, (folder,))
-                self.save(settings)
+                settings, is_certain = Settings(own_file, (folder,)), True
                 break
+            is_certain &= bool(host)  # Its folder may not be mounted now.
+        if is_certain:
+            self.save(settings)
         return settings
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import combinations, groupby
 
@@ -28,8 +29,9 @@ from vmem.sync.planner import label_of, make_plan, share_a_remote
 from vmem.validation.fields import checked_text
 
 _UNCONFIRMED = "unconfirmed-purges"
+_MOST_AT_ONCE = 10_000
+"""An import of more records than this commits each batch, so that other writers get their turn."""
 _BATCH = 500
-"""The records in one transaction. Other writers get their turn between two."""
 
 
 @dataclass(slots=True)
@@ -70,7 +72,7 @@ class Importer:
         return review.choices.get(conflict.conflict.id) or self._merger.rule(conflict)
 
     def apply(self, plan: Plan, review: Review, on_progress: OnProgress, *, attended: bool) -> Imported:
-        """Import in short transactions, as one action.
+        """Import as one action, and unless it is very large, in one transaction.
 
         Unattended, it cannot be undone, its purges only hide, and embedding is left to maintenance.
         """
@@ -79,16 +81,17 @@ class Importer:
         logs = sorted((new for id_, new in plan.arriving.items() if id_ not in passed_over), key=_stage)
         noun = MEMORY if all(item.type == MEMORY for item in plan.items) else "record"
         work = _Work(plan, review, self._journal.new_action("imported", noun, 0) if attended else None)
-        for start in range(0, len(logs), _BATCH):
-            if len(logs) > _BATCH:
-                on_progress(Progress("Importing", start, len(logs)))
-            batch = [revision for new in logs[start : start + _BATCH] for revision in new]
-            with self._backend.transaction():
-                for folder in plan.incoming.new_projects.values() if start == 0 else ():
-                    self._scopes_at(folder).find_or_create()
-                self._import_batch(work, batch)
-        if work.action and review.as_rules:
-            self._accept(work.action, [id_ for files in plan.incoming.files for id_ in files.record_ids])
+        with self._backend.transaction() if len(logs) <= _MOST_AT_ONCE else nullcontext():
+            for start in range(0, len(logs), _BATCH):
+                if len(logs) > _BATCH:
+                    on_progress(Progress("Importing", start, len(logs)))
+                batch = [revision for new in logs[start : start + _BATCH] for revision in new]
+                with self._backend.transaction():
+                    for folder in plan.incoming.new_projects.values() if start == 0 else ():
+                        self._scopes_at(folder).find_or_create()
+                    self._import_batch(work, batch)
+            if work.action and review.as_rules:
+                self._accept(work.action, [id_ for files in plan.incoming.files for id_ in files.record_ids])
         out_of_reach = self._eraser.finish() if attended and work.counts["purged"] else []
         if attended:
             self._complete(plan, work.touched, on_progress)

@@ -21,11 +21,12 @@ from vmem.model.revision import SOURCE, Fields, Record, Revision, fold, members,
 from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.sync.following.follower import Follower
+from vmem.sync.following.link import FOLLOWED
 from vmem.sync.following.revisions import revisions_for
 from vmem.sync.importers import claude_code, markdown
 from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipped
 from vmem.sync.projects import Projects
-from vmem.sync.rewording import rewordings
+from vmem.sync.rewording import forgotten_lines, rewordings, without_lines
 from vmem.text.secrets import unclosed_notice
 
 _BATCH = 1000
@@ -43,7 +44,7 @@ class NoteReader:
         self._journal = journal
         self._catalog = catalog
         self._projects = projects
-        self._mint = journal.revision_factory()
+        self._new_revision = journal.revision_factory()
         self._revisions: list[Revision] = []
         self._skipped: list[str] = []
 
@@ -61,7 +62,7 @@ class NoteReader:
         used = {revision.fields.get("scope") for revision in self._revisions} - projects.known.keys()
         new_scopes = {scope.id: scope for scope in projects.targets.values() if scope.id in used}
         founding = [
-            self._mint(Change(s.id, SCOPE, {"name": s.name, **set_fields(IDENTITY_KEY, s.keys)}), ())
+            self._new_revision(Change(s.id, SCOPE, {"name": s.name, **set_fields(IDENTITY_KEY, s.keys)}), ())
             for s in new_scopes.values()
         ]
         tools = dict.fromkeys(notes.tool for notes in sources)
@@ -86,7 +87,7 @@ class NoteReader:
         )
         files = [*rules.files, *(RuleFile(name, ()) for name in sorted(deleted))]
         comparison = follower.compare(files)
-        revisions = [r for change in comparison.changes for r in revisions_for(change, self._mint)]
+        revisions = [r for change in comparison.changes for r in revisions_for(change, self._new_revision)]
         self._revisions += revisions
         self._skipped += comparison.skipped
         record_ids = {*comparison.matched, *(revision.record_id for revision in revisions)}
@@ -96,7 +97,14 @@ class NoteReader:
         batches = (notes[start : start + _BATCH] for start in range(0, len(notes), _BATCH))
         records = [record for batch in batches for record in self._records(batch, scope_id)]
         subjects = Subjects(self._backend, scope_id, (note for note in notes if not note.version))
-        forgotten = self._forgotten(notes, records, scope_id, tool) if tool in _WITHOUT_IDS else set()
+        notes, forgotten = list(notes), set[int]()
+        for file, texts in self._forgotten(records, scope_id, tool).items():
+            places = [place for place, note in enumerate(notes) if note.file == file]
+            gone = forgotten_lines(texts, (_first_text(r) for place in places if (r := records[place])))
+            for place in places:
+                notes[place] = replace(notes[place], text=without_lines(notes[place].text, gone))
+            new = [place for place in places if records[place] is None]
+            forgotten.update(new[found] for found in rewordings(texts, [notes[place].text for place in new]))
         for place, (note, record) in enumerate(zip(notes, records, strict=True)):
             try:
                 if place in forgotten:
@@ -127,24 +135,15 @@ class NoteReader:
             found = (records[id_] for id_ in own if id_ in records)
             yield next((record for record in found if note.project or came_here(record)), None)
 
-    def _forgotten(
-        self, notes: Sequence[Note], records: Sequence[Record | None], scope_id: str, tool: str
-    ) -> set[int]:
-        """Return the places of the new notes that are a forgotten one of their file, moved or reworded."""
+    def _forgotten(self, records: Sequence[Record | None], scope_id: str, tool: str) -> dict[str, list[str]]:
+        """Return, by file, the texts that the person forgot and that are no longer there as they were."""
         selection = Selection((scope_id,), Filters(origin=tool), "forgotten")
-        present = {record.id for record in records if record}
-        old, new = defaultdict(list), defaultdict(list)
-        memories = self._backend.memories.page(selection, "oldest", 0, None)
-        for record in self._journal.records({memory.id for memory in memories} - present).values():
-            if "followed" not in record.fields:
-                old[record.fields.get("source") or ""].append(record.revisions[0].fields.get("text") or "")
-        for place in (place for place, record in enumerate(records) if record is None):
-            new[notes[place].file].append(place)
-        return {
-            places[found]
-            for file, places in new.items()
-            for found in rewordings(old[file], [notes[place].text for place in places])
-        }
+        ids = set(self._backend.memories.ids(selection, "oldest")) if tool in _WITHOUT_IDS else set()
+        texts = defaultdict(list)
+        for record in self._journal.records(ids - {record.id for record in records if record}).values():
+            if FOLLOWED not in record.fields:
+                texts[record.fields.get("source") or ""].append(_first_text(record))
+        return texts
 
     def _revisions_of(
         self, note: Note, record: Record | None, fields: Fields, tool: str
@@ -152,7 +151,7 @@ class NoteReader:
         mark = f"{SOURCE}:{f'vmem:{note.version}' if note.version else note.source}"
         if record is None:
             given = first_fields(note, fields, fields["scope"], tool) | {mark: True}
-            revision = self._mint(Change(note.memory_id or new_id(), MEMORY, given), ())
+            revision = self._new_revision(Change(note.memory_id or new_id(), MEMORY, given), ())
             # Dated back, so that it cannot beat the memory's real history if that arrives later.
             yield (
                 replace(revision, clock=tick(0, from_millis(given["created"])))
@@ -193,7 +192,7 @@ class NoteReader:
             parents = (
                 () if base is None else (base.id,) if base.record_id == duplicate.id else duplicate.heads
             )
-            yield self._mint(Change(duplicate.id, MEMORY, changes | {mark: True}), parents)
+            yield self._new_revision(Change(duplicate.id, MEMORY, changes | {mark: True}), parents)
 
     def _differs(self, name: str, value: Any, fields: Fields) -> bool:
         stored = value_of(fields.get(name), name)
@@ -208,3 +207,7 @@ def _by_repository(sources: Sequence[Notes]) -> list[RuleFiles]:
         files = {file.name: file for file in (*other.files, *rules.files)}
         joined[rules.root] = replace(other if other.complete else rules, files=list(files.values()))
     return list(joined.values())
+
+
+def _first_text(record: Record) -> str:
+    return (record.revisions[0].fields.get("text") if record.revisions else "") or ""

@@ -13,7 +13,7 @@ from vmem.model.conflict import EDIT, Conflict
 from vmem.model.document import COLLECTION, DOCUMENT
 from vmem.model.edit_conflict import FORGOTTEN, edit_conflict_reason, open_edit_conflicts, value_of
 from vmem.model.ids import short_id
-from vmem.model.memory import MEMORY, TRIGGERS
+from vmem.model.memory import MEMORY, TRIGGERS, Memory
 from vmem.model.plan import DIFFERENCES, Difference, ImportConflict, Incoming, Item, Plan
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.query import Selection
@@ -64,7 +64,8 @@ class _Planner:
         self._scopes = backend.scopes.all()
         self._skipped = list(incoming.skipped)
         self._warnings = list(incoming.warnings)
-        self._texts: set[tuple[str, str]] = set()
+        self._triggers: dict[tuple[str, str], frozenset[str]] = {}
+        """For each scope and text that is here or arriving, its triggers."""
 
     def plan(self, scope_names: Sequence[str], on_progress: OnProgress) -> Plan:
         revisions = [r for r in self._incoming.revisions if r.record_type != DEPARTURE]
@@ -204,7 +205,7 @@ class _Planner:
         return tuple(conflicts)
 
     def _without_duplicates(self, found: Sequence[tuple[Item, Record]]) -> list[Item]:
-        """Drop each text that its scope has already, since the two will show as one memory."""
+        """Drop each text that its scope has already, with the same triggers: the two will show as one."""
         places = {
             item.id: (self._scope_of(record).id, dedupe_key(item.text))
             for item, record in found
@@ -214,14 +215,17 @@ class _Planner:
             keys = [key for own, key in places.values() if own == scope_id]
             duplicates = self._backend.memories.ids_with_text(scope_id, keys)
             memories = self._backend.memories.get([id_ for ids in duplicates.values() for id_ in ids])
-            self._texts |= {
-                (scope_id, k) for k, ids in duplicates.items() if any(not memories[i].forgotten for i in ids)
-            }
+            for key, ids in duplicates.items():
+                for memory in (memories[id_] for id_ in ids if not memories[id_].forgotten):
+                    known = self._triggers.get((scope_id, key))
+                    self._triggers[scope_id, key] = (known or frozenset()) | _triggers_of(memory)
         news = []
         for item, _ in found:
-            if (place := places.get(item.id)) not in self._texts:
+            known = self._triggers.get(place) if (place := places.get(item.id)) else None
+            if known is None or not known.issuperset(_triggers_of(item)):
                 news.append(item)
-                self._texts.update(filter(None, [place]))
+            if place:
+                self._triggers[place] = (known or frozenset()) | _triggers_of(item)
         return news
 
     def _scope_of(self, record: Record) -> Scope:
@@ -246,6 +250,10 @@ def must_hold_scope(incoming: Incoming, name: str, scopes: Mapping[str, Scope]) 
         raise InvalidInputError(
             f'{incoming.source} has no scope named "{name}". Leave --scope out to see all.'
         )
+
+
+def _triggers_of(note: Item | Memory) -> frozenset[str]:
+    return frozenset((*note.files, *note.commands, *note.errors))
 
 
 def _changed_fields(before: Record, after: Record) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ class Projects:
         scope: str | None,
         mapping: Mapping[str, str],
     ) -> None:
-        """`mapping` gives projects their scopes. `scope` takes the rest, except what is global."""
+        """Send projects to the scopes in `mapping`, and the rest to `scope` unless they are global."""
         self._backend = backend
         self._scopes_at = scopes_at
         self._scopes = scopes_at(None)

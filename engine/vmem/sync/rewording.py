@@ -1,11 +1,14 @@
-"""Works out which new text is a rewording of which old one."""
+"""Recognises old text in an edited file: reworded, or among new lines."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from vmem.sync.formats.fences import Fences
+from vmem.text.cleaning import dedupe_key
 from vmem.text.terms import index_terms
 
 _LEAST_SHARED = 0.5
+_SHORTEST_LINE_BYTES = 12
 _COMMON_TERM = 100
 """A term of more texts than this tells none of them apart."""
 
@@ -33,3 +36,23 @@ def rewordings(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
             pairs[place] = other
             taken.add(other)
     return pairs
+
+
+def forgotten_lines(forgotten: Iterable[str], live: Iterable[str]) -> set[str]:
+    """Return the keys of the lines of prose that only forgotten texts have."""
+    keys = {key for text in forgotten for _, key in _lines(text) if key}
+    return keys and keys - {key for text in live for _, key in _lines(text)}
+
+
+def without_lines(text: str, keys: Collection[str]) -> str:
+    """Return the text without these lines, or whole if it has no others."""
+    return ("\n".join(line for line, key in _lines(text) if key not in keys).strip() if keys else "") or text
+
+
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    fences = Fences()
+    for line in text.split("\n"):
+        is_telling = not fences.is_code(line) and len(line.strip().encode()) >= _SHORTEST_LINE_BYTES
+        # A lead-in or a table's row means nothing without the lines around it.
+        stands_alone = not line.startswith("|") and not line.rstrip("*_ ").endswith((":", "："))
+        yield line, dedupe_key(line) if is_telling and stands_alone else ""

@@ -10,6 +10,7 @@ from vmem.model.memory import MEMORY
 from vmem.model.record import ABOUT
 from vmem.model.revision import DUPLICATE, PURGED, Record, Revision, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges
+from vmem.model.session import SNAPSHOT
 from vmem.scopes.names import NAME
 
 # They hold ids, not words.
@@ -25,10 +26,10 @@ def named_scopes(names: Collection[str], scopes: Mapping[str, Scope]) -> set[str
 
 
 def within(scope_ids: Collection[str], records: Iterable[Record]) -> set[str]:
-    """Return the ids of these scopes' records, and of all purged ones. Candidates quote chats, and stay."""
+    """Return the ids of these scopes' records, and of all purged ones. Those that quote chats stay."""
     chosen: set[str] = set()
     unplaced: dict[str, tuple[str, ...]] = {}
-    for record in (record for record in records if record.purged or record.type != CANDIDATE):
+    for record in (record for record in records if record.purged or record.type not in (CANDIDATE, SNAPSHOT)):
         home = record.id if record.type == SCOPE else record.fields.get("scope")
         if record.purged or (home or (record.type == MEMORY and GLOBAL)) in scope_ids:
             chosen.add(record.id)

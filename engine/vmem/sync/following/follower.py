@@ -1,5 +1,6 @@
 """Compares one repository's rule files with the memories that follow them. It writes nothing."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,6 +25,7 @@ from vmem.sync.following.link import ACCEPTED, FOLLOWING, Link, link_of, link_to
 from vmem.sync.following.matching import Held, Read, match
 from vmem.sync.importers.markdown import TOOL
 from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipped
+from vmem.sync.rewording import forgotten_lines, without_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +84,10 @@ class Follower:
         result = Comparison(skipped=[reason for file in files for reason in file.skipped])
         whole = {file.name for file in files if not file.skipped}
         wanted: dict[Read, dict[str, Any]] = {}
-        for read in self._reads(files):
+        reads = list(self._reads(files))
+        gone = self._forgotten_lines(reads)
+        for read in reads:
+            read.note = dataclasses.replace(read.note, text=without_lines(read.note.text, gone))
             try:
                 wanted[read] = note_fields(read.note) | ({} if self._checkout.cited else {"source": ""})
             except InvalidInputError as error:
@@ -114,6 +119,16 @@ class Follower:
                 if link.id or link.note not in seen:
                     seen |= {link.note, link.id} - {""}
                     yield Read(note, link)
+
+    def _forgotten_lines(self, reads: Sequence[Read]) -> set[str]:
+        """Return the lines of notes that the person forgot, which an edit may have joined to others."""
+        unchanged = {read.link.note for read in reads}
+        held = [each for each in self.held if not each.link.gone]
+        forgotten = {each for each in held if all(record.fields.get(FORGOTTEN) for record in each.records)}
+        return forgotten_lines(
+            (each.text for each in forgotten if each.link.note not in unchanged),
+            (each.text for each in held if each not in forgotten),
+        )
 
     def _adopt(self, reads: Sequence[Read]) -> None:
         """Pair notes with what vmem 0.1 imported of them, which follows no file yet."""

@@ -14,12 +14,12 @@ from vmem.sync.following.link import ACCEPTED, link_of
 
 
 def revisions_for(
-    change: FileChange, mint: Callable[[Change, tuple[str, ...]], Revision]
+    change: FileChange, new_revision: Callable[[Change, tuple[str, ...]], Revision]
 ) -> Iterator[Revision]:
     if (record := change.record) is None:
-        yield mint(Change(new_id(), MEMORY, change.fields), ())
+        yield new_revision(Change(new_id(), MEMORY, change.fields), ())
         return
-    yield mint(Change(record.id, MEMORY, change.fields), record.heads)
+    yield new_revision(Change(record.id, MEMORY, change.fields), record.heads)
     if change.conflicting:
         # Beside the person's edit and just before it, so that theirs holds and the file's waits in Conflicts.
         edits = [[r for r in record.revisions if name in r.fields][-1:] for name in change.conflicting]
@@ -27,7 +27,7 @@ def revisions_for(
             (r for found in edits for r in found), key=record.revisions.index, default=record.revisions[-1]
         )
         imported = {name: True for name in change.fields if name.startswith(f"{SOURCE}:")}
-        revision = mint(Change(record.id, MEMORY, {**change.conflicting, **imported}), edit.parents)
+        revision = new_revision(Change(record.id, MEMORY, {**change.conflicting, **imported}), edit.parents)
         yield replace(revision, clock=edit.clock - 1)
 
 

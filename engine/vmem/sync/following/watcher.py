@@ -55,11 +55,14 @@ class FollowedFiles:
     def on_offer(self) -> list[str]:
         """Return this project's rule files that hold notes and that no memory follows yet."""
         checkout = own_checkout(self._scopes)
-        if not identify(checkout.root).is_repository:
+        if (root := Path(checkout.root)) == Path.home().resolve():
             return []
         known = {each.link.file for each in Follower(self._backend, self._journal, checkout).held}
-        root = Path(checkout.root)
-        return [name for name in find_rule_files(root) if name not in known and _has_notes(root, name)]
+        return [
+            name
+            for name in find_rule_files(root, quickly=True)
+            if name not in known and _has_notes(root, name)
+        ]
 
     def propose(self, *, insist: bool = True) -> list[str]:
         """Look at each followed repository's main branch. Return why any file could not be read."""

@@ -13,7 +13,7 @@ _ENDS_A_COMMENT = re.compile("[<>]|(?<=-)-")
 
 
 def safe_json(value: object) -> str:
-    """On one line, with control and direction characters escaped and all other text left readable."""
+    """Return JSON on one line, with control and direction characters escaped and the rest readable."""
     return UNSAFE.sub(_json_escape, msgspec.json.encode(value).decode())
 
 
@@ -22,7 +22,7 @@ def comment(name: str, value: object) -> str:
 
 
 def inline(text: str) -> str:
-    """For a heading or a link, where Markdown shows it as it is."""
+    """Escape text for a heading or a link, so that Markdown shows it as it is."""
     return _LOST_IN_A_HEADING.sub(lambda match: f"&#{ord(match[0])};", _INLINE_MARKUP.sub(r"\\\g<0>", text))
 
 

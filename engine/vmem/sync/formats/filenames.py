@@ -29,5 +29,5 @@ class Names:
 
 
 def _folded(name: str) -> str:
-    """Windows compares names in upper case, and macOS ignores case and Unicode form."""
+    """Return the name as Windows and macOS compare it, without case or Unicode form."""
     return unicodedata.normalize("NFKC", name.upper().casefold())

@@ -52,7 +52,7 @@ def read_table(
 
 
 def manifest_of(bundle: Bundle, revisions: Sequence[str], vectors: Sequence[str] = ()) -> dict[str, Any]:
-    """`revisions` and `vectors` are the checksums of the records that were written."""
+    """Return the manifest. `revisions` and `vectors` are the checksums of the records written."""
     manifest = {
         "node": bundle.node,
         "machine": bundle.machine,

@@ -9,7 +9,7 @@ from vmem.files import markdown_files
 from vmem.model.bundle import Notes, RuleFile, RuleFiles
 from vmem.scopes.places import Place, identify
 from vmem.sync.formats.markdown_reader import INDEX, is_index
-from vmem.sync.importers import markdown
+from vmem.sync.importers import basic_memory, claude_code, markdown
 from vmem.sync.importers.rows import Found, from_files, gathered
 from vmem.sync.importers.rule_files import find_rule_files, is_rule_file, read_rule_file
 
@@ -26,7 +26,7 @@ def read_project(folder: Path, own: Place) -> Notes | None:
         or is_index(root / INDEX)
     ):
         return None
-    if not (names := find_rule_files(root)):
+    if not (names := find_rule_files(root)) or claude_code.holds(root) or basic_memory.holds(root):
         return None
     files, failures = _read_all(root, names)
     rules = RuleFiles(str(root), files, cited=True, complete=True, project=None if is_own else str(root))

@@ -35,15 +35,19 @@ def is_rule_file(name: str) -> bool:
     return name == SHARED_FILE or bool(_RULE_FILE.fullmatch(name))
 
 
-def find_rule_files(root: Path) -> list[str]:
-    """Return the rule files under a folder. Links are passed over, and in git so are ignored folders."""
+def find_rule_files(root: Path, *, quickly: bool = False) -> list[str]:
+    """Return the rule files under a folder. Links are passed over, and in git so are ignored folders.
+
+    With `quickly`, only the top of a folder outside git is searched.
+    """
     listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     # People keep their own rules at the top, ignored by git.
-    names = {*listed.split("\0"), *_walk(root, top_only=bool(listed))}
+    names = {*listed.split("\0"), *_walk(root, top_only=quickly or bool(listed))}
     return sorted(
         name
         for name in filter(is_rule_file, names)
         if _OTHERS_CODE.isdisjoint(name.split("/"))
+        and not (name.endswith(".mdc") and ".cursor/" not in name)
         and (path := root / name).is_file()
         and path.resolve() == root.resolve() / name
     )

@@ -30,7 +30,7 @@ _GENERIC_WORDS = re.compile(
     r"|项目|仓库|开发|规则|规范|指南|说明|\W"
 )
 _BOILERPLATE = re.compile(
-    r"(?i)(?:\s*(?:[-*+]|\d{1,3}\.)?\s*+"
+    r"(?i)(?:\s*+(?:[-*+]|\d{1,3}\.)?\s*+"
     r"(?:@[\w~./\\-]{1,300}\.\w{1,9}|@[~.]{0,2}/\S{1,300}+|@[A-Z]{2,30}+(?=\s|\Z)"  # An include.
     r"|\[[^\]\n]{1,200}+\]\(#[^)\n]{0,200}+\)"  # A table of contents.
     r"|\[?!\[[^\]\n]{0,200}+\]\([^)\n]{1,500}+\)(?:\]\([^)\n]{1,500}+\))?))++\s*"  # A badge.
@@ -157,7 +157,7 @@ def _blocks(text: str) -> Iterator[_Block]:
                 items.append(_without_bullet(own))
         elif token.type == "bullet_list_open":
             items, bullets = [], written
-        elif token.type == "heading_open":
+        elif token.type == "heading_open" and len(tokens[place + 1].content) <= _LEAD_IN_LENGTH:
             yield _Block("heading", tokens[place + 1].content, int(token.tag[1]))
         elif token.type == "hr":
             yield _Block("break", "")
