@@ -167,7 +167,7 @@ def test_an_unknown_host_is_refused_with_the_choices(capsys):
         'model = "m"',
         'model = "m"\n\n\n',
         '\ufeff# 注释\r\n[mcp_servers.other]\r\ncommand = "x" # mine\r\n',
-        'a = [\n  ["mcp_servers"]\n]\nb = """\n[table]\n"""\n[mcp_servers]\n# the end',
+        'a = [\n  ["mcp_servers"]\n]\nb = """\n[mcp_servers.vmem]\n"""\n[mcp_servers]\n# the end',
     ],
 )
 def test_codex_gains_a_server_and_hooks_after_the_users_and_gets_its_bytes_back(text, user):
@@ -275,3 +275,17 @@ def test_an_editor_that_sees_no_variables_is_told_where_the_store_is(user, monke
     assert json.loads(written)["mcpServers"]["vmem"]["env"]["XDG_DATA_HOME"] == str(user / "data")
     assert "hunter2" not in written
     assert "VMEM_DATABASE_URL" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "opencode", "cursor"])
+def test_doctor_names_a_vmem_that_has_moved(host, user, monkeypatch):
+    monkeypatch.setattr("vmem.hosts.registry.vmem_command", lambda: [str(user / "old/vmem")])
+    run(["install", host])
+    [check] = host_checks()
+    assert (check.status, check.detail) == ("yellow", f"It starts {user / 'old/vmem'}, which is gone.")
+
+
+def test_doctor_says_when_claude_code_runs_no_hooks(user):
+    put(user / ".claude/settings.json", '{"disableAllHooks": true}')
+    run(["install", "claude-code"])
+    assert [check.status for check in host_checks()] == ["yellow"]

@@ -36,16 +36,18 @@ class Trust:
         return Trust(self.home, {}).added_to(text)
 
 
-def untrusted(home: Path) -> list[str]:
-    """Return the events at which Codex will not run vmem's hook."""
+def settings(home: Path) -> dict[str, Any]:
     with installer.understanding(home / SETTINGS):
-        settings = toml_tables.parse(installer.read(home / SETTINGS))
-    states = {event: jsonc.entries_at(settings, record.names) or {} for event, _, record in _installed(home)}
-    return [
-        event
-        for event, state in states.items()
-        if "trusted_hash" not in state or not state.get("enabled", True)
-    ]
+        return toml_tables.parse(installer.read(home / SETTINGS))
+
+
+def trusted(home: Path) -> set[str]:
+    """Return the events at which Codex will run vmem's hook."""
+    found = settings(home)
+    states = {event: jsonc.entries_at(found, record.names) or {} for event, _, record in _installed(home)}
+    return {
+        event for event, state in states.items() if "trusted_hash" in state and state.get("enabled", True)
+    }
 
 
 def _installed(home: Path) -> Iterator[tuple[str, Any, toml_tables.Table]]:

@@ -107,10 +107,14 @@ def install(setup: Setup, launch: Launch) -> None:
         _write(path, text)
 
 
+def installed_launch(folder: Path) -> Launch | None:
+    return record.launch if (record := _record(folder)) else None
+
+
 def refresh(plan: Callable[[Launch], Setup], folder: Path) -> None:
     """Bring installed files up to this version of vmem. The user's own files are not touched."""
-    if record := _record(folder):
-        _write_own_files(plan(record.launch), record.launch)
+    if launch := installed_launch(folder):
+        _write_own_files(plan(launch), launch)
 
 
 def uninstall(setup: Setup) -> bool:

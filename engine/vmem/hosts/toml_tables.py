@@ -39,7 +39,7 @@ class Table:
         edited, headers = text, list(_HEADER.finditer(text))
         ends = [*(header.start() for header in headers), len(text)][1:]
         for header, end in reversed(list(zip(headers, ends, strict=True))):
-            if self._begins_at(header[0]):
+            if self._begins_at(header):
                 lines = text[header.start() : end].splitlines(keepends=True)
                 while _NOT_A_SETTING.fullmatch(lines[-1]):  # These lead in to the next table.
                     end -= len(lines.pop())
@@ -49,11 +49,14 @@ class Table:
                 edited = before + edited[end:]
         return self._checked(text, edited, None)
 
-    def _begins_at(self, header: str) -> bool:
+    def _begins_at(self, header: re.Match[str]) -> bool:
         try:
-            return entries_at(parse(header.strip()), self.names) is not None
+            if entries_at(parse(header[0].strip()), self.names) is None:
+                return False
+            parse(header.string[: header.start()])
         except ValueError:  # A line within an array or a string.
             return False
+        return True
 
     def _checked(self, text: str, edited: str, values: Mapping[str, Any] | None) -> str:
         before, after = parse(text), parse(edited)
