@@ -258,7 +258,11 @@ def test_a_megabyte_of_unbroken_or_unclosed_text_is_read(name, filler):
     assert file.sections(SemanticChunker())[0].text.startswith("Otters swim.")
 
 
-def test_another_writer_gets_in_between_the_documents_of_a_commit_which_is_one_action(engine):
+def test_another_writer_gets_in_between_the_documents_of_a_large_commit_which_is_one_action(
+    engine, monkeypatch
+):
+    monkeypatch.setattr("vmem.knowledge.library.MOST_PASSAGES_AT_ONCE", 1)
+
     def save_meanwhile(progress):
         if progress.label == "Publishing" and progress.done:
             with Engine.open() as other, other._backend.transaction(wait=0):

@@ -21,7 +21,7 @@ from vmem.learning.transcripts.reader import read_transcripts
 from vmem.model.block import CLOSING, framed
 
 NOTE = "Always deploy from the release branch."
-BLOCK = framed([], [f"- [0a1b2c3d, 2026-01-02, strong match] {render.as_data(NOTE)}"])
+BLOCK = framed([(False, f"- [0a1b2c3d, 2026-01-02, strong match] {render.as_data(NOTE)}")])
 ASK = ("user", "How do I deploy?")
 
 
@@ -44,7 +44,9 @@ def texts(transcript):
 def test_injected_notes_are_kept_apart_without_their_labels(read):
     long_note = "Steps:\n- tag\n\n- push"
     lines = [f"- [0a1b2c3e, 2026-01-02, pinned] {render.as_data(long_note)}", render.withdrawal("f" * 32)]
-    transcript = read(ASK, ("injected", f"{BLOCK}\n{framed([], lines)}"), ("assistant", "Like this."))
+    transcript = read(
+        ASK, ("injected", f"{BLOCK}\n{framed((False, line) for line in lines)}"), ("assistant", "Like this.")
+    )
     assert texts(transcript) == [ASK[1], "Like this."]
     assert transcript.from_memory == (NOTE, long_note)
 

@@ -52,6 +52,8 @@ def test_a_disagreement_says_what_differs(a, b, reason, cosine):
     [
         ("The cache TTL is 60 seconds", "The cache TTL is one minute"),
         ("缓存一个小时后过期", "缓存 60 分钟后过期"),
+        ("Use pnpm here, never npm", "Use pnpm here and never npm"),
+        ("We use pnpm as the package manager", "The package manager for this project is pnpm"),
         ("Never push to main", "Do not push to main!"),
         ("The request timeout is 30 seconds", "请求超时时间为 30 秒"),
     ],

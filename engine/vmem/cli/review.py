@@ -156,8 +156,12 @@ def _candidate_lines(candidate: Candidate) -> Iterator[str]:
     # In full: this is the text that a person approves.
     text = candidate.text.replace("\n", f"\n{'':10}")
     yield f"{candidate.short_id}  {_EFFECTS[candidate.effect]} [{candidate.scope}] {text}"
+    if title := candidate.sets.get("title"):
+        yield f"{'':10}title: {title}"
     if candidate.reason:
         yield f"{'':10}{candidate.reason}"
+    if candidate.sets.get("guard"):
+        yield f"{'':10}a guard"
     for name in TRIGGERS:
         if triggers := getattr(candidate, name):
             yield f"{'':10}{name}: {', '.join(triggers)}"

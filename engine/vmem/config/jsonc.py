@@ -133,7 +133,7 @@ def _inserted(text: str, parent: _Node, entry: str, depth: int, *, last: bool = 
 
 def _removed(text: str, parent: _Node, node: _Node) -> str:
     start = len(text[: node.start].rstrip())
-    if "//" in text[text.rfind("\n", 0, start) + 1 : start]:  # That line break may end a comment.
+    if _TOKEN.findall(text, 0, start)[-1].startswith("//"):  # That line break ends a comment.
         start = node.start
     if node.comma is not None:
         return text[:start] + text[node.end : node.comma] + text[node.comma + 1 :]

@@ -20,7 +20,8 @@ from vmem.text.display import one_line
 from vmem.text.scripts import count_tokens
 from vmem.text.secrets import redact
 
-_CLOSE_COSINE = 0.77
+_NEAREST_COSINE = 0.68
+_CLOSE_COSINE = 0.82
 _NOTE_LENGTH = 1000
 _REASON_LENGTH = 200
 _PAIRS_A_CALL = 60
@@ -70,7 +71,13 @@ class Judge:
                 backlog.mark_done(notes)
 
     def _close(self, notes: Sequence[Memory], readable: Iterable[str]) -> Iterable[_Question]:
-        for newer, older, _ in self.pairs.close(notes, _CLOSE_COSINE):
+        """Yield each note with its nearest neighbour, and with any other that is very close."""
+        pairs = sorted(self.pairs.close(notes, _NEAREST_COSINE), key=lambda pair: -(pair[2] or 0))
+        paired: set[str] = set()
+        for newer, older, cosine in pairs:
+            if {newer.id, older.id} <= paired and (cosine or 0) < _CLOSE_COSINE:
+                continue
+            paired |= {newer.id, older.id}
             conflict = pair_conflict("same", "", newer, older)
             if decided := self.backend.entries.get([conflict.id]).get(conflict.id):
                 if not decided.fields.get("retired"):

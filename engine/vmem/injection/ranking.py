@@ -44,7 +44,7 @@ class Ranker:
         if all(match.memory.id in sent for match in matches):
             return []
         ranked = sorted(
-            map(self._hit, matches), key=lambda hit: (-hit.score, -hit.memory.importance, hit.memory.id)
+            map(self._hit, matches), key=lambda hit: (-hit.score, -hit.memory.importance, hit.memory.content)
         )
         verdicts: list[tuple[InjectedHit, HeldBack | None]] = []
         for rank, hit in enumerate(ranked):
@@ -56,6 +56,9 @@ class Ranker:
         if all(reason for _, reason in verdicts):
             # A trigger that someone set must have its turn, however many others outrank it.
             waiting = next((hit for hit, _ in verdicts if not is_guess(hit)), None)
+            if waiting is None and verdicts and len(verdicts) == len(ranked):
+                # So must a rule file's folder, once.
+                waiting = next((hit for hit, _ in verdicts if hit.memory.rule_folder), None)
             return [(hit, None if hit is waiting else reason) for hit, reason in verdicts]
         return verdicts
 

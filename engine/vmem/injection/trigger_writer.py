@@ -125,15 +125,7 @@ def _is_open(note: Memory) -> bool:
         return False
     if not note.has_triggers:
         return note.kind != "preference" or bool(source_folder(note.source))
-    return (note.triggers_by == "model" and note.reworded_at == note.updated_at) or bool(
-        _folder_to_narrow(note)
-    )
-
-
-def _folder_to_narrow(note: Memory) -> str:
-    folder = source_folder(note.source)
-    is_all = [pattern.removesuffix("**").rstrip("/") for pattern in note.files] == [folder]
-    return folder if note.triggers_by == "file" and is_all and not (note.commands or note.errors) else ""
+    return (note.triggers_by == "model" and note.reworded_at == note.updated_at) or bool(note.rule_folder)
 
 
 def _listed(notes: Iterable[Memory]) -> str:
@@ -154,7 +146,7 @@ def _checked(answer: Mapping[str, Any], note: Memory, checkout: Checkout) -> dic
                 with suppress(InvalidInputError):
                     wanted: dict[str, Any] = {name: [item]}
                     found[name] += stored_fields(Edit(**wanted), lambda: checkout.root)[name]
-    folder = _folder_to_narrow(note)
+    folder = note.rule_folder
     found["files"] = [
         pattern
         for pattern in found["files"]

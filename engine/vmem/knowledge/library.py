@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +31,8 @@ from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, with_merged
 from vmem.validation.lookup import one_by_prefix
+
+MOST_PASSAGES_AT_ONCE = 5000
 
 
 class Library:
@@ -132,17 +135,19 @@ class Library:
             self._journal.new_action("published", DOCUMENT, 1),
             0,
         )
-        for done, each in enumerate(waiting):
-            on_progress(Progress("Publishing", done, len(waiting)))
-            # A transaction for each document lets other writers in between.
-            with self._backend.transaction():
-                if self._staging.get(each.id) != each:
-                    continue
-                self._journal.write(action, [self._change(each)])
-                if each.state == "new" and each.scanned:
-                    self._backend.memories.mark_examined(self._staging.passages(each))
-                self._staging.remove(each.id)
-            count += 1
+        # A very large commit takes a transaction for each document, which lets other writers in between.
+        is_large = sum(each.passages for each in waiting) > MOST_PASSAGES_AT_ONCE
+        with nullcontext() if is_large else self._backend.transaction():
+            for done, each in enumerate(waiting):
+                on_progress(Progress("Publishing", done, len(waiting)))
+                with self._backend.transaction():
+                    if self._staging.get(each.id) != each:
+                        continue
+                    self._journal.write(action, [self._change(each)])
+                    if each.state == "new" and each.scanned:
+                        self._backend.memories.mark_examined(self._staging.passages(each))
+                    self._staging.remove(each.id)
+                count += 1
         if not count:
             return None
         self._embeddings.fill(self._backend.memories.passage_ids([each.id for each in waiting]), on_progress)

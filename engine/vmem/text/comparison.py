@@ -49,7 +49,7 @@ _TOKEN = re.compile(
 )
 # A claim ends where its reason, or what it is preferred to, begins.
 _ASIDE = re.compile(
-    r";|,(?!\d| ?(?:再|然后|then))|\s[-—–]\s|\(|\b(?:because|since|so that|rather than|instead of)\b|因为"
+    r";|,(?!\d| ?(?:再|然后|then))|\s[-—–]\s|\(|\b(?:because|since|so that|rather than|instead of)\b|因为|\b(?:and|but) (?=not\b|never\b)"
 )
 _CONDITION = re.compile(r"(?:if|when|for|in|on|after|before)\b|如果|当|在|.*[时后前里中下]$")
 _LEADS_TO_A_VALUE = {"is", "are", "be", "in", "on", "to", "with", "from", "as", "by", "at", "use", "uses"}
@@ -87,6 +87,7 @@ _ONE_PERIOD = re.compile(
     rf"\b(?:(?:once )?(?:an?|every|each) (minute|hour|day|night|week|month)"
     rf"|{'|'.join(_PERIODS)})\b"
 )
+_ORDER = {"before", "after", "先"}
 _TELLING = {"before", "after", "only", "all", "up", "down", "off", "under", "over"}
 
 
@@ -176,7 +177,7 @@ def _disagreement(a: str, b: str) -> str:
     if x.negation:
         return ""
     if not (only_x or only_y):
-        in_order = {"before", "after", "先"} & set(x.keys)
+        in_order = _ORDER & set(x.keys)
         return Message("the order differs") if in_order and x.keys != y.keys else ""
     if _rejects(a, x, y, only_y) or _rejects(b, y, x, only_x):
         return Message("one rules out what the other says")
@@ -262,13 +263,18 @@ def _sameness(a: str, b: str, cosine: float | None) -> Verdict | None:
     if bool(_CHINESE.search(a)) != bool(_CHINESE.search(b)):
         close = cosine is not None and cosine >= _TRANSLATION_COSINE
         return Verdict("same", Message("one reads like a translation of the other")) if close else None
-    small, large = sorted((set(x.keys), set(y.keys)), key=len)
+    small, large = sorted((set(x.keys) - {"use"}, set(y.keys) - {"use"}), key=len)
     needed = 0.6 if cosine is not None and cosine >= _SAME_COSINE else 0.85
-    # "A calls B" and "B calls A" have the same words.
-    swapped = [key for key in dict.fromkeys(x.keys) if key in small] != [
-        key for key in dict.fromkeys(y.keys) if key in small
-    ]
-    if small <= large and len(small) >= needed * len(large) and not swapped:
+    # "A calls B" and "B calls A" have the same words, while "A is B" can be turned round.
+    one, other = ([key for key in dict.fromkeys(claim.keys) if key in small] for claim in (x, y))
+    equates = any(word.lead in ("is", "are", "as", "是") for word in (*x.words, *y.words))
+    turned = (
+        equates and not _ORDER & large and any(one[n:] + one[:n] == other for n in range(len(one)))
+        if len(one) <= _LONGEST_CLAIM
+        else False
+    )
+    swapped = one != other and not turned
+    if small and small <= large and len(small) >= needed * len(large) and not swapped:
         return Verdict("same", Message("they say it in much the same words"))
     return None
 
