@@ -49,7 +49,8 @@ _TOKEN = re.compile(
 )
 # A claim ends where its reason, or what it is preferred to, begins.
 _ASIDE = re.compile(
-    r";|,(?!\d| ?(?:再|然后|then))|\s[-—–]\s|\(|\b(?:because|since|so that|rather than|instead of)\b|因为|\b(?:and|but) (?=not\b|never\b)"
+    r";|,(?!\d| ?(?:再|然后|then))|\s[-—–]\s|\(|\b(?:because|since|so that|rather than|instead of)\b|因为"
+    r"|\b(?:and|but) (?=not\b|never\b)"
 )
 _CONDITION = re.compile(r"(?:if|when|for|in|on|after|before)\b|如果|当|在|.*[时后前里中下]$")
 _LEADS_TO_A_VALUE = {"is", "are", "be", "in", "on", "to", "with", "from", "as", "by", "at", "use", "uses"}
