@@ -48,7 +48,7 @@ def _tool_hook(store: Store, number: int) -> None:
         assert bool(printed) != bool(number % 10), printed
 
 
-def _settled(server: Server) -> Server:
+def settled(server: Server) -> Server:
     """Wait until the model is loaded and the first round of background work is over."""
     process = psutil.Process(server.process.pid)
     time.sleep(_SETTLE_SECONDS)
@@ -59,10 +59,10 @@ def _settled(server: Server) -> Server:
 
 def warm(work: Path) -> None:
     with store_of(work, 1000) as store:
-        with _settled(Server(store, mcp=True)):
+        with settled(Server(store, mcp=True)):
             against_python("A prompt's hook, with a server, at 1,000", lambda n: _prompt_hook(store, n))
             against_python("A tool's hook, with a server, at 1,000", lambda n: _tool_hook(store, n))
-        with _settled(Server(store)) as server:
+        with settled(Server(store)) as server:
             against_python(
                 "A prompt in opencode, at 1,000",
                 lambda n: server.ask("context", f"s{n // _TURNS_A_SESSION}", prompt=prompts()[n])["result"],
@@ -70,7 +70,7 @@ def warm(work: Path) -> None:
 
 
 def large(work: Path) -> None:
-    with store_of(work, 100_000, model=False) as store, _settled(Server(store, mcp=True)) as server:
+    with store_of(work, 100_000, model=False) as store, settled(Server(store, mcp=True)) as server:
         against_python("A tool's hook, with a server, at 100,000", lambda n: _tool_hook(store, n))
         assert server.process.poll() is None
 
@@ -92,7 +92,7 @@ def memory(work: Path) -> None:
                 for server in started:
                     _use(server, mcp)
                 servers += started
-                _settled(started[-1])
+                settled(started[-1])
                 totals.append(
                     sum(psutil.Process(s.process.pid).memory_full_info().pss for s in servers) / 1e6
                 )
@@ -156,7 +156,7 @@ def importing(work: Path) -> None:
         with store_of(work, 100_000, model=False) as source:
             source.run("export", file)
     during: list[bool] = []
-    with store_of(work, 1000) as store, _settled(Server(store, mcp=True)):
+    with store_of(work, 1000) as store, settled(Server(store, mcp=True)):
         command = [*VMEM, "import", file, "--yes", "--override", "embedder=none"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, **store.options) as importer:
             _count("Prompts during an import of 100,000 notes", prompt)

@@ -2,7 +2,6 @@
 
 import socket
 import subprocess
-from contextlib import suppress
 from itertools import pairwise
 from threading import Timer
 
@@ -272,17 +271,17 @@ def test_a_named_files_note_is_mentioned_and_comes_again_after_an_undo(opencode,
     model.script = [step(opencode, "read", "ledger.py")]
     tmux.enter("thanks")
     assert CENTS in sent(model.take()[-1])
-    tmux.command("memory-status", "last")
-    tmux.see("read  ledger.py")
+    if opencode.generation == 2:  # In 1.x it is a toast, which a slow test would miss.
+        tmux.see("vmem: 1 note for ledger.py")
 
-    for _ in range(3):  # A command's reply may count as a message.
-        tmux("send-keys", "C-x", "u")
-        with suppress(AssertionError):
-            wait_for(lambda: REPLY not in tmux.screen(), 3)
-            break
+    wait_for(lambda: "interrupt" not in tmux.screen())
+    tmux("send-keys", "C-x", "u")
+    wait_for(lambda: REPLY not in tmux.screen())
     tmux.see("┃  thanks")
     tmux.enter(", and tidy @ledger.py now")
-    [again] = model.take()
+    [again] = wait_for(
+        lambda: [request for request in model.requests if "tidy" in sent(request) and request.get("tools")]
+    )
     assert (sent(again).count(CENTS), sent(again).count("<vmem-guide>")) == (1, 1)
     assert REPLY not in sent(again)
 
@@ -310,3 +309,27 @@ def test_the_hosts_own_model_summarises_once_and_a_snapshot_resumes(opencode, mo
     model.take()
     [resumed] = opencode.ask("carry on")
     assert f"Goal: {said}" in sent(resumed)
+
+
+def test_the_hosts_model_is_borrowed_only_after_a_yes_and_proposes_triggers(
+    opencode, model, real_engine, tmux
+):
+    def borrowed():
+        return [request for request in model.requests if "worth remembering" in sent(request)]
+
+    said = "the invoice tests only pass after make fixtures"
+    triggers = {"files": ["invoices.py"], "commands": ["pytest"]}
+    model.facts = [{"text": "Run make fixtures before the invoice tests", "quote": said, **triggers}]
+    (opencode.project / "invoices.py").touch()
+    env = opencode.env | {"VMEM_LEARNING_QUIET_SECONDS": "0"}
+    tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, env)
+    tmux.see(READY)
+    tmux.enter("From now on always use pnpm in this repo, never npm.")
+    wait_for(real_engine.inbox.list)
+    assert borrowed() == []
+
+    opencode.vmem("install", "opencode", *PATIENT, "--learn")
+    tmux.enter(said, replies=2)
+    [candidate] = wait_for(lambda: [each for each in real_engine.inbox.list() if "fixtures" in each.text])
+    assert (candidate.files, candidate.commands) == (("invoices.py",), ("pytest",))
+    assert not any(request.get("tools") for request in borrowed())

@@ -40,18 +40,18 @@ class Tmux:
             pytest.fail(f"{text!r} never appeared on:\n{self.screen(pane)}")
 
     def paste(self, text):
-        """Not as keys: in a burst of them, opencode takes a `!` to mean shell mode."""
+        """Paste, and do not type: in a burst of them, opencode takes a `!` to mean shell mode."""
         self("set-buffer", "--", text)
         self("paste-buffer", "-p", "-t", "%0")
         self.see(text)
 
-    def enter(self, line):
-        """Sends a session's first prompt."""
+    def enter(self, line, replies=1):
+        """Send a prompt, and wait until the screen shows this many replies."""
         self.paste(line)
-        self._submit(lambda: REPLY in self.screen())
+        self._submit(lambda: self.screen().count(REPLY) >= replies)
 
     def command(self, name, arguments=""):
-        """Waits until the host offers the command, since plugins load after the prompt appears."""
+        """Wait until the host offers the command, since plugins load after the prompt appears."""
         self("send-keys", "-t", "%0", "-l", f"/{name}")
         self.see(offer := slash_commands()[name].description[:15])
         if name != "memory-tui":  # For the others, Enter would only complete the name.
@@ -62,7 +62,7 @@ class Tmux:
         self._submit(lambda: f"┃  /{name}" not in self.screen())
 
     def _submit(self, taken):
-        """A busy opencode can drop an Enter. One too many meets an empty prompt, and does nothing."""
+        """Press Enter until it is taken, as a busy opencode can drop one. One too many does nothing."""
         for _ in range(6):
             self("send-keys", "-t", "%0", "Enter")
             with suppress(AssertionError):

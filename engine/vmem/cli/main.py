@@ -1,7 +1,9 @@
-"""The `vmem` program. What hosts run at each prompt skips the parser, and all that it imports."""
+"""The `vmem` program. What hosts run skips the parser, and all that it imports."""
 
 import io
 import sys
+
+from vmem.cli.hook import DEADLINE_SECONDS, run_hook
 
 
 def main() -> None:
@@ -9,19 +11,24 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     match sys.argv[1:]:
-        case ["hook", *options]:
-            _hook(options)
-        case ["serve", "--stdio"]:
-            _stdio("stdio")
-        case ["serve", "--stdio", "--host", host]:
-            _stdio(host)
+        case ["hook", *words] if given := _options(words, "--event", "--home"):
+            host, seconds = given.get("--host", "claude-code"), float(given["--deadline"])
+            run_hook(host, given.get("--event", ""), seconds, given.get("--home"))
+        case ["mcp", *words] if given := _options(words, "--folder"):
+            from vmem.hosts.launch import run_mcp
+
+            host, seconds = given.get("--host", "mcp"), float(given["--deadline"])
+            run_mcp(host, given.get("--folder"), ask_folder=False, allowed_seconds=seconds)
+        case ["serve", "--stdio", *words] if (given := _options(words)) and "--deadline" not in words:
+            from vmem.hosts.launch import run_stdio
+
+            run_stdio(given.get("--host", "stdio"))
         case ["--version"]:
             print(installed_version())
-            return
+        case arguments:
+            from vmem.cli.app import run
 
-    from vmem.cli.app import run
-
-    sys.exit(run(sys.argv[1:]))
+            sys.exit(run(arguments))
 
 
 def installed_version() -> str:
@@ -30,19 +37,10 @@ def installed_version() -> str:
     return version("vmem-tui")
 
 
-def _hook(options: list[str]) -> None:
-    """Run the hook if its options are in the form that vmem installs. The parser reads any other."""
-    from vmem.cli.hook import DEADLINE_SECONDS, run_hook
-
-    given = dict(zip(options[::2], options[1::2], strict=False))
-    seconds = given.get("--deadline", "0")
-    known = given.keys() <= {"--host", "--event", "--deadline", "--home"}
-    if known and len(options) == 2 * len(given) and seconds.replace(".", "", 1).isdecimal():
-        host, event = given.get("--host", "claude-code"), given.get("--event", "")
-        run_hook(host, event, float(seconds) or DEADLINE_SECONDS, given.get("--home"))
-
-
-def _stdio(host: str) -> None:
-    from vmem.hosts.launch import run_stdio
-
-    run_stdio(host)
+def _options(words: list[str], *names: str) -> dict[str, str] | None:
+    """Return the options if they are in the form that vmem installs. The parser reads any other."""
+    given = dict(zip(words[::2], words[1::2], strict=False))
+    if len(words) != 2 * len(given) or not given.keys() <= {"--host", "--deadline", *names}:
+        return None
+    seconds = given.setdefault("--deadline", str(DEADLINE_SECONDS))
+    return given if seconds.replace(".", "", 1).isdecimal() and float(seconds) else None

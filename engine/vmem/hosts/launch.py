@@ -1,5 +1,6 @@
 """The processes that hosts start. No server returns: see `exit_now`."""
 
+import gc
 import logging
 import os
 import signal
@@ -18,6 +19,7 @@ from vmem.servers.service import Service
 from vmem.servers.shared_model import shared_embedder
 
 _PLUGIN_HOSTS = ("opencode", "pi")
+_SESSION_VARIABLES = {"copilot": "COPILOT_AGENT_SESSION_ID", "qwen": "QWEN_CODE_SESSION_ID"}
 _REFRESH_AFTER_SECONDS = 1
 _LAST_WORK_SECONDS = 4
 # A hook waits this long after each of its queries while background work holds the interpreter.
@@ -27,11 +29,9 @@ _SWITCH_SECONDS = 0.0005
 def answer_alone(event: Mapping[str, Any], seconds: float) -> Answer:
     """Answer a hook in its own process. Only a person's command or a session's end may wait for a model."""
     logging.getLogger("vmem").addHandler(logging.NullHandler())  # Or warnings would go to the host's screen.
-    quick = Service(event["host"], overrides=("embedder=none",))
-    full = Service(event["host"], embedder=partial(shared_embedder, may_hold=False))
-    return answer_event(
-        _handle, event, seconds, lambda name, _: full if name in ("command", "end_session") else quick
-    )
+    gc.disable()  # Nearly all of this short life goes on imports, which leave no garbage.
+    service = Service(event["host"], embedder=partial(shared_embedder, may_hold=False), is_lasting=False)
+    return answer_event(_handle, event, seconds, lambda *_: service)
 
 
 def run_stdio(host: str, folder: str | None = None) -> NoReturn:
@@ -54,6 +54,7 @@ def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds:
     # Cursor may leave its variable unexpanded. The client's roots then name the project.
     unexpanded = bool(folder and "${" in folder and not os.path.isdir(folder))  # noqa: PTH112
     service = _hosted(host, None if unexpanded else folder)
+    service.host_session = os.environ.get(_SESSION_VARIABLES.get(host, ""))
 
     from vmem.hosts.table import HOSTS
     from vmem.servers.mcp_server import McpTools
@@ -64,7 +65,8 @@ def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds:
         has_hooks=host in HOSTS and HOSTS[host].gets_notes,
         hook=hook_tool if host == "claude-code" else None,
     )
-    tools.serve_stdio(service.start_maintenance)
+    # Copilot may give up its probe of the newer protocol, and then be refused the older one.
+    tools.serve_stdio(service.start_maintenance, handshake_only=host == "copilot")
     _end(service)
 
 
@@ -100,7 +102,8 @@ def _warm(host: str, folder: str | None) -> Service:
 
 def _hosted(host: str, folder: str | None) -> Service:
     def refresh() -> None:
-        time.sleep(_REFRESH_AFTER_SECONDS)  # The first prompt comes first.
+        time.sleep(_REFRESH_AFTER_SECONDS)
+        service.wait_until_idle()
 
         from vmem.hosts.registry import refresh_plugin
 

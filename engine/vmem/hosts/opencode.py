@@ -1,10 +1,8 @@
 """The opencode plugin, in one layout that both 1.x and 2.x load."""
 
-import os
-from pathlib import Path
-
 from vmem.hosts.installer import Entry, Launch, Setup
 from vmem.hosts.plugins import plugin_files
+from vmem.hosts.table import HOSTS
 
 # 2.x loads server.js and tui.js from each folder in plugins/. 1.x loads only files, and what tui.json lists.
 _LOADER = """// Written by `vmem install opencode`, for opencode 1.x. 2.x loads the vmem folder itself.
@@ -15,12 +13,8 @@ export default { id: "vmem-1", server, setup() {} }
 _TUI_LOADER = "./plugins/vmem/tui-1.js"
 
 
-def plugin_folder() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode", "plugins", "vmem")
-
-
 def setup(launch: Launch) -> Setup:
-    folder = plugin_folder()
+    folder = HOSTS["opencode"].home() / "plugins" / "vmem"
     config = folder.parent.parent
     own = {folder / name: text for name, text in plugin_files("opencode", launch).items()}
     own[folder.with_name("vmem-1.js")] = _LOADER

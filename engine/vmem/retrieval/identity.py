@@ -65,8 +65,13 @@ class IdentifiedModel:
         if fingerprint != local.get(_LAST_SEEN, name) or fingerprint not in known:
             with suppress(StoreError), self._backend.transaction(wait=1):
                 latest = list(known.items())[-_REMEMBERED:]
-                local.put(_AREA, name, {**dict(latest), fingerprint: known.get(fingerprint) or packed(probe)})
-                local.put(_LAST_SEEN, name, fingerprint)
+                local.put(
+                    _AREA,
+                    name,
+                    {**dict(latest), fingerprint: known.get(fingerprint) or packed(probe)},
+                    about=(),
+                )
+                local.put(_LAST_SEEN, name, fingerprint, about=())
         self._seen = fingerprint, probe
         return fingerprint
 

@@ -45,6 +45,8 @@ class Call:
     """The host's own model, if it lends it."""
     agent: str | None = None
     deadline: Deadline = NO_DEADLINE
+    is_lasting: bool = True
+    """False in a hook's own process, where no prompt may wait for the model."""
 
     @cached_property
     def engine(self) -> "Engine":

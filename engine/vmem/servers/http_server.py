@@ -73,7 +73,7 @@ def _routes(service: Service) -> ASGIApp:
             asked = msgspec.convert(json_object(await request.body() or b"{}"), Request)
             return _json(await run_in_threadpool(service.call, request.path_params["name"], asked))
         except (msgspec.ValidationError, UnicodeError) as error:
-            return _json({"error": f"{error}. The body takes arguments, folder and session."}, 400)
+            return _json({"error": f"{error}. The body takes arguments, folder, session and agent."}, 400)
         except errors.VmemError as error:
             return _json({"error": str(error)}, _STATUSES.get(type(error), 500))
 

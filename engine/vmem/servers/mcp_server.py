@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import anyio
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
+from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 
 from vmem.errors import InvalidInputError, VmemError
@@ -56,12 +57,15 @@ class McpTools:
             on_call_tool=self._call_tool,
         )
 
-    def serve_stdio(self, on_ready: Callable[[], None]) -> None:
+    def serve_stdio(self, on_ready: Callable[[], None], *, handshake_only: bool = False) -> None:
         async def serve() -> None:
             server = self.server()
             async with stdio_server() as (incoming, outgoing):
                 on_ready()
-                await server.run(incoming, outgoing, server.create_initialization_options())
+                if handshake_only:
+                    await serve_loop(server, incoming, outgoing, lifespan_state=None)
+                else:
+                    await server.run(incoming, outgoing, server.create_initialization_options())
 
         anyio.run(serve)
 

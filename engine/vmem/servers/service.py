@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 _RETRY_OPEN_SECONDS = 30
 _FIRST_PROMPT_SECONDS = 1
+_IDLE_SECONDS = 3
+_POLL_SECONDS = 0.02
 # The store is opened outside any project, so that one project's broken file cannot stop the others.
 _NO_PROJECT = Path(__file__).anchor
 
@@ -42,17 +45,18 @@ class Service:
         folder: str | None = None,
         *,
         embedder: Callable[[Config], EmbeddingProvider | None] | None = None,
-        overrides: tuple[str, ...] = (),
+        is_lasting: bool = True,
     ) -> None:
         """`embedder` builds what takes the place of the configured one."""
         self._origin = origin
         self._folder = folder or "."
         self._embedder = embedder
-        self._overrides = overrides
+        self._is_lasting = is_lasting
         self._engine: Engine | None = None
         self._host_chat: ChatProvider | None = None
         self._opening = threading.Lock()
         self._stop = threading.Event()
+        self._calls: set[object] = set()
         self.host_session: str | None = None
         """The session of the latest hook from the host that started this server. MCP calls name none."""
 
@@ -69,12 +73,21 @@ class Service:
         operation = next((each for each in _operations(name) if each.name == name), None)
         if operation is None or (operation.actor == "person" and not for_person):
             raise NotFoundError(f"There is no operation named {one_line(name, 40)!r}.")
+        self._calls.add(mark := object())
         try:
             return self._run(operation, request, deadline, origin or self._origin)
         except VmemError:
             raise
         except Exception as error:
             raise report_unexpected(name, error) from error
+        finally:
+            self._calls.discard(mark)
+
+    def wait_until_idle(self) -> None:
+        """Let the calls at hand finish first. A prompt is often waiting when a server starts."""
+        patience = Deadline.after(_IDLE_SECONDS)
+        while self._calls and not patience.passed():
+            time.sleep(_POLL_SECONDS)
 
     def is_outdated(self) -> bool:
         """Check whether the config now names another store or embedder than those that are open."""
@@ -108,7 +121,7 @@ class Service:
             storable(given or "") or None for given in (request.session, request.transcript, request.agent)
         )
         opener = partial(self._view, Caller(operation.actor, origin), folder)
-        call = Call(opener, folder, session, transcript, self._host_chat, agent, deadline)
+        call = Call(opener, folder, session, transcript, self._host_chat, agent, deadline, self._is_lasting)
         reply = operation.run(call, arguments)
         Problems(Paths.locate()).clear(operation.name)
         return reply
@@ -130,7 +143,6 @@ class Service:
                 self._engine = Engine.open(
                     caller=Caller("system", self._origin),
                     folder=_NO_PROJECT,
-                    overrides=self._overrides,
                     download=False,
                     embedder=self._embedder(load_config(None, _NO_PROJECT)) if self._embedder else None,
                 )
@@ -143,6 +155,7 @@ class Service:
             except VmemError:  # Each call meets the same failure, and reports it.
                 self._stop.wait(_RETRY_OPEN_SECONDS)
                 continue
+            self.wait_until_idle()
             with suppress(VmemError):  # Likewise each search.
                 if engine.embeddings.is_installed():
                     engine.embeddings.check()

@@ -13,7 +13,7 @@ from msgspec import Meta
 
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
-from vmem.errors import InvalidInputError, VmemError
+from vmem.errors import InvalidInputError, Message, VmemError
 from vmem.model.action import counted
 from vmem.model.deadline import Deadline
 from vmem.model.injection import TOPICS, AgentAction, Block, Receipt
@@ -48,6 +48,8 @@ _REFUSAL = (
 )
 _SLOW_MODEL_AREA = "Injection by meaning"
 _HANDOVER_SECONDS = 0.1
+# With less time than this, loading the model would only starve the search by keywords.
+_MODEL_LOAD_SECONDS = 1.2
 _END_LENGTH = 100_000
 _MAX_WAIT_SECONDS = 600
 
@@ -113,12 +115,16 @@ def _context(call: Call, given: Prompt) -> Reply:
             _forget_sent(call)
         elif given.blocks is not None:
             _follow_blocks(call, given.blocks)
-        block = call.engine.injection.deliver(_both_ends(given.prompt), **limits())
-        if block.receipt.keyword_only and call.engine.embeddings.is_installed():
-            message = "The embedding model was too slow or failed, so a prompt was matched by keyword only."
-            call.engine.problems.report(_SLOW_MODEL_AREA, message)
-        else:
+        embeddings, allowed = call.engine.embeddings, limits()
+        has_time = embeddings.has_answered or allowed["timeout"] > _MODEL_LOAD_SECONDS
+        block = call.engine.injection.deliver(
+            _both_ends(given.prompt), **allowed, by_meaning=call.is_lasting and has_time
+        )
+        if not block.receipt.keyword_only:
             call.engine.problems.clear(_SLOW_MODEL_AREA)
+        elif call.is_lasting and embeddings.is_installed():
+            message = "The embedding model was too slow or failed, so a prompt was matched by keyword only."
+            call.engine.problems.report(_SLOW_MODEL_AREA, Message(message))
         return block
 
     # A fork is a new session that has the guide already.

@@ -42,13 +42,12 @@ export class Memory {
   // The engine is told what the conversation still holds, which covers an undo, a fork and a reply that was lost.
   async notes(session, prompt, files = []) {
     const attached = files.filter((path) => path && !prompt.includes(`@${path}`)).map((path) => `\n@${path}`)
-    const beginning = this.#prompts.has(session) || this.#begin(session)
+    const isFirst = !this.#prompts.has(session)
     this.#prompts.set(session, bothEnds(prompt + attached.join("")))
-    try {
-      return await this.#prompt(session, { blocks: await this.#blocks(session) })
-    } finally {
-      await beginning // Added later, its notice would cost opencode 2.x another model call.
-    }
+    const notes = await this.#prompt(session, { blocks: await this.#blocks(session) })
+    // After the notes, which it would slow. Added later still, its notice would cost opencode 2.x another model call.
+    if (isFirst && notes !== NOTHING) await this.#begin(session)
+    return notes
   }
 
   // For a turn that goes on after compaction, with no new prompt.
@@ -113,7 +112,7 @@ export class Memory {
 
   async #begin(session) {
     if ((await this.#root(session)) !== session) return
-    const { notice } = await this.#hook("begin", {}, session).catch(() => ({})) // The prompt reports a failure.
+    const { notice } = await this.#hook("begin", {}, session).catch(() => ({})) // The engine has reported it.
     if (notice) await this.#tell(notice, session, "info")
   }
 
