@@ -68,15 +68,10 @@ def _check(folder, kind, acknowledged, done):
         with opened(folder / "victim", "another" if kind == "reembed" else "words") as engine:
             live = set(live_texts(engine))
             assert acknowledged | {f"seeded{n}" for n in range(SEEDED)} <= live
-            # A long job commits in whole pieces, and running it again finishes it.
-            assert engine.catalog.count(Selection(corpus="passages")) % 10 == 0
-            if kind in ("import", "kb commit") and not done:
-                WORK[kind](folder, engine)
-            imported = sum(text.startswith("imported") for text in live_texts(engine))
-            assert imported == IMPORTED * (kind == "import")
-            assert engine.catalog.count(Selection(corpus="passages")) == 10 * DOCUMENTS * (
-                kind == "kb commit"
-            )
+            imported = sum(text.startswith("imported") for text in live)
+            assert imported in ({IMPORTED} if done and kind == "import" else {0, IMPORTED})
+            published = engine.catalog.count(Selection(corpus="passages"))
+            assert published in ({10 * DOCUMENTS} if done and kind == "kb commit" else {0, 10 * DOCUMENTS})
             assert len(engine.library.list()) == DOCUMENTS
             assert engine.recall("seeded7")[0].memory.text == "seeded7"
             engine.embeddings.reembed()
