@@ -1,3 +1,5 @@
+import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
@@ -152,12 +154,23 @@ def receipts(*, limit: int = 10, all_scopes: bool = False, common: Common = COMM
 
 def memory_line(memory: Memory) -> str:
     pin = "★ " if memory.pinned else ""
-    return f"{memory.short_id}  {age(memory.created_at):>4}  [{memory.scope}] {pin}{one_line(memory.content)}"
+    return f"{memory.short_id}  {age(memory.created_at):>4}  [{memory.scope}] {pin}{_summary(memory)}"
+
+
+def _summary(memory: Memory) -> str:
+    """Return one line that fits the terminal. A pipe gets more, since nothing wraps there."""
+    line = one_line(f"{memory.title}: {memory.text}" if memory.title else memory.text)
+    if sys.stdout.isatty():
+        from rich.cells import cell_len, set_cell_size
+
+        width = max(shutil.get_terminal_size().columns - 24 - cell_len(memory.scope), 30)
+        return line if cell_len(line) <= width else f"{set_cell_size(line, width - 1)}…"
+    return line
 
 
 def _hit_lines(hit: Hit, why: bool) -> Iterator[str]:
     memory = hit.memory
-    yield f"{memory.short_id}  {hit.strength or 'weak':<8}  [{memory.scope}] {one_line(memory.content)}"
+    yield f"{memory.short_id}  {hit.strength or 'weak':<8}  [{memory.scope}] {_summary(memory)}"
     if memory.citation:
         yield f"{'':20}from {memory.citation}"
     if hit.disputed_by:

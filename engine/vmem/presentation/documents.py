@@ -78,7 +78,7 @@ def receipt_document(receipt: Receipt) -> Document:
 
 
 def candidate_document(candidate: Candidate) -> Document:
-    document: Document = msgspec.to_builtins(candidate)
+    document: Document = msgspec.to_builtins(candidate, enc_hook=str)
     internal = ("key", "demote", "minor", "sets")
     return {name: value for name, value in document.items() if name not in internal} | {
         "untrusted": candidate.untrusted

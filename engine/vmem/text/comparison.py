@@ -6,7 +6,7 @@ since opposites score higher than paraphrases. Everything subtler is left to the
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
@@ -36,7 +36,7 @@ _NUMBER = (
 )
 _NEGATION = (
     r"(?P<negation>\b(?:not|never|no longer|no|without|cannot|avoid|\w+n't"
-    r"|forbidden|banned|blocked|prohibited|disabled|optional)\b"
+    r"|forbidden|banned|blocked|prohibited|disabled|off|optional)\b"
     r"|不(?:要|能|得|许|可以|允许|再|需要|用)?|禁止|严禁|没有?|无需|[别勿]|关闭|禁用)"
 )
 # What these add is only that nothing is negated, or that the rule is new.
@@ -54,21 +54,7 @@ _ASIDE = re.compile(
 )
 _CONDITION = re.compile(r"(?:if|when|for|in|on|after|before)\b|如果|当|在|.*[时后前里中下]$")
 _LEADS_TO_A_VALUE = {"is", "are", "be", "in", "on", "to", "with", "from", "as", "by", "at", "use", "uses"}
-_LEADS_TO_A_VALUE |= {
-    "是",
-    "为",
-    "用",
-    "在",
-    "按",
-    "走",
-    "到",
-    "使用",
-    "改成",
-    "改为",
-    "改用",
-    "换成",
-    "迁到",
-}
+_LEADS_TO_A_VALUE |= {*"是为用在按走到", "使用", "改成", "改为", "改用", "换成", "迁到"}
 _USES = {"use", "uses", "用", "使用"}
 _OPEN_ENDED = {*_USES, "to"}
 _OPPOSITES = ({"before", "after"}, {"up", "down"}, {"前", "后"})
@@ -77,19 +63,10 @@ _CHANGE = re.compile(
     r"\b(?:(?:moved|switched|migrated|changed|renamed|bumped|raised|lowered)\b.{0,60}?\bto"
     r"|replaced (?:by|with)|(?P<by>replaced))\b|[改换][成为用到]|迁[移到]"
 )
-_PERIODS = {
-    "hourly": "1 hour",
-    "daily": "1 day",
-    "nightly": "1 day",
-    "weekly": "1 week",
-    "monthly": "1 month",
-}
-_ONE_PERIOD = re.compile(
-    rf"\b(?:(?:once )?(?:an?|every|each) (minute|hour|day|night|week|month)"
-    rf"|{'|'.join(_PERIODS)})\b"
-)
+_PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "night": "day"}
+_PERIOD = re.compile(r"\b(?:(?:once )?(?:an?|every) (minute|hour|day|night|week)|hourly|daily|nightly)\b")
 _ORDER = {"before", "after", "先"}
-_TELLING = {"before", "after", "only", "all", "up", "down", "off", "under", "over"}
+_GRAMMAR = (STOP_WORDS | CHINESE_STOP_CHARACTERS) - {*_ORDER, "only", "all", "up", "down", "under", "over"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +83,6 @@ class _Word:
     place: int
     lead: str | None
     """The word of grammar that it follows, or None if it follows another word of the claim."""
-    qualifies: bool = False
-    """Another word, not a number, follows it at once, as "timeout" follows "read"."""
 
     @property
     def is_value(self) -> bool:
@@ -139,18 +114,17 @@ def compare(a: str, b: str, cosine: float | None, titles: tuple[str, str] = ("",
     if not _same_subject(titles, (a, b)):
         return None
     left, right = _sentences(a), _sentences(b)
-    only_left, only_right = [s for s in left if s not in right], [s for s in right if s not in left]
+    shared = set(left) & set(right)
+    one, other = ([sentence for sentence in own if sentence not in shared] for own in (left, right))
     # Among other sentences that differ too, a pair that looks alike is mostly about different things.
-    lone = len(only_left) == len(only_right) == 1 or (
-        min(len(left), len(right)) == 1 and only_left and only_right
-    )
-    if lone and (reason := _disagreement(only_left[0], only_right[0])):
+    lone = len(one) == len(other) == 1 or (min(len(left), len(right)) == 1 and one and other)
+    if lone and (reason := _disagreement(one[0], other[0])):
         return Verdict("disagree", reason)
     return _sameness(" ".join(left), " ".join(right), cosine)
 
 
 def _same_subject(titles: tuple[str, str], texts: tuple[str, str]) -> bool:
-    """A title names the subject, or reverses what stands under it, so the other note must say it too."""
+    """Check that each note says what the other's title does: a title names a subject, or negates a list."""
     words = [set(_claim(_plain(title)).keys) for title in titles]
     if bool(_claim(_plain(titles[0])).negation) != bool(_claim(_plain(titles[1])).negation):
         return False
@@ -232,11 +206,8 @@ def _is_other_number(sides: _Sides, shared: int, width: int) -> bool:
     if not all(word.text.isalpha() for own in rest for word in own):
         return False
     # Verbs may differ, as in "expire after" and "are valid for". The subject and the unit may not.
-    opening = x.keys[:width] == y.keys[:width] and not any(
-        word.place < 2 * width and (word.qualifies or not (word.lead or word.text.endswith(("s", "ed"))))
-        for own in rest
-        for word in own
-    )
+    early = [word for own in rest for word in own if word.place < 2 * width]
+    opening = x.keys[:width] == y.keys[:width] and all(w.lead or w.text.endswith(("s", "ed")) for w in early)
     after = [claim.keys[claim.words.index(number) + 1 :] for claim, number in ((x, one), (y, other))]
     return opening and after[0] == after[1] and max(map(len, rest)) <= 2 * width and shared >= width
 
@@ -269,12 +240,8 @@ def _sameness(a: str, b: str, cosine: float | None) -> Verdict | None:
     # "A calls B" and "B calls A" have the same words, while "A is B" can be turned round.
     one, other = ([key for key in dict.fromkeys(claim.keys) if key in small] for claim in (x, y))
     equates = any(word.lead in ("is", "are", "as", "是") for word in (*x.words, *y.words))
-    turned = (
-        equates and not _ORDER & large and any(one[n:] + one[:n] == other for n in range(len(one)))
-        if len(one) <= _LONGEST_CLAIM
-        else False
-    )
-    swapped = one != other and not turned
+    turns = range(min(len(one), _LONGEST_CLAIM) if equates and not _ORDER & large else 1)
+    swapped = not any(one[n:] + one[:n] == other for n in turns)
     if small and small <= large and len(small) >= needed * len(large) and not swapped:
         return Verdict("same", Message("they say it in much the same words"))
     return None
@@ -294,13 +261,11 @@ def _main_clause(sentence: str) -> str:
     return " ".join([first, *rest[:1]]) if _CONDITION.match(first) else first
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def _claim(text: str) -> _Claim:
     words: list[_Word] = []
     negations, lead = [], None
-    text = _ONE_PERIOD.sub(
-        lambda found: _PERIODS.get(found[0]) or f"every 1 {found[1].replace('night', 'day')}", text
-    )
+    text = _PERIOD.sub(lambda found: f"every 1 {_PERIODS.get(found[1] or found[0], found[1])}", text)
     for token in _TOKEN.finditer(text):
         spelled, number = token[0], token["number"]
         if token["negation"]:
@@ -309,19 +274,13 @@ def _claim(text: str) -> _Claim:
             # "Use" is all that "Use tabs" has for a subject.
             words += [_Word("use", spelled, False, 0, None)] if spelled in _USES and not words else []
             lead = spelled
-        elif token["filler"] or (_is_grammar(spelled) and spelled not in _TELLING):
+        elif token["filler"] or spelled in _GRAMMAR:
             lead = lead or spelled
         else:
-            if words and lead is None and not number and spelled not in _TELLING:
-                words[-1] = replace(words[-1], qualifies=True)
             key = _amount(number, token["unit"]) if number else next(iter(query_terms(spelled)), spelled)
             words.append(_Word(key, spelled, bool(number), len(words), lead))
             lead = None
     return _Claim(tuple(words), negations[0] if len(negations) % 2 else "")
-
-
-def _is_grammar(word: str) -> bool:
-    return word in STOP_WORDS or word in CHINESE_STOP_CHARACTERS
 
 
 def _amount(number: str, unit: str | None) -> str:
