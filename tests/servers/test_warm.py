@@ -154,7 +154,7 @@ def test_a_hook_imports_almost_nothing_when_a_server_answers_and_needs_no_model_
     [address] = wait_for(addresses)
     printed, modules = warm_hook("served")
     assert NOTE in printed
-    assert {name for name in modules if not name.startswith("vmem")} <= {"_socket"}
+    assert {name for name in modules if not name.startswith("vmem")} <= {"_socket", "gc"}
     assert address.parent.stat().st_mode & 0o777 == 0o700
 
     server.close()

@@ -1,12 +1,17 @@
 """The `vmem` program. What hosts run skips the parser, and all that it imports."""
 
+import gc
 import io
 import sys
 
 from vmem.cli.hook import DEADLINE_SECONDS, run_hook
 
+# Imports make many objects and no garbage. At the usual 700, collecting takes a tenth of a command's time.
+_OBJECTS_BEFORE_COLLECTING = 50_000
+
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -28,7 +33,9 @@ def main() -> None:
         case arguments:
             from vmem.cli.app import run
 
-            sys.exit(run(arguments))
+            status = run(arguments)
+            gc.freeze()  # Spares the collections that Python runs as it exits.
+            sys.exit(status)
 
 
 def installed_version() -> str:

@@ -1,6 +1,5 @@
 """The processes that hosts start. No server returns: see `exit_now`."""
 
-import gc
 import logging
 import os
 import signal
@@ -29,7 +28,6 @@ _SWITCH_SECONDS = 0.0005
 def answer_alone(event: Mapping[str, Any], seconds: float) -> Answer:
     """Answer a hook in its own process. Only a person's command or a session's end may wait for a model."""
     logging.getLogger("vmem").addHandler(logging.NullHandler())  # Or warnings would go to the host's screen.
-    gc.disable()  # Nearly all of this short life goes on imports, which leave no garbage.
     service = Service(event["host"], embedder=partial(shared_embedder, may_hold=False), is_lasting=False)
     return answer_event(_handle, event, seconds, lambda *_: service)
 

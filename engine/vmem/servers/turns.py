@@ -47,7 +47,7 @@ _REFUSAL = (
     "again."
 )
 _SLOW_MODEL_AREA = "Injection by meaning"
-_HANDOVER_SECONDS = 0.1
+_HANDOVER_SECONDS = 0.05
 # With less time than this, loading the model would only starve the search by keywords.
 _MODEL_LOAD_SECONDS = 1.2
 _END_LENGTH = 100_000
