@@ -38,9 +38,18 @@ def engine_messages():
                 name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
                 if name in ("Message", "Progress"):
                     found += _texts(*node.args[:1])
+                elif isinstance(node, ast.Assign):
+                    found += _texts(*_assigned_templates(node))
                 elif name == "Check":
                     found += _texts(*node.args[:1], *node.args[2:])
     return dict.fromkeys(filter(None, found))
+
+
+def _assigned_templates(node):
+    target, value = node.targets[0], node.value
+    are_tuples = isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple)
+    pairs = zip(target.elts, value.elts, strict=False) if are_tuples else [(target, value)]
+    return [text for name, text in pairs if getattr(name, "id", "") == "template"]
 
 
 def _texts(*nodes):

@@ -3,8 +3,10 @@ import re
 import polib
 
 from tests.tui.driver import running, save
-from tests.tui.messages import SOURCE, messages
+from tests.tui.messages import SOURCE, engine_messages, messages
 
+MAY_LAG_BY = 30
+"""How many of the engine's messages may wait for a translator, and show in English meanwhile."""
 PLACE = re.compile(r"\{[^}]*\}")
 
 
@@ -13,6 +15,13 @@ CATALOGUE = {entry.msgid: entry for entry in polib.pofile(str(SOURCE / "language
 
 def test_the_catalogue_has_every_message_of_the_interface():
     assert messages().keys() - CATALOGUE.keys() == set()
+
+
+def test_the_catalogue_keeps_up_with_the_engine():
+    in_engine = engine_messages().keys()
+    untranslated, unused = in_engine - CATALOGUE.keys(), CATALOGUE.keys() - in_engine - messages().keys()
+    assert len(untranslated) <= MAY_LAG_BY, untranslated
+    assert len(unused) <= MAY_LAG_BY, unused
 
 
 def test_each_translation_has_the_places_of_its_message():

@@ -136,7 +136,7 @@ def test_screen(shop, snap_compare, name):
 
     async def open_it(pilot):
         ui = Driver(pilot.app, pilot)
-        await ui.sees("on reading or editing", "your rule")
+        await ui.sees("on reading or editing", "your rule", "Inbox(1)")
         await ui.until(lambda: ui.screen.places.live_total)
         await ui.press(*keys)
         await ui.sees(*expected)

@@ -82,6 +82,12 @@ def test_the_demo_is_a_full_store_that_leaves_nothing_behind(home):
     assert not home.exists()
 
 
+def test_the_first_screen_loads_no_editor_model_or_installer():
+    code = "import sys, vmem_tui.main, vmem_tui.app, vmem_tui.screens.memories.screen; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "textual.widgets._text_area", "vmem.hosts", "vmem_tui.demo"} & set(loaded.split())
+
+
 def test_the_page_of_keys_is_current():
     page = Path(__file__).parents[2] / "docs" / "keys.md"
     assert page.read_text(encoding="utf-8") == key_reference(), "Run python scripts/screenshots.py"

@@ -9,7 +9,6 @@ from vmem.errors import NotFoundError, StaleEditError, VmemError
 from vmem.model.memory import Changed, Draft, Memory, Saved
 from vmem.presentation.external_editor import edit_externally
 from vmem_tui import keys
-from vmem_tui.dialogs.editor import ALL_FIELDS, Editor
 from vmem_tui.dialogs.form import Form
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import explained
@@ -34,6 +33,8 @@ class MemoryEdit:
         return cls(workbench, memory.scope, Form.of(memory), memory)
 
     def open(self, form: Form | None = None, problem: str = "", *, focus: str = "") -> None:
+        from vmem_tui.dialogs.editor import ALL_FIELDS, Editor  # Its widgets would slow the first paint.
+
         title = (
             tr("Edit {id}", id=self.memory.short_id)
             if self.memory

@@ -30,6 +30,7 @@ _AGES = {
     "m": phrase("{count}m"),
 }
 _UNDID = "undid: "
+_PLACES_OF_WORDS = ("verb", "noun", "what")
 STORED_WORDS = (
     *("saved", "edited", "forgot", "restored", "moved", "pinned", "unpinned", "marked unhelpful", "unmarked"),
     *("reverted", "approved", "auto-approved", "rejected", "rescoped", "renamed", "resolved", "imported"),
@@ -42,7 +43,7 @@ STORED_WORDS = (
 def translated(text: str) -> str:
     """Translate a word or message from the engine. What the catalogue lacks stays in English."""
     if isinstance(text, Message) and text.values:
-        values = {name: translated(v) if isinstance(v, Message) else v for name, v in text.values.items()}
+        values = {name: _value(name, value) for name, value in text.values.items()}
         return tr(text.template, **values)
     if text.startswith(_UNDID):
         return tr("undid: {inner}", inner=tr(text.removeprefix(_UNDID)))
@@ -64,3 +65,9 @@ def summary(action: Action) -> str:
 def age(moment: datetime) -> str:
     count, unit = re.split(r"(?=[a-z])", words.age(moment), maxsplit=1)
     return tr(_AGES[unit], count=count) if count else tr("now")
+
+
+def _value(name: str, value: object) -> object:
+    """Translate a value that is itself the engine's words. Names and figures stay as they are."""
+    is_words = isinstance(value, Message) or name in _PLACES_OF_WORDS
+    return translated(value) if is_words and isinstance(value, str) else value

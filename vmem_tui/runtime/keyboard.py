@@ -12,7 +12,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from textual import events
 from textual.app import App
-from textual.widgets import Input, TextArea
+from textual.widgets import Input
 
 from vmem.text.display import visible
 from vmem_tui.keymap import key_name
@@ -55,7 +55,7 @@ class Keyboard:
             self._queue.task_done()
 
     def _is_typing(self) -> bool:
-        return isinstance(self._app.focused, Input | TextArea)
+        return (focused := self._app.focused) is not None and focused.check_consume_key("a", "a")
 
     def _must_wait(self) -> bool:
         if not self._calls.holding_keys() or self._is_typing():

@@ -82,10 +82,12 @@ class StoreWatcher:
     def _read(self) -> StoreState:
         engine, before = self._engine, self.state
         sequence = engine.sequence()
-        if before is None:
-            self.last_visit = engine.visits.last()
         minute = int(time.time() // _AGES_CHANGE_EVERY)
-        if before and (before.sequence, before.minute) == (sequence, minute):
+        if before is None:
+            # Counting what waits loads much of the engine, so the first paint leaves it to the next poll.
+            self.last_visit = engine.visits.last()
+            scope, to_join, waiting, minute = engine.scopes.find(), None, (Waiting(0, 0), Waiting(0, 0)), 0
+        elif (before.sequence, before.minute) == (sequence, minute):
             scope, to_join = before.scope, before.to_join
             waiting = (before.waiting, before.waiting_anywhere)
         else:

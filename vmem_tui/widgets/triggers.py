@@ -1,18 +1,23 @@
 """Says plainly when a memory is sent, and as whose words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from vmem.model.candidate import Candidate
 from vmem.model.injection import When
 from vmem.model.memory import Memory
-from vmem.model.plan import Item
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
 from vmem_tui.widgets.reader import Fact
 from vmem_tui.widgets.text import muted, plain
 from vmem_tui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from vmem.model.candidate import Candidate
+    from vmem.model.plan import Item
 
 _AT_THE_START = {
     "pinned": phrase("first in every session, since it is pinned"),
@@ -22,10 +27,7 @@ _AT_THE_START = {
 _SET_BY = {"file": phrase("(set by its rule file)"), "model": phrase("(set by the chat model)")}
 
 
-HasTriggers = Memory | Candidate | Item
-
-
-def trigger_facts(holder: HasTriggers) -> list[Fact]:
+def trigger_facts(holder: Memory | Candidate | Item) -> list[Fact]:
     """Describe the triggers that were given, for what cannot be asked more about."""
     lines = list(_given(holder))
     return [Fact(tr("Sent"), Content("\n").join(lines))] if lines else []
@@ -55,14 +57,14 @@ def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Fac
         yield Fact(tr("Guard"), plain(tr("from elsewhere, so not in force"), "$warning") + "  " + confirm)
 
 
-def _given(holder: HasTriggers) -> Iterator[Content]:
+def _given(holder: Memory | Candidate | Item) -> Iterator[Content]:
     both = (*holder.files, *holder.commands)
     lists = {
         tr("on reading or editing"): [item for item in holder.files if not item.startswith("!")],
         tr("on running"): [item for item in holder.commands if not item.startswith("!")],
         tr("on the error"): holder.errors,
         tr("but not with"): [item[1:] for item in both if item.startswith("!")],
-        tr("with prompts like"): () if isinstance(holder, Item) else holder.cues,
+        tr("with prompts like"): getattr(holder, "cues", ()),
     }
     return (_listed(lead, items) for lead, items in lists.items() if items)
 

@@ -200,9 +200,14 @@ class MemoriesScreen(MemoryActions):
         self.view = replace(self.view, **changes)
         entry = self.rows.current
         self.rows.show(
-            self.view.source(self.workbench.engine), go_to=entry.id if entry and keep_cursor else None
+            self.view.source(self.workbench.engine, self._any_conflicts),
+            go_to=entry.id if entry and keep_cursor else None,
         )
         self._label_list()
+
+    def _any_conflicts(self) -> bool:
+        state = self.workbench.watcher.state
+        return state is not None and state.waiting_anywhere.conflicts > 0
 
     def _label_list(self) -> None:
         rows = self.rows

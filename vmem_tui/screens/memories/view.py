@@ -77,14 +77,17 @@ class View:
         ]
         return [word for word in words if isinstance(word, str) and word]
 
-    def source(self, engine: Engine) -> Source[Entry]:
+    def source(self, engine: Engine, any_conflicts: Callable[[], bool]) -> Source[Entry]:
+        def marked(entries: list[Entry]) -> list[Entry]:
+            return _with_conflicts(engine, entries) if any_conflicts() else entries
+
         if self.query and (self.place.state == "live" or _ID_PREFIX.fullmatch(self.query)):
-            return Whole(lambda: _with_conflicts(engine, self._search(engine)))
+            return Whole(lambda: marked(self._search(engine)))
         catalog, selection, words = engine.catalog, self.selection, (self.query,) if self.query else ()
         return Paged(
             lambda: catalog.count(selection),
-            lambda offset, limit: _with_conflicts(
-                engine, [Entry(m, "", words) for m in catalog.list(selection, self.order, offset, limit)]
+            lambda offset, limit: marked(
+                [Entry(m, "", words) for m in catalog.list(selection, self.order, offset, limit)]
             ),
             lambda: catalog.ids(selection, self.order),
         )
