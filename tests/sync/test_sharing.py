@@ -7,6 +7,7 @@ from subprocess import CalledProcessError
 
 import pytest
 
+from tests.support.cli import vmem, vmem_json
 from tests.support.git import commit, git, repository
 from tests.support.store import live_texts
 from tests.support.sync import take
@@ -122,6 +123,21 @@ def test_an_edit_to_one_note_on_both_sides_is_resolved_in_git_and_reaches_both(c
     b.file.write_text(a.file.read_text("utf-8").replace("Mondays", "Mondays or Fridays"), "utf-8")
     b.push(), a.pull(), a.review(), b.review()
     assert live_texts(a.engine) == live_texts(b.engine) == ["Deploy on Mondays or Fridays"]
+
+
+def test_the_commands_share_review_and_unshare(monkeypatch, tmp_path):
+    project = repository(Path.cwd())
+    memory_id = vmem_json("remember", "Deploy on Tuesdays", "--title", "Releases")["id"]
+    assert vmem_json("share", memory_id) == {"path": str(project / "VMEM.md"), "count": 1}
+    commit(project, {})
+    monkeypatch.setenv("VMEM_HOME", str(tmp_path / "teammate"))
+    vmem("maintain")
+    [candidate] = vmem_json("inbox", "list")
+    assert (candidate["source"], vmem_json("list")) == ("file", [])
+    vmem("inbox", "approve", candidate["id"])
+    [memory] = vmem_json("list")
+    assert (memory["title"], "Took 1 note out" in vmem("unshare", memory["id"]).out) == ("Releases", True)
+    assert "Tuesdays" not in (project / "VMEM.md").read_text("utf-8")
 
 
 def test_a_removal_is_noticed_even_if_vmem_never_saw_the_note_on_the_main_branch(clones):

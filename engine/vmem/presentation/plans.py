@@ -55,7 +55,8 @@ def plan_lines(plan: Plan, most: int | None) -> Iterator[str]:
                 yield f"  … and {len(items) - len(shown):,} more, which `vmem diff` lists."
     for project, scope in plan.incoming.projects.items():
         if project != scope:
-            yield f'{f"The project {project!r} goes" if project else "Notes of no project go"} to "{scope}".'
+            rest = "Notes of no project go" if len(plan.incoming.projects) > 1 else "The notes go"
+            yield f'{f"The project {project!r} goes" if project else rest} to "{scope}".'
     if plan.absent:
         yield f"Not in the file, and left alone: {counted(plan.absent, MEMORY)}."
     yield from plan.warnings

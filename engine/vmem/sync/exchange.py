@@ -74,21 +74,15 @@ class Exchange:
         if not bundles:
             notes = [each for each in reads.values() if isinstance(each, Notes)]
             incoming = self._note_reader(scope, mapping or {}).read(name, notes)
-            if (
-                not any(each.notes for each in notes)
-                and incoming.files
-                and not any(f.names for f in incoming.files)
-            ):
-                template = (
-                    "{folder} has no rule files, such as AGENTS.md. Name other Markdown files or folders."
-                )
-                raise InvalidInputError(next(iter(incoming.skipped), Message(template, folder=name)))
+            if incoming.files and not any(each.notes for each in notes):
+                _must_hold_files(incoming)
             return make_plan(self._backend, incoming, on_progress)
         if len(reads) > 1:
             raise InvalidInputError(Message("Import a .memdb or JSON export of vmem's by itself."))
         content = bundles[0]
         if mapping:
-            raise InvalidInputError(f"{name} keeps its own scopes. Import it, then use `vmem scope merge`.")
+            template = "{name} keeps its own scopes. Import it, then use `vmem scope merge`."
+            raise InvalidInputError(Message(template, name=name))
         incoming = from_bundle(name, content)
         if scope is not None:
             must_hold_scope(incoming, scope, self._backend.scopes.all())
@@ -111,6 +105,12 @@ class Exchange:
 
 def from_bundle(name: str, bundle: Bundle) -> Incoming:
     return Incoming(name, bundle.machine, bundle.revisions, bundle.skipped, bundle.model, bundle.vectors)
+
+
+def _must_hold_files(incoming: Incoming) -> None:
+    if not any(files.names for files in incoming.files):
+        template = "{folder} has no rule files, such as AGENTS.md. Name other Markdown files or folders."
+        raise InvalidInputError(next(iter(incoming.skipped), Message(template, folder=incoming.source)))
 
 
 def _serializers() -> list[Serializer]:

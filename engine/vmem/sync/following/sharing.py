@@ -98,17 +98,17 @@ class Sharing:
     ) -> Iterator[tuple[str, Record]]:
         """Yield the memory's ids in the file, each with the record that follows it."""
         records = self._journal.records(self._catalog.duplicate_ids(memory))
-        links = {id_: link for id_, record in records.items() if id_ in ours and (link := link_of(record))}
-        shared = {id_: link for id_, link in links.items() if link.file == SHARED_FILE}
-        values = {"id": memory.short_id, "file": next((link.file for link in links.values()), SHARED_FILE)}
+        links = {id_: link for id_, record in records.items() if (link := link_of(record)) and not link.gone}
+        shared = {id_: link for id_, link in links.items() if link.file == SHARED_FILE and id_ in ours}
+        rule_files = [link.file for link in links.values() if link.file != SHARED_FILE]
+        values = {"id": memory.short_id, "file": SHARED_FILE}
         if not (sharing or shared):
             raise InvalidInputError(Message("{id} is not in {file}.", id=memory.short_id, file=SHARED_FILE))
         if sharing and (memory.forgotten or memory.citation):
             raise InvalidInputError(Message("{id} is not a live memory, so it cannot be shared.", **values))
-        if links and not shared:
-            raise InvalidInputError(
-                Message("{id} is in the repository already. Edit it in {file}.", **values)
-            )
+        if rule_files and not shared:
+            values["file"] = rule_files[0]
+            raise InvalidInputError(Message("{id} comes from a rule file. Edit it in {file}.", **values))
         for id_, link in shared.items():
             if not link.id:
                 raise InvalidInputError(

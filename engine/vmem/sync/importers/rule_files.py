@@ -21,7 +21,7 @@ _RULE_FILE = re.compile(
     r"(?P<folder>(?:[^/]+/)*?)(?:"
     r"(?:\.(?:claude|codex|gemini|qwen)/)?(?:AGENTS|CLAUDE|GEMINI|QWEN)(?:\.local|\.override)?\.md"
     r"|\.(?:cursor|windsurf|cline)rules|\.github/copilot-instructions\.md"
-    r"|\.(?:cursor|windsurf|claude)/rules/(?P<rule>.+)\.mdc?|\.clinerules/(?P<cline>.+)\.(?:md|txt)"
+    r"|\.(?:cursor|windsurf|claude|qwen)/rules/(?P<rule>.+)\.mdc?|\.clinerules/(?P<cline>.+)\.(?:md|txt)"
     r"|\.github/instructions/(?P<copilot>.+)\.instructions\.md|(?P<loose>[^/]+)\.mdc)"
 )
 _TOOL_FOLDERS = (".claude", ".clinerules", ".codex", ".cursor", ".gemini", ".github", ".qwen", ".windsurf")
