@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.hooks import settled
+from benchmarks.hooks import warmed_up
 from benchmarks.measuring import in_a_process, timed
 from benchmarks.stores import Server, Store, prompts, sentences, store_of
 from vmem import Selection
@@ -136,7 +136,7 @@ def _operations(store: Store, samples: dict[str, str]) -> Iterator[tuple[str, fl
         "memory_list": lambda _: {},
         "memory_forget": lambda _: {"ids": [samples["OTHER"]]},
     }
-    with settled(Server(store)) as server:
+    with warmed_up(Server(store)) as server:
         ask("context", prompt=prompts()[0])
         for name, arguments in tools.items():
             yield name, statistics.median(ask(name, **arguments(number)) for number in range(9))

@@ -17,7 +17,7 @@ import psutil
 from benchmarks.measuring import WARM_UP, in_a_process, show, spread, timed
 from benchmarks.stores import KEYWORD_NOTE, KEYWORD_PROMPT, RULE, VMEM, Server, Store, prompts, store_of
 
-_SETTLE_SECONDS = 4
+_WARM_UP_SECONDS = 4
 _TURNS_A_SESSION = 20
 _TRIALS = 100
 
@@ -48,10 +48,10 @@ def _tool_hook(store: Store, number: int) -> None:
         assert bool(printed) != bool(number % 10), printed
 
 
-def settled(server: Server) -> Server:
+def warmed_up(server: Server) -> Server:
     """Wait until the model is loaded and the first round of background work is over."""
     process = psutil.Process(server.process.pid)
-    time.sleep(_SETTLE_SECONDS)
+    time.sleep(_WARM_UP_SECONDS)
     while process.cpu_percent(1) > 5:
         pass
     return server
@@ -59,10 +59,10 @@ def settled(server: Server) -> Server:
 
 def warm(work: Path) -> None:
     with store_of(work, 1000) as store:
-        with settled(Server(store, mcp=True)):
+        with warmed_up(Server(store, mcp=True)):
             against_python("A prompt's hook, with a server, at 1,000", lambda n: _prompt_hook(store, n))
             against_python("A tool's hook, with a server, at 1,000", lambda n: _tool_hook(store, n))
-        with settled(Server(store)) as server:
+        with warmed_up(Server(store)) as server:
             against_python(
                 "A prompt in opencode, at 1,000",
                 lambda n: server.ask("context", f"s{n // _TURNS_A_SESSION}", prompt=prompts()[n])["result"],
@@ -70,7 +70,7 @@ def warm(work: Path) -> None:
 
 
 def large(work: Path) -> None:
-    with store_of(work, 100_000, model=False) as store, settled(Server(store, mcp=True)) as server:
+    with store_of(work, 100_000, model=False) as store, warmed_up(Server(store, mcp=True)) as server:
         against_python("A tool's hook, with a server, at 100,000", lambda n: _tool_hook(store, n))
         assert server.process.poll() is None
 
@@ -92,7 +92,7 @@ def memory(work: Path) -> None:
                 for server in started:
                     _use(server, mcp)
                 servers += started
-                settled(started[-1])
+                warmed_up(started[-1])
                 totals.append(
                     sum(psutil.Process(s.process.pid).memory_full_info().pss for s in servers) / 1e6
                 )
@@ -156,7 +156,7 @@ def importing(work: Path) -> None:
         with store_of(work, 100_000, model=False) as source:
             source.run("export", file)
     during: list[bool] = []
-    with store_of(work, 1000) as store, settled(Server(store, mcp=True)):
+    with store_of(work, 1000) as store, warmed_up(Server(store, mcp=True)):
         command = [*VMEM, "import", file, "--yes", "--override", "embedder=none"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, **store.options) as importer:
             _count("Prompts during an import of 100,000 notes", prompt)

@@ -66,8 +66,8 @@ def test_a_reply_cannot_forge_a_block_yet_is_exact_enough_to_edit_by(call, engin
     reply = for_model(call("memory_get", ids=[memory.short_id]))
     assert not any(piece in reply for piece in ("</vmem", "<system", "\x1b", "\n"))
     assert "List<int>" in reply
-    call("memory_edit", id=memory.short_id, old=json.loads(reply)["memories"][0]["text"], new="mended")
-    assert engine.catalog.get(memory.id).text == "mended"
+    call("memory_edit", id=memory.short_id, old=json.loads(reply)["memories"][0]["text"], new="fixed")
+    assert engine.catalog.get(memory.id).text == "fixed"
 
 
 def test_an_edit_replaces_once_or_everywhere_or_moves(call, engine):

@@ -25,6 +25,7 @@ def test_a_request_that_the_host_gave_up_on_records_nothing(call, engine):
     with pytest.raises(VmemError, match="deadline"):
         call("context", session="s", prompt="hello", deadline=time.time() - 1)
     assert engine.receipts.count() == 0
+    call("action", session="s", files=["a.py"])
     assert "deadline" in engine.problems.get("Injection").message
     assert "British" in call("context", session="s", prompt="hello")["text"]
     assert engine.problems.all() == []
@@ -75,7 +76,7 @@ def test_a_guard_refuses_once_and_lets_the_command_run_when_vmem_fails(call, eng
     assert call("guard", session="s", command="git push")["text"] == ""
     (home / "config.jsonc").write_text("{ broken")
     assert call("guard", session="t", command="git push")["text"] == ""
-    assert engine.problems.get("Injection")
+    assert engine.problems.get("Injection at a tool call")
 
 
 def test_the_cap_holds_in_bytes_too(call, engine):

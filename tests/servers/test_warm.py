@@ -168,6 +168,9 @@ def test_a_server_resolves_each_projects_settings_and_leaves_other_stores_and_co
     server.ask("memory_list")
     (elsewhere := tmp_path / "elsewhere").mkdir()
     assert RULE not in warm_hook("elsewhere", cwd=str(elsewhere))[0]
+    with monkeypatch.context() as patched:
+        patched.chdir(elsewhere)
+        assert RULE not in warm_hook("relative", cwd=".")[0]
 
     command = {"command_name": "vmem:memory-remember", "command_args": "Use pnpm"}
     printed, modules = hook("s", hook_event_name="UserPromptExpansion", **command)

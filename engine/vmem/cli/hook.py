@@ -117,5 +117,5 @@ def _read_input(until: float) -> bytes:
 def _working_folder() -> str:
     try:
         return os.getcwd()
-    except OSError:  # It was deleted under the host.
-        return ""
+    except OSError:  # It was deleted under the host, so no project may be found there.
+        return os.devnull

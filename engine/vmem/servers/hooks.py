@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+import msgspec
+
 from vmem.config.paths import Paths
 from vmem.model.deadline import Deadline
 from vmem.problems import Problems
@@ -42,6 +44,8 @@ class Hook:
 
     def call(self, name: str, request: Request) -> Reply:
         """Run an operation. Raise VmemError if it fails or misses the deadline."""
+        folder = str(Path(self.folder, request.folder or ""))  # Never the folder of the server that answers.
+        request = msgspec.structs.replace(request, folder=folder)
         return self.operations.call(name, request, for_person=True, deadline=self.deadline, origin=self.host)
 
 

@@ -9,37 +9,38 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+import psutil
+
 _POLL_SECONDS = 0.5
 _leftovers: list[Path] = []
 
 
 def exit_with_host(end: Callable[[], NoReturn]) -> None:
     """Call `end` once the host is gone. Input may never end, since its other children can hold the pipe."""
-    parent = os.getppid()
+    # Windows never changes a process's parent, and a script's launchers there outlive the host.
+    parent, starters = os.getppid(), []
+    with suppress(psutil.Error):
+        for process in psutil.Process().parents():
+            starters.append(process)
+            if process.cmdline()[1 - len(sys.argv) :] != sys.argv[1:]:
+                break
 
     def watch() -> None:
-        time.sleep(_POLL_SECONDS)  # The first prompt comes before this import.
-
-        import psutil
-
-        # Windows never changes a process's parent, and a script's launchers there outlive the host.
-        starters = []
-        with suppress(psutil.Error):
-            for process in psutil.Process().parents():
-                starters.append(process)
-                if process.cmdline()[1 - len(sys.argv) :] != sys.argv[1:]:
-                    break
-        while os.getppid() == parent and all(process.is_running() for process in starters):
+        while os.getppid() == parent and all(map(_is_alive, starters)):
             time.sleep(_POLL_SECONDS)
         end()
 
     threading.Thread(target=watch, name="vmem-host", daemon=True).start()
 
 
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def end_children() -> None:
     """End what this process has started, such as a call to a lent model."""
-    import psutil
-
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             child.kill()

@@ -51,6 +51,7 @@ class Service:
         self._origin = origin
         self._folder = folder or "."
         self._embedder = embedder
+        self._embedders: dict[str, EmbeddingProvider | None] = {}
         self._is_lasting = is_lasting
         self._engine: Engine | None = None
         self._host_chat: ChatProvider | None = None
@@ -140,11 +141,16 @@ class Service:
             if self._engine is None:
                 from vmem.engine import Engine
 
+                config = load_config(None, _NO_PROJECT)
+                key = repr(config.settings.embedder)
+                # Kept across failures to open, since a shared one waits for the model in a thread.
+                if self._embedder and key not in self._embedders:
+                    self._embedders[key] = self._embedder(config)
                 self._engine = Engine.open(
                     caller=Caller("system", self._origin),
                     folder=_NO_PROJECT,
                     download=False,
-                    embedder=self._embedder(load_config(None, _NO_PROJECT)) if self._embedder else None,
+                    embedder=self._embedders.get(key),
                 )
             return self._engine
 

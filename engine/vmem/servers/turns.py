@@ -46,6 +46,8 @@ _REFUSAL = (
     "vmem stopped this command once, to remind you of the note below. If the command is still right, run it "
     "again."
 )
+_ACTION_AREA = "Injection at a tool call"
+_OTHER_AREA = "Hook"
 _SLOW_MODEL_AREA = "Injection by meaning"
 _HANDOVER_SECONDS = 0.05
 # With less time than this, loading the model would only starve the search by keywords.
@@ -240,7 +242,7 @@ def _send(
 
     ready: list[Block] = []
     try:
-        _in_time(deadline, work)
+        _in_time(deadline, work, PROBLEM_AREA if isinstance(given, Start) else _ACTION_AREA)
     except VmemError:
         if claim.acquire(blocking=False):
             raise
@@ -262,7 +264,8 @@ def receipt_subject(receipt: Receipt) -> str:
     return action.command or ", ".join(PurePath(path).name for path in action.files)
 
 
-def _in_time(deadline: Deadline, work: Callable[[], Result]) -> Result:
+def _in_time(deadline: Deadline, work: Callable[[], Result], area: str = _OTHER_AREA) -> Result:
+    """Run `work` until the deadline. A failure stays in Health until work of the same area succeeds."""
     problems = Problems(Paths.locate())
     try:
         try:
@@ -272,9 +275,9 @@ def _in_time(deadline: Deadline, work: Callable[[], Result]) -> Result:
                 "vmem missed its deadline: the store is slow, or the machine is overloaded."
             ) from None
     except VmemError as error:
-        problems.report(PROBLEM_AREA, str(error))
+        problems.report(area, str(error))
         raise
-    problems.clear(PROBLEM_AREA)
+    problems.clear(area)
     return result
 
 

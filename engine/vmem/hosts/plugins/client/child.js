@@ -27,7 +27,7 @@ export class Child {
     let complaint = ""
     const ended = (reason) => {
       if (this.#running === running) this.#running = undefined
-      for (const settle of running.waiting.values()) settle({ error: reason, died: true })
+      for (const finish of running.waiting.values()) finish({ error: reason, died: true })
     }
     child.on("error", (error) => ended(`vmem could not be started (${error.message}).`))
     child.on("close", () => ended(`vmem stopped. ${complaint.trim().split("\n").at(-1)}`.trim()))
@@ -48,14 +48,14 @@ export class Child {
     return new Promise((resolve, reject) => {
       const { child, waiting } = this.start()
       const id = ++this.#lastId
-      const timer = setTimeout(() => settle({ error: `vmem did not answer in time.` }), seconds * 1000)
-      const settle = (reply) => {
+      const timer = setTimeout(() => finish({ error: `vmem did not answer in time.` }), seconds * 1000)
+      const finish = (reply) => {
         clearTimeout(timer)
         waiting.delete(id)
         if (reply.error) reject(Object.assign(new Error(reply.error), { died: reply.died }))
         else resolve(reply.result)
       }
-      waiting.set(id, settle)
+      waiting.set(id, finish)
       child.stdin?.write(JSON.stringify({ id, ...request }) + "\n")
     })
   }
