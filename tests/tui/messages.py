@@ -1,9 +1,11 @@
 """Finds the messages to translate in the source of the interface and of the engine."""
 
 import ast
+from functools import cache
 from pathlib import Path
 from typing import get_args
 
+from vmem import errors
 from vmem.model.injection import HeldBack
 from vmem.model.memory import KINDS
 from vmem_tui.keys import GO_TO_TAB, GROUPS
@@ -30,19 +32,28 @@ def messages():
 
 
 def engine_messages():
-    """Return the templates of the engine's messages, and the fixed text of its checks and progress."""
+    """Return the templates of the engine's messages, and the fixed text of its errors, checks and progress."""
     found = list(get_args(HeldBack))
-    for path in sorted(ENGINE.rglob("*.py")):
-        if path.relative_to(ENGINE).parts[0] not in NOT_SHOWN:
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
-                if name in ("Message", "Progress"):
-                    found += _texts(*node.args[:1])
-                elif isinstance(node, ast.Assign):
-                    found += _texts(*_assigned_templates(node))
-                elif name == "Check":
-                    found += _texts(*node.args[:1], *node.args[2:])
+    for node in _engine_nodes():
+        name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+        if name in ("Message", "Progress") or hasattr(errors, name):
+            found += _texts(*node.args[:1])
+        elif name == "Check":
+            found += _texts(*node.args[:1], *node.args[2:])
+        elif isinstance(node, ast.Assign):
+            found += _texts(*_assigned_templates(node))
     return dict.fromkeys(filter(None, found))
+
+
+def engine_strings():
+    """Return every fixed string in the engine. Those that reach the interface are looked up as they are."""
+    return set(_texts(*_engine_nodes()))
+
+
+@cache
+def _engine_nodes():
+    paths = [p for p in sorted(ENGINE.rglob("*.py")) if p.relative_to(ENGINE).parts[0] not in NOT_SHOWN]
+    return [node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))]
 
 
 def _assigned_templates(node):

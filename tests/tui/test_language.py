@@ -3,7 +3,7 @@ import re
 import polib
 
 from tests.tui.driver import running, save
-from tests.tui.messages import SOURCE, engine_messages, messages
+from tests.tui.messages import SOURCE, engine_messages, engine_strings, messages
 
 MAY_LAG_BY = 30
 """How many of the engine's messages may wait for a translator, and show in English meanwhile."""
@@ -18,8 +18,8 @@ def test_the_catalogue_has_every_message_of_the_interface():
 
 
 def test_the_catalogue_keeps_up_with_the_engine():
-    in_engine = engine_messages().keys()
-    untranslated, unused = in_engine - CATALOGUE.keys(), CATALOGUE.keys() - in_engine - messages().keys()
+    untranslated = engine_messages().keys() - CATALOGUE.keys()
+    unused = CATALOGUE.keys() - engine_strings() - messages().keys()
     assert len(untranslated) <= MAY_LAG_BY, untranslated
     assert len(unused) <= MAY_LAG_BY, unused
 

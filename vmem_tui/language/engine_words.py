@@ -30,7 +30,7 @@ _AGES = {
     "m": phrase("{count}m"),
 }
 _UNDID = "undid: "
-_PLACES_OF_WORDS = ("verb", "noun", "what")
+_PLACES_OF_WORDS = ("verb", "noun", "what", "fault")
 STORED_WORDS = (
     *("saved", "edited", "forgot", "restored", "moved", "pinned", "unpinned", "marked unhelpful", "unmarked"),
     *("reverted", "approved", "auto-approved", "rejected", "rescoped", "renamed", "resolved", "imported"),
