@@ -29,7 +29,7 @@ SHOTS = {
     "search": (WIDE, "dark", ["slash", *"refund", "enter"]),
     "narrow": (NARROW, "dark", ["j", "j"]),
     "edit": (USUAL, "dark", ["G", "k", "e"]),
-    "history": (USUAL, "dark", ["slash", *"event_id", "enter", "H"]),
+    "history": (USUAL, "dark", ["slash", *"退款回调", "enter", "H"]),
     "inbox": (WIDE, "dark", ["2"]),
     "conflicts": (WIDE, "dark", ["3"]),
     "knowledge": (WIDE, "dark", ["4"]),

@@ -32,7 +32,7 @@ def messages():
 
 
 def engine_messages():
-    """Return the templates of the engine's messages, and the fixed text of its errors, checks and progress."""
+    """Return the engine's message templates, and the fixed text of its errors, checks and progress."""
     found = list(get_args(HeldBack))
     for node in _engine_nodes():
         name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""

@@ -145,3 +145,13 @@ async def test_the_inbox_offers_to_borrow_the_model_of_an_agent_in_use(store, ke
         await ui.written()
         await ui.until(lambda: ("L lends" in ui.text()) == (answer is None))
     assert store.consents.answer("claude-code") is answer
+
+
+@pytest.mark.sqlite_only
+async def test_the_cursor_stays_in_view_when_the_detail_takes_the_room(store):
+    *_, last = propose(store, UTC, EMAIL, "Never commit generated files.")
+    async with running(store, (60, 20)) as ui:
+        await ui.press("2", "G")
+        await ui.sees("3 of 3")
+        await ui.press("enter")
+        await ui.until(lambda: f"+ {last.text}" in ui.lines()[4])

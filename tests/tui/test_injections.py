@@ -123,6 +123,14 @@ def test_a_new_trigger_keeps_those_that_were_derived(store):
     assert store.context_for(["flags.py"]).text
 
 
+def test_a_new_trigger_lifts_the_exclusion_that_covers_it(store):
+    memory = store.remember(NOTE, files=["shop/**", "!shop/tests", "!shop/old"]).memory
+    when = store.triggers.describe(memory)
+    store.editor.edit(memory.id, with_trigger(memory, when, "files", "shop/tests/a.py"))
+    assert store.context_for(["shop/tests/a.py"]).text
+    assert not store.context_for(["shop/old/a.py"]).text
+
+
 async def test_a_preview_leaves_no_receipt(store):
     save(store, NOTE)
     async with running(store) as ui:

@@ -80,7 +80,9 @@ def purge(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]
 
 def describe_purge(purged: Purged, noun: str = "memory") -> str:
     places = "; ".join(map(translated, purged.out_of_reach))
-    return tr("Purged {things}. Out of reach: {places}.", things=things(purged.count, noun), places=places)
+    damaged = tr("Backups too damaged to clean were deleted: {names}.", names=", ".join(purged.discarded))
+    outcome = tr("Purged {things}. Out of reach: {places}.", things=things(purged.count, noun), places=places)
+    return f"{outcome} {damaged}" if purged.discarded else outcome
 
 
 def move(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None], typed: str = "") -> None:

@@ -87,6 +87,8 @@ class MemoryEdit:
         return self.workbench.engine.editor.edit(memory.id, edit, base=memory.version, restore=True)
 
     def _describe_saved(self, saved: Saved) -> str:
+        if saved.queued:
+            return tr("The database cannot take it now, so it waits on disk.")
         if not saved.created:
             return tr("That is remembered already, as {id}.", id=saved.memory.short_id)
         notes = [tr("Saved in {scope}", scope=saved.memory.scope), *_redaction(saved.redacted)]

@@ -89,8 +89,11 @@ def conflict_blocks(
         pairs = zip_longest(column(0, half), column(1, half), fillvalue=BLANK)
         return [left.truncate(half + 2, pad=True) + right for left, right in pairs]
 
+    def gap(width: int) -> list[Content]:
+        return [BLANK] if width >= _ROOM_FOR_TWO_COLUMNS else []
+
     reason = muted(f"  {translated(conflict.reason)}")
-    return [plain(tr(kind.headline), f"bold {kind.colour}") + reason, BLANK, draw, *_advice(conflict)]
+    return [plain(tr(kind.headline), f"bold {kind.colour}") + reason, gap, draw, *_advice(conflict)]
 
 
 def _about(side: Side) -> Content:

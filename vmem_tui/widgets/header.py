@@ -18,6 +18,7 @@ from vmem_tui.widgets.text import line, muted
 Length = Literal["full", "brief", "terse"]
 # Kept free whatever the counts and the pause state are, so that the tabs do not jump between the rows.
 _ROOM_FOR_COUNTS_AND_STATE = 20
+_ROOM_FOR_GAPS_AND_NAME = len(TABS) + 11
 
 
 class Header(Bar):
@@ -25,7 +26,8 @@ class Header(Bar):
         return 1 if _tabs_in_first_row(width) == len(TABS) else 2
 
     def rows(self) -> list[list[Piece]]:
-        tabs: list[Piece] = [(self._tab(tab), binding) for tab, binding in keys.GO_TO_TAB.items()]
+        gap = " " if _tabs_in_first_row(self.size.width - _ROOM_FOR_GAPS_AND_NAME) == len(TABS) else ""
+        tabs: list[Piece] = [(self._tab(tab) + gap, binding) for tab, binding in keys.GO_TO_TAB.items()]
         count = _tabs_in_first_row(self.size.width)
         first, second = tabs[:count], tabs[count:]
         name = Content.assemble((" vmem ", "bold $accent"), muted(f"{tr('demo')} " * self._workbench.demo))

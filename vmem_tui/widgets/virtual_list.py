@@ -182,6 +182,7 @@ class VirtualList(Lines, Generic[R]):
 
     def on_resize(self) -> None:
         self._keep_cursor_in_view()
+        self.refresh()
 
     def on_focus(self) -> None:
         self.refresh()

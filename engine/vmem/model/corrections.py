@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from vmem.model.command_patterns import simple_commands, starts
+from vmem.model.file_patterns import matches
 from vmem.model.injection import Receipt, When
 from vmem.model.memory import TRIGGERS, Edit, Memory
 from vmem.model.trigger import Trigger
@@ -60,7 +61,7 @@ def narrowings(memory: Memory, trigger: Trigger, receipt: Receipt) -> list[Corre
 
 
 def with_trigger(memory: Memory, when: When, field: str, value: str) -> Edit:
-    """Return the edit that adds a trigger, and lifts an exclusion of it.
+    """Return the edit that adds a trigger, and lifts the exclusions that would defeat it.
 
     A given trigger takes the place of all the derived ones, so those are written down beside it.
     """
@@ -68,8 +69,17 @@ def with_trigger(memory: Memory, when: When, field: str, value: str) -> Edit:
     for trigger in when.triggers:
         if trigger.derived and trigger.kind != "name":
             lists[_FIELDS[trigger.kind]].append(trigger.pattern)
-    lists[field] = [*(item for item in lists[field] if item not in (value, f"!{value}")), value]
+    lists[field] = [
+        *(item for item in lists[field] if item != value and not _excludes(item, field, value)),
+        value,
+    ]
     return _setting(lists)
+
+
+def _excludes(item: str, field: str, value: str) -> bool:
+    if not item.startswith("!"):
+        return False
+    return matches(item[1:], value) if field == "files" else starts(item[1:], simple_commands(value))
 
 
 def _widenings_at(memory: Memory, when: When, receipt: Receipt) -> Iterator[Correction]:

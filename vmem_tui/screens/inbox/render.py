@@ -89,11 +89,8 @@ def detail(
         blocks += [quoted(muted(f"{memory.scope}  ") + plain(memory.content)) for memory in targets]
     # A quoted memory is the candidate's own text or one of its targets, which are shown as they are now.
     if evidence := [quote for quote in candidate.evidence if quote.role != "memory"]:
-        blocks += [
-            BLANK,
-            heading(tr("Evidence")),
-            *(block for quote in evidence for block in _in_context(quote, turns(quote))),
-        ]
+        quotations = [block for quote in evidence for block in _in_context(quote, turns(quote))]
+        blocks += [BLANK, heading(tr("Evidence")), *quotations[:-1]]
     if others := [hit for hit in nearest if hit.memory.id not in candidate.targets]:
         blocks += [BLANK, heading(tr("Nearest memories"))]
         blocks += [quoted(muted(f"{hit.memory.short_id}  ") + line(hit.memory.content)) for hit in others]
@@ -111,8 +108,8 @@ def _updated(memory: Memory, candidate: Candidate) -> Memory:
 def _in_context(quote: Quotation, turns: Sequence[Said]) -> list[Block]:
     place = next((at for at, said in enumerate(turns) if said.message == quote.message), None)
     if place is None:
-        return [_quote(quote)]
-    return [*map(neighbour, turns[:place]), _quote(quote), *map(neighbour, turns[place + 1 :])]
+        return [_quote(quote), BLANK]
+    return [*map(neighbour, turns[:place]), _quote(quote), *map(neighbour, turns[place + 1 :]), BLANK]
 
 
 def _quote(quote: Quotation) -> Block:
