@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tests.support.store import all_stored, live_texts, texts
-from vmem import Caller, Edit, Engine, Selection, VmemError
+from vmem import Caller, Draft, Edit, Engine, Selection, VmemError
 from vmem.errors import AmbiguousIdError, NotAllowedError, NotFoundError, StaleEditError, UndoError
 
 pytestmark = pytest.mark.both_backends
@@ -197,3 +197,11 @@ def test_state_kept_up_step_by_step_equals_state_rebuilt_from_revisions(engine):
             engine.maintenance.rebuild()
             assert state(engine) == before
     assert refused < 100
+
+
+def test_a_replacement_gains_the_triggers_of_every_note_that_it_replaces(engine):
+    first = engine.remember("Deploy on Mondays", files=["deploy.sh"], importance=5).memory
+    second = engine.remember("Deploy on Fridays", commands=["make ship"], topic="ops").memory
+    new = engine.replacer.replace([first.id, second.id], Draft("Deploy daily", files=["ci.yml"])).memory
+    assert (new.files, new.commands) == (("ci.yml", "deploy.sh"), ("make ship",))
+    assert (new.topic, new.importance) == ("ops", 5)

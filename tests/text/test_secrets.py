@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.support.secret_forms import forms, is_caught
-from vmem.text.secrets import is_secret_name, redact
+from vmem.text.secrets import is_secret_name, redact, redacted_ends
 from vmem.text.secrets.formats import RULES
 
 # Put together at run time, so that no scanner finds a key in this file.
@@ -297,3 +297,24 @@ def test_names_of_secrets(name):
 )
 def test_other_names(name):
     assert not is_secret_name(name)
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        f"password:\n{KEY}",
+        f"<private>{'long story ' * 200}{KEY}</private>",
+        "\n".join([BEGIN, *[KEY] * 60]),
+        "user,password\n" + f"ada,{KEY}\n" * 60,
+        f"token={KEY * 60}",
+    ],
+)
+def test_no_cut_of_a_long_text_bares_a_secret(hidden):
+    filler = "an ordinary line\n" * 100
+    for length in range(10, 400, 13):
+        for text in (f"{filler}{hidden}\nend", f"start\n{hidden}\n{filler}"):
+            assert KEY[4:12] not in redacted_ends(text, length)
+
+
+def test_a_long_text_keeps_its_ends():
+    assert redacted_ends(f"start {'middle ' * 500}end", 3) == "sta\n…\nend"

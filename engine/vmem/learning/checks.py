@@ -10,11 +10,13 @@ from vmem.sessions.archive import Archive
 
 def learning_checks(learner: Learner, archive: Archive) -> Iterator[Check]:
     status = learner.status()
-    template = "Sessions queued: {count}."
-    template += " Waiting for the chat model: {for_model}." if status.for_model else ""
-    template += " The last success was at {time}." if status.last_success else " No success yet."
     time = f"{status.last_success.astimezone():%Y-%m-%d %H:%M}" if status.last_success else ""
-    detail = Message(template, count=status.queued, for_model=status.for_model, time=time)
+    queued = Message("Sessions queued: {count}.", count=status.queued)
+    if status.for_model:
+        template = "Sessions queued: {count}. Waiting for the chat model: {for_model}."
+        queued = Message(template, count=status.queued, for_model=status.for_model)
+    last = Message("The last success was at {time}.", time=time) if time else Message("No success yet.")
+    detail = Message("{queued} {last}", queued=queued, last=last)
     if status.failing:
         yield Check(
             "Capture", "yellow", detail, Message("{error} `vmem maintain` tries again.", error=status.error)

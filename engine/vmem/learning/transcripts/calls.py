@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vmem.text.display import one_line
-from vmem.text.secrets import redact
+from vmem.text.secrets import redact, redacted_ends
 
 KEPT_AT_EACH_END = 1000
 _FILE_ARGUMENTS = ("filePath", "file_path", "notebook_path")
@@ -52,10 +52,4 @@ class ToolCall:
 
 def clipped(output: str) -> str:
     """Keep the start and the end, which is where a command names its error."""
-    if len(output) <= 2 * KEPT_AT_EACH_END:
-        return output
-    # A secret or a private span that was cut in two would no longer be recognised.
-    output = redact(output)
-    if len(output) <= 2 * KEPT_AT_EACH_END:
-        return output
-    return f"{output[:KEPT_AT_EACH_END]}\n…\n{output[-KEPT_AT_EACH_END:]}"
+    return output if len(output) <= 2 * KEPT_AT_EACH_END else redacted_ends(output, KEPT_AT_EACH_END)

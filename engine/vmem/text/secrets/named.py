@@ -7,7 +7,7 @@ of a table, goes if it looks generated. Each part of the text is read a bounded 
 import re
 from collections.abc import Callable, Iterator
 
-from vmem.text.secrets.names import Name, is_secret_name, names_in
+from vmem.text.secrets.names import STEMS, Name, is_secret_name, names_in
 from vmem.text.secrets.patterns import VALUE, Span, has, regex, value_span
 from vmem.text.secrets.values import (
     is_base64_login,
@@ -63,6 +63,14 @@ def named_secrets(text: str) -> Iterator[Span]:
         if name.rank == "holds" and name.start >= table_end:
             cells, table_end = _columns_under(text, name)
             yield from cells
+
+
+def heads_secret_column(line: str) -> bool:
+    """Check whether a line could be the header of a table with a column of secrets."""
+    if "=" in line or not regex(STEMS).search(line.lower()):
+        return False
+    titles = [title.strip(' *`"') for title in regex("|".join(_CELL_BORDERS)).split(line.strip())]
+    return len(titles) > 1 and any(map(is_secret_name, titles))
 
 
 def _assigned(text: str, name: Name) -> Span | None:

@@ -1,7 +1,7 @@
 """Runs the rules, and takes out what they find."""
 
 from vmem.text.secrets.formats import formatted_secrets
-from vmem.text.secrets.named import named_secrets
+from vmem.text.secrets.named import heads_secret_column, named_secrets
 from vmem.text.secrets.patterns import Span
 from vmem.text.secrets.private import private_spans
 from vmem.text.secrets.private_keys import private_keys
@@ -9,6 +9,8 @@ from vmem.text.secrets.private_keys import private_keys
 # The most exact come first, since the first to find a secret names its kind.
 _FINDERS = (private_spans, private_keys, formatted_secrets, named_secrets)
 _MAX_PASSES = 8
+_LONGEST_REACH = 500
+"""How far a name or a format reaches, but for private spans, private keys, tables and single words."""
 
 
 def redact(text: str, *, keep_lines: bool = False) -> str:
@@ -23,6 +25,29 @@ def redact(text: str, *, keep_lines: bool = False) -> str:
         if text == before:
             break
     return text
+
+
+def redacted_ends(text: str, length: int) -> str:
+    """Return a text's first and last `length` characters, redacted as if all of it had been read."""
+    if _may_hide_ends(text, length):
+        text = redact(text)
+    return text if len(text) <= 2 * length else f"{text[:length]}\n…\n{text[-length:]}"
+
+
+def _may_hide_ends(text: str, length: int) -> bool:
+    """Check for a secret near either end, or for something in the middle that reaches that far."""
+    reach = length + _LONGEST_REACH
+    # The cuts fall between words, so that a long token is seen whole.
+    start = reach + len("".join(text[reach:].split(maxsplit=1)[:1]))
+    end = len("".join(text[:-reach].rsplit(maxsplit=1)[:-1]))
+    ends = f"{text[:start]}\n{text[end:]}"
+    return bool(
+        start >= end
+        or private_spans(text)
+        or any(private_keys(text))
+        or any(map(heads_secret_column, text.split("\n")))
+        or redact(ends) != ends
+    )
 
 
 def _without(spans: list[Span], text: str, keep_lines: bool) -> str:
