@@ -17,7 +17,7 @@ from tests.servers.processes import VMEM, processes_using, wait_for
 from vmem import Selection
 from vmem.servers import sockets
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows has no local sockets")
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="They fork and suspend processes")
 
 RULE = "Never push without asking me"
 NOTE = "Refunds need an idempotency key"
@@ -159,6 +159,24 @@ def test_a_hook_imports_almost_nothing_when_a_server_answers_and_needs_no_model_
 
     server.close()
     assert addresses() == []
+
+
+def test_the_pipes_that_windows_uses_carry_hooks_and_vectors_and_survive_the_holder(
+    start, loaded, tmp_path, monkeypatch
+):
+    (tmp_path / "sitecustomize.py").write_text("from vmem.servers import sockets; sockets.USES_PIPES = True")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    holder = start()
+    wait_for(loaded)
+    other = start()
+    assert NOTE in other.ask("memory_recall", query=PROMPT)
+    assert loaded() == [holder.pid]
+    assert all(address.is_file() for address in addresses())
+
+    holder.process.kill()
+    wait_for(lambda: loaded() == [holder.pid, other.pid])
+    assert NOTE in warm_hook("s")[0]
+    other.close()
 
 
 def test_a_server_resolves_each_projects_settings_and_leaves_other_stores_and_commands_alone(

@@ -7,6 +7,7 @@ import os
 import sys
 import time
 
+from vmem.servers import sockets
 from vmem.servers.sockets import connect, exchange, hook_key, socket_folder
 
 TYPE_CHECKING = False
@@ -77,22 +78,31 @@ def _servers() -> "list[tuple[str, bool]]":
     if not (folder := socket_folder()):
         return []
     key = hook_key()
-    # A shell that stands between the host and the hook names its own parent.
-    own = f"{key}-{os.environ.get('HOOK_PARENT') or os.getppid()}-"
-    found = [
-        (f"{folder}/{name}", name.startswith(own)) for name in os.listdir(folder) if name.startswith(key)
-    ]
+    names = [name for name in os.listdir(folder) if name.startswith(f"{key}-")]
+    hosts = {name.split("-")[1] for name in names}
+    own = f"{key}-{next((pid for pid in _ancestors() if pid in hosts), None)}-"
+    found = [(f"{folder}/{name}", name.startswith(own)) for name in names]
     return sorted(found, key=lambda server: not server[1])
 
 
+def _ancestors() -> "list[str]":
+    """Return the processes that may be this hook's host, nearest first."""
+    if sockets.USES_PIPES:  # Launchers stand in between.
+        import psutil
+
+        return [str(process.pid) for process in psutil.Process().parents()]
+    # A shell that stands in between names its own parent.
+    return [os.environ.get("HOOK_PARENT") or str(os.getppid())]
+
+
 def _remove_if_orphaned(address: str) -> None:
-    try:
-        try:
-            os.kill(int(address.rpartition("-")[2]), 0)
-        except ProcessLookupError:
+    import contextlib
+
+    import psutil
+
+    if not psutil.pid_exists(int(address.rpartition("-")[2])):
+        with contextlib.suppress(OSError):  # Another hook was quicker.
             os.unlink(address)
-    except OSError:  # Another hook was quicker.
-        pass
 
 
 def _read_input(until: float) -> bytes:

@@ -13,6 +13,7 @@ from vmem.config.paths import Paths
 from vmem.model.deadline import Deadline
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request
+from vmem.servers.lifetime import host_pid
 from vmem.servers.service import Service, report_unexpected
 from vmem.servers.sockets import hook_key, socket_folder
 
@@ -116,6 +117,6 @@ def serve_hooks(service: Service, handler: Handler) -> None:
 
     if folder := socket_folder(create=True):
         try:
-            listen(Path(folder, f"{hook_key()}-{os.getppid()}-{os.getpid()}"), answer)
+            listen(Path(folder, f"{hook_key()}-{host_pid()}-{os.getpid()}"), answer)
         except OSError as error:
             log.warning("Hooks cannot reach this server, and will answer by themselves: %s", error)

@@ -17,13 +17,7 @@ _leftovers: list[Path] = []
 
 def exit_with_host(end: Callable[[], NoReturn]) -> None:
     """Call `end` once the host is gone. Input may never end, since its other children can hold the pipe."""
-    # Windows never changes a process's parent, and a script's launchers there outlive the host.
-    parent, starters = os.getppid(), []
-    with suppress(psutil.Error):
-        for process in psutil.Process().parents():
-            starters.append(process)
-            if process.cmdline()[1 - len(sys.argv) :] != sys.argv[1:]:
-                break
+    parent, starters = os.getppid(), _starters()
 
     def watch() -> None:
         while os.getppid() == parent and all(map(_is_alive, starters)):
@@ -31,6 +25,24 @@ def exit_with_host(end: Callable[[], NoReturn]) -> None:
         end()
 
     threading.Thread(target=watch, name="vmem-host", daemon=True).start()
+
+
+def host_pid() -> int:
+    return starters[-1].pid if (starters := _starters()) else os.getppid()
+
+
+def _starters() -> list[psutil.Process]:
+    """Return the launchers that passed on this process's arguments, and then the host.
+
+    Windows starts each script through such launchers, which outlive the host, and never changes a parent.
+    """
+    found = []
+    with suppress(psutil.Error):
+        for process in psutil.Process().parents():
+            found.append(process)
+            if process.cmdline()[1 - len(sys.argv) :] != sys.argv[1:]:
+                break
+    return found
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -17,6 +17,7 @@ from vmem.files import open_private
 from vmem.model.deadline import Deadline
 from vmem.model.progress import OnProgress
 from vmem.ports.providers import BadTextError, EmbeddingProvider, Unpinned, Vectors
+from vmem.servers import sockets
 from vmem.servers.sockets import connect, exchange, socket_folder, socket_key
 
 # These load nothing in vmem's process, and may need a key that only this process's environment has.
@@ -122,7 +123,7 @@ class _Shared:
         from vmem.servers.listener import listen
 
         try:
-            _wait_for_lock(lock := self._address.with_suffix(".lock"))
+            self._lock = _wait_for_lock(lock := self._address.with_suffix(".lock"))
             remove_at_exit(lock)
             listen(self._address, self._answer)
         except OSError as error:
@@ -148,8 +149,13 @@ class _SharedUnpinned(_Shared):
         return self._embed("embed_together", list(queries), list(passages))
 
 
-def _wait_for_lock(path: Path) -> None:
-    """Return holding the lock, which the system frees however the process ends. No polling is needed."""
+def _wait_for_lock(path: Path) -> object:
+    """Return the lock once it is held. The system frees it however the process ends."""
+    if sockets.USES_PIPES:
+        from filelock import FileLock
+
+        return FileLock(path, thread_local=False).acquire(poll_interval=0.25)
+
     import fcntl
 
     while True:
@@ -157,5 +163,5 @@ def _wait_for_lock(path: Path) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         with suppress(FileNotFoundError):  # The holder removes the file as it exits.
             if os.path.samestat(os.fstat(descriptor), path.stat()):
-                return
+                return descriptor
         os.close(descriptor)

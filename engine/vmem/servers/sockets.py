@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 GREETING = b"v"
+USES_PIPES = sys.platform == "win32"
 # Hosts strip or change TMPDIR, and the data folder's path may be too long for a socket.
-_FOLDER = "" if sys.platform == "win32" else f"/tmp/vmem-{os.getuid()}"
+_FOLDER = os.path.expanduser("~/AppData/Local/vmem/pipes") if USES_PIPES else f"/tmp/vmem-{os.getuid()}"
 _PRIME = 2**64 - 59
 # An upgrade writes this file anew, and is far cheaper to notice than the version is to look up.
 _INSTALLATION = (__file__, os.stat(__file__).st_mtime_ns)
@@ -22,14 +23,14 @@ _INSTALLATION = (__file__, os.stat(__file__).st_mtime_ns)
 
 def socket_folder(*, create: bool = False) -> str | None:
     """Return the folder that only this user can enter, or None if there is none."""
-    if sys.platform == "win32":
-        return None
     try:
         if create:
             os.makedirs(_FOLDER, 0o700, exist_ok=True)
         found = os.lstat(_FOLDER)
     except OSError:
         return None
+    if USES_PIPES:  # A Windows profile is its owner's alone.
+        return _FOLDER
     is_private_folder = found.st_mode & 0o170077 == 0o040000
     return _FOLDER if is_private_folder and found.st_uid == os.getuid() else None
 
@@ -49,8 +50,12 @@ def hook_key() -> str:
     return socket_key(places, sorted(chosen.items()))
 
 
-def connect(address: str, seconds: float) -> _socket.socket:
+def connect(address: str, seconds: float) -> "Any":
     """Return a connection once the server has greeted it, so that no request waits in one that hangs."""
+    if USES_PIPES:
+        from vmem.servers import pipes
+
+        return pipes.connect(address, seconds)
     connection = _socket.socket(_socket.AF_UNIX)
     try:
         connection.settimeout(max(seconds, 0.001))
@@ -63,8 +68,12 @@ def connect(address: str, seconds: float) -> _socket.socket:
     return connection
 
 
-def exchange(connection: _socket.socket, request: "Any", seconds: float) -> "Any":
+def exchange(connection: "Any", request: "Any", seconds: float) -> "Any":
     """Send a request, return its reply and close the connection. Raise OSError if no whole reply comes."""
+    if USES_PIPES:
+        from vmem.servers import pipes
+
+        return pipes.exchange(connection, request, seconds)
     try:
         connection.settimeout(max(seconds, 0.001))
         send(connection, request)
