@@ -12,7 +12,7 @@ from vmem.errors import InvalidInputError, Message
 from vmem.journal.journal import Change, Journal
 from vmem.model.candidate import CANDIDATE, Proposal, proposal_fields
 from vmem.model.ids import new_id
-from vmem.model.memory import LISTS, TRIGGERS, Draft, Memory
+from vmem.model.memory import KINDS, LISTS, Draft, Memory
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -46,16 +46,21 @@ class Replacer:
                 raise InvalidInputError(Message("A document's passage cannot be replaced. Edit its file."))
             everywhere = scope is None and any(memory.scope_id == GLOBAL for memory in old)
             scope_id = self.scopes.find_or_create(GLOBAL if everywhere else scope).id
-            if self.journal.caller.actor == "agent" and any(memory.protected for memory in old):
+            is_agent = self.journal.caller.actor == "agent"
+            if is_agent and any(memory.protected for memory in old):
                 self.journal.write(None, [self._proposal(old, draft, scope_id)])
                 return Replaced(None)
             action = self.journal.new_action("replaced" if old else "saved", "memory", len(old) or 1)
             self.backend.actions.add(action)
-            new = self.saver.save_within(action, _inheriting(draft, old), scope_id)
+            kind = draft.kind or next((kind for kind in KINDS if old and kind == old[0].kind), None)
+            new = self.saver.save_within(action, replace(draft, kind=kind), scope_id)
             same = self.catalog.duplicate_ids(new)
             old = [memory for memory in old if memory.id not in same]
-            for memory in old:
-                self.journal.extend(action, self.editor.changes(memory, {"forgotten": True}))
+            changes = self.editor.merging([new, *old], None)[1] if old else []
+            if is_agent and new.protected:  # It repeated a person's rule, which must gain nothing by that.
+                changes = [change for change in changes if change.record_id not in same]
+            self.journal.extend(action, changes)
+            new = self.catalog.get(new.id)
         self.indexer.run([new.id, *(memory.id for memory in old)])
         return Replaced(new, tuple(old))
 
@@ -76,19 +81,3 @@ class Replacer:
             **lists,
         )
         return Change(new_id(), CANDIDATE, proposal_fields(proposal))
-
-
-def _inheriting(draft: Draft, old: Sequence[Memory]) -> Draft:
-    """Fill what the draft leaves out from the notes that it replaces."""
-    if not old:
-        return draft
-    kept: dict[str, Any] = {
-        "kind": draft.kind or old[0].kind,
-        "topic": draft.topic or old[0].topic or None,
-        "importance": draft.importance or max(memory.importance for memory in old),
-        "tags": draft.tags or [tag for memory in old for tag in memory.tags],
-        "cues": draft.cues or old[0].cues,
-    }
-    if not any(getattr(draft, name) for name in TRIGGERS):
-        kept |= {name: getattr(old[0], name) for name in (*TRIGGERS, "triggers_by")}
-    return replace(draft, **kept)
