@@ -107,3 +107,34 @@ def test_the_commands(tmp_path):
     assert "No kept session" in refusal("sessions", "purge", "absent", "--yes")
     vmem_json("sessions", "purge", hit["id"][:8], "--yes")
     assert vmem_json("sessions", "search", "retries") == []
+
+
+CONTRACT = "The contract with Quillmark ends in March"
+
+
+@pytest.mark.parametrize(
+    ("note", "turn", "word"),
+    [
+        (CONTRACT, ("user", "Remember that our Quillmark contract is ending in March."), "Quillmark"),
+        (CONTRACT, ("user", f"{'and ' * 52}so {CONTRACT}"), "Quillmark"),
+        (CONTRACT, ("user", f"Please {'look and ' * 22}fix it. {CONTRACT}"), "Quillmark"),
+        ("Quillmark", ("user", "Our client is Quillmark, so write the letter"), "Quillmark"),
+        ("张三离职了", ("user", "记住张三离职了，帮我改一下负责人"), "张三"),
+    ],
+)
+def test_a_purge_reaches_what_was_said_in_other_words_cut_or_brief(engine, capture, home, note, turn, word):
+    turns = [turn, ("assistant", "The lease with Acme ends in March.")]
+    capture(turns)
+    engine.recaps.save_snapshot()
+    engine.eraser.purge([engine.remember(note).memory.id])
+    capture([*turns, ("user", "Now fix the login test")])
+    assert word.encode() not in bytes_under(home)
+    assert found(engine, "Acme") == [turns[1][1]]
+
+
+def test_a_purged_scopes_sessions_do_not_return_with_their_next_turn(engine, capture, home):
+    capture()
+    engine.eraser.purge_scope(None)
+    capture([*TURNS, ("user", "Now fix the login test")])
+    assert b"Quillmark" not in bytes_under(home)
+    assert found(engine, "login")

@@ -130,3 +130,32 @@ def test_no_automatic_writer_brings_purged_text_back(word, order, tmp_path):
             assert world.holding(word, "here", "carrier") == [], writer
         assert world.holding(word, "there") == []
         assert "Releases are cut on Tuesdays" in live_texts(world.here)
+
+
+def test_a_document_purged_while_staged_leaves_the_backups_and_stays_out_when_renamed(engine, home, tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "deal.md").write_text("# Quillmark\n\nThe contract ends in March.\n")
+    engine.library.add(docs)
+    engine.maintenance.run()
+    engine.library.purge(engine.library.list(), engine.eraser)
+    (docs / "deal.md").rename(docs / "other.md")
+    assert "was purged" in engine.library.add(str(docs)).skipped[0]
+    assert b"Quillmark" not in bytes_under(home)
+
+
+def test_a_purge_reaches_another_machines_copy_of_an_earlier_wording(engine, tmp_path):
+    with Engine.open(tmp_path / "there", embedder=WordEmbedder()) as there:
+        there.remember("Quillmark owes us 4000", "global")
+        there.exchange.export(tmp_path / "there.json")
+    memory = engine.remember("Quillmark owes us 4000", "global").memory
+    engine.editor.replace(memory.id, "4000", "5000")
+    engine.eraser.purge([memory.id])
+    engine.exchange.apply(engine.exchange.plan(tmp_path / "there.json"))
+    assert not live_texts(engine)
+
+
+def test_a_purge_takes_the_command_that_triggered_the_note_from_its_receipt(engine, home):
+    memory = engine.remember("Ask first", commands=["Quillmark push"]).memory
+    assert engine.context_for(command="Quillmark push", session="s1").text
+    engine.eraser.purge([memory.id])
+    assert b"Quillmark" not in bytes_under(home)

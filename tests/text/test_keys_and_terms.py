@@ -11,7 +11,6 @@ from vmem.text.terms import index_terms, query_terms
         ("Use pnpm\nfor installs", "Use pnpm for installs"),
         ("用 pnpm 安装", "用pnpm安装。"),
         ("不要部署！", "不要部署"),
-        ("if x:\n\ta()", "if x:\n    a()"),
     ],
 )
 def test_spacing_and_a_full_stop_make_no_new_memory(first, second):
@@ -24,6 +23,8 @@ def test_spacing_and_a_full_stop_make_no_new_memory(first, second):
         ("The exit code is $!", "The exit code is $?"),
         ("The type is String", "The type is String?"),
         ("类型是 String", "类型是 String?"),
+        ("all:\n    cc a.c", "all:\n\tcc a.c"),
+        ("分隔符是 `,`", "分隔符是 `，`"),
         ("Call save", "Call save!"),
         ("End with x", "End with x;"),
         ("Write t = 1", "Write t = 1,"),

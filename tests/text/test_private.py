@@ -9,6 +9,8 @@ from vmem.text.secrets import redact, unclosed_notice
         ("a <private>b</private> c <PRIVATE>d\ne</Private>f", "a  c f"),
         ("a < private >b</ private > c", "a  c"),
         ("a <private reason=\"x > y\"\n  by='me' hidden>b</private\n> c", "a  c"),
+        ('a <private 原因="薪资">b</private> c', "a  c"),
+        ("it`s <private>b and it`s", "it`s "),
         ("a <private note>b</private> c", "a  c"),
         ("a<private>b<private>c</private>d</private>e", "ae"),
         ("a <private>b<private>c</private>d</private>e", "a e"),
@@ -32,6 +34,7 @@ def test_closed_spans_are_dropped(text, expected):
         "Write ``a `b` <private>`` there.",
         "```rust\nfn key() -> Key <Private>\n```\nThe end.",
         "Run ssh -i <private key> host, not List<PrivateKey>, <private_ip> or <private/>.",
+        "Call Rsa::<Private>::new() first.",
         "a</private>b",
     ],
 )

@@ -44,3 +44,10 @@ def test_digests_hold_none_of_the_text_and_malformed_ones_are_harmless():
     digests = purged("Quillmark owes us 4000").digests
     assert not any("quillmark" in digest.lower() for digest in digests)
     assert PurgedTexts([*digests, "", "x-y", "9" * 5000 + "-1-a"]).is_all_of("- Quillmark owes us 4000!")
+
+
+def test_a_brief_text_is_not_struck_from_a_note_that_only_has_its_words():
+    texts = purged("Use pnpm")
+    assert texts.is_all_of("- **Use pnpm**")
+    assert texts.quoted_in("Do not use pnpm")
+    assert not texts.distinctive.quoted_in("Do not use pnpm")

@@ -35,6 +35,7 @@ SECRETS = [
     f"https://api.test/v1?page=2&access_token=«{KEY}»&limit=5",
     "Server=db;User Id=sa;Password=«Tr0ub4dor»;Encrypt=true",
     "PGPASSWORD=«tiger» psql -h db",
+    f"AK/SK: ada / «{KEY}»",
     "DB_PASS=«pässw0rd»",
     "JWT_SECRET=«supersecretvalue»",
     "export API_TOKEN=«not-a-real-token-1234»",
@@ -101,6 +102,8 @@ SECRETS = [
 ]
 
 HARMLESS = [
+    "Token: Qwen2.5-72B-Instruct",
+    "token: x86_64-linux-gnu",
     'key = os.environ["API_KEY"]',
     'api_key = os.getenv("API_KEY")',
     "const token = process.env.OAUTH2_TOKEN;",

@@ -120,11 +120,9 @@ def remove(
         documents = engine.library.named(paths, common.scope)
         if purge:
             confirm(f"Erase {counted(len(documents), DOCUMENT)}? This cannot be undone.", already_agreed=yes)
-        action = engine.library.remove(documents)
-        if purge:
-            report_purge(common, engine.eraser.purge_records([d.id for d in documents], DOCUMENT), DOCUMENT)
+            report_purge(common, engine.library.purge(documents, engine.eraser), DOCUMENT)
         else:
-            _report(common, action)
+            _report(common, engine.library.remove(documents))
 
 
 @kb.command

@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 
 from vmem.curation.catalog import Catalog
-from vmem.curation.erasure import Erased, Erasure
+from vmem.curation.erasure import Erased, Erasure, Rewordings, no_rewordings
 from vmem.errors import Message, StaleEditError, StoreBusyError, VmemError
 from vmem.journal.journal import Journal
 from vmem.model.action import Action
@@ -36,6 +36,8 @@ class PurgeHook:
     """Runs ahead of the transaction, to bring in what waits to be written."""
     after: Callable[[Erased], Iterable[str] | None] = lambda _: None
     """Runs after the commit, and in maintenance until it raises no error. It returns what it cannot reach."""
+    rewordings: Rewordings = no_rewordings
+    """Finds what the place holds of a memory's text in other words, so that those are purged with it."""
 
 
 class Eraser:
@@ -157,10 +159,15 @@ class Eraser:
     ) -> Erased:
         self._backend.actions.add(action)
         erasure = Erasure(self._backend, self._journal, action)
-        erased = replace(erasure.erase(record_ids, scope_ids), whole_sessions=set(sessions))
+        # A scope's sessions go whole.
+        erased = erasure.erase(record_ids, scope_ids, no_rewordings if scope_ids else self._rewordings)
+        erased.whole_sessions.update(sessions)
         erasure.erase_sessions(sessions)
         self._backend.local.put(_AREA, f"{_UNFINISHED}-{new_id()}", erased, about=())
         return erased
+
+    def _rewordings(self, text: str) -> list[str]:
+        return [sentence for hook in self._hooks for sentence in hook.rewordings(text)]
 
     def _erase_from_backups(self, discarded: list[str], erased: Erased) -> None:
         discarded += self._backend.revise_backups(partial(self._erase_from, erased))

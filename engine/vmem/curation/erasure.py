@@ -1,10 +1,10 @@
 """Erases records from one database, with everything in it that quotes them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from vmem.journal.copies import duplicate_mark, tombstones_for_copies
+from vmem.journal.copies import duplicate_marks, tombstones_for_copies
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import passages_of, sections_in
 from vmem.model.action import Action
@@ -26,12 +26,19 @@ from vmem.model.revision import (
 )
 from vmem.model.scope import SCOPE, Scope
 from vmem.model.session import SNAPSHOT
+from vmem.ports.local_state import FRAGMENTS
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.project import PLACES
 from vmem.sessions.sent import Sessions
 from vmem.text.purged import PurgedTexts, sentence_digests, whole_digests
 
 _BATCH = 1000
+Rewordings = Callable[[str], Iterable[str]]
+"""Returns the sentences that are known to say the same as a text."""
+
+
+def no_rewordings(_text: str) -> Iterable[str]:
+    return ()
 
 
 @dataclass(slots=True)
@@ -61,12 +68,20 @@ class Erasure:
         self._journal = journal
         self._action = action
 
-    def erase(self, record_ids: Collection[str], scope_ids: Collection[str] = ()) -> Erased:
+    def erase(
+        self,
+        record_ids: Collection[str],
+        scope_ids: Collection[str] = (),
+        rewordings: Rewordings = no_rewordings,
+    ) -> Erased:
         """Erase these records, and the entries, receipts and local state of these scopes."""
         in_scopes = self._backend.entries.ids_in_scopes(scope_ids)
         staged = self._unstage({*record_ids, *in_scopes}, scope_ids)
         records = list(self._journal.records({*record_ids, *in_scopes, *staged}).values())
         digests = {record.id: _digests(record, staged.get(record.id)) for record in records}
+        for record in records:
+            said = (other for text in _versions(record, "text") for other in rewordings(text))
+            digests[record.id].update(*map(sentence_digests, said))
         if team := self._backend.team:
             shared = team.unclaimed(digests)
             own = [record for record in records if record.id in shared]
@@ -156,7 +171,7 @@ class Erasure:
         erased = Erased(ids | {r.id for r in others}, set(scope_ids), sessions, digests=set(texts.digests))
 
         Sessions(backend).erase(ids)
-        names = {*erased.record_ids, *scope_ids, *(f"session:{session}" for session in sessions)}
+        names = {FRAGMENTS, *erased.record_ids, *scope_ids, *(f"session:{session}" for session in sessions)}
         # A receipt's line may point to a row of local state, such as a summary, by its key.
         keys = backend.local.erase(names, texts)
         parties = _parties(records)
@@ -197,7 +212,7 @@ class Erasure:
 
 
 def _tombstone(record: Record, digests: set[str]) -> Fields:
-    marks = [duplicate_mark(record)] if record.type == MEMORY else []
+    marks = sorted(duplicate_marks(record)) if record.type == MEMORY else []
     return tombstone({**record.fields, **set_fields(DIGEST, digests), **set_fields(DUPLICATE, marks)})
 
 

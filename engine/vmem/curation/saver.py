@@ -19,6 +19,7 @@ from vmem.model.scope import Scope
 from vmem.ports.storage import VectorBackend, waiting_at_most
 from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean, dedupe_key
+from vmem.text.secrets import redact
 from vmem.validation.fields import check_guard, checked_tags, stored_fields
 
 # One transaction a batch, so that a bulk save never holds other writers up for long.
@@ -114,7 +115,9 @@ class Saver:
             check_guard(draft.guard, draft.commands)
         if draft.triggers_by:
             fields["triggers_by"] = draft.triggers_by
-        return _Checked(fields, dedupe_key(fields["text"]), fields["text"] != clean(draft.text), new_id())
+        labels = filter(None, [draft.title, draft.topic, *draft.cues, *draft.commands, *draft.errors])
+        redacted = fields["text"] != clean(draft.text) or any(redact(label) != label for label in labels)
+        return _Checked(fields, dedupe_key(fields["text"]), redacted, new_id())
 
     def _save_batch(
         self, batch: Sequence[_Checked], scope_id: str, action: Action, *, counted: bool

@@ -112,7 +112,8 @@ class LearningServices(ConflictServices, ChatServices):
     def _purge_hooks(self) -> list[PurgeHook]:
         from vmem.curation.eraser import PurgeHook
 
-        return [*super()._purge_hooks(), PurgeHook("past sessions", after=self._intake.follow_purge)]
+        past = PurgeHook("past sessions", after=self._intake.follow_purge, rewordings=self._intake.rewordings)
+        return [*super()._purge_hooks(), past]
 
     def _tasks(self) -> list[Task]:
         from vmem.health.maintenance import Task

@@ -17,9 +17,10 @@ _Purges = Mapping[tuple[str, str], Revision]
 """The latest tombstone of each scope and dedupe key."""
 
 
-def duplicate_mark(record: Record) -> str:
-    """Return the mark by which a memory's tombstone names its duplicates."""
-    return f"{dedupe_key(record.fields.get('text') or '')}:{record.fields.get('scope') or GLOBAL}"
+def duplicate_marks(record: Record) -> set[str]:
+    """Return the marks by which a memory's tombstone names the duplicates of each of its wordings."""
+    texts = {revision.fields.get("text") for revision in record.revisions}
+    return {f"{dedupe_key(text)}:{record.fields.get('scope') or GLOBAL}" for text in texts if text}
 
 
 def tombstones_for_copies(backend: VectorBackend, incoming: Sequence[Revision]) -> list[Revision]:
@@ -64,7 +65,7 @@ def _duplicates(
     memories: Sequence[Record], purges: _Purges, scopes: Mapping[str, Scope]
 ) -> Iterator[Revision]:
     for record in memories:
-        key, _, home = duplicate_mark(record).partition(":")
+        key, home = dedupe_key(record.fields["text"]), record.fields.get("scope") or GLOBAL
         if purge := purges.get((follow_merges(home, scopes), key)):
             saved = max(revision.clock for revision in record.revisions if "text" in revision.fields)
             # One that was saved after the purge was saved on purpose.

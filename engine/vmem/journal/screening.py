@@ -13,10 +13,10 @@ def without_purged(purged: PurgedTexts, record_type: str, fields: Fields) -> Fie
         return fields
     if (text := fields.get("text")) and purged.is_all_of(text):
         return None
-    if not purged.quoted_in(dict(fields)):
-        return fields
     if record_type == CANDIDATE:
-        return None
+        return None if purged.quoted_in(dict(fields)) else fields
+    if not (purged := purged.distinctive).quoted_in(dict(fields)):
+        return fields
     return {**purged.strike(dict(fields)), **({"text": purged.strike(text, "").strip()} if text else {})}
 
 

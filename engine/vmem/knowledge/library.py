@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vmem.curation.detection.documents import DocumentScanner
+from vmem.curation.eraser import Eraser
 from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import overruled_in, passages_of, sections_in, without
@@ -20,7 +21,7 @@ from vmem.knowledge.watcher import changes_in
 from vmem.model.action import Action
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.document import DOCUMENT, Document, Staged
-from vmem.model.memory import Memory
+from vmem.model.memory import Memory, Purged
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.query import Hit, Selection
 from vmem.model.record import EntryQuery
@@ -81,7 +82,8 @@ class Library:
 
     def _paths(self, given: Sequence[str | Path], scope: str | None) -> builtins.list[Path]:
         try:
-            paths = [Path(path).expanduser().resolve() for path in given]
+            named = [given] if isinstance(given, str | Path) else given
+            paths = [Path(path).expanduser().resolve() for path in named]
         except (OSError, RuntimeError, ValueError) as error:
             raise InvalidInputError(
                 Message("That path cannot be followed: {reason}", reason=str(error))
@@ -190,12 +192,23 @@ class Library:
                 FileStamps(self._backend).put(document.id, "removed")
             changes = [Change(d.id, DOCUMENT, {"forgotten": True}) for d in documents if d.state != "new"]
             self._journal.write(action, changes)
-            for scope_id in {document.scope_id for document in documents}:
-                roots, left = self._roots(scope_id), self.list((scope_id,))
-                for name in roots.all():
-                    if not any(is_under(document.source, name) for document in left):
-                        roots.forget(name)
+            self._forget_empty_roots(documents)
         return action
+
+    def purge(self, documents: Sequence[Document], eraser: Eraser) -> Purged:
+        """Erase documents, staged or published, with their earlier versions. The files are not touched."""
+        self._journal.caller.must_be_person("purge")
+        with self._backend.transaction():
+            self._forget_empty_roots(documents)
+        return eraser.purge_records([document.id for document in documents], DOCUMENT)
+
+    def _forget_empty_roots(self, leaving: Sequence[Document]) -> None:
+        ids = {document.id for document in leaving}
+        for scope_id in {document.scope_id for document in leaving}:
+            roots, left = self._roots(scope_id), [d for d in self.list((scope_id,)) if d.id not in ids]
+            for name in roots.all():
+                if not any(is_under(document.source, name) for document in left):
+                    roots.forget(name)
 
     def search(self, query: str, scope: str | None = None, *, limit: int = 10) -> builtins.list[Hit]:
         return self._searcher.recall(query, Selection(self._scopes.visible(scope), corpus="passages"), limit)

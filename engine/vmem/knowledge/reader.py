@@ -16,7 +16,7 @@ from vmem.model.document import Section
 from vmem.model.ids import digest
 from vmem.ports.knowledge import Chunker
 from vmem.text.cleaning import storable
-from vmem.text.purged import PurgedTexts
+from vmem.text.purged import PurgedTexts, sentence_digests
 from vmem.text.secrets import redact, unclosed_notice
 
 MAX_TEXT_BYTES = 20 * MEGABYTE
@@ -54,7 +54,12 @@ class SourceFile:
 
     def sections(self, chunker: Chunker, purged: PurgedTexts = _NOTHING_PURGED) -> list[Section]:
         unit: Literal["line", "page"] = "page" if self._is_pdf else "line"
-        sections = [_chunked(part, chunker, unit, purged) for part in self._parts()]
+        parts = list(self._parts())
+        sections = [_chunked(part, chunker, unit, purged.distinctive) for part in parts]
+        # What is left of a purged file that was renamed or copied is its headings and its short lines.
+        is_struck = purged.distinctive.quoted_in([part.lines for part in parts])
+        if is_struck and not any(sentence_digests(section.text) for section in sections):
+            raise self._error("The text of {path} was purged. To add it again, name the file itself.")
         if sections := [section for section in sections if section.spans]:
             return sections
         if self.notice:

@@ -1,10 +1,15 @@
 """Decides what of a transcript may be kept, and makes it safe: paused, purged and secret text is left out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import PurePath
 
 from vmem.curation.erasure import Erased
+from vmem.errors import StoreError
+from vmem.learning.outline import MAX_LINE
 from vmem.model.candidate import source_key
 from vmem.model.clock import to_millis
 from vmem.model.revision import SOURCE
@@ -15,7 +20,14 @@ from vmem.scopes.directory import Scopes
 from vmem.sessions.archive import Archive, message_digest, session_digest
 from vmem.sessions.pauses import Pauses
 from vmem.text.cleaning import clean
+from vmem.text.purged import PurgedTexts, sentence_digests
 from vmem.text.secrets import redact
+from vmem.text.sentences import sentence_spans
+from vmem.text.terms import query_terms
+
+_FEWEST_TERMS = 4
+_LONGEST_COMPARED = 2000
+_MOST_COMPARED = 30
 
 
 class Intake:
@@ -48,7 +60,9 @@ class Intake:
             for m in transcript.messages
         ]
         barred = {m.id for m in messages if m.at and was_paused(m.at)}
-        barred |= self._copies_of_erased([*messages, *transcript.messages])
+        erased = self._copies_of_erased([*messages, *transcript.messages])
+        # Tool calls are not kept, so they go by the messages that follow them.
+        barred |= {m.id for m in dropwhile(lambda m: m.id not in erased, reversed(messages))}
         barred |= purged_sources(self._backend, session, [message.id for message in messages])
         return replace(
             transcript,
@@ -56,6 +70,20 @@ class Intake:
             messages=tuple(Message(m.id, m.role, "") if m.id in barred else m for m in messages),
             from_memory=tuple(map(safe, transcript.from_memory)),
         )
+
+    def rewordings(self, text: str) -> Iterator[str]:
+        """Yield what was said in past sessions in nearly this text's words, as when it was asked to be saved."""
+        wanted, exact = query_terms(text[:_LONGEST_COMPARED]).keys(), PurgedTexts(sentence_digests(text))
+        with suppress(StoreError):  # `follow_purge` meets the same error, and reports it.
+            found = (
+                self._archive.matching(wanted, None, _MOST_COMPARED) if len(wanted) >= _FEWEST_TERMS else []
+            )
+            for said in found:
+                for sentence in (said.text[start:end] for start, end in sentence_spans(said.text)):
+                    # A quotation is struck by itself, unless a summary may have cut it short.
+                    is_struck = len(sentence) <= MAX_LINE and exact.quoted_in(sentence)
+                    if not is_struck and _says_the_same(wanted, query_terms(sentence).keys()):
+                        yield sentence
 
     def follow_purge(self, erased: Erased) -> None:
         """Take what a purge erased out of the past sessions."""
@@ -68,14 +96,21 @@ class Intake:
         quoted = {session: sources(session) for session in erased.sessions}
 
         def revised(said: Said) -> str:
-            is_gone = said.scope_id in erased.scope_ids or said.message in quoted.get(said.session, ())
-            return "" if is_gone else texts.strike(said.text)
+            return "" if said.message in quoted.get(said.session, ()) else texts.strike(said.text)
 
+        kept.erase_scopes(erased.scope_ids)
         kept.revise(revised)
 
     def _copies_of_erased(self, messages: Sequence[Message]) -> set[str]:
         ids = {message_digest(to_millis(m.at), m.text): m.id for m in messages if m.at and m.is_speech}
         return {ids[found] for found in self._archive.erased_among(ids)}
+
+
+def _says_the_same(ours: AbstractSet[str], theirs: AbstractSet[str]) -> bool:
+    """Check that one has nearly all of the other's terms, and that no number was changed."""
+    missing = min(ours - theirs, theirs - ours, key=len)
+    shared = len(ours & theirs)
+    return shared >= max(_FEWEST_TERMS, 5 * len(missing)) and not any(map(str.isdigit, "".join(missing)))
 
 
 def purged_sources(backend: VectorBackend, session: str, message_ids: Collection[str]) -> set[str]:

@@ -93,9 +93,10 @@ def _said(message: Message) -> list[_Sentence]:
 def _first_words(messages: Iterable[Message]) -> str:
     """Return the opening of the first message that says something."""
     for message in messages:
-        text = on_one_line(
-            " ".join([s.text for s in _said(message) if not _STILL_TO_DO.search(s.lead_in)][:2])
-        )
+        opening = [s.text for s in _said(message) if not _STILL_TO_DO.search(s.lead_in)][:2]
+        # A purge would not recognise a sentence that was cut.
+        is_enough = len(" ".join(opening)) > MAX_LINE and count_tokens(opening[0]) >= _FEWEST_TOKENS
+        text = on_one_line(" ".join(opening[:1] if is_enough else opening))
         if count_tokens(text) >= _FEWEST_TOKENS:
             return one_line(text, MAX_LINE)
     return ""

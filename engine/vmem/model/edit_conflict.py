@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from vmem.errors import Message
 from vmem.model.conflict import DECISION
 from vmem.model.ids import digest
 from vmem.model.memory import DEFAULTS, LISTS, MEMORY
@@ -43,7 +44,7 @@ def edit_conflict_reason(conflict: EditConflict) -> str:
         return "it was decided differently in two places"
     if FORGOTTEN in conflict.fields:
         return "it was forgotten in one place and kept in another"
-    return f"both changed its {', '.join(conflict.fields)}"
+    return Message("both changed its {fields}", fields=", ".join(conflict.fields))
 
 
 def is_forked(record: Record) -> bool:

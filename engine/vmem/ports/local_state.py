@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from vmem.model.injection import Receipt
     from vmem.text.purged import PurgedTexts
 
+FRAGMENTS = "fragments"
+"""In `about`, it marks a row of cut-off text, which could hide a quotation. Any purge removes it."""
+
 
 class ReceiptTable(Protocol):
     def add(self, receipt: Receipt) -> None:

@@ -117,6 +117,16 @@ class Archive:
                 "DELETE FROM said WHERE id = ?", [(i,) for _, own, i in messages if own in gone]
             )
 
+    def erase_scopes(self, scope_ids: Collection[str]) -> None:
+        """Erase what was said in these scopes, and remember that. Their sessions may go on."""
+        with self._erasing() as database:
+            for scope_id in scope_ids:
+                rows = database.execute("SELECT at, text FROM said WHERE scope = ?", (scope_id,)).fetchall()
+                database.executemany(
+                    "INSERT OR IGNORE INTO erased VALUES (?)", [(message_digest(*row),) for row in rows]
+                )
+                database.execute("DELETE FROM said WHERE scope = ?", (scope_id,))
+
     def revise(self, revised: Callable[[Said], str]) -> None:
         """Give each message the text that `revised` returns, and erase it if that is empty."""
         with self._erasing() as database:

@@ -14,6 +14,7 @@ from vmem.model.record import Entry, EntryQuery
 from vmem.model.scope import follow_merges
 from vmem.model.session import SNAPSHOT, Recap, Reference, summary_id
 from vmem.model.transcript import Message, Outline, Transcript
+from vmem.ports.local_state import FRAGMENTS
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes, with_merged
 from vmem.text.cleaning import clean
@@ -146,7 +147,7 @@ class Recaps:
                 for m in transcript.messages[-RECENT_MESSAGES:]
                 if m.text
             ]
-            local.put(_RECENT, session, recent, min(ended, now()) + RECENT_FOR, about=about)
+            local.put(_RECENT, session, recent, min(ended, now()) + RECENT_FOR, about=[*about, FRAGMENTS])
 
     def _summary(self, summary_id: str) -> Recap | None:
         stored = self._backend.local.get(_SUMMARIES, summary_id)

@@ -41,15 +41,16 @@ def storable(text: str) -> str:
 def dedupe_key(text: str) -> str:
     """Return a key shared by texts that differ only in Unicode form, spacing or a closing full stop.
 
-    Indentation counts, since it changes what code means.
+    Indentation counts, as does everything between backticks, since they change what code means.
     """
+    code = [span for span in re.findall("`[^`\n]+`", text) if "  " in span or not span.isascii()]
     if not text.isascii():
         text = _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
-    lines = [line for line in text.expandtabs(4).split("\n") if line.strip()]
-    indents = [0, *(len(line) - len(line.lstrip()) for line in lines[1:])]
+    lines = [line for line in text.split("\n") if line.strip()]
+    indents = [line[: len(line) - len(line.lstrip())] for line in lines[1:]]
     spaced = _without_cjk_spaces(" ".join(text.split()))
     bare = spaced[:-4] + re.sub(_CLOSING, "", spaced[-4:])
-    return digest(bare, str(indents)) if any(indents) else digest(bare)
+    return digest(bare, *code, *(indents if any(indents) else ()))
 
 
 def _without_cjk_spaces(text: str) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from vmem.model.ids import digest
@@ -18,14 +19,20 @@ _LETTERS = rf"[^\W_{_UNSPACED}]+"
 # A path or an identifier is one word. The `n` of an escaped line end is not part of the next.
 # It is compiled on first use, which most processes never reach.
 _WORD = rf"\\[nrt]|([{_UNSPACED}]|{_LETTERS}(?:[-_./]{_LETTERS})*)"
-_KEYWORD = re.compile("[a-z]*")
+_KEYWORD = re.compile("[a-z-]*")
 _SHORTEST_QUOTATION = 12
-_MOST_WORDS = 60
+_SHORTEST_WHOLE_TEXT = 8
+_BRIEF = "-brief"
+"""Ends the digest of a whole text that is so short that another note may have its words by coincidence."""
+# Few enough that a quotation which was cut to fit a summary still holds one run.
+_MOST_WORDS = 20
 
 
 def whole_digests(text: str) -> set[str]:
     """Return the digests that recognise all of a text."""
-    return set(_run_digests(_words(text))) or {_short_digest(text)}
+    words = _words(text)
+    brief = [_digest(words) + _BRIEF] if _weight(words) >= _SHORTEST_WHOLE_TEXT else []
+    return set(_run_digests(words)) or {_short_digest(text), *brief}
 
 
 def sentence_digests(text: str) -> set[str]:
@@ -49,6 +56,11 @@ class PurgedTexts:
 
     def __bool__(self) -> bool:
         return bool(self.digests)
+
+    @cached_property
+    def distinctive(self) -> "PurgedTexts":
+        """Return those that may be struck from a note or a document: "Use pnpm" must not maim its opposite."""
+        return PurgedTexts(known for known in self.digests if not known.endswith(_BRIEF))
 
     def found_in(self, value: Any) -> set[str]:
         """Return the digests of the purged texts that any string in this value quotes."""
@@ -86,7 +98,9 @@ class PurgedTexts:
     def _matches(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, end and digest of each quotation, in order."""
         # A bare word may be a key or a kind, which must survive the purge of a memory that said just that.
-        if len(text) < 100 and not _KEYWORD.fullmatch(text) and _short_digest(text) in self.digests:
+        if len(text) < _SHORTEST_QUOTATION and _KEYWORD.fullmatch(text):
+            return
+        if len(text) < 100 and _short_digest(text) in self.digests:
             yield 0, len(text), _short_digest(text)
         matches = [match for match in re.finditer(_WORD, text) if match[1]]
         words = [_folded(match[1]) for match in matches]
@@ -94,17 +108,22 @@ class PurgedTexts:
             for anchor in {_anchor(words[place : place + 1]), _anchor(words[place : place + 2])}:
                 for length in self._lengths.get(anchor, ()):
                     run = words[place : place + length]
-                    if (found := _digest(run)) in self.digests:
+                    for found in self.digests & {(own := _digest(run)), own + _BRIEF}:
                         yield matches[place].start(), matches[place + len(run) - 1].end(), found
 
 
 def _run_digests(words: Sequence[str]) -> Iterator[str]:
     """Yield digests of bounded runs that cover the words, unless they could recur by coincidence."""
-    joined = "".join(words)
-    is_code = any(map(str.isdigit, joined)) and any(map(str.isalpha, joined))
-    if len(" ".join(words) if joined.isascii() and not is_code else joined * 2) >= _SHORTEST_QUOTATION:
+    if _weight(words) >= _SHORTEST_QUOTATION:
         for start in range(0, len(words), _MOST_WORDS):
             yield _digest(words[max(min(start, len(words) - _MOST_WORDS), 0) :][:_MOST_WORDS])
+
+
+def _weight(words: Sequence[str]) -> int:
+    """Return their length. Chinese, and letters mixed with digits, count double."""
+    joined = "".join(words)
+    is_code = any(map(str.isdigit, joined)) and any(map(str.isalpha, joined))
+    return len(" ".join(words) if joined.isascii() and not is_code else joined * 2)
 
 
 def _digest(words: Sequence[str]) -> str:

@@ -90,7 +90,9 @@ class SqlReceiptTable:
             " JOIN receipts r ON r.id = receipt_id"
         )
         matches = query_in(self._database, f"{lines} WHERE memory_id IN ({{}})", memory_ids)
-        about = {id_ for id_, _, _, details in matches if json.decode(details).get("strength") == "strong"}
+        sent = [(id_, json.decode(details)) for id_, _, _, details in matches]
+        about = {id_ for id_, line in sent if line.get("strength") == "strong"}
+        triggered = {id_ for id_, line in sent if line.get("trigger")}
         for statement, ids in (
             ("DELETE FROM receipt_lines WHERE memory_id = ?", memory_ids),
             ("DELETE FROM uses WHERE memory_id = ?", memory_ids),
@@ -100,7 +102,11 @@ class SqlReceiptTable:
         for id_, prompt, details in query("SELECT id, prompt, details FROM receipts"):
             # A prompt that quotes a text, or matched it strongly, may give it away in other words.
             tells = id_ in about or texts.quoted_in(prompt) or texts.is_all_of(prompt)
-            struck = "" if tells else prompt, _struck(details, texts)
+            # So may the command or file that triggered it.
+            kept = (
+                json.encode(json.decode(details) | {"action": None}).decode() if id_ in triggered else details
+            )
+            struck = "" if tells else prompt, _struck(kept, texts)
             if struck != (prompt, details):
                 query("UPDATE receipts SET prompt = ?, details = ? WHERE id = ?", (*struck, id_))
         for id_, place, memory_id, details in query(lines):

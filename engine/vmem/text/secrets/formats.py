@@ -90,6 +90,11 @@ RULES = (
          "password", is_literal, "postgres://app:«p@ss-w0rd»@db:5432/shop"),
     Rule("://", r"://[\w.%+-]{1,128}+:(?!\d{1,5}/)(?P<value>[\w+=%-]{1,99}+/[\w+=%/-]{0,99}+)@(?=[\w\[])",
          "password", is_literal, "amqp://app:«Zq7/Xw2Lp9»@queue"),
+    Rule("://", r"://(?P<value>[\w-]{20,200}+)@(?=\w)", "token", _is_key, f"https://«{_SAMPLE}»@errors.test/1"),
+    Rule("value",
+         rf"""\bvalue["']?[ ]?[:=][ ]?{VALUE}(?=[,\s]{{1,40}}+["']?(?:name|key)["']?[ ]?[:=][ ]?["']?"""
+         r"[\w.-]{0,40}?(?i:password|secret|token|key)\b)",
+         "secret", _is_piped_secret, '{"value": "«hunter2»", "name": "DB_PASSWORD"}'),
     Rule("sig", r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature)=(?P<value>[\w%+/=-]{20,})",
          "signature", _is_key, f"https://files.test/a.zip?sig=«{_SAMPLE}»&v=2"),
     Rule("mysql mariadb", _option("(?:mysql|mariadb)", "-p"),

@@ -10,12 +10,14 @@ from bisect import bisect_right
 from vmem.errors import Message
 from vmem.text.secrets.patterns import Span, regex
 
-_ATTRIBUTE = r"""\s++[\w:-]++(?P<assigned>\s*+=\s*+(?:"[^"]{0,500}+"|'[^']{0,500}+'|[^<>]{1,500}+))?"""
+_ATTRIBUTE = (
+    r""":?\s++[^\s<>=/"',]++(?P<assigned>\s*+=\s*+(?:"[^"]{0,500}+"|'[^']{0,500}+'|[^<>]{1,500}+))?"""
+)
 _TAG = (
     rf"(?i)<\s{{0,9}}+(?P<closing>/\s{{0,9}}+)?private(?P<rest>(?:{_ATTRIBUTE}){{0,20}}+)\s{{0,99}}+(?<!/)>"
 )
 _FENCE = r"(?m)^[ \t>]*+(`{3,}+(?![^\n`]*+`)|~{3,}+)"
-_INLINE_CODE = r"(?<!`)(`{1,3}+)(?!`)[^\n]{1,500}?(?<!`)\1(?!`)"
+_INLINE_CODE = r"(?<![`A-Za-z])(`{1,3}+)(?!`)[^\n]{1,500}?(?<!`)\1(?!`)"
 
 
 def private_spans(text: str) -> list[Span]:
@@ -43,13 +45,17 @@ def _pairs(text: str) -> tuple[list[Span], int | None]:
         before, after = text[tag.start() - 1 : tag.start()], text[tag.end() : tag.end() + 1]
         in_code = bisect_right(code_edges, tag.start()) % 2
         if not tag["closing"]:
-            is_text = in_code or regex(r"\w").match(before) or (tag["rest"] and not tag["assigned"])
+            is_text = in_code or _is_joined(text, tag.start()) or (tag["rest"] and not tag["assigned"])
             (doubtful if is_text else certain).append(tag)
         elif (certain or doubtful) and not (in_code and before == after == "`"):
             opening = (certain or doubtful).pop()
             if not (in_code and regex(r" ?(?:…|\.\.\.)? ?").fullmatch(text, opening.end(), tag.start())):
                 spans.append(Span(opening.start(), tag.end(), ""))
     return spans, certain[0].start() if certain else None
+
+
+def _is_joined(text: str, place: int) -> bool:
+    return bool(regex(r"\w(?:::)?\Z").search(text[max(0, place - 3) : place]))
 
 
 def _code_edges(text: str) -> list[int]:

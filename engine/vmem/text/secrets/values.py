@@ -75,7 +75,8 @@ def is_odd_word(value: str) -> bool:
 
 def is_opaque(value: str) -> bool:
     """Check that a value is like a key, and unlike a name such as `billing-creds-v2`."""
-    is_name = has(r"^[a-z]++\d?(?:[_.:/-](?:[a-z]++\d{0,2}|\d{1,4}))*+$|^\d{1,15}$", value)
+    piece = r"[a-z]++\d{0,2}+|20\d{6}|\d{1,4}+[a-z]?+"
+    is_name = has(rf"^[a-z]++(?:\d?|\d{{0,2}}(?:[_.:/-](?:{piece}))++)$|^\d{{1,15}}$", value)
     return len(value) >= 8 and (is_generated(value, 7) or not is_name) and is_odd_word(value)
 
 
