@@ -51,6 +51,10 @@ def waiting(engine):
         ("# Billing\n## Refunds\n- Use cents", ["Billing > Refunds|Use cents"]),
         ("Never do the following.\n\n- Guess", ["|Never do the following.\n\n- Guess"]),
         ("**Never**\n\nIt broke us.\n\n- Guess", ["|**Never**\n\nIt broke us.", "|Never: Guess"]),
+        (
+            "<details>\n<summary>Never</summary>\n\n- Guess\n\n</details>\n\n- Test",
+            ["|Never: Guess", "|Test"],
+        ),
         ("We use pnpm.\n\n- Run the tests", ["|We use pnpm.", "|Run the tests"]),
         (
             "**Never**\n- Guess\n\nGood habits help.\n\n- Test",

@@ -72,7 +72,7 @@ class Intake:
         )
 
     def rewordings(self, text: str) -> Iterator[str]:
-        """Yield what was said in past sessions in nearly this text's words, as when it was asked to be saved."""
+        """Yield the sentences of past sessions that have nearly this text's words."""
         wanted, exact = query_terms(text[:_LONGEST_COMPARED]).keys(), PurgedTexts(sentence_digests(text))
         with suppress(StoreError):  # `follow_purge` meets the same error, and reports it.
             found = (

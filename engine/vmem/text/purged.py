@@ -59,7 +59,7 @@ class PurgedTexts:
 
     @cached_property
     def distinctive(self) -> "PurgedTexts":
-        """Return those that may be struck from a note or a document: "Use pnpm" must not maim its opposite."""
+        """Return those that may be struck from a note. "Use pnpm" must stay in "Do not use pnpm"."""
         return PurgedTexts(known for known in self.digests if not known.endswith(_BRIEF))
 
     def found_in(self, value: Any) -> set[str]:

@@ -29,6 +29,9 @@ _GENERIC_WORDS = re.compile(
     r"|development|rules|guidelines|guide|instructions|notes|memory|readme|for|this)\b"
     r"|项目|仓库|开发|规则|规范|指南|说明|\W"
 )
+_FOLD_LEVEL = 7
+_FOLD = re.compile(r"(?i)\s*+(?:</?details\b[^<>]*+>\s*+)*+(?:<summary>([^\n]{1,200}?)</summary>)?")
+"""The tags around a part that is folded away. Its summary serves as a heading."""
 _BOILERPLATE = re.compile(
     r"(?i)(?:\s*+(?:[-*+]|\d{1,3}\.)?\s*+"
     r"(?:@[\w~./\\-]{1,300}\.\w{1,9}|@[~.]{0,2}/\S{1,300}+|@[A-Z]{2,30}+(?=\s|\Z)"  # An include.
@@ -69,7 +72,7 @@ def pieces(text: str) -> Iterator[Piece]:
         if block.role == "heading":
             headings = [*(above for above in headings if above.level < block.level), block]
             continue
-        names = tuple(heading.text for heading in headings)
+        names = tuple(heading.text for heading in headings if heading.text)
         telling = [_bare(name) for name in names if _GENERIC_WORDS.sub("", name)]
         negations = [name for name in telling if _NEGATIVE.search(name)]
         title = " > ".join(name for name in telling if name not in negations)
@@ -159,6 +162,8 @@ def _blocks(text: str) -> Iterator[_Block]:
             items, bullets = [], written
         elif token.type == "heading_open" and len(tokens[place + 1].content) <= _LEAD_IN_LENGTH:
             yield _Block("heading", tokens[place + 1].content, int(token.tag[1]))
+        elif token.type == "html_block" and (fold := _FOLD.fullmatch(written)):
+            yield _Block("heading", re.sub(r"</?\w+>", "", fold[1] or "").strip(), _FOLD_LEVEL)
         elif token.type == "hr":
             yield _Block("break", "")
         elif not (_is_comment(written) or _BOILERPLATE.fullmatch(written)):

@@ -13,7 +13,7 @@ Rank = Literal["holds", "mentions", "weak"]
 
 _FOREIGN_PASSWORDS = "密码|密碼|口令|パスワード|비밀번호|пароль|contraseña"
 _FOREIGN_KEYS = "密钥|秘钥|密鑰|金鑰|私钥|令牌|授权码|凭证|凭据"
-STEMS = f"pass|pw|psk|secret|token|key|cred|auth|bearer|cookie|pat|sk(?![a-z])|{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}"
+STEMS = rf"pass|pw|psk|sk\b|secret|token|key|cred|auth|bearer|cookie|pat|{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}"
 _PASSWORD = (
     rf"pass_?(?:wor[dt]|wd|phrase|code)|{_FOREIGN_PASSWORDS}|(?<![a-z])(?:pwd?|psk)(?![a-z])"
     r"|(?:db|pg|sql|redis|mongo|smtp|mail|ftp|ssh|admin|root|user|auth|proxy|store|default|key|become|bind)"
