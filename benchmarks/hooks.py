@@ -52,7 +52,7 @@ def warmed_up(server: Server) -> Server:
     """Wait until the model is loaded and the first round of background work is over."""
     process = psutil.Process(server.process.pid)
     time.sleep(_WARM_UP_SECONDS)
-    while process.cpu_percent(1) > 5:
+    while process.cpu_percent(2) > 3:
         pass
     return server
 
@@ -70,8 +70,9 @@ def warm(work: Path) -> None:
 
 
 def large(work: Path) -> None:
-    with store_of(work, 100_000, model=False) as store, warmed_up(Server(store, mcp=True)) as server:
-        against_python("A tool's hook, with a server, at 100,000", lambda n: _tool_hook(store, n))
+    with store_of(work, 100_000, model=False) as store, Server(store, mcp=True) as server:
+        time.sleep(_WARM_UP_SECONDS)
+        against_python("A tool's hook, with a busy server, at 100,000", lambda n: _tool_hook(store, n))
         assert server.process.poll() is None
 
 

@@ -6,6 +6,7 @@ import pytest
 from tests.servers.processes import wait_for
 from vmem import Draft
 from vmem.errors import VmemError
+from vmem.health.maintenance import Maintenance
 from vmem.injection.context import Context
 
 
@@ -84,3 +85,25 @@ def test_the_cap_holds_in_bytes_too(call, engine):
     assert (
         500 < len(call("context", session="s", prompt="退款", max_characters=2000)["text"].encode()) <= 2000
     )
+
+
+def test_background_work_gives_way_while_a_prompt_is_answered(call, service, monkeypatch):
+    def run_until_stopped(_self, stop):
+        while not stop.is_set():
+            steps.append(None)
+            time.sleep(0.001)
+
+    def deliver_slowly(*arguments, **options):
+        before = len(steps)
+        time.sleep(0.1)
+        meanwhile.append(len(steps) - before)
+        return deliver(*arguments, **options)
+
+    steps, meanwhile, deliver = [], [], Context.deliver
+    monkeypatch.setattr(Maintenance, "run_until_stopped", run_until_stopped)
+    monkeypatch.setattr(Context, "deliver", deliver_slowly)
+    monkeypatch.setattr("vmem.servers.service._IDLE_SECONDS", 600)
+    service.start_maintenance()
+    wait_for(lambda: steps)
+    call("context", session="s", prompt="hello", deadline=time.time() + 60)
+    assert meanwhile[0] <= 1

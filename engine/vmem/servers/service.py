@@ -36,6 +36,18 @@ _NO_PROJECT = Path(__file__).anchor
 log = logging.getLogger(__name__)
 
 
+class _YieldingStop(threading.Event):
+    """Background work asks between its steps whether to stop, which is also where it can give way."""
+
+    def __init__(self, give_way: Callable[[], None]) -> None:
+        super().__init__()
+        self._give_way = give_way
+
+    def is_set(self) -> bool:
+        self._give_way()
+        return super().is_set()
+
+
 class Service:
     """Safe to call from many threads. A store that cannot be opened is tried again at each call."""
 
@@ -56,7 +68,7 @@ class Service:
         self._engine: Engine | None = None
         self._host_chat: ChatProvider | None = None
         self._opening = threading.Lock()
-        self._stop = threading.Event()
+        self._stop = _YieldingStop(self.wait_until_idle)
         self._calls: set[object] = set()
         self.host_session: str | None = None
         """The session of the latest hook from the host that started this server. MCP calls name none."""
@@ -74,7 +86,9 @@ class Service:
         operation = next((each for each in _operations(name) if each.name == name), None)
         if operation is None or (operation.actor == "person" and not for_person):
             raise NotFoundError(f"There is no operation named {one_line(name, 40)!r}.")
-        self._calls.add(mark := object())
+        mark = object()
+        if operation.actor == "agent":  # A person's command may itself wait for the background work.
+            self._calls.add(mark)
         try:
             return self._run(operation, request, deadline, origin or self._origin)
         except VmemError:
@@ -85,7 +99,7 @@ class Service:
             self._calls.discard(mark)
 
     def wait_until_idle(self) -> None:
-        """Let the calls at hand finish first. A prompt is often waiting when a server starts."""
+        """Let the agent's calls finish first, since busy threads of one process slow each other."""
         patience = Deadline.after(_IDLE_SECONDS)
         while self._calls and not patience.passed():
             time.sleep(_POLL_SECONDS)
@@ -166,6 +180,7 @@ class Service:
                 if engine.embeddings.is_installed():
                     engine.embeddings.check()
                 engine.folder_sync.request()
+                _ = engine.injection, engine.searcher  # Imported now, and not during the first prompt.
             self._stop.wait(_FIRST_PROMPT_SECONDS)
             engine.maintenance.run_until_stopped(self._stop)
 
