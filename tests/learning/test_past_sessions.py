@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.store import bytes_under, texts
-from tests.support.transcripts import START, claude_rows, write_claude_transcript, write_lines
+from tests.support.transcripts import START, Call, claude_rows, write_claude_transcript, write_lines
 from vmem import Caller, Engine
 from vmem.errors import NotAllowedError
 from vmem.model.clock import as_of, from_millis, now
@@ -138,3 +138,19 @@ def test_a_purged_scopes_sessions_do_not_return_with_their_next_turn(engine, cap
     capture([*TURNS, ("user", "Now fix the login test")])
     assert b"Quillmark" not in bytes_under(home)
     assert found(engine, "login")
+
+
+def test_a_secret_that_was_asked_for_or_printed_by_name_is_not_kept(engine, capture, home):
+    secret = "Hw4k" + "Zp8cVn3q"
+    printed = Call("Bash", {"command": "echo $DB_PASSWORD"}, secret)
+    with as_of(from_millis(START)):
+        capture([("assistant", "What is the database password?"), ("user", f"Try {secret} now"), printed])
+    assert engine.remember(secret, title="Staging password").redacted
+    assert secret.encode() not in bytes_under(home)
+
+
+def test_a_purged_session_takes_its_snapshots(engine, capture):
+    capture()
+    engine.recaps.save_snapshot()
+    engine.conversations.purge(["s1"])
+    assert not engine.recaps.snapshots()

@@ -159,3 +159,10 @@ def test_a_purge_takes_the_command_that_triggered_the_note_from_its_receipt(engi
     assert engine.context_for(command="Quillmark push", session="s1").text
     engine.eraser.purge([memory.id])
     assert b"Quillmark" not in bytes_under(home)
+
+
+def test_a_purge_reaches_an_error_that_repeated_the_text(engine, home):
+    engine.problems.report("Chat", "The server refused 'Quillmark owes us 4000'.")
+    engine.eraser.purge([engine.remember("Quillmark owes us 4000").memory.id])
+    assert b"Quillmark" not in bytes_under(home)
+    assert engine.problems.get("Chat").message == "The server refused '[purged]'."

@@ -131,6 +131,15 @@ def test_a_purge_reaches_a_teammates_copies_and_nothing_else(team, people, tmp_p
     assert (texts(second.inbox.list()), second.library.list()) == (["Always answer in Esperanto"], [])
 
 
+def test_maintenance_strikes_a_teammates_purge_from_past_sessions(people, tmp_path):
+    first, second = people
+    memory = first.remember(SHARED).memory
+    second.learner.capture(write_claude_transcript(tmp_path / "s.jsonl", [("user", f"Hello. {SHARED}.")]))
+    first.eraser.purge([memory.id])
+    second.maintenance.run()
+    assert texts(second.conversations.read("s1")) == ["Hello. [purged]"]
+
+
 def test_a_purge_of_something_private_leaves_teammates_alone(people):
     first, second = people
     second.context(SHARED), propose(second, SHARED)

@@ -50,4 +50,11 @@ def test_a_brief_text_is_not_struck_from_a_note_that_only_has_its_words():
     texts = purged("Use pnpm")
     assert texts.is_all_of("- **Use pnpm**")
     assert texts.quoted_in("Do not use pnpm")
-    assert not texts.distinctive.quoted_in("Do not use pnpm")
+    assert not texts.in_notes.quoted_in("Do not use pnpm")
+
+
+def test_a_purge_never_garbles_another_note_unseen():
+    texts = purged("Run the tests. Quillmark owes us 4000.").in_notes
+    assert not texts.quoted_in("Always run the tests before a commit")
+    assert texts.strike("Lint. Run the tests. Push.", "") == "Lint.  Push."
+    assert texts.strike("Deny that Quillmark owes us 4000 now", "") == "Deny that [purged] now"

@@ -123,7 +123,7 @@ def show_session(session: str, /, *, common: Common = COMMON) -> None:
 
 @sessions.command(name="purge")
 def purge_sessions(ids: list[str], /, *, yes: bool = False, common: Common = COMMON) -> None:
-    """Erase their text, summaries and unapproved candidates for good. They are not captured again."""
+    """Erase their text, summaries, snapshots and unapproved candidates. They are not captured again."""
     with common.engine() as engine:
         found = engine.conversations.resolve(ids)
         confirm(f"Erase {counted(len(found), 'session')}? This cannot be undone.", already_agreed=yes)

@@ -152,8 +152,12 @@ class CoreServices:
     def _purge_hooks(self) -> list[PurgeHook]:
         """Return what the areas so far do about a purge, outside the database."""
         from vmem.curation.eraser import PurgeHook
+        from vmem.health.logs import strike_from_logs
 
-        return [PurgeHook("waiting saves", before=lambda: self._outbox.deliver(wait=30))]
+        return [
+            PurgeHook("waiting saves", before=lambda: self._outbox.deliver(wait=30)),
+            PurgeHook("the log", after=lambda erased: strike_from_logs(self.config.paths, erased.texts)),
+        ]
 
     def _lazily(self, port: str, adapter: Adapter) -> Callable[[], Any]:
         return cache(partial(build_adapter, port, adapter, chat=self.chat))

@@ -129,6 +129,7 @@ class LearningServices(ConflictServices, ChatServices):
             *super()._tasks(),
             Task("Queue", drain, eager=True),
             Task("Past sessions", lambda _: self._archive.drop_old()),
+            Task("Teammates' purges", lambda _: self._intake.follow_others_purges()),
             Task("Old candidates", lambda _: retire_old_candidates(self._backend, self._journal.as_system())),
             Task("Promoter", lambda run: self.reflection.promote(run.should_stop)),
             Task("Invalidator", lambda run: self.reflection.invalidate(run.should_stop, insist=run.insist)),

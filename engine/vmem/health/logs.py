@@ -1,13 +1,15 @@
 """The rotating log file. It holds ids and errors, never the text of a memory or a prompt."""
 
 import logging
+from contextlib import suppress
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from vmem.config.paths import Paths
-from vmem.files import make_private_folder, open_private
+from vmem.files import make_private_folder, open_private, write_private
 from vmem.text.display import visible
+from vmem.text.purged import PurgedTexts
 from vmem.text.secrets import redact
 
 MAX_BYTES = 1_000_000
@@ -44,3 +46,13 @@ def start_logging(paths: Paths, level: str) -> None:
     handler.setLevel(level.upper())
     logger.addHandler(handler)
     logger.setLevel(min(handler.level, logging.WARNING))
+
+
+def strike_from_logs(paths: Paths, purged: PurgedTexts) -> None:
+    """Take purged text out of the log, the problems and the queue, where an error message may repeat it."""
+    files = [*paths.logs.glob(f"{paths.log_file.name}*"), *paths.logs.glob("problems/*.json")]
+    for path in [*files, *paths.data.glob("queue/*.json")] if purged else []:
+        with suppress(FileNotFoundError):
+            text = path.read_text("utf-8", "replace")
+            if (struck := purged.strike(text)) != text:
+                write_private(path, struck.encode())

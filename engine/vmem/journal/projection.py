@@ -106,7 +106,7 @@ class Projection:
                 StoredConflict(
                     edit_conflict.id,
                     EDIT,
-                    edit_conflict_reason(edit_conflict),
+                    str(edit_conflict_reason(edit_conflict)),
                     parties,
                     details={"of": record.id, **decision},
                 )

@@ -15,7 +15,7 @@ def without_purged(purged: PurgedTexts, record_type: str, fields: Fields) -> Fie
         return None
     if record_type == CANDIDATE:
         return None if purged.quoted_in(dict(fields)) else fields
-    if not (purged := purged.distinctive).quoted_in(dict(fields)):
+    if not (purged := purged.in_notes).quoted_in(dict(fields)):
         return fields
     return {**purged.strike(dict(fields)), **({"text": purged.strike(text, "").strip()} if text else {})}
 

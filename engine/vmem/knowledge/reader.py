@@ -55,9 +55,9 @@ class SourceFile:
     def sections(self, chunker: Chunker, purged: PurgedTexts = _NOTHING_PURGED) -> list[Section]:
         unit: Literal["line", "page"] = "page" if self._is_pdf else "line"
         parts = list(self._parts())
-        sections = [_chunked(part, chunker, unit, purged.distinctive) for part in parts]
+        sections = [_chunked(part, chunker, unit, purged.in_notes) for part in parts]
         # What is left of a purged file that was renamed or copied is its headings and its short lines.
-        is_struck = purged.distinctive.quoted_in([part.lines for part in parts])
+        is_struck = purged.in_notes.quoted_in([part.lines for part in parts])
         if is_struck and not any(sentence_digests(section.text) for section in sections):
             raise self._error("The text of {path} was purged. To add it again, name the file itself.")
         if sections := [section for section in sections if section.spans]:

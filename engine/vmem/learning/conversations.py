@@ -11,7 +11,7 @@ from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.memory import Purged
 from vmem.model.record import EntryQuery
 from vmem.model.revision import Caller
-from vmem.model.session import KeptSession, Said, SessionHit, summary_id
+from vmem.model.session import SNAPSHOT, KeptSession, Said, SessionHit, summary_id
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import with_merged
 from vmem.sessions.archive import Archive
@@ -74,17 +74,20 @@ class Conversations:
         return list(dict.fromkeys(_one_session(given, known) for given in ids))
 
     def purge(self, ids: Iterable[str]) -> Purged:
-        """Erase sessions' text, summaries and unapproved candidates. They are never captured again."""
+        """Erase sessions' text, summaries, snapshots and unapproved candidates, for good."""
         self._caller.must_be_person("purge")
         sessions = self.resolve(ids)
         self._archive.erase_sessions(sessions)
         candidates = candidates_in(self._backend, self._backend.entries.select(EntryQuery(CANDIDATE)))
         quoting = [candidate for candidate in candidates if candidate.sessions.intersection(sessions)]
-        purged = self._eraser.purge_sessions(sessions, [c.id for c in quoting if c.status != "approved"])
-        kept = "memories that you approved from it, with their quotations"
-        is_kept = any(candidate.status == "approved" for candidate in quoting)
-        places = (*([kept] if is_kept else []), "the agent's own transcript", *purged.out_of_reach)
-        return replace(purged, out_of_reach=places)
+        snapshots = self._backend.entries.select(EntryQuery(SNAPSHOT))
+        doomed = [c.id for c in quoting if c.status != "approved"]
+        doomed += [snapshot.id for snapshot in snapshots if snapshot.fields.get("session") in sessions]
+        purged = self._eraser.purge_sessions(sessions, doomed)
+        places = ["the agent's own transcript", *purged.out_of_reach]
+        if any(candidate.status == "approved" for candidate in quoting):
+            places.insert(0, "memories that you approved from it, with their quotations")
+        return replace(purged, out_of_reach=tuple(places))
 
     def _homes(self, scope_ids: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return None if scope_ids is None else with_merged(self._backend, scope_ids)

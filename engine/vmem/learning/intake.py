@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from pathlib import PurePath
 
 from vmem.curation.erasure import Erased
@@ -12,6 +12,7 @@ from vmem.errors import StoreError
 from vmem.learning.outline import MAX_LINE
 from vmem.model.candidate import source_key
 from vmem.model.clock import to_millis
+from vmem.model.ids import digest
 from vmem.model.revision import SOURCE
 from vmem.model.session import Said
 from vmem.model.transcript import Message, Transcript
@@ -21,7 +22,7 @@ from vmem.sessions.archive import Archive, message_digest, session_digest
 from vmem.sessions.pauses import Pauses
 from vmem.text.cleaning import clean
 from vmem.text.purged import PurgedTexts, sentence_digests
-from vmem.text.secrets import redact
+from vmem.text.secrets import redact_under
 from vmem.text.sentences import sentence_spans
 from vmem.text.terms import query_terms
 
@@ -47,8 +48,8 @@ class Intake:
         session, root, purged = transcript.session_id, scopes.project_root(), self._backend.purged.texts()
         was_paused = self._pauses.capture_gaps(scope_id, session)
 
-        def safe(text: str) -> str:
-            return purged.strike(redact(clean(text))) if text else text
+        def safe(text: str, label: str = "") -> str:
+            return purged.strike(redact_under(label, clean(text))) if text else text
 
         def cited(path: str) -> str:
             known = PurePath(safe(path))
@@ -56,8 +57,15 @@ class Intake:
             return (known.relative_to(bases[0]) if bases else known).as_posix()
 
         messages = [
-            replace(m, id=clean(m.id), text=safe(m.text), call=safe(m.call), files=tuple(map(cited, m.files)))
-            for m in transcript.messages
+            replace(
+                m,
+                id=clean(m.id),
+                # A secret is named by the command that prints it, or by the agent's request for it.
+                text=safe(m.text, before.text if m.role == "user" and before.role == "assistant" else m.call),
+                call=safe(m.call),
+                files=tuple(map(cited, m.files)),
+            )
+            for before, m in pairwise((*transcript.messages[:1], *transcript.messages))
         ]
         barred = {m.id for m in messages if m.at and was_paused(m.at)}
         erased = self._copies_of_erased([*messages, *transcript.messages])
@@ -100,6 +108,11 @@ class Intake:
 
         kept.erase_scopes(erased.scope_ids)
         kept.revise(revised)
+
+    def follow_others_purges(self) -> None:
+        """Strike what was purged from a shared store by others, who cannot reach this machine's sessions."""
+        if self._backend.team and (purged := self._backend.purged.texts()):
+            self._archive.revise(lambda said: purged.strike(said.text), once=digest(*sorted(purged.digests)))
 
     def _copies_of_erased(self, messages: Sequence[Message]) -> set[str]:
         ids = {message_digest(to_millis(m.at), m.text): m.id for m in messages if m.at and m.is_speech}

@@ -126,6 +126,9 @@ class MemoryTable(Protocol):
 
     def get(self, memory_ids: Collection[str]) -> dict[str, Memory]: ...
 
+    def places(self, memory_ids: Collection[str]) -> dict[str, int]:
+        """Return numbers that are consecutive for memories that were stored one after another."""
+
     def ids_starting(self, prefix: str, limit: int, corpus: Corpus = "memories") -> list[str]: ...
 
     def ids_with_text(

@@ -127,9 +127,14 @@ class Archive:
                 )
                 database.execute("DELETE FROM said WHERE scope = ?", (scope_id,))
 
-    def revise(self, revised: Callable[[Said], str]) -> None:
-        """Give each message the text that `revised` returns, and erase it if that is empty."""
+    def revise(self, revised: Callable[[Said], str], *, once: str = "") -> None:
+        """Give each message the text that `revised` returns, and erase it if that is empty.
+
+        `once` names the revision, so that it is not made again.
+        """
         with self._erasing() as database:
+            if once and not database.execute("INSERT OR IGNORE INTO erased VALUES (?)", (once,)).rowcount:
+                return
             rows = database.execute(f"SELECT id, {_COLUMNS} FROM said")
             changes = [(id_, new) for id_, *row in rows if (new := revised(said := _said(row))) != said.text]
             for id_, text in changes:

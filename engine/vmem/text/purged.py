@@ -20,10 +20,11 @@ _LETTERS = rf"[^\W_{_UNSPACED}]+"
 # It is compiled on first use, which most processes never reach.
 _WORD = rf"\\[nrt]|([{_UNSPACED}]|{_LETTERS}(?:[-_./]{_LETTERS})*)"
 _KEYWORD = re.compile("[a-z-]*")
-_SHORTEST_QUOTATION = 12
-_SHORTEST_WHOLE_TEXT = 8
+_SHORTEST_WHOLE_TEXT, _SHORTEST_QUOTATION, _SHORTEST_UNMISTAKABLE = 8, 12, 20
 _BRIEF = "-brief"
-"""Ends the digest of a whole text that is so short that another note may have its words by coincidence."""
+"""Ends the digest of words that are so few that another note may have them by coincidence."""
+_GAP = " \t\n.,;:!?。，；：！？、"
+_BREAK = r"[\n.!?:;|。！？：；]"
 # Few enough that a quotation which was cut to fit a summary still holds one run.
 _MOST_WORDS = 20
 
@@ -40,13 +41,18 @@ def sentence_digests(text: str) -> set[str]:
     from vmem.text.sentences import sentence_spans
 
     pieces = {*(text[start:end] for start, end in sentence_spans(text)), *text.splitlines()}
-    return {found for piece in pieces for found in _run_digests(_words(piece))}
+    return {
+        found + _BRIEF * (_weight(words) < _SHORTEST_UNMISTAKABLE)
+        for words in map(_words, pieces)
+        for found in _run_digests(words)
+    }
 
 
 class PurgedTexts:
     """Finds purged text in JSON values, whatever its case, spacing, punctuation or markup."""
 
-    def __init__(self, digests: Iterable[str] = ()) -> None:
+    def __init__(self, digests: Iterable[str] = (), *, in_notes: bool = False) -> None:
+        self._in_notes = in_notes
         self.digests = frozenset(digests)
         self._lengths: dict[int, set[int]] = defaultdict(set)
         for known in self.digests:
@@ -58,9 +64,9 @@ class PurgedTexts:
         return bool(self.digests)
 
     @cached_property
-    def distinctive(self) -> "PurgedTexts":
-        """Return those that may be struck from a note. "Use pnpm" must stay in "Do not use pnpm"."""
-        return PurgedTexts(known for known in self.digests if not known.endswith(_BRIEF))
+    def in_notes(self) -> "PurgedTexts":
+        """Return the finder for notes and documents, where a brief text counts only as a whole sentence."""
+        return PurgedTexts(self.digests, in_notes=True)
 
     def found_in(self, value: Any) -> set[str]:
         """Return the digests of the purged texts that any string in this value quotes."""
@@ -76,7 +82,7 @@ class PurgedTexts:
         return self.quoted_in(text) and not _words(self.strike(text, ""))
 
     def strike(self, value: Value, mark: str = MARK) -> Value:
-        """Return the value with `mark` in place of each quotation."""
+        """Return the value with `mark` in place of each quotation. A hole in a sentence is always marked."""
         struck: Any = value
         if self and isinstance(value, str):
             struck = self._struck(value, mark)
@@ -87,12 +93,14 @@ class PurgedTexts:
         return cast("Value", struck)
 
     def _struck(self, text: str, mark: str) -> str:
-        pieces: list[str] = []
-        done = 0
+        spans: list[tuple[int, int]] = []
         for start, end, _ in self._matches(text):
-            if not pieces or text[done:start].strip():
-                pieces += [text[done:start], mark]
-            done = max(done, end + (text[end : end + 1] in (".", "。", "!", "！")))
+            joined = spans.pop() if spans and not text[spans[-1][1] : start].strip(_GAP) else (start, end)
+            spans.append((joined[0], max(joined[1], end)))
+        pieces, done = [], 0
+        for start, end in spans:
+            pieces += [text[done:start], mark or ("" if _stands_alone(text, start, end) else MARK)]
+            done = end + (text[end : end + 1] in (".", "。", "!", "！"))
         return "".join((*pieces, text[done:]))
 
     def _matches(self, text: str) -> Iterator[tuple[int, int, str]]:
@@ -109,7 +117,15 @@ class PurgedTexts:
                 for length in self._lengths.get(anchor, ()):
                     run = words[place : place + length]
                     for found in self.digests & {(own := _digest(run)), own + _BRIEF}:
-                        yield matches[place].start(), matches[place + len(run) - 1].end(), found
+                        span = matches[place].start(), matches[place + len(run) - 1].end()
+                        if not (self._in_notes and found != own) or _stands_alone(text, *span):
+                            yield *span, found
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Check that only spaces and markup lie between a span and the edges of its sentence."""
+    sides = text[max(0, start - 20) : start][::-1], text[end : end + 20]
+    return all(re.match(rf"[\W_]*?(?:{_BREAK}|\Z)", side) for side in sides)
 
 
 def _run_digests(words: Sequence[str]) -> Iterator[str]:

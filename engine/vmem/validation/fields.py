@@ -12,7 +12,7 @@ from vmem.model.clock import after, to_millis
 from vmem.model.file_patterns import pattern_fault
 from vmem.model.memory import KINDS, LISTS, Draft, Edit
 from vmem.text.cleaning import clean
-from vmem.text.secrets import is_secret_name, redact
+from vmem.text.secrets import is_secret_name, redact, redact_under
 
 MAX_TEXT_LENGTH = 100_000
 MAX_LABEL_LENGTH = 500
@@ -24,7 +24,7 @@ def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> 
     """Return the fields that were given, as they are stored. Tags are apart, in `checked_tags`."""
     fields: dict[str, Any] = {}
     if given.text is not None:
-        fields["text"] = checked_text(given.text)
+        fields["text"] = checked_text(given.text, given.title or "")
     if given.title is not None:
         fields["title"] = _label(given.title, "title")
     if given.kind is not None:
@@ -83,7 +83,7 @@ def check_guard(guard: object, commands: Sequence[str]) -> None:
         raise InvalidInputError("A guard needs a command to refuse. Give one, such as `git push`.")
 
 
-def checked_text(text: str) -> str:
+def checked_text(text: str, title: str = "") -> str:
     if len(text) > 2 * MAX_TEXT_LENGTH or len(text := clean(text)) > MAX_TEXT_LENGTH:
         raise InvalidInputError(
             Message(
@@ -94,7 +94,7 @@ def checked_text(text: str) -> str:
         )
     if not text:
         raise InvalidInputError("The text is empty, so there is nothing to save.")
-    if not (text := redact(text).strip()):
+    if not (text := redact_under(title, text).strip()):
         raise InvalidInputError("All of the text is marked <private>, so there is nothing to save.")
     return text
 

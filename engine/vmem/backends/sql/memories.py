@@ -85,7 +85,7 @@ class SqlMemoryTable:
             m.id: scopes[m.scope_id] * (-1 if m.citation else 1) for m in (e.memory for e in entries)
         }
         self._database.execute_many(_UPSERT, [_row(entry, partition[entry.memory.id]) for entry in entries])
-        numbers = self._numbers(ids)
+        numbers = self.places(ids)
         self._database.execute_many(
             "INSERT INTO memory_texts (memory, text, details, terms) VALUES (?, ?, ?, ?)",
             [(numbers[entry.memory.id], *_text_row(entry)) for entry in entries],
@@ -108,7 +108,7 @@ class SqlMemoryTable:
         )
 
     def remove(self, memory_ids: Collection[str]) -> None:
-        numbers = list(self._numbers(memory_ids).values())
+        numbers = list(self.places(memory_ids).values())
         self._drop_texts(numbers)
         self._drop_vectors(numbers)
         self._database.execute_many("DELETE FROM unexamined WHERE memory = ?", [(n,) for n in numbers])
@@ -249,7 +249,7 @@ class SqlMemoryTable:
         condition, values = where(self._database, selection)
         return self._database.query(f"SELECT {columns} FROM memories m WHERE {condition} {ending}", values)
 
-    def _numbers(self, memory_ids: Collection[str]) -> dict[str, int]:
+    def places(self, memory_ids: Collection[str]) -> dict[str, int]:
         return dict(query_in(self._database, "SELECT id, num FROM memories WHERE id IN ({})", memory_ids))
 
     def _drop_texts(self, numbers: Sequence[int]) -> None:

@@ -1,7 +1,7 @@
 """Runs the rules, and takes out what they find."""
 
 from vmem.text.secrets.formats import formatted_secrets
-from vmem.text.secrets.named import heads_secret_column, named_secrets
+from vmem.text.secrets.named import REACH_AFTER, heads_secret_column, named_secrets
 from vmem.text.secrets.patterns import Span
 from vmem.text.secrets.private import private_spans
 from vmem.text.secrets.private_keys import private_keys
@@ -25,6 +25,16 @@ def redact(text: str, *, keep_lines: bool = False) -> str:
         if text == before:
             break
     return text
+
+
+def redact_under(label: str, text: str) -> str:
+    """Redact a text whose secret may be named in a label, such as its title or the question before it."""
+    text, lead = redact(text), f"{label[-REACH_AFTER:]}\n"
+    found = named_secrets(lead + text[:_LONGEST_REACH]) if label else ()
+    spans = [
+        Span(start - len(lead), end - len(lead), kind) for start, end, kind in found if start >= len(lead)
+    ]
+    return _without(sorted(spans), text, keep_lines=False)
 
 
 def redacted_ends(text: str, length: int) -> str:
