@@ -27,7 +27,7 @@ from vmem.retrieval.gate import gate_features
 from vmem.retrieval.searcher import safe_query
 from vmem.retrieval.small_talk import is_small_talk
 
-NOISE = 0.115
+NOISE = 0.13
 """The share of unrelated prompts that may pass the gate. The files that they name add a little."""
 LEAST_LIKELY = 0.15
 """The chance of being on topic from which a guessed trigger passes."""

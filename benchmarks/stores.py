@@ -118,7 +118,8 @@ def store_of(work: Path, size: int, *, model: bool = True) -> Iterator[Store]:
         with Store(draft, project, model).open() as engine:
             rule, note = Draft(RULE, kind="preference"), Draft(KEYWORD_NOTE, files=["refunds.py"])
             engine.remember_many([rule, note, *drafts(size - 2)])
-            engine.maintenance.run()
+            if model:  # The largest store is left as after an import, with its background work still to do.
+                engine.maintenance.run()
         draft.rename(kept)
     with tempfile.TemporaryDirectory(dir=work) as folder:
         yield Store(Path(shutil.copytree(kept, Path(folder, "store"))), project, model)

@@ -31,7 +31,6 @@ def test_search_and_the_gate_keep_their_quality(real_model):
                 else:
                     false.append(bool(given))
     figures = [round(mean(each), 2) for each in (first, within_ten, delivered, false)]
-    print(figures)
     assert figures[0] >= 0.45 and figures[1] >= 0.8 and figures[2] >= 0.33 and figures[3] <= 0.16, figures
 
 
@@ -55,13 +54,16 @@ def test_a_note_without_its_vector_competes_from_the_middle(engine):
     assert order(engine, ("aa", 0.8, 0), ("bb", 0.7, 0), ("cc", 0.6, 0), ("dd", None, 1))[1] == "dd"
 
 
-def test_the_order_of_saving_changes_no_score(engine):
-    notes = ["Is user?.profile the refund ledger?", "Ledger rows are final", "Ledger files are small"]
-    scores = []
-    for scope, texts in (("a", notes), ("b", notes[::-1])):
-        engine.remember_many(texts, scope)
-        scores.append({hit.memory.text: hit.score for hit in engine.recall("refund ledger", scope)})
-    assert scores[0] == pytest.approx(scores[1])
+def test_a_note_gains_a_little_from_a_match_saved_beside_it_whether_or_not_that_asks(engine):
+    def scores(first):
+        memories = [engine.remember(text, f"scope{ord(first[1])}").memory for text in (first, "bb", "cc")]
+        found = zip(memories, (0.9, 0.6, 0.6), (1, 2, 9), strict=True)
+        hits = [Hit(memory, 0, Evidence(cosine, place=place)) for memory, cosine, place in found]
+        return [hit.score for hit in RawScoreReranker().rerank("", hits)]
+
+    _, beside, apart = scores("a.")
+    assert apart < beside < apart + 0.05
+    assert scores("a?") == scores("a.")
 
 
 @pytest.mark.parametrize("important", [0, 1])

@@ -5,8 +5,6 @@ import polib
 from tests.tui.driver import running, save
 from tests.tui.messages import SOURCE, engine_messages, engine_strings, messages
 
-MAY_LAG_BY = 30
-"""How many of the engine's messages may wait for a translator, and show in English meanwhile."""
 PLACE = re.compile(r"\{[^}]*\}")
 
 
@@ -20,8 +18,7 @@ def test_the_catalogue_has_every_message_of_the_interface():
 def test_the_catalogue_keeps_up_with_the_engine():
     untranslated = engine_messages().keys() - CATALOGUE.keys()
     unused = CATALOGUE.keys() - engine_strings() - messages().keys()
-    assert len(untranslated) <= MAY_LAG_BY, untranslated
-    assert len(unused) <= MAY_LAG_BY, unused
+    assert (untranslated, unused) == (set(), set())
 
 
 def test_each_translation_has_the_places_of_its_message():

@@ -148,7 +148,7 @@ class SessionsScreen(ReviewScreen[_Row]):
             self.workbench.act(work, partial(describe_purge, noun="session"))
 
         warning = tr(
-            "Its messages, its summary and its waiting candidates are erased. This cannot be undone."
+            "Its messages, summary, snapshots and waiting candidates are erased. This cannot be undone."
         )
         title = tr("Purge {things}?", things=things(1, "session"))
         confirm(

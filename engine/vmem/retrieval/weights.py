@@ -10,12 +10,12 @@ PROMPT: Weights = {
     "keywords": 4.97,
     "prompt": -0.99,
     "note": -0.42,
-    "bias": -9.46,
+    "bias": -9.35,
 }
 """How well a note fits a prompt. It passes the gate from zero."""
-PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.48, "bias": -1.87}
+PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.48, "bias": -1.74}
 """The same without a calibrated model."""
-ACTION: Weights = {"given": 0.17, "narrowness": 2.36, "task": 0.45, "bias": 1.14}
+ACTION: Weights = {"given": 0.17, "narrowness": 2.36, "task": 0.44, "bias": 1.08}
 """How much a triggered note is needed at an edit or a command. A guessed trigger passes from zero."""
 
 

@@ -111,7 +111,7 @@ def compare(a: str, b: str, cosine: float | None, titles: tuple[str, str] = ("",
     """Return None for texts that are merely related. `cosine` is the default model's, if there is one."""
     if (cosine is not None and not cosine >= MIN_COSINE) or max(len(a), len(b)) > _LONGEST_TEXT:
         return None
-    if not _same_subject(titles, (a, b)):
+    if titles[0] != titles[1] and not _same_subject(titles, (a, b)):
         return None
     left, right = _sentences(a), _sentences(b)
     shared = set(left) & set(right)
@@ -138,10 +138,10 @@ def _disagreement(a: str, b: str) -> str:
     x, y = _claim(_main_clause(a)), _claim(_main_clause(b))
     if x.keys == y.keys and x.negation == y.negation and _claim(a).numbers != _claim(b).numbers:
         x, y = _claim(a), _claim(b)  # The number stands in an aside, as in ", kept for 24 hours".
-    only_x, only_y = ([w for w in one.words if w.key not in other.keys] for one, other in ((x, y), (y, x)))
     shared = len(set(x.keys) & set(y.keys))
     if not shared or max(len(x.words), len(y.words)) > _LONGEST_CLAIM:
         return ""
+    only_x, only_y = ([w for w in one.words if w.key not in other.keys] for one, other in ((x, y), (y, x)))
     # Chinese is read by the character, and its words take two.
     width = 2 if _CHINESE.search(a) and _CHINESE.search(b) else 1
     if bool(x.negation) != bool(y.negation):
@@ -261,7 +261,7 @@ def _main_clause(sentence: str) -> str:
     return " ".join([first, *rest[:1]]) if _CONDITION.match(first) else first
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)
 def _claim(text: str) -> _Claim:
     words: list[_Word] = []
     negations, lead = [], None

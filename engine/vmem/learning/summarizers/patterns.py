@@ -56,6 +56,7 @@ STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
         "每个服务应该只用一个库", "每个页面都很慢")),
     ("preference", 3, Pattern(
         r"\bI(?:'d| would| always| usually| \w+ly)? (?:prefer|rather|hate|can't stand|don't like)\b"
+        r"|^prefer \w[^.]{0,60} (?:over|to) \w"
         r"|\b(?:I|we) (?:don'?t|do not|never) (?:want|need)\b(?! to (?:see|get))"
         r"|\bno need (?:for you to|to .{1,30} yourself)\b|我(?:比较|更)?(?:习惯|喜欢|偏好|不喜欢)",
         "I prefer early returns.", "I want a login page.")),
@@ -88,7 +89,8 @@ QUESTION = Pattern(
     r"^(?!.*from now on)(?:.*[?？吗呢]\W*$|(?:why|what|how|should we)\b|.*(?:为什么|是不是|怎么))",
     "Should we always pin?", "Can you pin from now on?")
 PASSING = Pattern(
-    r"\b(?:for now|right now|this time|yet|today|for this (?:one|task|pr|change))\b|这次|暂时|先不|先别",
+    r"\b(?:for now|right now|this time|yet|today|for this (?:one|task|pr|change))\b(?![-'])"
+    r"|这次|暂时|先不|先别",
     "Don't push yet.", "Never use temporary tables.")
 GUESS = Pattern(
     r"^(?:maybe|perhaps|I wonder)\b|^(?:也许|可能|要不)",
@@ -104,12 +106,14 @@ REASON = Pattern(
 MACHINE_LINE = Pattern(
     r"^(?: {4}|\t| *(?:[$#|{}<+]|//|\*\*|-{3}|\[?\d{4}[-/]\d\d|\[?\d\d:\d\d|\[\w+[\]:]|Traceback|File \""
     r"|at \S+ ?\(|(?-i:INFO|WARN|ERROR|DEBUG|FAIL)|npm (?:ERR|WARN)|[\w./-]{1,99}:\d+"
-    r"|\w{0,40}(?:error|warning|exception|hint|fatal|错误|警告)[:：]))|[{}] *$",
+    r"|\w{0,40}(?:error|warning|exception|hint|fatal|错误|警告)(?:\[\w+\])?[:：]))|[{}] *$"
+    r"|\A(?-i:[A-Z][A-Z ]{5,40})$",
     "warning: never call this twice", "Never ignore a warning: fix it.")
 ANNOUNCES_A_PASTE = Pattern(
     r"(?:\b(?:here(?:'s| is| are)|this is|look at|read|got|from (?:the|a|my|our)|review\w*|docs|manual|output"
     r"|logs?|error|below|following)\b(?![^\n.]{0,30}\b(?:my|our) (?:rule|convention))[^\n.]{0,80}"
-    r"|(?:如下|下面|以下|这是|报错|文档)[^\n。]{0,20})[:：] *\n|(?:\b(?:says?|said|wrote)|说|写着|提示)[:：]",
+    r"|(?:如下|下面|以下|这是|报错|文档)[^\n。]{0,20})[:：] *\n|(?:\b(?:says?|said|wrote)|说|写着|提示)[:：]"
+    r"|\A(?:(?:please )?(?:translate|summari[sz]e|proofread|rewrite)\b|(?:请|帮我)?(?:翻译|总结|润色))",
     "Here is the page:\nNever delete it.", "Here are my rules:\n- Never delete it.")
 ANNOUNCES_RULES = Pattern(
     r"(?:\b(?:rules|conventions|preferences|remember|from now on)|规矩|约定|记住|以后)[^\n.]{0,30}[:：] *$",
