@@ -22,7 +22,7 @@ from vmem.ports.storage import VectorBackend
 
 class EditResolver:
     def __init__(self, backend: VectorBackend, journal: Journal, editor: Editor, pairs: Resolver) -> None:
-        """`pairs` settles a pair of memories again, when two machines decided it differently."""
+        """`pairs` resolves a pair of memories again, when two machines decided it differently."""
         self._backend = backend
         self._journal = journal
         self._editor = editor
@@ -67,7 +67,7 @@ class EditResolver:
             for edit_conflict in open_edit_conflicts(record):
                 if edit_conflict.id == conflict.id:
                     return record, edit_conflict
-        raise NotFoundError(f"The conflict {short_id(conflict.id)} has been settled meanwhile.")
+        raise NotFoundError(f"The conflict {short_id(conflict.id)} has been resolved meanwhile.")
 
 
 def edit_conflict_sides(

@@ -302,6 +302,9 @@ class Context:
         block = Block("", (), replace(request.receipt, paused=True))
         if "injection" in request.paused and not is_prompt:
             return block
+        may_start = compose and request.start_budget and request.receipt.moment in ("start", "prompt")
+        if may_start and not self.ledger.conversation(request.key).started:
+            request.planner.lineup()  # It can take a while, so it is worked out before the lock is taken.
         with self.ledger.writing() as locked:
             after = had = self.ledger.conversation(request.key)
             if compose:

@@ -7,7 +7,7 @@ from functools import partial
 from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
 from vmem.injection.composer import Composer
-from vmem.injection.first_block import lineup, topics_left
+from vmem.injection.first_block import Lineup, lineup, topics_left
 from vmem.model.injection import HeldBack, InjectedHit
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Hit, Selection
@@ -49,10 +49,13 @@ class Planner:
     host_has: Callable[[Memory], bool]
     """Whether the host loads this note's file by itself."""
 
+    def lineup(self) -> Lineup:
+        return lineup(self.backend, self.scope_ids, self.author, self.checkout)
+
     def first_block(self, budget: int, sent: Mapping[str, Sent], *, rules_only: bool) -> Composer:
         if budget <= 0:
             return self._composer(0, sent, ())
-        waiting = lineup(self.backend, self.scope_ids, self.author, self.checkout)
+        waiting = self.lineup()
         pinned, rules = self._new(waiting.pinned, sent), self._new(waiting.rules, sent)
         others = [] if rules_only else self._new(waiting.others, sent)
         composer = self._composer(budget, sent, (memory.id for memory in (*pinned, *rules, *others)))

@@ -28,7 +28,7 @@ class StoredConflict:
     """A conflict as it is stored. It is derived, and holds none of a memory's text beyond its reason."""
 
     id: str
-    """Derived from its sides, so that a decision settles it on every machine."""
+    """Derived from its sides, so that a decision resolves it on every machine."""
     kind: str
     reason: str
     parties: tuple[Party, ...]
