@@ -149,7 +149,7 @@ def busy_server(work: Path) -> None:
 
 def importing(work: Path) -> None:
     def prompt(number: int) -> str:
-        time.sleep(0.5)
+        time.sleep(0.2)
         during.append(importer.poll() is None)
         return store.hook("UserPromptSubmit", f"s{number}", prompt=KEYWORD_PROMPT)
 
@@ -159,7 +159,9 @@ def importing(work: Path) -> None:
     during: list[bool] = []
     with store_of(work, 1000) as store, warmed_up(Server(store, mcp=True)):
         command = [*VMEM, "import", file, "--yes", "--override", "embedder=none"]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, **store.options) as importer:
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, **pipes, **store.options) as importer:
+            next(line for line in importer.stderr if "Importing" in line)  # Until then it only reads.
             _count("Prompts during an import of 100,000 notes", prompt)
             importer.kill()
     print(f"The import was running for {sum(during)} of them")
