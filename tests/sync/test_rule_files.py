@@ -112,6 +112,8 @@ def test_a_repository_without_rule_files_says_so_and_several_paths_can_be_named(
         (".github/instructions/a.instructions.md", 'applyTo: "**/*.py, ./a/**"', ("**/*.py", "a/**"), "fact"),
         (".github/instructions/a.instructions.md", 'applyTo: "**"', (), "preference"),
         (".claude/rules/a.md", "paths:\n  - src/**", ("src/**",), "fact"),
+        (".kiro/steering/a.md", "inclusion: fileMatch\nfileMatchPattern: '*.tsx'", ("*.tsx",), "fact"),
+        (".continue/rules/a.md", "globs: *.py, *.pyi # Python", ("*.py", "*.pyi"), "fact"),
         ("api/AGENTS.md", "", ("api/**",), "fact"),
     ],
 )

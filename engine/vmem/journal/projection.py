@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from vmem.errors import message_parts
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, sections_in
 from vmem.model.candidate import CANDIDATE
 from vmem.model.conflict import DECISION, EDIT, Party, StoredConflict
@@ -106,9 +107,9 @@ class Projection:
                 StoredConflict(
                     edit_conflict.id,
                     EDIT,
-                    str(edit_conflict_reason(edit_conflict)),
+                    str(reason := edit_conflict_reason(edit_conflict)),
                     parties,
-                    details={"of": record.id, **decision},
+                    details={"of": record.id, "parts": message_parts(reason), **decision},
                 )
                 for edit_conflict in (open_edit_conflicts(record) if len(parties) == len(ids) else ())
             ]

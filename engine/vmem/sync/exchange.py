@@ -55,7 +55,7 @@ class Exchange:
         self._caller.must_be_person("export")
         target = Path(path).expanduser()
         serializer = build_adapter("serializer", Adapter(format)) if format else _by_suffix(target)
-        scope_ids = [self._scopes.get(name).id for name in scopes]
+        scope_ids = [self._scopes.get(name).id for name in ([scopes] if isinstance(scopes, str) else scopes)]
         return self._exporter.write(serializer, target, scope_ids, on_progress, overwrite=overwrite)
 
     def plan(

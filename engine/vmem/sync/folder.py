@@ -67,7 +67,8 @@ class FolderSync:
             same = [known for known in settings.folders if known not in others]
             replaced = [known for known in others[-1:] if not (known.active and Path(known.path).is_dir())]
             earlier = next((known.scopes for known in (*same, *replaced)), ())
-            names = earlier if scopes is None else tuple(sorted(set(map(checked_name, scopes))))
+            given = [scopes] if isinstance(scopes, str) else scopes
+            names = earlier if given is None else tuple(sorted(set(map(checked_name, given))))
             self._must_know(set(names) - set(earlier), path)
             with failures_named(path, "used for sync"):
                 path.mkdir(mode=0o700, exist_ok=True)

@@ -14,6 +14,7 @@ _OPENING = re.compile(
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _ENTRY_START = re.compile(r"^(?![\s#\]}]|-\s|\Z)", re.MULTILINE)
 _NAME = re.compile(r"([\w$.-]+) ?:(.*)", re.DOTALL)
+_COMMENT = re.compile(r" # .*")
 _LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
 
 
@@ -74,7 +75,11 @@ def _entry(written: str) -> dict[str, Any] | None:
     if not named or _is_left_open(value):
         return None
     if value.startswith("- "):
-        return {named[1]: [_unquoted(line.strip().removeprefix("- ")) for line in value.split("\n")]}
+        return {
+            named[1]: [
+                _unquoted(line.strip().removeprefix("- ")) for line in _COMMENT.sub("", value).split("\n")
+            ]
+        }
     if value.startswith("[") and value.endswith("]"):
         return {named[1]: _items(value[1:-1])}
     return {named[1]: " ".join(value.split())}
@@ -86,7 +91,7 @@ def _is_left_open(value: str) -> bool:
 
 
 def _items(text: str) -> list[str]:
-    return [_unquoted(item) for item in _LIST_ITEM.findall(text)]
+    return [_unquoted(item) for item in _LIST_ITEM.findall(_COMMENT.sub("", text))]
 
 
 def _unquoted(item: str) -> str:

@@ -21,10 +21,13 @@ _RULE_FILE = re.compile(
     r"(?P<folder>(?:[^/]+/)*?)(?:"
     r"(?:\.(?:claude|codex|gemini|qwen)/)?(?:AGENTS|CLAUDE|GEMINI|QWEN)(?:\.local|\.override)?\.md"
     r"|\.(?:cursor|windsurf|cline)rules|\.github/copilot-instructions\.md"
-    r"|\.(?:cursor|windsurf|claude|qwen)/rules/(?P<rule>.+)\.mdc?|\.clinerules/(?P<cline>.+)\.(?:md|txt)"
+    r"|\.(?:(?:cursor|windsurf|claude|qwen|continue|roo|trae)/rules|kiro/steering)/(?P<rule>.+)\.mdc?"
+    r"|\.clinerules/(?P<cline>.+)\.(?:md|txt)"
     r"|\.github/instructions/(?P<copilot>.+)\.instructions\.md|(?P<loose>[^/]+)\.mdc)"
 )
-_TOOL_FOLDERS = (".claude", ".clinerules", ".codex", ".cursor", ".gemini", ".github", ".qwen", ".windsurf")
+_TOOL_FOLDER = re.compile(
+    r"\.(?:claude|clinerules|codex|continue|cursor|gemini|github|kiro|qwen|roo|trae|windsurf)"
+)
 _OTHERS_CODE = frozenset({"node_modules", "site-packages", "third_party", "vendor", "worktrees"})
 _MERGE_MARKER = re.compile(r"(?m)^(?:<{7}|>{7})(?: |$)")
 _EVERY_FILE = frozenset({"*", "**", "**/*"})
@@ -80,7 +83,7 @@ def rule_file_from(name: str, text: str) -> RuleFile:
 
 def _triggered(note: Note, document: Document, folder: str) -> Note:
     front = document.front
-    globs = [glob for name in ("globs", "applyTo", "paths") for glob in front.items(name)]
+    globs = [glob for name in ("globs", "applyTo", "paths", "fileMatchPattern") for glob in front.items(name)]
     marked = (front.value("alwaysApply") or "").lower() == "true" or front.value("trigger") == "always_on"
     always = marked or bool(globs and _EVERY_FILE.issuperset(globs))
     files = [] if always else [_under(folder, glob) for glob in globs]
@@ -126,6 +129,7 @@ def _walk(root: Path, *, top_only: bool) -> Iterator[str]:
         folders[:] = [
             name
             for name in folders
-            if name in _TOOL_FOLDERS or (enters_all and not name.startswith(".") and name not in _OTHERS_CODE)
+            if _TOOL_FOLDER.fullmatch(name)
+            or (enters_all and not name.startswith(".") and name not in _OTHERS_CODE)
         ]
         yield from ((place / name).as_posix() for name in names)
