@@ -3,7 +3,7 @@ import pytest
 from tests.support.chat import ScriptedChat
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.store import all_stored, live_texts, texts
-from vmem import Caller, Edit, Engine
+from vmem import Caller, Draft, Edit, Engine
 
 pytestmark = pytest.mark.both_backends
 
@@ -106,3 +106,18 @@ def test_the_commands_find_and_settle_a_disagreement_without_a_model():
     vmem_json("conflicts", "resolve", found["id"], "--keep", "left")
     with Engine.open() as engine:
         assert live_texts(engine) == [NEW]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("api/**", "web/**", 0),
+        ("*.py", "**/*.{ts,tsx}", 0),
+        ("api/**", "api/v2/**", 1),
+        ("api/**", "*.py", 1),
+    ],
+)
+def test_rule_files_for_different_files_do_not_disagree(engine, first, second, count):
+    for length, glob in ((80, first), (120, second)):
+        engine.saver.save([Draft(f"The line length is {length}", files=[glob], triggers_by="file")], None)
+    assert engine.conflicts.count() == count

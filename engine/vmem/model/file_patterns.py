@@ -43,6 +43,17 @@ def matches(pattern: str, path: str) -> bool:
     return any(_matches(each, path) for each in _spelled_out(pattern))
 
 
+def may_overlap(one: str, other: str) -> bool:
+    """Return False only if the patterns' literal starts or extensions show that no path fits both."""
+    return any(_may_overlap(a, b) for a in _spelled_out(one) for b in _spelled_out(other))
+
+
+def _may_overlap(*patterns: str) -> bool:
+    short, long = sorted((_WILDCARD.split(pattern)[0] for pattern in patterns), key=len)
+    endings = {_extension(_WILDCARD.split(pattern)[-1]) if "*" in pattern else "" for pattern in patterns}
+    return long.startswith(short) and len(endings - {""}) < 2
+
+
 def literal_part(pattern: str) -> str:
     """Return the longest piece of text that every matching path holds."""
     return max(re.split(r"\*\*/|/\*\*|\[.*\]|\{.*\}|[*?]", _LINES.sub("", pattern)), key=len)

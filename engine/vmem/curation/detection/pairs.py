@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from vmem.curation.detection.documents import DocumentScanner
 from vmem.curation.detection.record import record_conflicts
 from vmem.model.conflict import Party, StoredConflict
+from vmem.model.file_patterns import may_overlap
 from vmem.model.ids import digest
 from vmem.model.memory import Memory
 from vmem.model.query import Selection
@@ -53,6 +54,7 @@ class PairFinder:
                 if (
                     other_id in others
                     and other_id != memory.id
+                    and not _are_for_other_files(memory, others[other_id])
                     and (pair := frozenset((memory.id, other_id))) not in seen
                 ):
                     seen.add(pair)
@@ -102,6 +104,13 @@ class PairFinder:
                 )
                 near[memory.id] = {other: None for other, m in matches.items() if m.coverage >= _MIN_COVERAGE}
         return near
+
+
+def _are_for_other_files(one: Memory, other: Memory) -> bool:
+    """Check whether rule files gave them different folders or globs, so that both can hold."""
+    if not all(memory.triggers_by == "file" and memory.files for memory in (one, other)):
+        return False
+    return not any(may_overlap(a, b) for a in one.files for b in other.files)
 
 
 def pair_conflict(kind: str, reason: str, newer: Memory, older: Memory) -> StoredConflict:
