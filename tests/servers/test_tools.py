@@ -203,3 +203,14 @@ def test_past_sessions_are_searched_only_when_asked_and_only_in_this_project(cal
     assert call("memory_recall", query="tusks")["memories"] == []
     [hit] = call("memory_recall", query="tusks", sessions=True)["said"]
     assert (hit["text"], hit["date"], hit["role"]) == ("why walrus tusks?", "2026-03-01", "user")
+
+
+@pytest.mark.parametrize("files", ["['a.py']", '"a.py"'])
+def test_a_list_may_have_pythons_quotes_and_one_item_its_own(call, engine, files):
+    assert engine.catalog.get(call("memory_save", content="Use pnpm", files=files)["id"]).files == ("a.py",)
+
+
+def test_an_edit_and_a_replacement_say_that_private_text_was_left_out(call):
+    saved = call("memory_save", content="Use pnpm")["id"]
+    assert call("memory_edit", id=saved, old="pnpm", new="bun <private>for now")["redacted"]
+    assert call("memory_save", content="Use yarn <private>for now", replaces=[saved])["redacted"]

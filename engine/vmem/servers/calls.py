@@ -95,9 +95,11 @@ def _list_fields(arguments: type[Arguments]) -> set[str]:
 
 def _as_list(text: str) -> list[Any]:
     """Read a string as a JSON array of strings, or else as one item: `[a-z]*.py` and `[404]` are items."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(items := json.loads(text), list) and all(isinstance(item, str) for item in items):
-            return items
+    # Some models write the array with Python's quotes, or quote the one item.
+    for written in (text, text.replace("'", '"'), f"[{text}]"):
+        with suppress(ValueError, RecursionError):
+            if isinstance(items := json.loads(written), list) and all(isinstance(i, str) for i in items):
+                return items
     return [text] if text.strip() else []
 
 

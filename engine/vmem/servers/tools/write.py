@@ -14,6 +14,7 @@ from vmem.servers.calls import Arguments, Call, Operation, Reply
 from vmem.servers.replies import NOTE
 from vmem.servers.tools.common import Ids, obey_pause
 from vmem.text.display import one_line
+from vmem.text.secrets import redact
 
 _NEAREST = 3
 _NEAREST_SECONDS = 1
@@ -86,7 +87,13 @@ def _replace(call: Call, given: Save, draft: Draft) -> Reply:
     if done.memory is None:
         return {"created": False, "proposed": _PROPOSED}
     replaced = [memory.short_id for memory in done.forgotten]
-    return {"id": done.memory.short_id, "scope": done.memory.scope, "replaced": replaced}
+    return {"id": done.memory.short_id, "scope": done.memory.scope, "replaced": replaced} | _redaction(
+        given.content
+    )
+
+
+def _redaction(text: str) -> Reply:
+    return {"redacted": True} if redact(text) != text else {}
 
 
 def _nearest(call: Call, saved: Memory) -> list[Reply]:
@@ -117,7 +124,7 @@ def _edit(call: Call, given: Change) -> Reply:
         raise InvalidInputError("Give both old and new to change the text, or topic to move the memory.")
     after = changed.memories[0]
     reply = {"id": after.short_id, "changed": after.version != memory.version, "topic": after.topic}
-    return reply | ({"proposed": _PROPOSED} if proposed else {})
+    return reply | ({"proposed": _PROPOSED} if proposed else {}) | _redaction(given.new or "")
 
 
 def _forget(call: Call, given: Forget) -> Reply:
