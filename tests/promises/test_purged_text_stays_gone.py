@@ -166,3 +166,12 @@ def test_a_purge_reaches_an_error_that_repeated_the_text(engine, home):
     engine.eraser.purge([engine.remember("Quillmark owes us 4000").memory.id])
     assert b"Quillmark" not in bytes_under(home)
     assert engine.problems.get("Chat").message == "The server refused '[purged]'."
+
+
+def test_a_purge_takes_the_prompts_that_asked_about_a_note_of_the_first_block(engine, home):
+    memory = engine.remember("The contract with Quillmark ends in March").memory
+    for prompt in ("fix the contract test of the login page", "when does Quillmark's contract end?"):
+        engine.context(prompt, session="s1")
+    engine.eraser.purge([memory.id])
+    assert b"Quillmark" not in bytes_under(home)
+    assert b"login page" in bytes_under(home)

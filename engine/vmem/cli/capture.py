@@ -14,6 +14,7 @@ from vmem.model.transcript import Outline
 from vmem.presentation.documents import recap_document
 from vmem.presentation.words import captured_sentence, local_time
 from vmem.text.display import one_line
+from vmem.text.secrets import unclosed_notice
 
 sessions = App(
     name="sessions",
@@ -159,6 +160,10 @@ def save_snapshot(
         saved = engine.recaps.save_snapshot(
             common.scope, session=session, name=name, given=Outline(goal, decision, step, file)
         )
+    for notice in filter(
+        None, (unclosed_notice(text, "The text") for text in (name, goal, *decision, *step))
+    ):
+        warn(notice)
     common.report(recap_document(saved), [f"Saved snapshot {saved.short_id}.", "", saved.text])
 
 

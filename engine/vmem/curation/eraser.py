@@ -23,6 +23,7 @@ from vmem.sessions.pauses import Pauses
 _ALWAYS_OUT_OF_REACH = (
     "exports, your own backups, machines that have yet to sync, and sessions that were given the text"
 )
+_MOST_SEARCHED = 100
 _AREA = "purge"
 _UNFINISHED = "unfinished"
 
@@ -159,8 +160,9 @@ class Eraser:
     ) -> Erased:
         self._backend.actions.add(action)
         erasure = Erasure(self._backend, self._journal, action)
-        # A scope's sessions go whole.
-        erased = erasure.erase(record_ids, scope_ids, no_rewordings if scope_ids else self._rewordings)
+        # Each search takes milliseconds, during which no one else can write.
+        rewordings = self._rewordings if len(record_ids) <= _MOST_SEARCHED else no_rewordings
+        erased = erasure.erase(record_ids, scope_ids, no_rewordings if scope_ids else rewordings)
         erased.whole_sessions.update(sessions)
         erasure.erase_sessions(sessions)
         self._backend.local.put(_AREA, f"{_UNFINISHED}-{new_id()}", erased, about=())

@@ -1,5 +1,5 @@
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -10,6 +10,7 @@ from vmem.model.clock import to_millis
 from vmem.model.injection import TOPICS, Receipt, ReceiptLine
 from vmem.ports.local_state import PurgeIndex
 from vmem.text.purged import PurgedTexts
+from vmem.text.terms import query_terms
 
 
 class SqlReceiptTable:
@@ -93,6 +94,8 @@ class SqlReceiptTable:
         sent = [(id_, json.decode(details)) for id_, _, _, details in matches]
         about = {id_ for id_, line in sent if line.get("strength") == "strong"}
         triggered = {id_ for id_, line in sent if line.get("trigger")}
+        # A note in a session's first block is not matched against its prompts.
+        asks = _asks_about({line.get("text", "") for _, line in sent})
         for statement, ids in (
             ("DELETE FROM receipt_lines WHERE memory_id = ?", memory_ids),
             ("DELETE FROM uses WHERE memory_id = ?", memory_ids),
@@ -101,7 +104,7 @@ class SqlReceiptTable:
             self._database.execute_many(statement, [(id_,) for id_ in ids])
         for id_, prompt, details in query("SELECT id, prompt, details FROM receipts"):
             # A prompt that quotes a text, or matched it strongly, may give it away in other words.
-            tells = id_ in about or texts.quoted_in(prompt) or texts.is_all_of(prompt)
+            tells = id_ in about or texts.quoted_in(prompt) or texts.is_all_of(prompt) or asks(prompt)
             # So may the command or file that triggered it.
             kept = (
                 json.encode(json.decode(details) | {"action": None}).decode() if id_ in triggered else details
@@ -141,6 +144,22 @@ class SqlUseCounts:
         return {
             memory_id: int(times) for memory_id, times in self._database.query(select, (day_number(since),))
         }
+
+
+def _asks_about(notes: Collection[str]) -> Callable[[str], bool]:
+    """Return a test of whether a prompt and one of these notes share half of the shorter one's terms."""
+    terms = [query_terms(note) for note in notes]
+    holders = defaultdict(list)
+    for place, own in enumerate(terms):
+        for term in own:
+            holders[term].append(place)
+
+    def asks(prompt: str) -> bool:
+        asked = query_terms(prompt) if holders else {}
+        shared = Counter(place for term in asked for place in holders.get(term, ()))
+        return any(n > 1 and 2 * n >= min(len(asked), len(terms[place])) for place, n in shared.items())
+
+    return asks
 
 
 def _struck(details: str, texts: PurgedTexts) -> str:
