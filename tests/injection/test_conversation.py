@@ -65,6 +65,16 @@ def test_prompts_actions_and_guards_work_while_another_process_writes(engine):
     assert [receipt.moment for receipt in engine.receipts.list()] == ["prompt", "guard", "prompt", "prompt"]
 
 
+def test_the_rules_arrive_in_time_even_when_the_keyword_search_does_not(engine, monkeypatch):
+    engine.remember("Be brief", kind="preference")
+    release = threading.Event()
+    monkeypatch.setattr(engine.searcher, "rank", lambda *_, **__: release.wait())
+    monkeypatch.setattr("vmem.injection.prompts._COMPOSING_SECONDS", 59.9)
+    block = engine.injection.deliver("push it", session="s", timeout=60, by_meaning=False)
+    release.set()
+    assert (texts(block.hits), block.receipt.keyword_only) == (["Be brief"], True)
+
+
 def test_a_purge_reaches_receipts_that_wait_for_the_lock(engine, home):
     note = engine.remember("The walrus project is secret").memory
     with another_writer():

@@ -108,8 +108,9 @@ class Context:
     ) -> Block:
         """Give the notes for a prompt, after the first block if this agent lacks it."""
         request = self._request("prompt", scope, session, agent, timeout, max_tokens, safe_query(prompt))
-        searching = request if by_meaning else replace(request, deadline=Deadline.after(0))
-        return self._send(request, None if "injection" in request.paused else self._for_prompt(searching))
+        return self._send(
+            request, None if "injection" in request.paused else self._for_prompt(request, by_meaning)
+        )
 
     def preview(self, prompt: str, scope: str | None = None, *, timeout: float | None = None) -> Block:
         """Return what a new session would get, pauses aside. It leaves no receipt and counts as no use."""
@@ -261,12 +262,12 @@ class Context:
         budget = 0 if had.started else min(request.start_budget, request.limit - reserved)
         return request.planner.first_block(budget, had.sent, rules_only=bool(request.receipt.agent))
 
-    def _for_prompt(self, request: _Request) -> Compose:
+    def _for_prompt(self, request: _Request, by_meaning: bool = True) -> Compose:
         receipt, had = request.receipt, self.ledger.conversation(request.key)
         prompt, main = receipt.prompt, None if receipt.agent else receipt.session
-        searched = PromptSearch(self.searcher(), self.recaps).run(
-            prompt, request.planner.scope_ids, main, had, request.deadline
-        )
+        search = PromptSearch(self.searcher, self.recaps)
+        run = search.run if by_meaning else search.by_keywords
+        searched = run(prompt, request.planner.scope_ids, main, had, request.deadline)
         orient = not (had.oriented or is_courtesy(prompt))
         recaps = self.recaps.pointers(receipt.scope_id, main) if main and orient else ()
 

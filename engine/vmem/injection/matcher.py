@@ -18,11 +18,11 @@ _SEARCHED_FOR_ERRORS = 40_000
 _SEARCHED_FOR_WORDS = 1500
 _FIXES = 10
 _ENOUGH_IN_COMMON = 1.1
-_IN_ANY_FAILURE = query_terms(
+_IN_ANY_FAILURE = (
     "error errors fail failed failure failing fatal exit exited code status warning line file traceback "
     "exception call last recent test tests run running found cannot expected command fix fixed use "
     "错误 失败 报错 警告 文件 测试"
-).keys()
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,8 @@ class Matcher:
         if not cached(self._backend, fixes, partial(self._backend.memories.count, fixes)):
             return []
         terms = query_terms(text := _ends(output, _SEARCHED_FOR_WORDS))
-        wanted = [term for term in terms if term not in _IN_ANY_FAILURE and len(term) > 1 + term.isascii()]
+        common = query_terms(_IN_ANY_FAILURE)
+        wanted = [term for term in terms if term not in common and len(term) > 1 + term.isascii()]
         found = self._backend.keywords.search(wanted, fixes, _FIXES)
         population = self._backend.keywords.population(self._selection.scope_ids)
         memories = self._backend.memories.get(found)

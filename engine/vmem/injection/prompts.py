@@ -1,6 +1,6 @@
 """Searches for what bears on a prompt."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from vmem.model.deadline import Deadline
@@ -15,6 +15,7 @@ from vmem.text.scripts import count_tokens
 RESERVE_SECONDS = 0.4
 """Of a deadline, this much is kept for the search itself and the receipt."""
 
+_COMPOSING_SECONDS = 0.25
 _SHORT_PROMPT_TOKENS = 10
 _MESSAGES_FOR_CONTEXT = 3
 _FADING = 1.0
@@ -28,7 +29,7 @@ class Searched:
 
 
 class PromptSearch:
-    def __init__(self, searcher: Searcher, recaps: Recaps) -> None:
+    def __init__(self, searcher: Callable[[], Searcher], recaps: Recaps) -> None:
         self._searcher = searcher
         self._recaps = recaps
 
@@ -42,10 +43,10 @@ class PromptSearch:
     ) -> Searched:
         """`deadline` limits the wait for the model. If it has passed, the model is not even started."""
         selection = Selection(scope_ids, corpus="both")
-        ranking = self._searcher.rank(prompt, selection, timeout=deadline.left(RESERVE_SECONDS))
+        ranking = self._searcher().rank(prompt, selection, timeout=deadline.left(RESERVE_SECONDS))
         hits = sorted(ranking.hits, key=lambda hit: not hit.strength)
         if session and (recent := self._recent_words(prompt, session, had)):
-            wider = self._searcher.rank(
+            wider = self._searcher().rank(
                 f"{prompt}\n{recent}", selection, timeout=deadline.left(RESERVE_SECONDS)
             )
             # What was said a moment ago is weaker evidence than the prompt, so only strong matches count.
@@ -57,6 +58,21 @@ class PromptSearch:
             hits = [best[id_] for id_ in dict.fromkeys(hit.memory.id for hit in (*passed, *hits))]
         task = had.task if is_small_talk(prompt) else _carried_on(had.task, ranking.fits)
         return Searched(hits, ranking.keyword_only, task)
+
+    def by_keywords(
+        self,
+        prompt: str,
+        scope_ids: tuple[str, ...],
+        session: str | None,
+        had: Conversation,
+        deadline: Deadline,
+    ) -> Searched:
+        """Search in a process that has just started. If even that is too slow, the rules still go in time."""
+        try:
+            in_time = Deadline.after(deadline.left(_COMPOSING_SECONDS))
+            return in_time.run(lambda: self.run(prompt, scope_ids, session, had, Deadline.after(0)))
+        except TimeoutError:
+            return Searched([], True, had.task)
 
     def _recent_words(self, prompt: str, session: str, had: Conversation) -> str:
         """Return what "fix it" is about, or what the session was doing before it was compacted."""

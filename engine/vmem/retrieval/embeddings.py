@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from vmem.errors import ProviderError, StoreError
-from vmem.model.bundle import PackedVectors
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibration, Reembedded, rescaled
 from vmem.model.clock import now
 from vmem.model.deadline import Deadline
@@ -21,6 +21,9 @@ from vmem.ports.storage import SHARED, VectorBackend
 from vmem.problems import Problems
 from vmem.retrieval.identity import IdentifiedModel
 from vmem.retrieval.vectorizer import Vectorizer
+
+if TYPE_CHECKING:
+    from vmem.model.bundle import PackedVectors
 
 DOWNLOAD = "Model download"
 EMBEDDING = "Embedding"
@@ -172,7 +175,7 @@ class Embeddings:
             self._problems.report(EMBEDDING, str(error))
             return 0
 
-    def adopt(self, model: str, vectors: Sequence[PackedVectors]) -> None:
+    def adopt(self, model: str, vectors: Sequence["PackedVectors"]) -> None:
         if vectors and self._vectorizer and self._ready(may_download=True):
             with suppress(ProviderError):  # Filling in the rest meets it again, and reports it.
                 self._vectorizer.adopt(model, vectors)

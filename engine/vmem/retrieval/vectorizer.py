@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
 
 from vmem.errors import ProviderError
-from vmem.model.bundle import PackedVectors
 from vmem.model.memory import Memory
 from vmem.model.progress import OnProgress, Progress
 from vmem.ports.providers import BadTextError
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.identity import IdentifiedModel
 from vmem.text.passages import passages, within_window
+
+if TYPE_CHECKING:
+    from vmem.model.bundle import PackedVectors
 
 _BATCH = 256
 _BACKGROUND_BATCH = 32
@@ -57,7 +60,7 @@ class Vectorizer:
             self._backend.vectors.put(fingerprint, rows)
         return len(memories)
 
-    def adopt(self, model: str, offered: Sequence[PackedVectors]) -> None:
+    def adopt(self, model: str, offered: Sequence["PackedVectors"]) -> None:
         """Keep an export's vectors, if they are this model's and of the texts as they are now."""
         import numpy as np
 
