@@ -78,10 +78,7 @@ class Erasure:
         in_scopes = self._backend.entries.ids_in_scopes(scope_ids)
         staged = self._unstage({*record_ids, *in_scopes}, scope_ids)
         records = list(self._journal.records({*record_ids, *in_scopes, *staged}).values())
-        digests = {record.id: _digests(record, staged.get(record.id)) for record in records}
-        for record in records:
-            said = (other for text in _versions(record, "text") for other in rewordings(text))
-            digests[record.id].update(*map(sentence_digests, said))
+        digests = {record.id: _digests(record, staged.get(record.id), rewordings) for record in records}
         if team := self._backend.team:
             shared = team.unclaimed(digests)
             own = [record for record in records if record.id in shared]
@@ -134,15 +131,9 @@ class Erasure:
                 sections[document_id] = local.get(STAGED_TEXT, document_id)
                 local.remove(STAGING, document_id)
                 local.remove(STAGED_TEXT, document_id)
-                self._backend.conflicts.remove(
-                    [
-                        c.id
-                        for c in self._backend.conflicts.involving(
-                            self._backend.memories.passage_ids([document_id])
-                        )
-                    ]
-                )
-                self._backend.memories.remove(self._backend.memories.passage_ids([document_id]))
+                passages = self._backend.memories.passage_ids([document_id])
+                self._backend.conflicts.remove([c.id for c in self._backend.conflicts.involving(passages)])
+                self._backend.memories.remove(passages)
                 # One that was never committed needs a record, to carry its tombstone.
                 if not self._journal.records([document_id]):
                     self._journal.extend(
@@ -216,11 +207,11 @@ def _tombstone(record: Record, digests: set[str]) -> Fields:
     return tombstone({**record.fields, **set_fields(DIGEST, digests), **set_fields(DUPLICATE, marks)})
 
 
-def _digests(record: Record, staged: Any) -> set[str]:
-    """Return the digests of every text that a record has ever had."""
+def _digests(record: Record, staged: Any, rewordings: Rewordings) -> set[str]:
+    """Return the digests of every text that a record has ever had, and of their rewordings."""
     found = set(members(record.fields, DIGEST))
     for text in _versions(record, "text"):
-        found |= whole_digests(text) | sentence_digests(text)
+        found.update(whole_digests(text), *map(sentence_digests, (text, *rewordings(text))))
     return found.union(*map(sentence_digests, _other_texts(record, staged)))
 
 

@@ -146,9 +146,9 @@ class Inbox:
         scope_id = self._scopes.find_or_create(scope).id
         return self._answer("rescoped", candidate_ids, lambda _candidate, _action: {"scope": scope_id})
 
-    def daily_reminder(self, scope: str | None = None) -> int:
+    def daily_reminder(self) -> int:
         """Return how many wait here, or 0 if someone was told of this scope in the last day."""
-        visible = self._scopes.visible(scope)
+        visible = self._scopes.visible()
         if not self._backend.local.get("reminders", visible[0]) and (waiting := self.count(visible)):
             with suppress(StoreError), self._backend.transaction(wait=0.05):
                 self._backend.local.put("reminders", visible[0], True, after(timedelta(days=1)), about=())

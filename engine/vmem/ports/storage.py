@@ -131,9 +131,7 @@ class MemoryTable(Protocol):
 
     def ids_starting(self, prefix: str, limit: int, corpus: Corpus = "memories") -> list[str]: ...
 
-    def ids_with_text(
-        self, scope_id: str, dedupe_keys: Collection[str], corpus: Corpus = "memories"
-    ) -> dict[str, list[str]]:
+    def ids_with_text(self, scope_id: str, dedupe_keys: Collection[str]) -> dict[str, list[str]]:
         """For each key, the ids of the scope's memories that have it, lowest first, forgotten or not."""
 
     def ids_at_home_in(self, scope_ids: Collection[str]) -> list[str]:

@@ -145,10 +145,8 @@ class SqlMemoryTable:
         )
         return [row[0] for row in self._database.query(select, (*prefix_range(prefix), limit))]
 
-    def ids_with_text(
-        self, scope_id: str, dedupe_keys: Collection[str], corpus: Corpus = "memories"
-    ) -> dict[str, list[str]]:
-        places = partitions(self._database, Selection((scope_id,), corpus=corpus))
+    def ids_with_text(self, scope_id: str, dedupe_keys: Collection[str]) -> dict[str, list[str]]:
+        places = partitions(self._database, Selection((scope_id,)))
         select = f"SELECT sameness, id FROM memories WHERE scope IN ({marks(places)}) AND sameness IN ({{}})"
         found = defaultdict(list)
         for key, memory_id in sorted(query_in(self._database, select, set(dedupe_keys), *places)):
