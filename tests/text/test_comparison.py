@@ -69,6 +69,7 @@ def test_another_wording_is_probably_the_same(a, b):
         ("测试环境允许打印日志", "生产环境禁止打印日志"),
         ("The billing service waits 30 s", "The search service waits 5 s"),
         ("Use pytest", "Use ruff"),
+        ("Step 1 is setup", "Step 2 is setup"),
         ("The build needs Node and Python", "The build needs Python and Node"),
         ("billing uses Redis", "billing uses Kafka"),
         ("The billing service uses Redis", "The billing service uses Kafka"),

@@ -30,8 +30,17 @@ class PatternMenu(Menu):
         return keys.COMPLETE, *super().hints()
 
     def action_complete(self) -> None:
+        if self._files or (self.current and self.cursor):
+            self._complete(self._files)
+        else:  # The key came before the checkout was listed.
+            files = self.workbench.engine.triggers.files
+            self.workbench.calls.read(object(), files, self._complete, hold_keys=True)
+
+    def _complete(self, files: Sequence[str]) -> None:
+        if self.app.screen is not self:
+            return
         box = self.query_one(Input)
-        picked = [self.current.label] if self.current and self.cursor else completions(self._files, box.value)
+        picked = [self.current.label] if self.current and self.cursor else completions(files, box.value)
         if picked:
             box.value = picked[0]
             box.action_end()

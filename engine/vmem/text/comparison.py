@@ -197,7 +197,7 @@ def _is_other_number(sides: _Sides, shared: int, width: int) -> bool:
     (x, one), (y, other) = ((claim, own[0]) for (claim, _), own in zip(sides, numbers, strict=True))
     timed = one.key.endswith("s")
     # In "worker 3 runs the import", the number names the subject.
-    named = not (timed or one.is_value) and x.words.index(one) == 1 and len(x.words) > 3
+    named = not (timed or one.is_value) and one.place == 1 and len(x.words) + x.words[-1].is_value > 3
     if timed != other.key.endswith("s") or named:
         return False
     rest = [[word for word in own if not word.is_number] for _, own in sides]
