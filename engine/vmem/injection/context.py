@@ -267,6 +267,8 @@ class Context:
         prompt, main = receipt.prompt, None if receipt.agent else receipt.session
         search = PromptSearch(self.searcher, self.recaps)
         run = search.run if by_meaning else search.by_keywords
+        if not by_meaning and request.start_budget and not had.started:
+            request.planner.lineup()  # The rules come first, so the search may use all the time that is left.
         searched = run(prompt, request.planner.scope_ids, main, had, request.deadline)
         orient = not (had.oriented or is_courtesy(prompt))
         recaps = self.recaps.pointers(receipt.scope_id, main) if main and orient else ()

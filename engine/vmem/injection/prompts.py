@@ -15,7 +15,7 @@ from vmem.text.scripts import count_tokens
 RESERVE_SECONDS = 0.4
 """Of a deadline, this much is kept for the search itself and the receipt."""
 
-_COMPOSING_SECONDS = 0.25
+_COMPOSING_SECONDS = 0.1
 _SHORT_PROMPT_TOKENS = 10
 _MESSAGES_FOR_CONTEXT = 3
 _FADING = 1.0
