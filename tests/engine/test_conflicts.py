@@ -38,6 +38,31 @@ def test_a_session_that_has_one_side_hears_of_the_other(engine):
     assert texts(engine.context("thanks", session="s").hits) == [NEW]
 
 
+def test_disagreements_with_notes_sent_earlier_wait_until_the_prompt_has_its_matches(engine):
+    def save_ports(port):
+        services = (
+            "card billing",
+            "site search",
+            "bulk mailer",
+            "edge gateway",
+            "sales report",
+            "photo upload",
+        )
+        return [engine.remember(f"The {name} port is {port}").memory.text for name in services]
+
+    def sent(prompt):
+        return texts(engine.injection.deliver(prompt, session="s", max_tokens=140).hits)
+
+    save_ports(8080)
+    engine.context("hello", session="s")
+    newer = save_ports(9090)
+    match = engine.remember("Refunds need an idempotency key").memory.text
+    first = sent("do refunds need an idempotency key?")
+    assert match in first
+    assert not set(first) >= set(newer)
+    assert sorted(first + sent("thanks") + sent("thanks")) == sorted([match, *newer])
+
+
 @pytest.mark.parametrize(
     ("choice", "left"),
     [

@@ -95,6 +95,10 @@ class Planner:
             composer.offer(offer)
         for hit in found.primed:
             composer.offer(Offer(hit, ("relevant", "pointer")))
+        # These come after the matches, because they can wait for the next prompt and a match cannot.
+        for memory_id in sent:
+            if memory_id in composer.sent and memory_id in had:
+                composer.add_contradictions(had[memory_id])
         for recap in found.recaps:
             composer.point_to(recap)
         told = [*had.values(), *(hit.memory for hit in offered if hit.memory.id in composer.sent)]
@@ -148,8 +152,6 @@ class Planner:
                     composer.withdraw(memory_id, memory.version)
             elif sent_digest(memory) != earlier.content_digest:
                 composer.correct(memory)
-            else:
-                composer.add_contradictions(memory)
 
 
 def is_gone(memory: Memory) -> bool:
