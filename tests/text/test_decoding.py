@@ -25,7 +25,7 @@ def test_unicode_text_is_never_mistaken_for_another_encoding(encoding):
         ("gbk", "数据库迁移之前要先备份。"),
         ("utf-8", "\x1b[31merror\x1b[0m: failed"),
         pytest.param("utf-8", "plain " * 50_000 + "部署", id="late"),
-        pytest.param("gbk", "Run the tests before you deploy.\n" * 50 + "退款按 event_id 去重", id="sparse"),
+        pytest.param("cp1252", "Run the tests before you deploy.\n" * 50 + "It’s 5 °C", id="sparse"),
     ],
 )
 def test_text_is_read_in_the_encoding_that_it_was_saved_in(encoding, text):

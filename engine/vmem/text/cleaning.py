@@ -19,10 +19,8 @@ def decode(data: bytes, source: str) -> str:
     """Return the text of a file or pipe, in whichever encoding it was saved."""
     import chardet
 
-    # Long stretches of ASCII are no evidence, and would make Windows-1252 of an English page with some GBK.
-    sample = re.sub(rb"([ -~\s]{16})[ -~\s]+([ -~\s]{16})", rb"\1\2", data)
     era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
+    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
     try:
         return data.decode(found["encoding"] or "utf-8")
     except UnicodeError:
