@@ -17,6 +17,8 @@ UUID = "123e4567-e89b-42d3-a456-426614174000"
 
 # «These» mark what must go. Everything else must stay.
 SECRETS = [
+    "DSN=deploy:«Xk29fjq8Lm»@db.internal:5432/shop",
+    "连 `app:«S3cr3t!pw»@10.0.0.4`，PIN码：«482913»",
     f"export GITHUB_TOKEN=«{GITHUB}»",
     f"用«{GITHUB}»登录",
     f"git clone https://«{GITHUB}»@git.test/a/b.git",
@@ -102,6 +104,9 @@ SECRETS = [
 ]
 
 HARMLESS = [
+    "npm:react@18.2.0, node:20-alpine@sha256:4b1d, mailto:team@example.com and git@example.com:a/b.git",
+    "GPIO_PIN=1024, and PIN 1.2024 of the pinned list",
+    "user:password@tcp(localhost:3306)/dbname",
     "Token: Qwen2.5-72B-Instruct",
     "token: x86_64-linux-gnu",
     'key = os.environ["API_KEY"]',
@@ -232,6 +237,7 @@ def test_redacting_twice_changes_nothing_more():
         'password="',
         "密码是“",
         "://a:",
+        " a:b@",
         "eyJ-",
         "sk-",
         "mysql ",
