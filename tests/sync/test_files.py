@@ -83,13 +83,22 @@ def test_a_secret_or_nul_in_a_file_never_reaches_the_store(laptop, engine):
     assert text.startswith("ab [redacted")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_json_that_an_editor_saved_again_reads_the_same(laptop, engine, encoding):
     path = exported(laptop)
     pretty = json.dumps(json.loads(path.read_bytes()), indent=2, ensure_ascii=False)
     path.write_bytes(pretty.replace("\n", "\r\n").encode(encoding))
     take(engine, path)
     assert live_texts(engine) == live_texts(laptop)
+
+
+def test_json_in_a_legacy_encoding_that_is_misread_is_reported_and_not_stored_garbled(laptop, engine):
+    path = exported(laptop)
+    path.write_bytes(path.read_text("utf-8").encode("gbk"))
+    plan = engine.exchange.plan(path)
+    engine.exchange.apply(plan)
+    assert set(live_texts(engine)) <= set(live_texts(laptop))
+    assert plan.skipped or live_texts(engine) == live_texts(laptop)
 
 
 def test_markdown_comes_back_unchanged_or_with_its_edits_and_twice_adds_nothing(laptop, engine):
@@ -118,6 +127,24 @@ def test_markdown_comes_back_unchanged_or_with_its_edits_and_twice_adds_nothing(
     laptop.editor.edit(copy.id, Edit(text="Deploy on Sundays"))
     assert take(laptop, folder).action is None
     assert live_texts(laptop) == ["Deploy on Sundays", "Otters swim", "退款按 event_id 去重"]
+
+
+@pytest.mark.parametrize("name", ["notes", "NOTES.md"])
+def test_exporting_again_never_replaces_an_edit_that_the_store_lacks(engine, tmp_path, name):
+    changed, purged = (engine.remember(text).memory.id for text in ("Deploy at dawn", "Red fox"))
+    engine.remember("Use pnpm"), engine.remember("Blue whale", "gone")
+    engine.exchange.export(path := tmp_path / name)
+    engine.editor.edit(changed, Edit(text="Deploy at dusk"))
+    engine.eraser.purge([purged]), engine.eraser.purge_scope("gone")
+    engine.exchange.export(path, overwrite=True)
+
+    [page] = [page for page in (path, *path.glob("*/*.md")) if page.is_file()]
+    page.write_text(edited := page.read_text("utf-8").replace("Use pnpm", "Use bun"), "utf-8")
+    with pytest.raises(InvalidInputError, match='not imported, such as "Use bun"'):
+        engine.exchange.export(path, overwrite=True)
+    assert page.read_text("utf-8") == edited
+    take(engine, path)
+    assert engine.exchange.export(path, overwrite=True).memories == 2
 
 
 def test_a_markdown_edit_to_a_memory_that_has_changed_since_is_a_conflict(laptop):

@@ -1,5 +1,7 @@
 """What travels when only some scopes do."""
 
+import os
+
 import pytest
 
 from tests.support.clock import shifted
@@ -68,6 +70,50 @@ def test_a_note_that_is_moved_out_leaves_the_others_and_can_come_back(team, tmp_
     sync()
     assert live_texts(a, "shop") == live_texts(b, "shop") == ["The host is plum"]
     assert a.conflicts.count() == b.conflicts.count() == 0
+
+
+def test_what_is_forgotten_travels_without_its_words_and_can_come_back(team, tmp_path):
+    a, b, sync = team
+    seen, reworded = (a.remember(text).memory.id for text in ("Deploy at dawn", "The host is kiwi"))
+    sync()
+    a.editor.edit(reworded, Edit(text="The host is Quillmark's"))
+    unseen = a.remember("Quillmark is leaving").memory.id
+    (document := tmp_path / "pay.md").write_text("# Pay\n\nQuillmark earns the most.")
+    a.library.add([document]), a.library.commit(), a.library.remove(a.library.list())
+    a.editor.forget([seen, reworded, unseen])
+    assert not any(done.remarks for done in sync())
+    assert b"Quillmark" not in bytes_under(tmp_path / "team") + exported(a, "part.memdb", "shop").read_bytes()
+    assert live_texts(b) == []
+
+    b.editor.restore([seen]), a.editor.restore([reworded, unseen])
+    sync()
+    assert (
+        live_texts(a)
+        == live_texts(b)
+        == ["Deploy at dawn", "Quillmark is leaving", "The host is Quillmark's"]
+    )
+    assert a.conflicts.count() == b.conflicts.count() == 0
+
+
+def test_an_edit_beside_a_forgetting_waits_for_review_on_both_machines(team):
+    a, b, sync = team
+    memory_id = a.remember("Deploy on Tuesdays").memory.id
+    sync()
+    a.editor.forget([memory_id]), b.editor.edit(memory_id, Edit(text="Deploy at dusk"))
+    sync()
+    assert [(live_texts(each), each.conflicts.count()) for each in (a, b)] == [([], 1)] * 2
+
+
+def test_a_newcomer_does_not_get_a_forgotten_note_from_a_retired_machines_file(team, machine, tmp_path):
+    a, b, sync = team
+    for name, (active, retired) in {"c": (a, b), "d": (b, a)}.items():
+        memory_id = active.remember(f"Deploy with {name}").memory.id
+        sync()
+        os.utime(retired.folder_sync._carriers()[0].own_file, (0, 0))
+        active.editor.forget([memory_id]), active.folder_sync.run()
+        newcomer = machine(name)
+        newcomer.folder_sync.set_up(tmp_path / "team", ["shop"]), newcomer.folder_sync.run()
+        assert live_texts(newcomer) == []
 
 
 def test_a_whole_export_later_shows_where_the_note_went(team):

@@ -86,6 +86,8 @@ class Carrier:
         with failures_named(self.path, "used for sync"):
             paths = sync_files(self.path)
             progress.files = {path.name: progress.files.get(path.name, _Contact()) for path in paths}
+            # Oldest first, since a notice that a record has gone acts only on a record that is here.
+            paths.sort(key=lambda path: int(_stamp(path).partition("/")[2] or 0))
             # Its own file too: the store may have been restored from a backup since it was written.
             for path in filter(self._is_own, paths) if own_only else paths:
                 if progress.files[path.name].stamp != _stamp(path):

@@ -19,6 +19,7 @@ from vmem.sync.following.watcher import FollowedFiles
 from vmem.sync.importer import Importer
 from vmem.sync.notes import NoteReader
 from vmem.sync.planner import make_plan, must_hold_scope
+from vmem.text.display import one_line
 
 _NO_REVIEW = Review()
 
@@ -56,6 +57,8 @@ class Exchange:
         target = Path(path).expanduser()
         serializer = build_adapter("serializer", Adapter(format)) if format else _by_suffix(target)
         scope_ids = [self._scopes.get(name).id for name in ([scopes] if isinstance(scopes, str) else scopes)]
+        if overwrite and serializer.carries == "memories" and serializer.recognises(target):
+            self._must_have_edits_of(target, on_progress)
         return self._exporter.write(serializer, target, scope_ids, on_progress, overwrite=overwrite)
 
     def plan(
@@ -101,6 +104,14 @@ class Exchange:
         for files in plan.incoming.files:
             self._files.reviewed(files.checkout, files.names)
         return done
+
+    def _must_have_edits_of(self, pages: Path, on_progress: OnProgress) -> None:
+        if items := self.plan(pages, on_progress=on_progress).items:
+            template = (
+                '{path} has edits that are not imported, such as "{text}", so it stays. '
+                "Import it first, or delete the edited pages."
+            )
+            raise InvalidInputError(Message(template, path=str(pages), text=one_line(items[0].text, 60)))
 
 
 def from_bundle(name: str, bundle: Bundle) -> Incoming:

@@ -16,7 +16,7 @@ from vmem.model.revision import Revision, fold
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
 from vmem.retrieval.embeddings import Embeddings
-from vmem.sync.departures import departure_notice
+from vmem.sync.departures import departure_notice, forgetting_notice
 from vmem.sync.sanitizer import screened
 from vmem.sync.selection import as_it_stands, named_scopes, within, without_foreign_digests
 from vmem.text.secrets import redact
@@ -85,7 +85,8 @@ def _partial(logs: Mapping[str, list[Revision]], scope_ids: set[str]) -> Iterato
         if record.purged:
             yield without_foreign_digests(logs[record.id], scope_ids)
         elif record.id in chosen:
-            yield as_it_stands(record, scope_ids)
+            notice = forgetting_notice(record)
+            yield [notice] if notice else as_it_stands(record, scope_ids)
         elif notice := departure_notice(record, scope_ids):
             yield [notice]
 

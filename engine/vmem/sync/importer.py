@@ -32,6 +32,7 @@ _UNCONFIRMED = "unconfirmed-purges"
 _MOST_AT_ONCE = 10_000
 """An import of more records than this commits each batch, so that other writers get their turn."""
 _BATCH = 500
+_DEPARTING = ("scope", "forgotten")
 
 
 @dataclass(slots=True)
@@ -123,7 +124,7 @@ class Importer:
         logs = sorted((new for id_, new in plan.arriving.items() if id_ not in passed_over), key=_stage)
         if action and logs:
             self._backend.actions.add(replace(action, count=len(items)))
-        moved = [new for new in logs if any(r.parents and "scope" in r.fields for r in new)]
+        moved = [new for new in logs if any(r.parents and r.fields.keys() & _DEPARTING for r in new)]
         stored = self._backend.revisions.of_records([new[0].record_id for new in moved])
         for new in moved:
             self._backend.revisions.erase(outdated_stand_ins([*stored.get(new[0].record_id, ()), *new]))

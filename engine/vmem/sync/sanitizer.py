@@ -81,6 +81,7 @@ class _Quote(Struct):
 class _Departure(Struct):
     memory: _Id
     left: _Id
+    after: tuple[_Id, ...] = ()
 
 
 class _Scope(Struct):

@@ -94,7 +94,8 @@ RULES = (
     Rule("@", r"""(?<![\w.:/@%+$\[-])(?!mailto:)[\w.-]{1,64}+:(?P<value>[!#-&(-.0-?A-_a-~]{4,128}+)@"""
          r"(?=(?:tcp|unix)\(|(?!sha\d)[\w.-]{1,128}+(?::\d{2,5}\b|/\w)|localhost|\d+\.\d+\.\d+\.\d)",
          "password", is_literal, "app:«tiger»@tcp(db:3306)/shop"),
-    Rule("pin", r"(?<![\w-])PIN(?: code| number|码)?(?: is|是|为)?[ :=：]{0,3}(?P<value>\d{4,8})(?![\w-]|\.\d)",
+    Rule("pin",
+         r"(?<![\w-])PIN(?: code| number|码)?(?: is|是|为)?[ :=：]{0,3}(?P<value>\d{4,8})(?![\w-]|\.\d)",
          "password", is_filled_in, "The door's PIN is «4821»."),
     Rule("value",
          rf"""\bvalue["']?[ ]?[:=][ ]?{VALUE}(?=[,\s]{{1,40}}+["']?(?:name|key)["']?[ ]?[:=][ ]?["']?"""
