@@ -35,7 +35,11 @@ def stored_message(text: str, parts: object) -> str:
 
 
 class VmemError(Exception):
-    """A failure whose message can be shown to a person as it is."""
+    """A failure whose message can be shown to a person as it is. With `values`, the text is a template."""
+
+    def __init__(self, text: str = "", /, **values: object) -> None:
+        self.message = Message(text, **values) if values else text
+        super().__init__(self.message)
 
 
 class InvalidInputError(VmemError):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 from vmem.text.cleaning import decode, tidied
 
 MEGABYTE = 2**20
@@ -22,23 +22,19 @@ def failures_named(path: Path, deed: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InvalidInputError(
-            Message(template, path=str(path), reason=error.strerror or str(error))
-        ) from None
+        raise InvalidInputError(template, path=str(path), reason=error.strerror or str(error)) from None
     except UnicodeEncodeError:
-        raise InvalidInputError(
-            Message(template, path=str(path), reason="some text is not valid Unicode")
-        ) from None
+        raise InvalidInputError(template, path=str(path), reason="some text is not valid Unicode") from None
 
 
 def checked_size(path: Path, limit: int) -> int:
     with failures_named(path, "read"):
         status = path.stat()
     if not stat.S_ISREG(status.st_mode):
-        raise InvalidInputError(Message("{path} is not an ordinary file.", path=str(path)))
+        raise InvalidInputError("{path} is not an ordinary file.", path=str(path))
     if status.st_size > limit:
         template = "{path} is over the limit of {limit:,} MB for such a file."
-        raise InvalidInputError(Message(template, path=str(path), limit=limit // MEGABYTE))
+        raise InvalidInputError(template, path=str(path), limit=limit // MEGABYTE)
     return status.st_size
 
 
@@ -144,19 +140,23 @@ def written_atomically(path: Path, limit: int, *, overwrite: bool) -> Iterator[P
     """Yield the draft of an export, as `replacing` does, with a size limit and failures that name it."""
     with failures_named(path, "written"):
         if path.exists() and not path.is_file():
-            raise InvalidInputError(f"{path} is not an ordinary file. Name a file to write.")
+            raise InvalidInputError("{path} is not an ordinary file. Name a file to write.", path=path)
         if os.path.lexists(path) and not overwrite:
             raise already_exists(path)
         with replacing(path, overwrite=overwrite) as draft:
             yield draft
             if draft.stat().st_size > limit:
                 raise InvalidInputError(
-                    f"{path} would be over the limit of {limit // MEGABYTE:,} MB. Export fewer scopes."
+                    "{path} would be over the limit of {limit:,} MB. Export fewer scopes.",
+                    path=path,
+                    limit=limit // MEGABYTE,
                 )
 
 
 def already_exists(path: Path) -> InvalidInputError:
-    return InvalidInputError(f"{path} already exists. Choose another name, or replace it with --force.")
+    return InvalidInputError(
+        "{path} already exists. Choose another name, or replace it with --force.", path=path
+    )
 
 
 def _publish_new(draft: Path, path: Path) -> None:

@@ -1,11 +1,11 @@
 """Finds the messages to translate in the source of the interface and of the engine."""
 
 import ast
+import builtins
 from functools import cache
 from pathlib import Path
 from typing import get_args
 
-from vmem import errors
 from vmem.model.injection import HeldBack
 from vmem.model.memory import KINDS
 from vmem_tui.keys import GO_TO_TAB, GROUPS
@@ -36,7 +36,7 @@ def engine_messages():
     found = list(get_args(HeldBack))
     for node in _engine_nodes():
         name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
-        if name in ("Message", "Progress") or hasattr(errors, name):
+        if name in ("Message", "Progress") or _is_error(name):
             found += _texts(*node.args[:1])
         elif name == "Check":
             found += _texts(*node.args[:1], *node.args[2:])
@@ -45,9 +45,20 @@ def engine_messages():
     return dict.fromkeys(filter(None, found))
 
 
+def untranslatable():
+    """Return the engine's errors and progress whose values are put in before they can be translated."""
+    calls = ((getattr(n.func, "id", ""), n.args) for n in _engine_nodes() if isinstance(n, ast.Call))
+    texts = (args[0] for name, args in calls if args and (name == "Progress" or _is_error(name)))
+    return [ast.unparse(text) for text in texts if isinstance(text, ast.JoinedStr)]
+
+
 def engine_strings():
     """Return every fixed string in the engine. Those that reach the interface are looked up as they are."""
     return set(_texts(*_engine_nodes()))
+
+
+def _is_error(name):
+    return name.endswith("Error") and not hasattr(builtins, name) and name != "MalformedError"
 
 
 @cache

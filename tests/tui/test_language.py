@@ -3,7 +3,7 @@ import re
 import polib
 
 from tests.tui.driver import running, save
-from tests.tui.messages import SOURCE, engine_messages, engine_strings, messages
+from tests.tui.messages import SOURCE, engine_messages, engine_strings, messages, untranslatable
 
 PLACE = re.compile(r"\{[^}]*\}")
 
@@ -18,7 +18,7 @@ def test_the_catalogue_has_every_message_of_the_interface():
 def test_the_catalogue_keeps_up_with_the_engine():
     untranslated = engine_messages().keys() - CATALOGUE.keys()
     unused = CATALOGUE.keys() - engine_strings() - messages().keys()
-    assert (untranslated, unused) == (set(), set())
+    assert (untranslated, unused, untranslatable()) == (set(), set(), [])
 
 
 def test_each_translation_has_the_places_of_its_message():

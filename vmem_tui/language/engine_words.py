@@ -5,7 +5,6 @@ from collections.abc import Callable
 from datetime import datetime
 
 from vmem.errors import Message, VmemError
-from vmem.health.doctor import message_of
 from vmem.model.action import Action, counted
 from vmem.presentation import words
 from vmem_tui.language import phrase, tr, trn
@@ -51,7 +50,7 @@ def translated(text: str) -> str:
 
 
 def explained(error: VmemError) -> str:
-    return translated(message_of(error))
+    return translated(error.message)
 
 
 def things(count: int, noun: str) -> str:

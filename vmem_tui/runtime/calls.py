@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from vmem.errors import VmemError
+from vmem_tui.language import phrase
 
 T = TypeVar("T")
 OnFailure = Callable[[VmemError], object]
@@ -113,7 +114,9 @@ class Calls:
             call.error = error
         except Exception as error:
             log.exception("An engine call failed")
-            call.error = VmemError(f"Something went wrong ({error!r}). The log has the details.")
+            call.error = VmemError(
+                phrase("Something went wrong ({reason!r}). The log has the details."), reason=error
+            )
 
         def answer() -> None:
             retire()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from vmem.errors import Message, ProviderError, StoreError, UnbilledError
+from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import from_millis, now, to_millis
 from vmem.ports.providers import ChatProvider, Completion
 from vmem.ports.storage import VectorBackend
@@ -96,14 +96,12 @@ class BudgetedChat:
             spent, _ = self._counts(day)
             if spent + tokens > self._daily_tokens:
                 raise BudgetSpentError(
-                    Message(
-                        "The chat budget is {budget} tokens a day; {spent} are spent, and the next call "
-                        "could take {tokens}. Raise learning.daily_tokens in the config"
-                        + ("." if tokens > self._daily_tokens else ", or wait until tomorrow."),
-                        budget=f"{self._daily_tokens:,}",
-                        spent=f"{spent:,}",
-                        tokens=f"{tokens:,}",
-                    )
+                    "The chat budget is {budget} tokens a day; {spent} are spent, and the next call "
+                    "could take {tokens}. Raise learning.daily_tokens in the config"
+                    + ("." if tokens > self._daily_tokens else ", or wait until tomorrow."),
+                    budget=f"{self._daily_tokens:,}",
+                    spent=f"{spent:,}",
+                    tokens=f"{tokens:,}",
                 )
             self._add(day, tokens, calls=1)
 

@@ -86,10 +86,10 @@ class Consents:
 def _name(host: str) -> str:
     if host not in LENDERS:
         raise InvalidInputError(
-            Message("{host} cannot lend its model. These can: {hosts}.", host=host, hosts=", ".join(LENDERS))
+            "{host} cannot lend its model. These can: {hosts}.", host=host, hosts=", ".join(LENDERS)
         )
     return LENDERS[host]
 
 
 def _unwritable(folder: Path, error: OSError) -> StoreError:
-    return StoreError(Message("Cannot write in {folder}: {cause}.", folder=folder, cause=error.strerror))
+    return StoreError("Cannot write in {folder}: {cause}.", folder=folder, cause=error.strerror)

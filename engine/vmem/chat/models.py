@@ -11,7 +11,7 @@ from vmem.chat.tries import BackgroundChat, failures, forget_tries
 from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
 from vmem.config.settings import Adapter
-from vmem.errors import Message, UnbilledError
+from vmem.errors import UnbilledError
 from vmem.files import make_private_folder
 from vmem.model.clock import now
 from vmem.model.scope import GLOBAL, follow_merges
@@ -130,7 +130,7 @@ class _LentChat:
         try:
             with FileLock(self._lock_file, timeout=_TURN_SECONDS, mode=0o600):
                 if not self._consents.answer(self._host):
-                    raise UnbilledError(Message("{host} no longer lends its model.", host=self._host))
+                    raise UnbilledError("{host} no longer lends its model.", host=self._host)
                 return self._provider.complete(instructions, material, max_tokens)
         except Timeout:
             raise UnbilledError("Another vmem process is using the lent model.") from None

@@ -28,7 +28,9 @@ def final_json(reply: str) -> Any:
     A piece of a broken or unfinished value is never taken for the answer.
     """
     if len(reply) > MAX_REPLY_LENGTH:
-        raise ProviderError(f"The model's reply has over {MAX_REPLY_LENGTH:,} characters. Use another model.")
+        raise ProviderError(
+            "The model's reply has over {limit:,} characters. Use another model.", limit=MAX_REPLY_LENGTH
+        )
     found: dict[bool, Any] = {}
     broken = False
     place = 0
@@ -62,7 +64,9 @@ def unusable(reply: str) -> ProviderError:
     """Return the error for a reply that is not what was asked for."""
     # Errors are logged, and a reply may repeat a memory: only a service's own short complaint is quoted.
     if len(reply) <= 200 and _COMPLAINT.search(reply):
-        return ProviderError(f'The chat provider said "{one_line(redact(reply))}". Check its account.')
+        return ProviderError(
+            'The chat provider said "{reply}". Check its account.', reply=one_line(redact(reply))
+        )
     return ProviderError("The model did not answer with the JSON asked for. If that lasts, use a larger one.")
 
 

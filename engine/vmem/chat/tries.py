@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from vmem.chat.budget import BudgetedChat, BudgetSpentError
-from vmem.errors import Message, ProviderError, StoreError, UnbilledError
+from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import now
 from vmem.model.ids import digest
 from vmem.ports.providers import Completion
@@ -80,7 +80,7 @@ class BackgroundChat:
         local, request = self._backend.local, f"{self.use}/{digest(instructions, material)}"
         tries = local.get(_TRIES, request) or 0
         if tries >= MAX_TRIES and not self._insist:
-            raise GivenUpError(Message("The chat model failed {count} times at one request.", count=tries))
+            raise GivenUpError("The chat model failed {count} times at one request.", count=tries)
         # Counted beforehand, since a process that ends during the call has still paid for it.
         self._set_tries(request, tries + 1)
         try:

@@ -23,14 +23,22 @@ def load_adapter(port: str, name: str) -> Any:
     if not (target := _built_in(port).get(name) or _installed(port).get(name)):
         installed = installed_adapters(port)
         raise ConfigError(
-            f'There is no {port} named "{name}".{nearest_hint(name, installed)} '
-            f"Installed: {', '.join(installed)}."
+            'There is no {port} named "{name}".{hint} Installed: {installed}.',
+            port=port,
+            name=name,
+            hint=nearest_hint(name, installed),
+            installed=", ".join(installed),
         )
     module, _, attribute = target.partition("[")[0].partition(":")
     try:
         loaded = import_module(module.strip())
     except ImportError as error:
-        raise ConfigError(f'The {port} "{name}" cannot be loaded: {error}. Reinstall it.') from error
+        raise ConfigError(
+            'The {port} "{name}" cannot be loaded: {reason}. Reinstall it.',
+            port=port,
+            name=name,
+            reason=error,
+        ) from error
     return attrgetter(attribute.strip())(loaded) if attribute else loaded
 
 
@@ -43,11 +51,19 @@ def build_adapter(port: str, adapter: Adapter, **collaborators: object) -> Any:
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         for unknown in sorted(adapter.options.keys() - options):
             hint = nearest_hint(unknown, options)
-            raise ConfigError(f'The {port} "{adapter.name}" has no option "{unknown}".{hint}')
+            raise ConfigError(
+                'The {port} "{name}" has no option "{unknown}".{hint}',
+                port=port,
+                name=adapter.name,
+                unknown=unknown,
+                hint=hint,
+            )
     try:
         return factory(**wanted, **adapter.options)
     except (TypeError, ValueError) as error:
-        raise ConfigError(f'The {port} "{adapter.name}" has a wrong option: {error}.') from error
+        raise ConfigError(
+            'The {port} "{name}" has a wrong option: {reason}.', port=port, name=adapter.name, reason=error
+        ) from error
 
 
 @cache

@@ -25,10 +25,14 @@ def with_setting(text: str, path: Path, key: str, written: str) -> str:
     try:
         edited = _set(text, [], key, value)
     except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} cannot be edited ({error}). Change it by hand.") from error
+        raise ConfigError(
+            "{path} cannot be edited ({reason}). Change it by hand.", path=path, reason=error
+        ) from error
     stored = {each.key: each.value for each in sources.from_file(edited.encode(), path)}
     if any(stored.get(each.key) != each.value for each in sources.flatten(key, value, "")):
-        raise ConfigError(f'{path} sets "{key}" in more than one place. Change it by hand.')
+        raise ConfigError(
+            '{path} sets "{key}" in more than one place. Change it by hand.', path=path, key=key
+        )
     return edited
 
 
@@ -52,6 +56,10 @@ def _check_options_still_fit(text: str, path: Path, key: str, name: str) -> None
     former = stored.get(key, KEYS[key].default)
     if former != name and any(known.startswith(f"{adapter}.options.") for known in stored):
         raise ConfigError(
-            f'{path} has options for "{former}". To replace them too, give the whole setting: '
-            f"""vmem config set {adapter} '{{"name": "{name}"}}'"""
+            '{path} has options for "{former}". '
+            'To replace them too, give the whole setting: vmem config set {adapter} \'{{"name": "{name}"}}\'',
+            path=path,
+            former=former,
+            adapter=adapter,
+            name=name,
         )

@@ -41,7 +41,9 @@ def write_default_file(paths: Paths) -> Path:
             with open(paths.config_file, "x", encoding="utf-8", opener=open_private) as file:
                 file.write(default_file())
     except OSError as error:
-        raise ConfigError(f"Cannot write in {paths.config}: {error.strerror}.") from error
+        raise ConfigError(
+            "Cannot write in {folder}: {reason}.", folder=paths.config, reason=error.strerror
+        ) from error
     return paths.config_file
 
 

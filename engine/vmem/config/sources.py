@@ -38,9 +38,13 @@ def read(path: Path) -> bytes:
     except (FileNotFoundError, NotADirectoryError):
         return b""
     except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+        raise ConfigError("{path} cannot be read: {reason}.", path=path, reason=error.strerror) from error
     if len(data) > MAX_FILE_BYTES:
-        raise ConfigError(f"{path} is larger than the {MAX_FILE_BYTES:,} bytes that a config file may be.")
+        raise ConfigError(
+            "{path} is larger than the {limit:,} bytes that a config file may be.",
+            path=path,
+            limit=MAX_FILE_BYTES,
+        )
     return data
 
 
@@ -90,7 +94,9 @@ def from_overrides(overrides: Sequence[str]) -> list[Value]:
     for override in overrides:
         name, equals, text = override.partition("=")
         if not equals:
-            raise ConfigError(f"--override takes KEY=VALUE, such as profile=aggressive, not {override!r}.")
+            raise ConfigError(
+                "--override takes KEY=VALUE, such as profile=aggressive, not {override!r}.", override=override
+            )
         values += _from_text(name.strip(), text, "--override")
     return values
 
@@ -134,14 +140,16 @@ def _parse_any(data: bytes, path: Path) -> dict[str, Any]:
         # Within brackets, a file that is empty or all comments parses too.
         documents = json5.loads(f"[{decode(data, str(path))}\n]", allow_duplicate_keys=False)
     except InvalidInputError as error:
-        raise ConfigError(str(error)) from error
+        raise ConfigError(error.message) from error
     except (ValueError, RecursionError) as error:
         reason = (
             str(error).replace("<string>:", "line ").replace('Unexpected "]" at column 1', "Unexpected end")
         )
-        raise ConfigError(f"{path} is not valid JSONC: {reason}. Fix it, or move it aside.") from error
+        raise ConfigError(
+            "{path} is not valid JSONC: {reason}. Fix it, or move it aside.", path=path, reason=reason
+        ) from error
     if len(documents) > 1 or not all(isinstance(document, dict) for document in documents):
-        raise ConfigError(f'{path} must hold one object, such as {{"profile": "balanced"}}.')
+        raise ConfigError('{path} must hold one object, such as {{"profile": "balanced"}}.', path=path)
     return dict(*documents)
 
 
@@ -166,14 +174,21 @@ def flatten(name: str, value: Any, source: str) -> Iterator[Value]:
         yield _checked(KEYS[name], value, source)
     elif not any(f"{known}.".startswith(f"{name}.") for known in KEYS):
         sections = {known.rpartition(".")[0] for known in KEYS} - {""}
-        raise ConfigError(f'{source}: "{name}" is not a setting.{nearest_hint(name, sections | set(KEYS))}')
+        raise ConfigError(
+            '{source}: "{name}" is not a setting.{hint}',
+            source=source,
+            name=name,
+            hint=nearest_hint(name, sections | set(KEYS)),
+        )
     elif isinstance(value, dict):
         for inner, branch in value.items():
             yield from flatten(f"{name}.{inner}", branch, source)
     elif f"{name}.name" in KEYS:
         yield from flatten(f"{name}.name", value, source)
     else:
-        raise ConfigError(f'{source}: "{name}" must be an object. `vmem config` lists its keys.')
+        raise ConfigError(
+            '{source}: "{name}" must be an object. `vmem config` lists its keys.', source=source, name=name
+        )
 
 
 def _checked(key: Key, value: Any, source: str) -> Value:
@@ -183,4 +198,6 @@ def _checked(key: Key, value: Any, source: str) -> Value:
         reason = str(error)
         if get_origin(bare(key.type)) is Literal:
             reason = f"{value!r} is not one of {', '.join(get_args(bare(key.type)))}"
-        raise ConfigError(f'{source}: "{key.name}" has a wrong value: {reason}.') from error
+        raise ConfigError(
+            '{source}: "{name}" has a wrong value: {reason}.', source=source, name=key.name, reason=reason
+        ) from error

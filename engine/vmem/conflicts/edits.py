@@ -67,7 +67,7 @@ class EditResolver:
             for edit_conflict in open_edit_conflicts(record):
                 if edit_conflict.id == conflict.id:
                     return record, edit_conflict
-        raise NotFoundError(f"The conflict {short_id(conflict.id)} has been resolved meanwhile.")
+        raise NotFoundError("The conflict {id} has been resolved meanwhile.", id=short_id(conflict.id))
 
 
 def edit_conflict_sides(

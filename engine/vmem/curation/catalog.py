@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
-from vmem.errors import AmbiguousIdError, Message, NotFoundError
+from vmem.errors import AmbiguousIdError, NotFoundError
 from vmem.journal.journal import Journal
 from vmem.model.history import states
 from vmem.model.ids import MIN_PREFIX_LENGTH
@@ -125,23 +125,17 @@ class Catalog:
         if len(matches) > 1:
             listed = "".join(f"\n  {match.id}  {one_line(match.text, 60)}" for match in matches)
             raise AmbiguousIdError(
-                Message(
-                    "The id {id} could mean several memories. Give more of it:{listed}",
-                    id=prefix,
-                    listed=listed,
-                )
+                "The id {id} could mean several memories. Give more of it:{listed}", id=prefix, listed=listed
             )
         if not matches:
             raise NotFoundError(
-                Message("No memory has the id {id}. `vmem list` shows ids.", id=repr(one_line(memory_id, 40)))
+                "No memory has the id {id}. `vmem list` shows ids.", id=repr(one_line(memory_id, 40))
             )
         if len(prefix) < MIN_PREFIX_LENGTH:
             raise NotFoundError(
-                Message(
-                    "Give at least {count} characters of the id, not {id}.",
-                    count=MIN_PREFIX_LENGTH,
-                    id=repr(prefix),
-                )
+                "Give at least {count} characters of the id, not {id}.",
+                count=MIN_PREFIX_LENGTH,
+                id=repr(prefix),
             )
         return matches[0]
 

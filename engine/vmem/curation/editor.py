@@ -7,7 +7,7 @@ from vmem.curation.edits import EditRequest, Items, named_version, refuse_if_out
 from vmem.curation.guards import confirm_guards, confirmed_commands
 from vmem.curation.indexer import Indexer
 from vmem.curation.proposals import proposed_instead
-from vmem.errors import InvalidInputError, Message, NotFoundError
+from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
 from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory
@@ -77,7 +77,7 @@ class Editor:
             selections = [Selection((found.id,), Filters(topic=old), state) for state in STATES if old]
             if not (memories := [m for selection in selections for m in self._catalog.list(selection)]):
                 template = 'No memory in "{scope}" has the topic "{topic}".'
-                raise NotFoundError(Message(template, scope=found.name, topic=old))
+                raise NotFoundError(template, scope=found.name, topic=old)
             changed = self._apply(
                 "moved", memories, lambda m, _: {"topic": checked_topic(new + m.topic.removeprefix(old))}
             )
@@ -89,10 +89,10 @@ class Editor:
         occurrences = memory.text.count(old) if old else 0
         if not occurrences:
             template = "The text of {id} does not contain that. Read it again."
-            raise InvalidInputError(Message(template, id=memory.short_id))
+            raise InvalidInputError(template, id=memory.short_id)
         if occurrences > 1 and not everywhere:
             template = "That occurs {count} times in {id}. Give more text, or replace all."
-            raise InvalidInputError(Message(template, count=occurrences, id=memory.short_id))
+            raise InvalidInputError(template, count=occurrences, id=memory.short_id)
         return self.edit(memory.id, Edit(text=memory.text.replace(old, new)), base=memory.version)
 
     def revert(self, memory_id: str, version: str) -> Changed:
@@ -188,7 +188,7 @@ class Editor:
             fields = wanted[memory.id]
             if memory.forgotten and not restore:
                 template = "{id} is forgotten. Restore it before editing it."
-                raise InvalidInputError(Message(template, id=memory.short_id))
+                raise InvalidInputError(template, id=memory.short_id)
             if memory.forgotten:
                 fields |= _restoring(memory) | fields
             if caller.actor != "person":

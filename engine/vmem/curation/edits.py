@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from vmem.curation.catalog import Catalog
-from vmem.errors import InvalidInputError, Message, NotFoundError, StaleEditError
+from vmem.errors import InvalidInputError, NotFoundError, StaleEditError
 from vmem.model.ids import MIN_PREFIX_LENGTH, short_id
 from vmem.model.memory import LISTS, TAG, TRIGGERS, Edit, Memory
 from vmem.model.revision import Fields, Revision, set_fields
@@ -22,7 +22,7 @@ class EditRequest:
     def __init__(self, edit: Edit, add: Items, remove: Items, project_root: Callable[[], PurePath]) -> None:
         if unknown := {*add, *remove}.difference(_LISTS):
             template = "{name} is not a list of a memory. Choose from: {names}."
-            raise InvalidInputError(Message(template, name=repr(min(unknown)), names=", ".join(_LISTS)))
+            raise InvalidInputError(template, name=repr(min(unknown)), names=", ".join(_LISTS))
         self.edit = edit
         self._fields = stored_fields(edit, project_root)
         if edit.tags is not None:
@@ -64,12 +64,12 @@ def refuse_if_outdated(catalog: Catalog, memory: Memory, base: str) -> None:
         "Read it again, and edit version {version}."
     )
     who = {"verb": last.verb, "author": last.revision.author}
-    raise StaleEditError(Message(template, id=memory.short_id, version=short_id(memory.version), **who))
+    raise StaleEditError(template, id=memory.short_id, version=short_id(memory.version), **who)
 
 
 def named_version(revisions: Sequence[Revision], version: str) -> Revision:
     matches = [revision for revision in revisions if revision.id.startswith(version.lower())]
     if len(matches) != 1 or len(version) < MIN_PREFIX_LENGTH:
         template = "This memory has no version {version}. `vmem history ID` lists them."
-        raise NotFoundError(Message(template, version=repr(version)))
+        raise NotFoundError(template, version=repr(version))
     return matches[0]

@@ -67,7 +67,7 @@ class Outbox:
             write_private(path, msgspec.json.encode(parcel), durable=True)
         except OSError as error:
             template = "The database cannot take the save, and {folder} cannot be written: {reason}."
-            raise StoreError(Message(template, folder=self._folder, reason=error.strerror)) from error
+            raise StoreError(template, folder=self._folder, reason=error.strerror) from error
         roots = (
             Revision(id_, id_, MEMORY, (), tick(0, now()), "", self._journal.author, caller.actor, "", fields)
             for id_, fields in stamped.items()
@@ -85,7 +85,7 @@ class Outbox:
                 continue
             except (OSError, msgspec.DecodeError) as error:
                 template = "The waiting save {path} cannot be read ({reason}). Move it aside."
-                raise StoreError(Message(template, path=path, reason=str(error))) from error
+                raise StoreError(template, path=path, reason=str(error)) from error
             with waiting_at_most(wait):
                 self._save(parcel)
                 path.unlink(missing_ok=True)

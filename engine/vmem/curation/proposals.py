@@ -20,7 +20,9 @@ def proposed_instead(caller: Caller, memory: Memory, fields: Fields) -> Change |
         return None
     if refused := weighty - _PROPOSABLE:
         raise NotAllowedError(
-            f"{memory.short_id} is the user's own rule, so only they can change its {min(refused)}."
+            "{id} is the user's own rule, so only they can change its {field}.",
+            id=memory.short_id,
+            field=min(refused),
         )
     wanted = {name: fields.get(name, getattr(memory, name, DEFAULTS[name])) for name in _PROPOSABLE}
     lists: dict[str, Any] = {name: tuple(wanted[name]) for name in LISTS}

@@ -43,7 +43,7 @@ class Replacer:
         with self.backend.transaction(_WAIT_SECONDS):
             old = [memory for memory in self.catalog.get_many(memory_ids) if not memory.forgotten]
             if any(memory.citation for memory in old):
-                raise InvalidInputError(Message("A document's passage cannot be replaced. Edit its file."))
+                raise InvalidInputError("A document's passage cannot be replaced. Edit its file.")
             everywhere = scope is None and any(memory.scope_id == GLOBAL for memory in old)
             scope_id = self.scopes.find_or_create(GLOBAL if everywhere else scope).id
             is_agent = self.journal.caller.actor == "agent"

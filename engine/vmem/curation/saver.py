@@ -6,7 +6,7 @@ from typing import Any
 from vmem.curation.guards import confirm_guards
 from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
-from vmem.errors import InvalidInputError, Message, StoreBusyError, StoreUnreachableError
+from vmem.errors import InvalidInputError, StoreBusyError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
 from vmem.model.authorship import approval_fields
@@ -98,7 +98,7 @@ class Saver:
                 if len(drafts) == 1:
                     raise
                 template = "Nothing was saved, because of text {place}. {reason}"
-                raise InvalidInputError(Message(template, place=place, reason=error.args[0])) from error
+                raise InvalidInputError(template, place=place, reason=error.message) from error
         return checked
 
     def _check(self, draft: Draft) -> _Checked:

@@ -79,9 +79,7 @@ class Doctor:
             try:
                 self._embeddings.check()
             except ProviderError as error:
-                yield Check(
-                    "Model", "red", "It does not run, so only keywords are searched.", message_of(error)
-                )
+                yield Check("Model", "red", "It does not run, so only keywords are searched.", error.message)
             else:
                 yield Check("Model", "green", Message("{model} answers.", model=self._embeddings.model))
 
@@ -123,12 +121,7 @@ class Doctor:
 
 
 def failed(name: str, error: VmemError) -> Check:
-    return Check(name, "red", "It cannot be used.", message_of(error))
-
-
-def message_of(error: VmemError) -> str:
-    """Return an error's text, as the Message that it was raised with if it was."""
-    return error.args[0] if error.args and isinstance(error.args[0], str) else str(error)
+    return Check(name, "red", "It cannot be used.", error.message)
 
 
 def problem_checks(problems: Problems) -> list[Check]:

@@ -33,7 +33,7 @@ class MaintenanceLock:
                 ) from None
             except OSError as error:
                 template = "Cannot write {path}: {reason}."
-                raise StoreError(Message(template, path=self._path, reason=error.strerror)) from error
+                raise StoreError(template, path=self._path, reason=error.strerror) from error
             yield
 
     def checks(self) -> Iterator[Check]:

@@ -22,7 +22,7 @@ def host_checks() -> list[Check]:
                     _fault(HOSTS[agent.name], agent) or Check(agent.title, "green", _activity(agent))
                 )
         except ConfigError as error:
-            checks.append(Check(agent.title, "yellow", str(error)))
+            checks.append(Check(agent.title, "yellow", error.message))
     return checks
 
 

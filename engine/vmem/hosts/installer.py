@@ -101,7 +101,9 @@ def install(setup: Setup, launch: Launch) -> None:
     if setup.folder and not is_installed(setup):
         for path in setup.places:
             if path not in edited and (path.is_file() or any(path.glob("*"))):
-                raise ConfigError(f"{path} exists, and vmem did not make it. Move it away, and try again.")
+                raise ConfigError(
+                    "{path} exists, and vmem did not make it. Move it away, and try again.", path=path
+                )
     _write_own_files(setup, launch)
     for path, text in edited.items():
         _write(path, text)
@@ -205,7 +207,7 @@ def _changing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ConfigError(f"Cannot change {path}: {error.strerror}.") from error
+        raise ConfigError("Cannot change {path}: {reason}.", path=path, reason=error.strerror) from error
 
 
 @contextmanager
@@ -214,4 +216,6 @@ def understanding(path: Path) -> Iterator[None]:
         yield
     except (ValueError, LookupError, RecursionError) as error:
         reason = str(error).replace("<string>:", "line ")
-        raise ConfigError(f"{path} was left as it is: {reason}. Fix it, and try again.") from error
+        raise ConfigError(
+            "{path} was left as it is: {reason}. Fix it, and try again.", path=path, reason=reason
+        ) from error

@@ -86,9 +86,7 @@ def _agent(host: Host, launch: Launch) -> Agent:
 
 def _host(name: str) -> Host:
     if name not in HOSTS:
-        raise NotFoundError(
-            Message("No host is named {name}. These are: {hosts}.", name=name, hosts=", ".join(HOSTS))
-        )
+        raise NotFoundError("No host is named {name}. These are: {hosts}.", name=name, hosts=", ".join(HOSTS))
     return HOSTS[name]
 
 

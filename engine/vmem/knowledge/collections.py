@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from vmem.errors import InvalidInputError, Message, NotFoundError
+from vmem.errors import InvalidInputError, NotFoundError
 from vmem.injection.context import Context
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
@@ -52,10 +52,10 @@ class Collections:
         """Save a collection, in place of any of the same name."""
         if not 0 < len(name.strip()) <= _LONGEST_NAME:
             raise InvalidInputError(
-                Message("A collection's name must have 1 to {most} characters.", most=_LONGEST_NAME)
+                "A collection's name must have 1 to {most} characters.", most=_LONGEST_NAME
             )
         if not (query.strip() or topic or tags or kinds):
-            raise InvalidInputError(Message("A collection needs a query, a topic, a tag or a kind."))
+            raise InvalidInputError("A collection needs a query, a topic, a tag or a kind.")
         scope_id = self._scopes.find_or_create(scope).id
         fields = {
             "name": (name := " ".join(checked_text(name).split())),
@@ -89,7 +89,7 @@ class Collections:
             if collection.name == " ".join(name.split()):
                 return collection
         template = 'There is no collection named "{name}". `vmem collection list` shows them.'
-        raise NotFoundError(Message(template, name=name))
+        raise NotFoundError(template, name=name)
 
     def delete(self, name: str, scope: str | None = None) -> Action:
         """Delete a collection. Its memories and documents stay."""

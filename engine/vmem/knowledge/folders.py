@@ -53,7 +53,7 @@ def _rules_in(folder: Path) -> _Rules:
         return []
     except ValueError as error:
         raise InvalidInputError(
-            f"{folder / '.gitignore'} has a pattern that cannot be read: {error}"
+            "{path} has a pattern that cannot be read: {reason}", path=folder / ".gitignore", reason=error
         ) from None
 
 

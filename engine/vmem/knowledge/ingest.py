@@ -77,7 +77,7 @@ class Ingest:
             try:
                 self._stage(source, file, run)
             except InvalidInputError as error:
-                run.skipped.append(error.args[0])
+                run.skipped.append(error.message)
         embedded = self.finish(scope_id, on_progress)
         conflicts = self._backend.conflicts.count_open(ConflictQuery(visible_from(scope_id), (DOCUMENT,)))
         documents = tuple(waiting.listed() for waiting in run.staged.values())
@@ -161,5 +161,5 @@ class Ingest:
             id_ = digest(id_)
         if id_ != first and not log and path not in run.named:
             template = "{path} was purged. To add it again, name the file itself."
-            raise InvalidInputError(Message(template, path=str(path)))
+            raise InvalidInputError(template, path=str(path))
         return id_

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from vmem.curation.detection.documents import DocumentScanner
 from vmem.curation.eraser import Eraser
-from vmem.errors import InvalidInputError, Message, NotFoundError
+from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import overruled_in, passages_of, sections_in, without
 from vmem.knowledge.ingest import Ingest
@@ -85,11 +85,9 @@ class Library:
             named = [given] if isinstance(given, str | Path) else given
             paths = [Path(path).expanduser().resolve() for path in named]
         except (OSError, RuntimeError, ValueError) as error:
-            raise InvalidInputError(
-                Message("That path cannot be followed: {reason}", reason=str(error))
-            ) from None
+            raise InvalidInputError("That path cannot be followed: {reason}", reason=str(error)) from None
         if not (paths := paths or builtins.list(self._roots(self._scopes.find(scope).id).all().values())):
-            raise InvalidInputError(Message("Nothing has been added here yet. Name a file or folder."))
+            raise InvalidInputError("Nothing has been added here yet. Name a file or folder.")
         return paths
 
     def list(self, scope_ids: tuple[str, ...] | None = None) -> builtins.list[Document]:
@@ -178,7 +176,7 @@ class Library:
             ]
             if not matches:
                 template = "No document here comes from {path}. `vmem kb list` shows them."
-                raise NotFoundError(Message(template, path=given))
+                raise NotFoundError(template, path=given)
             found |= {document.id: document for document in matches}
         return builtins.list(found.values())
 

@@ -99,7 +99,7 @@ class SourceFile:
         raise self._error("{path} is encrypted.")
 
     def _error(self, template: str, **values: str) -> InvalidInputError:
-        return InvalidInputError(Message(template, path=str(self._path), **values))
+        return InvalidInputError(template, path=str(self._path), **values)
 
 
 def _chunked(part: Part, chunker: Chunker, unit: Literal["line", "page"], purged: PurgedTexts) -> Section:

@@ -14,7 +14,7 @@ def changes_in(roots: Sequence[Path], stop: threading.Event) -> Iterator[None]:
 
     # Editors replace a file when they save it, so a file is watched through its folder.
     if not (folders := {root if root.is_dir() else root.parent for root in roots if root.exists()}):
-        raise InvalidInputError(f"{roots[0]} does not exist.")
+        raise InvalidInputError("{path} does not exist.", path=roots[0])
 
     def concerns_us(_change: object, path: str) -> bool:
         inside = (Path(path).relative_to(root) for root in roots if Path(path).is_relative_to(root))

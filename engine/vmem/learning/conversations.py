@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from vmem.curation.eraser import Eraser
-from vmem.errors import AmbiguousIdError, Message, NotFoundError
+from vmem.errors import AmbiguousIdError, NotFoundError
 from vmem.learning.candidates import candidates_in
 from vmem.model.candidate import CANDIDATE
 from vmem.model.ids import MIN_PREFIX_LENGTH
@@ -100,9 +100,9 @@ def _one_session(given: str, known: Collection[str]) -> str:
         session for session in known if session.startswith(given) or summary_id(session).startswith(given)
     ]
     if not found or len(given) < MIN_PREFIX_LENGTH:
-        raise NotFoundError(Message("No kept session has the id {id}. See `vmem sessions list`.", id=given))
+        raise NotFoundError("No kept session has the id {id}. See `vmem sessions list`.", id=given)
     if len(found) > 1:
-        raise AmbiguousIdError(Message("Several sessions start with {id}. Give more of the id.", id=given))
+        raise AmbiguousIdError("Several sessions start with {id}. Give more of the id.", id=given)
     return found[0]
 
 

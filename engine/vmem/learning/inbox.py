@@ -12,7 +12,7 @@ from vmem.curation.editor import Editor
 from vmem.curation.guards import confirm_guards, confirmed_commands
 from vmem.curation.indexer import Indexer
 from vmem.curation.saver import Saver
-from vmem.errors import InvalidInputError, Message, StoreError
+from vmem.errors import InvalidInputError, StoreError
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import candidates_in
 from vmem.model.action import Action
@@ -223,11 +223,9 @@ class Inbox:
                 "text" in r.fields and r.parents and r.at > candidate.created_at for r in record.revisions
             ):
                 raise InvalidInputError(
-                    Message(
-                        "A memory that {id} would change was edited after it was proposed. "
-                        "Reject it, and change the memory itself.",
-                        id=candidate.short_id,
-                    )
+                    "A memory that {id} would change was edited after it was proposed. "
+                    "Reject it, and change the memory itself.",
+                    id=candidate.short_id,
                 )
 
     def _forget(self, memories: Iterable[Memory], action: Action) -> None:

@@ -83,7 +83,9 @@ class CaptureQueue:
             for old in superseded:
                 old.unlink(missing_ok=True)
         except OSError as error:
-            raise StoreError(f"Cannot queue the session in {self._folder}: {error.strerror}.") from error
+            raise StoreError(
+                "Cannot queue the session in {folder}: {reason}.", folder=self._folder, reason=error.strerror
+            ) from error
 
     def jobs(self) -> list[Job]:
         """Return them oldest first. A job stays until it is finished, so it outlasts a crash."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COUNTER_BITS = 16
@@ -64,11 +64,13 @@ def parse_duration(text: str) -> timedelta:
     spelled = text.strip().lower()
     if not re.fullmatch(f"(?:{_DURATION_PART})+", spelled):
         raise InvalidInputError(
-            Message("{text!r} is not a duration. Write it like 45m, 2h, 7d, 2w, 6mo or 1y.", text=text)
+            "{text!r} is not a duration. Write it like 45m, 2h, 7d, 2w, 6mo or 1y.", text=text
         )
     seconds = sum(float(count) * _SECONDS[unit] for count, unit in re.findall(_DURATION_PART, spelled))
     if not 0 < seconds <= MAX_DURATION.total_seconds():
-        raise InvalidInputError(f"The duration {text!r} must be more than zero and at most 100 years.")
+        raise InvalidInputError(
+            "The duration {text!r} must be more than zero and at most 100 years.", text=text
+        )
     return timedelta(seconds=seconds)
 
 
@@ -80,7 +82,7 @@ def parse_moment(text: str) -> datetime:
         return datetime.fromisoformat(text.strip()).astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         raise InvalidInputError(
-            Message("{text!r} is not a date. Write it like 2026-03-31, or 7d for a week ago.", text=text)
+            "{text!r} is not a date. Write it like 2026-03-31, or 7d for a week ago.", text=text
         ) from None
 
 
@@ -92,5 +94,5 @@ def parse_expiry(text: str) -> timedelta | None:
     if "-" not in spelled:
         return parse_duration(spelled)
     if (left := parse_moment(text) - now()) <= timedelta(0):
-        raise InvalidInputError(Message("The expiry {moment} is in the past.", moment=text))
+        raise InvalidInputError("The expiry {moment} is in the past.", moment=text)
     return left

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from vmem.errors import Message, NotAllowedError
+from vmem.errors import NotAllowedError
 from vmem.model.clock import wall_time
 
 Actor = Literal["person", "agent", "system"]
@@ -32,9 +32,7 @@ class Caller:
 
     def must_be_person(self, deed: str) -> None:
         if self.actor != "person":
-            raise NotAllowedError(
-                Message("Only a person can {deed}. Ask the user to do it in vmem-tui.", deed=deed)
-            )
+            raise NotAllowedError("Only a person can {deed}. Ask the user to do it in vmem-tui.", deed=deed)
 
 
 @dataclass(frozen=True, slots=True)

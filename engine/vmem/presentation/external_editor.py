@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from vmem.config.paths import find_program
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 from vmem.text.cleaning import decode
 
 
@@ -23,7 +23,7 @@ def edit_externally(text: str) -> str | None:
             return decode(path.read_bytes(), "The edited file")
         except (OSError, ValueError) as error:
             template = "Cannot edit with {editor} ({reason}). Set EDITOR to your editor."
-            raise InvalidInputError(Message(template, editor=repr(editor), reason=str(error))) from error
+            raise InvalidInputError(template, editor=repr(editor), reason=str(error)) from error
 
 
 def _command(editor: str) -> list[str]:

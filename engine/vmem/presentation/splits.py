@@ -71,10 +71,15 @@ def _run(terminal: _Terminal, command: list[str]) -> str:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_WAIT_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
         reason = error.strerror if isinstance(error, OSError) else "it did not answer"
-        raise VmemError(f"{terminal.name} could not split the window ({command[0]}: {reason}).") from error
+        raise VmemError(
+            "{name} could not split the window ({command}: {reason}).",
+            name=terminal.name,
+            command=command[0],
+            reason=reason,
+        ) from error
     if done.returncode:
         reason = one_line(done.stderr.decode(errors="replace")) or f"exit status {done.returncode}"
-        raise VmemError(f"{terminal.name} could not split the window ({reason}).")
+        raise VmemError("{name} could not split the window ({reason}).", name=terminal.name, reason=reason)
     return done.stdout.decode(errors="replace").strip()
 
 

@@ -112,9 +112,15 @@ class JsonEndpoint:
         # A name in lower case may be a key that was pasted in its place.
         name = self._api_key_env if self._api_key_env.isupper() else "that api_key_env names"
         if not key:
-            raise UnbilledError(f"The variable {name} is not set. Put the key for {self.address} in it.")
+            raise UnbilledError(
+                "The variable {name} is not set. Put the key for {address} in it.",
+                name=name,
+                address=self.address,
+            )
         if not (key.isascii() and key.isprintable()):
-            raise UnbilledError(f"The variable {name} holds characters that no key has. Set it again.")
+            raise UnbilledError(
+                "The variable {name} holds characters that no key has. Set it again.", name=name
+            )
         return key
 
     def _exchange(self, body: object, key: str) -> tuple[httpx.Response, bytes]:
@@ -136,31 +142,40 @@ class JsonEndpoint:
                     content += piece
                     if len(content) > MAX_REPLY_BYTES:
                         raise ProviderError(
-                            f"{self.address} sent over {MAX_REPLY_BYTES:,} bytes. Check the url."
+                            "{address} sent over {limit:,} bytes. Check the url.",
+                            address=self.address,
+                            limit=MAX_REPLY_BYTES,
                         )
                     if deadline.passed():
                         raise self._too_slow()
                 return response, bytes(content)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise UnbilledError(
-                f"{self.address} cannot be reached ({self.quote(str(error))}). "
-                "Start the server, or check the url and any proxy."
+                "{address} cannot be reached ({reason}). Start the server, or check the url and any proxy.",
+                address=self.address,
+                reason=self.quote(str(error)),
             ) from None
         except httpx.TimeoutException:
             raise self._too_slow() from None
         except httpx.HTTPError as error:
             raise ProviderError(
-                f"The connection to {self.address} broke ({self.quote(str(error))}). See the server's log."
+                "The connection to {address} broke ({reason}). See the server's log.",
+                address=self.address,
+                reason=self.quote(str(error)),
             ) from None
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
             raise UnbilledError(
-                f"No request can be made to {self.address} ({self.quote(str(error))}). "
-                "Check the url, and the proxy and certificate variables."
+                "No request can be made to {address} ({reason}). "
+                "Check the url, and the proxy and certificate variables.",
+                address=self.address,
+                reason=self.quote(str(error)),
             ) from None
 
     def _too_slow(self) -> ProviderError:
         return ProviderError(
-            f"{self.address} did not answer in {self._timeout:g} s. Raise timeout, or use a smaller model."
+            "{address} did not answer in {timeout:g} s. Raise timeout, or use a smaller model.",
+            address=self.address,
+            timeout=self._timeout,
         )
 
     def _parsed(self, content: bytes) -> Any:
@@ -168,7 +183,8 @@ class JsonEndpoint:
             return json.loads(content)
         except (ValueError, RecursionError):
             raise ProviderError(
-                f"{self.address} did not answer with JSON. Check the url, which usually ends in /v1."
+                "{address} did not answer with JSON. Check the url, which usually ends in /v1.",
+                address=self.address,
             ) from None
 
     def _refusal(self, status: int, content: bytes) -> ProviderError:

@@ -59,18 +59,22 @@ class Program:
                 if status := self._wait(child, printed, complaints):
                     said = redact(self._read(complaints).strip() or self._read(printed))[-300:]
                     raise ProviderError(
-                        f"{self.name} failed with status {status} ({one_line(said, 300) or 'no message'}). "
-                        "Try it in a terminal."
+                        "{name} failed with status {status} ({said}). Try it in a terminal.",
+                        name=self.name,
+                        status=status,
+                        said=one_line(said, 300) or "no message",
                     )
                 return self._read(printed)
         except OSError as error:
             raise UnbilledError(
-                f"{self.name} cannot be run: {error.strerror}. Try it in a terminal."
+                "{name} cannot be run: {reason}. Try it in a terminal.", name=self.name, reason=error.strerror
             ) from None
 
     def _located(self) -> str:
         if not (found := find_program(self._program)):
-            raise UnbilledError(f"{self.name} was not found, or is not executable. Give its full path.")
+            raise UnbilledError(
+                "{name} was not found, or is not executable. Give its full path.", name=self.name
+            )
         return found
 
     def _wait(self, child: "subprocess.Popen[bytes]", *outputs: IO[bytes]) -> int:
@@ -81,12 +85,18 @@ class Program:
                     child.wait(_POLL_SECONDS)
                 if any(os.fstat(output.fileno()).st_size > self._max_output for output in outputs):
                     raise ProviderError(
-                        f"{self.name} printed over {self._max_output:,} bytes. Make it quieter."
+                        "{name} printed over {limit:,} bytes. Make it quieter.",
+                        name=self.name,
+                        limit=self._max_output,
                     )
                 if child.returncode is not None:
                     return child.returncode
                 if deadline.passed():
-                    raise ProviderError(f"{self.name} did not finish in {self._timeout:g} s. Raise timeout.")
+                    raise ProviderError(
+                        "{name} did not finish in {timeout:g} s. Raise timeout.",
+                        name=self.name,
+                        timeout=self._timeout,
+                    )
         finally:
             if child.poll() is None:
                 _end(child)
@@ -97,7 +107,7 @@ class Program:
             return decode(output.read(self._max_output), "Its output")
         except InvalidInputError:
             raise ProviderError(
-                f"{self.name} printed something that is not text. Make it print UTF-8."
+                "{name} printed something that is not text. Make it print UTF-8.", name=self.name
             ) from None
 
 

@@ -71,8 +71,9 @@ class Calibrator:
         paraphrase = float(np.median((pairs[::2] * pairs[1::2]).sum(axis=1)))
         if paraphrase - unrelated < _LEAST_SEPARATION:
             raise ProviderError(
-                f"{fingerprint} finds paraphrases no closer than unrelated texts, so nothing was stored. "
-                "Check that it is an embedding model, with pooling."
+                "{fingerprint} finds paraphrases no closer than unrelated texts, so nothing was stored. "
+                "Check that it is an embedding model, with pooling.",
+                fingerprint=fingerprint,
             )
         # The default model's own numbers come from more data than this sample.
         derived = (

@@ -63,7 +63,9 @@ class Searcher:
     ) -> list[Hit]:
         """The nearest memories, however far. Each hit's `strength` says whether it passes the gate."""
         if not 1 <= limit <= MAX_RESULTS:
-            raise InvalidInputError(f"The limit must be from 1 to {MAX_RESULTS:,}, not {limit}.")
+            raise InvalidInputError(
+                "The limit must be from 1 to {limit:,}, not {given}.", limit=MAX_RESULTS, given=limit
+            )
         ranking = self.rank(safe_query(query), selection, size=limit, may_download=True, timeout=timeout)
         hits = self.decay.order(best_of_both(ranking.hits, limit))
         contradictions = Contradictions(self._backend, [hit.memory.id for hit in hits], selection.scope_ids)
@@ -167,7 +169,11 @@ class Searcher:
 def safe_query(text: str) -> str:
     """Redacted, and cut to its two ends if long: people put the request before or after what they paste."""
     if len(text) > MAX_QUERY_LENGTH:
-        raise InvalidInputError(f"A query can be at most {MAX_QUERY_LENGTH:,} characters, not {len(text):,}.")
+        raise InvalidInputError(
+            "A query can be at most {limit:,} characters, not {given:,}.",
+            limit=MAX_QUERY_LENGTH,
+            given=len(text),
+        )
     text = redact(clean(text)).strip()
     if len(text) <= 2 * _SEARCHED_AT_EACH_END:
         return text

@@ -49,7 +49,7 @@ class Scopes:
         scope = scope or Scope(free_id(self._backend, NAME + wanted), wanted, (NAME + wanted,))
         if name is not None and self._journal.caller.actor == "agent" and scope.id not in self.visible():
             template = 'An agent may use only its own scope, "{name}", and "global".'
-            raise NotAllowedError(Message(template, name=self.find().name))
+            raise NotAllowedError(template, name=self.find().name)
         return scope
 
     def find_or_create(self, name: str | None = None) -> Scope:
@@ -80,7 +80,7 @@ class Scopes:
         """Let this project, and its other clones, use the scope that its `.vmem.jsonc` names."""
         self._journal.caller.must_be_person("join a scope")
         if not (scope := self.pending_join()):
-            raise InvalidInputError(Message("No .vmem.jsonc here waits to join a scope."))
+            raise InvalidInputError("No .vmem.jsonc here waits to join a scope.")
         return self._write("joined", scope, set_fields(IDENTITY_KEY, member_keys(self._project.place())))
 
     def checks(self) -> Iterator[Check]:
@@ -96,7 +96,7 @@ class Scopes:
             fix = Message(
                 "Until git works here, vmem cannot list this project's files or follow their history."
             )
-            yield Check("Git", "yellow", error.args[0], fix)
+            yield Check("Git", "yellow", error.message, fix)
 
     def get(self, name: str | None = None) -> Scope:
         """Return a scope that exists."""
@@ -105,7 +105,7 @@ class Scopes:
             template = 'Nothing is stored in a scope named "{name}". See `vmem scope list`.'
             if other := nearest(scope.name, (known.name for known in scopes.values())):
                 template = 'Nothing is stored in a scope named "{name}". Did you mean "{other}"?'
-            raise NotFoundError(Message(template, name=scope.name, other=other))
+            raise NotFoundError(template, name=scope.name, other=other)
         return scope
 
     def visible(self, name: str | None = None) -> tuple[str, ...]:
@@ -153,7 +153,7 @@ class Scopes:
             holder = _named(new_name, self._backend.scopes.all())
             if holder and holder.id != scope.id and holder.name == new_name:
                 template = 'There is already a scope named "{name}". Use `vmem scope merge`.'
-                raise InvalidInputError(Message(template, name=new_name))
+                raise InvalidInputError(template, name=new_name)
             fields = {"name": new_name, **set_fields(IDENTITY_KEY, {NAME + scope.name} - set(scope.keys))}
             return self._write("renamed", scope, fields)
 
@@ -163,22 +163,18 @@ class Scopes:
         with self._backend.transaction():
             source, target = self._changeable(name), self.get(into)
             if source.id == target.id:
-                raise InvalidInputError(
-                    Message('"{name}" and "{into}" are one scope already.', name=name, into=into)
-                )
+                raise InvalidInputError('"{name}" and "{into}" are one scope already.', name=name, into=into)
             if target.id == GLOBAL:
                 raise InvalidInputError(
-                    Message(
-                        "A scope cannot be merged into global: what its project saves later would reach "
-                        "every other project. Move the memories with `vmem move --to global`."
-                    )
+                    "A scope cannot be merged into global: what its project saves later would reach "
+                    "every other project. Move the memories with `vmem move --to global`."
                 )
             return self._write("merged", source, {"merged_into": target.id})
 
     def _changeable(self, name: str) -> Scope:
         scope = self.get(name)
         if scope.id == GLOBAL:
-            raise InvalidInputError(Message("The global scope cannot be renamed or merged."))
+            raise InvalidInputError("The global scope cannot be renamed or merged.")
         return scope
 
     def _write(self, verb: str, scope: Scope, fields: Mapping[str, object]) -> Action:

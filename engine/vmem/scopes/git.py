@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from vmem.config.paths import find_program
-from vmem.errors import Message, VmemError
+from vmem.errors import VmemError
 from vmem.text.display import one_line
 
 TIMEOUT_SECONDS = 20.0
@@ -38,7 +38,7 @@ def git_bytes(folder: PurePath, *arguments: str, timeout: float | None = None) -
     import subprocess
 
     if not (program := find_program("git")):
-        raise GitError(Message("git is not installed, or is not on PATH."))
+        raise GitError("git is not installed, or is not on PATH.")
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
     try:
         done = subprocess.run(
@@ -50,9 +50,9 @@ def git_bytes(folder: PurePath, *arguments: str, timeout: float | None = None) -
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise GitError(Message("git took too long in {folder}.", folder=str(folder))) from None
+        raise GitError("git took too long in {folder}.", folder=str(folder)) from None
     except (OSError, ValueError) as error:
-        raise GitError(Message("git cannot be run: {reason}.", reason=str(error))) from None
+        raise GitError("git cannot be run: {reason}.", reason=str(error)) from None
     if done.returncode:
-        raise GitError(Message("git said: {said}", said=one_line(done.stderr.decode(errors="replace"), 400)))
+        raise GitError("git said: {said}", said=one_line(done.stderr.decode(errors="replace"), 400))
     return done.stdout

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import chain, count
 from pathlib import PurePath
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 from vmem.model.ids import digest
 from vmem.model.scope import GLOBAL, Scope
 from vmem.ports.storage import VectorBackend
@@ -17,11 +17,9 @@ MAX_NAME_LENGTH = 600
 
 def checked_name(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
-        raise InvalidInputError(
-            Message("A scope's name can be at most {most} characters.", most=MAX_NAME_LENGTH)
-        )
+        raise InvalidInputError("A scope's name can be at most {most} characters.", most=MAX_NAME_LENGTH)
     if not (tidy := _tidy(name)):
-        raise InvalidInputError(Message("A scope's name cannot be empty."))
+        raise InvalidInputError("A scope's name cannot be empty.")
     return GLOBAL if tidy.lower() == GLOBAL else tidy
 
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from vmem.errors import Message, StoreBusyError, StoreError
+from vmem.errors import StoreBusyError, StoreError
 from vmem.files import make_private_folder, open_private
 from vmem.model.clock import from_millis, now, to_millis
 from vmem.model.ids import digest
@@ -179,9 +179,9 @@ class Archive:
                 yield database
         except (sqlite3.Error, OSError) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                raise StoreBusyError(Message("Another process is writing {file}.", file=self.path)) from None
+                raise StoreBusyError("Another process is writing {file}.", file=self.path) from None
             template = "The past sessions in {file} cannot be used: {error}. If it is damaged, delete it."
-            raise StoreError(Message(template, file=self.path, error=str(error))) from None
+            raise StoreError(template, file=self.path, error=str(error)) from None
 
 
 def session_digest(session: str) -> str:

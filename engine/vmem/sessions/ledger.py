@@ -68,7 +68,9 @@ class Ledger:
                 self._folder / f"{time_ns()}-{digest(key or '')}.json", msgspec.json.encode(delivery)
             )
         except OSError as error:
-            raise StoreError(f"Cannot write in {self._folder}: {error.strerror}.") from error
+            raise StoreError(
+                "Cannot write in {folder}: {reason}.", folder=self._folder, reason=error.strerror
+            ) from error
 
     def flush(self) -> None:
         """Move the deliveries that wait in files into the store."""

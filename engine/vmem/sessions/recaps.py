@@ -95,7 +95,9 @@ class Recaps:
             )
         stored = {"name": name, **msgspec.to_builtins(outline)}
         if len(str(stored)) > _MAX_SNAPSHOT_LENGTH:
-            raise InvalidInputError(f"A snapshot can hold {_MAX_SNAPSHOT_LENGTH:,} characters. Shorten it.")
+            raise InvalidInputError(
+                "A snapshot can hold {limit:,} characters. Shorten it.", limit=_MAX_SNAPSHOT_LENGTH
+            )
         fields = {
             key: _safe(value) if isinstance(value, str) else list(map(_safe, value))
             for key, value in stored.items()

@@ -81,11 +81,11 @@ class Exchange:
                 _must_hold_files(incoming)
             return make_plan(self._backend, incoming, on_progress)
         if len(reads) > 1:
-            raise InvalidInputError(Message("Import a .memdb or JSON export of vmem's by itself."))
+            raise InvalidInputError("Import a .memdb or JSON export of vmem's by itself.")
         content = bundles[0]
         if mapping:
             template = "{name} keeps its own scopes. Import it, then use `vmem scope merge`."
-            raise InvalidInputError(Message(template, name=name))
+            raise InvalidInputError(template, name=name)
         incoming = from_bundle(name, content)
         if scope is not None:
             must_hold_scope(incoming, scope, self._backend.scopes.all())
@@ -111,7 +111,7 @@ class Exchange:
                 '{path} has edits that are not imported, such as "{text}", so it stays. '
                 "Import it first, or delete the edited pages."
             )
-            raise InvalidInputError(Message(template, path=str(pages), text=one_line(items[0].text, 60)))
+            raise InvalidInputError(template, path=str(pages), text=one_line(items[0].text, 60))
 
 
 def from_bundle(name: str, bundle: Bundle) -> Incoming:
@@ -133,8 +133,10 @@ def _by_suffix(path: Path) -> Serializer:
     suffix = "" if path.is_dir() or path.suffix.lower() == ".md" else path.suffix.lower()
     if suffix not in serializers:
         raise InvalidInputError(
-            f"vmem cannot tell the format from the name {path.name}. End it in "
-            f"{' or '.join(filter(None, serializers))}, or name a folder for Markdown."
+            "vmem cannot tell the format from the name {name}. "
+            "End it in {endings}, or name a folder for Markdown.",
+            name=path.name,
+            endings=" or ".join(filter(None, serializers)),
         )
     return serializers[suffix]
 

@@ -60,7 +60,7 @@ class FolderSync:
         """
         path = Path(folder).expanduser().resolve()
         if path == Path.home().resolve() and not sync_files(path):
-            raise InvalidInputError(Message("Name a folder of its own for sync, not your home folder."))
+            raise InvalidInputError("Name a folder of its own for sync, not your home folder.")
         with self._locked():
             settings = self._settings.load()
             others = [known for known in settings.folders if known.path != str(path)]
@@ -81,7 +81,7 @@ class FolderSync:
             settings = self._settings.load()
             if path and all(known.path != path for known in settings.folders):
                 template = "{folder} is not a sync folder. `vmem sync --status` lists them."
-                raise NotFoundError(Message(template, folder=path))
+                raise NotFoundError(template, folder=path)
             folders = [replace(f, active=False) if path in (None, f.path) else f for f in settings.folders]
             self._settings.save(replace(settings, folders=tuple(folders)))
 
@@ -103,7 +103,7 @@ class FolderSync:
         failures: list[InvalidInputError | NotFoundError] = []
         with self._locked():
             if not (carriers := self._carriers()):
-                raise NotFoundError(Message("No folder is set up. Name one: `vmem sync FOLDER`."))
+                raise NotFoundError("No folder is set up. Name one: `vmem sync FOLDER`.")
             self._wanted.unlink(missing_ok=True)
             for carrier in carriers:
                 try:
@@ -177,7 +177,7 @@ class FolderSync:
         if unknown := [name for name in sorted(names) if not named_scopes([name], scopes)]:
             hint = nearest_hint(unknown[0], (scope.name for scope in scopes.values()))
             template = 'No scope is named "{name}", here or in {folder}.{hint} See `vmem scope list`.'
-            raise NotFoundError(Message(template, name=unknown[0], folder=str(folder), hint=hint))
+            raise NotFoundError(template, name=unknown[0], folder=str(folder), hint=hint)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -188,6 +188,4 @@ class FolderSync:
             with FileLock(self._data / "sync.lock", timeout=30, mode=0o600):
                 yield
         except Timeout:
-            raise StoreBusyError(
-                Message("Another vmem process is syncing. Try again when it has finished.")
-            ) from None
+            raise StoreBusyError("Another vmem process is syncing. Try again when it has finished.") from None

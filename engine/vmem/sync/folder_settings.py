@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 from vmem.files import failures_named, write_private
 from vmem.model.ids import digest, new_id
 from vmem.ports.storage import VectorBackend
@@ -40,7 +40,7 @@ class FolderSettings:
                 return msgspec.json.decode(self._path.read_bytes(), type=Settings)
         except msgspec.MsgspecError:
             template = "{path} is damaged. Delete it, and name the sync folders again."
-            raise InvalidInputError(Message(template, path=str(self._path))) from None
+            raise InvalidInputError(template, path=str(self._path)) from None
 
     def save(self, settings: Settings) -> None:
         with failures_named(self._path, "written"):

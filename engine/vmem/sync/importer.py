@@ -9,7 +9,7 @@ from itertools import combinations, groupby
 from vmem.conflicts.service import Conflicts
 from vmem.curation.eraser import Eraser
 from vmem.curation.indexer import MOST_COMPARED_AT_ONCE, Indexer
-from vmem.errors import Message, StaleEditError
+from vmem.errors import StaleEditError
 from vmem.journal.journal import Change, Journal
 from vmem.model.action import Action
 from vmem.model.conflict import DECISION, Choice
@@ -159,10 +159,10 @@ class Importer:
         if work.action is None:
             return fresh
         if any(not a.undoable for a in self._backend.actions.get([work.action.id]).values()):
-            raise StaleEditError(Message("The import was undone while it ran, so it has stopped."))
+            raise StaleEditError("The import was undone while it ran, so it has stopped.")
         if (purged := fresh.of("purged")) and {i.id for i in purged} - {i.id for i in work.plan.of("purged")}:
             raise StaleEditError(
-                Message("The store has changed, and the import would now purge more. Review it again.")
+                "The store has changed, and the import would now purge more. Review it again."
             )
         return fresh
 

@@ -248,7 +248,9 @@ def must_hold_scope(incoming: Incoming, name: str, scopes: Mapping[str, Scope]) 
     names = {r.fields.get("name") for r in incoming.revisions if r.record_type == SCOPE}
     if name not in names and not named_scopes([name], scopes):
         raise InvalidInputError(
-            f'{incoming.source} has no scope named "{name}". Leave --scope out to see all.'
+            '{source} has no scope named "{name}". Leave --scope out to see all.',
+            source=incoming.source,
+            name=name,
         )
 
 

@@ -41,7 +41,7 @@ class Projects:
     def check_mapping(self, source: str) -> None:
         if unknown := self._mapping.keys() - self.targets.keys():
             template = '{source} has no project named "{name}". `vmem diff` lists them.'
-            raise InvalidInputError(Message(template, source=source, name=min(unknown)))
+            raise InvalidInputError(template, source=source, name=min(unknown))
 
     def warnings(self) -> Iterator[str]:
         """Yield a warning for each project that would get a scope of its own, which no folder uses."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 from vmem.model.ids import digest
 from vmem.text.scripts import CJK
 
@@ -24,7 +24,7 @@ def decode(data: bytes, source: str) -> str:
     try:
         return data.decode(found["encoding"] or "utf-8")
     except UnicodeError:
-        raise InvalidInputError(Message("{source} is not text. Save it as UTF-8.", source=source)) from None
+        raise InvalidInputError("{source} is not text. Save it as UTF-8.", source=source) from None
 
 
 def clean(text: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 
 MAX_FRONT_MATTER_LENGTH = 20_000
 _OPENING = re.compile(
@@ -45,7 +45,7 @@ def split_front_matter(text: str, source: str) -> FrontMatter:
         return FrontMatter({}, text)
 
     def broken(template: str, offset: int) -> InvalidInputError:
-        return InvalidInputError(Message(template, source=source, line=text.count("\n", 0, offset) + 1))
+        return InvalidInputError(template, source=source, line=text.count("\n", 0, offset) + 1)
 
     start = opening.end()
     if not (closing := _CLOSING.search(text, start)) or closing.start() > MAX_FRONT_MATTER_LENGTH:

@@ -36,9 +36,7 @@ def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> 
     if given.importance is not None:
         if type(given.importance) is not int or not 1 <= given.importance <= 5:
             raise InvalidInputError(
-                Message(
-                    "Importance is a whole number from 1 to 5, not {given}.", given=repr(given.importance)
-                )
+                "Importance is a whole number from 1 to 5, not {given}.", given=repr(given.importance)
             )
         fields["importance"] = given.importance
     if given.ttl is not None:
@@ -69,12 +67,10 @@ def checked_list(name: str, items: Iterable[str], project_root: Callable[[], Pur
 def check_length(items: Sequence[str], what: str) -> None:
     if len(items) > MAX_LIST_LENGTH:
         raise InvalidInputError(
-            Message(
-                "A memory can have at most {limit} {what}s, not {count:,}.",
-                what=Message(what),
-                limit=MAX_LIST_LENGTH,
-                count=len(items),
-            )
+            "A memory can have at most {limit} {what}s, not {count:,}.",
+            what=Message(what),
+            limit=MAX_LIST_LENGTH,
+            count=len(items),
         )
 
 
@@ -86,11 +82,9 @@ def check_guard(guard: object, commands: Sequence[str]) -> None:
 def checked_text(text: str, title: str = "") -> str:
     if len(text) > 2 * MAX_TEXT_LENGTH or len(text := clean(text)) > MAX_TEXT_LENGTH:
         raise InvalidInputError(
-            Message(
-                "The text has {count:,} characters, and a memory can hold {limit:,}. Split it.",
-                count=len(text),
-                limit=MAX_TEXT_LENGTH,
-            )
+            "The text has {count:,} characters, and a memory can hold {limit:,}. Split it.",
+            count=len(text),
+            limit=MAX_TEXT_LENGTH,
         )
     if not text:
         raise InvalidInputError("The text is empty, so there is nothing to save.")
@@ -102,7 +96,7 @@ def checked_text(text: str, title: str = "") -> str:
 def checked_kind(kind: str) -> str:
     if kind not in KINDS:
         raise InvalidInputError(
-            Message("{kind} is not a kind. Choose one of: {kinds}.", kind=repr(kind), kinds=", ".join(KINDS))
+            "{kind} is not a kind. Choose one of: {kinds}.", kind=repr(kind), kinds=", ".join(KINDS)
         )
     return kind
 
@@ -118,12 +112,10 @@ def checked_tags(tags: Iterable[str]) -> tuple[str, ...]:
 def _label(text: str, what: str) -> str:
     if len(text) > MAX_LABEL_LENGTH:
         raise InvalidInputError(
-            Message(
-                "A {what} can be at most {limit} characters, not {count:,}.",
-                what=Message(what),
-                limit=MAX_LABEL_LENGTH,
-                count=len(text),
-            )
+            "A {what} can be at most {limit} characters, not {count:,}.",
+            what=Message(what),
+            limit=MAX_LABEL_LENGTH,
+            count=len(text),
         )
     return " ".join(redact(clean(text)).split())
 
@@ -138,7 +130,7 @@ def _triggers(texts: Iterable[str], what: str) -> list[str]:
     items = [texts] if isinstance(texts, str) else list(texts)
     if not all(_label(item, what).strip("!&|; ") for item in items):
         raise InvalidInputError(
-            Message("An empty {what} would match everything. Give its first words.", what=Message(what))
+            "An empty {what} would match everything. Give its first words.", what=Message(what)
         )
     return _labels(items, what)
 
@@ -148,7 +140,7 @@ def _cited_file(pattern: str, project_root: Callable[[], PurePath]) -> str:
     cited = excluding + _relative(pattern.removeprefix("!"), project_root)
     if fault := pattern_fault(cited):
         raise InvalidInputError(
-            Message("{pattern} is not a valid path or glob: {fault}.", pattern=pattern, fault=fault)
+            "{pattern} is not a valid path or glob: {fault}.", pattern=pattern, fault=fault
         )
     return cited
 
@@ -159,7 +151,7 @@ def _relative(path: str, project_root: Callable[[], PurePath]) -> str:
         return cited.as_posix()
     if not cited.is_relative_to(root := project_root()):
         raise InvalidInputError(
-            Message("{path} is outside the project ({root}). Cite a file inside it.", path=path, root=root)
+            "{path} is outside the project ({root}). Cite a file inside it.", path=path, root=root
         )
     return cited.relative_to(root).as_posix()
 
@@ -169,15 +161,13 @@ def _metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
         encoded = msgspec.json.encode(_safe_value("", msgspec.to_builtins(dict(metadata), str_keys=True)))
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInputError(
-            Message("Metadata must be a mapping of JSON values: {reason}.", reason=str(error))
+            "Metadata must be a mapping of JSON values: {reason}.", reason=str(error)
         ) from error
     if (size := len(encoded)) > MAX_METADATA_BYTES:
         raise InvalidInputError(
-            Message(
-                "Metadata can be at most {limit:,} bytes of JSON, not {count:,}.",
-                limit=MAX_METADATA_BYTES,
-                count=size,
-            )
+            "Metadata can be at most {limit:,} bytes of JSON, not {count:,}.",
+            limit=MAX_METADATA_BYTES,
+            count=size,
         )
     return msgspec.json.decode(encoded, type=dict[str, Any])
 

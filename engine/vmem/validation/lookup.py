@@ -21,17 +21,13 @@ def one_by_prefix(given: str, find: Callable[[str], Sequence[Item]], noun: str, 
     matches = find(prefix) if len(prefix) >= MIN_PREFIX_LENGTH else []
     if not matches:
         raise NotFoundError(
-            Message(
-                "No {noun} has the id {id}. `{listing}` shows their ids.",
-                noun=Message(noun),
-                id=repr(one_line(given, 40)),
-                listing=listing,
-            )
+            "No {noun} has the id {id}. `{listing}` shows their ids.",
+            noun=Message(noun),
+            id=repr(one_line(given, 40)),
+            listing=listing,
         )
     if len(matches) > 1:
         raise AmbiguousIdError(
-            Message(
-                "The id {id} could mean any of: {ids}.", id=prefix, ids=", ".join(item.id for item in matches)
-            )
+            "The id {id} could mean any of: {ids}.", id=prefix, ids=", ".join(item.id for item in matches)
         )
     return matches[0]

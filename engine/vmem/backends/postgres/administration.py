@@ -11,7 +11,7 @@ from vmem.backends.postgres.failures import Server
 from vmem.backends.postgres.former_authors import assign, unassigned_authors
 from vmem.backends.postgres.privileges import column, members, tables_owner
 from vmem.backends.postgres.schema import extension_schema
-from vmem.errors import Message, NotAllowedError, NotFoundError
+from vmem.errors import NotAllowedError, NotFoundError
 from vmem.model.ids import digest, short_id
 from vmem.model.team import Roster
 
@@ -59,24 +59,20 @@ class PostgresAdministration:
     def add(self, role: str, authors: Sequence[str] = ()) -> None:
         with self._administering() as connection:
             if not members(connection):
-                raise NotFoundError(Message("There is no team yet. Run `vmem team setup` first."))
+                raise NotFoundError("There is no team yet. Run `vmem team setup` first.")
             if not column(
                 connection, "SELECT 1 FROM pg_roles WHERE rolname::text = %s AND rolcanlogin", role
             ):
                 raise NotFoundError(
-                    Message(
-                        'No role named "{role}" can log in. '
-                        "Make one with: CREATE ROLE {quoted} LOGIN PASSWORD '…';",
-                        role=role,
-                        quoted=Identifier(role).as_string(),
-                    )
+                    'No role named "{role}" can log in. '
+                    "Make one with: CREATE ROLE {quoted} LOGIN PASSWORD '…';",
+                    role=role,
+                    quoted=Identifier(role).as_string(),
                 )
             waiting = unassigned_authors(connection)
             for author in sorted(set(authors) - set(waiting)):
                 raise NotFoundError(
-                    Message(
-                        'No rows of the author "{author}" wait for a role. See `vmem team`.', author=author
-                    )
+                    'No rows of the author "{author}" wait for a role. See `vmem team`.', author=author
                 )
             self._admit(connection, [role])
             for author in {*authors, role} & set(waiting):
@@ -85,9 +81,9 @@ class PostgresAdministration:
     def remove(self, role: str) -> None:
         with self._administering() as connection:
             if role not in members(connection):
-                raise NotFoundError(Message('"{role}" is not a member. See `vmem team`.', role=role))
+                raise NotFoundError('"{role}" is not a member. See `vmem team`.', role=role)
             if role == _login(connection):
-                raise NotAllowedError(Message("You cannot remove your own role."))
+                raise NotAllowedError("You cannot remove your own role.")
             connection.execute("DELETE FROM members WHERE role = %s", (role,))
             privileges.revoke(connection, self._server.schema, Identifier(role))
 
@@ -97,10 +93,8 @@ class PostgresAdministration:
             owner = tables_owner(connection)
             if not column(connection, "SELECT 1 WHERE pg_has_role(%s, 'USAGE')", owner):
                 raise NotAllowedError(
-                    Message(
-                        'Only an administrator can change the team: a superuser, or a member of "{owner}".',
-                        owner=owner,
-                    )
+                    'Only an administrator can change the team: a superuser, or a member of "{owner}".',
+                    owner=owner,
                 )
             yield connection
 

@@ -18,7 +18,7 @@ from psycopg.pq import TransactionStatus
 
 from vmem.backends.postgres.failures import Server
 from vmem.backends.sql.database import Row
-from vmem.errors import Message, StoreError, StoreUnreachableError
+from vmem.errors import StoreError, StoreUnreachableError
 from vmem.ports.storage import LOCK_WAIT
 
 Connection = psycopg.Connection[Row]
@@ -146,7 +146,7 @@ class PostgresDatabase:
                 if connection.pgconn.transaction_status != TransactionStatus.INTRANS:
                     # A failure was swallowed inside it, and COMMIT would roll back without a word.
                     raise StoreUnreachableError(
-                        Message("{server} dropped a transaction. Try again.", server=str(self._server))
+                        "{server} dropped a transaction. Try again.", server=str(self._server)
                     )
                 connection.commit()
             finally:

@@ -98,13 +98,11 @@ class Server:
         server = str(self)
         if state == "55P03":
             return StoreBusyError(
-                Message("{server} is busy: another process is writing to it. Try again.", server=server)
+                "{server} is busy: another process is writing to it. Try again.", server=server
             )
         if fix := self._fix(state, str(error)):
             reason = said.rpartition("FATAL: ")[2].rstrip(".")
-            return StoreError(
-                Message("{server} refused: {reason}. {fix}", server=server, reason=reason, fix=fix)
-            )
+            return StoreError("{server} refused: {reason}. {fix}", server=server, reason=reason, fix=fix)
         if (
             state[:3] == "57P"
             or state[:2] == "08"
@@ -113,11 +111,9 @@ class Server:
             template = (
                 "{server} cannot be reached ({reason}). Start it, or check the address. Saves wait on disk."
             )
-            return StoreUnreachableError(Message(template, server=server, reason=said))
+            return StoreUnreachableError(template, server=server, reason=said)
         reason = error.diag.message_primary or said
-        return StoreError(
-            Message("{server} failed: {reason}. Run `vmem doctor`.", server=server, reason=reason)
-        )
+        return StoreError("{server} failed: {reason}. Run `vmem doctor`.", server=server, reason=reason)
 
     def _fix(self, state: str, message: str) -> Message | None:
         names = {"user": self.user, "database": self.database}

@@ -8,7 +8,7 @@ from psycopg.sql import SQL, Composed, Identifier, Literal
 from vmem.backends.postgres.database import Connection
 from vmem.backends.postgres.failures import Server
 from vmem.backends.postgres.privileges import grant_to_members, tables_owner
-from vmem.errors import Message, StoreError
+from vmem.errors import StoreError
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 _LOCK = int.from_bytes(b"vmem")
@@ -32,10 +32,8 @@ def prepare(server: Server, author: str, connection: Connection) -> bytes:
     """Bring the schema up to date, and return the statement that starts each transaction."""
     if connection.info.server_version < _INVOKER_VIEWS_SINCE:
         raise StoreError(
-            Message(
-                "{server} is older than version 15, which vmem needs, and has not been touched.",
-                server=str(server),
-            )
+            "{server} is older than version 15, which vmem needs, and has not been touched.",
+            server=str(server),
         )
     schema = Identifier(server.schema)
     path = (
@@ -74,12 +72,10 @@ def extension_schema(server: Server, connection: Connection) -> str:
     [(schema, version)] = found
     if tuple(map(int, version.split(".")[:2])) < _ITERATIVE_SCANS_SINCE:
         raise StoreError(
-            Message(
-                "{server} has pgvector {version}, and vmem needs 0.8 or later. "
-                "Install that, then run as a superuser: ALTER EXTENSION vector UPDATE;",
-                server=str(server),
-                version=version,
-            )
+            "{server} has pgvector {version}, and vmem needs 0.8 or later. "
+            "Install that, then run as a superuser: ALTER EXTENSION vector UPDATE;",
+            server=str(server),
+            version=version,
         )
     return str(schema)
 
@@ -97,25 +93,21 @@ def _version(server: Server, connection: Connection) -> int:
         return 0
     if ("vmem_version",) not in tables:
         raise StoreError(
-            Message(
-                'The schema "{schema}" of {server} holds another program\'s tables, and has not been '
-                "touched. Name an unused one in backend.options.schema.",
-                schema=server.schema,
-                server=str(server),
-            )
+            'The schema "{schema}" of {server} holds another program\'s tables, and has not been '
+            "touched. Name an unused one in backend.options.schema.",
+            schema=server.schema,
+            server=str(server),
         )
     [(version,)] = connection.execute(
         SQL("SELECT value FROM {}.vmem_version").format(Identifier(server.schema))
     )
     if version > len(MIGRATIONS):
         raise StoreError(
-            Message(
-                "{server} was written by a newer vmem (schema {version}; this one knows {known}) "
-                "and has not been touched. Upgrade vmem.",
-                server=str(server),
-                version=version,
-                known=len(MIGRATIONS),
-            )
+            "{server} was written by a newer vmem (schema {version}; this one knows {known}) "
+            "and has not been touched. Upgrade vmem.",
+            server=str(server),
+            version=version,
+            known=len(MIGRATIONS),
         )
     return int(version)
 
@@ -132,11 +124,9 @@ def _migrate(server: Server, connection: Connection, path: str) -> None:
     owner = tables_owner(connection)
     if connection.execute("SELECT pg_has_role(%s, 'MEMBER')", (owner,)).fetchall() != [(True,)]:
         raise StoreError(
-            Message(
-                "{server} holds the tables of an older vmem, which only their owner can upgrade. "
-                "Ask an administrator to run `vmem team setup` with this version.",
-                server=str(server),
-            )
+            "{server} holds the tables of an older vmem, which only their owner can upgrade. "
+            "Ask an administrator to run `vmem team setup` with this version.",
+            server=str(server),
         )
     # Whoever upgrades, what is made belongs to the role that has the rest.
     connection.execute(SQL("SET LOCAL ROLE {}").format(Identifier(owner)))

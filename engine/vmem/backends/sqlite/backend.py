@@ -80,7 +80,7 @@ class SqliteBackend(SqlTables):
             with busy_timeout(connection, _CHECKPOINT_WAIT_SECONDS):
                 [(blocked, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
-            raise StoreBusyError(f"another process is in the middle of reading {self._path}")
+            raise StoreBusyError("another process is in the middle of reading {path}", path=self._path)
         return []
 
     def size_in_bytes(self) -> int:
@@ -125,10 +125,10 @@ class SqliteBackend(SqlTables):
                     connection.rollback()
         except StoreBusyError as error:
             return Check(
-                "Writing", "yellow", error.args[0], "If it stays busy, close the program that holds it."
+                "Writing", "yellow", error.message, "If it stays busy, close the program that holds it."
             )
         except StoreError as error:
-            return Check("Writing", "red", "Nothing can be saved.", error.args[0])
+            return Check("Writing", "red", "Nothing can be saved.", error.message)
         return Check("Writing", "green", "The database accepts writes.")
 
 
@@ -155,6 +155,8 @@ def _open(path: Path, journal_mode: str) -> SqliteDatabase:
             raise
     except OSError as error:
         raise StoreError(
-            f"Cannot set up the database {path}: {error.strerror}. Make its folder writable or set VMEM_HOME."
+            "Cannot set up the database {path}: {reason}. Make its folder writable or set VMEM_HOME.",
+            path=path,
+            reason=error.strerror,
         ) from error
     return database

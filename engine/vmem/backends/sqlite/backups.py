@@ -57,7 +57,9 @@ def locked(database: Path) -> Iterator[None]:
     except Timeout:
         raise StoreBusyError("Another process is making a backup. Try again.") from None
     except OSError as error:
-        raise StoreError(f"Cannot write the backups of {database}: {error.strerror}.") from error
+        raise StoreError(
+            "Cannot write the backups of {database}: {reason}.", database=database, reason=error.strerror
+        ) from error
 
 
 def discard_unsound(database: Path) -> list[Path]:
@@ -102,7 +104,11 @@ def restore(database: Path, backup: Path) -> Path | None:
         with replacing(database) as draft:
             shutil.copyfile(backup, draft)
     except OSError as error:
-        raise StoreError(f"Cannot put the backup in place of {database}: {error.strerror}.") from error
+        raise StoreError(
+            "Cannot put the backup in place of {database}: {reason}.",
+            database=database,
+            reason=error.strerror,
+        ) from error
     return aside
 
 

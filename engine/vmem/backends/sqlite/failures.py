@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vmem.errors import Message, StoreBusyError, StoreError
+from vmem.errors import StoreBusyError, StoreError
 
 
 @contextmanager
@@ -25,14 +25,14 @@ def damaged(path: Path, detail: object) -> StoreError:
         "The database {path} is damaged or is not a database ({reason}). vmem has not changed it. "
         "Bring a backup back with `vmem backup restore`, or move it aside to start an empty store."
     )
-    return StoreError(Message(template, path=path, reason=str(detail)))
+    return StoreError(template, path=path, reason=str(detail))
 
 
 def _explanation(error: sqlite3.Error, path: Path) -> StoreError:
     match primary_code(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             template = "The database {path} is busy: another process is writing to it. Try again."
-            return StoreBusyError(Message(template, path=path))
+            return StoreBusyError(template, path=path)
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
             return damaged(path, error)
         case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
@@ -46,4 +46,4 @@ def _explanation(error: sqlite3.Error, path: Path) -> StoreError:
             template = "Cannot open the database {path}. Check that it is a file that you may read and write."
         case _:
             template = "The database {path} failed: {reason}. Check the disk, then run `vmem doctor`."
-    return StoreError(Message(template, path=path, reason=str(error)))
+    return StoreError(template, path=path, reason=str(error))

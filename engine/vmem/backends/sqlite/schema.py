@@ -30,7 +30,7 @@ def prepare(database: SqliteDatabase, journal_mode: str) -> None:
                 _set_journal(connection, journal_mode)
         except Timeout:
             raise StoreBusyError(
-                f"The database {database.path} is busy with an upgrade. Try again."
+                "The database {path} is busy with an upgrade. Try again.", path=database.path
             ) from None
 
 
@@ -41,13 +41,17 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     )
     if tables and application != APPLICATION_ID:
         raise StoreError(
-            f"The database {path} belongs to another program, and has not been touched. "
-            "Move it aside, or point VMEM_HOME at another folder."
+            "The database {path} belongs to another program, and has not been touched. "
+            "Move it aside, or point VMEM_HOME at another folder.",
+            path=path,
         )
     if version > len(MIGRATIONS):
         raise StoreError(
-            f"The database {path} was written by a newer vmem (schema {version}; this one knows "
-            f"{len(MIGRATIONS)}) and has not been touched. Upgrade vmem."
+            "The database {path} was written by a newer vmem (schema {version}; this one knows {known}) "
+            "and has not been touched. Upgrade vmem.",
+            path=path,
+            version=version,
+            known=len(MIGRATIONS),
         )
     return int(version)
 

@@ -39,7 +39,9 @@ def opened(path: Path) -> Iterator["Store"]:
             connection.execute("BEGIN")  # One view of all the tables, while opencode goes on writing.
             yield Store(connection)
     except sqlite3.Error as error:
-        raise InvalidInputError(f"{path} cannot be read as an opencode store: {error}.") from None
+        raise InvalidInputError(
+            "{path} cannot be read as an opencode store: {reason}.", path=path, reason=error
+        ) from None
 
 
 def _authorize(action: int, table: str | None, *_: str | None) -> int:

@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from vmem.errors import InvalidInputError, NotFoundError
+from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.learning.transcripts import opencode_export, opencode_store
 from vmem.learning.transcripts.lines import read_lines, recognise
 from vmem.learning.transcripts.records import MalformedError, parse, shaped
@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 512 * 2**20
 """For a transcript or an export. A store is read a session at a time, and has no limit."""
 
 _SQLITE_HEADER = b"SQLite format 3\0"
-_FORMATS = "an agent's transcript, or an opencode store or export"
+_FORMATS = Message("an agent's transcript, or an opencode store or export")
 
 
 class NoMessagesError(InvalidInputError):
@@ -34,13 +34,17 @@ def read_transcripts(
     """
     try:
         if not path.is_file():
-            problem = "is not a file" if path.exists() else "does not exist"
-            raise InvalidInputError(f"{path} {problem}. Name {_FORMATS}.")
+            problem = Message("is not a file" if path.exists() else "does not exist")
+            raise InvalidInputError(
+                "{path} {problem}. Name {formats}.", path=path, problem=problem, formats=_FORMATS
+            )
         with path.open("rb") as file:
             is_store = file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
             transcript = None if is_store else _read_text(path, file, enough)
     except OSError as error:
-        raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from None
+        raise InvalidInputError(
+            "{path} cannot be read: {reason}.", path=path, reason=error.strerror
+        ) from None
     if is_store:
         return list(_read_store(path, session_id, enough))
     # Claude Code names the file after the session.
@@ -59,7 +63,11 @@ def _read_store(path: Path, session_id: str | None, enough: Enough | None) -> It
 
 def _read_text(path: Path, file: BinaryIO, enough: Enough | None) -> Transcript | None:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InvalidInputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MB for one session.")
+        raise InvalidInputError(
+            "{path} is over the limit of {limit} MB for one session.",
+            path=path,
+            limit=MAX_FILE_BYTES // 2**20,
+        )
     # A host's own file goes line by line: it can be large, and may end in half a character.
     if not (found := recognise(file)):
         file.seek(0)
@@ -72,15 +80,19 @@ def _read_text(path: Path, file: BinaryIO, enough: Enough | None) -> Transcript 
 
 def _read_export(path: Path, text: str) -> Transcript | None:
     if not text.strip():
-        raise InvalidInputError(f"{path} is empty.")
+        raise InvalidInputError("{path} is empty.", path=path)
     with suppress(MalformedError):
         if isinstance(row := parse(text.lstrip().partition("\n")[0]), dict) and "info" not in row:
-            raise NoMessagesError(f"{path} holds no messages that vmem can read. Name {_FORMATS}.")
+            raise NoMessagesError(
+                "{path} holds no messages that vmem can read. Name {formats}.", path=path, formats=_FORMATS
+            )
     try:
         return opencode_export.read(shaped(parse(text), opencode_export.Export))
     except MalformedError as error:
-        raise InvalidInputError(f"{path} is not {_FORMATS}: it is {error}.") from None
+        raise InvalidInputError(
+            "{path} is not {formats}: it is {reason}.", path=path, formats=_FORMATS, reason=error
+        ) from None
 
 
 def _absent(path: Path, session_id: str | None) -> NotFoundError:
-    return NotFoundError(f"{path} holds no session {session_id}.")
+    return NotFoundError("{path} holds no session {session_id}.", path=path, session_id=session_id)

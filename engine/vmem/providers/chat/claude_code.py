@@ -60,4 +60,6 @@ class ClaudeCodeChat(CommandChat):
 
 
 def _failure(said: str) -> ProviderError:
-    return ProviderError(f"Claude Code's model failed, and said: {one_line(redact(said), 300) or 'nothing'}")
+    return ProviderError(
+        "Claude Code's model failed, and said: {said}", said=one_line(redact(said), 300) or "nothing"
+    )

@@ -40,7 +40,11 @@ def _mcp_servers() -> list[str]:
     except FileNotFoundError:
         return []
     except (OSError, ValueError, TypeError):
-        raise UnbilledError(f"{config} cannot be read, so Codex's tools cannot be turned off.") from None
+        raise UnbilledError(
+            "{config} cannot be read, so Codex's tools cannot be turned off.", config=config
+        ) from None
     if odd := [name for name in names if not re.fullmatch(r"[\w-]+", name)]:
-        raise UnbilledError(f"Codex's MCP server {odd[0]!r} cannot be turned off by that name. Rename it.")
+        raise UnbilledError(
+            "Codex's MCP server {name!r} cannot be turned off by that name. Rename it.", name=odd[0]
+        )
     return names

@@ -24,9 +24,15 @@ class CommandChat:
         """Run the program. It cannot be told `max_tokens`, so what it prints is counted afterwards."""
         name = self._program.name
         if os.environ.get(INSIDE_SUMMARIZER):
-            raise UnbilledError(f"{name} is not run from inside itself ({INSIDE_SUMMARIZER} is set).")
+            raise UnbilledError(
+                "{name} is not run from inside itself ({variable} is set).",
+                name=name,
+                variable=INSIDE_SUMMARIZER,
+            )
         prompt = clean(f"{instructions}\n\n{material}")
         text = self._program.run(f"{prompt}\n".encode()).strip()
         if not text:
-            raise ProviderError(f"{name} printed nothing. It must read standard input and print a reply.")
+            raise ProviderError(
+                "{name} printed nothing. It must read standard input and print a reply.", name=name
+            )
         return Completion(text, count_tokens(prompt) + count_tokens(text))

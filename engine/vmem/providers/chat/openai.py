@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from vmem.chat.budget import USUAL_CONTEXT_TOKENS
-from vmem.errors import ProviderError
+from vmem.errors import Message, ProviderError
 from vmem.ports.providers import Completion
 from vmem.providers.http import JsonEndpoint, RefusedError
 from vmem.text.scripts import count_tokens
@@ -12,7 +12,7 @@ from vmem.text.scripts import count_tokens
 _OWN_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
 # A server without TLS is likely Ollama, which silently cuts a prompt to this by default.
 _SMALL_CONTEXT_TOKENS = 4096
-_LESS_THINKING = (
+_LESS_THINKING = Message(
     'Turn its thinking down, as with "extra": {"reasoning_effort": "none"}, or use another model.'
 )
 
@@ -79,16 +79,26 @@ class OpenAiChat:
             error = reply.get("error") if isinstance(reply, dict) else None
             said = f" ({self._endpoint.quote(str(error))})" if error else ""
             raise ProviderError(
-                f"{self._endpoint.address} did not answer with a chat completion{said}. Check url and model."
+                "{address} did not answer with a chat completion{said}. Check url and model.",
+                address=self._endpoint.address,
+                said=said,
             ) from None
         if not content.strip() and (message.get("reasoning_content") or message.get("reasoning")):
-            raise ProviderError(f"The model {self._model} thought, but gave no answer. {_LESS_THINKING}")
+            raise ProviderError(
+                "The model {model} thought, but gave no answer. {fix}",
+                model=self._model,
+                fix=_LESS_THINKING,
+            )
         if choice.get("finish_reason") == "length":
             raise ProviderError(
-                f"The model {self._model} ran out of tokens before it finished. {_LESS_THINKING}"
+                "The model {model} ran out of tokens before it finished. {fix}",
+                model=self._model,
+                fix=_LESS_THINKING,
             )
         if not content.strip():
-            raise ProviderError(f"The model {self._model} gave an empty answer. If that lasts, use another.")
+            raise ProviderError(
+                "The model {model} gave an empty answer. If that lasts, use another.", model=self._model
+            )
         return content
 
 

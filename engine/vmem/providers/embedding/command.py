@@ -30,6 +30,7 @@ class CommandEmbedder(OutsideEmbedder):
             return json.loads(printed)
         except (ValueError, RecursionError):
             raise ProviderError(
-                f"{self._source} did not print JSON. It must print an array of vectors, and anything else "
-                "to standard error."
+                "{source} did not print JSON. It must print an array of vectors, and anything else to "
+                "standard error.",
+                source=self._source,
             ) from None

@@ -43,7 +43,9 @@ class CallableEmbedder(OutsideEmbedder):
             except (Exception, SystemExit) as error:  # Someone else's code, which must stop no save.
                 said = one_line(redact(f"{type(error).__name__}: {error}"), 300)
                 raise ProviderError(
-                    f"{self._source} failed ({said}). Try it in the Python that vmem is installed in."
+                    "{source} failed ({said}). Try it in the Python that vmem is installed in.",
+                    source=self._source,
+                    said=said,
                 ) from error
 
 

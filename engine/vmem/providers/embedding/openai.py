@@ -47,9 +47,9 @@ class OpenAiEmbedder(OutsideEmbedder):
             reply = self._endpoint.post({**self._fields, "input": texts})
         except RefusedError as refusal:
             if refusal.status == 413 or (refusal.status != 429 and TOO_LONG.search(refusal.detail)):
-                raise TooLongError(str(refusal)) from None
+                raise TooLongError(refusal.message) from None
             if refusal.status in (400, 422) or "NaN" in refusal.detail:
-                raise BadTextError(str(refusal)) from None
+                raise BadTextError(refusal.message) from None
             raise
         return self._in_order(reply)
 
@@ -63,12 +63,14 @@ class OpenAiEmbedder(OutsideEmbedder):
             error = reply.get("error") if isinstance(reply, dict) else None
             said = f" ({self._endpoint.quote(str(error))})" if error else ""
             raise ProviderError(
-                f"{self._source} did not answer with embeddings{said}. "
-                "Check the url, which usually ends in /v1."
+                "{source} did not answer with embeddings{said}. Check the url, which usually ends in /v1.",
+                source=self._source,
+                said=said,
             ) from None
         if by_place.keys() != set(range(len(rows))):
             raise ProviderError(
-                f"{self._source} numbered its vectors wrongly, so they cannot be matched to the texts. "
-                "Set batch_size to 1."
+                "{source} numbered its vectors wrongly, so they cannot be matched to the texts. "
+                "Set batch_size to 1.",
+                source=self._source,
             )
         return [by_place[place] for place in range(len(rows))]

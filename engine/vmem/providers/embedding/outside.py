@@ -110,12 +110,17 @@ class OutsideEmbedder(ABC):
             vectors = np.empty(0)
         if vectors.ndim != 2 or not 2 <= vectors.shape[1] <= MAX_DIMENSIONS:
             raise ProviderError(
-                f"{self._source} did not give vectors: lists of 2 to {MAX_DIMENSIONS:,} numbers, all of one "
-                "length. Check that it runs an embedding model, with pooling."
+                "{source} did not give vectors: lists of 2 to {limit:,} numbers, all of one length. "
+                "Check that it runs an embedding model, with pooling.",
+                source=self._source,
+                limit=MAX_DIMENSIONS,
             )
         if len(vectors) != count:
             raise ProviderError(
-                f"{self._source} gave {len(vectors)} vectors for {count} texts. Set batch_size lower."
+                "{source} gave {found} vectors for {count} texts. Set batch_size lower.",
+                source=self._source,
+                found=len(vectors),
+                count=count,
             )
         return self._unit(vectors)
 
@@ -124,16 +129,20 @@ class OutsideEmbedder(ABC):
             unit: Vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
         if not (np.isfinite(unit).all() and unit.any(axis=1).all()):
             raise BadTextError(
-                f"{self._source} gave a vector that holds NaN or infinity, or only zeros. "
-                "Try another build or precision of the model."
+                "{source} gave a vector that holds NaN or infinity, or only zeros. "
+                "Try another build or precision of the model.",
+                source=self._source,
             )
         return unit
 
     def _joined(self, parts: list[Vectors]) -> Vectors:
         if len(sizes := sorted({part.shape[1] for part in parts})) > 1:
             raise ProviderError(
-                f"{self._source} gave vectors of both {sizes[0]} and {sizes[-1]} dimensions. "
-                "See that one model answers there."
+                "{source} gave vectors of both {one} and {other} dimensions. "
+                "See that one model answers there.",
+                source=self._source,
+                one=sizes[0],
+                other=sizes[-1],
             )
         return np.concatenate(parts)
 

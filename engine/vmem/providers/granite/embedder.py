@@ -58,7 +58,9 @@ class GraniteEmbedder:
         try:
             return self._encoder.encode(texts)
         except (RuntimeError, ValueError, MemoryError) as error:
-            raise ProviderError(f"The embedding model failed: {error!r}. Run `vmem doctor`.") from error
+            raise ProviderError(
+                "The embedding model failed: {reason!r}. Run `vmem doctor`.", reason=error
+            ) from error
 
     def _load(self) -> Encoder:
         check_runtime()
@@ -68,7 +70,8 @@ class GraniteEmbedder:
         if not cache.is_intact(folder):
             cache.mark_damaged(folder)
             raise ProviderError(
-                f"The embedding model in {folder} is damaged. Run `vmem maintain` to install it again."
+                "The embedding model in {folder} is damaged. Run `vmem maintain` to install it again.",
+                folder=folder,
             )
         try:
             from vmem.providers.granite.encoder import Encoder

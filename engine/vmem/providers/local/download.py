@@ -12,7 +12,7 @@ from pathlib import Path
 
 from huggingface_hub import constants, get_session, hf_hub_url
 
-from vmem.errors import ProviderError
+from vmem.errors import Message, ProviderError
 from vmem.model.progress import OnProgress, Progress
 from vmem.providers.local.source import Source, SourceFile
 
@@ -24,10 +24,10 @@ def download(source: Source, folder: Path, on_progress: OnProgress) -> None:
     """Fill `folder` with verified files, carrying on from where an earlier attempt stopped."""
     folder.mkdir(exist_ok=True)
     total = sum(file.size for file in source.files)
-    finished = 0
+    task, finished = Message("Downloading the {noun}", noun=source.noun), 0
     for file in source.files:
         for size in _fetch(source, file, folder):
-            on_progress(Progress(f"Downloading the {source.noun}", finished + size, total, "bytes"))
+            on_progress(Progress(task, finished + size, total, "bytes"))
         finished += file.size
 
 
@@ -84,7 +84,13 @@ def _failure(source: Source, cause: str) -> ProviderError:
     without_login = re.sub(r"//[^/]*@", "//", _endpoint())
     names = " and ".join(file.name for file in source.files)
     return ProviderError(
-        f"Could not download the {source.noun} from {without_login}: {cause}. "
-        f"Set HF_ENDPOINT to a mirror or HTTPS_PROXY to a proxy, or copy {names} from {source.repository} "
-        f"into a folder and name it in {source.option}. Then run `vmem maintain`."
+        "Could not download the {noun} from {url}: {cause}. "
+        "Set HF_ENDPOINT to a mirror or HTTPS_PROXY to a proxy, or copy {names} from {repository} into a "
+        "folder and name it in {option}. Then run `vmem maintain`.",
+        noun=source.noun,
+        url=without_login,
+        cause=cause,
+        names=names,
+        repository=source.repository,
+        option=source.option,
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from vmem.errors import ProviderError
+from vmem.errors import Message, ProviderError
 from vmem.model.progress import OnProgress, Progress
 from vmem.providers.local import cache
 from vmem.providers.local.runtime import broken_library, check_runtime
@@ -28,14 +28,17 @@ def install(source: Source, target: Path, local_copy: Path | None, on_progress: 
             if not cache.is_intact(target):  # Another process may have finished while this one waited.
                 workspace.mkdir(exist_ok=True)
                 originals = _get_originals(source, local_copy, workspace, on_progress)
-                on_progress(Progress(f"Converting the {source.noun}"))
+                on_progress(Progress(Message("Converting the {noun}", noun=source.noun)))
                 _build(source, originals, workspace, target)
             # Kept after a failure, so that the next attempt need not download again.
             shutil.rmtree(workspace, ignore_errors=True)
     except OSError as error:
         raise ProviderError(
-            f"Could not install the {source.noun} in {target.parent}: {error}. "
-            "Check the permissions and that 350 MB are free, then run `vmem maintain`."
+            "Could not install the {noun} in {folder}: {reason}. "
+            "Check the permissions and that 350 MB are free, then run `vmem maintain`.",
+            noun=source.noun,
+            folder=target.parent,
+            reason=error,
         ) from error
 
 
@@ -88,6 +91,8 @@ def _convert_in_child(weights: Path, output: Path) -> None:
         if cause.startswith(("ImportError", "ModuleNotFoundError")) or ".dll" in cause.lower():
             raise broken_library(cause)
         raise ProviderError(
-            f"Could not convert the model: {cause}. It needs 500 MB of memory, 120 MB of disk "
-            "and a working ctranslate2 package. Free some or reinstall vmem, then run `vmem maintain`."
+            "Could not convert the model: {cause}. "
+            "It needs 500 MB of memory, 120 MB of disk and a working ctranslate2 package. "
+            "Free some or reinstall vmem, then run `vmem maintain`.",
+            cause=cause,
         )

@@ -3,7 +3,7 @@
 import sys
 from importlib.util import find_spec
 
-from vmem.errors import Message, ProviderError
+from vmem.errors import ProviderError
 
 _MISSING = (
     "The built-in models need the ctranslate2 package, which is not installed and has no build for some "
@@ -22,9 +22,9 @@ _BROKEN_ON_WINDOWS = (
 def check_runtime() -> None:
     """Refuse before a model is downloaded that nothing could run."""
     if "ctranslate2" not in sys.modules and find_spec("ctranslate2") is None:
-        raise ProviderError(Message(_MISSING))
+        raise ProviderError(_MISSING)
 
 
 def broken_library(reason: str) -> ProviderError:
     lacks_runtime = sys.platform == "win32" and ("dll" in reason.lower() or "WinError 126" in reason)
-    return ProviderError(Message(_BROKEN_ON_WINDOWS if lacks_runtime else _BROKEN, reason=reason))
+    return ProviderError(_BROKEN_ON_WINDOWS if lacks_runtime else _BROKEN, reason=reason)

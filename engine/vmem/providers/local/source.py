@@ -45,6 +45,11 @@ class Source:
                     "is incomplete or from another model" if (folder / file.name).exists() else "is missing"
                 )
                 raise ProviderError(
-                    f"{folder / file.name} {fault}. Copy it from {self.repository} "
-                    f"(revision {self.revision[:7]}), or unset {self.option} to download the model."
+                    "{path} {fault}. Copy it from {repository} (revision {revision}), or unset {option} to "
+                    "download the model.",
+                    path=folder / file.name,
+                    fault=fault,
+                    repository=self.repository,
+                    revision=self.revision[:7],
+                    option=self.option,
                 )

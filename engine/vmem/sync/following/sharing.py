@@ -82,7 +82,7 @@ class Sharing:
                     fields = follower.link_fields(link) | {"source": SHARED_FILE}
                 else:
                     template = "{id} would be hidden by a <private> tag in {file}, so nothing was shared."
-                    raise InvalidInputError(Message(template, id=memory.short_id, file=SHARED_FILE))
+                    raise InvalidInputError(template, id=memory.short_id, file=SHARED_FILE)
                 if any(record.fields.get(name) != value for name, value in fields.items()):
                     changes.append(Change(record.id, MEMORY, fields))
             self._journal.write(None, changes)
@@ -103,24 +103,22 @@ class Sharing:
         rule_files = [link.file for link in links.values() if link.file != SHARED_FILE]
         values = {"id": memory.short_id, "file": SHARED_FILE}
         if not (sharing or shared):
-            raise InvalidInputError(Message("{id} is not in {file}.", id=memory.short_id, file=SHARED_FILE))
+            raise InvalidInputError("{id} is not in {file}.", id=memory.short_id, file=SHARED_FILE)
         if sharing and (memory.forgotten or memory.citation):
-            raise InvalidInputError(Message("{id} is not a live memory, so it cannot be shared.", **values))
+            raise InvalidInputError("{id} is not a live memory, so it cannot be shared.", **values)
         if rule_files and not shared:
             values["file"] = rule_files[0]
-            raise InvalidInputError(Message("{id} comes from a rule file. Edit it in {file}.", **values))
+            raise InvalidInputError("{id} comes from a rule file. Edit it in {file}.", **values)
         for id_, link in shared.items():
             if not link.id:
-                raise InvalidInputError(
-                    Message("{id} was written into {file} by hand. Edit it there.", **values)
-                )
+                raise InvalidInputError("{id} was written into {file} by hand. Edit it there.", **values)
             if (
                 sharing
                 and (note := notes.get(link.id))
                 and note_digest(note) not in versions_seen(records[id_])
             ):
                 template = "{id} has changed in {file}. Review that first, with `vmem import {file}`."
-                raise StaleEditError(Message(template, id=memory.short_id, file=SHARED_FILE))
+                raise StaleEditError(template, id=memory.short_id, file=SHARED_FILE)
             yield link.id, records[id_]
         if not shared:
             earlier = link_of(records[memory.id])
@@ -129,10 +127,10 @@ class Sharing:
 
 def _opened(path: Path) -> tuple[str, dict[str, Note]]:
     if path.is_symlink():
-        raise InvalidInputError(Message("{path} is a link, so vmem does not write to it.", path=str(path)))
+        raise InvalidInputError("{path} is a link, so vmem does not write to it.", path=str(path))
     text = "\n".join(read_lines(path, MAX_MARKDOWN_BYTES)) if path.exists() else ""
     if not text.strip():
         return "", {}
     if not shared_file.has_header(text):
-        raise InvalidInputError(Message("{path} was not written by vmem. Rename it first.", path=str(path)))
+        raise InvalidInputError("{path} was not written by vmem. Rename it first.", path=str(path))
     return text, {note.source: note for note in read_rule_file(path.parent, path.name).notes}

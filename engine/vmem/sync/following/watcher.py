@@ -141,7 +141,7 @@ class FollowedFiles:
                 groups[key].append(change)
         if len(groups) > _MOST_PROPOSED:
             template = "{file} has {count} changes, too many for the Inbox. Review them with `vmem import`."
-            raise InvalidInputError(Message(template, file=name, count=len(groups)))
+            raise InvalidInputError(template, file=name, count=len(groups))
         return [
             *(
                 Change(id_, CANDIDATE, {"status": "withdrawn"})
@@ -232,7 +232,7 @@ def _file_at(root: Path, commit: str, name: str) -> RuleFile:
     if not listed or not listed[0].startswith(b"100"):
         return RuleFile(name, ())
     if not listed[3].isdigit() or int(listed[3]) > MAX_MARKDOWN_BYTES:
-        raise InvalidInputError(Message("{file} is too large, or git does not have it here.", file=name))
+        raise InvalidInputError("{file} is too large, or git does not have it here.", file=name)
     return rule_file_from(name, decode(git_bytes(root, "cat-file", "blob", listed[2].decode()), name))
 
 

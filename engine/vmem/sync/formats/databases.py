@@ -84,7 +84,9 @@ def opened(path: Path) -> Iterator[Database]:
     except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
         # SQLite's own words can quote the file, escapes and all.
         reason = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
-        raise InvalidInputError(f"{path} is a damaged SQLite file ({reason}). Copy it again.") from None
+        raise InvalidInputError(
+            "{path} is a damaged SQLite file ({reason}). Copy it again.", path=path, reason=reason
+        ) from None
 
 
 def _check_length(path: Path) -> None:
@@ -94,7 +96,9 @@ def _check_length(path: Path) -> None:
     pages = int.from_bytes(header[28:32]) if header[24:28] == header[92:96] else 0
     has_log = len(_state(path.resolve())) > 1
     if len(header) < 100 or (size < pages * (65536 if page_size == 1 else page_size) and not has_log):
-        raise InvalidInputError(f"{path} is cut short. If it is still being copied, try again later.")
+        raise InvalidInputError(
+            "{path} is cut short. If it is still being copied, try again later.", path=path
+        )
 
 
 def _state(path: Path) -> dict[str, tuple[int, int]]:
@@ -125,7 +129,9 @@ def _steady_copy(path: Path, folder: Path) -> Path:
 
 
 def _busy(path: Path) -> InvalidInputError:
-    return InvalidInputError(f"{path} changed while it was read. Close the program that uses it, and retry.")
+    return InvalidInputError(
+        "{path} changed while it was read. Close the program that uses it, and retry.", path=path
+    )
 
 
 def _text(data: bytes) -> str | bytes:

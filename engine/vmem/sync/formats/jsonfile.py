@@ -68,7 +68,7 @@ class JsonSerializer:
         return verified_bundle(path, body.manifest, read_table("revision", rows, revision_from), Table())
 
     def _body(self, path: Path) -> _Body:
-        foreign = InvalidInputError(f"{path} is not a vmem JSON export.")
+        foreign = InvalidInputError("{path} is not a vmem JSON export.", path=path)
         with failures_named(path, "read"):
             data = read_text(path, MAX_JSON_BYTES).encode()
         try:

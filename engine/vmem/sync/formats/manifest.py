@@ -69,8 +69,11 @@ def check_version(path: Path, version: object) -> None:
         raise damaged(path, "it states no format version")
     if version > VERSION:
         raise InvalidInputError(
-            f"{path} was written by a newer vmem: its format is version {version}, "
-            f"and this one reads version {VERSION}. Upgrade vmem."
+            "{path} was written by a newer vmem: its format is version {version}, and this one reads "
+            "version {known}. Upgrade vmem.",
+            path=path,
+            version=version,
+            known=VERSION,
         )
 
 
@@ -108,7 +111,9 @@ def verified_bundle(
 
 def damaged(path: Path, reason: str) -> InvalidInputError:
     return InvalidInputError(
-        f"{path} is damaged, or was changed after the export: {reason}. Export it again."
+        "{path} is damaged, or was changed after the export: {reason}. Export it again.",
+        path=path,
+        reason=reason,
     )
 
 

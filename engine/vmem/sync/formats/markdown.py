@@ -29,7 +29,7 @@ class MarkdownSerializer:
 
     def read(self, path: Path) -> Notes:
         if not self.recognises(path):
-            raise InvalidInputError(f"{path} is not a vmem Markdown export.")
+            raise InvalidInputError("{path} is not a vmem Markdown export.", path=path)
         if is_page(path):
             return read_pages(path.parent, [path])
         index = path if is_index(path) else path / INDEX

@@ -130,5 +130,7 @@ def _comment(path: Path, line: str) -> dict[str, Any]:
 
 def _damaged(path: Path, error: Exception) -> InvalidInputError:
     return InvalidInputError(
-        f"The vmem comment at the top of {path} is damaged ({error}). Restore that line."
+        "The vmem comment at the top of {path} is damaged ({reason}). Restore that line.",
+        path=path,
+        reason=error,
     )

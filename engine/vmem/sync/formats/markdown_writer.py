@@ -53,7 +53,8 @@ def write_folder(memories: Sequence[Memory], path: Path, *, overwrite: bool) -> 
         if exists and (not path.is_dir() or any(path.iterdir())):
             if not is_index(path / INDEX):
                 raise InvalidInputError(
-                    f"{path} exists and is not a vmem Markdown export, so it stays. Name a new folder."
+                    "{path} exists and is not a vmem Markdown export, so it stays. Name a new folder.",
+                    path=path,
                 )
             if not overwrite:
                 raise already_exists(path)

@@ -60,7 +60,7 @@ class MemdbSerializer:
                 _fill(connection, export.bundle)
                 connection.commit()
         except sqlite3.Error as error:
-            raise InvalidInputError(f"{path} cannot be written: {error}.") from None
+            raise InvalidInputError("{path} cannot be written: {reason}.", path=path, reason=error) from None
 
     def recognises(self, path: Path) -> bool:
         return is_database(path) and head(path, 4, _APPLICATION_ID_OFFSET) == _APPLICATION_ID
@@ -68,7 +68,7 @@ class MemdbSerializer:
     def read(self, path: Path) -> Bundle:
         checked_size(path, MAX_DATABASE_BYTES)
         if not self.recognises(path):
-            raise InvalidInputError(f"{path} is not a vmem .memdb export, or its start is missing.")
+            raise InvalidInputError("{path} is not a vmem .memdb export, or its start is missing.", path=path)
         check_version(path, int.from_bytes(head(path, 4, _VERSION_OFFSET)))
         with opened(path) as database:
             manifests = [row.get("manifest") for row in database.rows("manifest")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 from vmem.model.bundle import SHARED_FILE, Note
 from vmem.model.ids import digest
 from vmem.model.memory import DEFAULTS, KINDS, Memory
@@ -35,9 +35,7 @@ def has_header(text: str) -> bool:
 def read(text: str) -> tuple[list[Note], tuple[str, ...]]:
     """Return the notes, each with its id as `source`, and what was left out."""
     if not text.lstrip().startswith(_HEADER):
-        raise InvalidInputError(
-            Message("{file} was written by a newer vmem. Upgrade vmem.", file=SHARED_FILE)
-        )
+        raise InvalidInputError("{file} was written by a newer vmem. Upgrade vmem.", file=SHARED_FILE)
     visible, notices = markdown_text.without_private(text, SHARED_FILE)
     preamble, *sections = _sections(visible.split("\n"))
     notes: list[Note] = []

@@ -84,5 +84,5 @@ def _read_all(root: Path, names: Sequence[str]) -> tuple[list[RuleFile], list[st
         try:
             files.append(read_rule_file(root, name))
         except InvalidInputError as error:
-            failures.append(error.args[0])
+            failures.append(error.message)
     return files, failures

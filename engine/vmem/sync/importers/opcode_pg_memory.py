@@ -4,7 +4,7 @@ from datetime import datetime
 
 import msgspec
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError
 from vmem.model.bundle import Note, Notes
 from vmem.sync.importers.rows import from_rows, gathered, source
 from vmem.text.secrets import without_password
@@ -41,7 +41,7 @@ def read_database(url: str) -> Notes:
         import psycopg
     except ImportError:
         template = "Reading {tool} needs PostgreSQL's client library, libpq. Install it and put it on PATH."
-        raise InvalidInputError(Message(template, tool=TOOL)) from None
+        raise InvalidInputError(template, tool=TOOL) from None
 
     try:
         with psycopg.connect(url, connect_timeout=10) as connection:
@@ -51,9 +51,11 @@ def read_database(url: str) -> Notes:
             rows = {table: connection.execute(_QUERIES[table]).fetchall() for table in tables}
     except psycopg.Error as error:
         reason = without_password(str(error), url).partition("\n")[0]
-        raise InvalidInputError(f"The {TOOL} database cannot be read: {reason}") from None
+        raise InvalidInputError(
+            "The {tool} database cannot be read: {reason}", tool=TOOL, reason=reason
+        ) from None
     if "observations" not in rows:
-        raise InvalidInputError(f"That database is not {TOOL}'s: it has no observations table.")
+        raise InvalidInputError("That database is not {tool}'s: it has no observations table.", tool=TOOL)
     return gathered(
         TOOL, (item for table, own in rows.items() for item in from_rows(table, own, _Row, _note))
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from vmem.errors import InvalidInputError
+from vmem.errors import InvalidInputError, Message
 from vmem.files import failures_named, is_markdown, markdown_files, opening, read_text
 from vmem.model.bundle import Note, Notes
 from vmem.scopes.places import Place
@@ -32,7 +32,7 @@ _STORES = (local_memory, claude_mem, opencode_mem, engram)
 _EXPORTS = (opencode_mem, engram, claude_mem, mem0)
 _MARKDOWN_TOOLS = (ogmemory, claude_code, basic_memory)
 _DATA_SUFFIXES = (".db", ".sqlite", ".sqlite3", ".json", ".jsonl")
-_UNDERSTOOD = (
+_UNDERSTOOD = Message(
     "vmem's own exports (.memdb, JSON, Markdown), local-memory, oG-Memory, claude-mem, opencode-mem, engram, "
     "the MCP memory server, mem0, basic-memory, Claude Code's memory, rule files, and any Markdown"
 )
@@ -48,17 +48,21 @@ class _Read:
 def read_notes(path: Path, own: Place) -> Notes:
     with failures_named(path, "read"):
         if not path.exists():
-            raise InvalidInputError(f"{path} does not exist.")
+            raise InvalidInputError("{path} does not exist.", path=path)
         path = Path(os.path.normpath(path.absolute())) if path.name in ("", "..") else path
         notes = _from_folder(path, own) if path.is_dir() else _from_file(path, own)
     if notes is None:
-        raise InvalidInputError(f"{path} holds nothing that vmem can import. It understands {_UNDERSTOOD}.")
+        raise InvalidInputError(
+            "{path} holds nothing that vmem can import. It understands {understood}.",
+            path=path,
+            understood=_UNDERSTOOD,
+        )
     return notes
 
 
 def _from_file(path: Path, own: Place) -> Notes | None:
     if path.is_file() and not os.access(path, os.R_OK):
-        raise InvalidInputError(f"{path} cannot be read: Permission denied.")
+        raise InvalidInputError("{path} cannot be read: Permission denied.", path=path)
     if is_database(path):
         with opened(path) as database:
             lists_shards = opencode_mem.is_list_of_shards(database)
@@ -104,7 +108,9 @@ def _from_data_files(files: Iterable[Path], failures: list[str]) -> Notes | None
         return None
     if len({read.tool for read in reads}) > 1:
         listed = ", ".join(f"{read.path} ({read.tool})" for read in reads)
-        raise InvalidInputError(f"That folder holds the data of several tools. Name one file: {listed}.")
+        raise InvalidInputError(
+            "That folder holds the data of several tools. Name one file: {listed}.", listed=listed
+        )
     # An export beside its store is older, and would bring deleted rows back.
     reads = [read for read in reads if is_database(read.path)] or reads
     found = (
@@ -125,12 +131,14 @@ def _data_file(path: Path) -> _Read | None:
     try:
         document = msgspec.json.decode(read_text(path, MAX_JSON_BYTES))
     except UNREADABLE as error:
-        raise InvalidInputError(f"{path} is cut short, or is not valid JSON ({error}).") from None
+        raise InvalidInputError(
+            "{path} is cut short, or is not valid JSON ({reason}).", path=path, reason=error
+        ) from None
     export = next((tool for tool in _EXPORTS if tool.is_export(document)), None)
     try:
         return _Read(export.TOOL, path, list(export.read_export(document))) if export else None
     except UNREADABLE as error:
-        raise InvalidInputError(f"{path} cannot be imported: {error}.") from None
+        raise InvalidInputError("{path} cannot be imported: {reason}.", path=path, reason=error) from None
 
 
 def _looks_like_json(path: Path) -> bool:

@@ -115,7 +115,7 @@ def _quoted_merge_markers(name: str, text: str, is_shared: bool) -> list[str]:
         is_code = fences.is_code(line)
         if _MERGE_MARKER.match(line) and (is_shared or not is_code):
             template = "{file}, line {line}: a merge conflict is not resolved. Resolve it, and try again."
-            raise InvalidInputError(Message(template, file=name, line=number))
+            raise InvalidInputError(template, file=name, line=number)
         if _MERGE_MARKER.match(line):
             template = "{file}, line {line}: this code block holds a merge conflict."
             remarks.append(Message(template, file=name, line=number))
