@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime, timedelta
 
 from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import from_millis, now, to_millis
+from vmem.model.immutable import immutable
 from vmem.ports.providers import ChatProvider, Completion
 from vmem.ports.storage import VectorBackend
 from vmem.text.cleaning import clean
@@ -28,7 +29,7 @@ class BudgetSpentError(ProviderError):
     """The call was not made, because it could pass the daily cap."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ChatUsage:
     tokens_today: int
     calls_today: int

@@ -1,6 +1,5 @@
 """Records whether vmem may use a host's model, and words the question."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -8,13 +7,14 @@ import msgspec
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, Message, StoreError
 from vmem.files import write_private
+from vmem.model.immutable import immutable
 from vmem.model.revision import Caller
 
 LENDERS = {"claude-code": "Claude Code", "codex": "Codex", "opencode": "opencode", "pi": "pi"}
 """The hosts that can lend their model, with the names that people know them by."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Offer:
     """The question to put to a person, and their answer so far."""
 

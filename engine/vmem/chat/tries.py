@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar
 
@@ -12,6 +11,7 @@ from vmem.chat.budget import BudgetedChat, BudgetSpentError
 from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import now
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.ports.providers import Completion
 from vmem.ports.storage import VectorBackend
 
@@ -28,7 +28,7 @@ class GivenUpError(ProviderError):
     """The call was not made, because this very request has failed too often. Others may still work."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Failure:
     """The latest of a model's failures in a row."""
 

@@ -1,15 +1,15 @@
 """The settings as a flat table of dotted keys."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated, Any, get_args, get_origin
 
 from msgspec import structs
 
 from vmem.config.settings import Section, Settings
+from vmem.model.immutable import immutable
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Key:
     name: str
     type: Any

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ from vmem.config.keys import KEYS
 from vmem.config.paths import Paths
 from vmem.config.settings import PROFILES, PROJECT_KEYS, Settings
 from vmem.config.sources import Value
+from vmem.model.immutable import immutable
 from vmem.model.scope import GLOBAL
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Config:
     settings: Settings
     paths: Paths

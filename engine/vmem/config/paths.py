@@ -1,11 +1,12 @@
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
+from vmem.model.immutable import immutable
 
-@dataclass(frozen=True, slots=True)
+
+@immutable
 class Paths:
     config: Path
     data: Path

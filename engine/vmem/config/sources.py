@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -12,6 +11,7 @@ import msgspec
 
 from vmem.config.keys import KEYS, Key, bare
 from vmem.errors import ConfigError, InvalidInputError
+from vmem.model.immutable import immutable
 from vmem.text.cleaning import decode
 
 PROJECT_FILE = ".vmem.jsonc"
@@ -23,7 +23,7 @@ _COMMENT = re.compile(rf"{_STRING}|//.*|/\*[\s\S]*?\*/")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Value:
     key: str
     value: Any

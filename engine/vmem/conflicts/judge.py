@@ -14,6 +14,7 @@ from vmem.curation.detection.record import JUDGED
 from vmem.model.conflict import ConflictQuery, StoredConflict
 from vmem.model.document import DOCUMENT
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.ports.storage import VectorBackend
 from vmem.text.display import one_line
@@ -41,7 +42,7 @@ the notes' language that names what they say, not their numbers.
 [{"n": 1, "verdict": "compatible"}, {"n": 2, "verdict": "disagree", "why": "..."}]"""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Question:
     conflict: StoredConflict
     texts: tuple[str, ...]

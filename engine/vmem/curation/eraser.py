@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import partial
 
 import msgspec
@@ -13,6 +13,7 @@ from vmem.errors import Message, StaleEditError, StoreBusyError, VmemError
 from vmem.journal.journal import Journal
 from vmem.model.action import Action
 from vmem.model.ids import new_id, short_id
+from vmem.model.immutable import immutable
 from vmem.model.memory import Purged
 from vmem.model.query import STATES, Selection
 from vmem.model.scope import GLOBAL, Extent
@@ -28,7 +29,7 @@ _AREA = "purge"
 _UNFINISHED = "unfinished"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class PurgeHook:
     """Extends purges to a place outside the database."""
 

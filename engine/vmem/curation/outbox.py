@@ -1,7 +1,6 @@
 """Saves that wait on disk while the database is busy or its server is away."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from vmem.journal.journal import Change, Journal
 from vmem.model.clock import now, tick, to_millis
 from vmem.model.health import Check
 from vmem.model.ids import digest, new_id, short_id
+from vmem.model.immutable import immutable
 from vmem.model.memory import MEMORY, Memory, memory_from
 from vmem.model.revision import Caller, Fields, Record, Revision
 from vmem.model.scope import Scope, follow_merges
@@ -23,7 +23,7 @@ from vmem.scopes.directory import Scopes
 from vmem.scopes.names import checked_name
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Parcel:
     caller: Caller
     folder: str

@@ -1,7 +1,7 @@
 """Saves a note in place of others, as one action."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from vmem.curation.catalog import Catalog
@@ -12,6 +12,7 @@ from vmem.errors import InvalidInputError, Message
 from vmem.journal.journal import Change, Journal
 from vmem.model.candidate import CANDIDATE, Proposal, proposal_fields
 from vmem.model.ids import new_id
+from vmem.model.immutable import immutable
 from vmem.model.memory import KINDS, LISTS, Draft, Memory
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
@@ -21,14 +22,14 @@ from vmem.validation.fields import stored_fields
 _WAIT_SECONDS = 2
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Replaced:
     memory: Memory | None
     """None if the replacement only waits in the Inbox, since it touches a person's rule."""
     forgotten: tuple[Memory, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Replacer:
     backend: VectorBackend
     journal: Journal

@@ -1,6 +1,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from vmem.curation.guards import confirm_guards
@@ -12,6 +12,7 @@ from vmem.model.action import Action
 from vmem.model.authorship import approval_fields
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.ids import new_id
+from vmem.model.immutable import immutable
 from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Draft, Memory, Saved
 from vmem.model.merging import united
 from vmem.model.revision import SOURCE, Fields, set_fields
@@ -29,7 +30,7 @@ _PATIENCE = {"agent": 0.5, "person": 3.0, "system": 3.0}
 _NOT_REPLACED = ("text", "origin", "metadata", "expires", "triggers_by", *LISTS)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Checked:
     fields: Fields
     key: str

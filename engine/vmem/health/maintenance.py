@@ -11,6 +11,7 @@ from pathlib import Path
 from vmem.errors import StoreBusyError, StoreUnreachableError, VmemError
 from vmem.health.locks import MaintenanceLock
 from vmem.journal.reindex import rebuild
+from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
@@ -43,7 +44,7 @@ class Run:
         self.embedded += count
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Task:
     name: str
     work: Callable[[Run], object]
@@ -51,7 +52,7 @@ class Task:
     """Cheap when there is nothing to do, and its work can arrive without a change to the store."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Maintained:
     model_installed: bool
     embedded: int

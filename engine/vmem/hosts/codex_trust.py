@@ -3,19 +3,19 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from vmem.config import jsonc
 from vmem.hosts import installer, toml_tables
+from vmem.model.immutable import immutable
 
 HOOKS = "hooks.json"
 SETTINGS = "config.toml"
 MARK = " hook --host codex "
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Trust:
     """An edit of config.toml that drops the trust in each hook of vmem's that changes or goes."""
 

@@ -1,8 +1,9 @@
 """A hook event in one shape, whichever host fired it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from vmem.model.immutable import immutable
 
 Moment = Literal[
     "start",  # A session begins, resumes or was compacted.
@@ -21,7 +22,7 @@ Use = Literal["read", "edit", "shell", "own"]
 """What a tool does. `own` is one of vmem's."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Fields:
     """The names of an event's fields. Of several names, the first that holds text counts."""
 
@@ -33,7 +34,7 @@ class Fields:
     output: tuple[str, ...] = ("error", "tool_response.llmContent", "tool_response.stdout", "tool_response")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Event:
     name: str
     moment: Moment

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
@@ -18,6 +17,7 @@ from vmem.hosts.events import Event, text_at
 from vmem.hosts.table import HOSTS, Hooks
 from vmem.model.clock import now
 from vmem.model.command_patterns import simple_commands
+from vmem.model.immutable import immutable
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request, json_object
 from vmem.servers.hooks import Answer, Hook
@@ -101,7 +101,7 @@ def _named_from(folder: str, event: Event) -> list[str]:
     return list(filter(os.path.isfile, (str(Path(folder, name)) for name in names)))
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Responder:
     hook: Hook
     hooks: Hooks

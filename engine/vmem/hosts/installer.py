@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,11 +15,12 @@ import msgspec
 from vmem.config import jsonc
 from vmem.errors import ConfigError
 from vmem.files import rewrite
+from vmem.model.immutable import immutable
 
 RECORD = "installed.json"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Launch:
     """The choices made at installation. An upgrade rewrites the files and keeps these."""
 
@@ -38,7 +39,7 @@ class Edit(Protocol):
     def removed_from(self, text: str) -> str: ...
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Entry:
     """A member of an object in a user's JSONC file or, with no key, an item of an array."""
 
@@ -66,7 +67,7 @@ class Entry:
         return entries.get(self.key) if isinstance(entries, dict) else None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Setup:
     folder: Path | None = None
     """A folder that is vmem's own. It holds a record of the installation."""
@@ -146,7 +147,7 @@ def _without(entries: Sequence[Edit]) -> dict[Path, str]:
     return {path: text for path, text in after.items() if text != before[path]}
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Record:
     launch: Launch
     files: list[str]

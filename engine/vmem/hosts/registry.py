@@ -1,6 +1,5 @@
 """Finds the agents on this machine, and puts vmem into them. Nothing here prints or asks."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from vmem.hosts import activity, installer
 from vmem.hosts.installer import Launch
 from vmem.hosts.layouts import plan
 from vmem.hosts.table import HOSTS, Host
+from vmem.model.immutable import immutable
 from vmem.presentation.programs import vmem_command
 from vmem.problems import Problems
 from vmem.servers.turns import DEADLINE_SECONDS
@@ -20,7 +20,7 @@ __all__ = ["HOSTS", "Agent", "agents", "install", "refresh_plugin", "uninstall"]
 _UPGRADE_AREA = "Plugin upgrade"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Agent:
     """A host, as it stands on this machine."""
 

@@ -3,19 +3,20 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Literal
 
 from vmem.errors import Message
 from vmem.hosts import conversations
 from vmem.hosts.events import Event, Fields, Moment, Use
+from vmem.model.immutable import immutable
 
 Layout = Literal["claude-code", "codex", "copilot", "gemini", "opencode", "pi", "qwen", "tools"]
 _RESTART = Message("Restart it to begin.")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Hooks:
     """How a host's hooks behave. The defaults are Claude Code's conventions, which most hosts follow."""
 
@@ -36,7 +37,7 @@ class Hooks:
     """Adds what only the transcript tells."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Host:
     name: str
     title: str

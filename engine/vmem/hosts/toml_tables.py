@@ -4,17 +4,18 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from vmem.config.jsonc import entries_at
+from vmem.model.immutable import immutable
 
 _HEADER = re.compile(r"^[ \t]*\[.*\][ \t]*(?:#.*)?\r?$", re.MULTILINE)
 _NOT_A_SETTING = re.compile(r"\s*(?:#.*)?\s*")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Table:
     path: Path
     names: tuple[str, ...]

@@ -19,6 +19,7 @@ from vmem.injection.ranking import triggered_hit
 from vmem.model.clock import now
 from vmem.model.deadline import Deadline
 from vmem.model.ids import new_id
+from vmem.model.immutable import immutable
 from vmem.model.injection import AgentAction, Block, Moment, Receipt
 from vmem.model.query import Hit
 from vmem.model.session import Recap
@@ -44,7 +45,7 @@ Compose = Callable[[Conversation, bool], tuple[Block, Conversation]]
 """Makes a block from what the agent has, and from whether the write lock is held."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Request:
     receipt: Receipt
     key: str | None

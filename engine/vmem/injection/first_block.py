@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from functools import partial
 
 from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
+from vmem.model.immutable import immutable
 from vmem.model.injection import Start
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
@@ -20,7 +20,7 @@ _OTHERS_CONSIDERED = 400
 _TOPICS = 12
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Lineup:
     """The notes that may go in a first block, most wanted first."""
 

@@ -1,12 +1,13 @@
 """Finds the notes whose triggers an agent's action meets. It needs no model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from vmem.injection.cache import cached
 from vmem.model.command_patterns import line_anchors, simple_commands, starts
 from vmem.model.file_patterns import matches
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.trigger import ERROR_ANCHOR, Trigger, comparable_output, file_keys
@@ -25,7 +26,7 @@ _IN_ANY_FAILURE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Match:
     memory: Memory
     triggers: tuple[Trigger, ...]

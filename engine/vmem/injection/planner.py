@@ -8,6 +8,7 @@ from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
 from vmem.injection.composer import Composer
 from vmem.injection.first_block import Lineup, lineup, topics_left
+from vmem.model.immutable import immutable
 from vmem.model.injection import HeldBack, InjectedHit
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Hit, Selection
@@ -27,7 +28,7 @@ _TOPICS_TOKENS = 60
 _SHORTEST_LINE_TOKENS = 8
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Found:
     """What bears on one prompt."""
 

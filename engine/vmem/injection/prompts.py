@@ -1,9 +1,9 @@
 """Searches for what bears on a prompt."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 from vmem.model.deadline import Deadline
+from vmem.model.immutable import immutable
 from vmem.model.query import Hit, Selection
 from vmem.retrieval.gate import NO_FIT
 from vmem.retrieval.searcher import Searcher
@@ -21,7 +21,7 @@ _MESSAGES_FOR_CONTEXT = 3
 _FADING = 1.0
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Searched:
     hits: list[Hit]
     keyword_only: bool

@@ -1,6 +1,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from vmem.journal.sharing import leaves_project, left_behind, private_copy
 from vmem.model.action import Action
 from vmem.model.clock import is_far_ahead, now, tick
 from vmem.model.ids import new_id
+from vmem.model.immutable import immutable
 from vmem.model.revision import Caller, Fields, Record, Revision, fold
 from vmem.ports.storage import VectorBackend
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _NODE = "node"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Change:
     record_id: str
     record_type: str

@@ -14,6 +14,7 @@ from vmem.model.clock import now
 from vmem.model.conflict import ConflictQuery
 from vmem.model.document import DOCUMENT, Staged, State, named_id
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.record import Entry, EntryQuery
 from vmem.ports.knowledge import Chunker
@@ -27,7 +28,7 @@ _EMBEDDED_AT_ONCE = 48
 _READER_VERSION = "2"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Cutter:
     chunker: Chunker
     settings: str

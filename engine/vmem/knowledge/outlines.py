@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from vmem.errors import InvalidInputError
 from vmem.knowledge.html import Page
+from vmem.model.immutable import immutable
 from vmem.text.front_matter import split_front_matter
 
 _RULE = re.compile(r"([=\-~^\"'`*+#:._])\1{2,}\s*")
 _LONGEST_HEADING = 120
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Heading:
     level: int
     title: str

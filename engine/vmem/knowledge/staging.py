@@ -1,19 +1,20 @@
 """Documents that wait for a commit. Their passages and vectors are stored, and nothing can recall them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 import msgspec
 
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, without
 from vmem.model.document import CONTENT, STAGED_TEXT, STAGING, Document, Section, State
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.scope import follow_merges
 from vmem.ports.storage import VectorBackend
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Waiting:
     id: str
     scope: str

@@ -13,6 +13,7 @@ from vmem.learning.choice import SummarizerChoice
 from vmem.learning.queue import CaptureQueue, Job
 from vmem.learning.sieve import Sieve
 from vmem.model.clock import from_millis, now, to_millis
+from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.session import Captured
 from vmem.model.transcript import Transcript
@@ -29,7 +30,7 @@ _LAST_SUCCESS = ("capture", "last-success")
 _MOST_FAILURES_IN_A_RUN = 3
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class CaptureStatus:
     queued: int
     failing: int

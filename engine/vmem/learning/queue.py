@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -15,13 +15,14 @@ from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemE
 from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id
+from vmem.model.immutable import immutable
 
 MAX_FAILURES = 5
 _SHORTEST_WAIT = timedelta(seconds=30)
 _LONGEST_WAIT = timedelta(hours=1)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Job:
     """It names a transcript and holds none of its text."""
 

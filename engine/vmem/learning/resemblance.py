@@ -1,7 +1,7 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.query import Selection
 from vmem.retrieval.embeddings import Embeddings
@@ -16,7 +16,7 @@ _ECHO_OVERLAP = 0.6
 _ECHO_COSINE = 0.8
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Likeness:
     place: int
     overlap: float

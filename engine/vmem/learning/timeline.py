@@ -1,9 +1,9 @@
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from vmem.curation.catalog import Catalog
 from vmem.learning.candidates import candidates_in
 from vmem.model.candidate import CANDIDATE
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.record import ABOUT
@@ -11,7 +11,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.sessions.recaps import Recaps
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Moment:
     id: str
     kind: str

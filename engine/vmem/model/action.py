@@ -1,8 +1,9 @@
-from dataclasses import dataclass
 from datetime import datetime
 
+from vmem.model.immutable import immutable
 
-@dataclass(frozen=True, slots=True)
+
+@immutable
 class Action:
     """One thing that someone did on this machine, however many records it changed. Undo takes it whole."""
 
@@ -22,7 +23,7 @@ class Action:
         return f"{self.verb} {counted(self.count, self.noun)}"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Undone:
     action: Action
     record_ids: tuple[str, ...]

@@ -1,10 +1,11 @@
 """What travels between stores, and what comes in from elsewhere."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Any
 
+from vmem.model.immutable import immutable
 from vmem.model.memory import Kind, Memory
 from vmem.model.revision import Revision
 
@@ -12,7 +13,7 @@ SHARED_FILE = "VMEM.md"
 """The file at the top of a repository through which a team shares notes."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class PackedVectors:
     record_id: str
     content_digest: str
@@ -22,7 +23,7 @@ class PackedVectors:
     """One row a passage, as little-endian float32."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Bundle:
     """Records with their whole history, tombstones and unknown types included."""
 
@@ -38,7 +39,7 @@ class Bundle:
     """Each record that could not be read: which, and why."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Note:
     """One memory as it stands, with no history: from another tool, or from a Markdown file."""
 
@@ -74,7 +75,7 @@ class Note:
     """The stored fields by which people approved it. Each holds for the words that they saw."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class RuleFile:
     name: str
     """Relative to its repository."""
@@ -82,7 +83,7 @@ class RuleFile:
     skipped: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class RuleFiles:
     """Files of one repository, which their notes follow."""
 
@@ -95,7 +96,7 @@ class RuleFiles:
     project: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Notes:
     tool: str
     notes: Sequence[Note]
@@ -103,7 +104,7 @@ class Notes:
     rules: Sequence[RuleFiles] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Export:
     """What a serializer is given: history for the formats that keep it, and live memories for the rest."""
 

@@ -1,7 +1,7 @@
-from dataclasses import dataclass
+from vmem.model.immutable import immutable
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Calibration:
     """What puts one model's cosines on the default model's scale."""
 
@@ -16,7 +16,7 @@ DEFAULT_MODEL = "granite-embedding-107m-multilingual@d6cffd3/int8"
 DEFAULT_CALIBRATION = Calibration(0.55, 0.86)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Trial:
     """How a gate does on the built-in sample, in percent."""
 
@@ -26,14 +26,14 @@ class Trial:
     false: float
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Calibrated:
     model: str
     before: Trial
     after: Trial
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Reembedded:
     model: str
     embedded: int

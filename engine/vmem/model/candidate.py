@@ -1,13 +1,14 @@
 """What vmem proposes, and a person approves or rejects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, field
 from datetime import datetime
 from typing import Any, Literal
 
 from vmem.errors import message_parts, stored_message
 from vmem.model.clock import from_millis, to_millis
 from vmem.model.ids import digest, short_id
+from vmem.model.immutable import immutable
 from vmem.model.memory import LISTS
 from vmem.model.record import ABOUT, Entry
 from vmem.model.revision import SOURCE, members, set_fields
@@ -20,7 +21,7 @@ Effect = Literal["add", "replace", "update", "forget"]
 _QUOTE = "quote:"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Quotation:
     """A quotation that supports a candidate."""
 
@@ -41,7 +42,7 @@ class Quotation:
         return source_key(self.session, self.message)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Proposal:
     text: str
     scope_id: str
@@ -87,8 +88,9 @@ class Proposal:
         return 10 * self.importance + 8 * min(len(self.sessions), 4) + 5 * said_by_user - 5 * self.untrusted
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@immutable
 class Candidate(Proposal):
+    _: KW_ONLY
     id: str
     scope: str
     status: str

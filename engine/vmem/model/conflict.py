@@ -1,11 +1,12 @@
 """Things that a person has to decide between."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Any, Literal
 
 from vmem.model.ids import short_id
+from vmem.model.immutable import immutable
 
 DECISION = "decision"
 EDIT = "edit"
@@ -15,7 +16,7 @@ CONTRADICTIONS = ("disagree", "document")
 Choice = Literal["left", "right", "both"]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Party:
     """A memory in a conflict. With a digest, the conflict lasts only while it is live and says that."""
 
@@ -23,7 +24,7 @@ class Party:
     content_digest: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class StoredConflict:
     """A conflict as it is stored. It is derived, and holds none of a memory's text beyond its reason."""
 
@@ -38,7 +39,7 @@ class StoredConflict:
     advice: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ConflictQuery:
     scope_ids: tuple[str, ...] | None = None
     kinds: tuple[str, ...] = ()
@@ -47,7 +48,7 @@ class ConflictQuery:
     unadvised: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Side:
     text: str
     at: datetime
@@ -58,7 +59,7 @@ class Side:
     """What else a person should know of this side, such as that it was forgotten."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Conflict:
     id: str
     kind: str

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from vmem.model.command_patterns import simple_commands, starts
 from vmem.model.file_patterns import matches
+from vmem.model.immutable import immutable
 from vmem.model.injection import Receipt, When
 from vmem.model.memory import TRIGGERS, Edit, Memory
 from vmem.model.trigger import Trigger
@@ -21,7 +21,7 @@ STANDING = Edit(kind="preference", files=(), commands=(), errors=())
 """Makes a memory a standing rule, which is sent at the start of every session."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Correction:
     kind: Literal["file", "folder", "command", "prompt", "always", "trigger"]
     value: str

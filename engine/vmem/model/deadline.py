@@ -2,13 +2,14 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import TypeVar
+
+from vmem.model.immutable import immutable
 
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Deadline:
     """A moment by which some work must end."""
 

@@ -1,11 +1,11 @@
 """The knowledge base's documents. Their passages are derived, and indexed beside the memories."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from vmem.model.ids import digest, short_id
+from vmem.model.immutable import immutable
 from vmem.model.scope import GLOBAL
 
 DOCUMENT = "document"
@@ -19,7 +19,7 @@ OVERRULES = "overrules"
 """The field of a decision that lists [document id, sentence key] for what is no longer to be believed."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Section:
     """The text under one heading, or on one page."""
 
@@ -35,7 +35,7 @@ class Section:
 State = Literal["published", "new", "changed", "deleted"]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Document:
     """A document as it is listed. Every state but `published` waits for a commit."""
 
@@ -51,7 +51,7 @@ class Document:
         return short_id(self.id)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Staged:
     """What one `add` did."""
 
@@ -62,7 +62,7 @@ class Staged:
     skipped: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Collection:
     """A saved query over memories and documents."""
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from vmem.errors import Message
 from vmem.model.conflict import DECISION
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.model.memory import DEFAULTS, LISTS, MEMORY
 from vmem.model.revision import Record, Revision, precedence
 
@@ -16,7 +16,7 @@ _CONTENT = ("text", "title", "kind", "topic", "scope", "metadata", "importance",
 _REVIEWED = {MEMORY: (*_CONTENT, *LISTS, "guard", FORGOTTEN), DECISION: ("kept",)}
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class EditConflict:
     """A revision that lost. It waits for review until another revision resolves it."""
 

@@ -1,12 +1,13 @@
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
+
+from vmem.model.immutable import immutable
 
 Status = Literal["green", "yellow", "red"]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Check:
     name: str
     status: Status
@@ -14,7 +15,7 @@ class Check:
     mend: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Problem:
     """The latest failure in one area, kept until that area works again."""
 
@@ -23,7 +24,7 @@ class Problem:
     at: datetime
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Stats:
     memories: int
     pinned: int

@@ -1,10 +1,10 @@
 """What an agent is told, and the receipt for it."""
 
-from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
 from vmem.model.block import framed
+from vmem.model.immutable import immutable
 from vmem.model.query import Evidence, Hit, Strength
 from vmem.model.trigger import Trigger
 
@@ -24,7 +24,7 @@ HeldBack = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class AgentAction:
     """One tool call. Paths are absolute, or start at the project's root."""
 
@@ -39,7 +39,7 @@ class AgentAction:
         return "failure" if self.failed else "edit" if self.editing else "command" if self.command else "read"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class When:
     """When a memory is sent, besides with a prompt that clearly matches it."""
 
@@ -51,7 +51,7 @@ class When:
     """It is a guard, and this person has confirmed it."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class InjectedHit(Hit):
     tier: Tier = "relevant"
     excerpt: str = ""
@@ -59,7 +59,7 @@ class InjectedHit(Hit):
     trigger: Trigger | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ReceiptLine:
     """One memory's part in one call."""
 
@@ -83,7 +83,7 @@ class ReceiptLine:
     """Why a search found it."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Receipt:
     id: str
     at: datetime
@@ -120,7 +120,7 @@ class Receipt:
         return tuple(line for line in self.lines if line.held_back)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Block:
     text: str
     """Empty when nothing fits."""
@@ -130,7 +130,7 @@ class Block:
     """The session's first turn, or its first since it was compacted."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Usage:
     total: int
     by_day: dict[date, int]

@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
@@ -7,6 +7,7 @@ from vmem.model.action import Action
 from vmem.model.authorship import authorship, reworded_at
 from vmem.model.clock import from_millis, now
 from vmem.model.ids import digest, short_id
+from vmem.model.immutable import immutable
 from vmem.model.revision import Record, Revision, members
 from vmem.model.scope import GLOBAL
 from vmem.model.trigger import Trigger, derived_triggers, given_triggers, source_folder
@@ -47,7 +48,7 @@ DEFAULTS: Mapping[str, Any] = {
 """The value of each stored field until a revision sets it."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Citation:
     """Where a passage stands in its document."""
 
@@ -64,7 +65,7 @@ class Citation:
         return f"{self.source}:{span}" if self.unit == "line" else f"{self.source}, page {span}"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Memory:
     """A memory or, if it has a `citation`, a passage of a document, which is indexed and found alike."""
 
@@ -169,7 +170,7 @@ class Memory:
         return {anchor for trigger in self.triggers for anchor in trigger.anchors}
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Draft:
     """A memory to save. What is left as None takes its default, or stays as it is on a duplicate."""
 
@@ -194,7 +195,7 @@ class Draft:
     triggers_by: Literal["", "file", "model"] = ""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Edit:
     """A change to a memory. What is left as None stays; an empty title or topic removes it."""
 
@@ -214,7 +215,7 @@ class Edit:
     source: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Saved:
     memory: Memory
     created: bool
@@ -226,7 +227,7 @@ class Saved:
     """The database is busy or its server is away, so it waits on disk."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Changed:
     memories: tuple[Memory, ...]
     """The memories that were named, as they are now."""
@@ -236,7 +237,7 @@ class Changed:
     """The candidates that wait in the Inbox, where an agent tried to change a person's rule."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Version:
     """One step of a memory's history."""
 
@@ -246,7 +247,7 @@ class Version:
     """As it stood after this revision."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Purged:
     count: int
     out_of_reach: tuple[str, ...]

@@ -30,6 +30,8 @@ def mentioned_paths(text: str) -> list[str]:
     found = []
     for word in _WORD.findall(text.replace("**", " ") if "**/" not in text and "/**" not in text else text):
         path = word.rstrip(".").removeprefix("./").lstrip("/")
+        if path.isalnum() and not path.endswith("file"):  # Nearly every word.
+            continue
         name = path.rpartition("/")[2]
         is_file = _FILE_NAME.fullmatch(name) and not _ABBREVIATION.fullmatch(name)
         # In prose, one slash between two words is mostly "or".

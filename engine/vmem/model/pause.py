@@ -1,12 +1,13 @@
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
+
+from vmem.model.immutable import immutable
 
 Activity = Literal["injection", "capture"]
 ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Pause:
     activity: Activity
     level: Literal["everywhere", "scope", "session"]

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Literal, get_args
 
 from vmem.model.action import Action
 from vmem.model.bundle import PackedVectors
 from vmem.model.conflict import Choice, Conflict
+from vmem.model.immutable import immutable
 from vmem.model.revision import Revision
 
 Difference = Literal["conflicting", "purged", "forgotten", "changed", "new"]
@@ -22,14 +23,14 @@ def in_order(counts: Counter[Difference]) -> dict[Difference, int]:
     return {difference: counts[difference] for difference in reversed(DIFFERENCES)}
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ImportConflict:
     conflict: Conflict
     """Left is this store's side, and right is the incoming one."""
     incoming_wins: bool
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Item:
     id: str
     type: str
@@ -48,7 +49,7 @@ class Item:
     guard: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Checkout:
     """A repository, and the scope that holds the notes of its rule files."""
 
@@ -58,14 +59,14 @@ class Checkout:
     """The notes name their file as their `source`."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ImportedFiles:
     checkout: Checkout
     names: tuple[str, ...]
     record_ids: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Incoming:
     """A file's content as revisions. Reading it has changed nothing."""
 
@@ -86,7 +87,7 @@ class Incoming:
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Plan:
     incoming: Incoming
     items: Sequence[Item]
@@ -105,7 +106,7 @@ class Plan:
         return [item for item in self.items if item.difference == difference]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Review:
     """What a person decided about a plan."""
 
@@ -118,7 +119,7 @@ class Review:
     """The person takes the rule files as their own rules, now and as they change."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Imported:
     action: Action | None
     counts: Mapping[Difference, int]
@@ -129,20 +130,20 @@ class Imported:
     out_of_reach: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Exported:
     path: str
     memories: int
     revisions: int
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Shared:
     path: str
     count: int
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Machine:
     file: str
     name: str = ""
@@ -151,7 +152,7 @@ class Machine:
     trouble: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class SyncState:
     folder: str
     scopes: tuple[str, ...] = ()
@@ -160,7 +161,7 @@ class SyncState:
     machines: tuple[Machine, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Synced:
     counts: Mapping[Difference, int]
     held: int

@@ -1,9 +1,10 @@
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
+from vmem.model.immutable import immutable
 
-@dataclass(frozen=True, slots=True)
+
+@immutable
 class Progress:
     """How far a long job is. `total` is None while it is unknown."""
 

@@ -1,9 +1,9 @@
 """Which memories are wanted, and what a search says of each."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 
 Order = Literal["newest", "oldest", "updated", "importance", "used", "text"]
@@ -14,7 +14,7 @@ Corpus = Literal["memories", "passages", "both"]
 """Passages are the pieces of the knowledge base's documents."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Filters:
     topic: str | None = None
     """This topic and those below it."""
@@ -36,7 +36,7 @@ class Filters:
     """The file that it came from, or a folder above that."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Selection:
     scope_ids: tuple[str, ...] | None = None
     """None selects every scope."""
@@ -45,7 +45,7 @@ class Selection:
     corpus: Corpus = "memories"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class KeywordMatch:
     bm25: float
     terms: tuple[str, ...]
@@ -53,7 +53,7 @@ class KeywordMatch:
     """The share of the query's term weight that the memory holds, from 0 to 1."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Evidence:
     """The raw reasons for a match. Ranks count from 1."""
 
@@ -79,7 +79,7 @@ class Evidence:
         return ", ".join(reasons)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Hit:
     memory: Memory
     score: float

@@ -1,9 +1,9 @@
 """Records other than memories and scopes share one table, and these conventions for their fields."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 from vmem.model.document import CONTENT, DOCUMENT
+from vmem.model.immutable import immutable
 from vmem.model.memory import MEMORY
 from vmem.model.revision import DIGEST, DUPLICATE, REVIVED, SOURCE, Fields, Record, members
 
@@ -14,7 +14,7 @@ FROM_FILE = "file"
 _LINKING = tuple(f"{family}:" for family in (SOURCE, ABOUT, DIGEST, REVIVED))
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Entry:
     """A record's current state."""
 
@@ -29,7 +29,7 @@ class Entry:
     updated_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class EntryQuery:
     type: str
     status: str | None = None

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
 from vmem.errors import NotAllowedError
 from vmem.model.clock import wall_time
+from vmem.model.immutable import immutable
 
 Actor = Literal["person", "agent", "system"]
 Fields = Mapping[str, Any]
@@ -23,7 +23,7 @@ REVIVED = "revived"
 """The set of digests of purged texts that a record was given on purpose. They are let in again."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Caller:
     """Who is using the engine, and through what (`cli`, `tui`, `opencode`)."""
 
@@ -35,7 +35,7 @@ class Caller:
             raise NotAllowedError("Only a person can {deed}. Ask the user to do it in vmem-tui.", deed=deed)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Revision:
     id: str
     record_id: str
@@ -67,7 +67,7 @@ class Revision:
         return bool(self.fields.get(PURGED))
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Record:
     id: str
     type: str

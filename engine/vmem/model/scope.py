@@ -1,7 +1,7 @@
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from vmem.model.ids import short_id
+from vmem.model.immutable import immutable
 from vmem.model.revision import Record, members
 
 SCOPE = "scope"
@@ -10,7 +10,7 @@ GLOBAL = "global"
 IDENTITY_KEY = "key"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Scope:
     id: str
     name: str
@@ -22,7 +22,7 @@ class Scope:
 GLOBAL_SCOPE = Scope(GLOBAL, GLOBAL)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ScopeSummary:
     scope: Scope
     memories: int
@@ -47,7 +47,7 @@ def follow_merges(scope_id: str, scopes: Mapping[str, Scope]) -> str:
     return path[-1]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Extent:
     """What purging a scope would erase."""
 

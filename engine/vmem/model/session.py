@@ -1,17 +1,17 @@
 """What is kept of a session, so that work can go on from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from vmem.model.ids import digest, short_id
+from vmem.model.immutable import immutable
 from vmem.model.transcript import Outline
 
 SNAPSHOT = "snapshot"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Recap:
     """A session's one summary, kept up to date on this machine, or a snapshot, which is fixed and syncs."""
 
@@ -42,7 +42,7 @@ class Recap:
         return "\n".join([*lines, *([f"Last: {outline.outcome}"] if outline.outcome else [])])
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Captured:
     sessions: int = 0
     messages: int = 0
@@ -70,7 +70,7 @@ class Captured:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Said:
     """A message of the person's or the agent's in a past session, redacted."""
 
@@ -88,7 +88,7 @@ class Said:
         return short_id(summary_id(self.session))
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class SessionHit:
     said: Said
     excerpt: str
@@ -97,7 +97,7 @@ class SessionHit:
     after: tuple[Said, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class KeptSession:
     session: str
     host: str
@@ -117,7 +117,7 @@ def summary_id(session: str) -> str:
     return digest("summary", session)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Reference:
     """Something that an agent can open by id, other than a memory."""
 

@@ -1,11 +1,10 @@
 """Who uses a shared store."""
 
-from dataclasses import dataclass
-
 from vmem.errors import Message
+from vmem.model.immutable import immutable
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Roster:
     is_set_up: bool
     role: str

@@ -1,15 +1,15 @@
 """A memory that deserves a look, and what would fix it."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 
 Reason = Literal["overflow", "no_file", "unhelpful", "unused"]
 Fix = Literal["forget", "drop_files", "unpin", ""]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Finding:
     memory: Memory
     reason: Reason

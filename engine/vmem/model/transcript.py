@@ -1,16 +1,16 @@
 """A session as any host recorded it, and what can be learnt from one."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from vmem.model.immutable import immutable
 from vmem.model.memory import Kind
 
 Role = Literal["user", "assistant", "tool", "web"]
 """`tool` is a tool's output, and `web` a page or search result that a tool fetched."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Message:
     id: str
     """Unique in its session, and the same each time that the session is read, from a store or an export."""
@@ -32,7 +32,7 @@ class Message:
         return self.call.startswith(("read", "notebookread", "view"))
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class KnownNote:
     """A memory or candidate that is close to what a session says."""
 
@@ -40,7 +40,7 @@ class KnownNote:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Transcript:
     session_id: str
     host: str
@@ -60,14 +60,14 @@ class Transcript:
     """Nearest first. Only a summarizer that reads in batches is given them."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Quote:
     message_id: str
     role: Role
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Fact:
     """Something durable that a summarizer found."""
 
@@ -86,7 +86,7 @@ class Fact:
     """It goes straight to the Inbox's archive."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Outline:
     """Where a session stands."""
 

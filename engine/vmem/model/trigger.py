@@ -1,12 +1,12 @@
 """Triggers say at which of an agent's actions a note is sent. They are given, or derived from its text."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
 from vmem.model.command_patterns import command_anchor
 from vmem.model.file_patterns import matches, path_anchors, pattern_anchors
+from vmem.model.immutable import immutable
 from vmem.model.mentions import mentioned_commands, mentioned_names, mentioned_paths, name_key
 
 ERROR_ANCHOR = "! "
@@ -14,7 +14,7 @@ ERROR_ANCHOR = "! "
 _AGENTS_FOLDER = re.compile(r"(?<=/)\.(?!github/)|(?<=/)\.github/(?:copilot-)?instructions")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Trigger:
     kind: Literal["file", "name", "command", "error", "words", "collection"]
     """A `name` is an identifier that a file may be named after. `words` are shared with a failure."""

@@ -1,11 +1,11 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from vmem.model.immutable import immutable
 from vmem.model.query import Hit
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Offer:
     """A memory to send if the budget allows, in the first of its forms that fits."""
 

@@ -1,9 +1,9 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol, runtime_checkable
 
 from vmem.model.candidate import Candidate, Proposal
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.transcript import Fact, Message, Transcript
 
@@ -24,7 +24,7 @@ class BatchSummarizer(Protocol):
         """Return where the messages that it reads together end."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Recurrence:
     """Memories or waiting candidates that probably say the same thing."""
 

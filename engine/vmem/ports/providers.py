@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
 
 from vmem.errors import ProviderError
+from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class BadTextError(ProviderError):
     """The fault may lie with one of the texts, so the others are worth sending without it."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Completion:
     text: str
     tokens: int

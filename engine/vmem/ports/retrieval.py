@@ -1,13 +1,13 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
+from vmem.model.immutable import immutable
 from vmem.model.query import Evidence, Hit, Selection
 from vmem.ports.providers import Vectors
 from vmem.ports.storage import VectorBackend
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Query:
     text: str
     terms: Mapping[str, str]
@@ -18,7 +18,7 @@ class Query:
     selection: Selection
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Found:
     memory_id: str
     score: float

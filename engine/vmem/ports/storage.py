@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from vmem.model.immutable import immutable
 from vmem.model.revision import Revision
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def waiting_at_most(seconds: float) -> Iterator[None]:
         LOCK_WAIT.reset(token)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class MemoryEntry:
     """A memory as it is indexed."""
 

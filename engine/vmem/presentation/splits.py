@@ -6,13 +6,13 @@ import shlex
 import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from vmem.config.paths import Paths
 from vmem.errors import VmemError
 from vmem.files import write_private
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.presentation.programs import own_script
 from vmem.text.display import one_line
 
@@ -25,7 +25,7 @@ end tell
 end run"""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Terminal:
     name: str
     variable: str

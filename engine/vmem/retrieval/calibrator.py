@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.resources import files
 
 import msgspec
@@ -11,6 +10,7 @@ import numpy as np
 
 from vmem.errors import ProviderError
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibrated, Calibration, Trial
+from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.query import Evidence
 from vmem.ports.storage import VectorBackend
@@ -38,7 +38,7 @@ class _Sample(msgspec.Struct):
     paraphrases: list[tuple[str, str]]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Asked:
     prompt: _Prompt
     matches: dict[str, tuple[str, Evidence]]

@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from vmem.errors import ProviderError, StoreError
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibration, Reembedded, rescaled
 from vmem.model.clock import now
 from vmem.model.deadline import Deadline
+from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.providers import EmbeddingProvider, Vectors
 from vmem.ports.storage import SHARED, VectorBackend
@@ -38,7 +38,7 @@ _CATCH_UP_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class EmbeddedQuery:
     model: str
     vector: Vectors
@@ -257,6 +257,8 @@ class Embeddings:
 
     def _within(self, seconds: float, embed: Callable[[], EmbeddedQuery | None]) -> EmbeddedQuery | None:
         """A call that overruns goes on in the background, so a model that is loading is ready next time."""
+        if seconds <= 0:
+            return None
         deadline = Deadline.after(seconds)
 
         def embed_alone() -> EmbeddedQuery | None:
@@ -266,7 +268,7 @@ class Embeddings:
                 self._in_flight.release()
 
         # One at a time, or a hung provider would cost a thread for every prompt.
-        if seconds > 0 and self._in_flight.acquire(timeout=seconds):
+        if self._in_flight.acquire(timeout=seconds):
             with suppress(TimeoutError):
                 return deadline.run(embed_alone)
         log.info("The model did not answer within %.1f s, so only keywords were searched.", seconds)

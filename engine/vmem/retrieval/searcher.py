@@ -1,10 +1,11 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from vmem.errors import InvalidInputError, StoreError
 from vmem.model.clock import now
+from vmem.model.immutable import immutable
 from vmem.model.query import Corpus, Hit, Selection
 from vmem.ports.retrieval import Query, Reranker, Retriever
 from vmem.ports.storage import VectorBackend
@@ -26,7 +27,7 @@ _DEMOTION = 0.15
 _UNFINISHED_WORD = re.compile(r"[^\W_]{2,40}$")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Ranking:
     hits: list[Hit]
     """The whole shortlist, best first, before decay. Memories come first, then any passages."""

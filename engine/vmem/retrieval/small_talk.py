@@ -18,7 +18,7 @@ _GOING_ON = re.compile(r"continu|resum|carry on|keep going|继续|接着", re.IG
 
 
 def is_small_talk(prompt: str) -> bool:
-    return len(prompt) < 200 and _small_talk_terms().issuperset(query_terms(prompt))
+    return len(prompt) < 200 and _small_talk_terms(prompt.isascii()).issuperset(query_terms(prompt))
 
 
 def is_courtesy(prompt: str) -> bool:
@@ -27,5 +27,7 @@ def is_courtesy(prompt: str) -> bool:
 
 
 @cache
-def _small_talk_terms() -> frozenset[str]:
-    return frozenset(term for word in _SMALL_TALK.split() if word != "|" for term in query_terms(word))
+def _small_talk_terms(ascii_only: bool) -> frozenset[str]:
+    """Leaving out the Chinese spares an English prompt the slow start of the wider tokenizer."""
+    words = (word for word in _SMALL_TALK.split() if word != "|" and (word.isascii() or not ascii_only))
+    return frozenset(term for word in words for term in query_terms(word))

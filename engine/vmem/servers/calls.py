@@ -11,6 +11,7 @@ import msgspec
 
 from vmem.errors import InvalidInputError
 from vmem.model.deadline import NO_DEADLINE, Deadline
+from vmem.model.immutable import immutable
 from vmem.ports.providers import ChatProvider
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Call:
         return self.open_engine()
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Operation:
     name: str
     arguments: type[Arguments]

@@ -11,6 +11,7 @@ import msgspec
 
 from vmem.config.paths import Paths
 from vmem.model.deadline import Deadline
+from vmem.model.immutable import immutable
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request
 from vmem.servers.lifetime import host_pid
@@ -29,7 +30,7 @@ class Operations(Protocol):
     ) -> Reply: ...
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Hook:
     """A server of another session may answer, so a handler reads nothing from its own process."""
 

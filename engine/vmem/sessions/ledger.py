@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from time import time_ns
 
@@ -12,6 +11,7 @@ from vmem.errors import StoreBusyError, StoreError
 from vmem.files import write_private
 from vmem.model.clock import after
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.model.injection import Receipt
 from vmem.ports.storage import VectorBackend
 from vmem.sessions.receipts import KEPT_FOR, Receipts
@@ -20,7 +20,7 @@ from vmem.sessions.sent import Conversation, Sessions
 _LOCK_WAIT_SECONDS = 0.05
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Delivery:
     key: str | None
     conversation: Conversation

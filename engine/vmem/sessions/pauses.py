@@ -1,6 +1,6 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -9,6 +9,7 @@ from vmem.errors import InvalidInputError
 from vmem.journal.journal import Journal
 from vmem.model.clock import after, now
 from vmem.model.ids import new_id, short_id
+from vmem.model.immutable import immutable
 from vmem.model.pause import ACTIVITIES, Activity, Pause
 from vmem.model.scope import GLOBAL, follow_merges
 from vmem.ports.storage import VectorBackend
@@ -20,7 +21,7 @@ _GAPS = "capture-gaps"
 _UNDO = "pause-actions"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Gap:
     level: str
     target: str

@@ -1,13 +1,14 @@
 """Keeps what each agent has been sent, so that nothing is sent twice and corrections can follow."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import timedelta
 
 import msgspec
 
 from vmem.model.clock import after
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.ports.storage import VectorBackend
 
@@ -16,7 +17,7 @@ _STATES = "session-states"
 _KEPT_FOR = timedelta(days=30)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Sent:
     content_digest: str
     in_full: bool
@@ -24,7 +25,7 @@ class Sent:
     scope_id: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Conversation:
     """What one agent, the main one or a subagent, has been told in a session."""
 

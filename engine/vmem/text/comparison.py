@@ -6,11 +6,11 @@ since opposites score higher than paraphrases. Everything subtler is left to the
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
 from vmem.errors import Message
+from vmem.model.immutable import immutable
 from vmem.text.scripts import CJK
 from vmem.text.sentences import sentence_spans
 from vmem.text.stop_words import CHINESE_STOP_CHARACTERS, STOP_WORDS
@@ -69,13 +69,13 @@ _ORDER = {"before", "after", "先"}
 _GRAMMAR = (STOP_WORDS | CHINESE_STOP_CHARACTERS) - {*_ORDER, "only", "all", "up", "down", "under", "over"}
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Verdict:
     kind: Literal["same", "disagree"]
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Word:
     key: str
     text: str
@@ -89,7 +89,7 @@ class _Word:
         return self.lead in _LEADS_TO_A_VALUE
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Claim:
     words: tuple[_Word, ...]
     negation: str

@@ -1,11 +1,11 @@
 """The settings at the top of a Markdown file, which are YAML or nearly so."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from vmem.errors import InvalidInputError
+from vmem.model.immutable import immutable
 
 MAX_FRONT_MATTER_LENGTH = 20_000
 _OPENING = re.compile(
@@ -18,7 +18,7 @@ _COMMENT = re.compile(r" # .*")
 _LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class FrontMatter:
     fields: dict[str, Any]
     """Strings, lists and mappings only: `true` is the string "true"."""

@@ -2,12 +2,13 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from vmem.errors import ConfigError, Message, StoreBusyError, StoreError, StoreUnreachableError
+from vmem.model.immutable import immutable
 from vmem.text.secrets import without_password
 
 _ADDRESS_VARIABLES = {
@@ -45,7 +46,7 @@ _FIXES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Server:
     parameters: dict[str, str] = field(repr=False)
     schema: str

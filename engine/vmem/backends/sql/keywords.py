@@ -5,7 +5,6 @@ Term statistics come from the searched scopes alone, so one project's vocabulary
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,13 +13,14 @@ from vmem.backends.sql.partitions import partitions
 from vmem.backends.sql.posting_cache import LENGTH_BITS, MEMORY_SHIFT, PostingCache
 from vmem.backends.sql.postings import MAX_LENGTH, MAX_TIMES
 from vmem.backends.sql.ranking import Numbers, Scores, admitted, best, ids_of
+from vmem.model.immutable import immutable
 from vmem.model.query import Corpus, KeywordMatch, Selection
 
 _K1 = 1.2
 _B = 0.75
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Term:
     text: str
     weight: float

@@ -263,8 +263,7 @@ def memory_in(row: Row) -> Memory:
     text, details, scope_name = row
     memory = _details.decode(details)
     # Nobody else has it yet, and `replace` would take longer than all the rest of fetching it.
-    object.__setattr__(memory, "text", text)
-    object.__setattr__(memory, "scope", scope_name)
+    memory.text, memory.scope = text, scope_name  # type: ignore[misc]
     return memory
 
 

@@ -4,10 +4,10 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from math import ceil
 
+from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.text.sentences import on_one_line, sentence_spans
 from vmem.text.terms import query_terms
@@ -25,7 +25,7 @@ _DEPENDENT = re.compile(
 _CODE = re.compile(r"[=(){};<>|]|::|--")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Sentence:
     holder: Memory
     text: str

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from vmem.model.immutable import immutable
 from vmem.text.display import one_line
 from vmem.text.secrets import redact, redacted_ends
 
@@ -16,7 +16,7 @@ _WEB_TOOL = re.compile(r"fetch|web_?search|codesearch|browser|scrape|crawl")
 _DOWNLOAD = re.compile(r"(?:^|[;&|] ?)(?:curl|wget) ")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ToolCall:
     name: str
     arguments: Mapping[str, Any]

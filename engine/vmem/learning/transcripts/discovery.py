@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -14,11 +13,12 @@ from vmem.learning.transcripts.formats import FORMATS
 from vmem.learning.transcripts.lines import recognise
 from vmem.learning.transcripts.opencode_store import opened
 from vmem.learning.transcripts.records import moment
+from vmem.model.immutable import immutable
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class PastSession:
     path: Path
     session_id: str

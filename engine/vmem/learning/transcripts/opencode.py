@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct, field
@@ -10,6 +9,7 @@ from msgspec import Struct, field
 from vmem.learning.transcripts.calls import ToolCall
 from vmem.learning.transcripts.collector import Collector
 from vmem.learning.transcripts.records import moment, shaped, text_in
+from vmem.model.immutable import immutable
 
 HOST = "opencode"
 # `opencode run` puts quotes around each argument that has a space in it, and joins the arguments.
@@ -61,7 +61,7 @@ class _MessageV2(Struct):
     error: Any = None
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Entry:
     id: str
     role: str

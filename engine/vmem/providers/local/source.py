@@ -1,13 +1,13 @@
 """The published files that a model is made from."""
 
 import hashlib
-from dataclasses import dataclass
 from pathlib import Path
 
 from vmem.errors import ProviderError
+from vmem.model.immutable import immutable
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class SourceFile:
     name: str
     size: int
@@ -21,7 +21,7 @@ class SourceFile:
             return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Source:
     repository: str
     revision: str

@@ -2,18 +2,18 @@
 
 import json
 import re
-from dataclasses import dataclass
 from importlib.resources import files
 
 from vmem.config.layers import load_config
 from vmem.errors import ConfigError
+from vmem.model.immutable import immutable
 from vmem.presentation.locales import chosen_language
 
 _FIELD = re.compile(r'^([\w-]+): (".*")\n', re.MULTILINE)
 _DESCRIPTIONS = re.compile(r"(^description.*\n)+", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class SlashCommand:
     name: str
     description: str

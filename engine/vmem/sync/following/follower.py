@@ -15,6 +15,7 @@ from vmem.model.authorship import approval_fields
 from vmem.model.bundle import RuleFile
 from vmem.model.edit_conflict import FORGOTTEN
 from vmem.model.ids import digest
+from vmem.model.immutable import immutable
 from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS
 from vmem.model.plan import Checkout
 from vmem.model.revision import SOURCE, Fields, Record, members, set_fields
@@ -28,7 +29,7 @@ from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipp
 from vmem.sync.rewording import forgotten_lines, without_lines
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class FileChange:
     """What one note's memory needs in order to follow its file."""
 

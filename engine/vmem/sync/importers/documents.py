@@ -1,9 +1,9 @@
 """Reads a Markdown file as its front matter and its body, with private spans and secrets taken out."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from vmem.files import MEGABYTE, read_prose
+from vmem.model.immutable import immutable
 from vmem.sync.importers.rows import comma_list
 from vmem.text.front_matter import FrontMatter, split_front_matter
 from vmem.text.secrets import redact, unclosed_notice
@@ -11,7 +11,7 @@ from vmem.text.secrets import redact, unclosed_notice
 MAX_MARKDOWN_BYTES = 16 * MEGABYTE
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Document:
     front: FrontMatter
     notices: tuple[str, ...]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -10,6 +9,7 @@ import msgspec
 from vmem.errors import InvalidInputError, Message
 from vmem.files import failures_named, is_markdown, markdown_files, opening, read_text
 from vmem.model.bundle import Note, Notes
+from vmem.model.immutable import immutable
 from vmem.scopes.places import Place
 from vmem.sync.formats.databases import is_database, opened
 from vmem.sync.formats.records import UNREADABLE
@@ -38,7 +38,7 @@ _UNDERSTOOD = Message(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Read:
     tool: str
     path: Path

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from markdown_it import MarkdownIt
 
+from vmem.model.immutable import immutable
 from vmem.sync.formats.fences import Fences
 
 _PIECE_LENGTH = 2000
@@ -42,7 +42,7 @@ _BOILERPLATE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Piece:
     text: str
     """With its lead-in, and any heading that negates it."""
@@ -54,7 +54,7 @@ class Piece:
     """All those above it, less the one that titles the whole text."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class _Block:
     role: Literal["heading", "break", "paragraph", "bullets", "other"]
     text: str
