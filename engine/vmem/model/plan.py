@@ -85,6 +85,8 @@ class Incoming:
     files: Sequence[ImportedFiles] = ()
     """The rule files that it holds."""
     warnings: tuple[str, ...] = ()
+    is_redacted: bool = False
+    """The revisions come from a plan, which has scanned them for secrets already."""
 
 
 @immutable

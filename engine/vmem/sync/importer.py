@@ -31,7 +31,7 @@ from vmem.validation.fields import checked_text
 _UNCONFIRMED = "unconfirmed-purges"
 _MOST_AT_ONCE = 10_000
 """An import of more records than this commits each batch, so that other writers get their turn."""
-_BATCH = 500
+_BATCH = 1000
 _DEPARTING = ("scope", "forgotten")
 
 
@@ -154,7 +154,7 @@ class Importer:
 
     def _still_true(self, work: _Work, revisions: Sequence[Revision]) -> Plan:
         """Plan these revisions again, since the store may have changed while the plan was being read."""
-        incoming = replace(work.plan.incoming, revisions=revisions, has_history=False)
+        incoming = replace(work.plan.incoming, revisions=revisions, has_history=False, is_redacted=True)
         fresh = make_plan(self._backend, incoming, ignore_progress)
         if work.action is None:
             return fresh

@@ -126,7 +126,9 @@ class _Planner:
             own = ours.get(record_id, [])
             record_type = (own or log)[0].record_type
             new = [r for r in log if r.id not in known and self._is_sound(r, record_type, r.id in taken)]
-            new = screened(new, purged=any(revision.is_tombstone for revision in (*own, *new)))
+            purged = any(revision.is_tombstone for revision in (*own, *new))
+            if purged or not self._incoming.is_redacted:
+                new = screened(new, purged=purged)
             before = fold(own)
             if own and new and (outdated := outdated_stand_ins([*own, *new])):
                 own, new = emptied(own, outdated), emptied(new, outdated)

@@ -1,7 +1,8 @@
 """Revisions on their way in or out: of the right shape, free of secrets, and empty once purged."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -26,6 +27,7 @@ _Label = Annotated[str, Meta(max_length=2000)]
 # An empty one would match every command or output.
 _Trigger = Annotated[str, Meta(max_length=2000, pattern=r"[^\s!&|;]")]
 _LONGEST_NAME = 1000
+_SHORT = 40
 
 
 class _Record(Struct):
@@ -139,7 +141,7 @@ def flaw_in(revision: Revision) -> str:
                 return "the name of a field is too long"
             if revision.record_type == CANDIDATE and name.startswith("quote:") and value:
                 msgspec.convert(value, _Quote)
-        _safe(revision.fields)
+        _each_text(revision.fields, str)  # Nesting that is too deep fails here.
     except (msgspec.ValidationError, RecursionError) as error:
         return str(error)
     return ""
@@ -149,13 +151,24 @@ def screened(log: Sequence[Revision], *, purged: bool) -> list[Revision]:
     """Redact one record's revisions. Those of a purged record keep only their place in its history."""
     if purged:
         return [replace(r, fields=tombstone(r.fields) if r.is_tombstone else {}) for r in log]
-    return [r if (fields := _safe(r.fields)) == r.fields else replace(r, fields=fields) for r in log]
+    return [
+        r if (fields := _each_text(r.fields, _safe)) == r.fields else replace(r, fields=fields) for r in log
+    ]
 
 
-def _safe(value: Any) -> Any:
+def _safe(text: str) -> str:
+    # Kinds, origins and scopes' ids are most of the strings, and recur in every record.
+    return (_redacted if len(text) <= _SHORT else _redacted.__wrapped__)(text)
+
+
+@lru_cache(maxsize=1024)
+def _redacted(text: str) -> str:
+    return redact(storable(text))
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
-        return redact(storable(value))
+        return change(value)
     if isinstance(value, dict):
-        # Plain names are nearly all of them, and hold no secret.
-        return {k if k.isalpha() and len(k) < 12 else _safe(k): _safe(item) for k, item in value.items()}
-    return [_safe(item) for item in value] if isinstance(value, list) else value
+        return {_each_text(name, change): _each_text(item, change) for name, item in value.items()}
+    return [_each_text(item, change) for item in value] if isinstance(value, list) else value
