@@ -181,3 +181,9 @@ def test_kept_posting_lists_follow_another_processs_writes(engine, monkeypatch):
         assert sorted(texts(reader.recall("red"))) == ["red fox", "red hen"]
         engine.editor.forget([first]), engine.editor.move([second], scope="farm"), engine.remember("red ant")
         assert texts(reader.recall("red")) == ["red ant"]
+
+
+def test_a_title_is_embedded_as_the_lead_in_of_its_text():
+    with Engine.open(embedder=(embedder := WordEmbedder())) as engine:
+        engine.remember("Warn for six months first", title="Deprecation")
+    assert "Deprecation: Warn for six months first" in embedder.seen

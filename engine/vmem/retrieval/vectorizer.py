@@ -85,5 +85,7 @@ class Vectorizer:
 
 
 def _pieces(memory: Memory) -> list[str]:
-    # A document's passage is a chunk already.
-    return within_window(memory.content) if memory.citation else [*passages(memory.content), *memory.cues]
+    if memory.citation:  # A document's passage is a chunk already.
+        return within_window(memory.content)
+    # Models read a line break as a space, which would run the title into the first sentence.
+    return [*passages(f"{memory.title}: {memory.text}" if memory.title else memory.text), *memory.cues]
