@@ -7,7 +7,7 @@ import pytest
 from tests.support.clock import shifted
 from tests.support.embedders import WordEmbedder
 from tests.support.store import texts
-from vmem import Edit, Engine, Filters, Selection
+from vmem import Edit, Engine, Filters, Hit, Selection
 from vmem.text.scripts import count_tokens
 
 pytestmark = pytest.mark.both_backends
@@ -88,6 +88,16 @@ def test_the_next_turn_tells_of_a_correction_or_a_withdrawal_once(engine):
     assert (tiers(block), texts(block.hits)) == (["corrected"], ["quite another rule"])
     assert all(f"[{memory.short_id}, withdrawn]" in block.text for memory in (forgotten, purged))
     assert engine.context("thanks", session="s").text == ""
+
+
+def test_withdrawals_after_a_clean_up_leave_room_for_the_prompts_match(engine):
+    old = [saved.memory.id for saved in engine.remember_many([f"stale{n}" for n in range(40)])]
+    engine.injection.prime("old", [Hit(engine.catalog.get(id_), 0) for id_ in old], None, "s")
+    engine.editor.forget(old)
+    engine.remember(PROMPT)
+    blocks = [engine.injection.deliver(PROMPT, session="s", max_tokens=300) for _ in range(4)]
+    assert texts(blocks[0].hits) == [PROMPT]
+    assert [sum(id_[:8] in block.text for block in blocks) for id_ in old] == [1] * 40
 
 
 def test_stored_text_can_neither_close_the_block_nor_pose_as_a_note(engine):

@@ -87,7 +87,12 @@ class Planner:
         offered = (*pinned, *relevant, *found.primed, *(hit for hit, _ in found.triggered))
         composer = self._composer(budget, sent, [*sent, *(hit.memory.id for hit in offered)])
         had = cached(self.backend, frozenset(sent), partial(self.backend.memories.get, sent))
-        self._report_changes(composer, sent, had)
+        gone = {id_: had.get(id_) for id_, earlier in sent.items() if self._has_left(had.get(id_), earlier)}
+        kept = [had[id_] for id_ in sent if id_ not in gone]
+        for memory in kept:
+            if memory.scope_id in self.scope_ids and sent_digest(memory) != sent[memory.id].content_digest:
+                composer.correct(memory)
+        _withdraw(composer, gone, keeping=budget // 2)
         for recap in found.resumed:
             composer.point_to(recap, in_full=True)
         _place(composer, found.triggered)
@@ -97,9 +102,10 @@ class Planner:
         for hit in found.primed:
             composer.offer(Offer(hit, ("relevant", "pointer")))
         # These come after the matches, because they can wait for the next prompt and a match cannot.
-        for memory_id in sent:
-            if memory_id in composer.sent and memory_id in had:
-                composer.add_contradictions(had[memory_id])
+        _withdraw(composer, gone, keeping=0)
+        for memory in kept:
+            if memory.id in composer.sent:
+                composer.add_contradictions(memory)
         for recap in found.recaps:
             composer.point_to(recap)
         told = [*had.values(), *(hit.memory for hit in offered if hit.memory.id in composer.sent)]
@@ -141,22 +147,19 @@ class Planner:
         ]
         composer.offer_passages(offers, int(budget * self.documents_share))
 
-    def _report_changes(
-        self, composer: Composer, sent: Mapping[str, Sent], had: Mapping[str, Memory]
-    ) -> None:
-        for memory_id, earlier in sent.items():
-            memory = had.get(memory_id)
-            if memory is None or is_gone(memory):
-                composer.withdraw(memory_id, memory.version if memory else "")
-            elif memory.scope_id not in self.scope_ids:
-                if memory.scope_id != earlier.scope_id:
-                    composer.withdraw(memory_id, memory.version)
-            elif sent_digest(memory) != earlier.content_digest:
-                composer.correct(memory)
+    def _has_left(self, memory: Memory | None, earlier: Sent) -> bool:
+        return memory is None or is_gone(memory) or memory.scope_id not in (*self.scope_ids, earlier.scope_id)
 
 
 def is_gone(memory: Memory) -> bool:
     return memory.forgotten or memory.expired or bool(memory.citation and memory.citation.staged)
+
+
+def _withdraw(composer: Composer, gone: Mapping[str, Memory | None], keeping: int) -> None:
+    """Tell the agent to drop these notes, for as long as more than `keeping` tokens are left."""
+    for memory_id, memory in gone.items():
+        if memory_id in composer.sent and composer.room > keeping:
+            composer.withdraw(memory_id, memory.version if memory else "")
 
 
 def _place(composer: Composer, verdicts: Verdicts) -> None:
