@@ -135,7 +135,8 @@ def tui(corpus: Corpus) -> None:
         return spread([paint_and_keys(arguments, env, 0)[0] for _ in range(16)][1:])
 
     show("An empty Textual app: first paint", empty := paints(["-c", EMPTY_APP], dict(os.environ)))
-    start, smallest = ["-c", "from vmem_tui.main import main; main()"], None
+    # -P: the checkout has a vmem_tui folder too, which lacks the themes of the installed one.
+    start, smallest = ["-P", "-c", "from vmem_tui.main import main; main()"], None
     for size in SIZES:
         with copy_of(corpus.store(size)) as home:
             env = os.environ | {"VMEM_HOME": str(home), "VMEM_SCOPE": "s0", "VMEM_UI_LANGUAGE": "en"}
