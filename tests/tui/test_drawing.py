@@ -4,6 +4,7 @@ import pytest
 from rich.cells import cell_len
 from textual.content import Content
 
+from tests.tui.driver import running
 from vmem_tui.widgets.diff import ADDED, REMOVED, side_by_side, text_diff
 from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.text import wrap
@@ -51,3 +52,10 @@ def test_wrapping_loses_nothing_and_fits():
 )
 def test_markdown_loses_only_its_marks(source, shown):
     assert markdown(source).plain == (shown or source)
+
+
+async def test_a_toast_is_shown_to_its_end_however_it_wraps(store):
+    async with running(store, size=(60, 20)) as ui:
+        for length in range(20, 28):
+            ui.app.workbench.toast(f"/notes/NOTES.md {'改' * length} END{length}", "error")
+            await ui.sees("/notes/NOTES.md", f"END{length}")
