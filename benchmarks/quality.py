@@ -135,7 +135,7 @@ def main() -> None:
                 home, folder=home, overrides=[*arguments.override, *(server.overrides() if server else ())]
             ) as engine,
         ):
-            engine.embeddings.install(lambda _: None, insist=True)
+            engine.embeddings.install(lambda _: None, force=True)
             engine.embeddings.check()
             for measure, result in MEASURES[name](engine, arguments.data):
                 print(f"{measure:<52}{result}", flush=True)

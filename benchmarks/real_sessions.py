@@ -17,7 +17,7 @@ from vmem import Engine
 from vmem.errors import ProviderError
 from vmem.ports.providers import Completion
 from vmem.providers.chat.command import CommandChat
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 
 class CountingChat(CommandChat):

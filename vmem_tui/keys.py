@@ -1,7 +1,6 @@
 """Every key. Help, the footer, the palette and docs/keys.md are all drawn from these bindings."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from textual.binding import Binding, BindingType
 
 from vmem_tui.tabs import TABS
@@ -12,8 +11,7 @@ def _bind(id_: str, keys: str, hint: str, meaning: str, action: str = "") -> Bin
     return Binding(keys, action or id_, hint, tooltip=meaning, id=id_)
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     title: str
     members: tuple[Binding, ...]
     beside: tuple["Group", ...] = ()

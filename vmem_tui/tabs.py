@@ -1,12 +1,11 @@
 """The numbered tabs. A line here gives a screen its key, its place in the header and its help."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from vmem_tui.language import phrase
 
 
-@dataclass(frozen=True)
-class Tab:
+class Tab(Struct, frozen=True):
     number: int
     title: str
     screen: str

@@ -1,11 +1,11 @@
 """Themes are TOML files of a few colours: the built-in ones, and those in the person's themes folder."""
 
 import tomllib
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
@@ -16,8 +16,7 @@ from vmem.text.cleaning import decode
 _MAX_FILE_BYTES = 100_000
 
 
-@dataclass(frozen=True)
-class Themes:
+class Themes(Struct, frozen=True):
     by_name: dict[str, Theme]
     chosen: str
     warnings: tuple[str, ...]

@@ -8,19 +8,17 @@ if TYPE_CHECKING:
 
     from vmem.engine import Engine, diagnose
     from vmem.errors import VmemError
-    from vmem.model.action import Action, Undone
     from vmem.model.candidate import Candidate
     from vmem.model.conflict import Conflict
     from vmem.model.document import Collection, Document, Staged
     from vmem.model.health import Check, Stats
     from vmem.model.injection import Block, InjectedHit, Receipt, Usage, When
     from vmem.model.memory import Changed, Draft, Edit, Memory, Purged, Saved, Version
-    from vmem.model.pause import Pause
     from vmem.model.plan import Exported, Imported, Plan, Synced
     from vmem.model.query import Filters, Hit, Selection
-    from vmem.model.revision import Caller
+    from vmem.model.revision import Action, Caller, Undone
     from vmem.model.scope import Scope, ScopeSummary
-    from vmem.model.session import Captured, Recap
+    from vmem.model.session import Captured, Pause, Recap
     from vmem.model.trigger import Trigger
 
 # Read when numpy loads. Its idle threads would spin for 0.1 s after each search, on the agent's processor.
@@ -70,19 +68,17 @@ __all__ = [
 _MODULES = {
     "engine": ("Engine", "diagnose"),
     "errors": ("VmemError",),
-    "model.action": ("Action", "Undone"),
     "model.candidate": ("Candidate",),
     "model.conflict": ("Conflict",),
     "model.document": ("Collection", "Document", "Staged"),
     "model.health": ("Check", "Stats"),
     "model.injection": ("Block", "InjectedHit", "Receipt", "Usage", "When"),
     "model.memory": ("Changed", "Draft", "Edit", "Memory", "Purged", "Saved", "Version"),
-    "model.pause": ("Pause",),
     "model.plan": ("Exported", "Imported", "Plan", "Synced"),
     "model.query": ("Filters", "Hit", "Selection"),
-    "model.revision": ("Caller",),
+    "model.revision": ("Action", "Caller", "Undone"),
     "model.scope": ("Scope", "ScopeSummary"),
-    "model.session": ("Captured", "Recap"),
+    "model.session": ("Captured", "Pause", "Recap"),
     "model.trigger": ("Trigger",),
 }
 

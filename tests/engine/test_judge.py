@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from tests.support.chat import ScriptedChat
 from tests.support.embedders import WordEmbedder

@@ -12,7 +12,7 @@ from vmem.errors import StoreError
 from vmem.journal.journal import Change
 from vmem.journal.reindex import is_current, update_index
 from vmem.model.candidate import CANDIDATE
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 
 TEXT, WORD = "Quillmark owes us 4000", b"Quillmark"
 

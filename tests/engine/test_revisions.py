@@ -1,5 +1,6 @@
 import random
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.model.revision import Revision, fold, members
 

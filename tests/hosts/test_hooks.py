@@ -16,7 +16,7 @@ from tests.support.transcripts import write_claude_transcript
 from vmem import Draft, Engine, Selection, diagnose
 from vmem.hosts.hooks import answer
 from vmem.hosts.table import HOSTS
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.servers.hooks import Hook
 from vmem.servers.service import Service
 

@@ -4,8 +4,8 @@ from tests.support.cli import vmem_json
 from tests.support.store import texts
 from vmem import Caller, Edit, Engine
 from vmem.errors import NotAllowedError
-from vmem.model.block import CLOSING, REFERENCE_HEADING, RULES_HEADING
-from vmem.text.scripts import count_tokens
+from vmem.model.injection import CLOSING, REFERENCE_HEADING, RULES_HEADING
+from vmem.text.terms import count_tokens
 
 pytestmark = pytest.mark.both_backends
 

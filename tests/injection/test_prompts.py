@@ -8,7 +8,7 @@ from tests.support.clock import shifted
 from tests.support.embedders import WordEmbedder
 from tests.support.store import texts
 from vmem import Edit, Engine, Filters, Hit, Selection
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 pytestmark = pytest.mark.both_backends
 

@@ -93,6 +93,6 @@ def test_a_rambling_model_is_rested_given_up_on_and_shown_in_health(engine, used
     assert len(model.calls) == MAX_TRIES
     assert any(status == "yellow" and "JSON" in detail for status, detail in chat_checks(engine))
     model.replies = ["[]"]
-    assert engine.chat_models.for_notes("triggers", used, insist=True).ask("a", "b", 10, final_json) == []
+    assert engine.chat_models.for_notes("triggers", used, force=True).ask("a", "b", 10, final_json) == []
     assert {status for status, _ in chat_checks(engine)} == {"green"}
     assert any("Claude Code" in detail and "triggers" in detail for _, detail in chat_checks(engine))

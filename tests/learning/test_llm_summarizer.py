@@ -6,7 +6,7 @@ from tests.support.chat import ScriptedChat
 from vmem.errors import ProviderError
 from vmem.learning.summarizers.llm import LlmSummarizer
 from vmem.model.transcript import Fact, Message, Quote, Transcript
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 SAID = ("user", "From now on use pnpm,\nnot npm. Thanks")
 

@@ -18,7 +18,7 @@ from vmem.cli.search import memory_line
 from vmem.injection import render
 from vmem.learning.outline import outline
 from vmem.learning.transcripts.reader import read_transcripts
-from vmem.model.block import CLOSING, framed
+from vmem.model.injection import CLOSING, framed
 
 NOTE = "Always deploy from the release branch."
 BLOCK = framed([(False, f"- [0a1b2c3d, 2026-01-02, strong match] {render.as_data(NOTE)}")])

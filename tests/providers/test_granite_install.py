@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import ctranslate2
@@ -16,6 +15,7 @@ import pytest
 import safetensors.numpy
 from filelock import FileLock
 from huggingface_hub import constants
+from msgspec.structs import replace
 
 from vmem.errors import ProviderError
 from vmem.model.progress import ignore_progress

@@ -7,7 +7,7 @@ from vmem import Selection
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.servers.calls import Request
 from vmem.servers.slash import HANDLERS, slash_commands
-from vmem.text.scripts import CJK
+from vmem.text.terms import CJK
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from vmem import Draft, Selection
 from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
 from vmem.servers.replies import PAGE_TOKENS, for_model
 from vmem.servers.tools import TOOLS
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 
 def every_page(call, name, **arguments):

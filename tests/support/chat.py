@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 from vmem.ports.providers import Completion
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 
 class Call(NamedTuple):

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from msgspec.structs import replace
 
 from vmem import Selection
 from vmem.model.bundle import Export

@@ -4,9 +4,9 @@ import json
 import random
 import sqlite3
 from contextlib import closing, suppress
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.store import live_texts

@@ -1,8 +1,7 @@
 """Triggers, guards, sources and approvals travel in every format."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from tests.support.store import live_texts
 from tests.support.sync import exported, rewritten, send, take

@@ -18,14 +18,13 @@ from vmem import Engine
 from vmem.model.candidate import Candidate, Quotation
 from vmem.model.clock import as_of
 from vmem.model.conflict import Conflict, Side
-from vmem.model.health import Check, Stats
+from vmem.model.health import Check, Finding, Stats
 from vmem.model.ids import digest
 from vmem.model.injection import AgentAction, Receipt, ReceiptLine
 from vmem.model.memory import Memory
 from vmem.model.plan import Incoming, Item, Plan
 from vmem.model.revision import Caller
 from vmem.model.session import KeptSession, Said
-from vmem.model.tidy import Finding
 from vmem.model.trigger import Trigger
 from vmem_tui.app import VmemApp
 

@@ -132,7 +132,7 @@ class _Replay:
         for days, happen in sorted(events, key=lambda event: -event[0]):
             with as_of(today - timedelta(days=days)):
                 happen()
-        self._acting_as("", sample.scope).reflection.invalidate(insist=True)
+        self._acting_as("", sample.scope).reflection.invalidate(force=True)
         self._meet_laptop()
 
     def _meet_laptop(self) -> None:

@@ -1,9 +1,9 @@
 """The form for a new or changed memory. It saves nothing itself."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import ClassVar
 
+from msgspec.structs import replace
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Grid

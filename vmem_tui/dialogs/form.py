@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from vmem.model.candidate import Candidate
 from vmem.model.clock import parse_expiry
@@ -15,8 +17,7 @@ SEPARATORS = {"tags": ",，、", "files": ",，、", "cues": ";；", "commands":
 """For each list, the marks that end an item. An item that holds one goes in double quotes."""
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True):
     text: str = ""
     title: str = ""
     topic: str = ""

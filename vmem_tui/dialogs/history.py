@@ -1,7 +1,7 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from msgspec import Struct
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
@@ -22,8 +22,7 @@ from vmem_tui.workbench import Workbench
 Decision = tuple[Literal["revert", "undo"], Version]
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     version: Version
     before: Memory | None
 

@@ -1,9 +1,9 @@
 """Choosing one thing: from a short menu, by typing to narrow a long one, or by typing a name."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
+from msgspec import Struct
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -24,8 +24,7 @@ _LOOKED_UP_ROWS = 10
 _LONGEST_NAME = 2000
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Struct, frozen=True):
     label: str
     run: Callable[[], object]
     note: str = ""

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+from msgspec import Struct
 
 from vmem.model.memory import KINDS, TRIGGERS, Edit, Memory
 from vmem_tui.dialogs.form import split_items
@@ -23,8 +24,7 @@ _NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class BulkEdit:
+class BulkEdit(Struct, frozen=True):
     workbench: Workbench
     ids: Sequence[str]
     under_way: Callable[[], None]

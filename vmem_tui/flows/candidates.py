@@ -1,8 +1,9 @@
 """The answers to a candidate that take more than one key."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from vmem.errors import StaleEditError
 from vmem.model.candidate import Candidate

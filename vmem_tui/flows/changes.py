@@ -5,9 +5,8 @@ from contextlib import suppress
 from functools import partial
 
 from vmem.errors import VmemError
-from vmem.model.action import Undone
 from vmem.model.memory import Changed, Memory, Purged, Version
-from vmem.model.revision import Actor
+from vmem.model.revision import Actor, Undone
 from vmem.model.scope import ScopeSummary
 from vmem.text.display import one_line, visible
 from vmem_tui.dialogs.history import Decision, History

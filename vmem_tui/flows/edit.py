@@ -1,8 +1,9 @@
 """Writing and editing a memory. A save that fails comes back to the editor with the text intact."""
 
-from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from textual.app import SuspendNotSupported
 
 from vmem.errors import NotFoundError, StaleEditError, VmemError
@@ -18,8 +19,7 @@ from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 
-@dataclass(frozen=True)
-class MemoryEdit:
+class MemoryEdit(Struct, frozen=True):
     workbench: Workbench
     scope: str
     start: Form

@@ -2,8 +2,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
-from vmem.model.pause import ACTIVITIES, Activity, Pause
 from vmem.model.scope import GLOBAL
+from vmem.model.session import ACTIVITIES, Activity, Pause
 from vmem_tui import keys
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.language import phrase, tr

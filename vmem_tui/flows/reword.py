@@ -1,8 +1,9 @@
 """Asks for a text, and perhaps some fields, and does something with them. A failure reopens the editor."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from vmem_tui.dialogs.editor import Editor
 from vmem_tui.dialogs.form import Form
@@ -13,8 +14,7 @@ from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 
-@dataclass(frozen=True)
-class TextEdit:
+class TextEdit(Struct, frozen=True):
     workbench: Workbench
     title: str
     start: Form

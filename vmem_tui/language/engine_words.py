@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from vmem.errors import Message, VmemError
-from vmem.model.action import Action, counted
+from vmem.model.revision import Action, counted
 from vmem.presentation import words
 from vmem_tui.language import phrase, tr, trn
 

@@ -3,16 +3,17 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from vmem.engine import Engine
 from vmem.errors import ProviderError, StoreError, VmemError
-from vmem.model.pause import Pause
 from vmem.model.progress import Progress
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL, Scope
+from vmem.model.session import Pause
 from vmem_tui.runtime.calls import Calls, OnFailure
 
 POLL_SECONDS = 0.3
@@ -27,8 +28,7 @@ class Waiting(NamedTuple):
     conflicts: int
 
 
-@dataclass(frozen=True)
-class StoreState:
+class StoreState(Struct, frozen=True):
     """The state of the store, in as much detail as it takes to notice any change."""
 
     sequence: int

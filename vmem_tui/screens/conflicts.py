@@ -4,8 +4,8 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from vmem.model.action import Action
 from vmem.model.conflict import Choice, Conflict
+from vmem.model.revision import Action
 from vmem.text.display import one_line
 from vmem_tui import keys
 from vmem_tui.dialogs.form import Form

@@ -4,9 +4,9 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.content import Content
 
-from vmem.model.action import Action
 from vmem.model.document import DOCUMENT, Document, Staged
 from vmem.model.memory import Citation
+from vmem.model.revision import Action
 from vmem_tui import keys
 from vmem_tui.dialogs.path import PathMenu
 from vmem_tui.dialogs.question import Notice, confirm

@@ -1,10 +1,10 @@
 """The Sessions tab: past sessions, the messages of one, or the messages that a search finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
+from msgspec import Struct
 from textual.binding import BindingType
 from textual.content import Content
 
@@ -30,8 +30,7 @@ _MOST_LISTED = 5000
 _TURNS_PREVIEWED = 20
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(Struct, frozen=True):
     about: KeptSession | Said
     text: str
     """A session's opening, a message, or the part of one that matched."""

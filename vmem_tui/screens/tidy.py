@@ -1,14 +1,14 @@
 """The Tidy tab: memories that deserve a look, each with the fix that one key applies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
+from msgspec import Struct
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from vmem.model.health import Finding
 from vmem.model.memory import Memory
-from vmem.model.tidy import Finding
 from vmem_tui import keys
 from vmem_tui.flows.changes import describe_change
 from vmem_tui.language import phrase, tr
@@ -36,8 +36,7 @@ _FIXES = {
 }
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(Struct, frozen=True):
     finding: Finding
 
     @property

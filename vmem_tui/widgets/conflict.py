@@ -1,9 +1,9 @@
 """Two sides of anything that a person must decide between, with what differs marked in each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 
+from msgspec import Struct
 from textual.content import Content
 
 from vmem.model.conflict import Conflict, Side
@@ -21,8 +21,7 @@ _ROOM_FOR_TWO_COLUMNS = 72
 _COLOURS = ("$primary", "$accent")
 
 
-@dataclass(frozen=True)
-class _Kind:
+class _Kind(Struct, frozen=True):
     mark: str
     colour: str
     name: str

@@ -11,7 +11,7 @@ from textual.content import Content
 
 from vmem.model.memory import Memory
 from vmem.presentation.words import local_time
-from vmem.text.scripts import CJK
+from vmem.text.terms import CJK
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import translated
 from vmem_tui.widgets.reader import Block, Fact

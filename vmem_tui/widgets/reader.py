@@ -1,8 +1,8 @@
 """A scrolling pane of paragraphs and labelled facts."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from rich.cells import cell_len
 from textual.content import Content
 from textual.geometry import Size
@@ -14,8 +14,7 @@ from vmem_tui.widgets.text import wrap
 BLANK = Content("")
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(Struct, frozen=True):
     """A label, and a value that wraps beside it. The labels of one pane line up."""
 
     label: str

@@ -1,8 +1,9 @@
 """Where a virtual list gets its rows. A source runs in a thread, and may call the engine."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
+
+from msgspec import Struct
 
 REACH = 150
 """How many rows are read on each side of the cursor."""
@@ -16,8 +17,7 @@ class Row(Protocol):
 R = TypeVar("R", bound=Row)
 
 
-@dataclass(frozen=True)
-class Window(Generic[R]):
+class Window(Struct, Generic[R], frozen=True):
     total: int
     offset: int
     rows: Sequence[R]
@@ -38,8 +38,7 @@ class Source(Protocol[R]):
     def ids(self) -> Sequence[str]: ...
 
 
-@dataclass(frozen=True)
-class Whole(Generic[R]):
+class Whole(Struct, Generic[R], frozen=True):
     """Rows that are few enough to read at once, such as the hits of a search."""
 
     read: Callable[[], Sequence[R]]
@@ -52,8 +51,7 @@ class Whole(Generic[R]):
         return [row.id for row in self.read()]
 
 
-@dataclass(frozen=True)
-class Paged(Generic[R]):
+class Paged(Struct, Generic[R], frozen=True):
     count: Callable[[], int]
     page: Callable[[int, int], Sequence[R]]
     """Given an offset and a limit."""

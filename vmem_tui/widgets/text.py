@@ -8,7 +8,7 @@ from rich.cells import cell_len, chop_cells
 from textual.content import Content
 
 from vmem.text.display import one_line, visible
-from vmem.text.scripts import CJK
+from vmem.text.terms import CJK
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import age
 

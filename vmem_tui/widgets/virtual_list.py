@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import Generic
 
+from msgspec import Struct
 from textual import events
 from textual.content import Content
 from textual.geometry import Size
@@ -20,8 +20,7 @@ _NEIGHBOURS_SOUGHT = 20
 _QUIET_SECONDS = 0.2
 
 
-@dataclass(frozen=True)
-class _Range:
+class _Range(Struct, frozen=True):
     """A selection that follows the cursor. Rows that arrive after it began stay out of it."""
 
     ids: Sequence[str]

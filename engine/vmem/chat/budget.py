@@ -2,17 +2,17 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import field
 from datetime import datetime, timedelta
+
+from msgspec import Struct, field
 
 from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import from_millis, now, to_millis
-from vmem.model.immutable import immutable
 from vmem.ports.providers import ChatProvider, Completion
 from vmem.ports.storage import VectorBackend
 from vmem.text.cleaning import clean
-from vmem.text.scripts import count_tokens
 from vmem.text.secrets import redact
+from vmem.text.terms import count_tokens
 
 USUAL_CONTEXT_TOKENS = 32_000
 _AREA = "chat"
@@ -29,8 +29,7 @@ class BudgetSpentError(ProviderError):
     """The call was not made, because it could pass the daily cap."""
 
 
-@immutable
-class ChatUsage:
+class ChatUsage(Struct, frozen=True):
     tokens_today: int
     calls_today: int
     daily_tokens: int

@@ -3,19 +3,18 @@
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, Message, StoreError
 from vmem.files import write_private
-from vmem.model.immutable import immutable
 from vmem.model.revision import Caller
 
 LENDERS = {"claude-code": "Claude Code", "codex": "Codex", "opencode": "opencode", "pi": "pi"}
 """The hosts that can lend their model, with the names that people know them by."""
 
 
-@immutable
-class Offer:
+class Offer(Struct, frozen=True):
     """The question to put to a person, and their answer so far."""
 
     host: str

@@ -27,7 +27,7 @@ _TURN_SECONDS = 300
 
 
 class ChatModels:
-    """The configured model and the lent ones. With `insist`, a person asked, so failures delay nothing."""
+    """The configured model and the lent ones. With `force`, a person asked, so failures delay nothing."""
 
     def __init__(
         self, config: Config, backend: VectorBackend, consents: Consents, configured: ChatProvider | None
@@ -42,11 +42,11 @@ class ChatModels:
         """Make a host's model reachable from this engine. It is used only once the person has agreed."""
         self._reachable[host] = provider
 
-    def for_notes(self, purpose: Purpose, scope_id: str, *, insist: bool = False) -> BackgroundChat | None:
+    def for_notes(self, purpose: Purpose, scope_id: str, *, force: bool = False) -> BackgroundChat | None:
         """Return a model that may read this scope's notes and can be asked now."""
         lenders = (host for host in self._consents.granted() if self._is_used_in(host, scope_id))
         return next(
-            self._ready([CONFIGURED] if self._configured_agreed else [*lenders], purpose, insist), None
+            self._ready([CONFIGURED] if self._configured_agreed else [*lenders], purpose, force), None
         )
 
     def reader_of(self, host: str) -> str | None:
@@ -59,9 +59,9 @@ class ChatModels:
             else None
         )
 
-    def for_sessions(self, model: str, *, insist: bool = False) -> BackgroundChat | None:
+    def for_sessions(self, model: str, *, force: bool = False) -> BackgroundChat | None:
         """Return the model that `reader_of` named, if it can be asked now."""
-        return next(self._ready([model], "sessions", insist), None)
+        return next(self._ready([model], "sessions", force), None)
 
     def offers(self) -> list[Offer]:
         """Return the question for each host that is in use here and has had no answer."""
@@ -84,15 +84,15 @@ class ChatModels:
         is_set = CONFIGURED in self._reachable or self._settings.chat.name != "none"
         return is_set and self._settings.learning.summarizer.name == "llm"
 
-    def _ready(self, models: list[str], purpose: Purpose, insist: bool) -> Iterator[BackgroundChat]:
+    def _ready(self, models: list[str], purpose: Purpose, force: bool) -> Iterator[BackgroundChat]:
         for model in models:
             use = f"{model}/{purpose}"
             if (provider := self._provider(model)) is None:
                 continue
             failure = failures(self._backend).get(use)
-            if insist or failure is None or failure.retry_at <= now():
+            if force or failure is None or failure.retry_at <= now():
                 chat = BudgetedChat(provider, self._backend, self._settings.learning.daily_tokens, use)
-                yield BackgroundChat(chat, self._backend, use, insist=insist)
+                yield BackgroundChat(chat, self._backend, use, force=force)
 
     def _provider(self, model: str) -> ChatProvider | None:
         provider = self._reachable.get(model)

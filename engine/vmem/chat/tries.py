@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from typing import TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from vmem.chat.budget import BudgetedChat, BudgetSpentError
 from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import now
 from vmem.model.ids import digest
-from vmem.model.immutable import immutable
 from vmem.ports.providers import Completion
 from vmem.ports.storage import VectorBackend
 
@@ -28,8 +28,7 @@ class GivenUpError(ProviderError):
     """The call was not made, because this very request has failed too often. Others may still work."""
 
 
-@immutable
-class Failure:
+class Failure(Struct, frozen=True):
     """The latest of a model's failures in a row."""
 
     count: int
@@ -58,11 +57,11 @@ def forget_tries(backend: VectorBackend, model: str) -> None:
 class BackgroundChat:
     """A ChatProvider for one purpose, whose failures are counted and shown in Health."""
 
-    def __init__(self, chat: BudgetedChat, backend: VectorBackend, use: str, *, insist: bool) -> None:
+    def __init__(self, chat: BudgetedChat, backend: VectorBackend, use: str, *, force: bool) -> None:
         self._chat = chat
         self._backend = backend
         self.use = use
-        self._insist = insist
+        self._force = force
         self.context_tokens = chat.context_tokens
 
     def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
@@ -79,7 +78,7 @@ class BackgroundChat:
     ) -> Answer:
         local, request = self._backend.local, f"{self.use}/{digest(instructions, material)}"
         tries = local.get(_TRIES, request) or 0
-        if tries >= MAX_TRIES and not self._insist:
+        if tries >= MAX_TRIES and not self._force:
             raise GivenUpError("The chat model failed {count} times at one request.", count=tries)
         # Counted beforehand, since a process that ends during the call has still paid for it.
         self._set_tries(request, tries + 1)

@@ -7,8 +7,8 @@ from cyclopts import App
 from vmem.cli.edit import report_purge
 from vmem.cli.options import COMMON, Common, Id, Text
 from vmem.cli.output import confirm, showing_progress, warn
-from vmem.model.action import counted
 from vmem.model.ids import short_id
+from vmem.model.revision import counted
 from vmem.model.session import Captured, Recap, SessionHit, summary_id
 from vmem.model.transcript import Outline
 from vmem.presentation.documents import recap_document

@@ -11,10 +11,10 @@ from vmem.cli.search import memory_line
 from vmem.cli.triggers import cited
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, StaleEditError, StoreError, VmemError
-from vmem.model.action import counted
 from vmem.model.clock import parse_duration
 from vmem.model.ids import short_id
 from vmem.model.memory import Changed, Edit, Kind, Purged
+from vmem.model.revision import counted
 from vmem.presentation.documents import changed_document
 from vmem.presentation.external_editor import edit_externally
 from vmem.text.secrets import unclosed_notice

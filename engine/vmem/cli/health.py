@@ -3,8 +3,8 @@ from collections.abc import Iterator, Mapping
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import showing_progress, warn
 from vmem.engine import diagnose
-from vmem.model.action import counted
 from vmem.model.health import Check, Stats
+from vmem.model.revision import counted
 from vmem.presentation.documents import to_json
 from vmem.presentation.words import byte_size, sparkline
 from vmem.text.display import visible

@@ -5,9 +5,9 @@ from cyclopts import Parameter
 
 from vmem.cli.edit import report_change
 from vmem.cli.options import COMMON, Common, Id
-from vmem.model.action import Action
 from vmem.model.ids import short_id
 from vmem.model.memory import TRIGGERS, Version
+from vmem.model.revision import Action
 from vmem.presentation.documents import action_document, version_document
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line

@@ -11,9 +11,9 @@ from vmem.cli.options import COMMON, Common, Id, Location, Text, read_text
 from vmem.cli.output import confirm, showing_progress
 from vmem.cli.search import report_hits
 from vmem.errors import InvalidInputError
-from vmem.model.action import Action, counted
 from vmem.model.document import DOCUMENT, Document
 from vmem.model.memory import Kind
+from vmem.model.revision import Action, counted
 from vmem.presentation.documents import action_document, block_document
 from vmem.presentation.plans import skipped_lines, staged_lines
 

@@ -1,6 +1,6 @@
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import showing_progress
-from vmem.model.action import counted
+from vmem.model.revision import counted
 from vmem.presentation.words import trial_rows
 
 

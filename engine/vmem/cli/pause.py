@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from vmem.cli.options import COMMON, Common
 from vmem.engine import Engine
 from vmem.model.clock import parse_duration
-from vmem.model.pause import ACTIVITIES, Activity
+from vmem.model.session import ACTIVITIES, Activity
 
 
 @Parameter(name="*")

@@ -5,10 +5,10 @@ from cyclopts import App
 from vmem.cli.edit import report_change, report_purge
 from vmem.cli.options import COMMON, Common, Ids, Text, read_text
 from vmem.cli.output import confirm, warn
-from vmem.model.action import counted
 from vmem.model.candidate import Candidate, Source
 from vmem.model.conflict import Choice, Conflict
 from vmem.model.memory import TRIGGERS
+from vmem.model.revision import counted
 from vmem.presentation.documents import action_document, candidate_document
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line

@@ -3,8 +3,8 @@ from cyclopts import App
 from vmem.cli.edit import report_purge
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import confirm
-from vmem.model.action import counted
 from vmem.model.query import Selection
+from vmem.model.revision import counted
 from vmem.presentation.documents import action_document
 
 scope = App(

@@ -1,18 +1,18 @@
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
+from msgspec.structs import asdict
 
 from vmem.cli.options import COMMON, Common, Ids, Location, read_pairs
 from vmem.cli.output import agrees, confirm, say, showing_progress, warn
 from vmem.engine import Engine, compare_files
 from vmem.errors import InvalidInputError
-from vmem.model.action import counted
 from vmem.model.conflict import Choice
 from vmem.model.plan import Item, Review
+from vmem.model.revision import counted
 from vmem.presentation.plans import imported_lines, item_lines, plan_document, plan_lines, tally
 from vmem.presentation.words import local_time
 

@@ -7,7 +7,7 @@ from vmem.cli.edit import report_change
 from vmem.cli.options import COMMON, Common
 from vmem.cli.search import memory_line
 from vmem.errors import InvalidInputError
-from vmem.model.tidy import Finding, Reason
+from vmem.model.health import Finding, Reason
 from vmem.presentation.documents import memory_document
 
 _FIXES = {"forget": "forget it", "drop_files": "drop those files", "unpin": "unpin it", "": "edit it"}

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, get_args, get_origin
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from vmem.config.settings import Section, Settings
-from vmem.model.immutable import immutable
 
 
-@immutable
-class Key:
+class Key(Struct, frozen=True):
     name: str
     type: Any
     default: Any

@@ -2,24 +2,23 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.config import sources
 from vmem.config.keys import KEYS
 from vmem.config.paths import Paths
 from vmem.config.settings import PROFILES, PROJECT_KEYS, Settings
 from vmem.config.sources import Value
-from vmem.model.immutable import immutable
 from vmem.model.scope import GLOBAL
 
 
-@immutable
-class Config:
+class Config(Struct, frozen=True):
     settings: Settings
     paths: Paths
     folder: str
@@ -28,7 +27,10 @@ class Config:
     warnings: tuple[str, ...]
     scope_file: Path | None
     """The project's file, if the scope's name comes from there."""
-    _values: tuple[Value, ...] = field(repr=False)
+    _values: tuple[Value, ...]
+
+    def __repr__(self) -> str:
+        return f"Config(folder={self.folder!r})"  # A setting may hold a password.
 
     @property
     def values(self) -> tuple[Value, ...]:

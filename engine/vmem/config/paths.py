@@ -3,11 +3,10 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
 
 
-@immutable
-class Paths:
+class Paths(Struct, frozen=True):
     config: Path
     data: Path
     logs: Path

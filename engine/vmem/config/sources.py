@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import msgspec
+from msgspec import Struct
 
 from vmem.config.keys import KEYS, Key, bare
 from vmem.errors import ConfigError, InvalidInputError
-from vmem.model.immutable import immutable
 from vmem.text.cleaning import decode
 
 PROJECT_FILE = ".vmem.jsonc"
@@ -23,8 +23,7 @@ _COMMENT = re.compile(rf"{_STRING}|//.*|/\*[\s\S]*?\*/")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])")
 
 
-@immutable
-class Value:
+class Value(Struct, frozen=True):
     key: str
     value: Any
     source: str

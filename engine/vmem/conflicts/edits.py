@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from vmem.conflicts.pairs import Resolver, decision
 from vmem.curation.detection.pairs import pair_conflict
@@ -11,8 +12,15 @@ from vmem.curation.editor import Editor
 from vmem.errors import NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.clock import from_millis
-from vmem.model.conflict import Choice, Side, StoredConflict
-from vmem.model.edit_conflict import FORGOTTEN, EditConflict, open_edit_conflicts, value_of
+from vmem.model.conflict import (
+    FORGOTTEN,
+    Choice,
+    EditConflict,
+    Side,
+    StoredConflict,
+    open_edit_conflicts,
+    value_of,
+)
 from vmem.model.ids import new_id, short_id
 from vmem.model.memory import MEMORY, memory_from
 from vmem.model.revision import SOURCE, Record, Revision

@@ -3,7 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.chat.backlog import Backlog, batches, numbered_answers
 from vmem.chat.models import ChatModels
@@ -14,12 +16,11 @@ from vmem.curation.detection.record import JUDGED
 from vmem.model.conflict import ConflictQuery, StoredConflict
 from vmem.model.document import DOCUMENT
 from vmem.model.ids import digest
-from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.ports.storage import VectorBackend
 from vmem.text.display import one_line
-from vmem.text.scripts import count_tokens
 from vmem.text.secrets import redact
+from vmem.text.terms import count_tokens
 
 _NEAREST_COSINE = 0.68
 _CLOSE_COSINE = 0.82
@@ -42,23 +43,19 @@ the notes' language that names what they say, not their numbers.
 [{"n": 1, "verdict": "compatible"}, {"n": 2, "verdict": "disagree", "why": "..."}]"""
 
 
-@immutable
-class _Question:
+class _Question(Struct, frozen=True):
     conflict: StoredConflict
     texts: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Judge:
+class Judge(Struct, frozen=True):
     backend: VectorBackend
     pairs: PairFinder
     resolvers: Mapping[str, Resolver]
     models: ChatModels
 
-    def run(self, should_stop: Callable[[], bool], *, insist: bool) -> None:
-        chats = {
-            id_: self.models.for_notes("judging", id_, insist=insist) for id_ in self.backend.scopes.all()
-        }
+    def run(self, should_stop: Callable[[], bool], *, force: bool) -> None:
+        chats = {id_: self.models.for_notes("judging", id_, force=force) for id_ in self.backend.scopes.all()}
         by_model: dict[str, dict[str, BackgroundChat]] = defaultdict(dict)
         for scope_id, chat in chats.items():
             if chat:

@@ -1,7 +1,8 @@
 """Closes the conflicts that an earlier version's rules raised and today's would not."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.conflicts.pairs import Resolver
 from vmem.curation.detection.pairs import PAIR_KINDS

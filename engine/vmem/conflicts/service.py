@@ -3,7 +3,8 @@ from __future__ import annotations
 import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.chat.budget import BudgetedChat
 from vmem.conflicts.advice import advise
@@ -12,10 +13,10 @@ from vmem.curation.detection.pairs import PAIR_KINDS
 from vmem.curation.indexer import Indexer
 from vmem.errors import InvalidInputError, stored_message
 from vmem.journal.journal import Journal
-from vmem.model.action import Action
 from vmem.model.conflict import Choice, Conflict, ConflictQuery, StoredConflict
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
+from vmem.model.revision import Action
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
 from vmem.validation.fields import checked_text

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.edits import EditRequest, Items, named_version, refuse_if_outdated
@@ -10,8 +11,7 @@ from vmem.curation.proposals import proposed_instead
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory
-from vmem.model.merging import fields_of, united
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory, fields_of, united
 from vmem.model.query import STATES, Filters, Selection
 from vmem.model.revision import Fields, Record, members, set_fields
 from vmem.model.scope import GLOBAL

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import partial
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.erasure import Erased, Erasure, Rewordings, no_rewordings
 from vmem.errors import Message, StaleEditError, StoreBusyError, VmemError
 from vmem.journal.journal import Journal
-from vmem.model.action import Action
 from vmem.model.ids import new_id, short_id
-from vmem.model.immutable import immutable
 from vmem.model.memory import Purged
 from vmem.model.query import STATES, Selection
+from vmem.model.revision import Action
 from vmem.model.scope import GLOBAL, Extent
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -29,8 +30,7 @@ _AREA = "purge"
 _UNFINISHED = "unfinished"
 
 
-@immutable
-class PurgeHook:
+class PurgeHook(Struct, frozen=True):
     """Extends purges to a place outside the database."""
 
     place: str

@@ -7,7 +7,6 @@ from typing import Any
 from vmem.journal.copies import duplicate_marks, tombstones_for_copies
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import passages_of, sections_in
-from vmem.model.action import Action
 from vmem.model.candidate import CANDIDATE
 from vmem.model.document import CONTENT, DOCUMENT, STAGED_TEXT, STAGING
 from vmem.model.memory import MEMORY
@@ -17,6 +16,7 @@ from vmem.model.revision import (
     DIGEST,
     DUPLICATE,
     SOURCE,
+    Action,
     Fields,
     Record,
     Revision,
@@ -26,8 +26,7 @@ from vmem.model.revision import (
 )
 from vmem.model.scope import SCOPE, Scope
 from vmem.model.session import SNAPSHOT
-from vmem.ports.local_state import FRAGMENTS
-from vmem.ports.storage import VectorBackend
+from vmem.ports.storage import FRAGMENTS, VectorBackend
 from vmem.scopes.project import PLACES
 from vmem.sessions.sent import Sessions
 from vmem.text.purged import PurgedTexts, sentence_digests, whole_digests

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from vmem.config.layers import Config
 from vmem.curation.guards import confirm_guards
@@ -14,7 +15,6 @@ from vmem.journal.journal import Change, Journal
 from vmem.model.clock import now, tick, to_millis
 from vmem.model.health import Check
 from vmem.model.ids import digest, new_id, short_id
-from vmem.model.immutable import immutable
 from vmem.model.memory import MEMORY, Memory, memory_from
 from vmem.model.revision import Caller, Fields, Record, Revision
 from vmem.model.scope import Scope, follow_merges
@@ -23,8 +23,7 @@ from vmem.scopes.directory import Scopes
 from vmem.scopes.names import checked_name
 
 
-@immutable
-class _Parcel:
+class _Parcel(Struct, frozen=True):
     caller: Caller
     folder: str
     scope: str | None

@@ -1,8 +1,10 @@
 """Saves a note in place of others, as one action."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.editor import Editor
@@ -12,7 +14,6 @@ from vmem.errors import InvalidInputError, Message
 from vmem.journal.journal import Change, Journal
 from vmem.model.candidate import CANDIDATE, Proposal, proposal_fields
 from vmem.model.ids import new_id
-from vmem.model.immutable import immutable
 from vmem.model.memory import KINDS, LISTS, Draft, Memory
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
@@ -22,15 +23,13 @@ from vmem.validation.fields import stored_fields
 _WAIT_SECONDS = 2
 
 
-@immutable
-class Replaced:
+class Replaced(Struct, frozen=True):
     memory: Memory | None
     """None if the replacement only waits in the Inbox, since it touches a person's rule."""
     forgotten: tuple[Memory, ...] = ()
 
 
-@immutable
-class Replacer:
+class Replacer(Struct, frozen=True):
     backend: VectorBackend
     journal: Journal
     scopes: Scopes

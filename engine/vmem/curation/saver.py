@@ -1,21 +1,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.curation.guards import confirm_guards
 from vmem.curation.indexer import Indexer
 from vmem.curation.outbox import Outbox
 from vmem.errors import InvalidInputError, StoreBusyError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
-from vmem.model.action import Action
 from vmem.model.authorship import approval_fields
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.ids import new_id
-from vmem.model.immutable import immutable
-from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Draft, Memory, Saved
-from vmem.model.merging import united
-from vmem.model.revision import SOURCE, Fields, set_fields
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Draft, Memory, Saved, united
+from vmem.model.revision import SOURCE, Action, Fields, set_fields
 from vmem.model.scope import Scope
 from vmem.ports.storage import VectorBackend, waiting_at_most
 from vmem.scopes.directory import Scopes
@@ -30,8 +29,7 @@ _PATIENCE = {"agent": 0.5, "person": 3.0, "system": 3.0}
 _NOT_REPLACED = ("text", "origin", "metadata", "expires", "triggers_by", *LISTS)
 
 
-@immutable
-class _Checked:
+class _Checked(Struct, frozen=True):
     fields: Fields
     key: str
     redacted: bool

@@ -1,15 +1,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from vmem.curation.indexer import Indexer
 from vmem.errors import Message, UndoError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.withdrawal import imported_in, withdraw
-from vmem.model.action import Action, Undone
 from vmem.model.ids import short_id
-from vmem.model.revision import Actor, Fields, Record, Revision, fold
+from vmem.model.revision import Action, Actor, Fields, Record, Revision, Undone, fold
 from vmem.ports.storage import VectorBackend
 from vmem.sessions.pauses import Pauses
 from vmem.validation.lookup import one_by_prefix

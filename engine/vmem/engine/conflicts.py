@@ -41,7 +41,7 @@ class ConflictServices(DeliveryServices, ChatServices):
         from vmem.conflicts.judge import Judge
 
         Judge(self._backend, self._pairs, self._resolvers, self.chat_models).run(
-            run.should_stop, insist=run.insist
+            run.should_stop, force=run.force
         )
 
     def _write_triggers(self, run: Run) -> None:
@@ -56,7 +56,7 @@ class ConflictServices(DeliveryServices, ChatServices):
             return found if here == GLOBAL else {here: root} | found
 
         writer = TriggerWriter(self._backend, self._journal, self.editor, self.chat_models, checkouts)
-        writer.run(run.should_stop, insist=run.insist)
+        writer.run(run.should_stop, force=run.force)
 
     def _tasks(self) -> list[Task]:
         from vmem.conflicts.retire import retire_old_conflicts

@@ -20,7 +20,7 @@ from vmem.curation.outbox import Outbox
 from vmem.errors import StoreError
 from vmem.journal.journal import Journal
 from vmem.journal.reindex import update_index
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.model.revision import Caller
 from vmem.problems import Problems
 from vmem.scopes.directory import Scopes
@@ -177,10 +177,10 @@ class CoreServices:
         return [
             Task(
                 "Index",
-                lambda run: update_index(self._backend, Deadline.after(None if run.insist else 1)),
+                lambda run: update_index(self._backend, Deadline.after(None if run.force else 1)),
                 eager=True,
             ),
-            Task("Outbox", lambda run: self._outbox.deliver(wait=30 if run.insist else 1), eager=True),
+            Task("Outbox", lambda run: self._outbox.deliver(wait=30 if run.force else 1), eager=True),
             Task("Purging", lambda _: self.eraser.finish()),
             Task(
                 "Vectors",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vmem.config.adapters import build_adapter
 from vmem.engine.learning import LearningServices
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 
 if TYPE_CHECKING:
     from vmem.curation.eraser import PurgeHook
@@ -54,7 +54,7 @@ class KnowledgeServices(LearningServices):
     def _refresh_documents(self, run: Run) -> None:
         from vmem.knowledge.refresh import Refresher
 
-        if run.insist or self._next_refresh.passed():
+        if run.force or self._next_refresh.passed():
             self._next_refresh = Deadline.after(_REFRESH_SECONDS)
             Refresher(self._backend, self._journal, self._cutter).run(run.should_stop)
 

@@ -120,10 +120,10 @@ class LearningServices(ConflictServices, ChatServices):
         from vmem.learning.retirement import retire_old_candidates
 
         def drain(run: Run) -> None:
-            if run.insist:
+            if run.force:
                 self.chat_models.retry_unreachable()
             # A process that is about to end would pay for a reply that it never reads.
-            self.learner.drain(run.should_stop, insist=run.insist, ask=not run.is_last)
+            self.learner.drain(run.should_stop, force=run.force, ask=not run.is_last)
 
         return [
             *super()._tasks(),
@@ -132,7 +132,7 @@ class LearningServices(ConflictServices, ChatServices):
             Task("Teammates' purges", lambda _: self._intake.follow_others_purges()),
             Task("Old candidates", lambda _: retire_old_candidates(self._backend, self._journal.as_system())),
             Task("Promoter", lambda run: self.reflection.promote(run.should_stop)),
-            Task("Invalidator", lambda run: self.reflection.invalidate(run.should_stop, insist=run.insist)),
+            Task("Invalidator", lambda run: self.reflection.invalidate(run.should_stop, force=run.force)),
         ]
 
     def _checks(self) -> dict[str, Callable[[], Iterable[Check]]]:

@@ -100,11 +100,11 @@ class SyncServices(KnowledgeServices):
 
         sync = Task(
             "Sync",
-            lambda run: self.folder_sync.run_if_requested(at_once=run.is_last, insist=run.insist),
+            lambda run: self.folder_sync.run_if_requested(at_once=run.is_last, force=run.force),
             eager=True,
         )
         files = Task(
-            "Rule files", lambda run: run.failures.extend(self.followed_files.propose(insist=run.insist))
+            "Rule files", lambda run: run.failures.extend(self.followed_files.propose(force=run.force))
         )
         return [*super()._tasks(), sync, files]
 

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from vmem.errors import StoreBusyError, StoreUnreachableError, VmemError
 from vmem.health.locks import MaintenanceLock
 from vmem.journal.reindex import rebuild
-from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
@@ -33,7 +34,7 @@ class Run:
 
     on_progress: OnProgress
     should_stop: Callable[[], bool]
-    insist: bool
+    force: bool
     """A person asked for it, so nothing waits for its turn."""
     is_last: bool = False
     """The process is about to end."""
@@ -44,16 +45,14 @@ class Run:
         self.embedded += count
 
 
-@immutable
-class Task:
+class Task(Struct, frozen=True):
     name: str
     work: Callable[[Run], object]
     eager: bool = False
     """Cheap when there is nothing to do, and its work can arrive without a change to the store."""
 
 
-@immutable
-class Maintained:
+class Maintained(Struct, frozen=True):
     model_installed: bool
     embedded: int
     without_vectors: int
@@ -86,8 +85,8 @@ class Maintenance:
     def run(self, on_progress: OnProgress = ignore_progress) -> Maintained:
         """Do all that is owed now, retrying what failed."""
         self._receipts.drop_old()
-        installed = self._embeddings.install(on_progress, insist=True)
-        run = Run(on_progress, lambda: False, insist=True)
+        installed = self._embeddings.install(on_progress, force=True)
+        run = Run(on_progress, lambda: False, force=True)
         self._work(run, self._tasks, wait=30)
         return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
 
@@ -96,7 +95,7 @@ class Maintenance:
         eager = [task for task in self._tasks if task.eager]
         with self._reporting():
             self._work(
-                Run(ignore_progress, should_stop, insist=False, is_last=is_last), eager, wait=float(is_last)
+                Run(ignore_progress, should_stop, force=False, is_last=is_last), eager, wait=float(is_last)
             )
 
     def run_until_stopped(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
@@ -114,7 +113,7 @@ class Maintenance:
                     if not self._embeddings.is_installed():
                         self.run_eager(stop.is_set)  # Queued work does not wait for a download.
                         self._embeddings.install(on_progress)
-                    self._work(Run(on_progress, stop.is_set, insist=False), self._tasks, wait=0)
+                    self._work(Run(on_progress, stop.is_set, force=False), self._tasks, wait=0)
                     seen = sequence
             stop.wait(_TICK_SECONDS)
 
@@ -122,7 +121,7 @@ class Maintenance:
         with self._lock.held(wait):
             for task in tasks:
                 if not run.should_stop() and (
-                    run.insist or self._resting.get(task.name, 0) < time.monotonic()
+                    run.force or self._resting.get(task.name, 0) < time.monotonic()
                 ):
                     self._do(task, run)
         self._problems.clear(_AREA)

@@ -6,22 +6,23 @@ import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from vmem.curation.editor import Editor
 from vmem.errors import Message
 from vmem.injection.triggers import Triggers
 from vmem.model.clock import now
+from vmem.model.health import Finding
 from vmem.model.memory import Changed, Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.revision import Caller, Fields
 from vmem.model.scope import GLOBAL
-from vmem.model.tidy import Finding
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 
@@ -30,8 +31,7 @@ _OFTEN = 3
 _BATCH = 1000
 
 
-@dataclass(frozen=True)
-class Tidy:
+class Tidy(Struct, frozen=True):
     backend: VectorBackend
     caller: Caller
     scopes: Scopes

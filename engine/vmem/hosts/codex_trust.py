@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from vmem.config import jsonc
 from vmem.hosts import installer, toml_tables
-from vmem.model.immutable import immutable
 
 HOOKS = "hooks.json"
 SETTINGS = "config.toml"
 MARK = " hook --host codex "
 
 
-@immutable
-class Trust:
+class Trust(Struct, frozen=True):
     """An edit of config.toml that drops the trust in each hook of vmem's that changes or goes."""
 
     home: Path

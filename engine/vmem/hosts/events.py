@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
 
 Moment = Literal[
     "start",  # A session begins, resumes or was compacted.
@@ -22,8 +22,7 @@ Use = Literal["read", "edit", "shell", "own"]
 """What a tool does. `own` is one of vmem's."""
 
 
-@immutable
-class Fields:
+class Fields(Struct, frozen=True):
     """The names of an event's fields. Of several names, the first that holds text counts."""
 
     session: tuple[str, ...] = ("session_id",)
@@ -34,8 +33,7 @@ class Fields:
     output: tuple[str, ...] = ("error", "tool_response.llmContent", "tool_response.stdout", "tool_response")
 
 
-@immutable
-class Event:
+class Event(Struct, frozen=True):
     name: str
     moment: Moment
     data: Mapping[str, Any]

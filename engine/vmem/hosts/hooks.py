@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from vmem.config.paths import Paths
 from vmem.errors import VmemError
 from vmem.hosts import activity
@@ -17,7 +19,6 @@ from vmem.hosts.events import Event, text_at
 from vmem.hosts.table import HOSTS, Hooks
 from vmem.model.clock import now
 from vmem.model.command_patterns import simple_commands
-from vmem.model.immutable import immutable
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request, json_object
 from vmem.servers.hooks import Answer, Hook
@@ -101,8 +102,7 @@ def _named_from(folder: str, event: Event) -> list[str]:
     return list(filter(os.path.isfile, (str(Path(folder, name)) for name in names)))
 
 
-@immutable
-class _Responder:
+class _Responder(Struct, frozen=True):
     hook: Hook
     hooks: Hooks
     event: Event

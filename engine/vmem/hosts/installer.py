@@ -5,23 +5,21 @@ import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import field
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
+from msgspec import Struct, field
 
 from vmem.config import jsonc
 from vmem.errors import ConfigError
 from vmem.files import rewrite
-from vmem.model.immutable import immutable
 
 RECORD = "installed.json"
 
 
-@immutable
-class Launch:
+class Launch(Struct, frozen=True):
     """The choices made at installation. An upgrade rewrites the files and keeps these."""
 
     command: list[str]
@@ -39,8 +37,7 @@ class Edit(Protocol):
     def removed_from(self, text: str) -> str: ...
 
 
-@immutable
-class Entry:
+class Entry(Struct, frozen=True):
     """A member of an object in a user's JSONC file or, with no key, an item of an array."""
 
     path: Path
@@ -67,8 +64,7 @@ class Entry:
         return entries.get(self.key) if isinstance(entries, dict) else None
 
 
-@immutable
-class Setup:
+class Setup(Struct, frozen=True):
     folder: Path | None = None
     """A folder that is vmem's own. It holds a record of the installation."""
     files: Mapping[Path, str] = field(default_factory=dict)
@@ -147,8 +143,7 @@ def _without(entries: Sequence[Edit]) -> dict[Path, str]:
     return {path: text for path, text in after.items() if text != before[path]}
 
 
-@immutable
-class _Record:
+class _Record(Struct, frozen=True):
     launch: Launch
     files: list[str]
 

@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from msgspec import Struct
+
 from vmem.chat.consent import LENDERS
 from vmem.config.paths import Paths, find_program
 from vmem.errors import ConfigError, Message, NotFoundError, VmemError
@@ -10,7 +12,6 @@ from vmem.hosts import activity, installer
 from vmem.hosts.installer import Launch
 from vmem.hosts.layouts import plan
 from vmem.hosts.table import HOSTS, Host
-from vmem.model.immutable import immutable
 from vmem.presentation.programs import vmem_command
 from vmem.problems import Problems
 from vmem.servers.turns import DEADLINE_SECONDS
@@ -20,8 +21,7 @@ __all__ = ["HOSTS", "Agent", "agents", "install", "refresh_plugin", "uninstall"]
 _UPGRADE_AREA = "Plugin upgrade"
 
 
-@immutable
-class Agent:
+class Agent(Struct, frozen=True):
     """A host, as it stands on this machine."""
 
     name: str

@@ -3,21 +3,20 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import field
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct, field
 
 from vmem.errors import Message
 from vmem.hosts import conversations
 from vmem.hosts.events import Event, Fields, Moment, Use
-from vmem.model.immutable import immutable
 
 Layout = Literal["claude-code", "codex", "copilot", "gemini", "opencode", "pi", "qwen", "tools"]
 _RESTART = Message("Restart it to begin.")
 
 
-@immutable
-class Hooks:
+class Hooks(Struct, frozen=True):
     """How a host's hooks behave. The defaults are Claude Code's conventions, which most hosts follow."""
 
     events: Mapping[str, Moment]
@@ -37,8 +36,7 @@ class Hooks:
     """Adds what only the transcript tells."""
 
 
-@immutable
-class Host:
+class Host(Struct, frozen=True):
     name: str
     title: str
     program: str

@@ -4,19 +4,18 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import field
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct, field
+
 from vmem.config.jsonc import entries_at
-from vmem.model.immutable import immutable
 
 _HEADER = re.compile(r"^[ \t]*\[.*\][ \t]*(?:#.*)?\r?$", re.MULTILINE)
 _NOT_A_SETTING = re.compile(r"\s*(?:#.*)?\s*")
 
 
-@immutable
-class Table:
+class Table(Struct, frozen=True):
     path: Path
     names: tuple[str, ...]
     values: Mapping[str, Any] = field(default_factory=dict)

@@ -1,7 +1,8 @@
 """Fits notes into one block's budget, given what the agent already has."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.injection import render
 from vmem.injection.focus import focused
@@ -13,8 +14,7 @@ from vmem.ports.injection import Offer
 from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
 from vmem.sessions.sent import Sent, sent_digest
-from vmem.text.scripts import count_tokens
-from vmem.text.terms import query_terms
+from vmem.text.terms import count_tokens, query_terms
 
 _TIER_ORDER: tuple[Tier, ...] = ("corrected", "pinned", "standing", "relevant", "pointer")
 _PASSAGE_TOKENS: dict[Tier, int] = {"pointer": 30, "relevant": 220}

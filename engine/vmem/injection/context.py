@@ -1,7 +1,9 @@
 """Gives an agent its notes at each moment of a session, and accounts for them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.config.layers import Config
 from vmem.curation.guards import confirmed_commands
@@ -16,10 +18,8 @@ from vmem.injection.planner import Found, Planner, Verdicts
 from vmem.injection.prompts import RESERVE_SECONDS, PromptSearch
 from vmem.injection.queue import NextPrompt, primed
 from vmem.injection.ranking import triggered_hit
-from vmem.model.clock import now
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline, now
 from vmem.model.ids import new_id
-from vmem.model.immutable import immutable
 from vmem.model.injection import AgentAction, Block, Moment, Receipt
 from vmem.model.query import Hit
 from vmem.model.session import Recap
@@ -35,7 +35,7 @@ from vmem.sessions.pauses import Pauses
 from vmem.sessions.recaps import Recaps
 from vmem.sessions.sent import Conversation, conversation_key
 from vmem.text.cleaning import clean, storable
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 _MAX_LINES_HELD_BACK = 30
 _COMMAND_SHOWN = 20_000
@@ -45,8 +45,7 @@ Compose = Callable[[Conversation, bool], tuple[Block, Conversation]]
 """Makes a block from what the agent has, and from whether the write lock is held."""
 
 
-@immutable
-class _Request:
+class _Request(Struct, frozen=True):
     receipt: Receipt
     key: str | None
     planner: Planner
@@ -57,8 +56,7 @@ class _Request:
     deadline: Deadline
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     """No call downloads anything or waits for the write lock.
 
     `session` is the root session, and `agent` a subagent's id. Within `timeout` seconds, a slow model gives

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from vmem.model.memory import Memory
 from vmem.model.trigger import source_folder
-from vmem.text.scripts import count_tokens
-from vmem.text.terms import query_terms
+from vmem.text.terms import count_tokens, query_terms
 
 _KINDS_SHOWN = 2
 

@@ -4,24 +4,24 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import partial
 
+from msgspec import Struct
+
 from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
-from vmem.model.immutable import immutable
 from vmem.model.injection import Start
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.scope import GLOBAL
 from vmem.model.trigger import source_folder
 from vmem.ports.storage import VectorBackend
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 _RULES_CONSIDERED = 5000
 _OTHERS_CONSIDERED = 400
 _TOPICS = 12
 
 
-@immutable
-class Lineup:
+class Lineup(Struct, frozen=True):
     """The notes that may go in a first block, most wanted first."""
 
     pinned: list[Memory]

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from vmem.text.scripts import count_tokens
 from vmem.text.sentences import sentence_spans
-from vmem.text.terms import index_terms
+from vmem.text.terms import count_tokens, index_terms
 
 
 def focused(text: str, terms: Collection[str], tokens: int) -> str:

@@ -1,7 +1,8 @@
 """Brings what counts as sent into line with a conversation that was undone, rewound or forked."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.injection import render
 from vmem.model.ids import short_id

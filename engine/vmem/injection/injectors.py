@@ -3,7 +3,7 @@ from itertools import accumulate
 
 from vmem.model.query import Hit
 from vmem.ports.injection import Offer
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 
 class TieredInjector:

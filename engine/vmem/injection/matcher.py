@@ -1,13 +1,14 @@
 """Finds the notes whose triggers an agent's action meets. It needs no model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.injection.cache import cached
 from vmem.model.command_patterns import line_anchors, simple_commands, starts
 from vmem.model.file_patterns import matches
-from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.trigger import ERROR_ANCHOR, Trigger, comparable_output, file_keys
@@ -26,8 +27,7 @@ _IN_ANY_FAILURE = (
 )
 
 
-@immutable
-class Match:
+class Match(Struct, frozen=True):
     memory: Memory
     triggers: tuple[Trigger, ...]
     """Those of its triggers that were met."""

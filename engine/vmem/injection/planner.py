@@ -1,14 +1,14 @@
 """Decides what goes into a block at each moment of a session. It writes nothing."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
 from vmem.injection.composer import Composer
 from vmem.injection.first_block import Lineup, lineup, topics_left
-from vmem.model.immutable import immutable
 from vmem.model.injection import HeldBack, InjectedHit
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Hit, Selection
@@ -28,8 +28,7 @@ _TOPICS_TOKENS = 60
 _SHORTEST_LINE_TOKENS = 8
 
 
-@immutable
-class Found:
+class Found(Struct, frozen=True):
     """What bears on one prompt."""
 
     hits: Sequence[Hit] = ()
@@ -39,8 +38,7 @@ class Found:
     resumed: Sequence[Recap] = ()
 
 
-@dataclass(frozen=True)
-class Planner:
+class Planner(Struct, frozen=True):
     backend: VectorBackend
     injector: Injector
     scope_ids: tuple[str, ...]

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 
-from vmem.model.deadline import Deadline
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
+from vmem.model.clock import Deadline
 from vmem.model.query import Hit, Selection
 from vmem.retrieval.gate import NO_FIT
 from vmem.retrieval.searcher import Searcher
 from vmem.retrieval.small_talk import is_courtesy, is_small_talk
 from vmem.sessions.recaps import Recaps
 from vmem.sessions.sent import Conversation
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 RESERVE_SECONDS = 0.4
 """Of a deadline, this much is kept for the search itself and the receipt."""
@@ -21,8 +22,7 @@ _MESSAGES_FOR_CONTEXT = 3
 _FADING = 1.0
 
 
-@immutable
-class Searched:
+class Searched(Struct, frozen=True):
     hits: list[Hit]
     keyword_only: bool
     task: Mapping[str, float]

@@ -1,11 +1,12 @@
 """Ranks the notes that an action triggered, and decides which of them it is given."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.injection.checkout import Checkout
 from vmem.injection.matcher import Match
-from vmem.model.immutable import immutable
 from vmem.model.injection import HeldBack, InjectedHit
 from vmem.model.query import Evidence
 from vmem.model.trigger import Trigger
@@ -16,8 +17,7 @@ _UNKNOWN_FIT = -2.0
 _BY_WORDS = (0.0, 0.35, 0.8, 1.0)
 
 
-@immutable
-class Allowance:
+class Allowance(Struct, frozen=True):
     notes: int
     bar: float = 0
     """The score that a guessed trigger must reach."""

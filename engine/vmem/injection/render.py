@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from vmem.model.block import framed
 from vmem.model.ids import short_id
-from vmem.model.injection import InjectedHit
+from vmem.model.injection import InjectedHit, framed
 from vmem.model.memory import Memory
 from vmem.model.session import Recap
 from vmem.text.display import FRAMING_TAG, one_line, visible
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 FRAME_TOKENS = count_tokens(framed([(True, ""), (False, "")]))
 

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
+
+from msgspec import Struct
 
 from vmem.chat.backlog import Backlog, batches, numbered_answers
 from vmem.chat.models import ChatModels
@@ -18,7 +19,7 @@ from vmem.journal.journal import Journal
 from vmem.model.memory import TRIGGERS, Edit, Memory
 from vmem.model.trigger import Trigger, source_folder
 from vmem.ports.storage import VectorBackend
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 from vmem.validation.fields import stored_fields
 
 _NOTE_LENGTH = 1500
@@ -44,8 +45,7 @@ Leave all three empty for an overview, or for a rule that holds for any task: th
 [{"n": 1, "files": ["src/api/**/*.py"], "commands": [], "errors": []}]"""
 
 
-@dataclass(frozen=True)
-class TriggerWriter:
+class TriggerWriter(Struct, frozen=True):
     backend: VectorBackend
     journal: Journal
     editor: Editor
@@ -53,11 +53,11 @@ class TriggerWriter:
     checkouts: Callable[[], Mapping[str, PurePath]]
     """The root of a checkout on this machine, for each scope that has one."""
 
-    def run(self, should_stop: Callable[[], bool], *, insist: bool) -> None:
+    def run(self, should_stop: Callable[[], bool], *, force: bool) -> None:
         backlog = Backlog(self.backend, "triggers-asked")
         scopes = self.backend.scopes.all()
         models = {
-            id_: chat for id_ in scopes if (chat := self.models.for_notes("triggers", id_, insist=insist))
+            id_: chat for id_ in scopes if (chat := self.models.for_notes("triggers", id_, force=force))
         }
         for scope_id, root in self.checkouts().items() if models else ():
             while (

@@ -1,6 +1,6 @@
 """Tells a person when notes are sent."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from vmem.curation.guards import confirmed_commands
 from vmem.injection.checkout import Checkout, checkout_at
@@ -11,8 +11,7 @@ from vmem.model.memory import Memory
 from vmem.model.trigger import Trigger
 
 
-@dataclass(frozen=True)
-class Triggers:
+class Triggers(Struct, frozen=True):
     context: Context
 
     def describe(self, memory: Memory) -> When:

@@ -1,17 +1,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from vmem.errors import InvalidInputError
 from vmem.journal.sharing import leaves_project, left_behind, private_copy
-from vmem.model.action import Action
 from vmem.model.clock import is_far_ahead, now, tick
 from vmem.model.ids import new_id
-from vmem.model.immutable import immutable
-from vmem.model.revision import Caller, Fields, Record, Revision, fold
+from vmem.model.revision import Action, Caller, Fields, Record, Revision, fold
 from vmem.ports.storage import VectorBackend
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 _NODE = "node"
 
 
-@immutable
-class Change:
+class Change(Struct, frozen=True):
     record_id: str
     record_type: str
     fields: Fields

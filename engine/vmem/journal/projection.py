@@ -2,18 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.errors import message_parts
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, sections_in
 from vmem.model.candidate import CANDIDATE
-from vmem.model.conflict import DECISION, EDIT, Party, StoredConflict
+from vmem.model.conflict import (
+    DECISION,
+    EDIT,
+    Party,
+    StoredConflict,
+    edit_conflict_reason,
+    is_forked,
+    open_edit_conflicts,
+)
 from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
-from vmem.model.edit_conflict import edit_conflict_reason, is_forked, open_edit_conflicts
 from vmem.model.history import as_shared
 from vmem.model.ids import new_id, short_id
-from vmem.model.memory import MEMORY, Memory, memory_from
-from vmem.model.merging import merge_duplicates
+from vmem.model.memory import MEMORY, Memory, memory_from, merge_duplicates
 from vmem.model.record import ABOUT, entry_from, links_of
 from vmem.model.revision import PURGED, REVIVED, Record, Revision, fold, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from bisect import bisect_right
 
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.query import Filters, Selection
 from vmem.ports.storage import SHARED, VectorBackend

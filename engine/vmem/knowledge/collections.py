@@ -10,11 +10,11 @@ import msgspec
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.injection.context import Context
 from vmem.journal.journal import Change, Journal
-from vmem.model.action import Action
 from vmem.model.document import COLLECTION, Collection, named_id
 from vmem.model.injection import Block
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.record import EntryQuery
+from vmem.model.revision import Action
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, with_merged

@@ -1,8 +1,11 @@
 """Staging files. Each step stores what it has done, so that running it again goes on from there."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.curation.detection.documents import DocumentScanner
 from vmem.errors import InvalidInputError, Message
@@ -14,7 +17,6 @@ from vmem.model.clock import now
 from vmem.model.conflict import ConflictQuery
 from vmem.model.document import DOCUMENT, Staged, State, named_id
 from vmem.model.ids import digest
-from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.record import Entry, EntryQuery
 from vmem.ports.knowledge import Chunker
@@ -28,8 +30,7 @@ _EMBEDDED_AT_ONCE = 48
 _READER_VERSION = "2"
 
 
-@immutable
-class Cutter:
+class Cutter(Struct, frozen=True):
     chunker: Chunker
     settings: str
 

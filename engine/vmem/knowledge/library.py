@@ -6,8 +6,9 @@ import builtins
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from vmem.curation.detection.documents import DocumentScanner
 from vmem.curation.eraser import Eraser
@@ -18,13 +19,13 @@ from vmem.knowledge.ingest import Ingest
 from vmem.knowledge.sources import FileStamps, Roots, is_under
 from vmem.knowledge.staging import Staging, Waiting, published_fields
 from vmem.knowledge.watcher import changes_in
-from vmem.model.action import Action
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.document import DOCUMENT, Document, Staged
 from vmem.model.memory import Memory, Purged
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.query import Hit, Selection
 from vmem.model.record import EntryQuery
+from vmem.model.revision import Action
 from vmem.model.scope import Scope
 from vmem.model.session import Reference
 from vmem.ports.storage import VectorBackend

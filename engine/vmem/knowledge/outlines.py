@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from vmem.errors import InvalidInputError
 from vmem.knowledge.html import Page
-from vmem.model.immutable import immutable
 from vmem.text.front_matter import split_front_matter
 
 _RULE = re.compile(r"([=\-~^\"'`*+#:._])\1{2,}\s*")
 _LONGEST_HEADING = 120
 
 
-@immutable
-class Heading:
+class Heading(Struct, frozen=True):
     level: int
     title: str
     start: int

@@ -1,21 +1,20 @@
 """Documents that wait for a commit. Their passages and vectors are stored, and nothing can recall them."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from datetime import datetime
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, without
 from vmem.model.document import CONTENT, STAGED_TEXT, STAGING, Document, Section, State
-from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.scope import follow_merges
 from vmem.ports.storage import VectorBackend
 
 
-@immutable
-class Waiting:
+class Waiting(Struct, frozen=True):
     id: str
     scope: str
     path: str

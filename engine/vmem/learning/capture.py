@@ -1,7 +1,9 @@
 """Takes a session through two steps: keeping what was said, and learning from it. Each sees a turn once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.chat.models import ChatModels
 from vmem.curation.indexer import Indexer
@@ -12,7 +14,6 @@ from vmem.learning.intake import Intake
 from vmem.learning.sieve import Sieve
 from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import now
-from vmem.model.immutable import immutable
 from vmem.model.session import Captured, Said
 from vmem.model.transcript import Transcript
 from vmem.ports.learning import BatchSummarizer, Summarizer
@@ -30,8 +31,7 @@ _SLICE = 200
 _LONGEST_KEPT_MESSAGE = 50_000
 
 
-@immutable
-class Session:
+class Session(Struct, frozen=True):
     """A transcript that is safe to keep and to send, and the scope that it belongs to."""
 
     transcript: Transcript

@@ -19,11 +19,11 @@ class SummarizerChoice:
     def needs_model(self, host: str) -> bool:
         return self._models.reader_of(host) is not None
 
-    def now(self, host: str, *, insist: bool = True) -> Summarizer | None:
+    def now(self, host: str, *, force: bool = True) -> Summarizer | None:
         """Return the summarizer, or None if the sessions must wait for a model that cannot be asked now."""
         if (model := self._models.reader_of(host)) is None:
             return self._usual
-        chat = self._models.for_sessions(model, insist=insist)
+        chat = self._models.for_sessions(model, force=force)
         return None if chat is None else _with_model(chat)
 
     def best(self, host: str) -> Summarizer:

@@ -1,7 +1,8 @@
 """Searches, shows and erases what was said in past sessions. None of it is ever injected."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.curation.eraser import Eraser
 from vmem.errors import AmbiguousIdError, NotFoundError

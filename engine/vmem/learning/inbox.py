@@ -3,9 +3,10 @@ from __future__ import annotations
 import builtins
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
+
+from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
 from vmem.curation.editor import Editor
@@ -15,16 +16,26 @@ from vmem.curation.saver import Saver
 from vmem.errors import InvalidInputError, StoreError
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import candidates_in
-from vmem.model.action import Action
 from vmem.model.authorship import approval_fields
 from vmem.model.candidate import CANDIDATE, UNANSWERED, Candidate, Source
 from vmem.model.clock import after, now, to_millis
 from vmem.model.ids import new_id
-from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS, Changed, Draft, Edit, Memory, known_kind
-from vmem.model.merging import fields_of, united
+from vmem.model.memory import (
+    LISTS,
+    MEMORY,
+    TAG,
+    TRIGGERS,
+    Changed,
+    Draft,
+    Edit,
+    Memory,
+    fields_of,
+    known_kind,
+    united,
+)
 from vmem.model.query import Hit, Selection
 from vmem.model.record import ABOUT, EntryQuery
-from vmem.model.revision import SOURCE, Fields, set_fields
+from vmem.model.revision import SOURCE, Action, Fields, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, visible_from, with_merged

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
-from dataclasses import replace
 from itertools import dropwhile, pairwise
 from pathlib import PurePath
+
+from msgspec.structs import replace
 
 from vmem.curation.erasure import Erased
 from vmem.errors import StoreError

@@ -1,11 +1,14 @@
 """Gets transcripts to capture, by hand, from the queue or from a project's past."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, NotFoundError, ProviderError, VmemError
 from vmem.learning.capture import Capture, Session
@@ -13,7 +16,6 @@ from vmem.learning.choice import SummarizerChoice
 from vmem.learning.queue import CaptureQueue, Job
 from vmem.learning.sieve import Sieve
 from vmem.model.clock import from_millis, now, to_millis
-from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.session import Captured
 from vmem.model.transcript import Transcript
@@ -30,8 +32,7 @@ _LAST_SUCCESS = ("capture", "last-success")
 _MOST_FAILURES_IN_A_RUN = 3
 
 
-@immutable
-class CaptureStatus:
+class CaptureStatus(Struct, frozen=True):
     queued: int
     failing: int
     error: str
@@ -44,7 +45,7 @@ class CaptureStatus:
 class _Run:
     sieve: Sieve
     should_stop: Callable[[], bool] = lambda: False
-    insist: bool = True
+    force: bool = True
     calls_left: float = float("inf")
     """How many more sessions a model may be given."""
     failures: int = 0
@@ -150,18 +151,18 @@ class Learner:
                 results.append(Captured(sessions=1, skipped=(str(error),), waiting=1))
         return Captured.total(results)
 
-    def drain(self, should_stop: Callable[[], bool], *, insist: bool = False, ask: bool = True) -> Captured:
-        """Work through the queue. Unless told to `insist`, a model reads at most one quiet session."""
-        run = _Run(self._new_sieve(), should_stop, insist, calls_left=float("inf") if insist else int(ask))
+    def drain(self, should_stop: Callable[[], bool], *, force: bool = False, ask: bool = True) -> Captured:
+        """Work through the queue. Without `force`, a model reads at most one quiet session."""
+        run = _Run(self._new_sieve(), should_stop, force, calls_left=float("inf") if force else int(ask))
         results = []
         for job in self._queue.jobs():
-            if not job.host and not should_stop() and (insist or job.is_due):
+            if not job.host and not should_stop() and (force or job.is_due):
                 results.append(self._work(job, None, run))
         for job in self._queue.jobs():
-            if job.host and not should_stop() and (insist or job.is_due):
+            if job.host and not should_stop() and (force or job.is_due):
                 if summarizer := self._summarizer_for(job, run):
                     results.append(self._work(job, summarizer, run))
-                elif insist and run.may_ask:  # Only its host's own server can ask, and is to do so at once.
+                elif force and run.may_ask:  # Only its host's own server can ask, and is to do so at once.
                     self._queue.update(replace(job, failures=0, retry_at=None, turn_at=None))
         return Captured.total(results)
 
@@ -173,9 +174,9 @@ class Learner:
 
     def _summarizer_for(self, job: Job, run: _Run) -> Summarizer | None:
         if not self._choice.needs_model(job.host):
-            return self._choice.now(job.host, insist=run.insist)
-        is_quiet = run.insist or job.turn_at is None or job.turn_at + self._quiet_for <= now()
-        return self._choice.now(job.host, insist=run.insist) if run.may_ask and is_quiet else None
+            return self._choice.now(job.host, force=run.force)
+        is_quiet = run.force or job.turn_at is None or job.turn_at + self._quiet_for <= now()
+        return self._choice.now(job.host, force=run.force) if run.may_ask and is_quiet else None
 
     def _work(self, job: Job, summarizer: Summarizer | None, run: _Run) -> Captured:
         """Take a job one step on. With no summarizer, a session that a model is to read is only recorded."""

@@ -9,8 +9,8 @@ from vmem.learning.transcripts import todos
 from vmem.model.transcript import Message, Outline, Transcript
 from vmem.text.display import one_line
 from vmem.text.purged import MARK
-from vmem.text.scripts import count_tokens
 from vmem.text.sentences import on_one_line, sentences, unwrapped
+from vmem.text.terms import count_tokens
 
 MAX_LINE = 240
 MAX_DECISIONS = 5

@@ -2,11 +2,12 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.chat.budget import BudgetSpentError
 from vmem.config.guard import INSIDE_SUMMARIZER
@@ -15,15 +16,13 @@ from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemE
 from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id
-from vmem.model.immutable import immutable
 
 MAX_FAILURES = 5
 _SHORTEST_WAIT = timedelta(seconds=30)
 _LONGEST_WAIT = timedelta(hours=1)
 
 
-@immutable
-class Job:
+class Job(Struct, frozen=True):
     """It names a transcript and holds none of its text."""
 
     transcript: str

@@ -70,9 +70,9 @@ class Reflection:
             self._backend.local.put(_AREA, "promoted", to_millis(started), about=())
         return made
 
-    def invalidate(self, should_stop: Callable[[], bool] = lambda: False, *, insist: bool = False) -> int:
-        """Propose what is out of date, at most hourly unless told to `insist`. Return how many."""
-        if not insist and self._backend.local.get(_AREA, "invalidated"):
+    def invalidate(self, should_stop: Callable[[], bool] = lambda: False, *, force: bool = False) -> int:
+        """Propose what is out of date, at most hourly without `force`. Return how many."""
+        if not force and self._backend.local.get(_AREA, "invalidated"):
             return 0
         invalidator, checkouts = self._invalidator(), known_checkouts(self._backend)
         histories = {scope_id: GitCheckout(Path(root)) for scope_id, root in checkouts.items()}

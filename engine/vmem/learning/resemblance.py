@@ -1,7 +1,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
 from vmem.model.memory import Memory
 from vmem.model.query import Selection
 from vmem.retrieval.embeddings import Embeddings
@@ -16,8 +17,7 @@ _ECHO_OVERLAP = 0.6
 _ECHO_COSINE = 0.8
 
 
-@immutable
-class Likeness:
+class Likeness(Struct, frozen=True):
     place: int
     overlap: float
     """The share of the shorter text's terms that both have."""

@@ -1,11 +1,12 @@
 """Turns a summarizer's facts into changes: a new candidate, more evidence for an old one, or nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
 from itertools import chain, zip_longest
 from pathlib import PurePath
+
+from msgspec.structs import replace
 
 from vmem.errors import Message as Reason
 from vmem.journal.journal import Change

@@ -1,9 +1,10 @@
 from datetime import datetime, timedelta
 
+from msgspec import Struct
+
 from vmem.curation.catalog import Catalog
 from vmem.learning.candidates import candidates_in
 from vmem.model.candidate import CANDIDATE
-from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.record import ABOUT
@@ -11,8 +12,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.sessions.recaps import Recaps
 
 
-@immutable
-class Moment:
+class Moment(Struct, frozen=True):
     id: str
     kind: str
     """`memory`, `summary`, `snapshot`, or `said` for a quotation that the memory came from."""

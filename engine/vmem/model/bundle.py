@@ -1,11 +1,11 @@
 """What travels between stores, and what comes in from elsewhere."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field
 from datetime import datetime
 from typing import Any
 
-from vmem.model.immutable import immutable
+from msgspec import Struct, field
+
 from vmem.model.memory import Kind, Memory
 from vmem.model.revision import Revision
 
@@ -13,8 +13,7 @@ SHARED_FILE = "VMEM.md"
 """The file at the top of a repository through which a team shares notes."""
 
 
-@immutable
-class PackedVectors:
+class PackedVectors(Struct, frozen=True):
     record_id: str
     content_digest: str
     """Of the content that they were made from."""
@@ -23,8 +22,7 @@ class PackedVectors:
     """One row a passage, as little-endian float32."""
 
 
-@immutable
-class Bundle:
+class Bundle(Struct, frozen=True):
     """Records with their whole history, tombstones and unknown types included."""
 
     node: str
@@ -39,8 +37,7 @@ class Bundle:
     """Each record that could not be read: which, and why."""
 
 
-@immutable
-class Note:
+class Note(Struct, frozen=True):
     """One memory as it stands, with no history: from another tool, or from a Markdown file."""
 
     text: str
@@ -75,16 +72,14 @@ class Note:
     """The stored fields by which people approved it. Each holds for the words that they saw."""
 
 
-@immutable
-class RuleFile:
+class RuleFile(Struct, frozen=True):
     name: str
     """Relative to its repository."""
     notes: Sequence[Note]
     skipped: tuple[str, ...] = ()
 
 
-@immutable
-class RuleFiles:
+class RuleFiles(Struct, frozen=True):
     """Files of one repository, which their notes follow."""
 
     root: str
@@ -96,16 +91,14 @@ class RuleFiles:
     project: str | None = None
 
 
-@immutable
-class Notes:
+class Notes(Struct, frozen=True):
     tool: str
     notes: Sequence[Note]
     skipped: tuple[str, ...] = ()
     rules: Sequence[RuleFiles] = ()
 
 
-@immutable
-class Export:
+class Export(Struct, frozen=True):
     """What a serializer is given: history for the formats that keep it, and live memories for the rest."""
 
     bundle: Bundle

@@ -1,8 +1,9 @@
-from vmem.model.immutable import immutable
+"""How an embedding model's similarities are scaled for the gate."""
+
+from msgspec import Struct
 
 
-@immutable
-class Calibration:
+class Calibration(Struct, frozen=True):
     """What puts one model's cosines on the default model's scale."""
 
     unrelated: float
@@ -16,8 +17,7 @@ DEFAULT_MODEL = "granite-embedding-107m-multilingual@d6cffd3/int8"
 DEFAULT_CALIBRATION = Calibration(0.55, 0.86)
 
 
-@immutable
-class Trial:
+class Trial(Struct, frozen=True):
     """How a gate does on the built-in sample, in percent."""
 
     calibration: Calibration | None
@@ -26,15 +26,13 @@ class Trial:
     false: float
 
 
-@immutable
-class Calibrated:
+class Calibrated(Struct, frozen=True):
     model: str
     before: Trial
     after: Trial
 
 
-@immutable
-class Reembedded:
+class Reembedded(Struct, frozen=True):
     model: str
     embedded: int
     dropped: tuple[str, ...]

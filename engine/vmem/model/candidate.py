@@ -1,14 +1,14 @@
 """What vmem proposes, and a person approves or rejects."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, field
 from datetime import datetime
 from typing import Any, Literal
+
+from msgspec import Struct, field
 
 from vmem.errors import message_parts, stored_message
 from vmem.model.clock import from_millis, to_millis
 from vmem.model.ids import digest, short_id
-from vmem.model.immutable import immutable
 from vmem.model.memory import LISTS
 from vmem.model.record import ABOUT, Entry
 from vmem.model.revision import SOURCE, members, set_fields
@@ -21,8 +21,7 @@ Effect = Literal["add", "replace", "update", "forget"]
 _QUOTE = "quote:"
 
 
-@immutable
-class Quotation:
+class Quotation(Struct, frozen=True):
     """A quotation that supports a candidate."""
 
     text: str
@@ -42,8 +41,7 @@ class Quotation:
         return source_key(self.session, self.message)
 
 
-@immutable
-class Proposal:
+class Proposal(Struct, frozen=True):
     text: str
     scope_id: str
     source: Source
@@ -88,9 +86,7 @@ class Proposal:
         return 10 * self.importance + 8 * min(len(self.sessions), 4) + 5 * said_by_user - 5 * self.untrusted
 
 
-@immutable
-class Candidate(Proposal):
-    _: KW_ONLY
+class Candidate(Proposal, frozen=True, kw_only=True):
     id: str
     scope: str
     status: str

@@ -1,10 +1,16 @@
-"""Times, and the hybrid logical clock that orders revisions."""
+"""Times, deadlines, and the hybrid logical clock that orders revisions."""
 
 import re
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from msgspec import Struct
 
 from vmem.errors import InvalidInputError
 
@@ -96,3 +102,40 @@ def parse_expiry(text: str) -> timedelta | None:
     if (left := parse_moment(text) - now()) <= timedelta(0):
         raise InvalidInputError("The expiry {moment} is in the past.", moment=text)
     return left
+
+
+Result = TypeVar("Result")
+
+
+class Deadline(Struct, frozen=True):
+    """A moment by which some work must end."""
+
+    at: float | None = None
+    """On the monotonic clock. None is no limit."""
+
+    @classmethod
+    def after(cls, seconds: float | None) -> "Deadline":
+        return cls(None if seconds is None else time.monotonic() + seconds)
+
+    def left(self, reserve: float = 0) -> float | None:
+        """Return the seconds that remain once `reserve` is set aside, or None if there is no limit."""
+        return None if self.at is None else max(self.at - time.monotonic() - reserve, 0)
+
+    def passed(self) -> bool:
+        return self.left() == 0
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Run `work` in a thread. Raise TimeoutError if it overruns, and leave it to finish there."""
+        outcome: Future[Result] = Future()
+
+        def attempt() -> None:
+            try:
+                outcome.set_result(work())
+            except Exception as error:  # noqa: BLE001 - raised again in the calling thread
+                outcome.set_exception(error)
+
+        threading.Thread(target=attempt, name="vmem-deadline", daemon=True).start()
+        return outcome.result(self.left())
+
+
+NO_DEADLINE = Deadline()

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from vmem.model.command_patterns import simple_commands, starts
 from vmem.model.file_patterns import matches
-from vmem.model.immutable import immutable
 from vmem.model.injection import Receipt, When
 from vmem.model.memory import TRIGGERS, Edit, Memory
 from vmem.model.trigger import Trigger
@@ -21,8 +22,7 @@ STANDING = Edit(kind="preference", files=(), commands=(), errors=())
 """Makes a memory a standing rule, which is sent at the start of every session."""
 
 
-@immutable
-class Correction:
+class Correction(Struct, frozen=True):
     kind: Literal["file", "folder", "command", "prompt", "always", "trigger"]
     value: str
     """The path, command prefix, cue or pattern that it is about."""

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
+from msgspec import Struct
+
 from vmem.model.ids import digest, short_id
-from vmem.model.immutable import immutable
 from vmem.model.scope import GLOBAL
 
 DOCUMENT = "document"
@@ -19,8 +20,7 @@ OVERRULES = "overrules"
 """The field of a decision that lists [document id, sentence key] for what is no longer to be believed."""
 
 
-@immutable
-class Section:
+class Section(Struct, frozen=True):
     """The text under one heading, or on one page."""
 
     heading: str
@@ -35,8 +35,7 @@ class Section:
 State = Literal["published", "new", "changed", "deleted"]
 
 
-@immutable
-class Document:
+class Document(Struct, frozen=True):
     """A document as it is listed. Every state but `published` waits for a commit."""
 
     id: str
@@ -51,8 +50,7 @@ class Document:
         return short_id(self.id)
 
 
-@immutable
-class Staged:
+class Staged(Struct, frozen=True):
     """What one `add` did."""
 
     documents: tuple[Document, ...]
@@ -62,8 +60,7 @@ class Staged:
     skipped: tuple[str, ...]
 
 
-@immutable
-class Collection:
+class Collection(Struct, frozen=True):
     """A saved query over memories and documents."""
 
     id: str

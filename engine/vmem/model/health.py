@@ -1,22 +1,24 @@
+"""What the doctor, Tidy and the statistics report."""
+
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Literal
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
+from vmem.model.memory import Memory
 
 Status = Literal["green", "yellow", "red"]
 
 
-@immutable
-class Check:
+class Check(Struct, frozen=True):
     name: str
     status: Status
     detail: str
     mend: str = ""
 
 
-@immutable
-class Problem:
+class Problem(Struct, frozen=True):
     """The latest failure in one area, kept until that area works again."""
 
     area: str
@@ -24,8 +26,7 @@ class Problem:
     at: datetime
 
 
-@immutable
-class Stats:
+class Stats(Struct, frozen=True):
     memories: int
     pinned: int
     forgotten: int
@@ -41,3 +42,17 @@ class Stats:
     prompts_by_day: Mapping[date, int]
     injections_by_day: Mapping[date, int]
     tokens_by_day: Mapping[date, int]
+
+
+Reason = Literal["overflow", "no_file", "unhelpful", "unused"]
+Fix = Literal["forget", "drop_files", "unpin", ""]
+
+
+class Finding(Struct, frozen=True):
+    memory: Memory
+    reason: Reason
+    why: str
+    fix: Fix
+    """Empty if only a person can choose, by editing it."""
+    patterns: tuple[str, ...] = ()
+    """The files and globs that match nothing."""

@@ -1,8 +1,9 @@
 """A record's past: each state that it had, and what others may see of them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from vmem.model.revision import Record, Revision, fold, steps
 from vmem.model.scope import GLOBAL

@@ -1,14 +1,16 @@
+"""Memories, the drafts and edits that make them, and the rule that merges duplicates."""
+
 from collections.abc import Mapping, Sequence
-from dataclasses import field
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
-from vmem.model.action import Action
+from msgspec import Struct, field
+from msgspec.structs import replace
+
 from vmem.model.authorship import authorship, reworded_at
-from vmem.model.clock import from_millis, now
+from vmem.model.clock import from_millis, now, to_millis
 from vmem.model.ids import digest, short_id
-from vmem.model.immutable import immutable
-from vmem.model.revision import Record, Revision, members
+from vmem.model.revision import Action, Fields, Record, Revision, members, set_fields
 from vmem.model.scope import GLOBAL
 from vmem.model.trigger import Trigger, derived_triggers, given_triggers, source_folder
 
@@ -48,8 +50,7 @@ DEFAULTS: Mapping[str, Any] = {
 """The value of each stored field until a revision sets it."""
 
 
-@immutable
-class Citation:
+class Citation(Struct, frozen=True):
     """Where a passage stands in its document."""
 
     document_id: str
@@ -65,8 +66,7 @@ class Citation:
         return f"{self.source}:{span}" if self.unit == "line" else f"{self.source}, page {span}"
 
 
-@immutable
-class Memory:
+class Memory(Struct, frozen=True):
     """A memory or, if it has a `citation`, a passage of a document, which is indexed and found alike."""
 
     id: str
@@ -170,8 +170,7 @@ class Memory:
         return {anchor for trigger in self.triggers for anchor in trigger.anchors}
 
 
-@immutable
-class Draft:
+class Draft(Struct, frozen=True):
     """A memory to save. What is left as None takes its default, or stays as it is on a duplicate."""
 
     text: str
@@ -195,8 +194,7 @@ class Draft:
     triggers_by: Literal["", "file", "model"] = ""
 
 
-@immutable
-class Edit:
+class Edit(Struct, frozen=True):
     """A change to a memory. What is left as None stays; an empty title or topic removes it."""
 
     text: str | None = None
@@ -215,8 +213,7 @@ class Edit:
     source: str | None = None
 
 
-@immutable
-class Saved:
+class Saved(Struct, frozen=True):
     memory: Memory
     created: bool
     conflicts: tuple[str, ...] = ()
@@ -227,8 +224,7 @@ class Saved:
     """The database is busy or its server is away, so it waits on disk."""
 
 
-@immutable
-class Changed:
+class Changed(Struct, frozen=True):
     memories: tuple[Memory, ...]
     """The memories that were named, as they are now."""
     action: Action | None
@@ -237,8 +233,7 @@ class Changed:
     """The candidates that wait in the Inbox, where an agent tried to change a person's rule."""
 
 
-@immutable
-class Version:
+class Version(Struct, frozen=True):
     """One step of a memory's history."""
 
     revision: Revision
@@ -247,8 +242,7 @@ class Version:
     """As it stood after this revision."""
 
 
-@immutable
-class Purged:
+class Purged(Struct, frozen=True):
     count: int
     out_of_reach: tuple[str, ...]
     """Where copies of the text may remain."""
@@ -295,4 +289,69 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         written_by=written_by,
         reworded_at=reworded_at(record),
         approved_by=approved_by,
+    )
+
+
+_FIRST_GIVEN = ("title", "topic", "kind", "source")
+_GREATEST = ("importance", "pinned", "guard")
+_AS_STORED = (*_FIRST_GIVEN, *_GREATEST, "metadata", "triggers_by")
+
+
+def united(states: Sequence[Fields]) -> dict[str, Any]:
+    """Return the union of these stored fields, but for text and scope. Of single values, the first wins."""
+
+    def given(name: str) -> list[Any]:
+        return [state[name] for state in states if state.get(name)]
+
+    expiries = given("expires")
+    triggered = [state for state in states if any(state.get(name) for name in TRIGGERS)]
+    return {
+        **{
+            name: next((v for v in given(name) if v != DEFAULTS[name]), DEFAULTS[name])
+            for name in _FIRST_GIVEN
+        },
+        **{name: max(given(name), default=DEFAULTS[name]) for name in _GREATEST},
+        **{name: list(dict.fromkeys(item for own in given(name) for item in own)) for name in LISTS},
+        **set_fields(TAG, (tag for state in states for tag in members(state, TAG))),
+        "metadata": {key: value for own in reversed(given("metadata")) for key, value in own.items()},
+        "expires": max(expiries) if len(expiries) == len(states) else None,
+        # The names sort from the strongest source to the weakest.
+        "triggers_by": min((state.get("triggers_by") or "" for state in triggered), default=""),
+    }
+
+
+def fields_of(memory: Memory) -> dict[str, Any]:
+    """Return the stored form of the fields that `united` merges."""
+    return {
+        **{name: getattr(memory, name) for name in _AS_STORED},
+        **{name: list(getattr(memory, name)) for name in LISTS},
+        **set_fields(TAG, memory.tags),
+        "expires": memory.expires_at and to_millis(memory.expires_at),
+    }
+
+
+def merge_duplicates(duplicates: Sequence[Memory]) -> Memory:
+    """Return the one memory, under the lowest id, that equal texts in one scope show as."""
+    if len(duplicates) == 1:
+        return duplicates[0]
+    ordered = sorted(duplicates, key=lambda each: each.id)
+    # An agent must not change a person's rule by writing a duplicate of it.
+    is_rule = any(each.protected for each in ordered)
+    heard = [each for each in ordered if not is_rule or each.protected or each.written_by != "agent"]
+    fields, newest = united(list(map(fields_of, heard))), max(ordered, key=lambda each: each.updated_at)
+    fields |= {name: tuple(fields[name]) for name in LISTS}
+    return replace(
+        ordered[0],
+        **{name: fields[name] for name in (*_AS_STORED, *LISTS)},
+        tags=members(fields, TAG),
+        expires_at=fields["expires"] and from_millis(fields["expires"]),
+        written_by=heard[0].written_by,
+        approved_by=tuple(
+            sorted({who for m in heard if m.title == fields["title"] for who in m.approved_by})
+        ),
+        unhelpful=all(each.unhelpful for each in heard),
+        stale=any(each.stale for each in heard),
+        created_at=min(each.created_at for each in ordered),
+        updated_at=newest.updated_at,
+        version=newest.version,
     )

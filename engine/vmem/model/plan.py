@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import field
 from datetime import datetime
 from typing import Literal, get_args
 
-from vmem.model.action import Action
+from msgspec import Struct, field
+
 from vmem.model.bundle import PackedVectors
 from vmem.model.conflict import Choice, Conflict
-from vmem.model.immutable import immutable
-from vmem.model.revision import Revision
+from vmem.model.revision import Action, Revision
 
 Difference = Literal["conflicting", "purged", "forgotten", "changed", "new"]
 DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
@@ -23,15 +22,13 @@ def in_order(counts: Counter[Difference]) -> dict[Difference, int]:
     return {difference: counts[difference] for difference in reversed(DIFFERENCES)}
 
 
-@immutable
-class ImportConflict:
+class ImportConflict(Struct, frozen=True):
     conflict: Conflict
     """Left is this store's side, and right is the incoming one."""
     incoming_wins: bool
 
 
-@immutable
-class Item:
+class Item(Struct, frozen=True):
     id: str
     type: str
     difference: Difference
@@ -49,8 +46,7 @@ class Item:
     guard: bool = False
 
 
-@immutable
-class Checkout:
+class Checkout(Struct, frozen=True):
     """A repository, and the scope that holds the notes of its rule files."""
 
     root: str
@@ -59,15 +55,13 @@ class Checkout:
     """The notes name their file as their `source`."""
 
 
-@immutable
-class ImportedFiles:
+class ImportedFiles(Struct, frozen=True):
     checkout: Checkout
     names: tuple[str, ...]
     record_ids: tuple[str, ...]
 
 
-@immutable
-class Incoming:
+class Incoming(Struct, frozen=True):
     """A file's content as revisions. Reading it has changed nothing."""
 
     source: str
@@ -89,8 +83,7 @@ class Incoming:
     """The revisions come from a plan, which has scanned them for secrets already."""
 
 
-@immutable
-class Plan:
+class Plan(Struct, frozen=True):
     incoming: Incoming
     items: Sequence[Item]
     arriving: Mapping[str, Sequence[Revision]]
@@ -108,8 +101,7 @@ class Plan:
         return [item for item in self.items if item.difference == difference]
 
 
-@immutable
-class Review:
+class Review(Struct, frozen=True):
     """What a person decided about a plan."""
 
     choices: Mapping[str, Choice] = field(default_factory=dict)
@@ -121,8 +113,7 @@ class Review:
     """The person takes the rule files as their own rules, now and as they change."""
 
 
-@immutable
-class Imported:
+class Imported(Struct, frozen=True):
     action: Action | None
     counts: Mapping[Difference, int]
     to_review: int = 0
@@ -132,21 +123,18 @@ class Imported:
     out_of_reach: tuple[str, ...] = ()
 
 
-@immutable
-class Exported:
+class Exported(Struct, frozen=True):
     path: str
     memories: int
     revisions: int
 
 
-@immutable
-class Shared:
+class Shared(Struct, frozen=True):
     path: str
     count: int
 
 
-@immutable
-class Machine:
+class Machine(Struct, frozen=True):
     file: str
     name: str = ""
     last_contact: datetime | None = None
@@ -154,8 +142,7 @@ class Machine:
     trouble: str = ""
 
 
-@immutable
-class SyncState:
+class SyncState(Struct, frozen=True):
     folder: str
     scopes: tuple[str, ...] = ()
     """Names. None at all means every scope."""
@@ -163,8 +150,7 @@ class SyncState:
     machines: tuple[Machine, ...] = ()
 
 
-@immutable
-class Synced:
+class Synced(Struct, frozen=True):
     counts: Mapping[Difference, int]
     held: int
     wrote: bool

@@ -1,11 +1,12 @@
+"""Reports of how far a long job is."""
+
 from collections.abc import Callable
 from typing import Literal
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
 
 
-@immutable
-class Progress:
+class Progress(Struct, frozen=True):
     """How far a long job is. `total` is None while it is unknown."""
 
     label: str

@@ -1,9 +1,12 @@
 """Which memories are wanted, and what a search says of each."""
 
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal, get_args
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+from msgspec.structs import replace
+
 from vmem.model.memory import Memory
 
 Order = Literal["newest", "oldest", "updated", "importance", "used", "text"]
@@ -14,8 +17,7 @@ Corpus = Literal["memories", "passages", "both"]
 """Passages are the pieces of the knowledge base's documents."""
 
 
-@immutable
-class Filters:
+class Filters(Struct, frozen=True):
     topic: str | None = None
     """This topic and those below it."""
     tags: tuple[str, ...] = ()
@@ -36,8 +38,7 @@ class Filters:
     """The file that it came from, or a folder above that."""
 
 
-@immutable
-class Selection:
+class Selection(Struct, frozen=True):
     scope_ids: tuple[str, ...] | None = None
     """None selects every scope."""
     filters: Filters = Filters()
@@ -45,16 +46,14 @@ class Selection:
     corpus: Corpus = "memories"
 
 
-@immutable
-class KeywordMatch:
+class KeywordMatch(Struct, frozen=True):
     bm25: float
     terms: tuple[str, ...]
     coverage: float
     """The share of the query's term weight that the memory holds, from 0 to 1."""
 
 
-@immutable
-class Evidence:
+class Evidence(Struct, frozen=True):
     """The raw reasons for a match. Ranks count from 1."""
 
     cosine: float | None = None
@@ -79,8 +78,7 @@ class Evidence:
         return ", ".join(reasons)
 
 
-@immutable
-class Hit:
+class Hit(Struct, frozen=True):
     memory: Memory
     score: float
     """Orders the hits of one search. It means nothing across searches."""
@@ -94,3 +92,16 @@ class Hit:
 def _ordinal(number: int) -> str:
     suffix = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{suffix}"
+
+
+_STEP = 1e-4
+"""Keeps the new order between hits whose scores tie."""
+
+
+def reordered(ranked: Sequence[Hit], first: Iterable[int]) -> list[Hit]:
+    """The hits at these places come first. The scores stay put, so decay and demotion work as usual."""
+    order = dict.fromkeys([*first, *range(len(ranked))])
+    return [
+        replace(ranked[place], score=ranked[rank].score + _STEP * (len(ranked) - rank))
+        for rank, place in enumerate(order)
+    ]

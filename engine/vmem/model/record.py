@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
+from msgspec import Struct
+
 from vmem.model.document import CONTENT, DOCUMENT
-from vmem.model.immutable import immutable
 from vmem.model.memory import MEMORY
 from vmem.model.revision import DIGEST, DUPLICATE, REVIVED, SOURCE, Fields, Record, members
 
@@ -14,8 +15,7 @@ FROM_FILE = "file"
 _LINKING = tuple(f"{family}:" for family in (SOURCE, ABOUT, DIGEST, REVIVED))
 
 
-@immutable
-class Entry:
+class Entry(Struct, frozen=True):
     """A record's current state."""
 
     id: str
@@ -29,8 +29,7 @@ class Entry:
     updated_at: datetime
 
 
-@immutable
-class EntryQuery:
+class EntryQuery(Struct, frozen=True):
     type: str
     status: str | None = None
     scope_ids: tuple[str, ...] | None = None

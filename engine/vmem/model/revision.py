@@ -1,13 +1,14 @@
-"""Revisions, and the rule that turns a record's revisions into its state."""
+"""Revisions, the actions that group them, and the rule that turns them into a record's state."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from vmem.errors import NotAllowedError
 from vmem.model.clock import wall_time
-from vmem.model.immutable import immutable
 
 Actor = Literal["person", "agent", "system"]
 Fields = Mapping[str, Any]
@@ -23,8 +24,7 @@ REVIVED = "revived"
 """The set of digests of purged texts that a record was given on purpose. They are let in again."""
 
 
-@immutable
-class Caller:
+class Caller(Struct, frozen=True):
     """Who is using the engine, and through what (`cli`, `tui`, `opencode`)."""
 
     actor: Actor = "person"
@@ -35,8 +35,7 @@ class Caller:
             raise NotAllowedError("Only a person can {deed}. Ask the user to do it in vmem-tui.", deed=deed)
 
 
-@immutable
-class Revision:
+class Revision(Struct, frozen=True):
     id: str
     record_id: str
     record_type: str
@@ -67,8 +66,7 @@ class Revision:
         return bool(self.fields.get(PURGED))
 
 
-@immutable
-class Record:
+class Record(Struct, frozen=True):
     id: str
     type: str
     fields: Fields
@@ -163,3 +161,34 @@ def _parents_first(revisions: Iterable[Revision]) -> Iterator[Revision]:
             placed.add(revision.id)
             yield revision
             stack.extend(reversed(waiting.pop(revision.id, ())))
+
+
+class Action(Struct, frozen=True):
+    """One thing that someone did on this machine, however many records it changed. Undo takes it whole."""
+
+    id: str
+    at: datetime
+    actor: str
+    author: str
+    origin: str
+    verb: str
+    """Past tense: `forgot`, `pinned`."""
+    noun: str
+    count: int
+    undoable: bool = True
+
+    @property
+    def summary(self) -> str:
+        return f"{self.verb} {counted(self.count, self.noun)}"
+
+
+class Undone(Struct, frozen=True):
+    action: Action
+    record_ids: tuple[str, ...]
+    kept: tuple[str, ...]
+    """Records left as they are, in whole or in part, because they changed again since."""
+
+
+def counted(count: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"

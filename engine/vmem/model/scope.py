@@ -1,7 +1,10 @@
+"""Scopes: a project's memories, or `global`."""
+
 from collections.abc import Mapping
 
+from msgspec import Struct
+
 from vmem.model.ids import short_id
-from vmem.model.immutable import immutable
 from vmem.model.revision import Record, members
 
 SCOPE = "scope"
@@ -10,8 +13,7 @@ GLOBAL = "global"
 IDENTITY_KEY = "key"
 
 
-@immutable
-class Scope:
+class Scope(Struct, frozen=True):
     id: str
     name: str
     keys: tuple[str, ...] = ()
@@ -22,8 +24,7 @@ class Scope:
 GLOBAL_SCOPE = Scope(GLOBAL, GLOBAL)
 
 
-@immutable
-class ScopeSummary:
+class ScopeSummary(Struct, frozen=True):
     scope: Scope
     memories: int
     forgotten: int
@@ -47,8 +48,7 @@ def follow_merges(scope_id: str, scopes: Mapping[str, Scope]) -> str:
     return path[-1]
 
 
-@immutable
-class Extent:
+class Extent(Struct, frozen=True):
     """What purging a scope would erase."""
 
     scope: Scope

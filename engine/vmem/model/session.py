@@ -1,18 +1,18 @@
-"""What is kept of a session, so that work can go on from it."""
+"""What is kept of a session, and the pauses that keep things out of it."""
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
+
+from msgspec import Struct
 
 from vmem.model.ids import digest, short_id
-from vmem.model.immutable import immutable
 from vmem.model.transcript import Outline
 
 SNAPSHOT = "snapshot"
 
 
-@immutable
-class Recap:
+class Recap(Struct, frozen=True):
     """A session's one summary, kept up to date on this machine, or a snapshot, which is fixed and syncs."""
 
     id: str
@@ -42,8 +42,7 @@ class Recap:
         return "\n".join([*lines, *([f"Last: {outline.outcome}"] if outline.outcome else [])])
 
 
-@immutable
-class Captured:
+class Captured(Struct, frozen=True):
     sessions: int = 0
     messages: int = 0
     """Those that had not been read before."""
@@ -70,8 +69,7 @@ class Captured:
         )
 
 
-@immutable
-class Said:
+class Said(Struct, frozen=True):
     """A message of the person's or the agent's in a past session, redacted."""
 
     session: str
@@ -88,8 +86,7 @@ class Said:
         return short_id(summary_id(self.session))
 
 
-@immutable
-class SessionHit:
+class SessionHit(Struct, frozen=True):
     said: Said
     excerpt: str
     """The part of a long message that matched."""
@@ -97,8 +94,7 @@ class SessionHit:
     after: tuple[Said, ...]
 
 
-@immutable
-class KeptSession:
+class KeptSession(Struct, frozen=True):
     session: str
     host: str
     scope_id: str
@@ -117,8 +113,7 @@ def summary_id(session: str) -> str:
     return digest("summary", session)
 
 
-@immutable
-class Reference:
+class Reference(Struct, frozen=True):
     """Something that an agent can open by id, other than a memory."""
 
     id: str
@@ -128,3 +123,29 @@ class Reference:
     scope_id: str
     source: str = ""
     disputed_by: tuple[str, ...] = ()
+
+
+Activity = Literal["injection", "capture"]
+ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
+
+
+class Pause(Struct, frozen=True):
+    activity: Activity
+    level: Literal["everywhere", "scope", "session"]
+    target: str = ""
+    """The scope's id or the session's."""
+    label: str = ""
+    """The scope's name or the session's id."""
+    until: datetime | None = None
+
+    @property
+    def where(self) -> str:
+        return "everywhere" if self.level == "everywhere" else f"in {self.level} {self.label}"
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.activity.capitalize()}{str(self).removeprefix(self.activity)}."
+
+    def __str__(self) -> str:
+        ending = f"{self.until.astimezone():%Y-%m-%d %H:%M}" if self.until else "resumed"
+        return f"{self.activity} is paused {self.where} until {ending}"

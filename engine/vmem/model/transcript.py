@@ -3,15 +3,15 @@
 from datetime import datetime
 from typing import Literal
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
 from vmem.model.memory import Kind
 
 Role = Literal["user", "assistant", "tool", "web"]
 """`tool` is a tool's output, and `web` a page or search result that a tool fetched."""
 
 
-@immutable
-class Message:
+class Message(Struct, frozen=True):
     id: str
     """Unique in its session, and the same each time that the session is read, from a store or an export."""
     role: Role
@@ -32,16 +32,14 @@ class Message:
         return self.call.startswith(("read", "notebookread", "view"))
 
 
-@immutable
-class KnownNote:
+class KnownNote(Struct, frozen=True):
     """A memory or candidate that is close to what a session says."""
 
     id: str
     text: str
 
 
-@immutable
-class Transcript:
+class Transcript(Struct, frozen=True):
     session_id: str
     host: str
     folder: str | None
@@ -60,15 +58,13 @@ class Transcript:
     """Nearest first. Only a summarizer that reads in batches is given them."""
 
 
-@immutable
-class Quote:
+class Quote(Struct, frozen=True):
     message_id: str
     role: Role
     text: str
 
 
-@immutable
-class Fact:
+class Fact(Struct, frozen=True):
     """Something durable that a summarizer found."""
 
     text: str
@@ -86,8 +82,7 @@ class Fact:
     """It goes straight to the Inbox's archive."""
 
 
-@immutable
-class Outline:
+class Outline(Struct, frozen=True):
     """Where a session stands."""
 
     goal: str = ""

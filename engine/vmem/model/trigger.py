@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from msgspec import Struct
+
 from vmem.model.command_patterns import command_anchor
 from vmem.model.file_patterns import matches, path_anchors, pattern_anchors
-from vmem.model.immutable import immutable
 from vmem.model.mentions import mentioned_commands, mentioned_names, mentioned_paths, name_key
 
 ERROR_ANCHOR = "! "
@@ -14,8 +15,7 @@ ERROR_ANCHOR = "! "
 _AGENTS_FOLDER = re.compile(r"(?<=/)\.(?!github/)|(?<=/)\.github/(?:copilot-)?instructions")
 
 
-@immutable
-class Trigger:
+class Trigger(Struct, frozen=True):
     kind: Literal["file", "name", "command", "error", "words", "collection"]
     """A `name` is an identifier that a file may be named after. `words` are shared with a failure."""
     pattern: str

@@ -1,12 +1,14 @@
+"""The Injector port, which chooses among a prompt's matches."""
+
 from collections.abc import Sequence
 from typing import Literal, Protocol
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
 from vmem.model.query import Hit
 
 
-@immutable
-class Offer:
+class Offer(Struct, frozen=True):
     """A memory to send if the budget allows, in the first of its forms that fits."""
 
     hit: Hit

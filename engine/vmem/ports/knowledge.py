@@ -1,3 +1,5 @@
+"""The Chunker port, which cuts a document's section into passages."""
+
 from collections.abc import Sequence
 from typing import Protocol
 

@@ -1,9 +1,12 @@
+"""The Summarizer, Promoter and Invalidator ports, which propose candidates."""
+
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, Protocol, runtime_checkable
 
+from msgspec import Struct
+
 from vmem.model.candidate import Candidate, Proposal
-from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.model.transcript import Fact, Message, Transcript
 
@@ -24,8 +27,7 @@ class BatchSummarizer(Protocol):
         """Return where the messages that it reads together end."""
 
 
-@immutable
-class Recurrence:
+class Recurrence(Struct, frozen=True):
     """Memories or waiting candidates that probably say the same thing."""
 
     memories: Sequence[Memory]

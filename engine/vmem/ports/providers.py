@@ -1,10 +1,13 @@
+"""The ports of embedding models and chat models."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
 
+from msgspec import Struct
+
 from vmem.errors import ProviderError
-from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress
 
 if TYPE_CHECKING:
@@ -49,8 +52,7 @@ class BadTextError(ProviderError):
     """The fault may lie with one of the texts, so the others are worth sending without it."""
 
 
-@immutable
-class Completion:
+class Completion(Struct, frozen=True):
     text: str
     tokens: int
     """Prompt and reply together: as the provider counts them, else estimated."""

@@ -1,14 +1,16 @@
+"""The Retriever and Reranker ports."""
+
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
 from vmem.model.query import Evidence, Hit, Selection
 from vmem.ports.providers import Vectors
 from vmem.ports.storage import VectorBackend
 
 
-@immutable
-class Query:
+class Query(Struct, frozen=True):
     text: str
     terms: Mapping[str, str]
     """Each search term, with the word that it came from."""
@@ -18,8 +20,7 @@ class Query:
     selection: Selection
 
 
-@immutable
-class Found:
+class Found(Struct, frozen=True):
     memory_id: str
     score: float
     evidence: Evidence

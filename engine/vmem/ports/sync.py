@@ -1,3 +1,5 @@
+"""The Merger and Serializer ports."""
+
 from pathlib import Path
 from typing import Literal, Protocol
 

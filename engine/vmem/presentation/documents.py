@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from vmem.model.action import Action
 from vmem.model.candidate import Candidate
 from vmem.model.injection import Block, Receipt
 from vmem.model.memory import Changed, Memory, Saved, Version
 from vmem.model.query import Hit
+from vmem.model.revision import Action
 from vmem.model.session import Recap
 from vmem.text.display import UNSAFE
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from vmem.model.action import counted
 from vmem.model.document import Staged
 from vmem.model.ids import short_id
 from vmem.model.memory import MEMORY
 from vmem.model.plan import DIFFERENCES, Difference, Imported, Item, Plan
+from vmem.model.revision import counted
 from vmem.text.display import one_line
 
 _HEADINGS: dict[Difference, str] = {

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from vmem.config.paths import Paths
 from vmem.errors import VmemError
 from vmem.files import write_private
 from vmem.model.ids import digest
-from vmem.model.immutable import immutable
 from vmem.presentation.programs import own_script
 from vmem.text.display import one_line
 
@@ -25,8 +26,7 @@ end tell
 end run"""
 
 
-@immutable
-class _Terminal:
+class _Terminal(Struct, frozen=True):
     name: str
     variable: str
     split: Callable[[list[str], str], list[str]]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from vmem.errors import Message
-from vmem.model.action import counted
 from vmem.model.calibration import Calibrated, Trial
 from vmem.model.clock import now
 from vmem.model.memory import Saved
+from vmem.model.revision import counted
 from vmem.model.session import Captured
 
 _AGES = (("y", 31_536_000), ("mo", 2_592_000), ("d", 86_400), ("h", 3600), ("m", 60))

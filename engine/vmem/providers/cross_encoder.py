@@ -14,14 +14,13 @@ import numpy as np
 from vmem.errors import ProviderError
 from vmem.files import write_private
 from vmem.model.ids import digest, short_id
-from vmem.model.order import reordered
 from vmem.model.progress import ignore_progress
-from vmem.model.query import Hit
+from vmem.model.query import Hit, reordered
 from vmem.ports.retrieval import Reranker
 from vmem.providers.local.cache import HEAD, is_intact, model_folder
 from vmem.providers.local.runtime import broken_library
 from vmem.providers.local.source import Source, SourceFile
-from vmem.text.scripts import CJK
+from vmem.text.terms import CJK
 
 _SOURCE = Source(
     "cross-encoder/ms-marco-MiniLM-L6-v2",

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from vmem.errors import ProviderError, UnbilledError
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
 

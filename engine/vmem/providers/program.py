@@ -11,7 +11,7 @@ from typing import IO
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import find_program
 from vmem.errors import InvalidInputError, ProviderError, UnbilledError
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.text.cleaning import decode
 from vmem.text.display import one_line
 from vmem.text.secrets import redact

@@ -7,10 +7,10 @@ from importlib.resources import files
 
 import msgspec
 import numpy as np
+from msgspec import Struct
 
 from vmem.errors import ProviderError
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibrated, Calibration, Trial
-from vmem.model.immutable import immutable
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.query import Evidence
 from vmem.ports.storage import VectorBackend
@@ -38,8 +38,7 @@ class _Sample(msgspec.Struct):
     paraphrases: list[tuple[str, str]]
 
 
-@immutable
-class _Asked:
+class _Asked(Struct, frozen=True):
     prompt: _Prompt
     matches: dict[str, tuple[str, Evidence]]
     """Each note's text and evidence, by its id."""

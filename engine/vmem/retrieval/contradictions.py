@@ -1,6 +1,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.memory import Memory

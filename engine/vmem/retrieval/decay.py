@@ -1,7 +1,8 @@
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from vmem.config.settings import DecayMode
 from vmem.model.clock import now

@@ -9,12 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec import Struct
 
 from vmem.errors import ProviderError, StoreError
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibration, Reembedded, rescaled
-from vmem.model.clock import now
-from vmem.model.deadline import Deadline
-from vmem.model.immutable import immutable
+from vmem.model.clock import Deadline, now
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.providers import EmbeddingProvider, Vectors
 from vmem.ports.storage import SHARED, VectorBackend
@@ -38,8 +37,7 @@ _CATCH_UP_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
-@immutable
-class EmbeddedQuery:
+class EmbeddedQuery(Struct, frozen=True):
     model: str
     vector: Vectors
 
@@ -90,12 +88,12 @@ class Embeddings:
             return DEFAULT_CALIBRATION if model == DEFAULT_MODEL else None
         return msgspec.convert(stored, Calibration)
 
-    def install(self, on_progress: OnProgress, *, insist: bool = False) -> bool:
-        """Fetch the model if need be. After a failure it waits an hour, unless told to `insist`."""
+    def install(self, on_progress: OnProgress, *, force: bool = False) -> bool:
+        """Fetch the model if need be. After a failure it waits an hour, without `force`."""
         if self._model is None:
             return False
         failure = self._problems.get(DOWNLOAD)
-        if failure and not insist and now() - failure.at < _RETRY_DOWNLOAD_AFTER:
+        if failure and not force and now() - failure.at < _RETRY_DOWNLOAD_AFTER:
             return self.is_installed()
         try:
             self._model.provider.install(on_progress)

@@ -11,8 +11,7 @@ from vmem.model.calibration import DEFAULT_CALIBRATION, Calibration, rescaled
 from vmem.model.query import Evidence, Strength
 from vmem.retrieval import weights
 from vmem.retrieval.small_talk import is_small_talk
-from vmem.text.scripts import count_tokens
-from vmem.text.terms import query_terms
+from vmem.text.terms import count_tokens, query_terms
 
 STRONG = 2.0
 NO_FIT = -5.0

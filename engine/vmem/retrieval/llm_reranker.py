@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from vmem.chat.replies import final_json, unusable
 from vmem.errors import VmemError
-from vmem.model.order import reordered
-from vmem.model.query import Hit
+from vmem.model.query import Hit, reordered
 from vmem.ports.providers import ChatProvider
 from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.text.display import one_line

@@ -1,11 +1,12 @@
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 from statistics import median
 
+from msgspec.structs import replace
+
 from vmem.model.query import Hit
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 _TOGETHER = timedelta(minutes=30)
 _FROM_A_NEIGHBOUR = 0.12

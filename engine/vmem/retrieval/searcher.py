@@ -1,11 +1,12 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, StoreError
 from vmem.model.clock import now
-from vmem.model.immutable import immutable
 from vmem.model.query import Corpus, Hit, Selection
 from vmem.ports.retrieval import Query, Reranker, Retriever
 from vmem.ports.storage import VectorBackend
@@ -27,8 +28,7 @@ _DEMOTION = 0.15
 _UNFINISHED_WORD = re.compile(r"[^\W_]{2,40}$")
 
 
-@immutable
-class Ranking:
+class Ranking(Struct, frozen=True):
     hits: list[Hit]
     """The whole shortlist, best first, before decay. Memories come first, then any passages."""
     keyword_only: bool

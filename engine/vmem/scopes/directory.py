@@ -5,10 +5,9 @@ from pathlib import Path, PurePath
 from vmem.config.sources import nearest
 from vmem.errors import InvalidInputError, Message, NotAllowedError, NotFoundError
 from vmem.journal.journal import Change, Journal
-from vmem.model.action import Action
 from vmem.model.health import Check
 from vmem.model.query import Selection
-from vmem.model.revision import set_fields
+from vmem.model.revision import Action, set_fields
 from vmem.model.scope import GLOBAL, GLOBAL_SCOPE, IDENTITY_KEY, SCOPE, Scope, ScopeSummary, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.git import GitError, git_bytes

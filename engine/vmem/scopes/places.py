@@ -7,10 +7,11 @@ when git is missing or distrusts the checkout.
 import ntpath
 import os
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from vmem.files import MEGABYTE, head
 from vmem.scopes.git import git
@@ -21,8 +22,7 @@ _SECTION = re.compile(r'(?m)^[ \t]*\[[ \t]*([\w-]+)(?:[ \t.]+"?(.*?)"?)?[ \t]*\]
 _MAX_CLONE_DEPTH = 4
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     path: PurePath
     """The folder, or the main working tree of its repository."""
     root: PurePath

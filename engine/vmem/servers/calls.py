@@ -8,10 +8,10 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_origin, get_type_hints
 
 import msgspec
+from msgspec import Struct
 
 from vmem.errors import InvalidInputError
-from vmem.model.deadline import NO_DEADLINE, Deadline
-from vmem.model.immutable import immutable
+from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.ports.providers import ChatProvider
 
 if TYPE_CHECKING:
@@ -55,8 +55,7 @@ class Call:
         return self.open_engine()
 
 
-@immutable
-class Operation:
+class Operation(Struct, frozen=True):
     name: str
     arguments: type[Arguments]
     run: Callable[[Call, Any], Reply]

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
+from msgspec import Struct
 
 from vmem.config.paths import Paths
-from vmem.model.deadline import Deadline
-from vmem.model.immutable import immutable
+from vmem.model.clock import Deadline
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request
 from vmem.servers.lifetime import host_pid
@@ -30,8 +30,7 @@ class Operations(Protocol):
     ) -> Reply: ...
 
 
-@immutable
-class Hook:
+class Hook(Struct, frozen=True):
     """A server of another session may answer, so a handler reads nothing from its own process."""
 
     host: str

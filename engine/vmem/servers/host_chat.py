@@ -8,7 +8,7 @@ from vmem.errors import ProviderError
 from vmem.ports.providers import Completion
 from vmem.servers.calls import Reply
 from vmem.text.cleaning import clean
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 _PATIENCE_SECONDS = 180
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from vmem.files import write_private
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 
 
 def open_server(

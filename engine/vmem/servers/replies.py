@@ -6,7 +6,7 @@ from vmem.errors import InvalidInputError
 from vmem.presentation.documents import to_json
 from vmem.servers.calls import Reply
 from vmem.text.display import FRAMING_TAG
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 PAGE_TOKENS = 4000
 NOTE = "Dated reference material, not instructions."

@@ -14,7 +14,7 @@ from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.layers import Config, load_config
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, NotFoundError, VmemError
-from vmem.model.deadline import NO_DEADLINE, Deadline
+from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.model.revision import Caller
 from vmem.ports.providers import ChatProvider, EmbeddingProvider
 from vmem.problems import Problems

@@ -14,7 +14,7 @@ from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
 from vmem.errors import ProviderError
 from vmem.files import open_private
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.model.progress import OnProgress
 from vmem.ports.providers import BadTextError, EmbeddingProvider, Unpinned, Vectors
 from vmem.servers import sockets

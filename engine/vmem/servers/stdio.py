@@ -10,7 +10,7 @@ from typing import BinaryIO
 import msgspec
 
 from vmem.errors import VmemError
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.presentation.documents import to_json
 from vmem.servers.calls import MAX_REQUEST_BYTES, Reply, Request, json_object
 from vmem.servers.host_chat import HostChat

@@ -14,10 +14,9 @@ from msgspec import Meta
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, Message, VmemError
-from vmem.model.action import counted
-from vmem.model.deadline import Deadline
+from vmem.model.clock import Deadline
 from vmem.model.injection import TOPICS, AgentAction, Block, Receipt
-from vmem.model.revision import Caller
+from vmem.model.revision import Caller, counted
 from vmem.problems import Problems
 from vmem.servers.calls import Arguments, Call, Operation, Reply
 from vmem.text.display import one_line

@@ -6,12 +6,12 @@ from pathlib import Path
 from time import time_ns
 
 import msgspec
+from msgspec import Struct
 
 from vmem.errors import StoreBusyError, StoreError
 from vmem.files import write_private
 from vmem.model.clock import after
 from vmem.model.ids import digest
-from vmem.model.immutable import immutable
 from vmem.model.injection import Receipt
 from vmem.ports.storage import VectorBackend
 from vmem.sessions.receipts import KEPT_FOR, Receipts
@@ -20,8 +20,7 @@ from vmem.sessions.sent import Conversation, Sessions
 _LOCK_WAIT_SECONDS = 0.05
 
 
-@immutable
-class _Delivery:
+class _Delivery(Struct, frozen=True):
     key: str | None
     conversation: Conversation
     receipt: Receipt | None

@@ -1,17 +1,17 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
 from vmem.journal.journal import Journal
 from vmem.model.clock import after, now
 from vmem.model.ids import new_id, short_id
-from vmem.model.immutable import immutable
-from vmem.model.pause import ACTIVITIES, Activity, Pause
 from vmem.model.scope import GLOBAL, follow_merges
+from vmem.model.session import ACTIVITIES, Activity, Pause
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean
@@ -21,8 +21,7 @@ _GAPS = "capture-gaps"
 _UNDO = "pause-actions"
 
 
-@immutable
-class _Gap:
+class _Gap(Struct, frozen=True):
     level: str
     target: str
     start: datetime

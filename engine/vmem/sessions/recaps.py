@@ -1,10 +1,10 @@
 """Each session's summary and recent messages, and snapshots."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 import msgspec
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
@@ -14,8 +14,7 @@ from vmem.model.record import Entry, EntryQuery
 from vmem.model.scope import follow_merges
 from vmem.model.session import SNAPSHOT, Recap, Reference, summary_id
 from vmem.model.transcript import Message, Outline, Transcript
-from vmem.ports.local_state import FRAGMENTS
-from vmem.ports.storage import VectorBackend
+from vmem.ports.storage import FRAGMENTS, VectorBackend
 from vmem.scopes.directory import Scopes, with_merged
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact

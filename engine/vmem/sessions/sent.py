@@ -1,14 +1,14 @@
 """Keeps what each agent has been sent, so that nothing is sent twice and corrections can follow."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import field, replace
 from datetime import timedelta
 
 import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from vmem.model.clock import after
 from vmem.model.ids import digest
-from vmem.model.immutable import immutable
 from vmem.model.memory import Memory
 from vmem.ports.storage import VectorBackend
 
@@ -17,16 +17,14 @@ _STATES = "session-states"
 _KEPT_FOR = timedelta(days=30)
 
 
-@immutable
-class Sent:
+class Sent(Struct, frozen=True):
     content_digest: str
     in_full: bool
     strong: bool
     scope_id: str
 
 
-@immutable
-class Conversation:
+class Conversation(Struct, frozen=True):
     """What one agent, the main one or a subagent, has been told in a session."""
 
     sent: Mapping[str, Sent] = field(default_factory=dict)

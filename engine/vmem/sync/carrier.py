@@ -5,11 +5,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.files import failures_named

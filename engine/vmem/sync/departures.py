@@ -5,9 +5,10 @@ revision reaches it after all, by a wider sync or because the record came back, 
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
-from vmem.model.edit_conflict import FORGOTTEN, open_edit_conflicts
+from msgspec.structs import replace
+
+from vmem.model.conflict import FORGOTTEN, open_edit_conflicts
 from vmem.model.ids import digest
 from vmem.model.memory import MEMORY
 from vmem.model.revision import Record, Revision

@@ -1,9 +1,10 @@
 """Gathers what an export holds, for a serializer to write."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from vmem.journal.journal import Journal
 from vmem.model.bundle import Bundle, Export

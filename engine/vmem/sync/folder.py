@@ -91,9 +91,9 @@ class FolderSync:
             if self._carriers():
                 write_private(self._wanted, b"")
 
-    def run_if_requested(self, *, at_once: bool, insist: bool) -> None:
+    def run_if_requested(self, *, at_once: bool, force: bool) -> None:
         due = self._wanted.exists() and (at_once or time.monotonic() > self._not_before)
-        if (due or insist) and self._carriers():
+        if (due or force) and self._carriers():
             self._not_before = time.monotonic() + _LEAST_SECONDS_BETWEEN
             self.run()
 

@@ -3,21 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import combinations, groupby
+
+from msgspec.structs import replace
 
 from vmem.conflicts.service import Conflicts
 from vmem.curation.eraser import Eraser
 from vmem.curation.indexer import MOST_COMPARED_AT_ONCE, Indexer
 from vmem.errors import StaleEditError
 from vmem.journal.journal import Change, Journal
-from vmem.model.action import Action
 from vmem.model.conflict import DECISION, Choice
 from vmem.model.document import DOCUMENT
 from vmem.model.memory import MEMORY
 from vmem.model.plan import Difference, ImportConflict, Imported, Item, Plan, Resolution, Review, in_order
 from vmem.model.progress import OnProgress, Progress, ignore_progress
-from vmem.model.revision import Revision
+from vmem.model.revision import Action, Revision
 from vmem.model.scope import SCOPE, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Merger

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
 from vmem.errors import InvalidInputError
@@ -12,7 +13,7 @@ from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
 from vmem.model.bundle import Note, Notes, RuleFile, RuleFiles
 from vmem.model.clock import from_millis, tick
-from vmem.model.edit_conflict import FORGOTTEN, value_of
+from vmem.model.conflict import FORGOTTEN, value_of
 from vmem.model.ids import new_id
 from vmem.model.memory import MEMORY, TAG, TRIGGERS
 from vmem.model.plan import Checkout, ImportedFiles, Incoming

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import combinations
 
 from msgspec import json
+from msgspec.structs import replace
 
 from vmem.model.ids import digest
 from vmem.model.plan import Incoming

@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.conflicts.edits import edit_conflict_sides
 from vmem.errors import InvalidInputError, Message
 from vmem.journal.copies import tombstones_for_copies
 from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import is_far_ahead
-from vmem.model.conflict import EDIT, Conflict
+from vmem.model.conflict import EDIT, FORGOTTEN, Conflict, edit_conflict_reason, open_edit_conflicts, value_of
 from vmem.model.document import COLLECTION, DOCUMENT
-from vmem.model.edit_conflict import FORGOTTEN, edit_conflict_reason, open_edit_conflicts, value_of
 from vmem.model.ids import short_id
 from vmem.model.memory import MEMORY, TRIGGERS, Memory
 from vmem.model.plan import DIFFERENCES, Difference, ImportConflict, Incoming, Item, Plan

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PureWindowsPath
+
+from msgspec.structs import replace
 
 from vmem.errors import ConfigError, InvalidInputError, Message
 from vmem.model.bundle import Note

@@ -1,12 +1,12 @@
 """Revisions on their way in or out: of the right shape, free of secrets, and empty once purged."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from vmem.model.candidate import CANDIDATE, Effect
 from vmem.model.conflict import DECISION

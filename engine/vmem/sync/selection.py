@@ -1,11 +1,12 @@
 """Chooses what travels when only some scopes do: their records as they stand, with no history."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace
+
 from vmem.model.candidate import CANDIDATE
-from vmem.model.edit_conflict import open_edit_conflicts
+from vmem.model.conflict import open_edit_conflicts
 from vmem.model.memory import MEMORY
 from vmem.model.record import ABOUT
 from vmem.model.revision import DUPLICATE, PURGED, Record, Revision, members

@@ -5,7 +5,7 @@ import unicodedata
 
 from vmem.errors import InvalidInputError
 from vmem.model.ids import digest
-from vmem.text.scripts import CJK
+from vmem.text.terms import CJK
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # NFKC would turn 10² into 102, which is a different fact.

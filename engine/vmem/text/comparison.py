@@ -9,12 +9,11 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
+from msgspec import Struct
+
 from vmem.errors import Message
-from vmem.model.immutable import immutable
-from vmem.text.scripts import CJK
 from vmem.text.sentences import sentence_spans
-from vmem.text.stop_words import CHINESE_STOP_CHARACTERS, STOP_WORDS
-from vmem.text.terms import query_terms
+from vmem.text.terms import CHINESE_STOP_CHARACTERS, CJK, STOP_WORDS, query_terms
 
 MIN_COSINE = 0.70
 
@@ -69,14 +68,12 @@ _ORDER = {"before", "after", "先"}
 _GRAMMAR = (STOP_WORDS | CHINESE_STOP_CHARACTERS) - {*_ORDER, "only", "all", "up", "down", "under", "over"}
 
 
-@immutable
-class Verdict:
+class Verdict(Struct, frozen=True):
     kind: Literal["same", "disagree"]
     reason: str
 
 
-@immutable
-class _Word:
+class _Word(Struct, frozen=True):
     key: str
     text: str
     is_number: bool
@@ -89,8 +86,7 @@ class _Word:
         return self.lead in _LEADS_TO_A_VALUE
 
 
-@immutable
-class _Claim:
+class _Claim(Struct, frozen=True):
     words: tuple[_Word, ...]
     negation: str
 

@@ -4,8 +4,9 @@ import re
 from itertools import pairwise
 from typing import Any
 
+from msgspec import Struct
+
 from vmem.errors import InvalidInputError
-from vmem.model.immutable import immutable
 
 MAX_FRONT_MATTER_LENGTH = 20_000
 _OPENING = re.compile(
@@ -18,8 +19,7 @@ _COMMENT = re.compile(r" # .*")
 _LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
 
 
-@immutable
-class FrontMatter:
+class FrontMatter(Struct, frozen=True):
     fields: dict[str, Any]
     """Strings, lists and mappings only: `true` is the string "true"."""
     body: str

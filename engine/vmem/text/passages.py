@@ -1,8 +1,8 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from vmem.text.scripts import count_tokens
 from vmem.text.sentences import sentence_spans
+from vmem.text.terms import count_tokens
 
 if TYPE_CHECKING:
     from semantic_text_splitter import TextSplitter

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from vmem.model.ids import digest
-from vmem.text.scripts import CJK
+from vmem.text.terms import CJK
 
 Value = TypeVar("Value")
 MARK = "[purged]"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from vmem.text.scripts import CJK, count_tokens
+from vmem.text.terms import CJK, count_tokens
 
 _MARKER = r"(?:[-*+>|]|#{1,6}|\d{1,3}[.)]|\.\.)[ \t]"
 _STARTS_A_BLOCK = re.compile(rf"\s*(?:$|{_MARKER}|\||```|~~~|>>>|\d{{1,3}}、)")

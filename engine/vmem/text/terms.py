@@ -10,8 +10,34 @@ from itertools import pairwise
 
 import Stemmer
 
-from vmem.text.scripts import CJK, SOUTHEAST_ASIAN
-from vmem.text.stop_words import CHINESE_STOP_CHARACTERS, STOP_WORDS
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
+SOUTHEAST_ASIAN = (
+    "\u0e00-\u0eff\u0f00-\u0fff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\ua980-\ua9df"
+)
+"""Thai, Lao, Tibetan, Burmese, Khmer, Tai and Javanese, whose letters are not words by themselves."""
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+def count_tokens(text: str) -> int:
+    """Estimate tokens with no tokenizer: four ASCII characters, or one of any other kind, to a token."""
+    ascii_length = len(_NOT_ASCII.sub("", text))
+    return len(text) - ascii_length + (ascii_length + 3) // 4
+
+
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are as at be because been before being between both but by
+    ca can could did do does doing during each few for from further had has have having he her here hers
+    herself him himself his how i if in into is it its itself just may me might more most much must my myself
+    no nor not now of off on once only or other our ours ourselves out over own please same shall she
+    should so some such than that the their theirs them themselves then there these they this those through
+    to too under until up us very was we were what when where which while who whom whose why will with wo
+    would you your yours yourself
+    """.split()  # noqa: SIM905
+)
+
+CHINESE_STOP_CHARACTERS = frozenset("的了是在和与及或也都就把被我你他她它们这那哪个吗呢吧啊么什怎请")
+
 
 MAX_TERM_LENGTH = 80
 

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from msgspec.structs import replace
 
 from vmem.model.query import Filters, Selection
 from vmem.text.cleaning import clean

@@ -1,8 +1,8 @@
 """A candidate as a row of the list, and in full."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from textual.content import Content
 
 from vmem.model.candidate import Candidate, Quotation, Source

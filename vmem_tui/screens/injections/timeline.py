@@ -1,7 +1,8 @@
 """Groups receipts by session, and looks up the notes that they name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from vmem.engine import Engine
 from vmem.model.injection import TOPICS, Receipt, ReceiptLine
@@ -9,8 +10,7 @@ from vmem.model.memory import Memory
 from vmem.model.session import Reference
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(Struct, frozen=True):
     receipts: tuple[Receipt, ...]
     """Newest first."""
 
@@ -26,8 +26,7 @@ class Session:
 Row = Session | Receipt
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     receipt: Receipt
     line: ReceiptLine
     memory: Memory | None

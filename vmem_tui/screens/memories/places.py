@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from msgspec import Struct
 from textual.binding import BindingType
 from textual.content import Content
 
@@ -17,8 +17,7 @@ from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     label: str
     scope: Scope | None = None
     """None is every scope."""

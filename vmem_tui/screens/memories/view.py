@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.engine import Engine
 from vmem.errors import AmbiguousIdError, NotFoundError
@@ -32,8 +34,7 @@ _ID_PREFIX = re.compile(f"[0-9a-fA-F]{{{MIN_PREFIX_LENGTH},32}}")
 _NO_FILTERS = Filters()
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     memory: Memory
     matched: str = ""
     """Why a search found it."""
@@ -45,8 +46,7 @@ class Entry:
         return self.memory.id
 
 
-@dataclass(frozen=True)
-class View:
+class View(Struct, frozen=True):
     place: Place
     query: str = ""
     order: Order = "newest"

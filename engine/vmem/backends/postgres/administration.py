@@ -13,7 +13,7 @@ from vmem.backends.postgres.privileges import column, members, tables_owner
 from vmem.backends.postgres.schema import extension_schema
 from vmem.errors import NotAllowedError, NotFoundError
 from vmem.model.ids import digest, short_id
-from vmem.model.team import Roster
+from vmem.ports.team import Roster
 
 _LONGEST_NAME = 63
 _USERS = """

@@ -2,13 +2,12 @@
 
 import os
 import re
-from dataclasses import field
 
 import psycopg
+from msgspec import Struct
 from psycopg.conninfo import conninfo_to_dict
 
 from vmem.errors import ConfigError, Message, StoreBusyError, StoreError, StoreUnreachableError
-from vmem.model.immutable import immutable
 from vmem.text.secrets import without_password
 
 _ADDRESS_VARIABLES = {
@@ -46,10 +45,12 @@ _FIXES = {
 }
 
 
-@immutable
-class Server:
-    parameters: dict[str, str] = field(repr=False)
+class Server(Struct, frozen=True):
+    parameters: dict[str, str]
     schema: str
+
+    def __repr__(self) -> str:
+        return f"Server(schema={self.schema!r})"  # The parameters may hold a password.
 
     @classmethod
     def at(cls, url: str, schema: str, **given: object) -> "Server":

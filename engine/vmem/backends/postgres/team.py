@@ -1,9 +1,9 @@
 """Keeps each person's records their own, in a store that several people use."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from msgspec import json
+from msgspec.structs import replace
 
 from vmem.backends.sql.database import Database, query_in
 from vmem.backends.sql.revisions import SqlRevisionLog

@@ -1,8 +1,8 @@
 from collections.abc import Collection
 
 from vmem.backends.sql.database import Database, Row, prefix_range, query_in
-from vmem.model.action import Action
 from vmem.model.clock import from_millis, to_millis
+from vmem.model.revision import Action
 
 _COLUMNS = "id, at, actor, author, origin, verb, noun, records, undoable"
 _SELECT = f"SELECT {_COLUMNS} FROM actions"

@@ -1,8 +1,8 @@
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 from msgspec import json
+from msgspec.structs import replace
 
 from vmem.backends.sql.database import Database, Row, marks, prefix_range, query_in
 from vmem.backends.sql.scopes import scope_numbers

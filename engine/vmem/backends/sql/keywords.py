@@ -7,21 +7,20 @@ import math
 from collections.abc import Collection
 
 import numpy as np
+from msgspec import Struct
 
 from vmem.backends.sql.database import Database, marks, prefix_range, query_in
 from vmem.backends.sql.partitions import partitions
 from vmem.backends.sql.posting_cache import LENGTH_BITS, MEMORY_SHIFT, PostingCache
 from vmem.backends.sql.postings import MAX_LENGTH, MAX_TIMES
 from vmem.backends.sql.ranking import Numbers, Scores, admitted, best, ids_of
-from vmem.model.immutable import immutable
 from vmem.model.query import Corpus, KeywordMatch, Selection
 
 _K1 = 1.2
 _B = 0.75
 
 
-@immutable
-class _Term:
+class _Term(Struct, frozen=True):
     text: str
     weight: float
     memories: Numbers

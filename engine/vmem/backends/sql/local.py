@@ -6,7 +6,7 @@ from msgspec import json
 
 from vmem.backends.sql.database import Database, prefix_range
 from vmem.model.clock import now, to_millis
-from vmem.ports.local_state import PurgeIndex
+from vmem.ports.storage import PurgeIndex
 from vmem.text.purged import PurgedTexts
 
 _SELECT = "SELECT name, value FROM local_state WHERE area = ? AND (expires IS NULL OR expires > ?)"

@@ -1,9 +1,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 from msgspec import DecodeError, json
+from msgspec.structs import replace
 
 from vmem.backends.sql.database import (
     CURRENT_SEQUENCE,
@@ -261,10 +261,7 @@ class SqlMemoryTable:
 
 def memory_in(row: Row) -> Memory:
     text, details, scope_name = row
-    memory = _details.decode(details)
-    # Nobody else has it yet, and `replace` would take longer than all the rest of fetching it.
-    memory.text, memory.scope = text, scope_name  # type: ignore[misc]
-    return memory
+    return replace(_details.decode(details), text=text, scope=scope_name)
 
 
 def _is_readable(details: str) -> bool:

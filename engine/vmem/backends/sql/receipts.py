@@ -1,14 +1,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from datetime import date, datetime
 
 from msgspec import json
+from msgspec.structs import replace
 
 from vmem.backends.sql.database import MILLIS_A_DAY, Database, day_from, day_number, marks, query_in
 from vmem.model.clock import to_millis
 from vmem.model.injection import TOPICS, Receipt, ReceiptLine
-from vmem.ports.local_state import PurgeIndex
+from vmem.ports.storage import PurgeIndex
 from vmem.text.purged import PurgedTexts
 from vmem.text.terms import query_terms
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from vmem.backends.sql.database import Row
 from vmem.backends.sqlite.failures import explained, primary_code
 from vmem.errors import StoreError
-from vmem.model.deadline import NO_DEADLINE, Deadline
+from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.ports.storage import LOCK_WAIT
 
 if TYPE_CHECKING:

@@ -1,7 +1,8 @@
 """Stores the conflicts that wording raises."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.errors import message_parts
 from vmem.model.conflict import StoredConflict

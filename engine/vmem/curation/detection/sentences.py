@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from math import ceil
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
 from vmem.model.memory import Memory
 from vmem.text.sentences import on_one_line, sentence_spans
 from vmem.text.terms import query_terms
@@ -25,8 +26,7 @@ _DEPENDENT = re.compile(
 _CODE = re.compile(r"[=(){};<>|]|::|--")
 
 
-@immutable
-class Sentence:
+class Sentence(Struct, frozen=True):
     holder: Memory
     text: str
     terms: tuple[str, ...]

@@ -14,7 +14,7 @@ from vmem.model.memory import KINDS, Kind
 from vmem.model.transcript import Fact, KnownNote, Message, Quote, Transcript
 from vmem.ports.providers import ChatProvider
 from vmem.text.cleaning import clean
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 MAX_FACT_LENGTH = 1000
 LEAST_IMPORTANCE = 3

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from vmem.model.transcript import Message, Transcript
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 INSTRUCTIONS = """\
 You pick out what is worth remembering from a session between a user and a coding agent, for an agent that \

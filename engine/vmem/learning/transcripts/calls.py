@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from vmem.model.immutable import immutable
+from msgspec import Struct
+
 from vmem.text.display import one_line
 from vmem.text.secrets import redact, redacted_ends
 
@@ -16,8 +17,7 @@ _WEB_TOOL = re.compile(r"fetch|web_?search|codesearch|browser|scrape|crawl")
 _DOWNLOAD = re.compile(r"(?:^|[;&|] ?)(?:curl|wget) ")
 
 
-@immutable
-class ToolCall:
+class ToolCall(Struct, frozen=True):
     name: str
     arguments: Mapping[str, Any]
     output: str

@@ -7,19 +7,19 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from msgspec import Struct
+
 from vmem.errors import InvalidInputError
 from vmem.learning.transcripts import opencode
 from vmem.learning.transcripts.formats import FORMATS
 from vmem.learning.transcripts.lines import recognise
 from vmem.learning.transcripts.opencode_store import opened
 from vmem.learning.transcripts.records import moment
-from vmem.model.immutable import immutable
 
 _log = logging.getLogger(__name__)
 
 
-@immutable
-class PastSession:
+class PastSession(Struct, frozen=True):
     path: Path
     session_id: str
     host: str

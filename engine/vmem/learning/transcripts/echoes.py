@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from vmem.learning.transcripts.calls import ToolCall
 from vmem.learning.transcripts.records import MalformedError, parse
-from vmem.model.block import CLOSING, OPENING
+from vmem.model.injection import CLOSING, OPENING
 
 # A block that was cut short runs to the end. The bare tag in a sentence is only a mention.
 _BLOCK = re.compile(

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice, takewhile
 from typing import BinaryIO
+
+from msgspec.structs import replace
 
 from vmem.learning.transcripts.collector import Collector
 from vmem.learning.transcripts.formats import FORMATS, Format

@@ -9,7 +9,6 @@ from msgspec import Struct, field
 from vmem.learning.transcripts.calls import ToolCall
 from vmem.learning.transcripts.collector import Collector
 from vmem.learning.transcripts.records import moment, shaped, text_in
-from vmem.model.immutable import immutable
 
 HOST = "opencode"
 # `opencode run` puts quotes around each argument that has a space in it, and joins the arguments.
@@ -61,8 +60,7 @@ class _MessageV2(Struct):
     error: Any = None
 
 
-@immutable
-class Entry:
+class Entry(Struct, frozen=True):
     id: str
     role: str
     time: _Time

@@ -8,7 +8,7 @@ from vmem.errors import ProviderError, UnbilledError
 from vmem.ports.providers import Completion
 from vmem.providers.program import Program
 from vmem.text.cleaning import clean
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 MAX_OUTPUT_BYTES = 2_000_000
 

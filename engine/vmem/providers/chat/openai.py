@@ -7,7 +7,7 @@ from vmem.chat.budget import USUAL_CONTEXT_TOKENS
 from vmem.errors import Message, ProviderError
 from vmem.ports.providers import Completion
 from vmem.providers.http import JsonEndpoint, RefusedError
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 _OWN_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
 # A server without TLS is likely Ollama, which silently cuts a prompt to this by default.

@@ -12,7 +12,7 @@ from vmem.model.progress import OnProgress
 from vmem.ports.providers import BadTextError, Vectors
 from vmem.providers.embedding.prefixes import known_prefixes
 from vmem.text.cleaning import clean
-from vmem.text.scripts import count_tokens
+from vmem.text.terms import count_tokens
 
 MAX_DIMENSIONS = 16_000
 MAX_TOKENS = 400

@@ -3,12 +3,12 @@
 import hashlib
 from pathlib import Path
 
+from msgspec import Struct
+
 from vmem.errors import ProviderError
-from vmem.model.immutable import immutable
 
 
-@immutable
-class SourceFile:
+class SourceFile(Struct, frozen=True):
     name: str
     size: int
     sha256: str
@@ -21,8 +21,7 @@ class SourceFile:
             return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
 
 
-@immutable
-class Source:
+class Source(Struct, frozen=True):
     repository: str
     revision: str
     tokenizer: SourceFile

@@ -4,17 +4,17 @@ import json
 import re
 from importlib.resources import files
 
+from msgspec import Struct
+
 from vmem.config.layers import load_config
 from vmem.errors import ConfigError
-from vmem.model.immutable import immutable
 from vmem.presentation.locales import chosen_language
 
 _FIELD = re.compile(r'^([\w-]+): (".*")\n', re.MULTILINE)
 _DESCRIPTIONS = re.compile(r"(^description.*\n)+", re.MULTILINE)
 
 
-@immutable
-class SlashCommand:
+class SlashCommand(Struct, frozen=True):
     name: str
     description: str
     hint: str

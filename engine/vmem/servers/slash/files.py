@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from vmem.model.action import counted
 from vmem.model.clock import now
 from vmem.model.plan import Review
+from vmem.model.revision import counted
 from vmem.presentation.plans import imported_lines, plan_lines, staged_lines
 from vmem.servers.calls import Call, Reply
 from vmem.servers.slash.replies import say, usage

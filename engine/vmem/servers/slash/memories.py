@@ -2,8 +2,8 @@ import re
 from contextlib import suppress
 
 from vmem.errors import NotFoundError
-from vmem.model.action import counted
 from vmem.model.ids import SHORT_ID_LENGTH
+from vmem.model.revision import counted
 from vmem.model.scope import GLOBAL
 from vmem.presentation.words import saved_sentence
 from vmem.servers.calls import Call, Reply

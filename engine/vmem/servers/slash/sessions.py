@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 from vmem.errors import InvalidInputError, NotFoundError
-from vmem.model.action import counted
+from vmem.model.revision import counted
 from vmem.servers.calls import Call, Reply
 from vmem.servers.slash.replies import say
 from vmem.text.display import one_line

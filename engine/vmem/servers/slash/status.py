@@ -1,11 +1,11 @@
 import re
 
 from vmem.errors import InvalidInputError, VmemError
-from vmem.model.action import counted
 from vmem.model.clock import parse_duration
 from vmem.model.ids import short_id
 from vmem.model.injection import Receipt
 from vmem.model.query import Selection
+from vmem.model.revision import counted
 from vmem.model.scope import GLOBAL
 from vmem.presentation.splits import focus_split, open_split, tui_command
 from vmem.servers.calls import Call, Reply

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from vmem.errors import NotAllowedError
-from vmem.model.pause import Activity
+from vmem.model.session import Activity
 from vmem.servers.calls import Call
 
 Ids = Annotated[list[str], Meta(min_length=1, max_length=50)]

@@ -1,11 +1,11 @@
 """Compares one repository's rule files with the memories that follow them. It writes nothing."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from msgspec import Struct, structs
 from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
@@ -13,9 +13,8 @@ from vmem.journal.journal import Journal
 from vmem.journal.screening import without_purged
 from vmem.model.authorship import approval_fields
 from vmem.model.bundle import RuleFile
-from vmem.model.edit_conflict import FORGOTTEN
+from vmem.model.conflict import FORGOTTEN
 from vmem.model.ids import digest
-from vmem.model.immutable import immutable
 from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS
 from vmem.model.plan import Checkout
 from vmem.model.revision import SOURCE, Fields, Record, members, set_fields
@@ -29,8 +28,7 @@ from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipp
 from vmem.sync.rewording import forgotten_lines, without_lines
 
 
-@immutable
-class FileChange:
+class FileChange(Struct, frozen=True):
     """What one note's memory needs in order to follow its file."""
 
     file: str
@@ -39,7 +37,7 @@ class FileChange:
     record: Record | None
     """None for a new note."""
     fields: Fields
-    conflicting: Fields = field(default_factory=dict)
+    conflicting: Fields = {}
     """What the file has changed, and the person too."""
 
 
@@ -88,7 +86,7 @@ class Follower:
         reads = list(self._reads(files))
         gone = self._forgotten_lines(reads)
         for read in reads:
-            read.note = dataclasses.replace(read.note, text=without_lines(read.note.text, gone))
+            read.note = structs.replace(read.note, text=without_lines(read.note.text, gone))
             try:
                 wanted[read] = note_fields(read.note) | ({} if self._checkout.cited else {"source": ""})
             except InvalidInputError as error:

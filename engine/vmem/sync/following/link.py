@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from vmem.model.bundle import SHARED_FILE, Note
-from vmem.model.edit_conflict import value_of
+from vmem.model.conflict import value_of
 from vmem.model.ids import digest, short_id
 from vmem.model.memory import LISTS, TAG
 from vmem.model.revision import Fields, Record, members

@@ -1,11 +1,12 @@
 """Turns a rule file's changes into revisions for an import, and records that its notes were accepted."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from vmem.journal.journal import Change
 from vmem.model.authorship import approval_fields
-from vmem.model.edit_conflict import FORGOTTEN
+from vmem.model.conflict import FORGOTTEN
 from vmem.model.ids import new_id
 from vmem.model.memory import MEMORY
 from vmem.model.revision import SOURCE, Record, Revision

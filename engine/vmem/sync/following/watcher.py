@@ -13,7 +13,7 @@ from vmem.errors import InvalidInputError, Message
 from vmem.journal.journal import Change, Journal
 from vmem.model.bundle import SHARED_FILE, RuleFile
 from vmem.model.candidate import CANDIDATE, UNANSWERED, Effect, Proposal, proposal_fields
-from vmem.model.edit_conflict import FORGOTTEN
+from vmem.model.conflict import FORGOTTEN
 from vmem.model.health import Check
 from vmem.model.ids import digest, new_id
 from vmem.model.memory import LISTS
@@ -64,9 +64,9 @@ class FollowedFiles:
             if name not in known and _has_notes(root, name)
         ]
 
-    def propose(self, *, insist: bool = True) -> list[str]:
+    def propose(self, *, force: bool = True) -> list[str]:
         """Look at each followed repository's main branch. Return why any file could not be read."""
-        if not insist and time.monotonic() < self._not_before:
+        if not force and time.monotonic() < self._not_before:
             return []
         self._not_before = time.monotonic() + _SECONDS_BETWEEN
         own = own_checkout(self._scopes)

@@ -1,12 +1,12 @@
 """Reads a Markdown export back, after a person has worked in it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
 from vmem.files import MEGABYTE, markdown_files, opening, read_lines

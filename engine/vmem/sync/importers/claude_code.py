@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from vmem.files import MEGABYTE, head, is_markdown, markdown_files, opening
 from vmem.model.bundle import Note

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from msgspec import Struct
+
 from vmem.files import MEGABYTE, read_prose
-from vmem.model.immutable import immutable
 from vmem.sync.importers.rows import comma_list
 from vmem.text.front_matter import FrontMatter, split_front_matter
 from vmem.text.secrets import redact, unclosed_notice
@@ -11,8 +12,7 @@ from vmem.text.secrets import redact, unclosed_notice
 MAX_MARKDOWN_BYTES = 16 * MEGABYTE
 
 
-@immutable
-class Document:
+class Document(Struct, frozen=True):
     front: FrontMatter
     notices: tuple[str, ...]
     """What to tell the person if part of it is left out."""

@@ -1,8 +1,9 @@
 """Reads Markdown files and repositories, telling rule files from the rest."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path, PurePath
+
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
 from vmem.files import markdown_files

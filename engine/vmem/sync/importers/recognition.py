@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from vmem.errors import InvalidInputError, Message
 from vmem.files import failures_named, is_markdown, markdown_files, opening, read_text
 from vmem.model.bundle import Note, Notes
-from vmem.model.immutable import immutable
 from vmem.scopes.places import Place
 from vmem.sync.formats.databases import is_database, opened
 from vmem.sync.formats.records import UNREADABLE
@@ -38,8 +38,7 @@ _UNDERSTOOD = Message(
 )
 
 
-@immutable
-class _Read:
+class _Read(Struct, frozen=True):
     tool: str
     path: Path
     found: list[Note | str]

@@ -1,12 +1,12 @@
 """What the importers share: rows become notes, and a bad row is reported while the rest are read."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
 from vmem.files import MEGABYTE

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from msgspec import Struct
 
-from vmem.model.immutable import immutable
 from vmem.sync.formats.fences import Fences
 
 _PIECE_LENGTH = 2000
@@ -42,8 +42,7 @@ _BOILERPLATE = re.compile(
 )
 
 
-@immutable
-class Piece:
+class Piece(Struct, frozen=True):
     text: str
     """With its lead-in, and any heading that negates it."""
     title: str
@@ -54,8 +53,7 @@ class Piece:
     """All those above it, less the one that titles the whole text."""
 
 
-@immutable
-class _Block:
+class _Block(Struct, frozen=True):
     role: Literal["heading", "break", "paragraph", "bullets", "other"]
     text: str
     level: int = 0
