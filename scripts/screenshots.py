@@ -18,8 +18,7 @@ from vmem.config.layers import load_config
 from vmem.engine import Engine
 from vmem_tui.app import VmemApp
 from vmem_tui.demo.store import demo_engine
-from vmem_tui.key_reference import key_reference
-from vmem_tui.keymap import key_name
+from vmem_tui.keymap import key_name, key_reference
 
 ROOT = Path(__file__).parent.parent
 WIDE, USUAL, NARROW = (132, 28), (80, 24), (60, 20)

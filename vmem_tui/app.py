@@ -11,10 +11,10 @@ from textual.screen import Screen
 from vmem.config.layers import Config
 from vmem.engine import Engine
 from vmem_tui.keymap import Keymap
+from vmem_tui.keys import TABS, Tab
 from vmem_tui.language import use_language
 from vmem_tui.runtime.keyboard import Keyboard
 from vmem_tui.runtime.store_watcher import POLL_SECONDS
-from vmem_tui.tabs import TABS, Tab
 from vmem_tui.theme_files import load_themes
 from vmem_tui.workbench import Workbench
 

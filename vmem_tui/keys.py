@@ -3,7 +3,31 @@
 from msgspec import Struct
 from textual.binding import Binding, BindingType
 
-from vmem_tui.tabs import TABS
+from vmem_tui.language import phrase
+
+
+class Tab(Struct, frozen=True):
+    number: int
+    title: str
+    screen: str
+    """`module:class` under `screens`, imported when the tab is first opened."""
+
+    @property
+    def id(self) -> str:
+        return self.title.lower()
+
+
+TABS = (
+    Tab(1, phrase("Memories"), "memories.screen:MemoriesScreen"),
+    Tab(2, phrase("Inbox"), "inbox.screen:InboxScreen"),
+    Tab(3, phrase("Conflicts"), "conflicts:ConflictsScreen"),
+    Tab(4, phrase("Knowledge"), "knowledge:KnowledgeScreen"),
+    Tab(5, phrase("Injections"), "injections.screen:InjectionsScreen"),
+    Tab(6, phrase("Sync"), "sync:SyncScreen"),
+    Tab(7, phrase("Health"), "health:HealthScreen"),
+    Tab(8, phrase("Tidy"), "tidy:TidyScreen"),
+    Tab(9, phrase("Sessions"), "sessions:SessionsScreen"),
+)
 
 
 def _bind(id_: str, keys: str, hint: str, meaning: str, action: str = "") -> Binding:

@@ -17,8 +17,7 @@ from vmem_tui import keys
 from vmem_tui.keymap import Keymap
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import explained
-from vmem_tui.runtime.calls import Calls, OnFailure
-from vmem_tui.runtime.jobs import Job, Jobs
+from vmem_tui.runtime.calls import Calls, Job, Jobs, OnFailure
 from vmem_tui.runtime.store_watcher import StoreWatcher
 
 T = TypeVar("T")

@@ -5,9 +5,9 @@ import pytest
 
 from tests.tui.driver import running, save, texts
 from vmem.model.clock import as_of, now
+from vmem_tui.keys import TABS
 from vmem_tui.language import tr
-from vmem_tui.tabs import TABS
-from vmem_tui.widgets.sources import REACH
+from vmem_tui.widgets.virtual_list import REACH
 
 
 async def test_an_empty_store_says_what_to_do(store):

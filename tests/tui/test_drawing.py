@@ -6,8 +6,7 @@ from textual.content import Content
 
 from tests.tui.driver import running
 from vmem_tui.widgets.diff import ADDED, REMOVED, side_by_side, text_diff
-from vmem_tui.widgets.markdown import markdown
-from vmem_tui.widgets.text import wrap
+from vmem_tui.widgets.text import markdown, wrap
 
 
 def styled(content, style):

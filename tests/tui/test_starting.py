@@ -12,8 +12,7 @@ from vmem import Engine
 from vmem.config.layers import load_config
 from vmem.errors import ConfigError, StoreError
 from vmem_tui.demo.store import demo_engine
-from vmem_tui.key_reference import key_reference
-from vmem_tui.keymap import Keymap
+from vmem_tui.keymap import Keymap, key_reference
 from vmem_tui.theme_files import load_themes
 
 

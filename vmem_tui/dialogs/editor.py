@@ -13,12 +13,11 @@ from textual.widgets import Input, Label, Select, TextArea
 from vmem.model.memory import KINDS
 from vmem.text.display import UNSAFE, visible
 from vmem_tui import keys
-from vmem_tui.dialogs.dialog import Dialog
+from vmem_tui.dialogs.completion import PatternSuggester, count_files, files_matched
+from vmem_tui.dialogs.dialog import Dialog, confirm
 from vmem_tui.dialogs.form import SEPARATORS, Form, split_items
-from vmem_tui.dialogs.question import confirm
 from vmem_tui.language import phrase, tr
 from vmem_tui.widgets.bars import Hint, Hints
-from vmem_tui.widgets.patterns import PatternSuggester, count_files, files_matched
 from vmem_tui.widgets.reader import Block, Reader
 from vmem_tui.widgets.text import line, muted, plain
 from vmem_tui.workbench import Workbench

@@ -1,3 +1,5 @@
+"""A memory's versions, each with what it changed."""
+
 from collections.abc import Sequence
 from typing import ClassVar, Literal
 

@@ -10,9 +10,9 @@ from vmem.model.candidate import Candidate
 from vmem.model.memory import Memory
 from vmem.model.scope import ScopeSummary
 from vmem.text.display import one_line
+from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_purge
 from vmem_tui.flows.reword import TextEdit
 from vmem_tui.language import tr

@@ -9,8 +9,8 @@ from vmem.model.memory import Edit, Memory
 from vmem.model.query import Selection
 from vmem.text.display import one_line
 from vmem_tui import keys
+from vmem_tui.dialogs.completion import PatternMenu
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.dialogs.pattern import PatternMenu
 from vmem_tui.flows.changes import change
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr

@@ -1,21 +1,121 @@
-"""The first run: a checklist that connects agents, borrows a model, and brings in what already exists."""
+"""The first run: connects agents, borrows a model, and brings in rule files and past sessions."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from vmem.chat.consent import LENDERS, Offer
 from vmem.hosts import registry
 from vmem.hosts.registry import Agent
+from vmem.model.session import Captured
+from vmem_tui import keys
+from vmem_tui.dialogs.dialog import Question, confirm
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.dialogs.question import confirm
-from vmem_tui.flows.backfill import backfill
-from vmem_tui.flows.lending import ask_to_lend
 from vmem_tui.language import tr, trn
 from vmem_tui.language.engine_words import translated
+from vmem_tui.runtime.calls import Cancelled, Job
 from vmem_tui.widgets.reader import BLANK, Block
 from vmem_tui.widgets.text import muted, plain
 from vmem_tui.workbench import Workbench
+
+
+def backfill(workbench: Workbench) -> None:
+    if workbench.demo:
+        workbench.toast(tr("The demo does not read your own sessions."), "warning")
+        return
+
+    def work(job: Job) -> Captured:
+        captured = workbench.engine.learner.backfill(None, job.report, job.should_stop)
+        if job.should_stop():
+            raise Cancelled
+        return captured
+
+    workbench.run_job(tr("Looking for past sessions"), work, lambda captured: _outcome(workbench, captured))
+
+
+def _outcome(workbench: Workbench, captured: Captured) -> str:
+    if not (captured.sessions or captured.skipped or captured.paused):
+        return tr("No unread session of this project was found.")
+    found, unread = len(captured.candidates), len(captured.skipped)
+    sentences = [trn("Read {count} session.", "Read {count} sessions.", captured.sessions)]
+    if found:
+        one_or_more = trn(
+            "{count} candidate waits in the Inbox ({key}).",
+            "{count} candidates wait in the Inbox ({key}).",
+            found,
+            key=workbench.key(keys.INBOX_TAB),
+        )
+        sentences.append(one_or_more)
+    elif not captured.waiting:
+        sentences.append(tr("Nothing new was worth proposing."))
+    if captured.waiting:
+        sentences.append(
+            tr("Sessions that wait for the model to read them: {count}.", count=captured.waiting)
+        )
+    if captured.paused:
+        sentences.append(
+            trn(
+                "Capture is paused for {count} session.",
+                "Capture is paused for {count} sessions.",
+                captured.paused,
+            )
+        )
+    if unread:
+        sentences.append(
+            trn(
+                "{count} part could not be read: {first}",
+                "{count} parts could not be read. The first: {first}",
+                unread,
+                first=translated(captured.skipped[0]),
+            )
+        )
+    return " ".join(sentences)
+
+
+def choose_lender(workbench: Workbench) -> None:
+    if workbench.demo:
+        workbench.toast(tr("The demo does not touch your own agents."), "warning")
+        return
+    engine = workbench.engine
+
+    def read() -> tuple[list[Offer], list[Offer]]:
+        return engine.chat_models.offers(), [engine.consents.offer(host) for host in LENDERS]
+
+    def choose(found: tuple[list[Offer], list[Offer]]) -> None:
+        waiting, every = found
+        if len(waiting) == 1:
+            ask_to_lend(workbench, waiting[0])
+            return
+        answers = {True: tr("lent"), False: tr("not lent"), None: tr("not asked yet")}
+        choices = [
+            Choice(LENDERS[each.host], partial(ask_to_lend, workbench, each), answers[each.answer])
+            for each in sorted(every, key=lambda each: each not in waiting)
+        ]
+        Menu(workbench, tr("Whose model?"), choices).open()
+
+    workbench.calls.read(choose_lender, read, choose, hold_keys=True)
+
+
+def ask_to_lend(workbench: Workbench, offer: Offer, then: Callable[[], None] = lambda: None) -> None:
+    """Record a yes or a no. Escape leaves the question open."""
+
+    def answered(yes: bool | None) -> None:
+        if yes is None:
+            then()
+            return
+        name = LENDERS[offer.host]
+        lent = tr("vmem will use {host}'s model. Health shows what it spends.", host=name)
+        outcome = lent if yes else tr("vmem will not use {host}'s model.", host=name)
+        workbench.act(
+            lambda: workbench.engine.consents.record(offer.host, yes), lambda _: outcome, finished=then
+        )
+
+    question, sends, costs = map(translated, (offer.question, offer.sends, offer.costs))
+    blocks = [plain(question, "bold"), BLANK, plain(sends), BLANK, plain(costs)]
+    workbench.app.push_screen(
+        Question(workbench, tr("Lend a model"), blocks, tr("lend it"), refusal=tr("do not")), answered
+    )
 
 
 @dataclass

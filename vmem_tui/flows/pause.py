@@ -1,3 +1,5 @@
+"""Pauses and resumes injection and capture."""
+
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial

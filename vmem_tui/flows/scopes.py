@@ -5,8 +5,8 @@ from functools import partial
 
 from vmem.errors import VmemError
 from vmem.model.scope import Extent
+from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import describe_purge
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things

@@ -7,12 +7,12 @@ from functools import partial
 from vmem.model.clock import now
 from vmem.model.plan import Exported, Item, Synced, SyncState
 from vmem.model.scope import GLOBAL
+from vmem_tui.dialogs.completion import PathMenu
+from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.dialogs.path import PathMenu
-from vmem_tui.dialogs.question import confirm
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things, translated
-from vmem_tui.runtime.jobs import Job
+from vmem_tui.runtime.calls import Job
 from vmem_tui.widgets.reader import BLANK, quoted
 from vmem_tui.widgets.text import line, plain
 from vmem_tui.workbench import Workbench

@@ -4,7 +4,7 @@ import gettext
 import io
 from importlib.resources import files
 
-from vmem.presentation.locales import chosen_language
+from vmem.presentation.words import chosen_language
 
 _catalogue = gettext.NullTranslations()
 

@@ -1,4 +1,4 @@
-"""The one way to call the engine: off the UI thread, with the answer handed back on it."""
+"""Calls the engine off the UI thread: reads, writes, and long jobs that can be cancelled."""
 
 import logging
 import threading
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from vmem.errors import VmemError
+from vmem.model.progress import Progress
 from vmem_tui.language import phrase
 
 T = TypeVar("T")
@@ -126,3 +127,70 @@ class Calls:
                 call.done(result)
 
         self._on_ui_thread(answer)
+
+
+class Cancelled(BaseException):
+    """Like KeyboardInterrupt, so that the engine unwinds as it does for Ctrl-C."""
+
+
+class Job:
+    """A running job. Its methods are for the thread that does the work."""
+
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.progress = Progress(label)
+        self.stopping = threading.Event()
+        self.ended = threading.Event()
+
+    def should_stop(self) -> bool:
+        return self.stopping.is_set()
+
+    def report(self, progress: Progress) -> None:
+        self.progress = progress
+
+    def report_or_stop(self, progress: Progress) -> None:
+        """Note progress, or raise Cancelled. It is for work that does not ask `should_stop`."""
+        if self.should_stop():
+            raise Cancelled
+        self.progress = progress
+
+
+class Jobs:
+    def __init__(self, calls: Calls) -> None:
+        self.current: Job | None = None
+        self._calls = calls
+
+    def start(
+        self,
+        label: str,
+        work: Callable[[Job], T],
+        done: Callable[[T], object],
+        cancelled: Callable[[], object],
+        failed: OnFailure,
+    ) -> None:
+        job = self.current = Job(label)
+
+        def run() -> list[T]:
+            try:
+                return [work(job)]
+            except Cancelled:
+                return []
+            finally:
+                job.ended.set()
+
+        def ended(results: list[T]) -> None:
+            self.current = None
+            if results:
+                done(results[0])
+            else:
+                cancelled()
+
+        def fail(error: VmemError) -> None:
+            self.current = None
+            failed(error)
+
+        self._calls.read(job, run, ended, failed=fail)
+
+    def cancel(self) -> None:
+        if self.current:
+            self.current.stopping.set()

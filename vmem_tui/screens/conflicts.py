@@ -17,8 +17,8 @@ from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.conflict import KINDS, conflict_blocks, deciding_hints, kind_of
 from vmem_tui.widgets.reader import BLANK, Block, Fact
-from vmem_tui.widgets.sources import Paged, Source
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+from vmem_tui.widgets.virtual_list import Paged, Source
 
 
 class ConflictsScreen(ReviewScreen[Conflict]):

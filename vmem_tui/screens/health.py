@@ -12,7 +12,7 @@ from vmem.model.calibration import Calibrated
 from vmem.model.health import Check, Stats
 from vmem.presentation.words import byte_size, trial_rows
 from vmem_tui import keys
-from vmem_tui.dialogs.question import Notice
+from vmem_tui.dialogs.dialog import Notice
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things, translated
 from vmem_tui.screens.tab import TabScreen

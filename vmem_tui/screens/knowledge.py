@@ -1,3 +1,5 @@
+"""The tab of documents: staging, publishing and removing them."""
+
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -8,17 +10,16 @@ from vmem.model.document import DOCUMENT, Document, Staged
 from vmem.model.memory import Citation
 from vmem.model.revision import Action
 from vmem_tui import keys
-from vmem_tui.dialogs.path import PathMenu
-from vmem_tui.dialogs.question import Notice, confirm
+from vmem_tui.dialogs.completion import PathMenu
+from vmem_tui.dialogs.dialog import Notice, confirm
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import summary, things, translated
-from vmem_tui.runtime.jobs import Job
+from vmem_tui.runtime.calls import Job
 from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.sources import Whole
-from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+from vmem_tui.widgets.text import aged, heading, line, markdown, muted, plain, spread
+from vmem_tui.widgets.virtual_list import Whole
 
 _STATES = {
     "new": ("+", "$success", phrase("New, and staged: nothing recalls it yet")),

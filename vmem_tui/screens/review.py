@@ -15,10 +15,8 @@ from vmem_tui.language import phrase, tr
 from vmem_tui.screens.tab import TabScreen
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Reader
-from vmem_tui.widgets.search_box import SearchBox
-from vmem_tui.widgets.sources import R, Source
 from vmem_tui.widgets.text import line, muted
-from vmem_tui.widgets.virtual_list import VirtualList
+from vmem_tui.widgets.virtual_list import R, SearchBox, Source, VirtualList
 from vmem_tui.workbench import Workbench
 
 T = TypeVar("T")

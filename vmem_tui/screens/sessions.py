@@ -11,19 +11,28 @@ from textual.content import Content
 from vmem.model.session import KeptSession, Said
 from vmem.presentation.words import local_time
 from vmem_tui import keys
+from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.form import Form
-from vmem_tui.dialogs.question import confirm
 from vmem_tui.flows.changes import copy, describe_purge
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import things
 from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, quoted
-from vmem_tui.widgets.sources import Whole
-from vmem_tui.widgets.text import aged, heading, highlighted, line, muted, plain, spread
-from vmem_tui.widgets.turns import neighbour, speaker
+from vmem_tui.widgets.text import (
+    aged,
+    heading,
+    highlighted,
+    line,
+    markdown,
+    muted,
+    neighbour,
+    plain,
+    speaker,
+    spread,
+)
+from vmem_tui.widgets.virtual_list import Whole
 
 _MOST_HITS = 100
 _MOST_LISTED = 5000

@@ -10,17 +10,14 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from vmem_tui import keys
-from vmem_tui.dialogs.help import Help
+from vmem_tui.dialogs.dialog import Help
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.flows.backfill import backfill
 from vmem_tui.flows.changes import undo
 from vmem_tui.flows.pause import choose_pause, toggle_pause
 from vmem_tui.flows.scopes import join_scope
 from vmem_tui.language import tr
-from vmem_tui.widgets.bars import Bar, Hint, Hints, run_binding
-from vmem_tui.widgets.header import Header
+from vmem_tui.widgets.bars import Bar, Header, Hint, Hints, Status, run_binding
 from vmem_tui.widgets.reader import Fact
-from vmem_tui.widgets.status import Status
 from vmem_tui.workbench import Workbench
 
 
@@ -100,6 +97,8 @@ class TabScreen(Screen[None], inherit_bindings=False):
         choose_pause(self.workbench)
 
     def action_backfill(self) -> None:
+        from vmem_tui.flows.get_started import backfill
+
         backfill(self.workbench)
 
     def action_get_started(self) -> None:

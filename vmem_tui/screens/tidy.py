@@ -16,11 +16,10 @@ from vmem_tui.language.engine_words import translated
 from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.sources import Whole
-from vmem_tui.widgets.text import heading, line, muted, plain, spread
+from vmem_tui.widgets.text import heading, line, markdown, muted, plain, spread
 from vmem_tui.widgets.triggers import trigger_facts
+from vmem_tui.widgets.virtual_list import Whole
 
 # Each reason's mark, its colour, its word in a row, and what it means.
 _REASONS = {

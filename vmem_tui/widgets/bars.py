@@ -1,14 +1,27 @@
-"""Bars made of pieces that can be clicked."""
+"""The one-line bars around a tab: the header, the status line and the hints."""
 
+import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from itertools import accumulate
+from typing import Any, Literal
 
+from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.widget import Widget
 
+from vmem.model.clock import now
+from vmem.model.progress import Progress
+from vmem.presentation.words import byte_size
+from vmem_tui import keys
+from vmem_tui.keys import TABS, Tab
+from vmem_tui.language import tr, trn
+from vmem_tui.language.engine_words import translated
+from vmem_tui.runtime.store_watcher import StoreState, few_or_many
+from vmem_tui.widgets.text import line, muted
 from vmem_tui.workbench import Workbench
 
 Piece = tuple[Content, Binding | None]
@@ -73,3 +86,134 @@ class Hints(Bar):
 
 def width_of(pieces: Sequence[Piece]) -> int:
     return sum(text.cell_length for text, _ in pieces)
+
+
+Length = Literal["full", "brief", "terse"]
+# Kept free whatever the counts and the pause state are, so that the tabs do not jump between the rows.
+_ROOM_FOR_COUNTS_AND_STATE = 20
+_ROOM_FOR_GAPS_AND_NAME = len(TABS) + 11
+
+
+class Header(Bar):
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return 1 if _tabs_in_first_row(width) == len(TABS) else 2
+
+    def rows(self) -> list[list[Piece]]:
+        gap = " " if _tabs_in_first_row(self.size.width - _ROOM_FOR_GAPS_AND_NAME) == len(TABS) else ""
+        tabs: list[Piece] = [(self._tab(tab) + gap, binding) for tab, binding in keys.GO_TO_TAB.items()]
+        count = _tabs_in_first_row(self.size.width)
+        first, second = tabs[:count], tabs[count:]
+        name = Content.assemble((" vmem ", "bold $accent"), muted(f"{tr('demo')} " * self._workbench.demo))
+        named = first if second else [(name, None), *first]
+        fits: tuple[tuple[list[Piece], Length], ...]
+        fits = ((named, "full"), (named, "brief"), (first, "brief"), (first, "terse"))
+        for left, length in fits:
+            state = Content.assemble(" ", _pause_state(self._workbench.watcher.state, length), " ")
+            if width_of(left) + state.cell_length <= self.size.width:
+                break
+        top = self._spread(left, [(state, keys.PAUSE_OPTIONS)])
+        if width_of(second) + name.cell_length <= self.size.width:
+            return [top, self._spread(second, [(name, None)])] if second else [top]
+        return [top, second]
+
+    def _tab(self, tab: Tab) -> Content:
+        key, state = self._workbench.key(keys.GO_TO_TAB[tab]), self._workbench.watcher.state
+        counts = {"inbox": state.waiting.candidates, "conflicts": state.waiting.conflicts} if state else {}
+        count = counts.get(tab.id, 0)
+        badge = (f"({few_or_many(count)})" if count else "", "bold $warning")
+        if tab.id == self.app.current_mode:
+            return " " + Content.assemble(f"{key} {tr(tab.title)}", badge).stylize_before("bold on $cursor")
+        return Content.assemble((f" {key}", "$primary"), muted(f" {tr(tab.title)}"), badge)
+
+
+def _tabs_in_first_row(width: int) -> int:
+    ends = accumulate(cell_len(f" {tab.number} {tr(tab.title)}") for tab in TABS)
+    fitting = sum(end <= width - _ROOM_FOR_COUNTS_AND_STATE for end in ends)
+    return fitting if fitting == len(TABS) else max(min(fitting, len(TABS) // 2), 1)
+
+
+def _pause_state(state: StoreState | None, length: Length) -> Content:
+    brief = length != "full"
+    if state is None:
+        return Content("")
+    if not (pauses := state.in_force):
+        others = len({(pause.level, pause.target) for pause in state.pauses})
+        aside = "*" if brief else trn(", paused in {count} other", ", paused in {count} others", others)
+        word = tr("on") if length == "terse" else tr("injecting")
+        return Content.assemble((f"● {word}", "$success"), (aside if others else "", "$warning"))
+    activities = frozenset(pause.activity for pause in pauses)
+    alone = tr("injection paused") if "injection" in activities else tr("capture paused")
+    words = ["‖", alone if len(activities) == 1 and length != "terse" else tr("paused")]
+    if not brief:
+        words.append(tr("everywhere") if any(pause.level == "everywhere" for pause in pauses) else tr("here"))
+    if all(ends := [pause.until for pause in pauses]):
+        minutes = -int(-(max(filter(None, ends)) - now()).total_seconds() // 60)
+        words.append(
+            tr("{count}m", count=minutes) if minutes < 100 else tr("{count}h", count=round(minutes / 60))
+        )
+    return line(" ".join(words), "bold $warning")
+
+
+_TICK_SECONDS = 0.15
+# Maintenance and writes are mostly over in a moment, and a line that flashed by would only jolt the panes.
+_QUIET_SECONDS = 0.7
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_GAUGE_WIDTHS = range(8, 31)
+
+
+class Status(Bar):
+    _idle_at = 0.0
+
+    def on_mount(self) -> None:
+        self._idle_at = time.monotonic()
+        self.set_interval(_TICK_SECONDS, self.catch_up)
+
+    def catch_up(self) -> None:
+        workbench, moment = self._workbench, time.monotonic()
+        if not (workbench.watcher.progress or workbench.calls.writing):
+            self._idle_at = moment
+        self.display = bool(
+            workbench.jobs.current
+            or workbench.watcher.failure
+            or self._to_join()
+            or moment - self._idle_at > _QUIET_SECONDS
+        )
+        self.set_class(bool(workbench.watcher.failure), "failing")
+        if self.display:
+            self.refresh()
+
+    def pieces(self) -> list[Piece]:
+        workbench = self._workbench
+        if workbench.watcher.failure:
+            trouble = line(f" ✗ {tr('The store cannot be reached. Trying again…')}", "bold $error")
+            return self._spread([(trouble, None)], [(workbench.hint(keys.HEALTH_TAB) + " ", keys.HEALTH_TAB)])
+        if job := workbench.jobs.current:
+            cancel = muted(tr("stopping…")) if job.should_stop() else workbench.hint(keys.CANCEL)
+            right = Content.assemble(" ", cancel, " ")
+            left = _progress(job.progress, self.size.width - right.cell_length)
+            return self._spread([(left, None)], [(right, keys.CANCEL)])
+        progress = Progress(tr("Saving…")) if workbench.calls.writing else workbench.watcher.progress
+        if progress is None and (name := self._to_join()):
+            asks = line(tr("This folder asks to join {name}.", name=name), "$warning")
+            return self._spread([(" " + asks, None)], [(" " + workbench.hint(keys.JOIN) + " ", keys.JOIN)])
+        return [(_progress(progress, self.size.width - 1), None)] if progress else []
+
+    def _to_join(self) -> str:
+        state = self._workbench.watcher.state
+        return state.to_join.name if state and state.to_join else ""
+
+
+def _progress(progress: Progress, width: int) -> Content:
+    spinner = _SPINNER[int(time.monotonic() / _TICK_SECONDS) % len(_SPINNER)]
+    show = byte_size if progress.unit == "bytes" else "{:,}".format
+    figures = show(progress.done) if progress.done else ""
+    if progress.total:
+        figures = tr("{done} of {total}", done=show(progress.done), total=show(progress.total))
+    label = Content.assemble((f" {spinner} ", "$primary"), line(translated(progress.label)))
+    amount = muted(f"  {figures}")
+    label = label.truncate(max(width - amount.cell_length, 4), ellipsis=True)
+    room = min(width - label.cell_length - amount.cell_length - 2, _GAUGE_WIDTHS[-1])
+    if not progress.total or room not in _GAUGE_WIDTHS:
+        return label + amount
+    full = min(room, room * progress.done // progress.total)
+    return Content.assemble(label, "  ", ("━" * full, "$primary"), ("━" * (room - full), "$frame"), amount)

@@ -1,4 +1,4 @@
-"""Turning stored text into something safe to draw. Nothing here reads markup."""
+"""Turns stored text into something safe to draw. Nothing here reads Textual's markup."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,10 @@ from datetime import datetime
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
 
+from vmem.model.session import Said
 from vmem.text.display import one_line, visible
 from vmem.text.terms import CJK
-from vmem_tui.language import tr
+from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import age
 
 _HIGHLIGHTED_LENGTH = 5000
@@ -85,3 +86,54 @@ def highlighted(text: Content, words: Sequence[str]) -> Content:
     for match in re.finditer(pattern, text.plain[:_HIGHLIGHTED_LENGTH], re.IGNORECASE | re.ASCII):
         text = text.stylize("bold $warning", *match.span())
     return text
+
+
+# Only the marks of headings, bold and code are dropped. A full renderer would hide comments and link targets,
+# and would read the stars of `api/**/*.py` as emphasis.
+_CODE = "$accent"
+_FENCE = re.compile(r" {0,3}(?:```|~~~)[^`]*")
+_HEADING = re.compile(r"#{1,6} +(?=\S)")
+_BULLET = re.compile(r"( *)[-*] +")
+_INLINE = re.compile(r"`([^`]{1,300})`|(?<![/*a-zA-Z0-9])\*\*(\w(?:[^*]{0,300}[^*\s/])?)\*\*")
+
+
+def markdown(text: str) -> Content:
+    lines, fenced = [], False
+    for row in text.split("\n"):
+        if _FENCE.fullmatch(row):
+            fenced = not fenced
+            if language := row.strip(" `~"):
+                lines.append(muted(language))
+        elif fenced:
+            lines.append(plain(f"  {row}", _CODE))
+        elif heading := _HEADING.match(row):
+            lines.append(_inline(row[heading.end() :]).stylize_before("bold"))
+        elif bullet := _BULLET.match(row):
+            lines.append(muted(f"{bullet[1]}• ") + _inline(row[bullet.end() :]))
+        else:
+            lines.append(_inline(row))
+    return Content("\n").join(lines)
+
+
+def _inline(text: str) -> Content:
+    pieces = _INLINE.split(text)
+    styles = ("", _CODE, "bold")
+    return Content.assemble(*(plain(piece, styles[at % 3]) for at, piece in enumerate(pieces) if piece))
+
+
+SPEAKERS = {
+    "user": phrase("You"),
+    "assistant": phrase("The agent"),
+    "memory": phrase("A memory"),
+    "tool": phrase("Tool output, not your words"),
+    "web": phrase("A fetched page, not your words"),
+}
+
+
+def speaker(role: str) -> str:
+    return tr(SPEAKERS.get(role, role))
+
+
+def neighbour(said: Said, length: int = 200) -> Content:
+    """Draw a message that is shown only as context, cut short."""
+    return muted(f"{speaker(said.role)}: ").stylize("bold") + muted(one_line(said.text, length))

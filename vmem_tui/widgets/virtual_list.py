@@ -1,20 +1,95 @@
-"""A list of any length that holds only the rows near its cursor."""
+"""A list of any length that holds only the rows near its cursor, with its sources and its search box."""
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from typing import Generic
+from typing import ClassVar, Generic, Protocol, TypeVar
 
 from msgspec import Struct
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.geometry import Size
 from textual.message import Message
+from textual.widgets import Input
 
 from vmem_tui.language import tr
 from vmem_tui.runtime.calls import Calls
-from vmem_tui.widgets.lines import Lines
-from vmem_tui.widgets.reader import BLANK, Block, lay_out
-from vmem_tui.widgets.sources import REACH, R, Source, Window
+from vmem_tui.widgets.reader import BLANK, Block, Lines, lay_out
+
+REACH = 150
+"""How many rows are read on each side of the cursor."""
+
+
+class Row(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+R = TypeVar("R", bound=Row)
+
+
+class Window(Struct, Generic[R], frozen=True):
+    total: int
+    offset: int
+    rows: Sequence[R]
+
+    def at(self, index: int) -> R | None:
+        return self.rows[index - self.offset] if 0 <= index - self.offset < len(self.rows) else None
+
+    def find(self, ids: Sequence[str]) -> int | None:
+        """Return the index of the first of these ids that is here."""
+        places = {row.id: index for index, row in enumerate(self.rows, self.offset)}
+        return next((places[id_] for id_ in ids if id_ in places), None)
+
+
+class Source(Protocol[R]):
+    def window(self, around: int, total_before: int, seek: Sequence[str]) -> Window[R]:
+        """Return the rows near the first of `seek` that still exists, or else near the index `around`."""
+
+    def ids(self) -> Sequence[str]: ...
+
+
+class Whole(Struct, Generic[R], frozen=True):
+    """Rows that are few enough to read at once, such as the hits of a search."""
+
+    read: Callable[[], Sequence[R]]
+
+    def window(self, around: int, total_before: int, seek: Sequence[str]) -> Window[R]:
+        rows = self.read()
+        return Window(len(rows), 0, rows)
+
+    def ids(self) -> Sequence[str]:
+        return [row.id for row in self.read()]
+
+
+class Paged(Struct, Generic[R], frozen=True):
+    count: Callable[[], int]
+    page: Callable[[int, int], Sequence[R]]
+    """Given an offset and a limit."""
+    all_ids: Callable[[], Sequence[str]] = tuple
+    """Asked only when a sought row has moved far, or has gone."""
+
+    def window(self, around: int, total_before: int, seek: Sequence[str]) -> Window[R]:
+        total = self.count()
+        # Most changes add rows at the top, which moves the cursor's row down by as many.
+        for guess in dict.fromkeys((around, around + total - total_before)):
+            window = self._near(guess, total)
+            if not seek or window.find(seek[:1]) is not None:
+                return window
+        places = {id_: index for index, id_ in enumerate(self.all_ids())}
+        return self._near(next((places[id_] for id_ in seek if id_ in places), around), total)
+
+    def ids(self) -> Sequence[str]:
+        return self.all_ids()
+
+    def _near(self, index: int, total: int) -> Window[R]:
+        offset = max(0, min(index, total) - REACH)
+        rows = self.page(offset, 2 * REACH)
+        # Another process may have written since the count.
+        return Window(
+            max(total, offset + len(rows)) if len(rows) == 2 * REACH else offset + len(rows), offset, rows
+        )
+
 
 _NEIGHBOURS_SOUGHT = 20
 _QUIET_SECONDS = 0.2
@@ -273,3 +348,18 @@ class VirtualList(Lines, Generic[R]):
     def _changed(self) -> None:
         self.refresh()
         self.post_message(self.Changed(self))
+
+
+MAX_TYPED_LENGTH = 100_000
+
+
+class SearchBox(Input):
+    """One line above a list. It shows only while it has the focus or holds text."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "submit", show=False)]
+
+    def __init__(self, placeholder: str) -> None:
+        super().__init__(placeholder=placeholder, compact=True, max_length=MAX_TYPED_LENGTH)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self.set_class(bool(event.value), "in-use")

@@ -28,9 +28,8 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
 COMMANDS = {
     "Remember and recall": {"remember": "remember", "search": "recall context list_ show receipts"},
     "Curate": {
-        "edit": "edit move rename_topic approve pin unpin unhelpful forget restore purge",
-        "history": "history revert undo",
-        "tidy": "tidy",
+        "edit": "edit move rename_topic approve pin unpin unhelpful forget restore purge history revert undo",
+        "review": "tidy",
         "scopes": "scope",
     },
     "Learn from sessions": {
@@ -41,9 +40,7 @@ COMMANDS = {
     "Machines and teams": {"sync": "export diff import_ sync share unshare", "team": "team"},
     "Control": {
         "pause": "pause resume",
-        "health": "doctor stats maintain",
-        "backups": "backup",
-        "models": "reembed calibrate",
+        "health": "doctor stats maintain backup reembed calibrate",
         "config": "config",
         "app": "completion",
     },

@@ -1,3 +1,5 @@
+"""The commands that read sessions, search them and take snapshots."""
+
 from collections.abc import Iterator
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""The commands that show and change settings."""
+
 import json
 import os
 from typing import Annotated

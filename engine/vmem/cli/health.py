@@ -1,12 +1,16 @@
+"""The commands that check, count and look after the store, its backups and its model."""
+
 from collections.abc import Iterator, Mapping
 
+from cyclopts import App
+
 from vmem.cli.options import COMMON, Common
-from vmem.cli.output import showing_progress, warn
-from vmem.engine import diagnose
+from vmem.cli.output import confirm, showing_progress, warn
+from vmem.engine import backups, diagnose
 from vmem.model.health import Check, Stats
 from vmem.model.revision import counted
 from vmem.presentation.documents import to_json
-from vmem.presentation.words import byte_size, sparkline
+from vmem.presentation.words import byte_size, sparkline, trial_rows
 from vmem.text.display import visible
 
 
@@ -90,3 +94,65 @@ def _stats_lines(figures: Stats) -> Iterator[str]:
     for name in ("added", "prompts", "injections", "tokens"):
         daily = list(getattr(figures, f"{name}_by_day").values())
         yield f"{name:<12}{sparkline(daily)}  {sum(daily):,}"
+
+
+def reembed(*, common: Common = COMMON) -> None:
+    """After a change of model, make the new vectors, switch to them, and delete the old.
+
+    Example: `vmem reembed && vmem calibrate`
+
+    If it is stopped, run it again to go on. Recall works throughout.
+    """
+    with common.engine() as engine, showing_progress() as on_progress:
+        done = engine.embeddings.reembed(on_progress)
+        advice = [] if engine.embeddings.calibration(done.model) else ["Now run `vmem calibrate`."]
+    dropped = [f"Deleted the vectors of {model}." for model in done.dropped]
+    common.report(
+        done, [f"Embedded {counted(done.embedded, 'memory')}. In use: {done.model}.", *dropped, *advice]
+    )
+
+
+def calibrate(*, dry_run: bool = False, common: Common = COMMON) -> None:
+    """Derive the thresholds for injection and for close pairs, for the model in use.
+
+    Example: `vmem calibrate --dry-run`
+
+    Args:
+        dry_run: Show them, and store nothing.
+    """
+    with common.engine() as engine, showing_progress() as on_progress:
+        done = engine.calibrator.calibrate(on_progress, store=not dry_run)
+    rows = [("", "before", "after"), *trial_rows(done)]
+    common.report(done, [done.model, *(f"{name:<26}{before:>10}{after:>10}" for name, before, after in rows)])
+
+
+backup = App(
+    name="backup",
+    help="List or restore the seven daily backups, and those from before an upgrade."
+    "\n\nExample: `vmem backup restore`",
+)
+
+
+@backup.default
+@backup.command(name="list")
+def list_backups(*, common: Common = COMMON) -> None:
+    """List the backups, newest first. Their times are UTC."""
+    found = backups.backups(common.override)
+    lines = [f"{path.name}  {byte_size(path.stat().st_size)}" for path in found]
+    common.report(found, lines or ["There is no backup yet. `vmem maintain` makes today's."])
+
+
+@backup.command
+def restore(name: str | None = None, /, *, yes: bool = False, common: Common = COMMON) -> None:
+    """Put a backup in place of the store, which is kept beside the backups.
+
+    Example: `vmem backup restore daily-20270101T090000.db`
+
+    Args:
+        name: As `vmem backup list` shows it. The default is the newest.
+        yes: Do not ask first.
+    """
+    confirm(f"Go back to {name or 'the newest backup'}? Later changes leave the store.", already_agreed=yes)
+    restored, kept = backups.restore_backup(name, common.override)
+    lines = [f"Restored {restored.name}.", *([f"The store that it replaced is {kept}."] if kept else [])]
+    common.report({"restored": restored, "replaced": kept}, lines)

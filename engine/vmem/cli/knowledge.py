@@ -1,3 +1,5 @@
+"""The commands for documents and collections."""
+
 import sys
 import threading
 from collections import Counter

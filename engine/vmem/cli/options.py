@@ -1,5 +1,6 @@
 """The options and arguments that commands share."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -130,3 +131,21 @@ def read_pairs(pairs: Sequence[str], option: str = "--meta") -> dict[str, str]:
         if "=" not in pair:
             raise InvalidInputError(f"{option} takes KEY=VALUE, not {pair!r}.")
     return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def cited(engine: Engine, patterns: Iterable[str]) -> list[str]:
+    """Resolve paths and globs against the current folder, unless they plainly start at the project's root."""
+    root, here = Path(engine.scopes.project_root()), Path(engine.config.folder).resolve()
+
+    def resolved(pattern: str) -> str:
+        if pattern.startswith("!"):
+            return f"!{resolved(pattern[1:])}"
+        first = pattern.replace("\\", "/").partition("/")[0]
+        from_root = os.path.lexists(root / first) and not os.path.lexists(here / first)
+        if not pattern or from_root or not here.is_relative_to(root):
+            return pattern
+        # A bare glob such as *.sql means any depth, here as at the root.
+        deep = "**" if here != root and "/" not in pattern and "*" in pattern else ""
+        return os.path.normpath(here / deep / pattern.replace("\\", "/"))
+
+    return [resolved(pattern) for pattern in patterns]

@@ -1,3 +1,5 @@
+"""The commands that pause and resume injection and capture."""
+
 from dataclasses import dataclass
 from typing import Annotated
 

@@ -1,11 +1,12 @@
+"""The command that saves a memory."""
+
 import re
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from vmem.cli.options import COMMON, Common, Text, read_pairs, read_text
+from vmem.cli.options import COMMON, Common, Text, cited, read_pairs, read_text
 from vmem.cli.review import conflict_lines
-from vmem.cli.triggers import cited
 from vmem.model.clock import parse_duration
 from vmem.model.memory import Kind
 from vmem.presentation.documents import saved_document

@@ -1,3 +1,5 @@
+"""The commands that show, join, rename, merge and purge scopes."""
+
 from cyclopts import App
 
 from vmem.cli.edit import report_purge

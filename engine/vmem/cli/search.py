@@ -1,3 +1,5 @@
+"""The commands that find and show memories, and what agents are given."""
+
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -5,8 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import CycloptsError, Parameter, validators
 
-from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, read_text
-from vmem.cli.triggers import cited
+from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, cited, read_text
 from vmem.engine import Engine
 from vmem.errors import NotFoundError
 from vmem.model.ids import short_id

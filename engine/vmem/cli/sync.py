@@ -1,3 +1,5 @@
+"""The commands that export, import, share and sync."""
+
 import sys
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The commands that administer a shared PostgreSQL store."""
+
 from collections.abc import Callable
 
 from cyclopts import App

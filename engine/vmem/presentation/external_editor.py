@@ -1,3 +1,5 @@
+"""Opens a text in the person's own editor."""
+
 import os
 import shlex
 import subprocess

@@ -1,5 +1,7 @@
-"""Short forms of times and figures."""
+"""Short forms of times, figures and outcomes, and the language to give them in."""
 
+import locale
+import os
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -62,3 +64,12 @@ def saved_sentence(saved: Saved) -> str:
     return (
         f"{'Saved' if saved.created else 'Already saved as'} {saved.memory.short_id} in {saved.memory.scope}."
     )
+
+
+def chosen_language(setting: str) -> str:
+    """Return the language that `ui.language` names, which for `auto` is the locale's."""
+    if setting != "auto":
+        return setting
+    given = filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")))
+    name = next(given, None) or locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"  # Windows spells the name out.

@@ -13,9 +13,8 @@ from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import age, translated
 from vmem_tui.widgets.diff import memory_diff
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread
+from vmem_tui.widgets.text import aged, heading, line, muted, neighbour, plain, speaker, spread
 from vmem_tui.widgets.triggers import trigger_facts
-from vmem_tui.widgets.turns import neighbour, speaker
 
 SOURCES: dict[Source, str] = {
     "summarizer": phrase("Said in a session"),

@@ -14,15 +14,15 @@ from vmem_tui import keys
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows import candidates
 from vmem_tui.flows.changes import copy
-from vmem_tui.flows.lending import choose_lender
+from vmem_tui.flows.get_started import choose_lender
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.screens.inbox import render
 from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Fact
-from vmem_tui.widgets.sources import Whole
 from vmem_tui.widgets.text import heading, muted, plain
+from vmem_tui.widgets.virtual_list import Whole
 
 
 class InboxScreen(ReviewScreen[Candidate]):

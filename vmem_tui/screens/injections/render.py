@@ -6,8 +6,7 @@ from vmem.model.injection import TOPICS, Receipt
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line
 from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import translated
-from vmem_tui.language.matches import why_sent
+from vmem_tui.language.engine_words import translated, why_sent
 from vmem_tui.screens.injections.timeline import Note, Row, Session
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
 from vmem_tui.widgets.text import aged, heading, line, muted, plain, spread

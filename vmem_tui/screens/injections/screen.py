@@ -17,10 +17,8 @@ from vmem_tui.screens.injections.timeline import Note, Row, Session, by_session,
 from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
-from vmem_tui.widgets.search_box import SearchBox
-from vmem_tui.widgets.sources import Whole
 from vmem_tui.widgets.text import heading, line, muted, plain
-from vmem_tui.widgets.virtual_list import VirtualList
+from vmem_tui.widgets.virtual_list import SearchBox, VirtualList, Whole
 from vmem_tui.workbench import Workbench
 
 _PREVIEW_MODEL_SECONDS = 1.0

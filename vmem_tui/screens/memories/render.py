@@ -15,9 +15,8 @@ from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, translated
 from vmem_tui.screens.memories.view import Entry
 from vmem_tui.widgets.conflict import kind_of
-from vmem_tui.widgets.markdown import markdown
 from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.text import aged, heading, highlighted, line, muted, plain, spread
+from vmem_tui.widgets.text import aged, heading, highlighted, line, markdown, muted, plain, spread
 from vmem_tui.widgets.triggers import trigger_facts
 
 _MARKS = (

@@ -17,10 +17,9 @@ from vmem.model.memory import KINDS, Memory
 from vmem.model.query import Filters, Hit, Order, Selection
 from vmem_tui.dialogs.menu import Choice
 from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import translated
-from vmem_tui.language.matches import why_matched
+from vmem_tui.language.engine_words import translated, why_matched
 from vmem_tui.screens.memories.places import Place
-from vmem_tui.widgets.sources import Paged, Source, Whole
+from vmem_tui.widgets.virtual_list import Paged, Source, Whole
 
 ORDERS: dict[Order, str] = {
     "newest": phrase("Newest first"),

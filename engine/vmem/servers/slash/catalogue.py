@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from vmem.config.layers import load_config
 from vmem.errors import ConfigError
-from vmem.presentation.locales import chosen_language
+from vmem.presentation.words import chosen_language
 
 _FIELD = re.compile(r'^([\w-]+): (".*")\n', re.MULTILINE)
 _DESCRIPTIONS = re.compile(r"(^description.*\n)+", re.MULTILINE)

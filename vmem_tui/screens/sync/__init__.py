@@ -1,1 +1,0 @@
-"""The Sync tab: export, the review of an import, and the sync folder."""
