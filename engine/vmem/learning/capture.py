@@ -71,11 +71,8 @@ class Capture:
         self, transcript: Transcript, scopes: Scopes, scope: str | None, *, from_start: bool = False
     ) -> Session | Captured:
         """Return the session, or else why there is nothing to do. `scopes` is as seen from its folder."""
-        session = transcript.session_id
-        if self._intake.is_paused(session, scopes.find(scope).id):
-            return Captured(paused=1)
-        if self._intake.is_purged(session):
-            return Captured()
+        if refusal := self._intake.refuses(transcript, scopes.find(scope).id):
+            return refusal
         start = 0 if from_start else min(self._first_new(step, transcript) for step in (_RECORDED, _LEARNT))
         if start == len(transcript.messages):
             return Captured(sessions=1, skipped=transcript.skipped)
@@ -109,7 +106,7 @@ class Capture:
                 summary = continued(earlier.outline, summary)
             with self._backend.transaction():
                 self._models.note_use(transcript.host, scope_id)
-                self._recaps.update(transcript, scope_id, summary)
+                self._recaps.update(transcript, scope_id, summary, with_words=self._archive.keeps_words)
                 self._backend.local.put(_RECORDED, name, transcript.messages[-1].id, about=())
         count = len(transcript.messages if from_start else new)
         return Captured(sessions=1, messages=count, skipped=transcript.skipped)
@@ -140,7 +137,7 @@ class Capture:
             changes = sieve.changes(summarizer.summarize(so_far, start), so_far, session.scope_id)
             with self._backend.transaction():
                 overtaken = local.get(_LEARNT, name) != last_read  # Another process is reading it too.
-                if (overtaken and not from_start) or self._intake.is_purged(name):
+                if (overtaken and not from_start) or self._intake.exclusions.is_purged(name):
                     return result
                 self._journal.write(None, changes)
                 approved = self._approve_safe_ones(changes) if self._auto_approve else []

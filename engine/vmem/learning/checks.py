@@ -23,4 +23,4 @@ def learning_checks(learner: Learner, archive: Archive) -> Iterator[Check]:
         )
     else:
         yield Check("Capture", "green", detail)
-    archive.erased_among(())  # Raises if the file is damaged.
+    archive.excluded()  # Raises if the file is damaged.

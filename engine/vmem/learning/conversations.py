@@ -16,13 +16,13 @@ from vmem.model.session import SNAPSHOT, KeptSession, Said, SessionHit, summary_
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import with_merged
 from vmem.sessions.archive import Archive
+from vmem.sessions.exclusions import Exclusions
 from vmem.sessions.recaps import Recaps
 from vmem.text.cleaning import clean
 from vmem.text.sentences import sentence_spans
 from vmem.text.terms import query_terms
 
 EXCERPT_LENGTH = 400
-_ALL = -1
 
 
 class Conversations:
@@ -63,14 +63,14 @@ class Conversations:
 
     def read(self, session: str, limit: int = 1000) -> list[Said]:
         """Return a session's messages from its start."""
-        return self._archive.around(session, None, 0, limit - 1)
+        return self._archive.read(session, limit)
 
     def latest(self, scope_ids: tuple[str, ...] | None, limit: int = 200) -> list[KeptSession]:
         return self._archive.sessions(self._homes(scope_ids), limit)
 
     def resolve(self, ids: Iterable[str]) -> list[str]:
         """Return the sessions that these name, by the host's id or vmem's, or by a prefix of one."""
-        known = {kept.session for kept in self._archive.sessions(None, _ALL)}
+        known = {kept.session for kept in self._archive.sessions(None)}
         known |= {summary.session for summary in self._recaps.summaries()}
         return list(dict.fromkeys(_one_session(given, known) for given in ids))
 
@@ -78,7 +78,7 @@ class Conversations:
         """Erase sessions' text, summaries, snapshots and unapproved candidates, for good."""
         self._caller.must_be_person("purge")
         sessions = self.resolve(ids)
-        self._archive.erase_sessions(sessions)
+        Exclusions(self._backend, self._archive).purge_sessions(sessions)
         candidates = candidates_in(self._backend, self._backend.entries.select(EntryQuery(CANDIDATE)))
         quoting = [candidate for candidate in candidates if candidate.sessions.intersection(sessions)]
         snapshots = self._backend.entries.select(EntryQuery(SNAPSHOT))
@@ -89,6 +89,12 @@ class Conversations:
         if any(candidate.status == "approved" for candidate in quoting):
             places.insert(0, "memories that you approved from it, with their quotations")
         return replace(purged, out_of_reach=tuple(places))
+
+    def drop_old(self) -> None:
+        """Erase what has been kept for as long as the settings allow."""
+        self._archive.drop_old()
+        if not self._archive.keeps_words:
+            self._recaps.drop_words()
 
     def _homes(self, scope_ids: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return None if scope_ids is None else with_merged(self._backend, scope_ids)

@@ -1,10 +1,10 @@
 """Decides what of a transcript may be kept, and makes it safe: paused, purged and secret text is left out."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
-from itertools import dropwhile, pairwise
-from pathlib import PurePath
+from itertools import pairwise
+from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
@@ -12,14 +12,15 @@ from vmem.curation.erasure import Erased
 from vmem.errors import StoreError
 from vmem.learning.outline import MAX_LINE
 from vmem.model.candidate import source_key
-from vmem.model.clock import to_millis
+from vmem.model.clock import now
 from vmem.model.ids import digest
 from vmem.model.revision import SOURCE
-from vmem.model.session import Said
+from vmem.model.session import Captured, Said
 from vmem.model.transcript import Message, Transcript
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.sessions.archive import Archive, message_digest, session_digest
+from vmem.sessions.archive import Archive
+from vmem.sessions.exclusions import Exclusions
 from vmem.sessions.pauses import Pauses
 from vmem.text.cleaning import clean
 from vmem.text.purged import PurgedTexts, sentence_digests
@@ -37,24 +38,32 @@ class Intake:
         self._backend = backend
         self._pauses = pauses
         self._archive = archive
+        self.exclusions = Exclusions(backend, archive)
 
-    def is_paused(self, session: str, scope_id: str) -> bool:
-        return any(pause.activity == "capture" for pause in self._pauses.in_force(scope_id, session))
-
-    def is_purged(self, session: str) -> bool:
-        return bool(self._archive.erased_among([session_digest(session)]))
+    def refuses(self, transcript: Transcript, scope_id: str) -> Captured | None:
+        """Return why the session is left alone, if it is. What must stay out of its forks is noted."""
+        session, messages = transcript.session_id, transcript.messages
+        if self.exclusions.is_purged(session):
+            self.exclusions.add_purged(messages)
+            return Captured()
+        if any(pause.activity == "capture" for pause in self._pauses.in_force(scope_id, session)):
+            self._paused(transcript, scope_id)
+            return Captured(paused=1)
+        return None
 
     def safe(self, transcript: Transcript, scopes: Scopes, scope_id: str) -> Transcript:
         """Return it redacted. A message that must stay out is emptied, and keeps its place."""
         session, root, purged = transcript.session_id, scopes.project_root(), self._backend.purged.texts()
-        was_paused = self._pauses.capture_gaps(scope_id, session)
+        # A folder that is gone was most likely a worktree, and so a root of its own.
+        is_gone = transcript.folder and not Path(transcript.folder).exists()
+        roots = (transcript.folder, root) if is_gone else (root, transcript.folder)
 
         def safe(text: str, label: str = "") -> str:
             return purged.strike(redact_under(label, clean(text))) if text else text
 
         def cited(path: str) -> str:
             known = PurePath(safe(path))
-            bases = [base for base in (root, transcript.folder) if base and known.is_relative_to(base)]
+            bases = [base for base in roots if base and known.is_relative_to(base)]
             return (known.relative_to(bases[0]) if bases else known).as_posix()
 
         messages = [
@@ -68,10 +77,7 @@ class Intake:
             )
             for before, m in pairwise((*transcript.messages[:1], *transcript.messages))
         ]
-        barred = {m.id for m in messages if m.at and was_paused(m.at)}
-        erased = self._copies_of_erased([*messages, *transcript.messages])
-        # Tool calls are not kept, so they go by the messages that follow them.
-        barred |= {m.id for m in dropwhile(lambda m: m.id not in erased, reversed(messages))}
+        barred = self._paused(transcript, scope_id) | self.exclusions.among(transcript.messages, messages)
         barred |= purged_sources(self._backend, session, [message.id for message in messages])
         return replace(
             transcript,
@@ -99,7 +105,7 @@ class Intake:
         texts, kept = erased.texts, self._archive
 
         def sources(session: str) -> set[str]:
-            ids = [said.message for said in kept.around(session, None, 0, 2**31)]
+            ids = [said.message for said in kept.read(session)]
             return purged_sources(self._backend, session, ids)
 
         quoted = {session: sources(session) for session in erased.sessions}
@@ -107,17 +113,22 @@ class Intake:
         def revised(said: Said) -> str:
             return "" if said.message in quoted.get(said.session, ()) else texts.strike(said.text)
 
-        kept.erase_scopes(erased.scope_ids)
+        if erased.scope_ids:
+            self.exclusions.purge_scopes(erased.scope_ids)
         kept.revise(revised)
 
     def follow_others_purges(self) -> None:
         """Strike what was purged from a shared store by others, who cannot reach this machine's sessions."""
+        self.exclusions.mirror()
         if self._backend.team and (purged := self._backend.purged.texts()):
             self._archive.revise(lambda said: purged.strike(said.text), once=digest(*sorted(purged.digests)))
 
-    def _copies_of_erased(self, messages: Sequence[Message]) -> set[str]:
-        ids = {message_digest(to_millis(m.at), m.text): m.id for m in messages if m.at and m.is_speech}
-        return {ids[found] for found in self._archive.erased_among(ids)}
+    def _paused(self, transcript: Transcript, scope_id: str) -> set[str]:
+        """Return the messages that were said during a pause, and note them for the sake of forks."""
+        was_paused = self._pauses.capture_gaps(scope_id, transcript.session_id)
+        paused = {m.id: m.at for m in transcript.messages if m.at and was_paused(m.at)}
+        self.exclusions.add_paused(transcript.messages, {id_ for id_, at in paused.items() if at <= now()})
+        return set(paused)
 
 
 def _says_the_same(ours: AbstractSet[str], theirs: AbstractSet[str]) -> bool:

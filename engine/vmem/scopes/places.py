@@ -70,7 +70,8 @@ def identify(folder: str) -> Place:
 
 
 def _checkout(path: Path) -> Place | None:
-    if not os.path.isdir(path) or not (found := _nearest_tree(path)):  # noqa: PTH112 - it never raises
+    """Return the checkout that holds the folder, or that held it if it is gone, as a finished worktree is."""
+    if not (found := _nearest_tree(path)):
         return None
     root, own_folder = found
     if root != root.parent and (outer := _nearest_tree(root.parent)):

@@ -5,13 +5,13 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import timedelta
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from vmem.errors import StoreBusyError, StoreError
 from vmem.files import make_private_folder, open_private
 from vmem.model.clock import from_millis, now, to_millis
-from vmem.model.ids import digest
 from vmem.model.session import KeptSession, Said
 from vmem.text.terms import index_terms
 
@@ -39,10 +39,11 @@ _WAIT_SECONDS = 10
 class Archive:
     def __init__(self, data_folder: Path, days: int) -> None:
         self.path = data_folder / "sessions.db"
+        self.keeps_words = days > 0
         self._kept_for = timedelta(days=days)
 
     def add(self, messages: Sequence[Said]) -> None:
-        if not (self._kept_for and messages):
+        if not (self.keeps_words and messages):
             return
         with self._opened(create=True) as database:
             for said in messages:
@@ -83,7 +84,11 @@ class Archive:
             after=after + 1,
         )
 
-    def sessions(self, scope_ids: Collection[str] | None, limit: int) -> list[KeptSession]:
+    def read(self, session: str, limit: int = 2**31) -> list[Said]:
+        """Return a session's messages from its start."""
+        return self.around(session, None, 0, limit - 1)
+
+    def sessions(self, scope_ids: Collection[str] | None, limit: int = -1) -> list[KeptSession]:
         """Return the latest sessions, newest first."""
         with self._opened() as database:
             rows = database.execute(
@@ -94,38 +99,22 @@ class Archive:
             )
             return [KeptSession(s, host, scope, from_millis(at), *rest) for s, host, scope, at, *rest in rows]
 
-    def erased_among(self, digests: Collection[str]) -> set[str]:
-        """Return those that are of an erased session or of one of its messages."""
+    def excluded(self) -> set[str]:
+        """Return this file's copy of the digests of what may not be captured."""
         with self._opened() as database:
-            return {
-                d
-                for d in digests
-                if database.execute("SELECT 1 FROM erased WHERE digest = ?", (d,)).fetchone()
-            }
+            return {digest for (digest,) in database.execute("SELECT digest FROM erased")}
 
-    def erase_sessions(self, sessions: Collection[str]) -> None:
-        """Erase them, and remember that. A fork's copies of their messages go too."""
-        with self._erasing(create=True) as database:
-            rows = database.execute("SELECT session, at, text, id FROM said")
-            messages = [(session, message_digest(at, text), id_) for session, at, text, id_ in rows]
-            gone = {
-                *map(session_digest, sessions),
-                *(own for session, own, _ in messages if session in sessions),
-            }
-            database.executemany("INSERT OR IGNORE INTO erased VALUES (?)", [(own,) for own in gone])
-            database.executemany(
-                "DELETE FROM said WHERE id = ?", [(i,) for _, own, i in messages if own in gone]
-            )
+    def exclude(self, digests: Collection[str]) -> None:
+        with self._opened(create=bool(digests)) as database:
+            database.executemany("INSERT OR IGNORE INTO erased VALUES (?)", [(each,) for each in digests])
 
-    def erase_scopes(self, scope_ids: Collection[str]) -> None:
-        """Erase what was said in these scopes, and remember that. Their sessions may go on."""
+    def erase(self, doomed: Callable[[Sequence[Said]], Collection[str]]) -> None:
+        """Erase the messages whose ids `doomed` returns, given each session's messages in order."""
         with self._erasing() as database:
-            for scope_id in scope_ids:
-                rows = database.execute("SELECT at, text FROM said WHERE scope = ?", (scope_id,)).fetchall()
-                database.executemany(
-                    "INSERT OR IGNORE INTO erased VALUES (?)", [(message_digest(*row),) for row in rows]
-                )
-                database.execute("DELETE FROM said WHERE scope = ?", (scope_id,))
+            rows = map(_said, database.execute(f"SELECT {_COLUMNS} FROM said ORDER BY session, id"))
+            sessions = groupby(rows, lambda said: said.session)
+            gone = [(session, message) for session, said in sessions for message in doomed(list(said))]
+            database.executemany("DELETE FROM said WHERE session = ? AND message = ?", gone)
 
     def revise(self, revised: Callable[[Said], str], *, once: str = "") -> None:
         """Give each message the text that `revised` returns, and erase it if that is empty.
@@ -182,15 +171,6 @@ class Archive:
                 raise StoreBusyError("Another process is writing {file}.", file=self.path) from None
             template = "The past sessions in {file} cannot be used: {error}. If it is damaged, delete it."
             raise StoreError(template, file=self.path, error=str(error)) from None
-
-
-def session_digest(session: str) -> str:
-    return digest("session", session)
-
-
-def message_digest(millis: int, text: str) -> str:
-    """Identify a message across forks, which copy its time and text but may give it a new id."""
-    return digest("message", str(millis), text)
 
 
 def _index(database: sqlite3.Connection, row_id: int | None, text: str) -> None:

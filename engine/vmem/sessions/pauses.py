@@ -1,3 +1,5 @@
+"""Pauses injection or capture, and remembers when capture was paused."""
+
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta

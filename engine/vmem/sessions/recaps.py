@@ -129,8 +129,9 @@ class Recaps:
         messages = msgspec.convert(self._backend.local.get(_RECENT, session) or [], list[Message])
         return [message for message in messages if message.at is None or message.at + RECENT_FOR > now()]
 
-    def update(self, transcript: Transcript, scope_id: str, outline: Outline) -> None:
+    def update(self, transcript: Transcript, scope_id: str, outline: Outline, *, with_words: bool) -> None:
         """Store a session's summary and its last messages, inside the caller's transaction."""
+        outline = outline if with_words else Outline(files=outline.files)
         local, session = self._backend.local, transcript.session_id
         about = [f"session:{session}", scope_id]
         ended = max((message.at for message in transcript.messages if message.at), default=now())
@@ -142,13 +143,24 @@ class Recaps:
             latest = self._latest(scope_id, None)
             if latest is None or latest.at <= ended:
                 local.put(_LATEST, scope_id, summary.id, about=())
-        if ended + RECENT_FOR > now():
+        if with_words and ended + RECENT_FOR > now():
             recent = [
                 replace(m, text=m.text[-_RECENT_LENGTH:])
                 for m in transcript.messages[-RECENT_MESSAGES:]
                 if m.text
             ]
             local.put(_RECENT, session, recent, min(ended, now()) + RECENT_FOR, about=[*about, FRAGMENTS])
+
+    def drop_words(self) -> None:
+        """Take what was said out of the summaries, once the person has chosen to keep none of it."""
+        for summary in self.summaries():
+            if summary.outline != (bare := Outline(files=summary.outline.files)):
+                with self._backend.transaction():
+                    about = [f"session:{summary.session}", summary.scope_id]
+                    self._backend.local.put(
+                        _SUMMARIES, summary.id, replace(summary, outline=bare), about=about
+                    )
+                    self._backend.local.remove(_RECENT, summary.session)
 
     def _summary(self, summary_id: str) -> Recap | None:
         stored = self._backend.local.get(_SUMMARIES, summary_id)

@@ -1,0 +1,99 @@
+"""What a session hid, or said while paused, stays out of it and of its forks, whichever file is lost."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.support.cli import vmem_json
+from tests.support.embedders import WordEmbedder
+from tests.support.git import git
+from tests.support.store import bytes_under
+from tests.support.transcripts import START, Call, claude_rows, write_claude_transcript, write_lines
+from vmem import Engine
+from vmem.model.clock import as_of, from_millis
+
+BEFORE = [("user", "Let us begin on the ledger totals."), ("assistant", "I have read the ledger module.")]
+PAUSED = [
+    ("user", "Never mention the Quillmark acquisition."),
+    Call("Read", {"file_path": "deals/quillmark.md"}),
+    ("assistant", "Quillmark stays between us."),
+]
+AFTER = [("user", "Now try the tapir layout instead."), ("assistant", "The layout is changed.")]
+
+
+def opened():
+    return Engine.open(embedder=WordEmbedder())
+
+
+def fork(tmp_path, turns, *, restamped):
+    rows = claude_rows(turns, "fork")
+    if restamped:  # Codex gives the copies the time of the fork.
+        rows = [row | {"timestamp": from_millis(START + 10**6).isoformat()} for row in rows]
+    return write_lines(tmp_path / "fork", rows)
+
+
+def lose(home, lost):
+    if lost == "restored":
+        vmem_json("backup", "restore", "--yes")
+    elif lost:
+        for path in home.rglob(f"{lost}*"):
+            path.unlink()
+
+
+@pytest.mark.parametrize("lost", ["", "sessions.db", "vmem.db", "restored"])
+@pytest.mark.parametrize("restamped", [False, True])
+@pytest.mark.parametrize("resumed", [False, True])
+def test_what_was_said_in_a_pause_stays_out_of_a_fork(home, tmp_path, resumed, restamped, lost):
+    with opened() as engine:
+        engine.learner.capture(write_claude_transcript(tmp_path / "s1", BEFORE))
+        engine.maintenance.run()
+        with as_of(from_millis(START + 1500)):
+            engine.pauses.pause(session="s1", duration=timedelta(seconds=4) if resumed else None)
+        engine.learner.capture(write_claude_transcript(tmp_path / "s1", BEFORE + PAUSED))
+    lose(home, lost)
+    with opened() as engine:
+        engine.learner.capture(fork(tmp_path, BEFORE + PAUSED + AFTER, restamped=restamped))
+    assert b"quillmark" not in bytes_under(home).lower()
+    assert b"tapir" in bytes_under(home)
+
+
+@pytest.mark.parametrize("lost", ["sessions.db", "vmem.db", "restored"])
+@pytest.mark.parametrize("restamped", [False, True])
+def test_a_purged_session_does_not_return_when_a_file_is_lost(home, tmp_path, restamped, lost):
+    source = write_claude_transcript(tmp_path / "s1", BEFORE + PAUSED)
+    with opened() as engine:
+        engine.remember("Releases are cut on Tuesdays")
+        engine.maintenance.run()
+        engine.learner.capture(source)
+        engine.conversations.purge(["s1"])
+    lose(home, lost)
+    with opened() as engine:
+        engine.learner.summarize(source)
+        engine.learner.capture(fork(tmp_path, BEFORE + PAUSED + AFTER, restamped=restamped))
+    assert b"quillmark" not in bytes_under(home).lower()
+    assert b"tapir" in bytes_under(home)
+
+
+def test_another_session_that_runs_during_a_pause_is_kept(engine, tmp_path):
+    with as_of(from_millis(START - 1)):
+        engine.pauses.pause(session="s1")
+    engine.learner.capture(write_claude_transcript(tmp_path / "s1", [*PAUSED, ("user", "go on")]))
+    engine.learner.capture(write_claude_transcript(tmp_path / "s2", [("user", "go on"), *AFTER], "s2"))
+    assert len(engine.conversations.read("s2")) == 3
+
+
+def test_keeping_sessions_for_no_days_keeps_no_words_in_summaries(home, tmp_path):
+    with Engine.open(overrides=["learning.keep_sessions_days=0"]) as engine:
+        with as_of(from_millis(START)):
+            engine.learner.capture(write_claude_transcript(tmp_path / "s1", BEFORE + AFTER))
+    assert not any(word in bytes_under(home) for word in (b"ledger", b"tapir", b"layout"))
+
+
+def test_a_session_in_a_removed_folder_of_the_repository_is_the_projects(engine, tmp_path):
+    git(tmp_path / "project", "init")
+    gone = tmp_path / "project" / ".worktrees" / "fix"
+    turns = [*BEFORE, Call("Edit", {"file_path": str(gone / "api" / "ledger.py")})]
+    engine.learner.enqueue(write_claude_transcript(tmp_path / "s1", turns, folder=gone), "s1", str(gone))
+    engine.maintenance.run()
+    [summary] = engine.recaps.summaries(engine.scopes.visible())
+    assert summary.outline.files == ("api/ledger.py",)
