@@ -1,4 +1,4 @@
-"""Put the released files where a test can open them, as if that release had just been replaced."""
+"""Put the files of 0.1.0 where a test can open them, as if that release had just been replaced."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from tests.support.embedders import WordEmbedder
 from tests.support.git import git
 from vmem import Engine
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent / "data/0.1.0"
 EXPECTED = json.loads((DATA / "expected.json").read_text(encoding="utf-8"))
 
 
@@ -40,7 +40,7 @@ def install_sqlite(root):
     """Make `root`/store the released data folder."""
     copy_files(root, "queue", root / "store"), copy_files(root, "queued.jsonl", root)
     [job] = (root / "store/queue").iterdir()
-    job.rename(job.with_name(_digest(f"{root.as_posix()}/queued.jsonl", "s6") + job.name[32:]))
+    job.rename(job.with_name(digest(f"{root.as_posix()}/queued.jsonl", "s6") + job.name[32:]))
     shutil.copytree(DATA / "store-carrier", root / "store-carrier")
     shutil.copy(DATA / "vmem.db", root / "store")
     with closing(sqlite3.connect(root / "store/vmem.db")) as database, database:
@@ -48,7 +48,7 @@ def install_sqlite(root):
             "UPDATE local_state SET name = replace(name, :old, :new), value = replace(value, :old, :new)",
             {"old": observe.ROOT, "new": root.as_posix()},
         )
-        machine = _digest(socket.gethostname(), root / "store")
+        machine = digest(socket.gethostname(), root / "store")
         database.execute("UPDATE local_state SET name = ? WHERE area = 'sync'", (machine,))
 
 
@@ -59,6 +59,6 @@ def install_postgres(server, root):
     return database
 
 
-def _digest(first, second):
-    """Return the key that the release derived from a path, which has moved."""
-    return hashlib.blake2b(f"{first}\0{second}".encode(), digest_size=16).hexdigest()
+def digest(*parts):
+    """Return the key that a release derived from a path, which has moved."""
+    return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=16).hexdigest()

@@ -1,8 +1,8 @@
-"""Write the files in data/ with the released code. They are never made again with later code.
+"""Write the files in data/0.1.0 with that release's code. They are never made again with later code.
 
 mkdir /tmp/release && git archive 3a3ed51 | tar -x -C /tmp/release
 cp -r tests/released /tmp/release/tests && cd /tmp/release
-pip install . && python -m tests.released.make OUTPUT_FOLDER
+pip install . && python -m tests.released.make_first OUTPUT_FOLDER
 """
 
 import json
@@ -28,6 +28,11 @@ from vmem.model.revision import Caller
 
 ROOT = Path(observe.ROOT)
 SHOP = ROOT / "shop"
+FILES = {
+    "api/refunds.py": "",
+    "docs/runbook.md": "# Runbook\n\nRestart the worker with supervisorctl.\n\n## 回滚\n\n回滚前先备份。\n",
+    "docs/draft.md": "# Draft\n\nGift cards never expire.\n",
+}
 RULES = (
     "Always use pnpm, never npm.",
     "From now on, always write commit messages in the imperative.",
@@ -110,9 +115,9 @@ def add_sync(engine, name):
         other.folder_sync.run(), engine.folder_sync.run()
 
 
-def add_local_state(engine):
+def add_local_state(engine, for_files):
     engine.context("is money stored in integer cents", session="s8")
-    engine.injection.for_files(["api/refunds.py"], session="s9")
+    for_files(["api/refunds.py"], session="s9")
     engine.collections.prime("billing")
     engine.injection.resume_next(engine.recaps.snapshots()[0], None)
     engine.remember("The blog is static", "blog")
@@ -124,7 +129,7 @@ def add_local_state(engine):
 
 def fill(engine, name):
     add_memories(engine), add_learning(engine), add_documents(engine)
-    add_sync(engine, name), add_local_state(engine)
+    add_sync(engine, name), add_local_state(engine, engine.injection.for_files)
 
 
 def an_hour_later():
@@ -166,6 +171,23 @@ def make_sqlite(out):
     return expected | {"markdown": imported(out / "markdown", observe.texts)}
 
 
+def write_dump(server, out):
+    options = ["--schema=vmem", "--no-owner", "--no-privileges", "--rows-per-insert=1000"]
+    dump = subprocess.check_output([PROGRAMS / "pg_dump", *options, server.url()], text=True)
+    # Comments, psql's own commands and a setting that older servers lack.
+    dump = re.sub(r"(?m)^(--.*|\\(un)?restrict .*|SET transaction_timeout.*)\n+", "", dump)
+    (out / "postgres.sql").write_text(f"CREATE EXTENSION IF NOT EXISTS vector;\n{dump}", encoding="utf-8")
+
+
+def write_json(path, entries):
+    """Write one entry a line."""
+    lines = (
+        f'"{name}": ' + json.dumps(entry, ensure_ascii=False, separators=(",", ":"))
+        for name, entry in entries.items()
+    )
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
 def make_postgres(out):
     with Postgres() as server:
         with (
@@ -179,11 +201,7 @@ def make_postgres(out):
             second.context("before my sabbatical, are releases tagged", session="t1")
             second.pauses.pause(session="t2")
             expected = {"first_dev": seen(first), "second_dev": seen(second)}
-        options = ["--schema=vmem", "--no-owner", "--no-privileges", "--rows-per-insert=1000"]
-        dump = subprocess.check_output([PROGRAMS / "pg_dump", *options, server.url()], text=True)
-    # Comments, psql's own commands and a setting that older servers lack.
-    dump = re.sub(r"(?m)^(--.*|\\(un)?restrict .*|SET transaction_timeout.*)\n+", "", dump)
-    (out / "postgres.sql").write_text(f"CREATE EXTENSION IF NOT EXISTS vector;\n{dump}", encoding="utf-8")
+        write_dump(server, out)
     with opened("first", *server.overrides()) as engine:
         assert engine.remember("Saved while the server was away", "shop").queued
     shutil.copytree(ROOT / "first/outbox", out / "outbox")
@@ -194,13 +212,7 @@ def main(out):
     out.mkdir(parents=True), SHOP.mkdir(parents=True)
     os.environ["HOME"] = str(ROOT)
     git(SHOP, "init", "-q"), git(SHOP, "remote", "add", "origin", "https://example.com/team/shop.git")
-    files = {
-        "api/refunds.py": "",
-        "docs/runbook.md": "# Runbook\n\nRestart the worker with supervisorctl.\n\n"
-        "## 回滚\n\n回滚前先备份。\n",
-        "docs/draft.md": "# Draft\n\nGift cards never expire.\n",
-    }
-    commit(SHOP, files)
+    commit(SHOP, FILES)
     try:
         with (
             patch("socket.gethostname", lambda: observe.HOST),
@@ -209,11 +221,7 @@ def main(out):
             expected = make_sqlite(out) | make_postgres(out)
     finally:
         shutil.rmtree(ROOT)
-    lines = (
-        f'"{store}": ' + json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
-        for store, shown in expected.items()
-    )
-    (out / "expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    write_json(out / "expected.json", expected)
 
 
 if __name__ == "__main__":
