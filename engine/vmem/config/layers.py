@@ -82,7 +82,7 @@ def _combined(
     # A project's profile reaches only the keys that a project may set, so it cannot turn on auto-approval.
     own = [value for value in chosen if value not in project]
     profiled = [v for v in _from_profile(own) if v.key not in PROJECT_KEYS]
-    profiled += [v for v in _from_profile(chosen) if v.key in PROJECT_KEYS]
+    profiled += [v for v in _from_profile(chosen) if _open_to_projects(v)]
     values = _in_force([*defaults, *profiled, *chosen])
     settings = msgspec.convert(_nested(values), Settings)
     scope_file = project_file if any(value.key == "scope" and value in project for value in values) else None
@@ -104,6 +104,8 @@ def _working_folder() -> str:
 
 
 def _open_to_projects(value: Value) -> bool:
+    if value.key == "learning.use_unreviewed":
+        return value.value is False
     # With the global scope, one cloned repository's notes would reach every other project.
     return value.key in PROJECT_KEYS and (value.key != "scope" or str(value.value).strip().lower() != GLOBAL)
 

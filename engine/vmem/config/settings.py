@@ -68,6 +68,10 @@ class Learning(Section, frozen=True):
     auto_approve: Annotated[
         bool, Meta(description="Make facts from your own words live without review. The profile sets it.")
     ] = False
+    use_unreviewed: Annotated[
+        bool,
+        Meta(description="Send agents what you said, before you review it. The profile sets it."),
+    ] = True
     daily_tokens: Annotated[int, Meta(ge=0, description="The most that the chat model may use in a day.")] = (
         200_000
     )
@@ -151,7 +155,11 @@ class Settings(Section, frozen=True):
 
 
 PROFILES: dict[Profile, dict[str, Any]] = {
-    "conservative": {"injection.gate": "strict", "injection.budget_tokens": 500},
+    "conservative": {
+        "injection.gate": "strict",
+        "injection.budget_tokens": 500,
+        "learning.use_unreviewed": False,
+    },
     "balanced": {},
     "aggressive": {"injection.gate": "loose", "injection.budget_tokens": 2000, "learning.auto_approve": True},
 }

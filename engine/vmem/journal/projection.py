@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vmem.errors import message_parts
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, sections_in
-from vmem.model.candidate import CANDIDATE
+from vmem.model.candidate import CANDIDATE, USABLE, unreviewed_note
 from vmem.model.conflict import (
     DECISION,
     EDIT,
@@ -59,6 +59,7 @@ class Projection:
         for record in others:
             if record.type == DOCUMENT:
                 self._update_passages(record)
+        self._update_unreviewed([record for record in others if record.type == CANDIDATE])
         self._update_edit_conflicts([record for record in records if is_forked(record)])
         self.refresh([*moved, *ruled_on])
 
@@ -85,6 +86,17 @@ class Projection:
                 self._backend.scopes.put(after[record.id])
         redirected = [id_ for id_ in after if follow_merges(id_, before) != follow_merges(id_, after)]
         return self._backend.memories.ids_at_home_in(redirected) if redirected else []
+
+    def _update_unreviewed(self, candidates: Sequence[Record]) -> None:
+        """Index the usable ones, so that they are found, sent and withdrawn as memories are."""
+        usable = {r.id: r for r in candidates if r.fields.get(USABLE) is True and not r.purged}
+        if gone := list(self._backend.memories.places([r.id for r in candidates if r.id not in usable])):
+            self._backend.conflicts.remove([c.id for c in self._backend.conflicts.involving(gone)])
+            self._backend.memories.remove(gone)
+        scopes = self._backend.scopes.all() if usable else {}
+        for record in usable.values():
+            note = unreviewed_note(record, self._holder(record, scopes))
+            self._backend.memories.put(list(_entries([note], dedupe_key(note.text), usable)))
 
     def _update_passages(self, record: Record) -> None:
         memories = self._backend.memories

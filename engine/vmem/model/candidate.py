@@ -7,17 +7,19 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from vmem.errors import message_parts, stored_message
-from vmem.model.clock import from_millis, to_millis
+from vmem.model.clock import from_millis, now, to_millis
 from vmem.model.ids import digest, short_id
-from vmem.model.memory import LISTS
-from vmem.model.record import ABOUT, Entry
-from vmem.model.revision import SOURCE, members, set_fields
+from vmem.model.memory import LISTS, Memory
+from vmem.model.record import ABOUT, Entry, entry_from
+from vmem.model.revision import SOURCE, Record, members, set_fields
+from vmem.model.scope import GLOBAL, Scope
 
 CANDIDATE = "candidate"
 UNANSWERED = ("waiting", "archived")
 Source = Literal["summarizer", "promoter", "invalidator", "agent", "file"]
 Effect = Literal["add", "replace", "update", "forget"]
 """What approval does: saves the text; saves it and forgets the targets; rewrites the target; forgets it."""
+USABLE = "usable"
 _QUOTE = "quote:"
 
 
@@ -65,6 +67,9 @@ class Proposal(Struct, frozen=True):
     """It goes straight to the archive."""
     sets: Mapping[str, Any] = field(default_factory=dict)
     """For a change to a followed file: the stored fields that approval writes, exactly as they are."""
+    usable: bool = False
+    """Capture found it to be the person's own statement, so it may be used while it waits."""
+    use_ends_at: datetime | None = None
 
     @property
     def sessions(self) -> set[str]:
@@ -93,10 +98,18 @@ class Candidate(Proposal, frozen=True, kw_only=True):
     """`waiting`, `archived` (minor), `approved`, `rejected`, or `withdrawn` when its reason has gone."""
     created_at: datetime
     updated_at: datetime
+    times_sent: int = 0
+    """How often an agent was given it. Only the Inbox fills this in."""
 
     @property
     def short_id(self) -> str:
         return short_id(self.id)
+
+    @property
+    def in_use(self) -> bool:
+        """Whether it is an unreviewed note, which agents are given unless that is turned off."""
+        has_ended = self.use_ends_at is not None and self.use_ends_at <= now()
+        return self.usable and self.status == "waiting" and self.scope_id != GLOBAL and not has_ended
 
 
 def source_key(session: str, message: str) -> str:
@@ -111,11 +124,16 @@ def proposal_fields(proposal: Proposal) -> dict[str, Any]:
         "status": "archived" if proposal.minor else "waiting",
         **reason_fields(proposal.reason),
         **({"sets": dict(proposal.sets)} if proposal.sets else {}),
+        **({USABLE: True, **use_end_fields(proposal.use_ends_at)} if proposal.usable else {}),
         **{name: list(getattr(proposal, name)) for name in LISTS},
         **set_fields(ABOUT, proposal.targets),
         **set_fields(SOURCE, filter(None, [proposal.key])),
         **evidence_fields(proposal.evidence),
     }
+
+
+def use_end_fields(moment: datetime | None) -> dict[str, Any]:
+    return {"expires": moment and to_millis(moment)}
 
 
 def reason_fields(reason: str) -> dict[str, Any]:
@@ -151,11 +169,46 @@ def candidate_from(entry: Entry, scope_id: str, scope: str) -> Candidate:
         **lists,
         origin=fields.get("origin") or "",
         sets=fields.get("sets") or {},
+        usable=fields.get(USABLE) is True,
+        use_ends_at=from_millis(fields["expires"]) if fields.get("expires") else None,
         id=entry.id,
         scope=scope,
         status=entry.status,
         created_at=entry.created_at,
         updated_at=entry.updated_at,
+    )
+
+
+def unreviewed_note(record: Record, scope: Scope) -> Memory:
+    """Return a usable candidate as the note that is sent. It is never a pin, a guard or a rule."""
+    candidate = candidate_from(entry_from(record), scope.id, scope.name)
+    lists: dict[str, Any] = {name: getattr(candidate, name) for name in LISTS}
+    return Memory(
+        id=record.id,
+        text=candidate.text,
+        title="",
+        scope=scope.name,
+        scope_id=scope.id,
+        kind=candidate.kind,
+        topic="",
+        tags=(),
+        metadata={},
+        importance=candidate.importance,
+        pinned=False,
+        expires_at=candidate.use_ends_at,
+        origin=candidate.origin,
+        forgotten=candidate.status != "waiting" or scope.id == GLOBAL,
+        unhelpful=False,
+        stale=False,
+        created_at=candidate.said_at or candidate.created_at,
+        created_by="system",
+        updated_at=candidate.updated_at,
+        version=record.revisions[-1].id,
+        triggers_by="model" if any(lists.values()) else "",
+        written_by="system",
+        unreviewed=True,
+        became=record.fields.get("became") or "",
+        **lists,
     )
 
 

@@ -67,7 +67,7 @@ class Citation(Struct, frozen=True):
 
 
 class Memory(Struct, frozen=True):
-    """A memory or, if it has a `citation`, a passage of a document, which is indexed and found alike."""
+    """A memory. A document's passage and an unreviewed candidate are indexed and found as one too."""
 
     id: str
     text: str
@@ -111,6 +111,10 @@ class Memory(Struct, frozen=True):
     approved_by: tuple[str, ...] = ()
     """The people who wrote or approved its words as they stand. To each of them it is their own rule."""
     reworded_at: datetime | None = None
+    unreviewed: bool = False
+    """It is a candidate that is used while it waits. Once that has ended, it counts as forgotten."""
+    became: str = ""
+    """For such a candidate, the memory that approving it gave."""
 
     @property
     def dated_at(self) -> datetime:

@@ -11,6 +11,7 @@ SCOPE = "scope"
 GLOBAL = "global"
 """Both the name and the id of the scope that applies everywhere."""
 IDENTITY_KEY = "key"
+UNREVIEWED = "unreviewed:"
 
 
 class Scope(Struct, frozen=True):
@@ -30,6 +31,15 @@ class ScopeSummary(Struct, frozen=True):
     forgotten: int
     topics: Mapping[str, int]
     """Live memories at each topic path, not counting the paths below it."""
+
+
+def unreviewed_in(scope_id: str) -> str:
+    """Return the id under which a project's unreviewed notes are indexed.
+
+    A selection or a query for conflicts sees them only if it names this id. On a shared server they are
+    private, as `global` is.
+    """
+    return UNREVIEWED + scope_id
 
 
 def scope_from(record: Record) -> Scope:

@@ -8,7 +8,16 @@ from vmem.journal.journal import Change, Journal
 from vmem.model.health import Check
 from vmem.model.query import Selection
 from vmem.model.revision import Action, set_fields
-from vmem.model.scope import GLOBAL, GLOBAL_SCOPE, IDENTITY_KEY, SCOPE, Scope, ScopeSummary, follow_merges
+from vmem.model.scope import (
+    GLOBAL,
+    GLOBAL_SCOPE,
+    IDENTITY_KEY,
+    SCOPE,
+    Scope,
+    ScopeSummary,
+    follow_merges,
+    unreviewed_in,
+)
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.git import GitError, git_bytes
 from vmem.scopes.membership import Membership, member_keys
@@ -186,8 +195,9 @@ class Scopes:
         return [(scope, follow_merges(scope.id, scopes)) for scope in scopes.values()]
 
 
-def visible_from(scope_id: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((scope_id, GLOBAL)))
+def visible_from(scope_id: str, *, unreviewed: bool = False) -> tuple[str, ...]:
+    """Return what is seen from a scope: itself, `global` and, if wanted, its unreviewed notes."""
+    return (*dict.fromkeys((scope_id, GLOBAL)), *([unreviewed_in(scope_id)] if unreviewed else ()))
 
 
 def with_merged(backend: VectorBackend, scope_ids: tuple[str, ...]) -> tuple[str, ...]:

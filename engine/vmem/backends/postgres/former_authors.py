@@ -31,7 +31,7 @@ def unassigned_authors(connection: Connection) -> list[str]:
 def assign(connection: Connection, author: str, role: str) -> None:
     [new] = column(connection, "SELECT quote_ident(%s) || '/' || %s", role, author)
     owners = {"old": f"/{author}", "new": new}
-    select = "SELECT num FROM all_scopes WHERE owner IN (%(old)s, %(new)s) ORDER BY num"
+    select = "SELECT num FROM all_scopes WHERE id = 'global' AND owner IN (%(old)s, %(new)s) ORDER BY num"
     if len(scopes := connection.execute(select, owners).fetchall()) > 1:
         for statement in _MERGE_GLOBAL:
             connection.execute(statement, {"first": scopes[0][0], "second": scopes[1][0]})

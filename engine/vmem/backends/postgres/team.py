@@ -53,6 +53,7 @@ class PostgresTeam:
             "SELECT erase_copies(?, ?, ?, ?, ?)",
             (list(ids), list(scope_ids), list(set(texts).difference(telling)), telling, list(topics)),
         )
+        self._database.query("SELECT erase_unreviewed()")
 
     def _claimed(self, record_ids: Collection[str], condition: str) -> set[str]:
         select = f"SELECT record_id FROM claims WHERE {condition} AND record_id IN ({{}})"

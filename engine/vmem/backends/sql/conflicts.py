@@ -5,7 +5,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from vmem.backends.sql.database import Database, Row, marks, prefix_range, query_in
-from vmem.backends.sql.scopes import scope_numbers
+from vmem.backends.sql.scopes import UNREVIEWED_PARTITIONS, scope_numbers
 from vmem.model.clock import now, to_millis
 from vmem.model.conflict import ConflictQuery, StoredConflict
 
@@ -18,10 +18,11 @@ _STANDS = (
     " AND ({m}.expires IS NULL OR {m}.expires > ?)))"
 )
 _GLOBAL = "(SELECT num FROM scopes WHERE id = 'global')"
+_UNREVIEWED = f"(l.scope IN {UNREVIEWED_PARTITIONS} OR r.scope IN {UNREVIEWED_PARTITIONS})"
 _OPEN = (
     f"{_STANDS.format(side='left', m='l')} AND {_STANDS.format(side='right', m='r')}"
     f" AND (d.right_digest IS NULL OR abs(l.scope) = abs(r.scope)"
-    f" OR {_GLOBAL} IN (abs(l.scope), abs(r.scope)))"
+    f" OR {_GLOBAL} IN (abs(l.scope), abs(r.scope)) OR {_UNREVIEWED})"
     " AND NOT EXISTS (SELECT 1 FROM entries e WHERE e.id = d.id AND e.status = 'decided')"
 )
 
@@ -76,6 +77,8 @@ class SqlConflictTable:
             ]
             seen.append(f"(d.scope_id = '' OR d.scope_id IN ({marks(query.scope_ids)}))")
             conditions.append((" AND ".join(seen), [*numbers, *numbers, *query.scope_ids]))
+        else:
+            conditions.append((f"{_UNREVIEWED} IS NOT TRUE", ()))
         if query.kinds:
             conditions.append((f"d.kind IN ({marks(query.kinds)})", query.kinds))
         if (ids := query.involving) is not None:

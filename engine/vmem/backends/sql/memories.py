@@ -24,15 +24,18 @@ from vmem.backends.sql.postings import (
     remove_postings,
     stray_postings,
 )
+from vmem.backends.sql.scopes import add_unreviewed_partition
 from vmem.backends.sql.selection import LINKED_MEMORIES, where
 from vmem.model.clock import to_millis
 from vmem.model.memory import Memory
 from vmem.model.query import Corpus, Order, Selection
 from vmem.model.record import FROM_FILE
+from vmem.model.scope import unreviewed_in
 from vmem.ports.storage import Facet, MemoryEntry, Transaction
 
 SELECT_MEMORIES = (
-    "SELECT t.text, t.details, s.name FROM memories m"
+    "SELECT t.text, t.details,"
+    " COALESCE(NULLIF(s.name, ''), (SELECT name FROM scopes WHERE id = s.merged_into), '') FROM memories m"
     " JOIN memory_texts t ON t.memory = m.num JOIN scopes s ON s.num = abs(m.scope)"
 )
 _ORDERS: dict[Order, str] = {
@@ -80,10 +83,7 @@ class SqlMemoryTable:
         )
         self._drop_vectors([known[entry.memory.id][0] for entry in rewritten])
 
-        scopes: dict[str, int] = dict(self._database.query("SELECT id, num FROM scopes"))
-        partition = {
-            m.id: scopes[m.scope_id] * (-1 if m.citation else 1) for m in (e.memory for e in entries)
-        }
+        partition = self._partitions([entry.memory for entry in entries])
         self._database.execute_many(_UPSERT, [_row(entry, partition[entry.memory.id]) for entry in entries])
         numbers = self.places(ids)
         self._database.execute_many(
@@ -229,6 +229,16 @@ class SqlMemoryTable:
             " WHERE memory IN (SELECT num FROM memories WHERE id = ? AND content_digest = ?)",
             [(memory.id, memory.content_digest) for memory in memories],
         )
+
+    def _partitions(self, memories: Sequence[Memory]) -> dict[str, int]:
+        for scope_id in {memory.scope_id for memory in memories if memory.unreviewed}:
+            add_unreviewed_partition(self._database, scope_id)
+        scopes: dict[str, int] = dict(self._database.query("SELECT id, num FROM scopes"))
+        return {
+            m.id: scopes[unreviewed_in(m.scope_id) if m.unreviewed else m.scope_id]
+            * (-1 if m.citation else 1)
+            for m in memories
+        }
 
     def _count_by_source(self, selection: Selection) -> dict[str, int]:
         condition, values = where(self._database, selection)

@@ -5,6 +5,7 @@ from typing import Any
 
 from vmem.backends.sql.database import Database, like_literal, marks, prefix_range
 from vmem.backends.sql.partitions import partitions
+from vmem.backends.sql.scopes import UNREVIEWED_PARTITIONS
 from vmem.model.clock import now, to_millis
 from vmem.model.query import Filters, Selection
 from vmem.model.record import FROM_FILE
@@ -21,6 +22,7 @@ def where(database: Database, selection: Selection) -> tuple[str, list[Any]]:
         conditions.append(
             ({"memories": "m.scope > 0", "passages": "m.scope < 0", "both": "1 = 1"}[selection.corpus], ())
         )
+        conditions.append((f"m.scope NOT IN {UNREVIEWED_PARTITIONS}", ()))
     else:
         numbers = partitions(database, selection)
         conditions.append((f"m.scope IN ({marks(numbers)})", tuple(numbers)))
