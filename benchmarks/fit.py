@@ -22,10 +22,9 @@ from vmem.injection.checkout import checkout_at
 from vmem.injection.matcher import Matcher
 from vmem.injection.ranking import Ranker
 from vmem.model.calibration import DEFAULT_CALIBRATION
-from vmem.retrieval import weights
-from vmem.retrieval.gate import gate_features
+from vmem.retrieval import gate as weights
+from vmem.retrieval.gate import gate_features, is_small_talk
 from vmem.retrieval.searcher import safe_query
-from vmem.retrieval.small_talk import is_small_talk
 
 NOISE = 0.13
 """The share of unrelated prompts that may pass the gate. The files that they name add a little."""

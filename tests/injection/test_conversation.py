@@ -81,3 +81,11 @@ def test_a_purge_reaches_receipts_that_wait_for_the_lock(engine, home):
         assert engine.context("hello", session="s").hits
     engine.eraser.purge([note.id])
     assert b"walrus" not in all_stored(home)
+
+
+def test_a_store_that_keeps_no_sessions_keeps_no_prompts_or_commands(engine, home):
+    engine.remember("Ask first", commands=["git push"])
+    with Engine.open(overrides=["learning.keep_sessions_days=0"]) as forgetful:
+        forgetful.context("the walrus plan", session="s")
+        assert forgetful.context_for(command="git push walrus", session="s").text
+    assert engine.receipts.count() == 2 and b"walrus" not in all_stored(home)

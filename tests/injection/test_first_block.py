@@ -118,3 +118,9 @@ def test_the_command_line_in_an_agents_shell_is_the_agent(monkeypatch):
     assert vmem_json("remember", "Two")["written_by"] == "agent"
     with Engine.open() as engine:
         assert engine.remember("Three").memory.approved_by == ()
+
+
+def test_rules_that_disagree_are_dated(engine):
+    rules = [engine.remember(f"Access tokens expire after {n} minutes").memory for n in (15, 45)]
+    engine.maintenance.run()
+    assert engine.context("hello").text.count(f"{rules[0].dated_at:%Y-%m-%d}") == 2

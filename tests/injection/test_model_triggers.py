@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.chat import ScriptedChat
 from vmem import Draft, Edit, Engine
-from vmem.injection.file_digest import FileDigest
+from vmem.injection.trigger_writer import FileDigest
 from vmem.text.terms import count_tokens
 
 GUESS = {"files": ["api/*.py", "nowhere/**", "bad/[", 7], "commands": ["make docs", ""], "errors": "no list"}

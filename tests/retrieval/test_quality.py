@@ -9,6 +9,7 @@ import pytest
 from benchmarks import datasets
 from vmem import Draft, Engine
 from vmem.model.query import Evidence, Hit
+from vmem.retrieval.gate import is_small_talk
 from vmem.retrieval.rerankers import RawScoreReranker
 
 SETS = [datasets.OWN_DATA / "clinic-injection.json", Path(str(files("vmem.retrieval") / "sample.json"))]
@@ -32,6 +33,11 @@ def test_search_and_the_gate_keep_their_quality(real_model):
                     false.append(bool(given))
     figures = [round(mean(each), 2) for each in (first, within_ten, delivered, false)]
     assert figures[0] >= 0.45 and figures[1] >= 0.8 and figures[2] >= 0.33 and figures[3] <= 0.16, figures
+
+
+def test_only_whole_pleasantries_are_small_talk():
+    assert all(map(is_small_talk, ("OK, thanks a lot. Go on!", "好的，继续吧", "try it again please", "?")))
+    assert not any(map(is_small_talk, ("Why does Next not work?", "is the mistake in Go?", "下一行不对")))
 
 
 def order(engine, *notes):

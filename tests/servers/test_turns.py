@@ -7,7 +7,8 @@ from tests.servers.processes import wait_for
 from vmem import Draft
 from vmem.errors import VmemError
 from vmem.health.maintenance import Maintenance
-from vmem.injection.context import Context
+from vmem.injection.context import Delivery
+from vmem.model.injection import Turn
 
 
 def test_the_guide_and_pinned_notes_come_once_and_again_after_a_reset(call, engine):
@@ -35,15 +36,15 @@ def test_a_request_that_the_host_gave_up_on_records_nothing(call, engine):
 def test_a_block_that_is_ready_too_late_is_sent_with_the_next_prompt(call, engine, monkeypatch):
     engine.remember("Answer in British English", pinned=True)
     call("memory_list")
-    gave_up, deliver = threading.Event(), Context.deliver
+    gave_up, deliver = threading.Event(), Delivery.prompt
 
-    def late(self, prompt, session, **_limits):
-        block = deliver(self, prompt, None, session)
+    def late(self, prompt, **_options):
+        block = deliver(engine.injection.at(Turn(session="s")), prompt)
         gave_up.wait()
         return block
 
     with monkeypatch.context() as patched, pytest.raises(VmemError, match="deadline"):
-        patched.setattr(Context, "deliver", late)
+        patched.setattr(Delivery, "prompt", late)
         call("context", session="s", prompt="hello")
     wait_for(engine.receipts.count)
     gave_up.set()
@@ -99,9 +100,9 @@ def test_background_work_gives_way_while_a_prompt_is_answered(call, service, mon
         meanwhile.append(len(steps) - before)
         return deliver(*arguments, **options)
 
-    steps, meanwhile, deliver = [], [], Context.deliver
+    steps, meanwhile, deliver = [], [], Delivery.prompt
     monkeypatch.setattr(Maintenance, "run_until_stopped", run_until_stopped)
-    monkeypatch.setattr(Context, "deliver", deliver_slowly)
+    monkeypatch.setattr(Delivery, "prompt", deliver_slowly)
     monkeypatch.setattr("vmem.servers.service._IDLE_SECONDS", 600)
     service.start_maintenance()
     wait_for(lambda: steps)

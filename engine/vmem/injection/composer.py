@@ -1,11 +1,10 @@
 """Fits notes into one block's budget, given what the agent already has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from vmem.injection import render
-from vmem.injection.focus import focused
 from vmem.model.injection import TOPICS, HeldBack, InjectedHit, ReceiptLine, Tier
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
@@ -14,7 +13,35 @@ from vmem.ports.injection import Offer
 from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
 from vmem.sessions.sent import Sent, sent_digest
-from vmem.text.terms import count_tokens, query_terms
+from vmem.text.sentences import sentence_spans
+from vmem.text.terms import count_tokens, index_terms, query_terms
+
+
+def _focused(text: str, terms: Collection[str], tokens: int) -> str:
+    """Cut a passage to the sentence that has most of the terms, with as many around it as fit."""
+    if count_tokens(text) <= tokens:
+        return text
+    spans = list(sentence_spans(text)) or [(0, len(text))]
+    shared = [
+        sum(len(term) for term in index_terms(text[start:end]) if term in terms) for start, end in spans
+    ]
+    first = last = shared.index(max(shared))
+
+    def fits(first: int, last: int) -> bool:
+        return (
+            first >= 0
+            and last < len(spans)
+            and count_tokens(text[spans[first][0] : spans[last][1]]) <= tokens
+        )
+
+    while fits(first, last + 1) or fits(first - 1, last):
+        last += fits(first, last + 1)
+        first -= fits(first - 1, last)
+    start, end = spans[first][0], spans[last][1]
+    while count_tokens(text[start:end]) > tokens:
+        end = start + (end - start) * 9 // 10
+    return f"{'…' if first else ''}{text[start:end]}{'…' if text[end:].strip() else ''}"
+
 
 _TIER_ORDER: tuple[Tier, ...] = ("corrected", "pinned", "standing", "relevant", "pointer")
 _PASSAGE_TOKENS: dict[Tier, int] = {"pointer": 30, "relevant": 220}
@@ -170,7 +197,7 @@ def _cut(passage: InjectedHit, group: Sequence[InjectedHit], room: int) -> Injec
     others = [member.memory.text for member in group if member.memory.id in passage.disputed_by]
     terms = query_terms(" ".join(others or passage.why.words))
     usual = min(_PASSAGE_TOKENS.get(passage.tier, room), max(room * 2 // 3, _PASSAGE_TOKENS["pointer"]))
-    text = focused(passage.memory.text, terms, _CONTRADICTED_PASSAGE_TOKENS if others else usual)
+    text = _focused(passage.memory.text, terms, _CONTRADICTED_PASSAGE_TOKENS if others else usual)
     if text != passage.memory.text:
         return replace(passage, excerpt=text)
     return replace(passage, tier="relevant") if passage.tier == "pointer" else passage

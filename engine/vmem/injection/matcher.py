@@ -1,21 +1,33 @@
 """Finds the notes whose triggers an agent's action meets. It needs no model."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.injection.cache import cached
+from vmem.injection.checkout import Checkout
 from vmem.model.command_patterns import line_anchors, simple_commands, starts
 from vmem.model.file_patterns import matches
+from vmem.model.injection import AgentAction
 from vmem.model.memory import Memory
+from vmem.model.mentions import mentioned_paths
 from vmem.model.query import Filters, Selection
 from vmem.model.trigger import ERROR_ANCHOR, Trigger, comparable_output, file_keys
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.gate import rare_words
 from vmem.text.terms import query_terms
 
+MAX_PATHS = 200
+
+_WORDS_TRIED_AS_FILES = 40
+_NAMED_FILES = 10
+_ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]{1,500})"|([^\s，。；：？！#]{1,500}))')
+_HIDES_FAILURE = re.compile(r"[|;\n]")
 _SEARCHED_FOR_ERRORS = 40_000
 _SEARCHED_FOR_WORDS = 1500
 _FIXES = 10
@@ -32,12 +44,49 @@ class Match(Struct, frozen=True):
     triggers: tuple[Trigger, ...]
     """Those of its triggers that were met."""
     subject: str
+    """The file that met them, if one did."""
+    editing: bool = False
+    """That file was changed, and not only read or named."""
 
 
 class Matcher:
-    def __init__(self, backend: VectorBackend, scope_ids: tuple[str, ...]) -> None:
+    def __init__(
+        self, backend: VectorBackend, scope_ids: tuple[str, ...], checkout: Checkout, folder: str
+    ) -> None:
+        """`folder` is where the agent's commands run."""
         self._backend = backend
         self._selection = Selection(scope_ids)
+        self._checkout = checkout
+        self._folder = folder
+
+    def at_action(self, action: AgentAction) -> list[Match]:
+        """`action.files` are relative to the project's root. Files that its command names count as read."""
+        found = []
+        # In `make | tail`, the status is not make's, so the errors that a note names count all the same.
+        if action.output and (action.failed or _HIDES_FAILURE.search(action.command)):
+            found += self.at_errors(action.output)
+            found += self.fixes_for(action.output) if action.failed else []
+        if action.command:
+            found += self.at_command(action.command)
+        found += [replace(m, editing=action.editing) for path in action.files for m in self.at_file(path)]
+        named = self._existing(islice(named_files(action.command), _WORDS_TRIED_AS_FILES))
+        return [*found, *(match for path in named for match in self.at_file(path))]
+
+    def at_prompt(self, prompt: str) -> list[Match]:
+        """Treat the files that a prompt names as read. A missing one meets only given triggers."""
+        attached = [quoted or bare.rstrip(".,;:?!)") for quoted, bare in _ATTACHED.findall(prompt)]
+        names = [*attached, *(path.removeprefix("@") for path in mentioned_paths(prompt))][:_NAMED_FILES]
+        there = self._existing(names)
+        missing = [p for p in self._checkout.relative(n for n in names if "*" not in n) if p not in there]
+        return [
+            *(match for path in there for match in self.at_file(path)),
+            *(
+                match
+                for path in missing
+                for match in self.at_file(path)
+                if any(not t.derived and ("/" in path or t.pattern == path) for t in match.triggers)
+            ),
+        ]
 
     def at_file(self, path: str) -> list[Match]:
         return self._live(
@@ -95,6 +144,14 @@ class Matcher:
             if (met := tuple(trigger for trigger in memory.triggers if trigger.covers(path)))
             and not any(matches(pattern[1:], path) for pattern in memory.files if pattern.startswith("!"))
         ]
+
+    def _existing(self, names: Iterable[str]) -> list[str]:
+        def found() -> Iterator[str]:
+            for name in names:
+                paths = (os.path.join(base, name) for base in (self._folder, self._checkout.root))  # noqa: PTH118
+                yield from islice(filter(os.path.isfile, paths), 1)
+
+        return list(dict.fromkeys(self._checkout.relative(found())))
 
     def _errors(self) -> list[str]:
         return [

@@ -4,55 +4,136 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from vmem.config.settings import Settings
 from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
 from vmem.injection.composer import Composer
 from vmem.injection.first_block import Lineup, lineup, topics_left
-from vmem.model.injection import HeldBack, InjectedHit
+from vmem.injection.matcher import Match
+from vmem.injection.ranking import Ranker, Verdicts
+from vmem.model.injection import Block, InjectedHit, Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.session import Recap
 from vmem.ports.injection import Injector, Offer
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
-from vmem.sessions.sent import Sent, sent_digest
+from vmem.retrieval.decay import Decay
+from vmem.retrieval.gate import RelevanceGate
+from vmem.sessions.sent import Conversation, Sent, sent_digest
 from vmem.text.cleaning import dedupe_key
-
-Verdicts = Sequence[tuple[InjectedHit, HeldBack | None]]
+from vmem.text.terms import count_tokens
 
 _NEAR_MISSES = 3
 _PASSAGES_IN_FULL = 1
 _PASSAGES = 3
 _TOPICS_TOKENS = 60
 _SHORTEST_LINE_TOKENS = 8
+_MAX_LINES_HELD_BACK = 30
+_NO_DECAY = Decay("none", 1)
 
 
-class Found(Struct, frozen=True):
-    """What bears on one prompt."""
+class Findings(Struct, frozen=True):
+    """What bears on one turn."""
 
     hits: Sequence[Hit] = ()
-    triggered: Verdicts = ()
+    """What the search for the prompt found."""
+    keyword_only: bool = False
+    task: Mapping[str, float] | None = None
+    """How well notes fit the latest prompts, if this one changes that."""
+    matches: Sequence[Match] = ()
+    """The notes whose triggers were met."""
+    guards: Sequence[InjectedHit] = ()
     recaps: Sequence[Recap] = ()
-    primed: Sequence[Hit] = ()
+    """Where earlier work left off."""
+    orients: bool = False
+    """This is the prompt at which that is told."""
+    primed: Sequence[InjectedHit] = ()
     resumed: Sequence[Recap] = ()
+
+
+class Plan(Struct, frozen=True):
+    block: Block
+    after: Conversation
+    """What the agent has been told once the block is sent."""
 
 
 class Planner(Struct, frozen=True):
     backend: VectorBackend
     injector: Injector
+    settings: Settings
     scope_ids: tuple[str, ...]
     author: str
     checkout: Checkout
-    documents_share: float
     host_has: Callable[[Memory], bool]
-    """Whether the host loads this note's file by itself."""
+    """Whether the host has loaded this note from its rule file."""
+    max_tokens: int | None
+
+    @property
+    def budget(self) -> int:
+        """The tokens for one moment."""
+        return min(self.settings.injection.budget_tokens, self._limit)
 
     def lineup(self) -> Lineup:
         return lineup(self.backend, self.scope_ids, self.author, self.checkout)
 
-    def first_block(self, budget: int, sent: Mapping[str, Sent], *, rules_only: bool) -> Composer:
-        if budget <= 0:
+    def plan(self, receipt: Receipt, had: Conversation, found: Findings) -> Plan:
+        """Return the block for the receipt's moment, for an agent that has been told `had`."""
+        if receipt.paused:
+            return Plan(Block("", (), receipt), had)
+        if receipt.moment == "start":
+            first = self._first_block(had, receipt, reserved=0)
+            block = self._block(replace(receipt, budget=self._start_budget), first, None)
+            return Plan(replace(block, first=not had.started), replace(had, sent=first.sent, started=True))
+        if receipt.moment == "prompt":
+            return self._at_prompt(receipt, had, found)
+        due = {hit.memory.id: hit for hit in found.guards if hit.memory.id not in had.refused}
+        verdicts = [*((hit, None) for hit in (*due.values(), *found.primed)), *self._rank(found, had)]
+        if not verdicts:
+            return Plan(Block("", (), receipt), had)
+        # A guard's note is the reason for the refusal, so it is sent even if the agent has it.
+        lacking = {id_: sent for id_, sent in had.sent.items() if id_ not in due}
+        composer = self._composer(self.budget, lacking, (hit.memory.id for hit, why in verdicts if not why))
+        _place(composer, verdicts)
+        after = replace(had, sent={**had.sent, **composer.sent}, refused=(*had.refused, *due))
+        return Plan(self._block(receipt, None, composer), after)
+
+    @property
+    def _limit(self) -> int:
+        return self.max_tokens or self._start_setting + self.settings.injection.budget_tokens
+
+    @property
+    def _start_setting(self) -> int:
+        given = self.settings.injection
+        return 2 * given.budget_tokens if given.start_tokens is None else given.start_tokens
+
+    @property
+    def _start_budget(self) -> int:
+        sends = getattr(self.injector, "sends_first_block", True)
+        return min(self._start_setting, self._limit) if sends else 0
+
+    def _at_prompt(self, receipt: Receipt, had: Conversation, found: Findings) -> Plan:
+        first = self._first_block(had, receipt, reserved=min(self.budget, self._limit // 3))
+        after = replace(
+            had,
+            sent=first.sent,
+            started=True,
+            prompted=True,
+            oriented=had.oriented or found.orients,
+            task=had.task if found.task is None else found.task,
+        )
+        budget = min(self.budget, self._limit - first.spent)
+        rest = self._matches(budget, after, found)
+        receipt = replace(receipt, keyword_only=found.keyword_only, budget=budget + first.spent)
+        block = replace(self._block(receipt, first, rest), first=bool(receipt.session) and not had.prompted)
+        return Plan(block, replace(after, sent=rest.sent))
+
+    def _first_block(self, had: Conversation, receipt: Receipt, reserved: int) -> Composer:
+        """`reserved` tokens of the host's cap are kept for the prompt. A subagent gets only the rules."""
+        budget, sent, rules_only = min(self._start_budget, self._limit - reserved), had.sent, receipt.agent
+        if had.started or budget <= 0:
             return self._composer(0, sent, ())
         waiting = self.lineup()
         pinned, rules = self._new(waiting.pinned, sent), self._new(waiting.rules, sent)
@@ -74,7 +155,9 @@ class Planner(Struct, frozen=True):
             composer.list_topics(topics_left(waiting, given))
         return composer
 
-    def prompt(self, budget: int, sent: Mapping[str, Sent], found: Found) -> Composer:
+    def _matches(self, budget: int, told: Conversation, found: Findings) -> Composer:
+        """Compose a prompt's own part: corrections first, then what it names or matches."""
+        sent, triggered = told.sent, self._rank(found, told)
         selection = Selection(self.scope_ids, Filters(pinned=True))
         pins = cached(
             self.backend, selection, partial(self.backend.memories.page, selection, "importance", 0, None)
@@ -82,7 +165,7 @@ class Planner(Struct, frozen=True):
         pinned = [Hit(memory, 0) for memory in self._new(pins, sent)]
         hits = [hit for hit in found.hits if not self.host_has(hit.memory)]
         relevant = [h for h in hits if h.strength == "strong" or (h.strength and not h.memory.demoted)]
-        offered = (*pinned, *relevant, *found.primed, *(hit for hit, _ in found.triggered))
+        offered = (*pinned, *relevant, *found.primed, *(hit for hit, _ in triggered))
         composer = self._composer(budget, sent, [*sent, *(hit.memory.id for hit in offered)])
         had = cached(self.backend, frozenset(sent), partial(self.backend.memories.get, sent))
         gone = {id_: had.get(id_) for id_, earlier in sent.items() if self._has_left(had.get(id_), earlier)}
@@ -93,12 +176,12 @@ class Planner(Struct, frozen=True):
         _withdraw(composer, gone, keeping=budget // 2)
         for recap in found.resumed:
             composer.point_to(recap, in_full=True)
-        _place(composer, found.triggered)
+        _place(composer, triggered)
         notes = [hit for hit in relevant if not hit.memory.citation]
         for offer in self.injector.offer(pinned, notes, budget):
             composer.offer(offer)
-        for hit in found.primed:
-            composer.offer(Offer(hit, ("relevant", "pointer")))
+        for member in found.primed:
+            composer.offer(Offer(member, ("relevant", "pointer")))
         # These come after the matches, because they can wait for the next prompt and a match cannot.
         _withdraw(composer, gone, keeping=0)
         for memory in kept:
@@ -106,8 +189,8 @@ class Planner(Struct, frozen=True):
                 composer.add_contradictions(memory)
         for recap in found.recaps:
             composer.point_to(recap)
-        told = [*had.values(), *(hit.memory for hit in offered if hit.memory.id in composer.sent)]
-        self._place_passages(composer, [hit for hit in relevant if hit.memory.citation], told, budget)
+        known = [*had.values(), *(hit.memory for hit in offered if hit.memory.id in composer.sent)]
+        self._place_passages(composer, [hit for hit in relevant if hit.memory.citation], known, budget)
         for hit in hits:
             if hit.strength:
                 composer.hold_back(hit, "over the limit" if hit in relevant else "demoted")
@@ -115,10 +198,22 @@ class Planner(Struct, frozen=True):
             composer.hold_back(hit, "below the gate")
         return composer
 
-    def action(self, budget: int, sent: Mapping[str, Sent], verdicts: Verdicts) -> Composer:
-        composer = self._composer(budget, sent, (hit.memory.id for hit, reason in verdicts if not reason))
-        _place(composer, verdicts)
-        return composer
+    def _rank(self, found: Findings, had: Conversation) -> Verdicts:
+        wanted = [m for m in found.matches if not (m.memory.demoted or self.host_has(m.memory))]
+        return Ranker(self.checkout, had, RelevanceGate(self.settings.injection.gate).shift).choose(wanted)
+
+    def _block(self, receipt: Receipt, first: Composer | None, rest: Composer | None) -> Block:
+        retrieval = self.settings.retrieval
+        opening, opening_lines = first.finish(_NO_DECAY) if first else ((), ())
+        hits, lines = rest.finish(Decay(retrieval.decay, retrieval.half_life_days)) if rest else ((), ())
+        every = [*(replace(line, first=True) for line in opening_lines), *lines]
+        sent = {line.memory_id: line for line in every if line.tier}
+        held = list(
+            {line.memory_id: line for line in (*lines, *opening_lines) if line.memory_id not in sent}.values()
+        )
+        listed = (*sent.values(), *held[:_MAX_LINES_HELD_BACK])
+        receipt = replace(receipt, lines=listed, unlisted=len(held[_MAX_LINES_HELD_BACK:]))
+        return Block(text := receipt.text, (*opening, *hits), replace(receipt, tokens=count_tokens(text)))
 
     def _composer(self, budget: int, sent: Mapping[str, Sent], memory_ids: Iterable[str]) -> Composer:
         return Composer(
@@ -143,7 +238,7 @@ class Planner(Struct, frozen=True):
             Offer(hit, ("relevant", "pointer") if rank < _PASSAGES_IN_FULL else ("pointer",))
             for rank, hit in enumerate(distinct[:_PASSAGES])
         ]
-        composer.offer_passages(offers, int(budget * self.documents_share))
+        composer.offer_passages(offers, int(budget * self.settings.knowledge.budget_share))
 
     def _has_left(self, memory: Memory | None, earlier: Sent) -> bool:
         return memory is None or is_gone(memory) or memory.scope_id not in (*self.scope_ids, earlier.scope_id)

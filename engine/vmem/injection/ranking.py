@@ -1,6 +1,7 @@
 """Ranks the notes that an action triggered, and decides which of them it is given."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,8 +11,11 @@ from vmem.injection.matcher import Match
 from vmem.model.injection import HeldBack, InjectedHit
 from vmem.model.query import Evidence
 from vmem.model.trigger import Trigger
-from vmem.retrieval import weights
+from vmem.retrieval import gate
 from vmem.retrieval.gate import NO_FIT, Features
+from vmem.sessions.sent import Conversation
+
+Verdicts = Sequence[tuple[InjectedHit, HeldBack | None]]
 
 _UNKNOWN_FIT = -2.0
 _BY_WORDS = (0.0, 0.35, 0.8, 1.0)
@@ -29,13 +33,25 @@ COMMAND = Allowance(3)
 
 
 class Ranker:
-    def __init__(self, checkout: Checkout, task: Mapping[str, float] | None, shift: float) -> None:
-        """`task` is how well notes fit the latest prompts, if any. `shift` is the gate's level."""
+    def __init__(self, checkout: Checkout, had: Conversation, shift: float) -> None:
+        """`shift` is the gate's level."""
         self._checkout = checkout
-        self._task = task
+        self._task = had.task if had.prompted else None
+        self._has = {id_ for id_, sent in had.sent.items() if sent.in_full or sent.strong}
         self._shift = shift
 
-    def choose(
+    def choose(self, matches: Sequence[Match]) -> Verdicts:
+        has = set(self._has)
+        verdicts, chosen = [], 0
+        for (_, allowance), group in groupby(matches, lambda match: (match.subject, _allowance(match))):
+            for hit, reason in self._choose(list(group), allowance, has):
+                verdicts.append((hit, reason or ("over the limit" if chosen >= 2 * EDIT.notes else None)))
+                if not verdicts[-1][1]:
+                    has.add(hit.memory.id)
+                    chosen += 1
+        return verdicts
+
+    def _choose(
         self, matches: Sequence[Match], allowance: Allowance, sent: Collection[str]
     ) -> list[tuple[InjectedHit, HeldBack | None]]:
         """Return a file's or a command's unsent matches, best first, with any reason to hold one back.
@@ -72,7 +88,7 @@ class Ranker:
 
     def _hit(self, match: Match) -> InjectedHit:
         trigger, features = self.features(match)
-        score = weights.weighted(weights.ACTION, features) + self._shift
+        score = gate.weighted(gate.ACTION, features) + self._shift
         return triggered_hit(match, trigger, score)
 
     def _narrowness(self, trigger: Trigger) -> float:
@@ -81,6 +97,12 @@ class Ranker:
         if trigger.kind == "command":
             return _BY_WORDS[min(len(trigger.pattern.split()), 3)]
         return 1.5 if trigger.kind == "error" else 1
+
+
+def _allowance(match: Match) -> Allowance:
+    if match.subject:
+        return EDIT if match.editing else READ
+    return Allowance(2, bar=-99) if match.triggers[0].kind == "words" else COMMAND
 
 
 def triggered_hit(match: Match, trigger: Trigger, score: float = 0) -> InjectedHit:

@@ -1,12 +1,16 @@
-"""Writes the lines of an injected block."""
+"""Writes the lines of an injected block, and reads back which notes a block holds."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from vmem.model.ids import short_id
 from vmem.model.injection import InjectedHit, framed
 from vmem.model.memory import Memory
 from vmem.model.session import Recap
+from vmem.ports.storage import VectorBackend
+from vmem.sessions.sent import Conversation, Sent, sent_digest
 from vmem.text.display import FRAMING_TAG, one_line, visible
 from vmem.text.terms import count_tokens
 
@@ -24,7 +28,7 @@ def note(hit: InjectedHit, *, rule: bool) -> str:
     matched = _as_label(hit.why.cause) or (f"{hit.strength} match" if hit.strength else "")
     remarks = [
         memory.short_id,
-        not rule and f"{memory.dated_at:%Y-%m-%d}",
+        (not rule or hit.disputed_by) and f"{memory.dated_at:%Y-%m-%d}",
         _LABELS.get(hit.tier, matched or (memory.pinned and "pinned")),
         memory.citation and f"from {_as_label(str(memory.citation))}",
         hit.disputed_by and f"disagrees with {' and '.join(map(short_id, hit.disputed_by[:3]))}",
@@ -90,3 +94,33 @@ def _shortened(text: str, tokens: int = _EXCERPT_TOKENS) -> str:
     while count_tokens(line) > tokens + 1:
         line = one_line(line, len(line) * 9 // 10)
     return line
+
+
+def conversation_from(blocks: Sequence[str], had: Conversation, backend: VectorBackend) -> Conversation:
+    """Return the conversation that holds just these blocks, as one does after an undo, a rewind or a fork."""
+    present = {prefix: in_full for prefix, in_full in dict(notes_in(blocks)).items() if in_full is not None}
+    known = {short_id(id_): id_ for id_ in had.sent}
+    for prefix in present.keys() - known.keys():
+        if found := backend.memories.ids_starting(prefix, 1, "both"):
+            known[prefix] = found[0]
+    ids = {known[prefix]: in_full for prefix, in_full in present.items() if prefix in known}
+    memories, text = backend.memories.get(ids), "\n".join(blocks)
+    sent = {}
+    for memory_id, in_full in ids.items():
+        earlier, memory = had.sent.get(memory_id), memories.get(memory_id)
+        if memory is None:
+            sent[memory_id] = had.sent[memory_id]
+            continue
+        # A note whose present words are not there was sent before an edit, and is corrected next.
+        current = not in_full or as_data(memory.content) in text
+        digest = sent_digest(memory) if current else ""
+        if earlier and not in_full:
+            digest = earlier.content_digest
+        sent[memory_id] = Sent(
+            digest,
+            in_full or bool(memory.citation),
+            bool(earlier and earlier.strong),
+            memory.scope_id if earlier is None else earlier.scope_id,
+        )
+    is_fork = not had.started  # Its blocks came with the prompts of its source.
+    return replace(had, sent=sent, started=bool(blocks), prompted=bool(blocks) and (had.prompted or is_fork))

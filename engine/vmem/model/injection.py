@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.model.query import Evidence, Hit, Strength
 from vmem.model.trigger import Trigger
 
@@ -39,6 +40,20 @@ HeldBack = Literal[
     "over the documents' share",
     "demoted",
 ]
+
+
+class Turn(Struct, frozen=True):
+    """Who asks for notes, and within what limits. It is made where the request comes in."""
+
+    scope: str | None = None
+    session: str | None = None
+    agent: str | None = None
+    """A subagent's id. `session` is then that of the main agent."""
+    deadline: Deadline = NO_DEADLINE
+    max_tokens: int | None = None
+    """The most that the host takes in one answer."""
+    preview: bool = False
+    """Nothing is recorded, and pauses are ignored."""
 
 
 class AgentAction(Struct, frozen=True):

@@ -1,3 +1,5 @@
+"""Finds the notes that disagree with a search's results, so that they are shown together."""
+
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 

@@ -1,3 +1,5 @@
+"""Favours recent memories among a search's results, if the settings ask for it."""
+
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import TypeVar

@@ -18,8 +18,7 @@ from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.ports.providers import EmbeddingProvider, Vectors
 from vmem.ports.storage import SHARED, VectorBackend
 from vmem.problems import Problems
-from vmem.retrieval.identity import IdentifiedModel
-from vmem.retrieval.vectorizer import Vectorizer
+from vmem.retrieval.vectorizer import IdentifiedModel, Vectorizer
 
 if TYPE_CHECKING:
     from vmem.model.bundle import PackedVectors

@@ -4,13 +4,13 @@ A search always returns something, and ranks cannot tell good from least bad, so
 """
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from vmem.config.settings import Gate
 from vmem.model.calibration import DEFAULT_CALIBRATION, Calibration, rescaled
 from vmem.model.query import Evidence, Strength
-from vmem.retrieval import weights
-from vmem.retrieval.small_talk import is_small_talk
 from vmem.text.terms import count_tokens, query_terms
 
 STRONG = 2.0
@@ -21,7 +21,38 @@ _LEVELS: dict[Gate, float] = {"strict": -0.8, "normal": 0, "loose": 0.8}
 _SHORTLIST = 50
 _BACKGROUND = 10
 
+_PLEASANTRIES = """
+    thanks | thank you | thx | a lot | very much | so much | okay | ok | k | great | good | yes | yeah | yep
+    sure | no | nope | cool | nice | nice work | good work | good job | well done | perfect | sounds good
+    looks good | fine | fine by me | go | go on | go ahead | carry on | keep going | proceed | continue | next
+    done | hello | hi | hi there | hey | good morning | bye | sorry | my mistake | never mind | hold on | wait
+    stop | stop that | try again | try it again | got it | right | that works | it works | lgtm | hmm | really
+    are you sure | do it | do that | please | now | then | and | so | oh
+    谢谢 | 谢谢你 | 多谢 | 好 | 好的 | 很好 | 嗯 | 行 | 可以 | 对 | 是的 | 不对 | 不用 | 继续 | 接着做
+    下一步 | 你好 | 再见 | 辛苦 | 明白 | 没问题 | 等一下 | 再试一次 | 就这样 | 算了 | 你确定吗 | 收到
+    请 | 吧 | 了 | 啊
+"""
+_LONGEST_PLEASANTRY = 4
+_WORD = re.compile(r"[a-z0-9]+|\w")
+_GOING_ON = re.compile(r"continu|resum|carry on|keep going|继续|接着", re.IGNORECASE)
+
 Features = dict[str, float]
+Weights = Mapping[str, float]
+
+# `python -m benchmarks.fit` refits these logistic scores.
+PROMPT: Weights = {
+    "cosine": 15.44,
+    "lead": 10.67,
+    "keywords": 4.97,
+    "prompt": -0.99,
+    "note": -0.42,
+    "bias": -9.35,
+}
+"""How well a note fits a prompt. It passes the gate from zero."""
+PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.48, "bias": -1.74}
+"""The same without a calibrated model."""
+ACTION: Weights = {"given": 0.17, "narrowness": 2.36, "task": 0.44, "bias": 1.08}
+"""How much a triggered note is needed at an edit or a command. A guessed trigger passes from zero."""
 
 
 class RelevanceGate:
@@ -35,9 +66,9 @@ class RelevanceGate:
             return [NO_FIT] * len(features)
         offset = calibration.offset if calibration else 0
         return [
-            self.shift + weights.weighted(weights.PROMPT, own) + offset
+            self.shift + weighted(PROMPT, own) + offset
             if "cosine" in own
-            else self.shift + weights.weighted(weights.PROMPT_BY_KEYWORDS, own)
+            else self.shift + weighted(PROMPT_BY_KEYWORDS, own)
             for own in features
         ]
 
@@ -89,3 +120,33 @@ def _background(cosines: Sequence[float]) -> float:
     rest = best[max(len(best) // 2, 1) :]
     rest += [DEFAULT_CALIBRATION.unrelated] * (_BACKGROUND - len(rest))
     return sum(rest) / len(rest)
+
+
+def weighted(weights: Weights, features: Mapping[str, float]) -> float:
+    return sum(weight * features.get(name, 1) for name, weight in weights.items())
+
+
+def is_small_talk(prompt: str) -> bool:
+    """Tell whether a prompt is made of whole pleasantries, as "thanks, go on" is. It calls for no note."""
+    if len(prompt) >= 200:
+        return False
+    words, ends = _words(prompt), {0}
+    for end in range(1, len(words) + 1):
+        starts = ends.intersection(range(end - _LONGEST_PLEASANTRY, end))
+        if any(words[start:end] in _pleasantries() for start in starts):
+            ends.add(end)
+    return len(words) in ends or not query_terms(prompt)
+
+
+def is_courtesy(prompt: str) -> bool:
+    """Tell whether it is small talk that does not even ask for earlier work to go on."""
+    return is_small_talk(prompt) and not _GOING_ON.search(prompt)
+
+
+@cache
+def _pleasantries() -> frozenset[tuple[str, ...]]:
+    return frozenset(map(_words, _PLEASANTRIES.replace("\n", "|").split("|")))
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold()))

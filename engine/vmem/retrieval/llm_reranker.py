@@ -1,3 +1,5 @@
+"""Reorders a search's best results with the chat model."""
+
 import json
 import logging
 from collections.abc import Sequence

@@ -1,3 +1,5 @@
+"""Gives a shortlist its final scores, without a model."""
+
 import math
 from collections.abc import Sequence
 from datetime import timedelta

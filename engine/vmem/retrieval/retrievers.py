@@ -1,3 +1,5 @@
+"""Makes a search's shortlist by meaning, by keywords or by both."""
+
 from collections import defaultdict
 from collections.abc import Mapping
 

@@ -1,5 +1,7 @@
+"""Searches memories and documents: retrieves a shortlist, gates it and reranks it."""
+
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -14,12 +16,25 @@ from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.gate import RelevanceGate, gate_features, strength
-from vmem.retrieval.interleave import best_of_both
 from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
 from vmem.validation.selection import checked_selection
+
+_PLACES_PER_PASSAGE = 3
+
+
+def best_of_both(hits: Sequence[Hit], limit: int) -> list[Hit]:
+    """The best `limit`. Passages take a third of the places at most from memories that pass the gate."""
+    passages = [hit for hit in hits if hit.memory.citation]
+    if not passages:
+        return list(hits[:limit])
+    relevant = sum(1 for hit in hits if hit.strength and not hit.memory.citation)
+    room = max(limit // _PLACES_PER_PASSAGE, limit - relevant)
+    memories = [hit for hit in hits if not hit.memory.citation]
+    return sorted([*memories, *passages[:room]], key=lambda hit: -round(hit.score, 6))[:limit]
+
 
 MAX_QUERY_LENGTH = 2_000_000
 MAX_RESULTS = 10_000

@@ -5,9 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from msgspec import Meta
 
@@ -15,7 +14,7 @@ from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, Message, VmemError
 from vmem.model.clock import Deadline
-from vmem.model.injection import TOPICS, AgentAction, Block, Receipt
+from vmem.model.injection import TOPICS, AgentAction, Block, Receipt, Turn
 from vmem.model.revision import Caller, counted
 from vmem.problems import Problems
 from vmem.servers.calls import Arguments, Call, Operation, Reply
@@ -76,7 +75,7 @@ class Prompt(Start, frozen=True, kw_only=True):
     """As for `follow`."""
 
 
-class Action(Capped, frozen=True, kw_only=True):
+class ToolCall(Capped, frozen=True, kw_only=True):
     files: list[str] = []  # noqa: RUF012
     command: str = ""
     output: str = ""
@@ -102,25 +101,24 @@ class Ending(Arguments, frozen=True):
 
 
 def _start(call: Call, given: Start) -> Reply:
-    def first_block(limits: Callable[[], dict[str, Any]]) -> Block:
+    def first_block(turn: Turn) -> Block:
+        delivery = call.engine.injection.at(turn)
         if given.reset:
-            _forget_sent(call)
-        return call.engine.injection.start(**limits())
+            delivery.reset()
+        return delivery.start()
 
-    return _send(call, given, first_block)
+    return _reply(_send(call, given, first_block))
 
 
 def _context(call: Call, given: Prompt) -> Reply:
-    def deliver(limits: Callable[[], dict[str, Any]]) -> Block:
+    def deliver(turn: Turn) -> Block:
+        delivery, embeddings = call.engine.injection.at(turn), call.engine.embeddings
         if given.reset:
-            _forget_sent(call)
+            delivery.reset()
         elif given.blocks is not None:
-            _follow_blocks(call, given.blocks)
-        embeddings, allowed = call.engine.embeddings, limits()
-        has_time = embeddings.has_answered or allowed["timeout"] > _MODEL_LOAD_SECONDS
-        block = call.engine.injection.deliver(
-            _both_ends(given.prompt), **allowed, by_meaning=call.is_lasting and has_time
-        )
+            delivery.follow(given.blocks)
+        has_time = embeddings.has_answered or bool(turn.deadline.left(_MODEL_LOAD_SECONDS))
+        block = delivery.prompt(_both_ends(given.prompt), by_meaning=call.is_lasting and has_time)
         if not block.receipt.keyword_only:
             call.engine.problems.clear(_SLOW_MODEL_AREA)
         elif call.is_lasting and embeddings.is_installed():
@@ -128,46 +126,43 @@ def _context(call: Call, given: Prompt) -> Reply:
             call.engine.problems.report(_SLOW_MODEL_AREA, Message(message))
         return block
 
+    block = _send(call, given, deliver)
     # A fork is a new session that has the guide already.
-    has_guide = any(block.startswith("<vmem-guide>") for block in given.blocks or ())
-    return _send(call, given, deliver, preface=lambda block: _GUIDE_BLOCK * (block.first and not has_guide))
+    has_guide = any(text.startswith("<vmem-guide>") for text in given.blocks or ())
+    return _reply(block, _GUIDE_BLOCK if block and block.first and not has_guide else "")
 
 
-def _action(call: Call, given: Action) -> Reply:
+def _action(call: Call, given: ToolCall) -> Reply:
     action = AgentAction(
         tuple(given.files), _both_ends(given.command), _both_ends(given.output), given.failed, given.editing
     )
-    return _send(call, given, lambda limits: call.engine.injection.for_action(action, **limits()))
+    return _reply(_send(call, given, lambda turn: call.engine.injection.at(turn).action(action)))
 
 
 def _files(call: Call, given: Files) -> Reply:
     return _action(
-        call, Action(files=given.paths, deadline=given.deadline, max_characters=given.max_characters)
+        call, ToolCall(files=given.paths, deadline=given.deadline, max_characters=given.max_characters)
     )
 
 
 def _guard(call: Call, given: Command) -> Reply:
-    command = _both_ends(given.command)
-    try:
-        return _send(
-            call,
-            given,
-            lambda limits: call.engine.injection.guard(command, **limits()),
-            preface=lambda block: _REFUSAL * bool(block.text),
-        )
-    except VmemError:  # It is reported. A guard is a reminder, so the command runs.
-        return {"text": "", "line": ""}
+    command, block = _both_ends(given.command), None
+    with suppress(VmemError):  # It is reported. A guard is a reminder, so the command runs.
+        block = _send(call, given, lambda turn: call.engine.injection.at(turn).guard(command))
+    return _reply(block, _REFUSAL if block and block.text else "")
 
 
 def _follow(call: Call, given: Follow) -> Reply:
-    _in_time(_deadline(call, given), partial(_follow_blocks, call, given.blocks))
+    turn = Turn(session=call.session, agent=call.agent)
+    _in_time(_deadline(call, given), lambda: call.engine.injection.at(turn).follow(given.blocks))
     return {}
 
 
 def _reset(call: Call, given: Timed) -> Reply:
     if not call.session:
         raise InvalidInputError("Name the session to reset.")
-    _in_time(_deadline(call, given), partial(_forget_sent, call))
+    turn = Turn(session=call.session, agent=call.agent)
+    _in_time(_deadline(call, given), lambda: call.engine.injection.at(turn).reset())
     return {}
 
 
@@ -216,28 +211,21 @@ def finish_session(open_engine: Callable[[], "Engine"], deadline: Deadline) -> N
             deadline.run(work)
 
 
-def _send(
-    call: Call,
-    given: Capped,
-    choose: Callable[[Callable[[], dict[str, Any]]], Block],
-    preface: Callable[[Block], str] = lambda _: "",
-) -> Reply:
-    """Reply with the block that `choose` returns. It is given a function that returns the call's limits."""
+def _send(call: Call, given: Capped, deliver: Callable[[Turn], Block]) -> Block | None:
+    """Make the request's turn, and return its block in time. vmem's own chat calls are sent nothing."""
     if os.environ.get(INSIDE_SUMMARIZER):
-        return {"text": "", "line": ""}
+        return None
     deadline, claim = _deadline(call, given), threading.Lock()
-
-    def limits() -> dict[str, Any]:
-        if not (timeout := deadline.left(_HANDOVER_SECONDS)):
-            raise TimeoutError
-        # A token is at most four bytes.
-        max_tokens = given.max_characters and (given.max_characters - len(_GUIDE_BLOCK.encode()) - 1) // 4
-        return {"session": call.session, "agent": call.agent, "timeout": timeout, "max_tokens": max_tokens}
+    # A token is at most four bytes.
+    cap = given.max_characters and (given.max_characters - len(_GUIDE_BLOCK.encode()) - 1) // 4
+    turn = Turn(None, call.session, call.agent, Deadline.after(deadline.left(_HANDOVER_SECONDS)), cap)
 
     def work() -> None:
-        ready.append(block := choose(limits))
+        if turn.deadline.passed():
+            raise TimeoutError
+        ready.append(block := deliver(turn))
         if not claim.acquire(blocking=False) and (block.text or block.first):
-            _forget_sent(call)  # It is recorded as sent, but nobody waits for it any more.
+            call.engine.injection.at(turn).reset()  # It is recorded as sent, but nobody waits for it now.
 
     ready: list[Block] = []
     try:
@@ -245,8 +233,13 @@ def _send(
     except VmemError:
         if claim.acquire(blocking=False):
             raise
-    [block] = ready
-    return {"text": "\n".join(filter(None, (preface(block), block.text))), "line": _line(block)}
+    return ready[0]
+
+
+def _reply(block: Block | None, preface: str = "") -> Reply:
+    if block is None:
+        return {"text": "", "line": ""}
+    return {"text": "\n".join(filter(None, (preface, block.text))), "line": _line(block)}
 
 
 def _line(block: Block) -> str:
@@ -288,16 +281,6 @@ def _deadline(call: Call, given: Timed) -> Deadline:
     return Deadline.after(seconds - _HANDOVER_SECONDS)
 
 
-def _forget_sent(call: Call) -> None:
-    if call.session:
-        call.engine.injection.reset(call.session, agent=call.agent)
-
-
-def _follow_blocks(call: Call, blocks: list[str]) -> None:
-    if call.session:
-        call.engine.injection.follow(call.session, blocks, agent=call.agent)
-
-
 def _both_ends(text: str) -> str:
     """Cut the middle out of a pasted log or a long output."""
     return text if len(text) <= 2 * _END_LENGTH else f"{text[:_END_LENGTH]}\n{text[-_END_LENGTH:]}"
@@ -307,7 +290,7 @@ TURNS = (
     Operation("begin", Timed, _begin),
     Operation("start", Start, _start),
     Operation("context", Prompt, _context),
-    Operation("action", Action, _action),
+    Operation("action", ToolCall, _action),
     Operation("files", Files, _files),
     Operation("guard", Command, _guard),
     Operation("follow", Follow, _follow),
