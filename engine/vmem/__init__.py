@@ -6,7 +6,8 @@ TYPE_CHECKING = False  # Importing `typing` would nearly double the time that a 
 if TYPE_CHECKING:
     from typing import Any
 
-    from vmem.engine import Engine, diagnose
+    from vmem.engine import Engine
+    from vmem.engine.standalone import diagnose
     from vmem.errors import VmemError
     from vmem.model.candidate import Candidate
     from vmem.model.conflict import Conflict
@@ -66,7 +67,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "engine": ("Engine", "diagnose"),
+    "engine": ("Engine",),
+    "engine.standalone": ("diagnose",),
     "errors": ("VmemError",),
     "model.candidate": ("Candidate",),
     "model.conflict": ("Conflict",),

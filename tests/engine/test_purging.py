@@ -8,6 +8,7 @@ from tests.support.store import all_stored, live_texts
 from tests.support.sync import send
 from vmem import Engine
 from vmem.curation.eraser import PurgeHook
+from vmem.engine import upkeep
 from vmem.errors import StoreError
 from vmem.journal.journal import Change
 from vmem.journal.reindex import is_current, update_index
@@ -76,7 +77,7 @@ def test_backups_survive_without_the_text_and_a_damaged_one_is_said_to_go(engine
     assert engine._backend.purged.texts().quoted_in(TEXT)
 
 
-def test_a_hook_that_fails_is_reported_and_tried_again_by_maintenance(home):
+def test_a_hook_that_fails_is_reported_and_tried_again_by_maintenance(home, monkeypatch):
     calls = []
 
     def after(erased):
@@ -84,11 +85,9 @@ def test_a_hook_that_fails_is_reported_and_tried_again_by_maintenance(home):
         if len(calls) == 1:
             raise StoreError("the drive is away")
 
-    class Hooked(Engine):
-        def _purge_hooks(self):
-            return [*super()._purge_hooks(), PurgeHook("a drive", after=after)]
-
-    with Hooked.open() as engine:
+    steps = upkeep.purge_steps
+    monkeypatch.setattr(upkeep, "purge_steps", lambda e: [*steps(e), PurgeHook("a drive", after=after)])
+    with Engine.open() as engine:
         assert "a drive (the drive is away)" in purge_new(engine).out_of_reach[0]
         engine.maintenance.run(), engine.maintenance.run()
     assert calls == [True, True]

@@ -6,7 +6,7 @@ from cyclopts import App
 
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import confirm, showing_progress, warn
-from vmem.engine import backups, diagnose
+from vmem.engine.standalone import backups, diagnose, restore_backup
 from vmem.model.health import Check, Stats
 from vmem.model.revision import counted
 from vmem.presentation.documents import to_json
@@ -137,7 +137,7 @@ backup = App(
 @backup.command(name="list")
 def list_backups(*, common: Common = COMMON) -> None:
     """List the backups, newest first. Their times are UTC."""
-    found = backups.backups(common.override)
+    found = backups(common.override)
     lines = [f"{path.name}  {byte_size(path.stat().st_size)}" for path in found]
     common.report(found, lines or ["There is no backup yet. `vmem maintain` makes today's."])
 
@@ -153,6 +153,6 @@ def restore(name: str | None = None, /, *, yes: bool = False, common: Common = C
         yes: Do not ask first.
     """
     confirm(f"Go back to {name or 'the newest backup'}? Later changes leave the store.", already_agreed=yes)
-    restored, kept = backups.restore_backup(name, common.override)
+    restored, kept = restore_backup(name, common.override)
     lines = [f"Restored {restored.name}.", *([f"The store that it replaced is {kept}."] if kept else [])]
     common.report({"restored": restored, "replaced": kept}, lines)

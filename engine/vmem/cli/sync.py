@@ -10,7 +10,8 @@ from msgspec.structs import asdict
 
 from vmem.cli.options import COMMON, Common, Ids, Location, read_pairs
 from vmem.cli.output import agrees, confirm, say, showing_progress, warn
-from vmem.engine import Engine, compare_files
+from vmem.engine import Engine
+from vmem.engine.standalone import compare_files
 from vmem.errors import InvalidInputError
 from vmem.model.conflict import Choice
 from vmem.model.plan import Item, Review

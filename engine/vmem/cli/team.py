@@ -5,7 +5,7 @@ from collections.abc import Callable
 from cyclopts import App
 
 from vmem.cli.options import COMMON, Common
-from vmem.engine.team import administration
+from vmem.engine.standalone import administration
 from vmem.model.authorship import shell_actor
 from vmem.model.revision import Caller
 from vmem.ports.team import Administration

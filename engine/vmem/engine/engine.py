@@ -1,25 +1,32 @@
-"""Opens a store, and offers shortcuts for the commonest calls."""
+"""The Engine: it opens a store, builds each service on first use, and offers the commonest calls."""
 
+from __future__ import annotations
+
+import getpass
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
 from vmem.config.adapters import build_adapter
-from vmem.config.layers import load_config, load_layers
-from vmem.config.paths import Paths
+from vmem.config.layers import Config, load_config, load_layers
 from vmem.config.settings import Settings
-from vmem.engine.core import author_of
-from vmem.engine.health import HealthServices
-from vmem.errors import ConfigError, InvalidInputError, VmemError
+from vmem.curation.catalog import Catalog
+from vmem.curation.outbox import Outbox
+from vmem.engine import wiring
+from vmem.errors import InvalidInputError, StoreError, VmemError
 from vmem.health.logs import start_logging
+from vmem.journal.journal import Journal
+from vmem.journal.reindex import update_index
 from vmem.model.authorship import shell_actor
-from vmem.model.health import Check, Stats
+from vmem.model.clock import Deadline
+from vmem.model.health import Stats
+from vmem.model.ids import digest, short_id
 from vmem.model.injection import AgentAction, Block
 from vmem.model.memory import Draft, Kind, Saved
 from vmem.model.progress import OnProgress, ignore_progress
@@ -29,18 +36,100 @@ from vmem.ports.providers import ChatProvider, EmbeddingProvider
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
 from vmem.retrieval.embeddings import Embeddings
+from vmem.scopes.directory import Scopes
 
 if TYPE_CHECKING:
-    from vmem.model.plan import Plan
+    from vmem.curation.detection.pairs import PairFinder
+    from vmem.curation.editor import Editor
+    from vmem.curation.eraser import Eraser
+    from vmem.curation.indexer import Indexer
+    from vmem.curation.replacer import Replacer
+    from vmem.curation.saver import Saver
+    from vmem.curation.undo import Actions
+    from vmem.curation.visits import Visits
 
 log = logging.getLogger(__name__)
 _NO_FILTERS = Filters()
 
 
-class Engine(HealthServices):
-    """One store, seen from one folder by one caller. Safe to share between threads."""
+class Engine:
+    """One store, seen from one folder by one caller. Safe to share between threads.
 
-    _owns_store = False
+    A service is imported and built when it is first used, so that a prompt pays only for what it needs.
+    """
+
+    # Searching, and giving notes to an agent
+    searcher = cached_property(wiring.searcher)
+    injection = cached_property(wiring.injection)
+    triggers = cached_property(wiring.triggers)
+    calibrator = cached_property(wiring.calibrator)
+    pauses = cached_property(wiring.pauses)
+    receipts = cached_property(wiring.receipts)
+    recaps = cached_property(wiring.recaps)
+    _ledger = cached_property(wiring.ledger)
+
+    # Chat models and conflicts
+    _resolvers = cached_property(wiring.resolvers)
+    chat = cached_property(wiring.chat)
+    consents = cached_property(wiring.consents)
+    chat_models = cached_property(wiring.chat_models)
+    conflicts = cached_property(wiring.conflicts)
+
+    # Learning from sessions
+    inbox = cached_property(wiring.inbox)
+    learner = cached_property(wiring.learner)
+    reflection = cached_property(wiring.reflection)
+    timeline = cached_property(wiring.timeline)
+    conversations = cached_property(wiring.conversations)
+    _archive = cached_property(wiring.archive)
+    _intake = cached_property(wiring.intake)
+
+    # Documents
+    library = cached_property(wiring.library)
+    collections = cached_property(wiring.collections)
+    references = cached_property(wiring.references)
+
+    # Exports, imports and sync
+    exchange = cached_property(wiring.exchange)
+    _importer = cached_property(wiring.importer)
+    _exporter = cached_property(wiring.exporter)
+    followed_files = cached_property(wiring.followed_files)
+    sharing = cached_property(wiring.sharing)
+    folder_sync = cached_property(wiring.folder_sync)
+
+    # Health
+    doctor = cached_property(wiring.doctor)
+    tidy = cached_property(wiring.tidy)
+    maintenance = cached_property(wiring.maintenance)
+
+    def __init__(
+        self,
+        config: Config,
+        caller: Caller,
+        backend: VectorBackend,
+        embeddings: Embeddings,
+        chat: ChatProvider | None = None,
+    ) -> None:
+        """Build what every call needs. `chat` takes the place of the configured chat provider."""
+        settings = config.settings
+        self._backend = backend
+        self._settings = settings
+        self._journal = journal = Journal(backend, caller, author_of(settings))
+        if chat is None and settings.chat.name not in ("none", "host"):
+            chat = build_adapter("chat", settings.chat)
+        self._chat_provider = chat
+        self._owns_store = False
+        self.store_folder = store_folder(config, backend.address)
+        self.config = config
+        self.caller = caller
+        self.embeddings = embeddings
+        self.problems = Problems(config.paths)
+        self.scopes = Scopes(backend, journal, config.folder, settings.scope, config.scope_file)
+        self.catalog = Catalog(backend, journal, self.scopes)
+        self._outbox = Outbox(config, backend, journal, self._scopes_at, lambda ids: self._indexer.run(ids))
+        # An agent is not kept waiting for all of a large store. Maintenance does what is left.
+        with suppress(StoreError):
+            update_index(backend, Deadline.after(None if caller.actor == "person" else 2), wait=0.5)
 
     @classmethod
     def open(
@@ -172,33 +261,88 @@ class Engine(HealthServices):
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    @cached_property
+    def saver(self) -> Saver:
+        from vmem.curation.saver import Saver
 
-def diagnose(
-    home: str | Path | None = None, *, folder: str | Path | None = None, overrides: Sequence[str] = ()
-) -> list[Check]:
-    """The doctor's checks, even when the config or the database keeps an engine from opening."""
-    from vmem.health.doctor import failed, problem_checks
+        return Saver(self._backend, self._journal, self.scopes, self._indexer, self._outbox)
 
+    @cached_property
+    def editor(self) -> Editor:
+        from vmem.curation.editor import Editor
+
+        return Editor(self._backend, self._journal, self.catalog, self.scopes, self._indexer)
+
+    @cached_property
+    def replacer(self) -> Replacer:
+        from vmem.curation.replacer import Replacer
+
+        return Replacer(
+            self._backend,
+            self._journal,
+            self.scopes,
+            self.catalog,
+            self.saver,
+            self.editor,
+            self._indexer,
+        )
+
+    @cached_property
+    def actions(self) -> Actions:
+        from vmem.curation.undo import Actions
+
+        return Actions(self._backend, self._journal, self._indexer, self.pauses)
+
+    @cached_property
+    def eraser(self) -> Eraser:
+        from vmem.curation.eraser import Eraser
+        from vmem.engine import upkeep
+
+        return Eraser(
+            self._backend,
+            self._journal,
+            self.catalog,
+            self.scopes,
+            self.pauses,
+            upkeep.purge_steps(self),
+        )
+
+    @cached_property
+    def visits(self) -> Visits:
+        from vmem.curation.visits import Visits
+
+        return Visits(self._backend)
+
+    @cached_property
+    def _pairs(self) -> PairFinder:
+        from vmem.curation.detection.pairs import PairFinder
+
+        return PairFinder(self._backend, self.embeddings)
+
+    @cached_property
+    def _indexer(self) -> Indexer:
+        from vmem.curation.indexer import Indexer
+
+        return Indexer(self.embeddings, self._pairs)
+
+    def _scopes_at(self, folder: str | None, journal: Journal | None = None) -> Scopes:
+        if folder is None:
+            return self.scopes
+        config = load_layers(self.config.paths, folder, self.config.overrides)
+        return Scopes(
+            self._backend, journal or self._journal, folder, config.settings.scope, config.scope_file
+        )
+
+
+def author_of(settings: Settings) -> str:
     try:
-        engine = Engine.open(home, folder=folder, overrides=overrides, download=False)
-    except VmemError as error:
-        name = "Config" if isinstance(error, ConfigError) else "Database"
-        return [failed(name, error), *problem_checks(Problems(Paths.locate(home)))]
-    with engine:
-        return engine.doctor.checks()
+        return settings.author or getpass.getuser()
+    except (KeyError, OSError, ImportError):  # A container's user may have no name.
+        return "me"
 
 
-def compare_files(
-    first: str | Path, second: str | Path, scope: str | None, on_progress: OnProgress
-) -> "Plan":
-    """What importing `second` would do to a store that holds only `first`."""
-    import tempfile
-
-    with (
-        tempfile.TemporaryDirectory(prefix="vmem-diff-") as home,
-        Engine.open(home, overrides=["backend=sqlite", "embedder=none", "sync.merger=lww"]) as engine,
-    ):
-        before = engine.exchange.plan(first, scope, on_progress=on_progress)
-        engine.exchange.apply(before, on_progress=on_progress)
-        plan = engine.exchange.plan(second, scope, on_progress=on_progress)
-        return replace(plan, skipped=before.skipped + plan.skipped)
+def store_folder(config: Config, address: str) -> Path:
+    """Return the folder for what this machine keeps beside one store. A data folder can serve several."""
+    if not address:
+        return config.paths.data
+    return config.paths.data / "stores" / short_id(digest(address, author_of(config.settings)))

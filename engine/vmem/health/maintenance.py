@@ -50,6 +50,7 @@ class Task(Struct, frozen=True):
     work: Callable[[Run], object]
     eager: bool = False
     """Cheap when there is nothing to do, and its work can arrive without a change to the store."""
+    seconds_between: float = 0
 
 
 class Maintained(Struct, frozen=True):
@@ -121,7 +122,7 @@ class Maintenance:
         with self._lock.held(wait):
             for task in tasks:
                 if not run.should_stop() and (
-                    run.force or self._resting.get(task.name, 0) < time.monotonic()
+                    run.force or self._resting.get(task.name, 0) <= time.monotonic()
                 ):
                     self._do(task, run)
         self._problems.clear(_AREA)
@@ -141,6 +142,7 @@ class Maintenance:
             self._resting[task.name] = time.monotonic() + _AFTER_A_FAILURE_SECONDS
             self._problems.report(f"{task.name} upkeep", str(error))
         else:
+            self._resting[task.name] = time.monotonic() + task.seconds_between
             self._problems.clear(f"{task.name} upkeep")
 
     @contextmanager

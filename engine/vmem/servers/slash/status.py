@@ -95,7 +95,7 @@ def _resume(call: Call) -> Reply:
 
 
 def _doctor(call: Call) -> Reply:
-    from vmem.engine import diagnose
+    from vmem.engine.standalone import diagnose
 
     try:
         checks = call.engine.doctor.checks()
