@@ -97,3 +97,48 @@ def test_a_session_in_a_removed_folder_of_the_repository_is_the_projects(engine,
     engine.maintenance.run()
     [summary] = engine.recaps.summaries(engine.scopes.visible())
     assert summary.outline.files == ("api/ledger.py",)
+
+
+PASSWORD = "Xk9mQ2" + "vLp8Rt4Zw"
+FILLER = [("user", "Look at the next module."), ("assistant", "It looks fine. " * 400)] * 40
+
+
+@pytest.mark.parametrize("later", [False, True])
+@pytest.mark.parametrize(
+    ("hides", "repeats", "word"),
+    [
+        (("user", f"The db password is {PASSWORD}"), f"I connected with {PASSWORD}.", PASSWORD),
+        (("user", "The door's PIN: 4821"), "I entered 4821.", "4821."),
+        (Call("Bash", {"command": "cat .env"}, f"DB_PASSWORD={PASSWORD}"), f"It is `{PASSWORD}`.", PASSWORD),
+        (
+            ("user", "Rename it to <private>Quillmark Holdings</private>"),
+            "See quillmark_holdings.py",
+            "quillm",
+        ),
+        (("user", "<private>We sell to Quillmark in May.</private> Go on"), "Quillmark is noted.", "quillm"),
+        (("user", "买家是<private>青墨公司的张三</private>，请改名"), "已改成张三。", "张三"),
+    ],
+)
+def test_what_a_session_hid_stays_hidden_in_all_of_it(engine, home, tmp_path, hides, repeats, word, later):
+    turns = [*BEFORE, hides]
+    if later:  # The next turn is then read without the one that hid it.
+        engine.learner.capture(write_claude_transcript(tmp_path / "s1", turns := turns + FILLER))
+    turns += [("assistant", f"{repeats} The tapir table is there."), ("user", f"Always do so: {repeats}")]
+    engine.learner.capture(write_claude_transcript(tmp_path / "s1", turns))
+    assert word.lower().encode() not in bytes_under(home).lower()
+    assert engine.conversations.search("tapir", None)
+
+
+def test_it_also_leaves_the_turns_that_were_kept_before_it_was_hidden(engine, home, tmp_path):
+    turns = [*BEFORE, ("assistant", f"The file only says {PASSWORD}."), *AFTER]
+    engine.learner.capture(write_claude_transcript(tmp_path / "s1", turns))
+    engine.learner.capture(
+        write_claude_transcript(tmp_path / "s1", [*turns, ("user", f"password: {PASSWORD}")])
+    )
+    assert PASSWORD.lower().encode() not in bytes_under(home).lower()
+
+
+def test_a_password_that_is_an_ordinary_word_leaves_that_word_alone(engine, tmp_path):
+    printed = Call("Bash", {"command": "cat .env"}, "DB_PASSWORD=ledger")
+    engine.learner.capture(write_claude_transcript(tmp_path / "s1", [printed, *BEFORE]))
+    assert [said.text for said in engine.conversations.read("s1")] == [text for _, text in BEFORE]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from pathlib import Path, PurePath
 
@@ -21,10 +22,11 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.sessions.archive import Archive
 from vmem.sessions.exclusions import Exclusions
+from vmem.sessions.hidden import MARK, hidden_in, note_hidden
 from vmem.sessions.pauses import Pauses
 from vmem.text.cleaning import clean
 from vmem.text.purged import PurgedTexts, sentence_digests
-from vmem.text.secrets import redact_under
+from vmem.text.secrets import Removed, redact_under
 from vmem.text.sentences import sentence_spans
 from vmem.text.terms import query_terms
 
@@ -58,30 +60,41 @@ class Intake:
         is_gone = transcript.folder and not Path(transcript.folder).exists()
         roots = (transcript.folder, root) if is_gone else (root, transcript.folder)
 
-        def safe(text: str, label: str = "") -> str:
-            return purged.strike(redact_under(label, clean(text))) if text else text
+        def safe(text: str, label: str = "", removed: list[Removed] | None = None) -> str:
+            return purged.strike(redact_under(label, clean(text), removed)) if text else text
 
         def cited(path: str) -> str:
             known = PurePath(safe(path))
             bases = [base for base in roots if base and known.is_relative_to(base)]
             return (known.relative_to(bases[0]) if bases else known).as_posix()
 
-        messages = [
-            replace(
-                m,
-                id=clean(m.id),
-                # A secret is named by the command that prints it, or by the agent's request for it.
-                text=safe(m.text, before.text if m.role == "user" and before.role == "assistant" else m.call),
-                call=safe(m.call),
-                files=tuple(map(cited, m.files)),
+        messages, removed = [], []
+        for before, m in pairwise((*transcript.messages[:1], *transcript.messages)):
+            removed.append(taken := list[Removed]())
+            # A secret is named by the command that prints it, or by the agent's request for it.
+            label = before.text if m.role == "user" and before.role == "assistant" else m.call
+            text, call, files = (
+                safe(m.text, label, taken),
+                safe(m.call, "", taken),
+                tuple(map(cited, m.files)),
             )
-            for before, m in pairwise((*transcript.messages[:1], *transcript.messages))
-        ]
+            messages.append(replace(m, id=clean(m.id), text=text, call=call, files=files))
+        is_new, hidden = (
+            note_hidden(self._backend, session, messages, removed),
+            hidden_in(self._backend, session),
+        )
+        hide = partial(hidden.strike, mark=MARK)
+        if is_new:
+            self._archive.revise(lambda said: hide(said.text), session=session)
+        if hidden:
+            messages = [
+                replace(m, text=hide(m.text), call=hide(m.call), files=hide(m.files)) for m in messages
+            ]
         barred = self._paused(transcript, scope_id) | self.exclusions.among(transcript.messages, messages)
         barred |= purged_sources(self._backend, session, [message.id for message in messages])
         return replace(
             transcript,
-            title="" if barred else safe(transcript.title),
+            title="" if barred else hide(safe(transcript.title)),
             messages=tuple(Message(m.id, m.role, "") if m.id in barred else m for m in messages),
             from_memory=tuple(map(safe, transcript.from_memory)),
         )

@@ -116,15 +116,16 @@ class Archive:
             gone = [(session, message) for session, said in sessions for message in doomed(list(said))]
             database.executemany("DELETE FROM said WHERE session = ? AND message = ?", gone)
 
-    def revise(self, revised: Callable[[Said], str], *, once: str = "") -> None:
+    def revise(self, revised: Callable[[Said], str], *, once: str = "", session: str | None = None) -> None:
         """Give each message the text that `revised` returns, and erase it if that is empty.
 
-        `once` names the revision, so that it is not made again.
+        `once` names the revision, so that it is not made again. `session` confines it to one.
         """
         with self._erasing() as database:
             if once and not database.execute("INSERT OR IGNORE INTO erased VALUES (?)", (once,)).rowcount:
                 return
-            rows = database.execute(f"SELECT id, {_COLUMNS} FROM said")
+            where = "" if session is None else "WHERE session = :session"
+            rows = database.execute(f"SELECT id, {_COLUMNS} FROM said {where}", {"session": session})
             changes = [(id_, new) for id_, *row in rows if (new := revised(said := _said(row))) != said.text]
             for id_, text in changes:
                 if text:

@@ -19,6 +19,7 @@ _LETTERS = rf"[^\W_{_UNSPACED}]+"
 # A path or an identifier is one word. The `n` of an escaped line end is not part of the next.
 # It is compiled on first use, which most processes never reach.
 _WORD = rf"\\[nrt]|([{_UNSPACED}]|{_LETTERS}(?:[-_./]{_LETTERS})*)"
+_NAME_PART = rf"\\[nrt]|([{_UNSPACED}]|{_LETTERS})"
 _KEYWORD = re.compile("[a-z-]*")
 _SHORTEST_WHOLE_TEXT, _SHORTEST_QUOTATION, _SHORTEST_UNMISTAKABLE = 8, 12, 20
 _BRIEF = "-brief"
@@ -31,7 +32,7 @@ _MOST_WORDS = 20
 
 def whole_digests(text: str) -> set[str]:
     """Return the digests that recognise all of a text."""
-    words = _words(text)
+    words = words_in(text)
     brief = [_digest(words) + _BRIEF] if _weight(words) >= _SHORTEST_WHOLE_TEXT else []
     return set(_run_digests(words)) or {_short_digest(text), *brief}
 
@@ -43,15 +44,29 @@ def sentence_digests(text: str) -> set[str]:
     pieces = {*(text[start:end] for start, end in sentence_spans(text)), *text.splitlines()}
     return {
         found + _BRIEF * (_weight(words) < _SHORTEST_UNMISTAKABLE)
-        for words in map(_words, pieces)
+        for words in map(words_in, pieces)
         for found in _run_digests(words)
     }
+
+
+def phrase_digests(words: Sequence[str]) -> Iterator[str]:
+    """Yield the digests of bounded runs that cover these words, however few they are."""
+    for start in range(0, len(words), _MOST_WORDS):
+        yield _digest(words[max(min(start, len(words) - _MOST_WORDS), 0) :][:_MOST_WORDS])
+
+
+def words_in(text: str, *, within_names: bool = False) -> list[str]:
+    return [_folded(word) for word in re.findall(_NAME_PART if within_names else _WORD, text) if word]
 
 
 class PurgedTexts:
     """Finds purged text in JSON values, whatever its case, spacing, punctuation or markup."""
 
-    def __init__(self, digests: Iterable[str] = (), *, in_notes: bool = False) -> None:
+    def __init__(
+        self, digests: Iterable[str] = (), *, in_notes: bool = False, within_names: bool = False
+    ) -> None:
+        """With `within_names`, each part of a path or an identifier is a word."""
+        self._word = _NAME_PART if within_names else _WORD
         self._in_notes = in_notes
         self.digests = frozenset(digests)
         self._lengths: dict[int, set[int]] = defaultdict(set)
@@ -79,7 +94,7 @@ class PurgedTexts:
         """Check whether a text was purged whole, or has nothing left once what was purged is struck."""
         if _short_digest(text) in self.digests:
             return True
-        return self.quoted_in(text) and not _words(self.strike(text, ""))
+        return self.quoted_in(text) and not words_in(self.strike(text, ""))
 
     def strike(self, value: Value, mark: str = MARK) -> Value:
         """Return the value with `mark` in place of each quotation. A hole in a sentence is always marked."""
@@ -106,11 +121,11 @@ class PurgedTexts:
     def _matches(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, end and digest of each quotation, in order."""
         # A bare word may be a key or a kind, which must survive the purge of a memory that said just that.
-        if len(text) < _SHORTEST_QUOTATION and _KEYWORD.fullmatch(text):
+        if self._word == _WORD and len(text) < _SHORTEST_QUOTATION and _KEYWORD.fullmatch(text):
             return
         if len(text) < 100 and _short_digest(text) in self.digests:
             yield 0, len(text), _short_digest(text)
-        matches = [match for match in re.finditer(_WORD, text) if match[1]]
+        matches = [match for match in re.finditer(self._word, text) if match[1]]
         words = [_folded(match[1]) for match in matches]
         for place in range(len(words)):
             for anchor in {_anchor(words[place : place + 1]), _anchor(words[place : place + 2])}:
@@ -131,8 +146,7 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 def _run_digests(words: Sequence[str]) -> Iterator[str]:
     """Yield digests of bounded runs that cover the words, unless they could recur by coincidence."""
     if _weight(words) >= _SHORTEST_QUOTATION:
-        for start in range(0, len(words), _MOST_WORDS):
-            yield _digest(words[max(min(start, len(words) - _MOST_WORDS), 0) :][:_MOST_WORDS])
+        yield from phrase_digests(words)
 
 
 def _weight(words: Sequence[str]) -> int:
@@ -153,10 +167,6 @@ def _short_digest(text: str) -> str:
 def _anchor(words: Sequence[str]) -> int:
     """Return 16 bits of the first words: enough to find where to look, too few to name them."""
     return zlib.crc32(" ".join(words).encode()) & 0xFFFF
-
-
-def _words(text: str) -> list[str]:
-    return [_folded(word) for word in re.findall(_WORD, text) if word]
 
 
 def _folded(word: str) -> str:

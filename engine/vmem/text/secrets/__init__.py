@@ -6,7 +6,15 @@ context names a secret and it is no placeholder, reference or ordinary word.
 
 from vmem.text.secrets.names import is_secret_name
 from vmem.text.secrets.private import unclosed_notice
-from vmem.text.secrets.scanner import redact, redact_under, redacted_ends
+from vmem.text.secrets.scanner import Removed, redact, redact_under, redacted_ends
 from vmem.text.secrets.urls import without_password
 
-__all__ = ["is_secret_name", "redact", "redact_under", "redacted_ends", "unclosed_notice", "without_password"]
+__all__ = [
+    "Removed",
+    "is_secret_name",
+    "redact",
+    "redact_under",
+    "redacted_ends",
+    "unclosed_notice",
+    "without_password",
+]

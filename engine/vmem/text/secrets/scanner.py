@@ -1,5 +1,8 @@
 """Runs the rules, and takes out what they find."""
 
+import re
+from typing import NamedTuple
+
 from vmem.text.secrets.formats import formatted_secrets
 from vmem.text.secrets.named import REACH_AFTER, heads_secret_column, named_secrets
 from vmem.text.secrets.patterns import Span
@@ -13,28 +16,34 @@ _LONGEST_REACH = 500
 """How far a name or a format reaches, but for private spans, private keys, tables and single words."""
 
 
-def redact(text: str, *, keep_lines: bool = False) -> str:
+class Removed(NamedTuple):
+    text: str
+    kind: str
+    """Empty for what a private span held."""
+
+
+def redact(text: str, *, keep_lines: bool = False, removed: list[Removed] | None = None) -> str:
     """Return `text` without its private spans, and with `[redacted:<kind>]` in place of each secret.
 
-    With `keep_lines`, every line that is left keeps its number.
+    With `keep_lines`, every line that is left keeps its number. What is taken out is added to `removed`.
     """
     for _ in range(_MAX_PASSES):  # A replacement can bare a secret that touched it.
         before = text
         for find in _FINDERS:
-            text = _without(sorted(find(text), key=lambda span: span.start), text, keep_lines)
+            text = _without(sorted(find(text), key=lambda span: span.start), text, keep_lines, removed)
         if text == before:
             break
     return text
 
 
-def redact_under(label: str, text: str) -> str:
+def redact_under(label: str, text: str, removed: list[Removed] | None = None) -> str:
     """Redact a text whose secret may be named in a label, such as its title or the question before it."""
-    text, lead = redact(text), f"{label[-REACH_AFTER:]}\n"
+    text, lead = redact(text, removed=removed), f"{label[-REACH_AFTER:]}\n"
     found = named_secrets(lead + text[:_LONGEST_REACH]) if label else ()
     spans = [
         Span(start - len(lead), end - len(lead), kind) for start, end, kind in found if start >= len(lead)
     ]
-    return _without(sorted(spans), text, keep_lines=False)
+    return _without(sorted(spans), text, False, removed)
 
 
 def redacted_ends(text: str, length: int) -> str:
@@ -60,9 +69,12 @@ def _may_hide_ends(text: str, length: int) -> bool:
     )
 
 
-def _without(spans: list[Span], text: str, keep_lines: bool) -> str:
+def _without(spans: list[Span], text: str, keep_lines: bool, removed: list[Removed] | None) -> str:
     parts, copied = [], 0
     for start, end, kind in spans:
+        if removed is not None:
+            taken = text[start:end]
+            removed.append(Removed(taken if kind else re.sub(r"(?i)<[\s/]*private[^>]*>", " ", taken), kind))
         if start >= copied:
             parts += [text[copied:start], f"[redacted:{kind}]" if kind else ""]
         if keep_lines:
