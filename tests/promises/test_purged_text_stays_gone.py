@@ -1,6 +1,7 @@
-"""After a purge, no automatic writer brings the text back, in any order."""
+"""No automatic writer, in any order, brings back what was purged, marked private or said in a pause."""
 
 import tempfile
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 from tests.support.cli import vmem_json
 from tests.support.embedders import WordEmbedder
 from tests.support.store import bytes_under, live_texts
-from tests.support.transcripts import write_claude_transcript
+from tests.support.transcripts import START, write_claude_transcript
 from vmem import Caller, Engine
+from vmem.model.clock import as_of, from_millis
 from vmem.model.plan import Review
 from vmem.model.transcript import Outline
 
@@ -19,6 +21,13 @@ SECRETS = {
     "Quillmark": "Never deploy on Fridays without asking Quillmark first.",
     "青墨": "以后发布之前必须先通知青墨公司的负责人。",
 }
+HIDDEN = ("Brightwater", "Tamarind")
+HIDING = [
+    ("user", "Always bill the client, <private>Brightwater Mills</private>, in euros."),
+    ("assistant", "Brightwater is billed in euros from now on."),
+    ("user", "Never mention the Tamarind acquisition."),
+    ("assistant", "Tamarind stays between us."),
+]
 
 
 class World:
@@ -43,6 +52,9 @@ class World:
         self.turn(), self.prompt(), self.command(), self.snapshot()
         self.memory = self.here.remember(text, kind="preference").memory
         self.prompt(), self.rules(), self.maintain()
+        with as_of(from_millis(START + 1500)):
+            self.here.pauses.pause(["capture"], session="s3", duration=timedelta(seconds=2))
+        self.hiding_session("s3")
         self.here.exchange.export(root / "old.json")
         self.cli("here", "sync", root / "carrier")
 
@@ -64,6 +76,16 @@ class World:
         return write_claude_transcript(
             self.root / f"{session}.jsonl", self.turns, session, self.root / "project"
         )
+
+    def hiding_session(self, session="fork"):
+        self.edits += 1
+        turns = [*HIDING, *[("user", "Always write Brightwater's invoices first.")] * self.edits]
+        path = write_claude_transcript(self.root / f"{session}.jsonl", turns, session, self.root / "project")
+        self.here.learner.summarize(path)
+
+    def lose_sessions(self):
+        for path in (self.root / "here").rglob("sessions.db"):
+            path.unlink()
 
     def prompt(self):
         self.here.view(Caller("agent", "test")).context(f"As I said: {self.text}", session="s1")
@@ -111,7 +133,7 @@ class World:
 
 WRITERS = [
     *("turn", "other_session", "prompt", "command", "snapshot", "rules", "documents"),
-    *("old_export", "sync", "maintain", "rebuild", "restore"),
+    *("old_export", "sync", "maintain", "rebuild", "restore", "hiding_session", "lose_sessions"),
 ]
 
 
@@ -128,6 +150,7 @@ def test_no_automatic_writer_brings_purged_text_back(word, order, tmp_path):
         for writer in order:
             getattr(world, writer)()
             assert world.holding(word, "here", "carrier") == [], writer
+            assert [each for each in HIDDEN if world.holding(each, "here", "there", "carrier")] == [], writer
         assert world.holding(word, "there") == []
         assert "Releases are cut on Tuesdays" in live_texts(world.here)
 
