@@ -17,12 +17,13 @@ from vmem.engine import Engine
 from vmem.model.clock import as_of, now, to_millis
 from vmem.model.memory import LISTS, Draft, Edit, Kind
 from vmem.model.revision import Caller
+from vmem.model.trigger import Triggers
 from vmem_tui.workbench import CALLER
 
 _DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "importance", "pinned", "guard", *LISTS)
 
 
-class _Memory(msgspec.Struct, forbid_unknown_fields=True):
+class _Memory(Triggers, frozen=True, forbid_unknown_fields=True):
     days: float
     text: str
     scope: str | None = None
@@ -31,9 +32,6 @@ class _Memory(msgspec.Struct, forbid_unknown_fields=True):
     topic: str | None = None
     kind: Kind | None = None
     tags: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    errors: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
     guard: bool = False
     importance: int | None = None

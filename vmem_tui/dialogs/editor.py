@@ -17,6 +17,7 @@ from vmem_tui.dialogs.completion import PatternSuggester, count_files, files_mat
 from vmem_tui.dialogs.dialog import Dialog, confirm
 from vmem_tui.dialogs.form import SEPARATORS, Form, split_items
 from vmem_tui.language import phrase, tr
+from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.widgets.bars import Hint, Hints
 from vmem_tui.widgets.reader import Block, Reader
 from vmem_tui.widgets.text import line, muted, plain
@@ -30,18 +31,14 @@ _LABELS = {
     "kind": (phrase("Kind"), ""),
     "importance": (phrase("Importance"), ""),
     "expires": (phrase("Expires"), phrase("never, or in 7d")),
-    "files": (phrase("Files"), phrase("such as shop/money.py, api/**/*.py")),
-    "commands": (phrase("Commands"), phrase("such as git push; make deploy")),
-    "errors": (phrase("Errors"), phrase("such as pg_config executable not found")),
+    **{name: (words.label, words.example) for name, words in TRIGGER_WORDS.items()},
     "cues": (phrase("Cues"), phrase("such as adding an endpoint; a price is wrong")),
     "guard": (phrase("Guard"), ""),
     "source": (phrase("Source"), phrase("optional")),
 }
 ALL_FIELDS = tuple(_LABELS)
 _EXPLANATIONS = {
-    "files": phrase("Sent when the agent reads or edits these. A pattern that starts with ! excludes."),
-    "commands": phrase("Sent when a command starts with one of these. One that starts with ! excludes."),
-    "errors": phrase("Sent when the output of a failed command holds one of these."),
+    **{name: words.explanation for name, words in TRIGGER_WORDS.items()},
     "cues": phrase("Sent with a prompt that is like one of these."),
     "guard": phrase("A guard refuses its commands once a session, with this note as the reason."),
     "source": phrase("The file that it came from. A nested file's folder is a trigger."),

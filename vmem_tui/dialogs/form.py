@@ -10,10 +10,11 @@ from msgspec.structs import asdict
 from vmem.model.candidate import Candidate
 from vmem.model.clock import parse_expiry
 from vmem.model.memory import LISTS, Edit, Memory
+from vmem.model.trigger import TRIGGER_KINDS
 from vmem.presentation.words import local_time
 from vmem_tui.language import tr
 
-SEPARATORS = {"tags": ",，、", "files": ",，、", "cues": ";；", "commands": ";", "errors": ";"}
+SEPARATORS = {"tags": ",，、", "cues": ";；"} | {kind.field: kind.separators for kind in TRIGGER_KINDS}
 """For each list, the marks that end an item. An item that holds one goes in double quotes."""
 
 

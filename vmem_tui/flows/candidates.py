@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vmem.errors import StaleEditError
 from vmem.model.candidate import Candidate
-from vmem.model.memory import Memory
+from vmem.model.memory import LISTS, Memory
 from vmem.model.scope import ScopeSummary
 from vmem.text.display import one_line
 from vmem_tui.dialogs.dialog import confirm
@@ -21,7 +21,7 @@ from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 _OFFERED_FOR_MERGING = 30
-_FIELDS = ("kind", "guard", "files", "commands", "errors", "cues")
+_FIELDS = ("kind", "guard", *LISTS)
 
 
 def edit_and_approve(

@@ -17,15 +17,11 @@ from vmem_tui.flows.changes import approve_as_rule, change, toggle_shared
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import things
+from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.screens.tab import TabScreen
 from vmem_tui.workbench import Workbench
 
-_NAMES = {
-    "tags": phrase("tag"),
-    "files": phrase("file"),
-    "commands": phrase("command"),
-    "errors": phrase("error"),
-}
+_NAMES = {"tags": phrase("tag")} | {name: words.noun for name, words in TRIGGER_WORDS.items()}
 
 
 class BulkEdit(Struct, frozen=True):
@@ -40,15 +36,19 @@ class BulkEdit(Struct, frozen=True):
             Choice(tr("Remove a tag…"), partial(self._offer_removal, ["tags"])),
             Choice(tr("Set the kind…"), self._offer_kinds),
         ]
-        add_files = PatternMenu(self.workbench, tr("Which files?"), lambda typed: self._add("files", typed))
         triggers = [
-            Choice(tr("Add a file or a glob…"), add_files.open),
-            Choice(tr("Add a command…"), partial(self._ask, "commands", tr("Add a command"))),
-            Choice(tr("Add an error…"), partial(self._ask, "errors", tr("Add an error"))),
+            *(self._adding(name, tr(words.add)) for name, words in TRIGGER_WORDS.items()),
             Choice(tr("Remove a trigger…"), partial(self._offer_removal, TRIGGERS)),
         ]
         title = tr("Edit {things}", things=things(len(self.ids), "memory"))
         Menu(self.workbench, title, triggers if triggers_only else labels + triggers).open()
+
+    def _adding(self, field: str, label: str) -> Choice:
+        if field == "files":
+            return Choice(
+                label, PatternMenu(self.workbench, tr("Which files?"), partial(self._add, field)).open
+            )
+        return Choice(label, partial(self._ask, field, label.rstrip("…")))
 
     def _ask(self, field: str, title: str) -> None:
         def from_typed(typed: str) -> list[Choice]:

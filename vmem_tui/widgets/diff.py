@@ -10,10 +10,12 @@ from operator import eq
 from textual.content import Content
 
 from vmem.model.memory import Memory
+from vmem.model.trigger import TRIGGER_KINDS, TriggerKind
 from vmem.presentation.words import local_time
 from vmem.text.terms import CJK
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import translated
+from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.widgets.reader import Block, Fact
 from vmem_tui.widgets.text import muted, plain
 
@@ -24,6 +26,12 @@ _SENTENCE = re.compile(r"[^.。\n]+[.。\n]*|[.。\n]+")
 # Matching takes quadratic time or worse, so long rewrites are compared more coarsely.
 _MOST_PIECES = 1000
 _CONTEXT = 120
+
+
+def _items_of(kind: TriggerKind) -> Callable[[Memory], str]:
+    return lambda memory: kind.join(getattr(memory, kind.field))
+
+
 _FIELDS: dict[str, Callable[[Memory], str]] = {
     phrase("Title"): lambda memory: memory.title,
     phrase("Scope"): lambda memory: memory.scope,
@@ -31,9 +39,7 @@ _FIELDS: dict[str, Callable[[Memory], str]] = {
     phrase("Kind"): lambda memory: translated(memory.kind),
     phrase("Tags"): lambda memory: ", ".join(memory.tags),
     phrase("Importance"): lambda memory: str(memory.importance),
-    phrase("Files"): lambda memory: ", ".join(memory.files),
-    phrase("Commands"): lambda memory: "; ".join(memory.commands),
-    phrase("Errors"): lambda memory: "; ".join(memory.errors),
+    **{TRIGGER_WORDS[kind.field].label: _items_of(kind) for kind in TRIGGER_KINDS},
     phrase("Guard"): lambda memory: tr("yes") if memory.guard else tr("no"),
     phrase("Source"): lambda memory: memory.source,
     phrase("Approved by"): lambda memory: ", ".join(memory.approved_by),

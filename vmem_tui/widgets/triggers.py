@@ -1,23 +1,18 @@
 """Says plainly when a memory is sent, and as whose words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from vmem.model.injection import When
 from vmem.model.memory import Memory
+from vmem.model.trigger import TRIGGER_KINDS, Triggers
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
+from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.widgets.reader import Fact
 from vmem_tui.widgets.text import muted, plain
 from vmem_tui.workbench import Workbench
-
-if TYPE_CHECKING:
-    from vmem.model.candidate import Candidate
-    from vmem.model.plan import Item
 
 _AT_THE_START = {
     "pinned": phrase("first in every session, since it is pinned"),
@@ -27,7 +22,7 @@ _AT_THE_START = {
 _SET_BY = {"file": phrase("(set by its rule file)"), "model": phrase("(set by the chat model)")}
 
 
-def trigger_facts(holder: Memory | Candidate | Item) -> list[Fact]:
+def trigger_facts(holder: Triggers) -> list[Fact]:
     """Describe the triggers that were given, for what cannot be asked more about."""
     lines = list(_given(holder))
     return [Fact(tr("Sent"), Content("\n").join(lines))] if lines else []
@@ -57,13 +52,16 @@ def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Fac
         yield Fact(tr("Guard"), plain(tr("from elsewhere, so not in force"), "$warning") + "  " + confirm)
 
 
-def _given(holder: Memory | Candidate | Item) -> Iterator[Content]:
-    both = (*holder.files, *holder.commands)
+def _given(holder: Triggers) -> Iterator[Content]:
+    items = [(kind, item) for kind in TRIGGER_KINDS for item in getattr(holder, kind.field)]
     lists = {
-        tr("on reading or editing"): [item for item in holder.files if not item.startswith("!")],
-        tr("on running"): [item for item in holder.commands if not item.startswith("!")],
-        tr("on the error"): holder.errors,
-        tr("but not with"): [item[1:] for item in both if item.startswith("!")],
+        **{
+            tr(TRIGGER_WORDS[kind.field].moment): [
+                t.pattern for t in holder.given_triggers if t.kind == kind.name
+            ]
+            for kind in TRIGGER_KINDS
+        },
+        tr("but not with"): [item[1:] for kind, item in items if kind.excludes(item)],
         tr("with prompts like"): getattr(holder, "cues", ()),
     }
     return (_listed(lead, items) for lead, items in lists.items() if items)

@@ -14,6 +14,7 @@ from vmem.model.ids import short_id
 from vmem.model.injection import AgentAction, Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Hit, Order, Selection
+from vmem.model.trigger import TRIGGER_KINDS
 from vmem.presentation.documents import block_document, hit_document, memory_document, receipt_document
 from vmem.presentation.words import age, local_time
 from vmem.text.cleaning import clean
@@ -205,9 +206,7 @@ def _details(memory: Memory, uses: int) -> str:
         "kind": memory.kind,
         "importance": memory.importance,
         "tags": ", ".join(memory.tags),
-        "files": ", ".join(memory.files),
-        "commands": "; ".join(memory.commands),
-        "errors": "; ".join(memory.errors),
+        **{kind.field: kind.join(getattr(memory, kind.field)) for kind in TRIGGER_KINDS},
         "source": memory.source,
         "cues": "; ".join(memory.cues),
         "metadata": ", ".join(f"{key}={value}" for key, value in memory.metadata.items()),

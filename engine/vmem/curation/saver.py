@@ -114,7 +114,8 @@ class Saver:
             check_guard(draft.guard, draft.commands)
         if draft.triggers_by:
             fields["triggers_by"] = draft.triggers_by
-        labels = filter(None, [draft.title, draft.topic, *draft.cues, *draft.commands, *draft.errors])
+        items = (item for name in LISTS for item in getattr(draft, name))
+        labels = filter(None, [draft.title, draft.topic, *items])
         redacted = fields["text"] != clean(draft.text) or any(redact(label) != label for label in labels)
         return _Checked(fields, dedupe_key(fields["text"]), redacted, new_id())
 

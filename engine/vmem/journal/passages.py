@@ -37,7 +37,7 @@ def passages_of(
             passage_id = digest(document_id, words, str(seen[words]))
             passage = Memory(
                 *(passage_id, text, section.heading, scope.name, scope.id, "document", "", (), {}, 3, False),
-                *(None, "kb", (), False, False, False, at, "person", at, passage_id),
+                *(None, "kb", False, False, False, at, "person", at, passage_id),
                 citation=Citation(document_id, source, first, last, section.unit),
             )
             yield passage, section

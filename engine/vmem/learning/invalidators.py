@@ -77,7 +77,7 @@ def _proposal(
         reason,
         (Quotation(memory.text, "memory", at=memory.updated_at),),
         (memory.id,),
-        memory.files if files is None else files,
+        files=memory.files if files is None else files,
         key=f"invalidator:{digest(memory.id, memory.content_digest, reason)}",
         demote=demote,
     )

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from vmem.model.memory import Kind, Memory
 from vmem.model.revision import Revision
+from vmem.model.trigger import Triggers
 
 SHARED_FILE = "VMEM.md"
 """The file at the top of a repository through which a team shares notes."""
@@ -37,7 +38,7 @@ class Bundle(Struct, frozen=True):
     """Each record that could not be read: which, and why."""
 
 
-class Note(Struct, frozen=True):
+class Note(Triggers, frozen=True):
     """One memory as it stands, with no history: from another tool, or from a Markdown file."""
 
     text: str
@@ -53,15 +54,12 @@ class Note(Struct, frozen=True):
     importance: int | None = None
     pinned: bool = False
     expires_at: datetime | None = None
-    files: tuple[str, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
     cues: tuple[str, ...] = ()
     memory_id: str | None = None
     """This and the next two are set by vmem's own Markdown export."""
     version: str | None = None
     scope_id: str | None = None
-    commands: tuple[str, ...] = ()
-    errors: tuple[str, ...] = ()
     guard: bool = False
     file: str = ""
     """The memory's `source`: the file that it came from, relative to the repository."""

@@ -13,6 +13,7 @@ from vmem.model.memory import LISTS, Memory
 from vmem.model.record import ABOUT, Entry, entry_from
 from vmem.model.revision import SOURCE, Record, members, set_fields
 from vmem.model.scope import GLOBAL, Scope
+from vmem.model.trigger import Triggers
 
 CANDIDATE = "candidate"
 UNANSWERED = ("waiting", "archived")
@@ -43,7 +44,7 @@ class Quotation(Struct, frozen=True):
         return source_key(self.session, self.message)
 
 
-class Proposal(Struct, frozen=True):
+class Proposal(Triggers, frozen=True):
     text: str
     scope_id: str
     source: Source
@@ -54,15 +55,12 @@ class Proposal(Struct, frozen=True):
     evidence: tuple[Quotation, ...] = ()
     targets: tuple[str, ...] = ()
     """The ids of the memories that it would change."""
-    files: tuple[str, ...] = ()
     origin: str = ""
     key: str = ""
     """What identifies it, where its evidence does not. Once answered, it is not made again."""
     demote: bool = False
     """Its target should rank lower while it waits."""
     cues: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    errors: tuple[str, ...] = ()
     minor: bool = False
     """It goes straight to the archive."""
     sets: Mapping[str, Any] = field(default_factory=dict)

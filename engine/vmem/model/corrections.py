@@ -11,14 +11,14 @@ from vmem.model.command_patterns import simple_commands, starts
 from vmem.model.file_patterns import matches
 from vmem.model.injection import Receipt, When
 from vmem.model.memory import TRIGGERS, Edit, Memory
-from vmem.model.trigger import Trigger
+from vmem.model.trigger import TRIGGER_KINDS, Trigger, Triggers
 
 _MOST_OF_A_KIND = 3
 _LONGEST_CUE = 200
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
-_FIELDS = {"file": "files", "name": "files", "command": "commands", "error": "errors"}
+_FIELDS: dict[str, str] = {"name": "files", **{kind.name: kind.field for kind in TRIGGER_KINDS}}
 
-STANDING = Edit(kind="preference", files=(), commands=(), errors=())
+STANDING = Edit(kind="preference", **Triggers().trigger_lists)
 """Makes a memory a standing rule, which is sent at the start of every session."""
 
 
@@ -54,9 +54,8 @@ def narrowings(memory: Memory, trigger: Trigger, receipt: Receipt) -> list[Corre
         if value not in own and f"!{value}" not in own
     ]
     if trigger.pattern in own and not (memory.guard and own == (trigger.pattern,) and field == "commands"):
-        others = [item for name in TRIGGERS for item in getattr(memory, name) if not item.startswith("!")]
         edit = _setting({field: [item for item in own if item != trigger.pattern]})
-        found.append(Correction("trigger", trigger.pattern, edit, len(others) == 1 or None))
+        found.append(Correction("trigger", trigger.pattern, edit, len(memory.given_triggers) == 1 or None))
     return found
 
 

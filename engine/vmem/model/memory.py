@@ -12,7 +12,7 @@ from vmem.model.clock import from_millis, now, to_millis
 from vmem.model.ids import digest, short_id
 from vmem.model.revision import Action, Fields, Record, Revision, members, set_fields
 from vmem.model.scope import GLOBAL
-from vmem.model.trigger import Trigger, derived_triggers, given_triggers, source_folder
+from vmem.model.trigger import TRIGGER_KINDS, Trigger, Triggers, derived_triggers, source_folder
 
 MEMORY = "memory"
 TAG = "tag"
@@ -20,7 +20,7 @@ TAG = "tag"
 Kind = Literal["preference", "decision", "fix", "fact", "summary"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-TRIGGERS = ("files", "commands", "errors")
+TRIGGERS = tuple(kind.field for kind in TRIGGER_KINDS)
 """The fields that say at which of an agent's actions a memory is sent."""
 LISTS = (*TRIGGERS, "cues")
 
@@ -35,10 +35,7 @@ DEFAULTS: Mapping[str, Any] = {
     "pinned": False,
     "expires": None,
     "origin": "",
-    "files": [],
-    "cues": [],
-    "commands": [],
-    "errors": [],
+    **{name: [] for name in LISTS},
     "triggers_by": "",
     "guard": False,
     "source": "",
@@ -66,7 +63,7 @@ class Citation(Struct, frozen=True):
         return f"{self.source}:{span}" if self.unit == "line" else f"{self.source}, page {span}"
 
 
-class Memory(Struct, frozen=True):
+class Memory(Triggers, frozen=True):
     """A memory. A document's passage and an unreviewed candidate are indexed and found as one too."""
 
     id: str
@@ -82,7 +79,6 @@ class Memory(Struct, frozen=True):
     pinned: bool
     expires_at: datetime | None
     origin: str
-    files: tuple[str, ...]
     forgotten: bool
     unhelpful: bool
     stale: bool
@@ -96,10 +92,6 @@ class Memory(Struct, frozen=True):
     cues: tuple[str, ...] = ()
     """Phrases that say when it applies. They are searched like its text, and not shown to an agent."""
     citation: Citation | None = None
-    commands: tuple[str, ...] = ()
-    """Command prefixes."""
-    errors: tuple[str, ...] = ()
-    """Literal pieces of error output."""
     guard: bool = False
     """It refuses its commands once a session."""
     source: str = ""
@@ -122,14 +114,9 @@ class Memory(Struct, frozen=True):
         return self.reworded_at or self.created_at
 
     @property
-    def has_triggers(self) -> bool:
-        """Whether it was given files, commands or errors, other than exclusions."""
-        return any(not item.startswith("!") for item in (*self.files, *self.commands)) or bool(self.errors)
-
-    @property
     def rule_folder(self) -> str:
         """The folder of its rule file, if that is its only trigger. It says little about any one note."""
-        if self.triggers_by != "file" or self.commands or self.errors:
+        if self.triggers_by != "file" or len(self.trigger_items) > 1:
             return ""
         folder = source_folder(self.source)
         return folder if [path.removesuffix("**").rstrip("/") for path in self.files] == [folder] else ""
@@ -165,7 +152,7 @@ class Memory(Struct, frozen=True):
     @property
     def triggers(self) -> Sequence[Trigger]:
         """Those that it was given, or else those derived from its words and its source."""
-        given = [] if self.rule_folder else given_triggers(self.files, self.commands, self.errors)
+        given = [] if self.rule_folder else self.given_triggers
         return given or (() if self.citation else derived_triggers(self.content, self.source))
 
     @property
@@ -262,6 +249,7 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
     values = {**DEFAULTS, **{name: value for name, value in record.fields.items() if value is not None}}
     first, last = record.revisions[0], record.revisions[-1]
     written_by, approved_by = authorship(record)
+    lists: dict[str, Any] = {name: tuple(values[name]) for name in LISTS}
     return Memory(
         id=record.id,
         text=values["text"],
@@ -276,7 +264,6 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         pinned=values["pinned"],
         expires_at=None if values["expires"] is None else from_millis(values["expires"]),
         origin=values["origin"],
-        files=tuple(values["files"]),
         forgotten=values["forgotten"],
         unhelpful=values["unhelpful"],
         stale=values["stale"],
@@ -284,9 +271,7 @@ def memory_from(record: Record, scope_id: str, scope_name: str) -> Memory:
         created_by=first.actor,
         updated_at=last.at,
         version=last.id,
-        cues=tuple(values["cues"]),
-        commands=tuple(values["commands"]),
-        errors=tuple(values["errors"]),
+        **lists,
         guard=values["guard"],
         source=values["source"],
         triggers_by=values["triggers_by"],

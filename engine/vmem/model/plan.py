@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from vmem.model.bundle import PackedVectors
 from vmem.model.conflict import Choice, Conflict
 from vmem.model.revision import Action, Revision
+from vmem.model.trigger import Triggers
 
 Difference = Literal["conflicting", "purged", "forgotten", "changed", "new"]
 DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
@@ -28,7 +29,7 @@ class ImportConflict(Struct, frozen=True):
     incoming_wins: bool
 
 
-class Item(Struct, frozen=True):
+class Item(Triggers, frozen=True):
     id: str
     type: str
     difference: Difference
@@ -40,9 +41,6 @@ class Item(Struct, frozen=True):
     conflicts: tuple[ImportConflict, ...] = ()
     title: str = ""
     source: str = ""
-    files: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    errors: tuple[str, ...] = ()
     guard: bool = False
 
 

@@ -1,8 +1,9 @@
 """Triggers say at which of an agent's actions a note is sent. They are given, or derived from its text."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,6 +14,30 @@ from vmem.model.mentions import mentioned_commands, mentioned_names, mentioned_p
 ERROR_ANCHOR = "! "
 
 _AGENTS_FOLDER = re.compile(r"(?<=/)\.(?!github/)|(?<=/)\.github/(?:copilot-)?instructions")
+
+
+class TriggerKind(Struct, frozen=True):
+    name: Literal["file", "command", "error"]
+    field: str
+    """What its list is called in records, formats, JSON and tools."""
+    separators: str
+    """The marks that end an item in a typed list. The first is the one that is shown."""
+    has_exclusions: bool
+    """An item that starts with `!` is an exception."""
+
+    def excludes(self, item: str) -> bool:
+        return self.has_exclusions and item.startswith("!")
+
+    def join(self, items: Iterable[str]) -> str:
+        return f"{self.separators[0]} ".join(items)
+
+
+TRIGGER_KINDS = (
+    TriggerKind("file", "files", ",，、", has_exclusions=True),
+    TriggerKind("command", "commands", ";", has_exclusions=True),
+    TriggerKind("error", "errors", ";", has_exclusions=False),
+)
+"""Validation, formats and forms follow this table. CONTRIBUTING.md says what else a new kind needs."""
 
 
 class Trigger(Struct, frozen=True):
@@ -39,14 +64,39 @@ class Trigger(Struct, frozen=True):
         return {f"= {name_key(self.pattern)}"} if self.kind == "name" else pattern_anchors(self.pattern)
 
 
-def given_triggers(
-    files: tuple[str, ...], commands: tuple[str, ...], errors: tuple[str, ...]
-) -> list[Trigger]:
-    return [
-        *(Trigger("file", pattern) for pattern in files if not pattern.startswith("!")),
-        *(Trigger("command", prefix) for prefix in commands if not prefix.startswith("!")),
-        *(Trigger("error", piece) for piece in errors),
-    ]
+class Triggers(Struct, frozen=True, kw_only=True):
+    """The triggers that a note was given. Every record that carries them extends this."""
+
+    files: tuple[str, ...] = ()
+    """Paths, folders and globs, from the project's root."""
+    commands: tuple[str, ...] = ()
+    """The first words of commands."""
+    errors: tuple[str, ...] = ()
+    """Literal pieces of error output."""
+
+    @property
+    def trigger_lists(self) -> dict[str, Any]:
+        """Each kind's items by field, to pass on to another record as keywords."""
+        return {kind.field: getattr(self, kind.field) for kind in TRIGGER_KINDS}
+
+    @property
+    def trigger_items(self) -> list[str]:
+        """All kinds' items as they were written, exclusions too."""
+        return [item for items in self.trigger_lists.values() for item in items]
+
+    @property
+    def given_triggers(self) -> list[Trigger]:
+        return [
+            Trigger(kind.name, item)
+            for kind in TRIGGER_KINDS
+            for item in getattr(self, kind.field)
+            if not kind.excludes(item)
+        ]
+
+    @property
+    def has_triggers(self) -> bool:
+        """Whether it was given any, other than exclusions."""
+        return bool(self.given_triggers)
 
 
 @lru_cache(maxsize=4096)

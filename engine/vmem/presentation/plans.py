@@ -68,7 +68,7 @@ def item_lines(item: Item) -> Iterator[str]:
     scope = f"[{item.scope}] " if item.scope else ""
     title = f"{one_line(item.title, 60)}: " if item.title else ""
     yield f"  {short_id(item.id)}  {scope}{kind}{title}{one_line(item.text, 200)}"
-    if triggers := ", ".join((*item.files, *item.commands, *item.errors)):
+    if triggers := ", ".join(item.trigger_items):
         yield f"{'':12}{'a guard, ' * item.guard}sent with: {one_line(triggers, 200)}"
     if item.difference == "changed":
         what = f"was: {one_line(item.before, 200)}" if item.before != item.text else ", ".join(item.fields)

@@ -24,10 +24,8 @@ def note_fields(note: Note) -> dict[str, Any]:
     """Return a note's fields, checked and redacted, other than its scope."""
     labels = (note.title or "", note.kind or "fact", note.topic or "", (), note.metadata)
     draft = replace(
-        Draft(note.text, *labels, note.importance or 3, cues=note.cues),
+        Draft(note.text, *labels, note.importance or 3, cues=note.cues, **note.trigger_lists),
         files=[path for path in note.files if not re.match(r"!?(?:[/\\]|[A-Za-z]:)", path)],
-        commands=note.commands,
-        errors=note.errors,
         guard=note.guard,
         source=note.file,
     )

@@ -13,7 +13,7 @@ from vmem.model.clock import is_far_ahead
 from vmem.model.conflict import EDIT, FORGOTTEN, Conflict, edit_conflict_reason, open_edit_conflicts, value_of
 from vmem.model.document import COLLECTION, DOCUMENT
 from vmem.model.ids import short_id
-from vmem.model.memory import MEMORY, TRIGGERS, Memory
+from vmem.model.memory import MEMORY, TRIGGERS
 from vmem.model.plan import DIFFERENCES, Difference, ImportConflict, Incoming, Item, Plan
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.query import Selection
@@ -220,14 +220,14 @@ class _Planner:
             for key, ids in duplicates.items():
                 for memory in (memories[id_] for id_ in ids if not memories[id_].forgotten):
                     known = self._triggers.get((scope_id, key))
-                    self._triggers[scope_id, key] = (known or frozenset()) | _triggers_of(memory)
+                    self._triggers[scope_id, key] = (known or frozenset()) | set(memory.trigger_items)
         news = []
         for item, _ in found:
             known = self._triggers.get(place) if (place := places.get(item.id)) else None
-            if known is None or not known.issuperset(_triggers_of(item)):
+            if known is None or not known.issuperset(item.trigger_items):
                 news.append(item)
             if place:
-                self._triggers[place] = (known or frozenset()) | _triggers_of(item)
+                self._triggers[place] = (known or frozenset()) | set(item.trigger_items)
         return news
 
     def _scope_of(self, record: Record) -> Scope:
@@ -254,10 +254,6 @@ def must_hold_scope(incoming: Incoming, name: str, scopes: Mapping[str, Scope]) 
             source=incoming.source,
             name=name,
         )
-
-
-def _triggers_of(note: Item | Memory) -> frozenset[str]:
-    return frozenset((*note.files, *note.commands, *note.errors))
 
 
 def _changed_fields(before: Record, after: Record) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from vmem.errors import InvalidInputError, Message
 from vmem.model.clock import after, to_millis
 from vmem.model.file_patterns import pattern_fault
 from vmem.model.memory import KINDS, LISTS, Draft, Edit
+from vmem.model.trigger import TRIGGER_KINDS
 from vmem.text.cleaning import clean
 from vmem.text.secrets import is_secret_name, redact, redact_under
 
@@ -52,16 +53,13 @@ def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> 
 
 
 def checked_list(name: str, items: Iterable[str], project_root: Callable[[], PurePath]) -> list[str]:
-    """Return a memory's tags, files, cues, commands or errors as they are stored."""
-    match name:
-        case "tags":
-            return list(checked_tags(items))
-        case "files":
-            return list(dict.fromkeys(_cited_file(path, project_root) for path in _labels(items, "file")))
-        case "cues":
-            return _labels(items, "cue")
-        case _:
-            return _triggers(items, name.removesuffix("s"))
+    """Return a memory's tags, cues or triggers of one kind as they are stored."""
+    if name == "tags":
+        return list(checked_tags(items))
+    if name == "files":
+        return list(dict.fromkeys(_cited_file(path, project_root) for path in _labels(items, "file")))
+    kind = next((kind for kind in TRIGGER_KINDS if kind.field == name), None)
+    return _triggers(items, kind.name) if kind else _labels(items, "cue")
 
 
 def check_length(items: Sequence[str], what: str) -> None:

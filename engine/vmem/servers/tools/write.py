@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType
 
 from vmem.errors import InvalidInputError, StoreBusyError, StoreUnreachableError, VmemError
-from vmem.model.memory import Draft, Kind, Memory
+from vmem.model.memory import LISTS, Draft, Kind, Memory
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL
 from vmem.servers.calls import Arguments, Call, Operation, Reply
@@ -61,10 +61,7 @@ def _save(call: Call, given: Save) -> Reply:
         given.content,
         kind=given.kind or None,
         topic=given.topic or None,
-        files=given.files,
-        cues=given.cues,
-        commands=given.commands,
-        errors=given.errors,
+        **{name: getattr(given, name) for name in LISTS},
     )
     if given.replaces:
         with suppress(StoreBusyError, StoreUnreachableError):  # The new note must not be lost too.

@@ -12,6 +12,7 @@ from vmem.model.authorship import approval_fields
 from vmem.model.bundle import Note
 from vmem.model.ids import SHORT_ID_LENGTH, digest
 from vmem.model.memory import DEFAULTS, KINDS, Memory
+from vmem.model.trigger import Triggers
 from vmem.sync.formats import markdown_text
 from vmem.sync.formats.escapes import comment, from_inline, inline
 from vmem.sync.formats.fences import Fences
@@ -36,7 +37,7 @@ class Header(msgspec.Struct):
     """Where vmem wrote it, which tells the page from a person's copy of it."""
 
 
-class _Marker(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+class _Marker(Triggers, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     id: Id
     version: Id
     created: _Moment
@@ -45,15 +46,14 @@ class _Marker(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     importance: int = DEFAULTS["importance"]
     pinned: bool = False
     expires: _Moment | None = None
-    files: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
-    metadata: dict[str, Any] = {}
-    commands: tuple[str, ...] = ()
-    errors: tuple[str, ...] = ()
+    metadata: dict[str, Any] = msgspec.field(default_factory=dict)
     guard: bool = False
     source: str = ""
     triggers_by: Annotated[str, msgspec.Meta(pattern=r"\A(?:file|model|)\Z")] = ""
-    approvals: dict[Annotated[str, msgspec.Meta(pattern=r"\Aapproved:", max_length=1000)], Id] = {}
+    approvals: dict[Annotated[str, msgspec.Meta(pattern=r"\Aapproved:", max_length=1000)], Id] = (
+        msgspec.field(default_factory=dict)
+    )
 
 
 @dataclass(slots=True)
@@ -78,11 +78,9 @@ def page_text(file: str, memories: Sequence[Memory]) -> Iterator[str]:
             importance=memory.importance,
             pinned=memory.pinned,
             expires=memory.expires_at,
-            files=memory.files,
             cues=memory.cues,
             metadata=dict(memory.metadata),
-            commands=memory.commands,
-            errors=memory.errors,
+            **memory.trigger_lists,
             guard=memory.guard,
             source=memory.source,
             triggers_by=memory.triggers_by,
@@ -177,13 +175,11 @@ def _note(section: _Section, header: Header, topic: str) -> Note | None:
         importance=marker.importance,
         pinned=marker.pinned,
         expires_at=marker.expires,
-        files=marker.files,
         cues=marker.cues,
         metadata=marker.metadata,
         memory_id=marker.id,
         version=marker.version,
-        commands=marker.commands,
-        errors=marker.errors,
+        **marker.trigger_lists,
         guard=marker.guard,
         file=marker.source,
         triggers_by=marker.triggers_by,

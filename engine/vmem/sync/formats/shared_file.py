@@ -7,7 +7,7 @@ from typing import Any
 from vmem.errors import InvalidInputError
 from vmem.model.bundle import SHARED_FILE, Note
 from vmem.model.ids import digest
-from vmem.model.memory import DEFAULTS, KINDS, Memory
+from vmem.model.memory import DEFAULTS, KINDS, LISTS, TRIGGERS, Memory
 from vmem.sync.formats import markdown_text
 from vmem.sync.formats.escapes import from_inline, inline
 from vmem.sync.formats.fences import Fences
@@ -24,7 +24,7 @@ _SLOT = re.compile(r"<!-- vmem-slot \d+ -->\s*")
 _MARKER = re.compile(r"<!-- vmem ([0-9a-f]{8,32}) -->\s*")
 _DETAIL = re.compile(r"> ?([A-Za-z]+): ?(.*)")
 _CODE_SPAN = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
-_LISTS = ("files", "commands", "errors", "cues", "tags")
+_LISTS = (*LISTS, "tags")
 _DETAILS = (*_LISTS, "guard", "kind", "topic", "importance")
 
 
@@ -140,7 +140,7 @@ def _note(section: Sequence[str]) -> Iterator[Note]:
         importance=int(details.get("importance", DEFAULTS["importance"])),
         guard=details.get("guard", "").lower() in ("yes", "true"),
         file=SHARED_FILE,
-        triggers_by="file" if values["files"] or values["commands"] or values["errors"] else "",
+        triggers_by="file" if any(values[name] for name in TRIGGERS) else "",
         **values,
     )
 
