@@ -106,7 +106,7 @@ def test_bad_files_are_listed_ignored_ones_are_not_and_the_rest_go_in(engine, tm
     for name in ("good.md", "kept.txt", "ignored.txt", "build/made.md"):
         write(f"docs/{name}", GUIDE)
     (
-        write("docs/binary.md", bytes(range(256))),
+        write("docs/binary.md", b"\0\1\2\xff" * 99),
         write("docs/empty.md", ""),
         write("docs/torn.pdf", "%PDF-1.4"),
     )

@@ -83,7 +83,7 @@ def test_a_secret_or_nul_in_a_file_never_reaches_the_store(laptop, engine):
     assert text.startswith("ab [redacted")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_json_that_an_editor_saved_again_reads_the_same(laptop, engine, encoding):
     path = exported(laptop)
     pretty = json.dumps(json.loads(path.read_bytes()), indent=2, ensure_ascii=False)
@@ -92,13 +92,12 @@ def test_json_that_an_editor_saved_again_reads_the_same(laptop, engine, encoding
     assert live_texts(engine) == live_texts(laptop)
 
 
-def test_json_in_a_legacy_encoding_that_is_misread_is_reported_and_not_stored_garbled(laptop, engine):
-    path = exported(laptop)
-    path.write_bytes(path.read_text("utf-8").encode("gbk"))
+@pytest.mark.parametrize(("encoding", "named"), [("gbk", ["GBK"]), ("utf-8-sig", []), ("utf-8", [])])
+def test_a_plan_names_any_encoding_but_utf_8(engine, tmp_path, encoding, named):
+    (path := tmp_path / "notes.md").write_bytes(("- Be brief\n" * 50 + "- 先开合并请求").encode(encoding))
     plan = engine.exchange.plan(path)
-    engine.exchange.apply(plan)
-    assert set(live_texts(engine)) <= set(live_texts(laptop))
-    assert plan.skipped or live_texts(engine) == live_texts(laptop)
+    assert [warning.values["encoding"] for warning in plan.warnings] == named
+    assert plan.items[-1].text == "先开合并请求"
 
 
 def test_markdown_comes_back_unchanged_or_with_its_edits_and_twice_adds_nothing(laptop, engine):

@@ -95,13 +95,48 @@ def test_what_is_forgotten_travels_without_its_words_and_can_come_back(team, tmp
     assert a.conflicts.count() == b.conflicts.count() == 0
 
 
-def test_an_edit_beside_a_forgetting_waits_for_review_on_both_machines(team):
+@pytest.mark.parametrize("misses_an_edit", [False, True])
+@pytest.mark.parametrize("keep", ["left", "right"])
+def test_an_edit_beside_a_forgetting_waits_where_it_was_made_and_no_words_travel(
+    team, tmp_path, misses_an_edit, keep
+):
+    a, b, sync = team
+    memory_id = a.remember("Deploy on Tuesdays").memory.id
+    sync()
+    if misses_an_edit:
+        a.editor.edit(memory_id, Edit(title="Deploy safely"))
+    a.editor.forget([memory_id]), b.editor.edit(memory_id, Edit(text="Deploy at dusk"))
+    assert not any(done.remarks for done in sync())
+    assert (live_texts(a), live_texts(b), b"Deploy" in bytes_under(tmp_path / "team")) == ([], [], False)
+    [conflict] = b.conflicts.list()
+    b.conflicts.resolve([conflict.id], keep)
+    sync()
+    assert live_texts(a) == live_texts(b) == ([] if keep == "left" else ["Deploy at dusk"])
+    assert (b"Deploy" in bytes_under(tmp_path / "team")) == (keep == "right")
+
+
+def test_an_edit_that_arrives_after_a_forgetting_waits_on_both_machines_until_one_decides(team, tmp_path):
     a, b, sync = team
     memory_id = a.remember("Deploy on Tuesdays").memory.id
     sync()
     a.editor.forget([memory_id]), b.editor.edit(memory_id, Edit(text="Deploy at dusk"))
-    sync()
+    b.folder_sync.run(), sync()
     assert [(live_texts(each), each.conflicts.count()) for each in (a, b)] == [([], 1)] * 2
+    assert b"Deploy" not in bytes_under(tmp_path / "team")
+    a.conflicts.resolve([a.conflicts.list()[0].id], "left")
+    sync()
+    assert (b.conflicts.count(), b"Deploy" in bytes_under(tmp_path / "team")) == (0, False)
+
+
+def test_a_note_that_is_forgotten_after_a_conflict_travels_without_its_words(team, tmp_path):
+    a, b, sync = team
+    memory_id = a.remember("Deploy on Tuesdays").memory.id
+    sync()
+    a.editor.edit(memory_id, Edit(text="Deploy at dawn")), b.editor.edit(memory_id, Edit(text="Deploy late"))
+    sync()
+    a.conflicts.resolve([a.conflicts.list()[0].id], "left"), a.editor.forget([memory_id])
+    sync()
+    assert (live_texts(b), b.conflicts.count(), b"Deploy" in bytes_under(tmp_path / "team")) == ([], 0, False)
 
 
 def test_a_newcomer_does_not_get_a_forgotten_note_from_a_retired_machines_file(team, machine, tmp_path):

@@ -10,8 +10,8 @@ from tests.support.store import bytes_under, live_texts, texts
 from tests.support.sync import take
 from vmem import Draft, Edit, Engine, Selection
 from vmem.model.plan import Review
+from vmem.sync.importers.markdown import pieces
 from vmem.sync.importers.rows import source
-from vmem.sync.importers.splitter import pieces
 
 RULES = (
     "# Rules\n\n## Style\n\n- Indent with tabs\n- Branches start from develop\n- Write a changelog entry\n"

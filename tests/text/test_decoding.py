@@ -25,7 +25,12 @@ def test_unicode_text_is_never_mistaken_for_another_encoding(encoding):
         ("gbk", "数据库迁移之前要先备份。"),
         ("utf-8", "\x1b[31merror\x1b[0m: failed"),
         pytest.param("utf-8", "plain " * 50_000 + "部署", id="late"),
-        pytest.param("cp1252", "Run the tests before you deploy.\n" * 50 + "It’s 5 °C", id="sparse"),
+        pytest.param("gbk", "Run the tests before you deploy.\n" * 50 + "退款按 event_id 去重", id="sparse"),
+        pytest.param("big5", "Run the tests before you deploy.\n" * 50 + "資料庫要先備份", id="sparse Big5"),
+        ("utf-8", 'Start each page with <meta charset="gbk">，不要省略'),
+        ("gbk", 'Start each page with <meta charset="utf-8">，部署之前先检查'),
+        ("utf-8", 'Never use <meta charset="iso-2022-kr">'),
+        pytest.param("cp1252", "Run the tests before you deploy.\n" * 50 + "It’s 5 °C", id="sparse Latin"),
     ],
 )
 def test_text_is_read_in_the_encoding_that_it_was_saved_in(encoding, text):

@@ -59,3 +59,18 @@ def test_other_text_is_all_body(text):
 def test_broken_front_matter_names_its_line(text, line):
     with pytest.raises(InvalidInputError, match=f"a.md, line {line}: "):
         split_front_matter(text, "a.md")
+
+
+@pytest.mark.parametrize(
+    ("globs", "expected"),
+    [
+        ("web/*.{css,{js,jsx}}, a.py", ("web/*.{css,{js,jsx}}", "a.py")),
+        ('["*.vue,*.{a,b}", "*.html"]', ("*.vue", "*.{a,b}", "*.html")),
+        ("[web/*.{css,js}, a.py]", ("web/*.{css,js}", "a.py")),
+        ("\n  - a.py, b.py", ("a.py", "b.py")),
+        *((null, ()) for null in ("null", "~", "NULL", "[null]", "[]", "null # none")),
+    ],
+)
+def test_globs_are_cut_at_each_comma_outside_braces_and_null_is_no_value(globs, expected):
+    front = split(f"globs: {globs}\ndescription: null")
+    assert (front.items("globs"), front.value("description")) == (expected, None)

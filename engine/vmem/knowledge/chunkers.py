@@ -1,3 +1,5 @@
+"""Cuts a document's section into passages."""
+
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Staging files. Each step stores what it has done, so that running it again goes on from there."""
+"""Stages documents. Each step stores what it has done, so that running it again goes on from there."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +9,9 @@ from msgspec.structs import replace
 
 from vmem.curation.detection.documents import DocumentScanner
 from vmem.errors import InvalidInputError, Message
-from vmem.knowledge.folders import walk
 from vmem.knowledge.reader import SourceFile
-from vmem.knowledge.sources import FileStamps, Roots, is_under, source_name, stamp_of
-from vmem.knowledge.staging import Staging, Waiting
+from vmem.knowledge.sources import FileStamps, Roots, is_under, source_name, stamp_of, walk
+from vmem.knowledge.staging import StagedDocument, Staging
 from vmem.model.clock import now
 from vmem.model.conflict import ConflictQuery
 from vmem.model.document import DOCUMENT, Staged, State, named_id
@@ -43,12 +42,12 @@ class Cutter(Struct, frozen=True):
 class _Run:
     scope_id: str
     published: dict[str, Entry]
-    waiting: dict[str, Waiting]
+    waiting: dict[str, StagedDocument]
     """Both by source."""
     named: Collection[Path]
     """The files that the person named, which alone bring purged text back."""
     stamps: dict[str, str]
-    staged: dict[str, Waiting] = field(default_factory=dict)
+    staged: dict[str, StagedDocument] = field(default_factory=dict)
     unchanged: int = 0
     skipped: list[str] = field(default_factory=list)
 
@@ -138,7 +137,7 @@ class Ingest:
             run.skipped += filter(None, [file.notice])
             passages = sum(len(section.spans) for section in sections)
             state: State = "changed" if published else "new"
-            run.staged[source] = Waiting(id_, run.scope_id, source, state, now(), content, passages)
+            run.staged[source] = StagedDocument(id_, run.scope_id, source, state, now(), content, passages)
             with self._backend.transaction():
                 self._staging.put(run.staged[source], sections)
                 self._stamps.put(id_, stamp)
@@ -146,7 +145,7 @@ class Ingest:
     def _stage_deletion(self, source: str, run: _Run) -> None:
         with self._backend.transaction():
             if published := run.published.get(source):
-                run.staged[source] = Waiting(
+                run.staged[source] = StagedDocument(
                     published.id, run.scope_id, source, "deleted", now(), scanned=True
                 )
                 self._staging.put(run.staged[source], [])

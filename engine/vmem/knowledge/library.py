@@ -16,9 +16,8 @@ from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import overruled_in, passages_of, sections_in, without
 from vmem.knowledge.ingest import Ingest
-from vmem.knowledge.sources import FileStamps, Roots, is_under
-from vmem.knowledge.staging import Staging, Waiting, published_fields
-from vmem.knowledge.watcher import changes_in
+from vmem.knowledge.sources import FileStamps, Roots, changes_in, is_under
+from vmem.knowledge.staging import StagedDocument, Staging, published_fields
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.document import DOCUMENT, Document, Staged
 from vmem.model.memory import Memory, Purged
@@ -241,7 +240,7 @@ class Library:
             passage.id, "section", titled, passage.updated_at, scope.id, source, tuple(sorted(others))
         )
 
-    def _change(self, waiting: Waiting) -> Change:
+    def _change(self, waiting: StagedDocument) -> Change:
         if waiting.state == "deleted":
             return Change(waiting.id, DOCUMENT, {"forgotten": True})
         sections = self._staging.sections(waiting.id)
@@ -249,7 +248,7 @@ class Library:
             waiting.id, DOCUMENT, published_fields(waiting.scope, waiting.path, waiting.digest, sections)
         )
 
-    def _waiting(self, scope_id: str, only: Collection[str] | None) -> builtins.list[Waiting]:
+    def _waiting(self, scope_id: str, only: Collection[str] | None) -> builtins.list[StagedDocument]:
         return [each for each in self._staging.all((scope_id,)).values() if only is None or each.id in only]
 
     def _roots(self, scope_id: str) -> Roots:

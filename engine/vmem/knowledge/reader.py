@@ -1,4 +1,4 @@
-"""A file as sections of chunks. Whatever cannot be read is an InvalidInputError that names it."""
+"""Reads a file as sections of passages. What cannot be read is an InvalidInputError that names it."""
 
 import io
 import logging
@@ -11,7 +11,7 @@ from typing import Literal
 
 from vmem.errors import InvalidInputError, Message
 from vmem.files import MEGABYTE, checked_size, failures_named, read_prose
-from vmem.knowledge.outlines import Part, html_parts, markdown_parts, plain_parts, rst_parts
+from vmem.knowledge.outlines import TextPart, html_parts, markdown_parts, plain_parts, rst_parts
 from vmem.model.document import Section
 from vmem.model.ids import digest
 from vmem.ports.knowledge import Chunker
@@ -22,7 +22,7 @@ from vmem.text.secrets import redact, unclosed_notice
 MAX_TEXT_BYTES = 20 * MEGABYTE
 MAX_PDF_BYTES = 100 * MEGABYTE
 _HTML = (".html", ".htm", ".xhtml")
-_OUTLINES: dict[str, Callable[[str], Iterable[Part]]] = {
+_OUTLINES: dict[str, Callable[[str], Iterable[TextPart]]] = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".mdc"), markdown_parts),
     **dict.fromkeys((".rst", ".rest", ".rst.txt"), rst_parts),
     **dict.fromkeys((".txt", ".text", ".adoc", ""), plain_parts),
@@ -45,9 +45,7 @@ class SourceFile:
             raise self._error("{path} is empty.")
         with failures_named(path, "read"):
             self._data = path.read_bytes() if self._is_pdf else b""
-        self.text = "" if self._is_pdf else read_prose(path, MAX_TEXT_BYTES).lstrip("\ufeff").rstrip()
-        if "\0" in self.text:
-            raise self._error("{path} is binary, not text.")
+        self.text = "" if self._is_pdf else read_prose(path, MAX_TEXT_BYTES).rstrip()
         self.digest = digest(self.text, self._data.decode("latin-1"))
         self.notice: Message | None = None
         """Set by `sections` if an unclosed <private> tag hid the rest."""
@@ -66,11 +64,11 @@ class SourceFile:
             raise InvalidInputError(self.notice)
         raise self._error("{path} has no text layer." if self._is_pdf else "{path} has no text.")
 
-    def _parts(self) -> Iterable[Part]:
+    def _parts(self) -> Iterable[TextPart]:
         if self._is_pdf:
             pages = [page.split("\n") for page in self._pages()]
             lines = iter(self._hidden([line for page in pages for line in page]))
-            return [Part("", list(islice(lines, len(p))), [n] * len(p)) for n, p in enumerate(pages, 1)]
+            return [TextPart("", list(islice(lines, len(p))), [n] * len(p)) for n, p in enumerate(pages, 1)]
         text = "\n".join(self._hidden([_INLINE_FILE.sub("…", self.text)]))
         suffix = ".rst.txt" if self._path.name.lower().endswith(".rst.txt") else self._path.suffix.lower()
         if suffix in _HTML:
@@ -102,7 +100,7 @@ class SourceFile:
         return InvalidInputError(template, path=str(self._path), **values)
 
 
-def _chunked(part: Part, chunker: Chunker, unit: Literal["line", "page"], purged: PurgedTexts) -> Section:
+def _chunked(part: TextPart, chunker: Chunker, unit: Literal["line", "page"], purged: PurgedTexts) -> Section:
     text = purged.strike("\n".join(part.lines), "")
     spans = tuple((start, end) for start, end in chunker.spans(text) if text[start:end].strip())
     line_ends = list(accumulate(len(line) + 1 for line in text.split("\n")))

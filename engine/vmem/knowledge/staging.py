@@ -14,7 +14,7 @@ from vmem.model.scope import follow_merges
 from vmem.ports.storage import VectorBackend
 
 
-class Waiting(Struct, frozen=True):
+class StagedDocument(Struct, frozen=True):
     id: str
     scope: str
     path: str
@@ -41,23 +41,23 @@ class Staging:
     def __init__(self, backend: VectorBackend) -> None:
         self._backend = backend
 
-    def all(self, scope_ids: Collection[str] | None) -> dict[str, Waiting]:
+    def all(self, scope_ids: Collection[str] | None) -> dict[str, StagedDocument]:
         scopes = self._backend.scopes.all()
-        waiting = msgspec.convert(self._backend.local.all(STAGING), dict[str, Waiting])
+        waiting = msgspec.convert(self._backend.local.all(STAGING), dict[str, StagedDocument])
         return {
             id_: w
             for id_, w in waiting.items()
             if scope_ids is None or follow_merges(w.scope, scopes) in scope_ids
         }
 
-    def get(self, document_id: str) -> Waiting | None:
+    def get(self, document_id: str) -> StagedDocument | None:
         stored = self._backend.local.get(STAGING, document_id)
-        return msgspec.convert(stored, Waiting) if stored else None
+        return msgspec.convert(stored, StagedDocument) if stored else None
 
     def sections(self, document_id: str) -> list[Section]:
         return msgspec.convert(self._backend.local.get(STAGED_TEXT, document_id) or [], list[Section])
 
-    def passages(self, waiting: Waiting) -> list[Memory]:
+    def passages(self, waiting: StagedDocument) -> list[Memory]:
         """Return all of the new version's passages, with those that the old one shares."""
         scopes = self._backend.scopes.all()
         scope = scopes[follow_merges(waiting.scope, scopes)]
@@ -70,7 +70,7 @@ class Staging:
             for p, _ in made
         ]
 
-    def put(self, waiting: Waiting, sections: list[Section]) -> None:
+    def put(self, waiting: StagedDocument, sections: list[Section]) -> None:
         """Stage sections. The caller has struck purged text from them, unless the person named the file."""
         self.update(waiting)
         self._backend.local.put(STAGED_TEXT, waiting.id, sections, about=[waiting.id], explicit=True)
@@ -80,7 +80,7 @@ class Staging:
             [passage_entry(p, waiting.scope) for p in passages if p.id not in published]
         )
 
-    def update(self, waiting: Waiting) -> None:
+    def update(self, waiting: StagedDocument) -> None:
         self._backend.local.put(STAGING, waiting.id, waiting, about=())
 
     def remove(self, document_id: str) -> None:

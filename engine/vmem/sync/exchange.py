@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from vmem.config.adapters import build_adapter, installed_adapters
 from vmem.config.settings import Adapter
 from vmem.errors import InvalidInputError, Message
@@ -19,6 +21,7 @@ from vmem.sync.following.watcher import FollowedFiles
 from vmem.sync.importer import Importer
 from vmem.sync.notes import NoteReader
 from vmem.sync.planner import make_plan, must_hold_scope
+from vmem.text.cleaning import noting_encodings
 from vmem.text.display import one_line
 
 _NO_REVIEW = Review()
@@ -72,7 +75,20 @@ class Exchange:
         on_progress(Progress("Reading the file"))
         own = identify(str(self._scopes.project_root()))
         sources = [source] if isinstance(source, str | Path) else source
-        reads = dict(_read(str(each), own) for each in sources)
+        with noting_encodings() as encodings:
+            reads = dict(_read(str(each), own) for each in sources)
+        plan = self._plan(reads, scope, mapping, on_progress)
+        template = "{path} was read as {encoding}. If its text looks wrong, save it as UTF-8."
+        guesses = [Message(template, path=path, encoding=encoding) for path, encoding in encodings.items()]
+        return replace(plan, warnings=(*plan.warnings, *guesses))
+
+    def _plan(
+        self,
+        reads: Mapping[str, Bundle | Notes],
+        scope: str | None,
+        mapping: Mapping[str, str] | None,
+        on_progress: OnProgress,
+    ) -> Plan:
         name, bundles = ", ".join(reads), [each for each in reads.values() if isinstance(each, Bundle)]
         if not bundles:
             notes = [each for each in reads.values() if isinstance(each, Notes)]
@@ -143,8 +159,7 @@ def _by_suffix(path: Path) -> Serializer:
 
 def _read(source: str, own: Place) -> tuple[str, Bundle | Notes]:
     from vmem.sync.importers import opcode_pg_memory
-    from vmem.sync.importers.folders import read_project
-    from vmem.sync.importers.recognition import read_notes
+    from vmem.sync.importers.recognition import read_notes, read_project
 
     if opcode_pg_memory.is_url(source):
         return f"The {opcode_pg_memory.TOOL} database", opcode_pg_memory.read_database(source)

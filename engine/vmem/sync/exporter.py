@@ -17,9 +17,15 @@ from vmem.model.revision import Revision, fold
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
 from vmem.retrieval.embeddings import Embeddings
-from vmem.sync.departures import departure_notice, forgetting_notice
 from vmem.sync.sanitizer import screened
-from vmem.sync.selection import as_it_stands, named_scopes, within, without_foreign_digests
+from vmem.sync.selection import (
+    as_it_stands,
+    departure_notice,
+    forgetting_notice,
+    named_scopes,
+    within,
+    without_foreign_digests,
+)
 from vmem.text.secrets import redact
 
 _BATCH = 2000

@@ -1,4 +1,4 @@
-"""Carries out a plan."""
+"""Carries out an import's plan, and decides its conflicts by the configured merger."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -24,9 +24,9 @@ from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Merger
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
-from vmem.sync.departures import outdated_stand_ins
-from vmem.sync.following.revisions import acceptances
+from vmem.sync.following.follower import acceptances
 from vmem.sync.planner import label_of, make_plan, share_a_remote
+from vmem.sync.selection import outdated_stand_ins
 from vmem.validation.fields import checked_text
 
 _UNCONFIRMED = "unconfirmed-purges"
@@ -211,3 +211,17 @@ def _stage(new: Sequence[Revision]) -> int:
     if any(revision.is_tombstone for revision in new):
         return 4 if new[0].record_type == SCOPE else 3
     return {SCOPE: 0, DECISION: 2}.get(new[0].record_type, 1)
+
+
+class LastWriterWins:
+    """Lets the later edit win, and keeps the other for review."""
+
+    def rule(self, conflict: ImportConflict) -> Resolution:
+        return "review"
+
+
+class ManualMerger:
+    """Holds a conflicting record back until the person decides."""
+
+    def rule(self, conflict: ImportConflict) -> Resolution:
+        return "hold"

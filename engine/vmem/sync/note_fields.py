@@ -1,8 +1,8 @@
-"""Turns a note into the fields of a memory."""
+"""Turns a note into the fields of a memory, without the lines of notes that the person forgot."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -13,10 +13,12 @@ from vmem.model.clock import now, to_millis
 from vmem.model.memory import DEFAULTS, TAG, Draft
 from vmem.model.revision import Fields, Record, set_fields
 from vmem.ports.storage import VectorBackend
-from vmem.sync.importers.splitter import with_subject
+from vmem.sync.importers.markdown import with_subject
 from vmem.text.cleaning import dedupe_key
 from vmem.text.display import one_line
+from vmem.text.markdown import code_lines
 from vmem.text.secrets import redact
+from vmem.text.terms import index_terms
 from vmem.validation.fields import check_guard, checked_tags, stored_fields
 
 
@@ -77,3 +79,54 @@ class Subjects:
             return {**fields, "text": text, "title": ""}
         holders.add(("", title))
         return dict(fields)
+
+
+_LEAST_SHARED = 0.5
+_SHORTEST_LINE_BYTES = 12
+_COMMON_TERM = 100
+"""A term of more texts than this tells none of them apart."""
+
+
+def rewordings(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """Return the place of the old text for each new one that shares half its terms, the closest first."""
+    if not (old and new):
+        return {}
+    old_terms = [set(index_terms(text)) for text in old]
+    holders = defaultdict(list)
+    for place, terms in enumerate(old_terms):
+        for term in terms:
+            holders[term].append(place)
+    scored = []
+    for place, text in enumerate(new):
+        terms = set(index_terms(text))
+        shared = Counter(i for term in terms if len(holders[term]) <= _COMMON_TERM for i in holders[term])
+        for other, _ in sorted(shared.items(), key=lambda pair: (-pair[1], pair[0]))[:10]:
+            score = 2 * len(terms & old_terms[other]) / (len(terms) + len(old_terms[other]))
+            scored += [(-score, place, other)] if score >= _LEAST_SHARED else []
+    pairs: dict[int, int] = {}
+    taken = set()
+    for _, place, other in sorted(scored):
+        if place not in pairs and other not in taken:
+            pairs[place] = other
+            taken.add(other)
+    return pairs
+
+
+def forgotten_lines(forgotten: Iterable[str], live: Iterable[str]) -> set[str]:
+    """Return the keys of the lines of prose that only forgotten texts have."""
+    keys = {key for text in forgotten for _, key in _lines(text) if key}
+    return keys and keys - {key for text in live for _, key in _lines(text)}
+
+
+def without_lines(text: str, keys: Collection[str]) -> str:
+    """Return the text without these lines, or whole if it has no others."""
+    return ("\n".join(line for line, key in _lines(text) if key not in keys).strip() if keys else "") or text
+
+
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    code = code_lines(lines := text.split("\n"))
+    for place, line in enumerate(lines):
+        is_telling = place not in code and len(line.strip().encode()) >= _SHORTEST_LINE_BYTES
+        # A lead-in or a table's row means nothing without the lines around it.
+        stands_alone = not line.startswith("|") and not line.rstrip("*_ ").endswith((":", "："))
+        yield line, dedupe_key(line) if is_telling and stands_alone else ""

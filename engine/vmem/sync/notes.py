@@ -21,13 +21,19 @@ from vmem.model.query import Filters, Selection
 from vmem.model.revision import SOURCE, Fields, Record, Revision, fold, members, set_fields, with_ancestors
 from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, follow_merges
 from vmem.ports.storage import VectorBackend
-from vmem.sync.following.follower import Follower
+from vmem.sync.following.follower import Follower, revisions_for
 from vmem.sync.following.link import FOLLOWED
-from vmem.sync.following.revisions import revisions_for
 from vmem.sync.importers import claude_code, markdown
-from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipped
+from vmem.sync.note_fields import (
+    Subjects,
+    first_fields,
+    forgotten_lines,
+    note_fields,
+    rewordings,
+    why_skipped,
+    without_lines,
+)
 from vmem.sync.projects import Projects
-from vmem.sync.rewording import forgotten_lines, rewordings, without_lines
 from vmem.text.secrets import unclosed_notice
 
 _BATCH = 1000

@@ -1,8 +1,11 @@
 """Works out what incoming revisions would change. It writes nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
 
+from msgspec import json
 from msgspec.structs import replace
 
 from vmem.conflicts.edits import edit_conflict_sides
@@ -12,7 +15,7 @@ from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import is_far_ahead
 from vmem.model.conflict import EDIT, FORGOTTEN, Conflict, edit_conflict_reason, open_edit_conflicts, value_of
 from vmem.model.document import COLLECTION, DOCUMENT
-from vmem.model.ids import short_id
+from vmem.model.ids import digest, short_id
 from vmem.model.memory import MEMORY, TRIGGERS
 from vmem.model.plan import DIFFERENCES, Difference, ImportConflict, Incoming, Item, Plan
 from vmem.model.progress import OnProgress, Progress
@@ -21,11 +24,64 @@ from vmem.model.revision import SOURCE, Record, Revision, fold
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
-from vmem.sync.departures import DEPARTURE, departure_notice, emptied, outdated_stand_ins, stand_in
-from vmem.sync.own_copies import with_own_copies
 from vmem.sync.sanitizer import flaw_in, screened
-from vmem.sync.selection import named_scopes, within
+from vmem.sync.selection import (
+    DEPARTURE,
+    departure_notice,
+    emptied,
+    named_scopes,
+    outdated_stand_ins,
+    stand_in,
+    within,
+)
 from vmem.text.cleaning import dedupe_key
+
+_ID = re.compile("[0-9a-f]{32}")
+_CHANGED_DIGITS = 12
+
+
+def _with_own_copies(backend: VectorBackend, incoming: Incoming) -> Incoming:
+    """Give new ids to the private records whose ids a teammate on the same server holds already."""
+    if not (team := backend.team):
+        return incoming
+    person = team.person
+    own = {revision.record_id: _own_id(revision.record_id, person) for revision in incoming.revisions}
+    # A copy stays in use after the teammate has undone their import.
+    copied = backend.revisions.of_records(own.values())
+    taken = team.hidden(own) | {id_ for id_ in own if own[id_] in copied}
+    logs: dict[str, list[Revision]] = {id_: [] for id_ in taken}
+    for revision in (revision for revision in incoming.revisions if revision.record_id in taken):
+        logs[revision.record_id].append(revision)
+    ids = {id_: own[id_] for id_ in taken}
+    for log in logs.values():
+        ids |= {revision.id: _own_id(revision.id, person) for revision in log}
+        # The id of an edit conflict derives from those of its two revisions.
+        for pair in combinations([r.id for r in log], 2) if any(r.resolves for r in log) else ():
+            ids[digest("edit", *sorted(pair))] = digest("edit", *sorted(ids[id_] for id_ in pair))
+    return replace(
+        incoming,
+        revisions=[_renamed(r, ids) if r.record_id in taken else r for r in incoming.revisions],
+        vectors=[replace(v, record_id=ids.get(v.record_id, v.record_id)) for v in incoming.vectors],
+    )
+
+
+def _own_id(id_: str, person: str) -> str:
+    """Return the same id for a record and for anyone's copy of it, so that copies cannot multiply by sync."""
+    rest = id_[_CHANGED_DIGITS:]
+    return digest(person, rest)[:_CHANGED_DIGITS] + rest
+
+
+def _renamed(revision: Revision, ids: Mapping[str, str]) -> Revision:
+    fields = _ID.sub(lambda found: ids.get(found[0], found[0]), json.encode(revision.fields).decode())
+    return replace(
+        revision,
+        id=ids[revision.id],
+        record_id=ids[revision.record_id],
+        parents=tuple(ids.get(id_, id_) for id_ in revision.parents),
+        resolves=tuple(ids.get(id_, id_) for id_ in revision.resolves),
+        fields=json.decode(fields),
+    )
+
 
 _BATCH = 2000
 _LISTED_WHEN_NEW = (MEMORY, DOCUMENT, SNAPSHOT, COLLECTION, CANDIDATE)
@@ -40,7 +96,7 @@ def make_plan(
 ) -> Plan:
     """Return what these revisions would change. With `scopes`, only what belongs to those."""
     with backend.snapshot():
-        return _Planner(backend, with_own_copies(backend, incoming)).plan(scopes, on_progress)
+        return _Planner(backend, _with_own_copies(backend, incoming)).plan(scopes, on_progress)
 
 
 def by_record(revisions: Iterable[Revision]) -> dict[str, list[Revision]]:

@@ -1,4 +1,4 @@
-"""Revisions on their way in or out: of the right shape, free of secrets, and empty once purged."""
+"""Checks the shape of revisions on their way in or out, redacts them, and empties the purged ones."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -15,8 +15,8 @@ from vmem.model.memory import MEMORY
 from vmem.model.revision import Revision, tombstone
 from vmem.model.scope import SCOPE
 from vmem.model.session import SNAPSHOT
-from vmem.sync.departures import DEPARTURE
 from vmem.sync.following.link import Link
+from vmem.sync.selection import DEPARTURE
 from vmem.text.cleaning import storable
 from vmem.text.secrets import redact
 from vmem.validation.fields import MAX_TEXT_LENGTH
@@ -84,6 +84,8 @@ class _Departure(Struct):
     memory: _Id
     left: _Id
     after: tuple[_Id, ...] = ()
+    seen: tuple[_Id, ...] = ()
+    resolved: tuple[_Id, ...] = ()
 
 
 class _Scope(Struct):

@@ -1,15 +1,21 @@
-"""Chooses what travels when only some scopes do: their records as they stand, with no history."""
+"""Chooses what travels when only some scopes do: their records as they stand, with no history.
 
-from collections.abc import Collection, Iterable, Mapping
+A record that is forgotten, or has left those scopes, travels as a notice of its id. A machine that cannot be
+given the revision itself forgets the record with one that stands in for it. If the revision reaches it after
+all, by a wider sync or because the record came back, the stand-in is emptied.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from vmem.model.candidate import CANDIDATE
-from vmem.model.conflict import open_edit_conflicts
+from vmem.model.conflict import FORGOTTEN, open_edit_conflicts
+from vmem.model.ids import digest
 from vmem.model.memory import MEMORY
 from vmem.model.record import ABOUT
-from vmem.model.revision import DUPLICATE, PURGED, Record, Revision, members
+from vmem.model.revision import DUPLICATE, PURGED, Fields, Record, Revision, fold, members, with_ancestors
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges
 from vmem.model.session import SNAPSHOT
 from vmem.scopes.names import NAME
@@ -85,3 +91,74 @@ def without_foreign_digests(log: Iterable[Revision], scope_ids: Collection[str])
         else replace(revision, fields={PURGED: True})
         for revision in log
     ]
+
+
+DEPARTURE = "departure"
+_LEFT = "left"
+_AFTER, _SEEN, _RESOLVED = "after", "seen", "resolved"
+"""A notice's lists of ids: its cause's parents and ancestors, and the record's resolved conflicts."""
+_FORGETTING = {FORGOTTEN: True}
+
+
+def departure_notice(record: Record, scope_ids: Collection[str]) -> Revision | None:
+    """Return the notice for a memory that is now outside these scopes, if it ever was in one."""
+    if record.type != MEMORY or len(record.revisions) == 1:
+        return None
+    homes = homes_of(record)
+    for move in reversed(record.revisions):
+        if homes[move.id] not in scope_ids and any(homes[parent] in scope_ids for parent in move.parents):
+            return _notice(move, {})
+    return None
+
+
+def forgetting_notice(record: Record) -> Revision | None:
+    """Return the notice that travels in place of a forgotten record."""
+    if not record.fields.get(FORGOTTEN):
+        return None
+    last = next(revision for revision in reversed(record.revisions) if revision.fields.get(FORGOTTEN))
+    fields = {_SEEN: [revision.id for revision in with_ancestors(record.revisions, last.parents)]}
+    if resolved := sorted({id_ for revision in record.revisions for id_ in revision.resolves}):
+        fields[_RESOLVED] = resolved
+    if last.fields == _FORGETTING:
+        fields[_AFTER] = list(last.parents)
+    return _notice(replace(last, id=last.fields.get(_LEFT) or last.id), fields)
+
+
+def stand_in(record: Record, notice: Revision) -> Revision | None:
+    """Return the revision that forgets the record here, unless this store has heard of its going."""
+    cause, after = notice.fields[_LEFT], tuple(notice.fields.get(_AFTER, ()))
+    if record.type == SCOPE or record.purged:
+        return None
+    if any(cause in (revision.id, revision.fields.get(_LEFT)) for revision in record.revisions):
+        return None
+    revision = replace(notice, record_id=record.id, record_type=record.type)
+    if after and {known.id for known in record.revisions}.issuperset(after):
+        # With all that it builds on at hand, the forgetting itself can be made again.
+        return replace(revision, id=cause, parents=after, fields=dict(_FORGETTING))
+    # It follows only what the sender had seen, so that an edit made here waits in Conflicts.
+    seen = set(notice.fields.get(_SEEN, ()))
+    parents = (fold([known for known in record.revisions if known.id in seen]) or record).heads
+    return replace(
+        revision,
+        id=digest(_LEFT, cause, *parents),
+        parents=parents,
+        fields={**_FORGETTING, _LEFT: cause},
+        resolves=tuple(notice.fields.get(_RESOLVED, ())),
+        undoes=None,
+    )
+
+
+def outdated_stand_ins(log: Sequence[Revision]) -> set[str]:
+    """Return the ids of the stand-ins whose own revision is in the log."""
+    ids = {revision.id for revision in log}
+    return {revision.id for revision in log if revision.fields.get(_LEFT) in ids}
+
+
+def emptied(log: Iterable[Revision], ids: Collection[str]) -> list[Revision]:
+    return [replace(revision, fields={}) if revision.id in ids else revision for revision in log]
+
+
+def _notice(cause: Revision, history: Fields) -> Revision:
+    notice_id = digest(DEPARTURE, cause.id)
+    fields = {MEMORY: cause.record_id, _LEFT: cause.id, **history}
+    return replace(cause, id=notice_id, record_id=notice_id, record_type=DEPARTURE, parents=(), fields=fields)

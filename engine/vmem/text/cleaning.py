@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from vmem.errors import InvalidInputError
 from vmem.model.ids import digest
@@ -13,18 +16,31 @@ _FOLDABLE = re.compile("[^²³¹\u2070-\u209f]+")
 # Code writes `String?` and `i++;` as prose ends a sentence, so only a full stop after a word is passed over,
 # and whatever follows Chinese. The dots of `git add .` and `cd ../..` are arguments.
 _CLOSING = rf"(?<=[\w)\]\"'`”’])\.\Z|(?<=[{CJK}])[!?;,]{{1,3}}\Z|(?<=.)。\Z"
+_encodings: ContextVar[dict[str, str]] = ContextVar("encodings")
 
 
 def decode(data: bytes, source: str) -> str:
     """Return the text of a file or pipe, in whichever encoding it was saved."""
-    import chardet
+    from turbohtml.detect import detect
 
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
+    # Without its tags, since the detector would obey a `<meta charset>` that a note only quotes.
+    found = detect(data.replace(b"<", b" "))
+    text = data.decode(found.codec or "utf-8").removeprefix("\ufeff")
+    if "\0" in text:
+        raise InvalidInputError("{source} is not text. Save it as UTF-8.", source=source)
+    if found.encoding and not (found.encoding.startswith("UTF-8") or data.isascii()):
+        _encodings.get({})[source] = found.encoding
+    return text
+
+
+@contextmanager
+def noting_encodings() -> Iterator[dict[str, str]]:
+    """Yield a table that gains the encoding of each source that the block decodes, unless it is UTF-8."""
+    token = _encodings.set({})
     try:
-        return data.decode(found["encoding"] or "utf-8")
-    except UnicodeError:
-        raise InvalidInputError("{source} is not text. Save it as UTF-8.", source=source) from None
+        yield _encodings.get()
+    finally:
+        _encodings.reset(token)
 
 
 def clean(text: str) -> str:

@@ -16,7 +16,7 @@ _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _ENTRY_START = re.compile(r"^(?![\s#\]}]|-\s|\Z)", re.MULTILINE)
 _NAME = re.compile(r"([\w$.-]+) ?:(.*)", re.DOTALL)
 _COMMENT = re.compile(r" # .*")
-_LIST_ITEM = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
+_NULLS = ("null", "Null", "NULL", "~")
 
 
 class FrontMatter(Struct, frozen=True):
@@ -29,14 +29,13 @@ class FrontMatter(Struct, frozen=True):
     def value(self, name: str) -> str | None:
         """Return the field's text, or None if it is missing, empty or not text."""
         found = self.fields.get(name)
-        return found if found and isinstance(found, str) else None
+        return found if found and isinstance(found, str) and found not in _NULLS else None
 
     def items(self, name: str) -> tuple[str, ...]:
-        """Return a list, or text split at commas. A glob's `{ts,tsx}` stays whole."""
+        """Return a list's items or a text, split at commas. A glob's `{ts,tsx}` stays whole."""
         found = self.fields.get(name)
-        if not isinstance(found, list):
-            found = _items(self.value(name) or "")
-        return tuple(item for item in found if item and isinstance(item, str))
+        texts = (text for text in (found if isinstance(found, list) else [found]) if isinstance(text, str))
+        return tuple(item for text in texts for item in _items(text) if item and item not in _NULLS)
 
 
 def split_front_matter(text: str, source: str) -> FrontMatter:
@@ -64,8 +63,8 @@ def _entry(written: str) -> dict[str, Any] | None:
 
     named = _NAME.match(written)
     value = named[2].strip() if named else ""
-    # YAML would read `!generated/**` as a tag, and drop it.
-    if not re.search(r"(?m)^\s*(?:- +)?!", value):
+    # YAML would drop `!generated/**` as a tag, and a list of `a.{b,c}` is not YAML.
+    if not re.search(r"(?m)^\s*(?:- +)?!|\A\[[^\"']*\{", value):
         try:
             if isinstance(entry := yaml.load(written, yaml.BaseLoader), dict):
                 return entry
@@ -91,7 +90,15 @@ def _is_left_open(value: str) -> bool:
 
 
 def _items(text: str) -> list[str]:
-    return [_unquoted(item) for item in _LIST_ITEM.findall(_COMMENT.sub("", text))]
+    """Split at line ends, and at commas outside braces."""
+    items, depth = [""], 0
+    for piece in re.split(r"(\\.|[{},\n])", _COMMENT.sub("", text)):
+        depth = max(depth + (piece == "{") - (piece == "}"), 0)
+        if piece == "\n" or (piece == "," and not depth):
+            items.append("")
+        else:
+            items[-1] += piece
+    return list(map(_unquoted, items))
 
 
 def _unquoted(item: str) -> str:

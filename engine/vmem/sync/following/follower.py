@@ -1,6 +1,7 @@
 """Compares one repository's rule files with the memories that follow them. It writes nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,23 +10,90 @@ from msgspec import Struct, structs
 from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
-from vmem.journal.journal import Journal
+from vmem.journal.journal import Change, Journal
 from vmem.journal.screening import without_purged
 from vmem.model.authorship import approval_fields
-from vmem.model.bundle import RuleFile
+from vmem.model.bundle import Note, RuleFile
 from vmem.model.conflict import FORGOTTEN
-from vmem.model.ids import digest
+from vmem.model.ids import digest, new_id
 from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS
 from vmem.model.plan import Checkout
-from vmem.model.revision import SOURCE, Fields, Record, members, set_fields
+from vmem.model.revision import SOURCE, Fields, Record, Revision, members, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import with_merged
 from vmem.scopes.places import identify
-from vmem.sync.following.link import ACCEPTED, FOLLOWING, Link, link_of, link_to, said, value_in, words_digest
-from vmem.sync.following.matching import Held, Read, match
+from vmem.sync.following.link import (
+    ACCEPTED,
+    FOLLOWED,
+    FOLLOWING,
+    Link,
+    link_of,
+    link_to,
+    said,
+    value_in,
+    words_digest,
+)
 from vmem.sync.importers.markdown import TOOL
-from vmem.sync.note_fields import Subjects, first_fields, note_fields, why_skipped
-from vmem.sync.rewording import forgotten_lines, without_lines
+from vmem.sync.note_fields import (
+    Subjects,
+    first_fields,
+    forgotten_lines,
+    note_fields,
+    rewordings,
+    why_skipped,
+    without_lines,
+)
+
+
+@dataclass(slots=True, eq=False)
+class StoredNote:
+    """A note as the store holds it. Two machines may each have made a record of it."""
+
+    link: Link
+    records: list[Record] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        """Return the text that the file last gave, which the person may have edited since."""
+        fields = [revision.fields for revision in self.records[0].revisions if "text" in revision.fields]
+        return next((own["text"] for own in reversed(fields) if FOLLOWED in own), fields[0]["text"]) or ""
+
+
+@dataclass(slots=True, eq=False)
+class FileNote:
+    """A note as its file has it now."""
+
+    note: Note
+    link: Link
+    held: StoredNote | None = None
+
+
+def match(reads: Sequence[FileNote], held: Sequence[StoredNote], whole: Collection[str]) -> list[StoredNote]:
+    """Pair each file's note with a stored one, and return the rest. `whole` names the files read in full."""
+    free = dict.fromkeys(sorted(held, key=lambda each: bool(each.link.gone)))
+
+    def pair(read: FileNote, each: StoredNote) -> None:
+        read.held = each
+        del free[each]
+
+    def pair_by(key: Callable[[Link], Hashable], among: Callable[[Link], object]) -> None:
+        waiting: dict[Hashable, deque[StoredNote]] = defaultdict(deque)
+        for each in (each for each in free if among(each.link)):
+            waiting[key(each.link)].append(each)
+        for read in (read for read in reads if not read.held):
+            if found := waiting.get(key(read.link)):
+                pair(read, found.popleft())
+
+    pair_by(lambda link: (link.file, link.id), lambda link: link.id)
+    pair_by(lambda link: (link.file, link.note), lambda _: True)
+    pair_by(lambda link: (link.file, link.words), lambda link: link.gone or link.file in whole)
+    pair_by(lambda link: link.words, lambda link: link.gone or link.file in whole)
+    for file in whole:
+        old = [each for each in free if each.link.file == file and not (each.link.gone or each.link.id)]
+        new = [read for read in reads if read.link.file == file and not (read.held or read.link.id)]
+        for place, other in rewordings([each.text for each in old], [read.note.text for read in new]).items():
+            pair(new[place], old[other])
+    return list(free)
 
 
 class FileChange(Struct, frozen=True):
@@ -60,14 +128,14 @@ class Follower:
         self._marks = set(filter(None, (place.remote, place.anchor, place.folder_key)))
 
     @cached_property
-    def held(self) -> list[Held]:
+    def held(self) -> list[StoredNote]:
         links = [_link(scope_id, mark) for scope_id in self._scope_ids for mark in self._marks]
         ids = {id_ for found in self._backend.entries.linked(links).values() for id_ in found}
-        held: dict[tuple[str, ...], Held] = {}
+        held: dict[tuple[str, ...], StoredNote] = {}
         for record in self._journal.records(sorted(ids)).values():
             if record.type == MEMORY and (link := link_of(record)):
                 key = (link.file, link.id, link.note, link.gone)
-                held.setdefault(key, Held(link)).records.append(record)
+                held.setdefault(key, StoredNote(link)).records.append(record)
         return list(held.values())
 
     def files(self) -> set[str]:
@@ -82,7 +150,7 @@ class Follower:
         """Return the changes. A file that could not be read in full retires nothing."""
         result = Comparison(skipped=[reason for file in files for reason in file.skipped])
         whole = {file.name for file in files if not file.skipped}
-        wanted: dict[Read, dict[str, Any]] = {}
+        wanted: dict[FileNote, dict[str, Any]] = {}
         reads = list(self._reads(files))
         gone = self._forgotten_lines(reads)
         for read in reads:
@@ -108,7 +176,7 @@ class Follower:
                 result.changes += self._removals(each)
         return result
 
-    def _reads(self, files: Sequence[RuleFile]) -> Iterator[Read]:
+    def _reads(self, files: Sequence[RuleFile]) -> Iterator[FileNote]:
         for file in files:
             seen: set[object] = set()
             for note in file.notes:
@@ -117,9 +185,9 @@ class Follower:
                 link = replace(link, id="") if link.id in seen else link
                 if link.id or link.note not in seen:
                     seen |= {link.note, link.id} - {""}
-                    yield Read(note, link)
+                    yield FileNote(note, link)
 
-    def _forgotten_lines(self, reads: Sequence[Read]) -> set[str]:
+    def _forgotten_lines(self, reads: Sequence[FileNote]) -> set[str]:
         """Return the lines of notes that the person forgot, which an edit may have joined to others."""
         unchanged = {read.link.note for read in reads}
         held = [each for each in self.held if not each.link.gone]
@@ -129,7 +197,7 @@ class Follower:
             (each.text for each in held if each not in forgotten),
         )
 
-    def _adopt(self, reads: Sequence[Read]) -> None:
+    def _adopt(self, reads: Sequence[FileNote]) -> None:
         """Pair notes with what vmem 0.1 imported of them, which follows no file yet."""
         linked = self._backend.entries.linked([f"{SOURCE}:{read.note.source}" for read in reads])
         records = self._journal.records([id_ for ids in linked.values() for id_ in ids])
@@ -138,10 +206,10 @@ class Follower:
                 first = record.revisions[0].fields if record.revisions else {}
                 if first.get("scope") in self._scope_ids and not link_of(record):
                     link = Link(read.link.file, words=words_digest(first.get("text") or ""), said=said(first))
-                    read.held = read.held or Held(link)
+                    read.held = read.held or StoredNote(link)
                     read.held.records.append(record)
 
-    def _changes(self, read: Read, wanted: Fields) -> Iterator[FileChange]:
+    def _changes(self, read: FileNote, wanted: Fields) -> Iterator[FileChange]:
         link = replace(read.link, said=said(wanted))
         # A new source key marks the words as imported, so they are not taken for the person's own.
         following = self.link_fields(link)
@@ -163,7 +231,7 @@ class Follower:
                 fields |= approval
             yield FileChange(link.file, link.note, record, fields | following, conflicting)
 
-    def _removals(self, held: Held) -> Iterator[FileChange]:
+    def _removals(self, held: StoredNote) -> Iterator[FileChange]:
         """Forget the note's memories. One that the person has reworded or moved is theirs now, and stays."""
         for record in (record for record in held.records if not record.fields.get(FORGOTTEN)):
             reworded = any(held.link.differs(name, record.fields) for name in ("text", "title"))
@@ -198,3 +266,32 @@ def _merged(current: Fields, before: Link, wanted: Fields) -> tuple[dict[str, An
 
 def _link(scope_id: str, mark: str) -> str:
     return f"{SOURCE}:rules:{digest(scope_id, mark)[:16]}"
+
+
+def revisions_for(
+    change: FileChange, new_revision: Callable[[Change, tuple[str, ...]], Revision]
+) -> Iterator[Revision]:
+    if (record := change.record) is None:
+        yield new_revision(Change(new_id(), MEMORY, change.fields), ())
+        return
+    yield new_revision(Change(record.id, MEMORY, change.fields), record.heads)
+    if change.conflicting:
+        # Beside the person's edit and just before it, so that theirs holds and the file's waits in Conflicts.
+        edits = [[r for r in record.revisions if name in r.fields][-1:] for name in change.conflicting]
+        edit = min(
+            (r for found in edits for r in found), key=record.revisions.index, default=record.revisions[-1]
+        )
+        imported = {name: True for name in change.fields if name.startswith(f"{SOURCE}:")}
+        revision = new_revision(Change(record.id, MEMORY, {**change.conflicting, **imported}), edit.parents)
+        yield replace(revision, clock=edit.clock - 1)
+
+
+def acceptances(records: Iterable[Record], author: str) -> Iterator[Change]:
+    """Yield the changes that make these notes the person's rules, as far as they have the file's words."""
+    for record in records:
+        if (link := link_of(record)) and not record.fields.get(FORGOTTEN):
+            fields: dict[str, object] = {ACCEPTED + author: True}
+            if not any(link.differs(name, record.fields) for name in ("text", "title")):
+                fields |= approval_fields(author, record.fields.get("title") or "", record.fields["text"])
+            if any(record.fields.get(name) != value for name, value in fields.items()):
+                yield Change(record.id, MEMORY, fields)

@@ -20,7 +20,7 @@ from vmem.sync.following.follower import Follower
 from vmem.sync.following.link import Link, link_of, link_to, note_digest, versions_seen
 from vmem.sync.following.watcher import FollowedFiles, own_checkout
 from vmem.sync.formats import shared_file
-from vmem.sync.importers.documents import MAX_MARKDOWN_BYTES
+from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES
 from vmem.sync.importers.rule_files import read_rule_file, rule_file_from
 from vmem.sync.note_fields import note_fields
 from vmem.text.purged import PurgedTexts

@@ -28,7 +28,7 @@ from vmem.scopes.history import GitCheckout
 from vmem.scopes.places import identify
 from vmem.sync.following.follower import FileChange, Follower
 from vmem.sync.following.link import FOLLOWING, link_of, note_digest, value_in, versions_seen
-from vmem.sync.importers.documents import MAX_MARKDOWN_BYTES
+from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES
 from vmem.sync.importers.rule_files import find_rule_files, read_rule_file, rule_file_from
 from vmem.text.cleaning import decode
 

@@ -1,1 +1,1 @@
-"""The files of vmem's own formats, and reading files in general."""
+"""Reads and writes vmem's own formats."""

@@ -21,7 +21,7 @@ def is_database(path: Path) -> bool:
     return head(path, len(_MAGIC)) == _MAGIC
 
 
-class Database:
+class ForeignDatabase:
     """Only the stored columns of ordinary tables are read, so no SQL that the file holds ever runs."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
@@ -55,7 +55,7 @@ class Database:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Database]:
+def opened(path: Path) -> Iterator[ForeignDatabase]:
     _check_length(path)
     try:
         with failures_named(path, "read"), ExitStack() as stack:
@@ -78,7 +78,7 @@ def opened(path: Path) -> Iterator[Database]:
                 "writable_schema = ON",
             ):
                 connection.execute(f"PRAGMA {setting}")
-            yield Database(path, connection)
+            yield ForeignDatabase(path, connection)
             if not logged and _state(real).get("") != before[""]:
                 raise _busy(path)
     except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:

@@ -9,17 +9,20 @@ import msgspec
 from vmem.errors import InvalidInputError
 from vmem.files import MEGABYTE, failures_named, opening, read_text, written_atomically
 from vmem.model.bundle import Bundle, Export
-from vmem.sync.formats.escapes import safe_json
-from vmem.sync.formats.manifest import (
+from vmem.sync.formats.markdown_text import safe_json
+from vmem.sync.formats.records import (
+    UNREADABLE,
     VERSION,
-    Table,
+    RecordTable,
     check_version,
+    checksum,
     damaged,
     manifest_of,
     read_table,
+    revision_content,
+    revision_from,
     verified_bundle,
 )
-from vmem.sync.formats.records import UNREADABLE, checksum, revision_content, revision_from
 
 MAX_JSON_BYTES = 1024 * MEGABYTE
 _FORMAT = "vmem-export"
@@ -65,7 +68,9 @@ class JsonSerializer:
     def read(self, path: Path) -> Bundle:
         body = self._body(path)
         rows = ((entry.revision, entry.checksum) for entry in body.revisions)
-        return verified_bundle(path, body.manifest, read_table("revision", rows, revision_from), Table())
+        return verified_bundle(
+            path, body.manifest, read_table("revision", rows, revision_from), RecordTable()
+        )
 
     def _body(self, path: Path) -> _Body:
         foreign = InvalidInputError("{path} is not a vmem JSON export.", path=path)

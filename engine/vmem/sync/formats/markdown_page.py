@@ -1,35 +1,37 @@
-"""One page of a Markdown export: the memories of one topic in one scope."""
+"""Writes and reads the pages of a Markdown export. Each holds the memories of one topic in one scope."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+from msgspec.structs import replace
 
+from vmem.errors import InvalidInputError
+from vmem.files import MEGABYTE, markdown_files, opening, read_lines
 from vmem.model.authorship import approval_fields
-from vmem.model.bundle import Note
+from vmem.model.bundle import Note, Notes
 from vmem.model.ids import SHORT_ID_LENGTH, digest
 from vmem.model.memory import DEFAULTS, KINDS, Memory
 from vmem.model.trigger import Triggers
-from vmem.sync.formats import markdown_text
-from vmem.sync.formats.escapes import comment, from_inline, inline
-from vmem.sync.formats.fences import Fences
-from vmem.sync.formats.manifest import VERSION
-from vmem.sync.formats.records import UNREADABLE, Id, RecordId
+from vmem.sync.formats.markdown_text import comment, from_inline, inline, text_of, without_private, written
+from vmem.sync.formats.records import UNREADABLE, VERSION, Id, RecordId, check_version
+from vmem.text.display import visible
+from vmem.text.markdown import MarkedSection, marked_sections
 
 PAGE_MARK = "vmem-page"
 NO_TOPIC = "(no topic)"
 _MEMORY_MARK = "vmem"
 _MARKER = re.compile(rf"\s*<!--\s*{_MEMORY_MARK}\s")
-_SECTION = re.compile(r" {0,3}##(?:[ \t]|\Z)")
 _UNTITLED = re.compile(rf"\([0-9a-f]{{{SHORT_ID_LENGTH}}}\)")
 
 _Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
-class Header(msgspec.Struct):
+class PageHeader(msgspec.Struct):
     version: int
     scope: str
     scope_id: RecordId
@@ -56,17 +58,9 @@ class _Marker(Triggers, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     )
 
 
-@dataclass(slots=True)
-class _Section:
-    line: int
-    heading: str = ""
-    marker: str | None = None
-    body: list[str] = field(default_factory=list)
-
-
 def page_text(file: str, memories: Sequence[Memory]) -> Iterator[str]:
     first = memories[0]
-    yield comment(PAGE_MARK, Header(VERSION, first.scope, first.scope_id, file))
+    yield comment(PAGE_MARK, PageHeader(VERSION, first.scope, first.scope_id, file))
     yield f"\n\n# {inline(first.topic) or NO_TOPIC}\n"
     for memory in memories:
         marker = _Marker(
@@ -91,7 +85,7 @@ def page_text(file: str, memories: Sequence[Memory]) -> Iterator[str]:
             },
         )
         yield f"\n## {inline(memory.title) or f'({memory.short_id})'}\n"
-        yield f"{comment(_MEMORY_MARK, marker)}\n\n{markdown_text.written(memory.text)}\n"
+        yield f"{comment(_MEMORY_MARK, marker)}\n\n{written(memory.text)}\n"
 
 
 def comment_value(line: str) -> str:
@@ -100,60 +94,33 @@ def comment_value(line: str) -> str:
 
 
 def page_notes(
-    lines: list[str], header: Header, default_topic: str, first_line: int = 1
+    lines: list[str], header: PageHeader, default_topic: str, first_line: int = 1
 ) -> Iterator[Note | str]:
     """Yield each section as a note, or as the reason why it cannot be read."""
-    text, notices = markdown_text.without_private("\n" * (first_line - 1) + "\n".join(lines), "its text")
+    text, notices = without_private("\n" * (first_line - 1) + "\n".join(lines), "its text")
     yield from notices
-    sections = _sections(text.split("\n")[first_line - 1 :], first_line)
-    preamble = next(sections)
-    topic = default_topic
-    start = next((place for place, line in enumerate(preamble.body) if line.lstrip().startswith("# ")), None)
-    if start is not None:
-        heading = preamble.body.pop(start).strip()[2:].strip()
-        topic = "" if heading == NO_TOPIC else from_inline(heading)
-    for section in (preamble, *sections):
+    preamble, *sections = marked_sections(text.split("\n")[first_line - 1 :], _MARKER)
+    topic, body = default_topic, list(preamble.body)
+    if title := next((line for line in body if line.lstrip().startswith("# ")), None):
+        body.remove(title)
+        topic = "" if (heading := title.strip()[2:].strip()) == NO_TOPIC else from_inline(heading)
+    for section in (msgspec.structs.replace(preamble, body=body), *sections):
         try:
             if note := _note(section, header, topic):
                 yield note
         except UNREADABLE as error:
-            yield f"line {section.line}: {error}"
+            yield f"line {first_line + section.start}: {error}"
 
 
 def added_source(text: str) -> str:
     return f"markdown:{digest(text)}"
 
 
-def _sections(lines: Iterable[str], first_line: int) -> Iterator[_Section]:
-    section, fences = _Section(first_line), Fences()
-    for number, line in enumerate(lines, first_line):
-        # A marker counts even inside a fence, so that one left open cannot swallow the memories below.
-        if _MARKER.match(line):
-            if not section.heading or section.marker or any(map(str.strip, section.body)):
-                heading = _take_last_heading(section.body)
-                yield section
-                section = _Section(number, heading)
-            section.marker, fences = line, Fences()
-        elif not fences.is_code(line) and _SECTION.match(line):
-            yield section
-            section = _Section(number, line)
-        else:
-            section.body.append(line)
-    yield section
-
-
-def _take_last_heading(body: list[str]) -> str:
-    while body and not body[-1].strip():
-        body.pop()
-    return body.pop() if body and _SECTION.match(body[-1]) else ""
-
-
-def _note(section: _Section, header: Header, topic: str) -> Note | None:
-    heading = section.heading.strip()[2:].strip()
-    title = "" if _UNTITLED.fullmatch(heading) else from_inline(heading)
-    text = markdown_text.read(section.body)
+def _note(section: MarkedSection, header: PageHeader, topic: str) -> Note | None:
+    title = "" if _UNTITLED.fullmatch(section.heading) else from_inline(section.heading)
+    text = text_of(section.body)
     place: dict[str, Any] = {"topic": topic or None, "project": header.scope, "scope_id": header.scope_id}
-    if section.marker is None:
+    if not section.marker:
         if not text:
             text, title = title, ""
         return Note(text, added_source(text), title or None, **place) if text else None
@@ -185,4 +152,124 @@ def _note(section: _Section, header: Header, topic: str) -> Note | None:
         triggers_by=marker.triggers_by,
         approvals=marker.approvals,
         **place,
+    )
+
+
+INDEX = "index.md"
+INDEX_MARK = "vmem-index"
+MAX_PAGE_BYTES = 512 * MEGABYTE
+
+
+def is_index(path: Path) -> bool:
+    return _is_marked(path, INDEX_MARK)
+
+
+def is_page(path: Path) -> bool:
+    return _is_marked(path, PAGE_MARK)
+
+
+def check_index(path: Path) -> None:
+    _comment(path, next(filter(str.strip, read_lines(path, MAX_PAGE_BYTES)), ""))
+
+
+def own_pages(folder: Path) -> set[Path]:
+    """Return the pages that are still where vmem wrote them."""
+    pages = set()
+    for path in filter(is_page, markdown_files(folder)):
+        try:
+            header, _, _ = next(_pages_in(path))
+        except InvalidInputError:
+            continue
+        if _is_in_place(path, header) and path.parent.parent == folder:
+            pages.add(path)
+    return pages
+
+
+def read_pages(root: Path, paths: Iterable[Path]) -> Notes:
+    found: list[tuple[bool, Note | str]] = []
+    scopes: dict[Path, PageHeader] = {}
+    added = []
+    for path in paths:
+        if not is_page(path):
+            added.append(path)
+            continue
+        for header, lines, first_line in _pages_in(path):
+            in_place = _is_in_place(path, header)
+            if in_place or path.parent not in scopes:
+                scopes[path.parent] = header
+            items = page_notes(lines, header, path.stem, first_line)
+            found += ((in_place, item) for item in _located(items, path, root))
+    for path in added:
+        found += ((False, item) for item in _located(_added_page(path, scopes.get(path.parent)), path, root))
+    items_in_order = [item for _, item in sorted(found, key=lambda pair: not pair[0])]
+    return Notes(
+        "vmem",
+        list(_one_for_each_id(item for item in items_in_order if isinstance(item, Note))),
+        tuple(item for item in items_in_order if isinstance(item, str)),
+    )
+
+
+def _added_page(path: Path, scope: PageHeader | None) -> Iterator[Note | str]:
+    """Read a file that a person made as a page of the scope whose folder holds it."""
+    if scope is None:
+        yield "it is not a page of the export, nor beside one"
+        return
+    try:
+        yield from page_notes(read_lines(path, MAX_PAGE_BYTES), scope, path.stem)
+    except InvalidInputError as error:
+        yield str(error)
+
+
+def _located(items: Iterable[Note | str], path: Path, root: Path) -> Iterator[Note | str]:
+    name = path.relative_to(root).as_posix()
+    return (visible(f"{name}: {item}") if isinstance(item, str) else item for item in items)
+
+
+def _one_for_each_id(notes: Iterable[Note]) -> Iterator[Note]:
+    """Turn an edited copy of a section into a new note, and drop an exact copy."""
+    texts: dict[str, str] = {}
+    for note in notes:
+        if note.memory_id is None:
+            yield note
+        elif note.memory_id not in texts:
+            texts[note.memory_id] = note.text
+            yield note
+        elif texts[note.memory_id] != note.text:
+            yield replace(note, source=added_source(note.text), memory_id=None, version=None, created_at=None)
+
+
+def _is_in_place(path: Path, header: PageHeader) -> bool:
+    return header.file == f"{path.absolute().parent.name}/{path.name}"
+
+
+def _is_marked(path: Path, mark: str) -> bool:
+    return opening(path).startswith(f"<!-- {mark} ".encode())
+
+
+def _pages_in(path: Path) -> Iterator[tuple[PageHeader, list[str], int]]:
+    """Yield each page's header, its lines, and the number of the first. A single file holds several."""
+    lines = read_lines(path, MAX_PAGE_BYTES)
+    starts = [place for place, line in enumerate(lines) if line.lstrip().startswith(f"<!-- {PAGE_MARK}")]
+    for start, end in pairwise([*(starts or [0]), len(lines)]):
+        try:
+            header = msgspec.convert(_comment(path, lines[start]), PageHeader)
+        except UNREADABLE as error:
+            raise _damaged(path, error) from None
+        yield header, lines[start + 1 : end], start + 2
+
+
+def _comment(path: Path, line: str) -> dict[str, Any]:
+    try:
+        content = msgspec.json.decode(comment_value(line), type=dict[str, Any])
+    except UNREADABLE as error:
+        raise _damaged(path, error) from None
+    check_version(path, content.get("version"))
+    return content
+
+
+def _damaged(path: Path, error: Exception) -> InvalidInputError:
+    return InvalidInputError(
+        "The vmem comment at the top of {path} is damaged ({reason}). Restore that line.",
+        path=path,
+        reason=error,
     )

@@ -11,20 +11,18 @@ from vmem.errors import InvalidInputError
 from vmem.files import checked_size, head, written_atomically
 from vmem.model.bundle import Bundle, Export
 from vmem.sync.formats.databases import MAX_DATABASE_BYTES, is_database, opened
-from vmem.sync.formats.manifest import (
+from vmem.sync.formats.records import (
     VERSION,
     check_version,
+    checksum,
     damaged,
     manifest_of,
     read_table,
-    verified_bundle,
-)
-from vmem.sync.formats.records import (
-    checksum,
     revision_content,
     revision_from,
     vectors_checksum,
     vectors_from,
+    verified_bundle,
 )
 
 _APPLICATION_ID = b"vmdb"

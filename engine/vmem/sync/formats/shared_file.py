@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import dropwhile, pairwise
 from typing import Any
 
 from vmem.errors import InvalidInputError
 from vmem.model.bundle import SHARED_FILE, Note
 from vmem.model.ids import digest
 from vmem.model.memory import DEFAULTS, KINDS, LISTS, TRIGGERS, Memory
-from vmem.sync.formats import markdown_text
-from vmem.sync.formats.escapes import from_inline, inline
-from vmem.sync.formats.fences import Fences
+from vmem.sync.formats.markdown_text import from_inline, inline, text_of, without_private, written
+from vmem.text.markdown import MarkedSection, marked_sections
 
 _HEADER = "<!-- vmem-shared 1 -->"
 _INTRODUCTION = """# Shared notes
@@ -18,14 +18,19 @@ _INTRODUCTION = """# Shared notes
 What this team wants its coding agents to know. `vmem share` adds a note and `vmem unshare` removes one.
 You can edit this file too: keep each `##` heading with the comment under it. Teammates review every change.
 """
-# Git reports a conflict when two branches add lines at one place, so there are many places to add them.
+# Git reports a conflict when two branches add lines at one place, so a note follows any note or slot.
 _SLOTS = 32
-_SLOT = re.compile(r"<!-- vmem-slot \d+ -->\s*")
-_MARKER = re.compile(r"<!-- vmem ([0-9a-f]{8,32}) -->\s*")
-_DETAIL = re.compile(r"> ?([A-Za-z]+): ?(.*)")
+_SLOT = re.compile(r"<!-- vmem-slot \d+ -->\s*\Z")
+_MARKER = re.compile(r"<!-- vmem ([0-9a-f]{8,32}) -->\s*\Z")
 _CODE_SPAN = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
 _LISTS = (*LISTS, "tags")
 _DETAILS = (*_LISTS, "guard", "kind", "topic", "importance")
+_NAME = rf"\b(?i:({'|'.join(_DETAILS)})):"
+_DETAIL = re.compile(rf"> ?{_NAME}")
+_DETAIL_OR_CODE = re.compile(rf"(?<!`)(`++).+?(?<!`)\1(?!`)|(?<!\S){_NAME}")
+# A formatter turns `__init__` into `**init**`, and `*.ts` into `\*.ts`.
+_STABLE = re.compile(rf"(?s){_CODE_SPAN.pattern}|\*\*\w[^*]{{0,200}}\*\*|(?<=[^\W_])_(?=[^\W_])")
+_LONGEST_DETAILS = 120_000
 
 
 def has_header(text: str) -> bool:
@@ -36,36 +41,38 @@ def read(text: str) -> tuple[list[Note], tuple[str, ...]]:
     """Return the notes, each with its id as `source`, and what was left out."""
     if not text.lstrip().startswith(_HEADER):
         raise InvalidInputError("{file} was written by a newer vmem. Upgrade vmem.", file=SHARED_FILE)
-    visible, notices = markdown_text.without_private(text, SHARED_FILE)
-    preamble, *sections = _sections(visible.split("\n"))
+    visible, notices = without_private(text, SHARED_FILE)
+    _, *sections = marked_sections(visible.split("\n"), _MARKER, _SLOT)
     notes: list[Note] = []
-    skipped, number = list(notices), len(preamble) + 1
+    skipped = list(notices)
     for section in sections:
         try:
             notes += _note(section)
         except ValueError as error:
-            skipped.append(f"{SHARED_FILE}, line {number}: {error}")
-        number += len(section)
+            skipped.append(f"{SHARED_FILE}, line {section.start + 1}: {error}")
     return notes, tuple(skipped)
 
 
 def updated(text: str, notes: Mapping[str, Memory | None]) -> str:
     """Return the text with these notes under their ids. None removes one. Empty text starts a file."""
     slots = "".join(f"<!-- vmem-slot {number} -->\n" for number in range(_SLOTS))
-    sections = _sections((text.strip() or f"{_HEADER}\n{_INTRODUCTION}\n{slots.strip()}").split("\n"))
-    known = set()
-    for section in sections:
-        if (note_id := _id_in(section)) in notes:
-            known.add(note_id)
+    lines = (text or f"{_HEADER}\n{_INTRODUCTION}\n{slots}").strip().split("\n")
+    found = list(marked_sections(lines, _MARKER, _SLOT))
+    sections = [list(lines[section.start : section.end]) for section in found]
+    for section, note_id in zip(sections, map(_id_in, found), strict=True):
+        if note_id in notes:
             section[:] = _lines(note_id, memory) if (memory := notes[note_id]) else []
+    known = set(map(_id_in, found))
     if new := {note_id: memory for note_id, memory in notes.items() if memory and note_id not in known}:
-        places = [section for section in sections if section and _SLOT.fullmatch(section[0])] or sections[-1:]
-        place = places[int(digest(*(memory.text for memory in new.values())), 16) % len(places)]
-        place += [""] * bool(place and place[-1])
+        places = list(filter(None, sections))
+        place = places[
+            int(digest(*(memory.text for memory in new.values())), 16) % len(places) if text else 0
+        ]
+        place += [""] * bool(place[-1])
         place += [line for note_id, memory in new.items() for line in _lines(note_id, memory)]
     # A slot that has lost its last note needs no blank line.
-    for section, following in zip(kept := list(filter(None, sections)), [*kept[1:], [""]], strict=True):
-        if _SLOT.fullmatch(section[0]) and section[1:] == [""] and not following[0].startswith("##"):
+    for section, following in pairwise([*(kept := list(filter(None, sections))), [""]]):
+        if _SLOT.match(section[0]) and section[1:] == [""] and not following[0].startswith("##"):
             section.pop()
     return "\n".join(line for section in kept for line in section).rstrip() + "\n"
 
@@ -79,12 +86,13 @@ def _lines(note_id: str, memory: Memory) -> list[str]:
         "topic": memory.topic and _code(memory.topic),
         "importance": str(memory.importance) * (memory.importance != DEFAULTS["importance"]),
     }
+    is_fragile = _DETAIL.match(memory.text) or re.search(r"[*_\\]", _STABLE.sub("", memory.text))
     return [
         f"## {memory.kind.capitalize() if names_kind else inline(memory.title)}",
         f"<!-- vmem {note_id} -->",
         *(f"> {name.capitalize()}: {value}" for name, value in details.items() if value),
         "",
-        *markdown_text.written(memory.text).split("\n"),
+        *written(memory.text, fenced=bool(is_fragile)).split("\n"),
         "",
     ]
 
@@ -94,36 +102,25 @@ def _code(value: str) -> str:
     return f"{fence}{value}{fence}" if len(fence) == 1 else f"{fence} {value} {fence}"
 
 
-def _sections(lines: Sequence[str]) -> list[list[str]]:
-    """Cut the lines at each note and each slot."""
-    sections: list[list[str]] = [[]]
-    fences = Fences()
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        is_heading, is_marker = line.startswith("## "), _MARKER.fullmatch(line)
-        # These count even inside a fence, so that one left open cannot swallow the notes below.
-        if _SLOT.fullmatch(line) or is_marker or (is_heading and _MARKER.fullmatch(following)):
-            fences = Fences()
-        has_heading = is_marker and [held[:3] for held in sections[-1] if held.strip()] == ["## "]
-        if not fences.is_code(line) and (
-            is_heading or _SLOT.fullmatch(line) or (is_marker and not has_heading)
-        ):
-            sections.append([])
-        sections[-1].append(line)
-    return sections
+def _id_in(section: MarkedSection) -> str:
+    return marker[1] if (marker := _MARKER.match(section.marker)) else ""
 
 
-def _id_in(section: Sequence[str]) -> str:
-    return next((marker[1] for line in section if (marker := _MARKER.fullmatch(line))), "")
+def _details(body: Sequence[str]) -> tuple[dict[str, str], Sequence[str]]:
+    """Return the values in the quotation above a note's text, however it is wrapped, and the other lines."""
+    lines, joined = list(dropwhile(lambda line: not line.strip(), body)), ""
+    while lines and lines[0].startswith(">") and (_DETAIL.match(lines[0]) or joined.endswith((",", ":"))):
+        joined += " " + lines.pop(0)[1:].strip()
+    if body[:1] == [""] and not any(map(str.strip, lines)):
+        return {}, body  # The quotation is the note's text.
+    names = [found for found in _DETAIL_OR_CODE.finditer(joined[:_LONGEST_DETAILS]) if found[2]]
+    ends = [*(found.start() for found in names), _LONGEST_DETAILS][1:]
+    return {n[2].lower(): joined[n.end() : end].strip() for n, end in zip(names, ends, strict=True)}, lines
 
 
-def _note(section: Sequence[str]) -> Iterator[Note]:
-    title = from_inline(section[0][3:].strip()) if section[0].startswith("## ") else ""
-    body = [line for line in section[bool(title) :] if not (_MARKER.fullmatch(line) or _SLOT.fullmatch(line))]
-    details: dict[str, str] = {}
-    while body and (detail := _DETAIL.fullmatch(body[0])) and detail[1].lower() in _DETAILS:
-        details[detail[1].lower()] = detail[2].strip()
-        body.pop(0)
-    if not (text := markdown_text.read(body)):
+def _note(section: MarkedSection) -> Iterator[Note]:
+    title, (details, body) = from_inline(section.heading), _details(section.body)
+    if not (text := text_of(body)):
         if _id_in(section):
             raise ValueError("this note has no text")
         return
@@ -145,7 +142,7 @@ def _note(section: Sequence[str]) -> Iterator[Note]:
     )
 
 
-def _items(written: str) -> tuple[str, ...]:
+def _items(value: str) -> tuple[str, ...]:
     """Return the code spans, or if a person wrote none, the words between commas."""
-    items = [span[1] for span in _CODE_SPAN.findall(written[:120_000])] or written.split(",")
-    return tuple(filter(None, map(str.strip, items)))
+    items = [span[1] for span in _CODE_SPAN.findall(value)]
+    return tuple(filter(None, map(str.strip, items or re.sub(r"\\(?=[*_])", "", value).split(","))))

@@ -1,15 +1,13 @@
 """A basic-memory project: a folder of Markdown notes, which it marks with a permalink."""
 
-import re
 from pathlib import Path
 
-from vmem.files import markdown_files, opening
+from vmem.files import markdown_files
 from vmem.model.bundle import Note
-from vmem.sync.importers.documents import read_document
+from vmem.sync.importers.markdown import opening_document, read_document
 from vmem.sync.importers.rows import Found, from_files, from_iso, kind_of, source
 
 TOOL = "basic-memory"
-_FRONT_MATTER = re.compile(rb"---(.*?)\n---", re.DOTALL)
 
 
 def holds(path: Path) -> bool:
@@ -29,8 +27,7 @@ def read(path: Path) -> Found:
 
 def _is_marked(path: Path) -> bool:
     """Check for `permalink` and `type`. Static sites use the first too, but not the second."""
-    front = _FRONT_MATTER.match(opening(path))
-    return front is not None and b"\npermalink:" in front[1] and b"\ntype:" in front[1]
+    return {"permalink", "type"} <= opening_document(path).front.fields.keys()
 
 
 def _project_folder(folder: Path, files: list[Path]) -> Path:

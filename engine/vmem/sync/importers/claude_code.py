@@ -9,18 +9,17 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from vmem.files import MEGABYTE, head, is_markdown, markdown_files, opening
+from vmem.files import MEGABYTE, head, is_markdown, markdown_files
 from vmem.model.bundle import Note
 from vmem.sync.formats.records import UNREADABLE
-from vmem.sync.importers.documents import read_document
+from vmem.sync.importers.markdown import opening_document, pieces, read_document
 from vmem.sync.importers.rows import Found, from_files, kind_of, source
-from vmem.sync.importers.splitter import pieces
 
 TOOL = "Claude Code"
 _INDEX = "MEMORY.md"
+_TYPES = ("user", "feedback", "project", "reference")
 _PLACES = ("memory", "*/memory", "projects/*/memory")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*+] \[[^\n]{0,500}?\]\([^():\n]{1,500}\.md\).*\n?")
-_TYPED = re.compile(rb"---\s+name:.*\n\s{0,8}type: (?:user|feedback|project|reference)\s", re.DOTALL)
 _WORKING_FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.){1,4000}")')
 _FIRST_HEADING = re.compile(r"\s*# (.+)")
 
@@ -37,7 +36,7 @@ def read(path: Path) -> Found:
 def _folders(path: Path) -> list[Path]:
     path = path.absolute()
     if not path.is_dir():
-        is_ours = _project(path.parent) or _TYPED.match(opening(path)) or path.name == _INDEX
+        is_ours = _project(path.parent) or _is_typed(path) or path.name == _INDEX
         return [path.parent] if is_markdown(path) and is_ours and _is_memory(path.parent) else []
     if _is_memory(path):
         return [path]
@@ -48,7 +47,12 @@ def _is_memory(folder: Path) -> bool:
     """Check for a memory folder. Outside its usual place, it is known by its index and front matter."""
     if _project(folder):
         return True
-    return (folder / _INDEX).is_file() and any(_TYPED.match(opening(file)) for file in folder.glob("*.md"))
+    return (folder / _INDEX).is_file() and any(map(_is_typed, folder.glob("*.md")))
+
+
+def _is_typed(path: Path) -> bool:
+    document = opening_document(path)
+    return "name" in document.front.fields and document.value("type") in _TYPES
 
 
 def _project(folder: Path) -> str | None:

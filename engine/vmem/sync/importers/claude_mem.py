@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from vmem.model.bundle import Note
-from vmem.sync.formats.databases import Database
+from vmem.sync.formats.databases import ForeignDatabase
 from vmem.sync.importers.rows import Found, from_epoch, from_iso, from_rows, kind_of, source
 from vmem.validation.fields import MAX_LIST_LENGTH
 
@@ -55,11 +55,11 @@ class _Summary(_Row):
     notes: str | None = None
 
 
-def is_store(database: Database) -> bool:
+def is_store(database: ForeignDatabase) -> bool:
     return database.has("observations", "project", "text", "created_at_epoch")
 
 
-def read_store(database: Database) -> Found:
+def read_store(database: ForeignDatabase) -> Found:
     yield from from_rows("observation", database.rows("observations"), _Observation, _observation)
     yield from from_rows("summary", database.rows("session_summaries"), _Summary, _summary)
 

@@ -7,7 +7,7 @@ import msgspec
 
 from vmem.model.bundle import Note
 from vmem.model.scope import GLOBAL
-from vmem.sync.formats.databases import Database
+from vmem.sync.formats.databases import ForeignDatabase
 from vmem.sync.importers.rows import Found, from_iso, from_rows, kind_of, source
 
 TOOL = "engram"
@@ -27,11 +27,11 @@ class _Row(msgspec.Struct):
     deleted_at: Any = None
 
 
-def is_store(database: Database) -> bool:
+def is_store(database: ForeignDatabase) -> bool:
     return database.has("observations", "session_id", "title", "content", "project")
 
 
-def read_store(database: Database) -> Found:
+def read_store(database: ForeignDatabase) -> Found:
     return _notes(database.rows("observations"), database.rows("sessions"))
 
 

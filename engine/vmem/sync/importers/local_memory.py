@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from vmem.model.bundle import Note
-from vmem.sync.formats.databases import Database
+from vmem.sync.formats.databases import ForeignDatabase
 from vmem.sync.importers.rows import Found, from_epoch, from_rows, source
 
 TOOL = "local-memory"
@@ -18,11 +18,11 @@ class _Row(msgspec.Struct):
     created_at: Any = None
 
 
-def is_store(database: Database) -> bool:
+def is_store(database: ForeignDatabase) -> bool:
     return database.has("memories", "id", "content", "user_id", "project_id", "embedding")
 
 
-def read_store(database: Database) -> Found:
+def read_store(database: ForeignDatabase) -> Found:
     return from_rows("row", database.rows("memories"), _Row, _note)
 
 

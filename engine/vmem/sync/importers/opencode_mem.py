@@ -8,7 +8,7 @@ import msgspec
 
 from vmem.model.bundle import Note
 from vmem.model.scope import GLOBAL
-from vmem.sync.formats.databases import Database
+from vmem.sync.formats.databases import ForeignDatabase
 from vmem.sync.importers.rows import Found, comma_list, from_epoch, from_rows, kind_of, source
 
 TOOL = "opencode-mem"
@@ -40,15 +40,15 @@ def shards_in(folder: Path) -> list[Path]:
     return [shard for place in places for shard in sorted((folder / place).glob("*_shard_*.db"))]
 
 
-def is_list_of_shards(database: Database) -> bool:
+def is_list_of_shards(database: ForeignDatabase) -> bool:
     return database.has("shards", "scope_hash", "shard_index", "db_path")
 
 
-def is_store(database: Database) -> bool:
+def is_store(database: ForeignDatabase) -> bool:
     return database.has("memories", "id", "content", "container_tag")
 
 
-def read_store(database: Database) -> Found:
+def read_store(database: ForeignDatabase) -> Found:
     return from_rows("row", database.rows("memories"), _Row, _note)
 
 

@@ -12,11 +12,10 @@ from vmem.files import read_text
 from vmem.model.bundle import SHARED_FILE, Note, RuleFile
 from vmem.scopes.git import git
 from vmem.sync.formats import shared_file
-from vmem.sync.formats.fences import Fences
-from vmem.sync.importers.documents import MAX_MARKDOWN_BYTES, Document, document_from
-from vmem.sync.importers.markdown import notes_in, topic_of
+from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES, MarkdownFile, document_from, notes_in, topic_of
 from vmem.sync.importers.rows import tidy
 from vmem.text.cleaning import tidied
+from vmem.text.markdown import code_lines
 
 _RULE_FILE = re.compile(
     r"(?P<folder>(?:[^/]+/)*?)(?:"
@@ -82,7 +81,7 @@ def rule_file_from(name: str, text: str) -> RuleFile:
     return RuleFile(name, notes, (*document.notices, *quoted))
 
 
-def _triggered(note: Note, document: Document, folder: str) -> Note:
+def _triggered(note: Note, document: MarkdownFile, folder: str) -> Note:
     front = document.front
     globs = [glob for name in ("globs", "applyTo", "paths", "fileMatchPattern") for glob in front.items(name)]
     marked = (front.value("alwaysApply") or "").lower() == "true" or front.value("trigger") == "always_on"
@@ -111,16 +110,13 @@ def _under(folder: str, glob: str) -> str:
 
 def _quoted_merge_markers(name: str, text: str, is_shared: bool) -> list[str]:
     """Refuse a file with merge markers. Those in a code block may be an example, and get a remark."""
-    fences, remarks = Fences(), []
-    for number, line in enumerate(text.split("\n") if _MERGE_MARKER.search(text) else (), 1):
-        is_code = fences.is_code(line)
-        if _MERGE_MARKER.match(line) and (is_shared or not is_code):
-            template = "{file}, line {line}: a merge conflict is not resolved. Resolve it, and try again."
-            raise InvalidInputError(template, file=name, line=number)
-        if _MERGE_MARKER.match(line):
-            template = "{file}, line {line}: this code block holds a merge conflict."
-            remarks.append(Message(template, file=name, line=number))
-    return list(remarks[:1])
+    lines = text.split("\n")
+    marked = [place for place, line in enumerate(lines) if _MERGE_MARKER.match(line)]
+    if outside := set(marked) - (code_lines(lines) if marked and not is_shared else set()):
+        template = "{file}, line {line}: a merge conflict is not resolved. Resolve it, and try again."
+        raise InvalidInputError(template, file=name, line=min(outside) + 1)
+    template = "{file}, line {line}: this code block holds a merge conflict."
+    return [Message(template, file=name, line=place + 1) for place in marked[:1]]
 
 
 def _walk(root: Path, *, top_only: bool) -> Iterator[str]:
