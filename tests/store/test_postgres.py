@@ -218,12 +218,12 @@ def test_while_the_server_is_down_saves_wait_and_are_then_delivered_once(fragile
             True,
         )
         assert "cannot be reached" in refusal("list")
-        parcels = {path: path.read_bytes() for path in (home / "outbox").iterdir()}
+        parcels = {path: path.read_bytes() for path in (engine.store_folder / "spool/saves").iterdir()}
         fragile.start()
-        engine._outbox.deliver()
+        engine.saver.deliver(1)
         for path, content in parcels.items():  # As after a kill between the commit and the tidying.
             path.write_bytes(content)
-        engine._outbox.deliver()
+        engine.saver.deliver(1)
         assert (live_texts(engine, "shop"), live_texts(engine, "pond")) == (
             ["Before", "Meanwhile"],
             ["Elsewhere"],

@@ -11,7 +11,7 @@ from tests.support.store import all_stored, live_texts
 from vmem import Caller, Engine, diagnose
 from vmem.curation import saver
 from vmem.curation.guards import confirmed_commands
-from vmem.health.locks import MaintenanceLock
+from vmem.health.maintenance import MaintenanceLock
 
 
 @pytest.fixture(autouse=True)

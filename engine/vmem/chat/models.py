@@ -12,7 +12,7 @@ from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
 from vmem.config.settings import Adapter
 from vmem.errors import UnbilledError
-from vmem.files import make_private_folder
+from vmem.locks import locked
 from vmem.model.clock import now
 from vmem.model.scope import GLOBAL, follow_merges
 from vmem.ports.providers import ChatProvider, Completion
@@ -124,13 +124,8 @@ class _LentChat:
         self.context_tokens = getattr(provider, "context_tokens", USUAL_CONTEXT_TOKENS)
 
     def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
-        from filelock import FileLock, Timeout
-
-        make_private_folder(self._lock_file.parent)
-        try:
-            with FileLock(self._lock_file, timeout=_TURN_SECONDS, mode=0o600):
-                if not self._consents.answer(self._host):
-                    raise UnbilledError("{host} no longer lends its model.", host=self._host)
-                return self._provider.complete(instructions, material, max_tokens)
-        except Timeout:
-            raise UnbilledError("Another vmem process is using the lent model.") from None
+        busy = UnbilledError("Another vmem process is using the lent model.")
+        with locked(self._lock_file, _TURN_SECONDS, busy):
+            if not self._consents.answer(self._host):
+                raise UnbilledError("{host} no longer lends its model.", host=self._host)
+            return self._provider.complete(instructions, material, max_tokens)

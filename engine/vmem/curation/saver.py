@@ -1,23 +1,31 @@
+"""Saves memories. While the database is busy or its server is away, they wait in the outbox."""
+
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from copy import copy
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from vmem.config.layers import Config
 from vmem.curation.guards import confirm_guards
 from vmem.curation.indexer import Indexer
-from vmem.curation.outbox import Outbox
-from vmem.errors import InvalidInputError, StoreBusyError, StoreUnreachableError
+from vmem.errors import ConfigError, InvalidInputError, NotAllowedError, StoreBusyError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
+from vmem.model.clock import now, tick, to_millis
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.ids import new_id
-from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Draft, Memory, Saved, united
-from vmem.model.revision import SOURCE, Action, Fields, set_fields
-from vmem.model.scope import Scope
+from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, Draft, Memory, Saved, memory_from, united
+from vmem.model.revision import SOURCE, Action, Caller, Fields, Record, Revision, set_fields
+from vmem.model.scope import Scope, follow_merges
 from vmem.ports.storage import VectorBackend, waiting_at_most
 from vmem.scopes.directory import Scopes
+from vmem.scopes.names import checked_name
+from vmem.spool import Spool
 from vmem.text.cleaning import clean, dedupe_key
 from vmem.text.secrets import redact
 from vmem.validation.fields import check_guard, checked_tags, stored_fields
@@ -26,7 +34,7 @@ from vmem.validation.fields import check_guard, checked_tags, stored_fields
 _BATCH = 500
 # The seconds for which a save waits for another writer, before it goes to the outbox.
 _PATIENCE = {"agent": 0.5, "person": 3.0, "system": 3.0}
-_NOT_REPLACED = ("text", "origin", "metadata", "expires", "triggers_by", *LISTS)
+_NOT_REPLACED = ("text", "origin", "created", "metadata", "expires", "triggers_by", *LISTS)
 
 
 class _Checked(Struct, frozen=True):
@@ -37,15 +45,38 @@ class _Checked(Struct, frozen=True):
     """Chosen beforehand, so that a save whose commit went unanswered is not delivered twice."""
 
 
+class _QueuedSave(Struct, frozen=True):
+    caller: Caller
+    folder: str
+    scope: str | None
+    memories: dict[str, dict[str, Any]]
+    """Checked and redacted fields, by the id that each was promised."""
+    scope_id: str = ""
+    """Known if the store could still be read."""
+    scope_was_named: bool = False
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(fields.get("text"), str) for fields in self.memories.values()):
+            raise ValueError("a memory has no text")
+
+
 class Saver:
     def __init__(
-        self, backend: VectorBackend, journal: Journal, scopes: Scopes, indexer: Indexer, outbox: Outbox
+        self,
+        backend: VectorBackend,
+        journal: Journal,
+        scopes_at: Callable[[str | None, Journal], Scopes],
+        indexer: Indexer,
+        config: Config,
+        store_folder: Path,
     ) -> None:
-        self._outbox = outbox
         self._backend = backend
         self._journal = journal
-        self._scopes = scopes
+        self._scopes_at = scopes_at
+        self._scopes = scopes_at(None, journal)
         self._indexer = indexer
+        self._config = config
+        self._outbox = Spool(store_folder, "saves", _QueuedSave)
 
     def save(self, drafts: Iterable[Draft], scope: str | None) -> list[Saved]:
         """Save all of them as one action, or none if any is invalid."""
@@ -66,7 +97,7 @@ class Saver:
         except (StoreBusyError, StoreUnreachableError):
             if not (unsaved := checked[len(saved) :]):
                 return saved
-            queued = self._outbox.put({item.new_id: item.fields for item in unsaved}, scope, found)
+            queued = self._queue(unsaved, scope, found)
             return saved + [
                 Saved(m, True, (), c.redacted, queued=True) for m, c in zip(queued, unsaved, strict=True)
             ]
@@ -74,6 +105,63 @@ class Saver:
     def save_within(self, action: Action, draft: Draft, scope_id: str) -> Memory:
         """Save as part of a larger action, inside its transaction. The caller runs the indexer."""
         return self._save_batch([self._check(draft)], scope_id, action, counted=False)[0].memory
+
+    def deliver(self, wait: float) -> None:
+        """Save what waits in the outbox, each as whoever made it."""
+        for name, queued in self._outbox.claim():
+            saver = copy(self)
+            saver._journal = self._journal.acting_as(queued.caller)
+            # One whose project has a broken config goes on waiting, and holds up no other.
+            with waiting_at_most(wait), suppress(ConfigError):
+                saver._replay(queued)
+                self._outbox.acknowledge(name)
+                self._indexer.run(queued.memories)
+
+    def _queue(self, batch: Sequence[_Checked], scope: str | None, found: Scope | None) -> list[Memory]:
+        """Put these in the outbox, and return them as they will be. `found` is their scope, if known."""
+        caller, moment, config = self._journal.caller, to_millis(now()), self._config
+        # A name from the project's own file is read again on delivery, which checks that it may be joined.
+        configured = None if config.scope_file else config.settings.scope
+        name = configured if scope is None else checked_name(scope)
+        found = found or Scope("", name or "")
+        stamped = {item.new_id: {"origin": caller.origin, "created": moment, **item.fields} for item in batch}
+        queued = _QueuedSave(caller, config.folder, name, stamped, found.id, scope is not None)
+        self._outbox.put(f"{moment}-{new_id()}", queued, durable=True)
+        roots = (
+            Revision(id_, id_, MEMORY, (), tick(0, now()), "", self._journal.author, caller.actor, "", fields)
+            for id_, fields in stamped.items()
+        )
+        return [
+            memory_from(Record(r.id, MEMORY, r.fields, (r.id,), (r,)), found.id, found.name) for r in roots
+        ]
+
+    def _replay(self, queued: _QueuedSave) -> None:
+        scope_id, action = self._scope_of(queued), self._journal.new_action("saved", MEMORY, 0)
+        with self._backend.transaction():
+            arrived = self._backend.revisions.of_records(queued.memories)
+            batch = [
+                _Checked(fields, dedupe_key(fields["text"]), False, id_)
+                for id_, fields in queued.memories.items()
+                if id_ not in arrived
+            ]
+            saved = self._save_batch(batch, scope_id, action, counted=True)
+            # The id that was promised for a text that was known already must lead to it too.
+            aliases = [
+                Change(item.new_id, MEMORY, {**item.fields, "scope": scope_id})
+                for item, outcome in zip(batch, saved, strict=True)
+                if not outcome.created
+            ]
+            self._journal.extend(action, aliases)
+
+    def _scope_of(self, queued: _QueuedSave) -> str:
+        if queued.scope_id in (scopes := self._backend.scopes.all()):
+            return follow_merges(queued.scope_id, scopes)
+        asker = self._journal if queued.scope_was_named else self._journal.as_system()
+        seen_from_there = self._scopes_at(queued.folder, asker)
+        try:
+            return seen_from_there.find_or_create(queued.scope).id
+        except NotAllowedError:  # An agent named another project's scope, and was told that its save is kept.
+            return seen_from_there.find_or_create().id
 
     def _with_conflicts(self, saved: Sequence[Saved]) -> list[Saved]:
         # An agent must not learn of other projects through what it saves to global.

@@ -17,7 +17,6 @@ from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config, load_config, load_layers
 from vmem.config.settings import Settings
 from vmem.curation.catalog import Catalog
-from vmem.curation.outbox import Outbox
 from vmem.engine import wiring
 from vmem.errors import InvalidInputError, StoreError, VmemError
 from vmem.health.logs import start_logging
@@ -37,6 +36,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
+from vmem.spool import Spool, adopt_older
 
 if TYPE_CHECKING:
     from vmem.curation.detection.pairs import PairFinder
@@ -126,7 +126,6 @@ class Engine:
         self.problems = Problems(config.paths)
         self.scopes = Scopes(backend, journal, config.folder, settings.scope, config.scope_file)
         self.catalog = Catalog(backend, journal, self.scopes)
-        self._outbox = Outbox(config, backend, journal, self._scopes_at, lambda ids: self._indexer.run(ids))
         # An agent is not kept waiting for all of a large store. Maintenance does what is left.
         with suppress(StoreError):
             update_index(backend, Deadline.after(None if caller.actor == "person" else 2), wait=0.5)
@@ -166,8 +165,10 @@ class Engine:
             )
             engine = cls(config, caller or Caller(shell_actor()), backend, embeddings)
             engine._owns_store = True
+            author, setting = author_of(settings), repr(settings.backend)
+            adopt_older(config.paths.data, engine.store_folder, backend.address, author, setting)
             with suppress(VmemError):  # Maintenance tries again, and reports what stops it.
-                engine._outbox.deliver()
+                engine._deliver_saves()
             return engine
         except BaseException:
             backend.close()
@@ -265,7 +266,9 @@ class Engine:
     def saver(self) -> Saver:
         from vmem.curation.saver import Saver
 
-        return Saver(self._backend, self._journal, self.scopes, self._indexer, self._outbox)
+        return Saver(
+            self._backend, self._journal, self._scopes_at, self._indexer, self.config, self.store_folder
+        )
 
     @cached_property
     def editor(self) -> Editor:
@@ -324,6 +327,10 @@ class Engine:
         from vmem.curation.indexer import Indexer
 
         return Indexer(self.embeddings, self._pairs)
+
+    def _deliver_saves(self, wait: float = 0.1) -> None:
+        if Spool(self.store_folder, "saves", object).names():  # A prompt should not import the saver.
+            self.saver.deliver(wait)
 
     def _scopes_at(self, folder: str | None, journal: Journal | None = None) -> Scopes:
         if folder is None:

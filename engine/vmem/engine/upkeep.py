@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from vmem.engine import wiring
 from vmem.model.clock import Deadline
 from vmem.model.scope import GLOBAL
+from vmem.spool import spool_checks
 
 if TYPE_CHECKING:
     from vmem.curation.eraser import PurgeHook
@@ -30,7 +31,7 @@ def tasks(engine: Engine) -> list[Task]:
         Task(
             "Index", lambda run: update_index(backend, Deadline.after(None if run.force else 1)), eager=True
         ),
-        Task("Outbox", lambda run: engine._outbox.deliver(wait=30 if run.force else 1), eager=True),
+        Task("Outbox", lambda run: engine._deliver_saves(wait=30 if run.force else 1), eager=True),
         Task("Receipts", lambda _: engine._ledger.flush(), eager=True),
         Task("Queue", partial(_read_sessions, engine), eager=True),
         Task(
@@ -50,7 +51,7 @@ def tasks(engine: Engine) -> list[Task]:
         Task("Triggers", partial(_write_triggers, engine)),
         Task("Judge", partial(_judge, engine)),
         Task("Advice", lambda run: engine.conflicts.seek_advice(engine.chat, run.should_stop)),
-        Task("Past sessions", lambda _: engine._archive.drop_old()),
+        Task("Past sessions", lambda _: engine.conversations.drop_old()),
         Task("Teammates' purges", lambda _: engine._intake.follow_others_purges()),
         Task("Old candidates", lambda _: retire_old_candidates(backend, system)),
         Task("Promoter", lambda run: engine.reflection.promote(run.should_stop)),
@@ -67,8 +68,11 @@ def purge_steps(engine: Engine) -> list[PurgeHook]:
 
     intake = engine._intake
     return [
-        PurgeHook("waiting saves", before=lambda: engine._outbox.deliver(wait=30)),
-        PurgeHook("the log", after=lambda erased: strike_from_logs(engine.config.paths, erased.texts)),
+        PurgeHook("waiting saves", before=lambda: engine._deliver_saves(wait=30)),
+        PurgeHook(
+            "the log",
+            after=lambda erased: strike_from_logs(engine.config.paths, engine.store_folder, erased.texts),
+        ),
         PurgeHook("receipts that wait", lambda: engine._ledger.flush(), lambda _: engine._ledger.flush()),
         PurgeHook("past sessions", after=intake.follow_purge, rewordings=intake.rewordings),
         PurgeHook("staged documents", after=lambda _: Staging(engine._backend).drop_purged()),
@@ -80,7 +84,7 @@ def purge_steps(engine: Engine) -> list[PurgeHook]:
 def checks(engine: Engine) -> dict[str, Callable[[], Iterable[Check]]]:
     """Return, by name, the checks that the doctor makes besides its own."""
     from vmem.chat.checks import chat_checks
-    from vmem.health.locks import MaintenanceLock
+    from vmem.health.maintenance import MaintenanceLock
     from vmem.learning.checks import learning_checks
 
     return {
@@ -88,7 +92,7 @@ def checks(engine: Engine) -> dict[str, Callable[[], Iterable[Check]]]:
         "Chat": lambda: chat_checks(
             engine._backend, engine.chat.usage(), engine._settings.chat.name, engine.consents.granted()
         ),
-        "Outbox": engine._outbox.checks,
+        "Outbox": lambda: spool_checks(engine.config.paths.data, engine.store_folder),
         "Sync": engine.folder_sync.checks,
         "Rule files": engine.followed_files.checks,
         "Maintenance": MaintenanceLock(engine.store_folder).checks,

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from vmem.config.adapters import build_adapter
 from vmem.config.settings import Adapter
-from vmem.model.ids import digest, short_id
 
 if TYPE_CHECKING:
     from vmem.chat.budget import BudgetedChat
@@ -121,9 +120,7 @@ def recaps(engine: Engine) -> Recaps:
 def ledger(engine: Engine) -> Ledger:
     from vmem.sessions.ledger import Ledger
 
-    # A data folder can serve several stores, and a delivery must reach its own.
-    folder = engine.config.paths.data / "deliveries" / short_id(digest(repr(engine._settings.backend)))
-    return Ledger(engine._backend, engine.receipts, folder)
+    return Ledger(engine._backend, engine.receipts, engine.store_folder)
 
 
 # Chat models and conflicts
@@ -208,7 +205,7 @@ def learner(engine: Engine) -> Learner:
     )
     return Learner(
         engine._backend,
-        CaptureQueue(engine.config.paths),
+        CaptureQueue(engine.store_folder),
         capture,
         engine._scopes_at,
         SummarizerChoice(learning.summarizer, engine.chat, engine.chat_models),
@@ -247,7 +244,7 @@ def conversations(engine: Engine) -> Conversations:
 def archive(engine: Engine) -> Archive:
     from vmem.sessions.archive import Archive
 
-    return Archive(engine.config.paths.data, engine._settings.learning.keep_sessions_days)
+    return Archive(engine.store_folder, engine._settings.learning.keep_sessions_days)
 
 
 def intake(engine: Engine) -> Intake:
@@ -346,9 +343,10 @@ def folder_sync(engine: Engine) -> FolderSync:
     from vmem.sync.folder import FolderSync
     from vmem.sync.folder_settings import FolderSettings
 
-    data = engine.config.paths.data
-    settings = FolderSettings(engine._backend, data)
-    return FolderSync(engine._backend, data, settings, engine.scopes, engine._exporter, engine._importer)
+    settings = FolderSettings(engine._backend, engine.config.paths.data)
+    return FolderSync(
+        engine._backend, engine.store_folder, settings, engine.scopes, engine._exporter, engine._importer
+    )
 
 
 # Health

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vmem.config.paths import Paths
 from vmem.files import make_private_folder, open_private, write_private
+from vmem.spool import set_aside
 from vmem.text.display import visible
 from vmem.text.purged import PurgedTexts
 from vmem.text.secrets import redact
@@ -48,10 +49,11 @@ def start_logging(paths: Paths, level: str) -> None:
     logger.setLevel(min(handler.level, logging.WARNING))
 
 
-def strike_from_logs(paths: Paths, purged: PurgedTexts) -> None:
-    """Take purged text out of the log, the problems and the queue, where an error message may repeat it."""
+def strike_from_logs(paths: Paths, store_folder: Path, purged: PurgedTexts) -> None:
+    """Take purged text out of the log, the problems and the spool, where an error may repeat it."""
     files = [*paths.logs.glob(f"{paths.log_file.name}*"), *paths.logs.glob("problems/*.json")]
-    for path in [*files, *paths.data.glob("queue/*.json")] if purged else []:
+    files += [*store_folder.glob("spool/sessions/*.json"), *set_aside(store_folder)]
+    for path in files if purged else []:
         with suppress(FileNotFoundError):
             text = path.read_text("utf-8", "replace")
             if (struck := purged.strike(text)) != text:

@@ -4,15 +4,18 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from msgspec import Struct
 
-from vmem.errors import StoreBusyError, StoreUnreachableError, VmemError
-from vmem.health.locks import MaintenanceLock
+from vmem.errors import Message, StoreBusyError, StoreError, StoreUnreachableError, VmemError
 from vmem.journal.reindex import rebuild
+from vmem.locks import locked
+from vmem.model.clock import now
+from vmem.model.health import Check
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
@@ -24,6 +27,7 @@ _TICK_SECONDS = 1
 _AFTER_A_CHANGE_SECONDS = 5
 _WITHOUT_A_CHANGE_SECONDS = 600
 _AFTER_A_FAILURE_SECONDS = 60
+_OVERDUE_AFTER = timedelta(minutes=10)
 
 log = logging.getLogger(__name__)
 
@@ -63,14 +67,14 @@ class Maintained(Struct, frozen=True):
 class Maintenance:
     def __init__(
         self,
-        data_folder: Path,
+        store_folder: Path,
         backend: VectorBackend,
         embeddings: Embeddings,
         receipts: Receipts,
         problems: Problems,
         tasks: Sequence[Task],
     ) -> None:
-        self._lock = MaintenanceLock(data_folder)
+        self._lock = MaintenanceLock(store_folder)
         self._backend = backend
         self._embeddings = embeddings
         self._receipts = receipts
@@ -92,11 +96,11 @@ class Maintenance:
         return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
 
     def run_eager(self, should_stop: Callable[[], bool], *, is_last: bool = False) -> None:
-        """Do the queued work alone, unless another process is at it."""
+        """Do the queued work alone. It is left to a process that is at it, unless this one is ending."""
         eager = [task for task in self._tasks if task.eager]
         with self._reporting():
             self._work(
-                Run(ignore_progress, should_stop, force=False, is_last=is_last), eager, wait=float(is_last)
+                Run(ignore_progress, should_stop, force=False, is_last=is_last), eager, wait=0.5 * is_last
             )
 
     def run_until_stopped(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
@@ -119,7 +123,13 @@ class Maintenance:
             stop.wait(_TICK_SECONDS)
 
     def _work(self, run: Run, tasks: Sequence[Task], wait: float) -> None:
-        with self._lock.held(wait):
+        with ExitStack() as held:
+            try:
+                held.enter_context(self._lock.held(wait))
+            except StoreBusyError:
+                # The holder may be waiting for a chat model. Queued work is safe to do beside it.
+                if not run.is_last:
+                    raise
             for task in tasks:
                 if not run.should_stop() and (
                     run.force or self._resting.get(task.name, 0) <= time.monotonic()
@@ -156,3 +166,47 @@ class Maintenance:
                 self._problems.report(_AREA, str(error))
             if stop:
                 stop.wait(_AFTER_A_FAILURE_SECONDS)
+
+
+class MaintenanceLock:
+    """Lets one process at a time do the maintenance."""
+
+    def __init__(self, store_folder: Path) -> None:
+        self._path = store_folder / "maintenance.lock"
+        self._taken = store_folder / "maintenance.taken"
+
+    @contextmanager
+    def held(self, wait: float) -> Iterator[None]:
+        message = "Another vmem process is doing the maintenance. Leave it to finish, or see `vmem doctor`."
+        with locked(self._path, wait, StoreBusyError(message)):
+            with suppress(OSError):
+                self._taken.touch(0o600)
+            yield
+
+    def checks(self) -> Iterator[Check]:
+        """Name the process that holds the lock, if it does not let go within a moment."""
+        with suppress(StoreError):
+            try:
+                with self.held(wait=1):
+                    return
+            except StoreBusyError:
+                pass
+            since = self._taken if self._taken.exists() else self._path
+            taken = datetime.fromtimestamp(since.stat().st_mtime, UTC)
+            detail = Message(
+                "Background work has waited since {time} for this process: {process}.",
+                time=f"{taken.astimezone():%Y-%m-%d %H:%M}",
+                process=", ".join(self._holders()) or "?",
+            )
+            if now() - taken < _OVERDUE_AFTER:
+                yield Check("Maintenance", "green", detail)
+            else:
+                yield Check("Maintenance", "yellow", detail, "If it is stuck, end it. Another takes over.")
+
+    def _holders(self) -> Iterator[str]:
+        import psutil
+
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if any(file.path == str(self._path.resolve()) for file in process.open_files()):
+                    yield f"{process.pid} ({' '.join(Path(word).name for word in process.cmdline()[:3])})"

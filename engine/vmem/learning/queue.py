@@ -1,21 +1,20 @@
-"""Sessions waiting to be read. Each is a small file, so queueing needs no database and survives a crash."""
+"""Sessions that wait in the spool to be read."""
 
 import os
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.chat.budget import BudgetSpentError
 from vmem.config.guard import INSIDE_SUMMARIZER
-from vmem.config.paths import Paths
 from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemError
-from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id
+from vmem.scopes.places import identify
+from vmem.spool import Spool
 
 MAX_FAILURES = 5
 _SHORTEST_WAIT = timedelta(seconds=30)
@@ -41,6 +40,10 @@ class Job(Struct, frozen=True):
     """Turns before this one are waiting for the chat model."""
     turn_at: datetime | None = None
     """When its last turn ended. None if it need not go quiet first."""
+    by_agent: bool = False
+    """An agent asked for it, and not a host's hook or the person."""
+    repository: str = ""
+    """The main working tree, which stands in for a folder that is removed meanwhile."""
 
     @property
     def is_due(self) -> bool:
@@ -51,10 +54,14 @@ class Job(Struct, frozen=True):
     def key(self) -> str:
         return digest(self.transcript, self.session or "")
 
+    @property
+    def name(self) -> str:
+        return f"{self.key}-{self.ticket}"
+
 
 class CaptureQueue:
-    def __init__(self, paths: Paths) -> None:
-        self._folder = paths.data / "queue"
+    def __init__(self, store_folder: Path) -> None:
+        self._spool = Spool(store_folder, "sessions", Job)
 
     def add(
         self,
@@ -70,31 +77,29 @@ class CaptureQueue:
         job = Job(
             path, session, folder, new_id(), now(), scope=scope, host=host, turn_at=None if host else now()
         )
-        superseded = list(self._folder.glob(f"{job.key}-*.json"))
-        if earlier := next(filter(None, map(_read, superseded)), None):
+        job = replace(job, repository=str(identify(folder).path))
+        superseded = dict(self._spool.claim(f"{job.key}-*"))
+        if earlier := next(iter(superseded.values()), None):
             job = replace(
                 job,
                 queued_at=earlier.queued_at,
                 error=earlier.error,
                 has_backlog=earlier.has_backlog or bool(earlier.host),
             )
-        try:
-            write_private(self._path(job), msgspec.json.encode(job))
-            for old in superseded:
-                old.unlink(missing_ok=True)
-        except OSError as error:
-            raise StoreError(
-                "Cannot queue the session in {folder}: {reason}.", folder=self._folder, reason=error.strerror
-            ) from error
+        self._spool.put(job.name, job)
+        self._spool.acknowledge(*superseded)
 
     def jobs(self) -> list[Job]:
         """Return them oldest first. A job stays until it is finished, so it outlasts a crash."""
-        return sorted(filter(None, map(_read, self._folder.glob("*.json"))), key=lambda job: job.queued_at)
+        jobs = (
+            replace(job, folder=job.repository) if job.repository and not Path(job.folder).is_dir() else job
+            for _, job in self._spool.claim()
+        )
+        return sorted(jobs, key=lambda job: job.queued_at)
 
     def finish(self, job: Job) -> None:
         """Remove a job. A turn that ended meanwhile has another ticket, and stays queued."""
-        with suppress(OSError):
-            self._path(job).unlink()
+        self._spool.acknowledge(job.name)
 
     def postpone(self, job: Job, error: VmemError | None) -> None:
         """Put a job off, for longer at each failure. What passes by itself is not counted as one."""
@@ -106,16 +111,6 @@ class CaptureQueue:
         self.update(replace(job, failures=failures, retry_at=now() + wait, error=str(error or "")))
 
     def update(self, job: Job) -> None:
-        with suppress(OSError):
-            if self._path(job).exists():
-                write_private(self._path(job), msgspec.json.encode(job))
-
-    def _path(self, job: Job) -> Path:
-        return self._folder / f"{job.key}-{job.ticket}.json"
-
-
-def _read(path: Path) -> Job | None:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Job)
-    except (OSError, msgspec.DecodeError):
-        return None
+        with suppress(StoreError):
+            if self._spool.names(job.name):
+                self._spool.put(job.name, job)

@@ -1,21 +1,20 @@
-"""Records deliveries without ever waiting for the write lock. While it is held, they wait in files."""
+"""Records deliveries without ever waiting for the write lock. Without it, they wait in the spool."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from time import time_ns
 
-import msgspec
 from msgspec import Struct
 
-from vmem.errors import StoreBusyError, StoreError
-from vmem.files import write_private
+from vmem.errors import StoreError
 from vmem.model.clock import after
 from vmem.model.ids import digest
 from vmem.model.injection import Receipt
 from vmem.ports.storage import VectorBackend
 from vmem.sessions.receipts import KEPT_FOR, Receipts
 from vmem.sessions.sent import Conversation, Sessions
+from vmem.spool import Spool
 
 _LOCK_WAIT_SECONDS = 0.05
 
@@ -27,17 +26,19 @@ class _Delivery(Struct, frozen=True):
 
 
 class Ledger:
-    def __init__(self, backend: VectorBackend, receipts: Receipts, folder: Path) -> None:
+    """What each session has been sent."""
+
+    def __init__(self, backend: VectorBackend, receipts: Receipts, store_folder: Path) -> None:
         self._backend = backend
         self._receipts = receipts
         self._sessions = Sessions(backend)
-        self._folder = folder
+        self._spool = Spool(store_folder, "deliveries", _Delivery, may_use_temporary=True)
 
     def conversation(self, key: str | None) -> Conversation:
         if key is None:
             return Conversation()
-        for path in reversed(self._waiting(f"*-{digest(key)}.json")):
-            if delivery := _read(path):
+        for name in reversed(self._spool.names(f"*-{digest(key)}")):
+            for _, delivery in self._spool.claim(name):
                 return delivery.conversation
         return self._sessions.load(key)
 
@@ -47,13 +48,12 @@ class Ledger:
         with ExitStack() as held:
             try:
                 held.enter_context(self._backend.transaction(_LOCK_WAIT_SECONDS))
-            except StoreBusyError:
-                flushed, locked = [], False
+            except StoreError:  # It is busy, or read-only under an agent's sandbox.
+                taken, locked = [], False
             else:
-                flushed, locked = self._take_in(), True
+                taken, locked = self._take_in(), True
             yield locked
-        for path in flushed:
-            path.unlink(missing_ok=True)
+        self._spool.acknowledge(*taken)
 
     def record(
         self, locked: bool, key: str | None, conversation: Conversation, receipt: Receipt | None
@@ -61,42 +61,27 @@ class Ledger:
         delivery = _Delivery(key, conversation, receipt)
         if locked:
             self._store(delivery)
-            return
-        try:
-            write_private(
-                self._folder / f"{time_ns()}-{digest(key or '')}.json", msgspec.json.encode(delivery)
-            )
-        except OSError as error:
-            raise StoreError(
-                "Cannot write in {folder}: {reason}.", folder=self._folder, reason=error.strerror
-            ) from error
+        else:
+            self._spool.put(f"{time_ns()}-{digest(key or '')}", delivery)
 
     def flush(self) -> None:
-        """Move the deliveries that wait in files into the store."""
-        if self._waiting("*.json"):
-            with self._backend.transaction(), self.writing():
-                pass
+        """Move the deliveries that wait in the spool into the store."""
+        if self._spool.names():
+            with self._backend.transaction():
+                taken = self._take_in()
+            self._spool.acknowledge(*taken)
 
-    def _take_in(self) -> list[Path]:
-        paths = self._waiting("*.json")
-        for path in paths:
+    def _take_in(self) -> list[str]:
+        waiting = dict(self._spool.claim())
+        for name, delivery in waiting.items():
             # A file outlives its commit for a moment, and must not be taken in twice.
-            if not self._backend.local.get("deliveries", path.stem) and (delivery := _read(path)):
-                self._backend.local.put("deliveries", path.stem, True, after(KEPT_FOR), about=())
+            if not self._backend.local.get("deliveries", name):
+                self._backend.local.put("deliveries", name, True, after(KEPT_FOR), about=())
                 self._store(delivery)
-        return paths
+        return list(waiting)
 
     def _store(self, delivery: _Delivery) -> None:
         if delivery.key is not None:
             self._sessions.save(delivery.key, delivery.conversation)
         if delivery.receipt:
             self._receipts.add(delivery.receipt)
-
-    def _waiting(self, pattern: str) -> list[Path]:
-        return sorted(self._folder.glob(pattern)) if self._folder.is_dir() else []
-
-
-def _read(path: Path) -> _Delivery | None:
-    with suppress(OSError, msgspec.DecodeError):  # Another process has taken it in, or a crash cut it short.
-        return msgspec.json.decode(path.read_bytes(), type=_Delivery)
-    return None

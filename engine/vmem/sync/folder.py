@@ -3,15 +3,17 @@
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from vmem.config.sources import nearest_hint
-from vmem.errors import InvalidInputError, Message, NotFoundError, StoreBusyError
-from vmem.files import failures_named, make_private_folder, write_private
+from vmem.errors import InvalidInputError, Message, NotFoundError, StoreBusyError, StoreError
+from vmem.files import failures_named
+from vmem.locks import locked
 from vmem.model.health import Check
+from vmem.model.ids import new_id
 from vmem.model.plan import Difference, Item, Synced, SyncState, in_order
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.model.revision import fold
@@ -19,6 +21,7 @@ from vmem.model.scope import SCOPE, scope_from
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.scopes.names import checked_name
+from vmem.spool import Spool
 from vmem.sync.carrier import Carrier, missing, sync_files
 from vmem.sync.exporter import Exporter
 from vmem.sync.folder_settings import Folder, FolderSettings
@@ -34,19 +37,19 @@ class FolderSync:
     def __init__(
         self,
         backend: VectorBackend,
-        data: Path,
+        store_folder: Path,
         settings: FolderSettings,
         scopes: Scopes,
         exporter: Exporter,
         importer: Importer,
     ) -> None:
         self._backend = backend
-        self._data = data
+        self._lock = store_folder / "sync.lock"
         self._settings = settings
         self._scopes = scopes
         self._exporter = exporter
         self._importer = importer
-        self._wanted = data / "sync-wanted"
+        self._requests = Spool(store_folder, "sync", bool)
         self._not_before = 0.0
 
     def states(self) -> list[SyncState]:
@@ -87,12 +90,14 @@ class FolderSync:
 
     def request(self) -> None:
         """Have maintenance sync soon. It touches nothing slow, so a session's start may call it."""
-        with suppress(OSError, InvalidInputError):
+        with suppress(StoreError, InvalidInputError):
             if self._carriers():
-                write_private(self._wanted, b"")
+                earlier = self._requests.names()
+                self._requests.put(new_id(), True)
+                self._requests.acknowledge(*earlier)
 
     def run_if_requested(self, *, at_once: bool, force: bool) -> None:
-        due = self._wanted.exists() and (at_once or time.monotonic() > self._not_before)
+        due = self._requests.names() and (at_once or time.monotonic() > self._not_before)
         if (due or force) and self._carriers():
             self._not_before = time.monotonic() + _LEAST_SECONDS_BETWEEN
             self.run()
@@ -104,7 +109,7 @@ class FolderSync:
         with self._locked():
             if not (carriers := self._carriers()):
                 raise NotFoundError("No folder is set up. Name one: `vmem sync FOLDER`.")
-            self._wanted.unlink(missing_ok=True)
+            requests = self._requests.names()
             for carrier in carriers:
                 try:
                     done.append(carrier.run(on_progress))
@@ -116,6 +121,7 @@ class FolderSync:
                     carrier.run(on_progress, own_only=True)
         if not done:
             raise failures[0]
+        self._requests.acknowledge(*requests)
         counts = sum((Counter(synced.counts) for synced in done), Counter[Difference]())
         remarks = (*(remark for synced in done for remark in synced.remarks), *(e.args[0] for e in failures))
         return Synced(in_order(counts), sum(s.held for s in done), any(s.wrote for s in done), remarks)
@@ -179,13 +185,6 @@ class FolderSync:
             template = 'No scope is named "{name}", here or in {folder}.{hint} See `vmem scope list`.'
             raise NotFoundError(template, name=unknown[0], folder=str(folder), hint=hint)
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        make_private_folder(self._data)
-        try:
-            with FileLock(self._data / "sync.lock", timeout=30, mode=0o600):
-                yield
-        except Timeout:
-            raise StoreBusyError("Another vmem process is syncing. Try again when it has finished.") from None
+    def _locked(self) -> AbstractContextManager[None]:
+        busy = StoreBusyError("Another vmem process is syncing. Try again when it has finished.")
+        return locked(self._lock, 30, busy)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from vmem import locks
 from vmem.backends.sql.database import Row
 from vmem.backends.sqlite.failures import damaged, explained
 from vmem.errors import StoreBusyError, StoreError
@@ -49,13 +50,10 @@ def make_daily(connection: sqlite3.Connection, database: Path) -> None:
 @contextmanager
 def locked(database: Path) -> Iterator[None]:
     """Keep a backup that began before a purge from being finished after it."""
-    from filelock import FileLock, Timeout
-
+    busy = StoreBusyError("Another process is making a backup. Try again.")
     try:
-        with FileLock(database.with_name("backups.lock"), timeout=_LOCK_WAIT_SECONDS, mode=0o600):
+        with locks.locked(database.with_name("backups.lock"), _LOCK_WAIT_SECONDS, busy):
             yield
-    except Timeout:
-        raise StoreBusyError("Another process is making a backup. Try again.") from None
     except OSError as error:
         raise StoreError(
             "Cannot write the backups of {database}: {reason}.", database=database, reason=error.strerror

@@ -7,6 +7,7 @@ from vmem.backends.sqlite import backups
 from vmem.backends.sqlite.database import LOCK_WAIT_SECONDS, SqliteDatabase
 from vmem.backends.sqlite.failures import primary_code
 from vmem.errors import StoreBusyError, StoreError
+from vmem.locks import locked
 
 APPLICATION_ID = int.from_bytes(b"vmem")
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
@@ -19,19 +20,13 @@ def prepare(database: SqliteDatabase, journal_mode: str) -> None:
             return
         if 0 < version < len(MIGRATIONS) and _is_read_only(connection):
             return  # Reading needs no later schema, and a write will name the cause.
-        from filelock import FileLock, Timeout
-
+        busy = StoreBusyError("The database {path} is busy with an upgrade. Try again.", path=database.path)
         # SQLite does not wait for other connections when the journal mode changes.
-        try:
-            with FileLock(database.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS, mode=0o600):
-                if 0 < (version := _version(connection, database.path)) < len(MIGRATIONS):
-                    backups.make(connection, database.path, f"schema-{version}")
-                migrate(connection, database.path)
-                _set_journal(connection, journal_mode)
-        except Timeout:
-            raise StoreBusyError(
-                "The database {path} is busy with an upgrade. Try again.", path=database.path
-            ) from None
+        with locked(database.path.with_suffix(".lock"), LOCK_WAIT_SECONDS, busy):
+            if 0 < (version := _version(connection, database.path)) < len(MIGRATIONS):
+                backups.make(connection, database.path, f"schema-{version}")
+            migrate(connection, database.path)
+            _set_journal(connection, journal_mode)
 
 
 def _version(connection: sqlite3.Connection, path: Path) -> int:

@@ -5,12 +5,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from vmem.errors import Message, ProviderError
+from vmem.errors import Message, ProviderError, StoreError
+from vmem.locks import locked
 from vmem.model.progress import OnProgress, Progress
 from vmem.providers.local import cache
 from vmem.providers.local.runtime import broken_library, check_runtime
@@ -32,7 +31,7 @@ def install(source: Source, target: Path, local_copy: Path | None, on_progress: 
                 _build(source, originals, workspace, target)
             # Kept after a failure, so that the next attempt need not download again.
             shutil.rmtree(workspace, ignore_errors=True)
-    except OSError as error:
+    except (OSError, StoreError) as error:
         raise ProviderError(
             "Could not install the {noun} in {folder}: {reason}. "
             "Check the permissions and that 350 MB are free, then run `vmem maintain`.",
@@ -44,16 +43,14 @@ def install(source: Source, target: Path, local_copy: Path | None, on_progress: 
 
 @contextmanager
 def _sole_installer(target: Path, on_progress: OnProgress) -> Iterator[None]:
-    lock = FileLock(target.with_name(f"{target.name}.lock"))
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.5)
-        except Timeout:
-            on_progress(Progress("Waiting for another process to install the model"))
-    try:
+    with ExitStack() as held:
+        while True:
+            try:
+                held.enter_context(locked(target.with_name(f"{target.name}.lock"), 0.5, TimeoutError()))
+                break
+            except TimeoutError:
+                on_progress(Progress("Waiting for another process to install the model"))
         yield
-    finally:
-        lock.release()
 
 
 def _get_originals(source: Source, local_copy: Path | None, workspace: Path, on_progress: OnProgress) -> Path:

@@ -1,0 +1,24 @@
+"""The lock by which vmem's processes take turns. The system frees it however its holder ends."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from vmem.errors import StoreError
+from vmem.files import make_private_folder
+
+
+@contextmanager
+def locked(path: Path, wait: float, busy: Exception) -> Iterator[None]:
+    """Hold the lock on a file, or raise `busy` after `wait` seconds without it."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as held:
+        try:
+            make_private_folder(path.parent)
+            held.enter_context(FileLock(path, timeout=wait, mode=0o600))
+        except Timeout:
+            raise busy from None
+        except OSError as error:
+            raise StoreError("Cannot write {path}: {reason}.", path=path, reason=error.strerror) from error
+        yield
