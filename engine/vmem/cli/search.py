@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from cyclopts import CycloptsError, Parameter, validators
+from msgspec.structs import replace
 
 from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, cited, read_text
 from vmem.engine import Engine
@@ -14,6 +15,7 @@ from vmem.model.ids import short_id
 from vmem.model.injection import AgentAction, Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Hit, Order, Selection
+from vmem.model.scope import unreviewed_in
 from vmem.model.trigger import TRIGGER_KINDS
 from vmem.presentation.documents import block_document, hit_document, memory_document, receipt_document
 from vmem.presentation.words import age, local_time
@@ -97,6 +99,7 @@ def list_(
     *,
     forgotten: bool = False,
     expired: bool = False,
+    unreviewed: bool = False,
     sort: Order = "newest",
     limit: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     only: FilterOptions = NO_FILTERS,
@@ -109,6 +112,7 @@ def list_(
     Args:
         forgotten: List the forgotten ones instead.
         expired: List the expired ones instead.
+        unreviewed: List instead the candidates that agents are given while they wait.
         sort: The order.
         limit: The most to list.
     """
@@ -117,10 +121,14 @@ def list_(
     )
     with common.engine() as engine:
         scope_ids = engine.scopes.visible(common.scope)[: None if common.scope is None else 1]
-        memories = engine.catalog.list(
-            Selection(None if only.all_scopes else scope_ids, only.filters(), state), sort, limit=limit
-        )
+        selection = Selection(None if only.all_scopes else scope_ids, only.filters(), state)
+        if unreviewed:
+            homes = selection.scope_ids or [each.scope.id for each in engine.scopes.summaries()]
+            is_on = engine.config.settings.learning.use_unreviewed
+            selection = replace(selection, scope_ids=tuple(map(unreviewed_in, homes if is_on else ())))
+        memories = engine.catalog.list(selection, sort, limit=limit)
     empty = "No memories here. Save one with `vmem remember`, or look further with --all-scopes."
+    empty = "No unreviewed notes are in use here." if unreviewed else empty
     common.report(list(map(memory_document, memories)), map(memory_line, memories) if memories else [empty])
 
 
@@ -155,7 +163,7 @@ def receipts(*, limit: int = 10, all_scopes: bool = False, common: Common = COMM
 
 
 def memory_line(memory: Memory) -> str:
-    pin = "★ " if memory.pinned else ""
+    pin = "★ " if memory.pinned else "(unreviewed) " if memory.unreviewed else ""
     return f"{memory.short_id}  {age(memory.created_at):>4}  [{memory.scope}] {pin}{_summary(memory)}"
 
 
@@ -196,7 +204,7 @@ def _opened(engine: Engine, common: Common, given: str) -> tuple[str, object]:
 
 
 def _details(memory: Memory, uses: int) -> str:
-    flags = ("pinned", "guard", "forgotten", "expired", "unhelpful", "stale")
+    flags = ("unreviewed", "pinned", "guard", "forgotten", "expired", "unhelpful", "stale")
     rows = {
         "id": memory.id,
         "version": short_id(memory.version),

@@ -11,6 +11,8 @@ from vmem.curation.proposals import proposed_instead
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
+from vmem.model.candidate import CANDIDATE
+from vmem.model.ids import short_id
 from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory, fields_of, united
 from vmem.model.query import STATES, Filters, Selection
 from vmem.model.revision import Fields, Record, members, set_fields
@@ -159,9 +161,7 @@ class Editor:
     def changes(self, memory: Memory, fields: Fields) -> list[Change]:
         """Return, for a larger action, what setting these fields on a memory and its duplicates changes."""
         records = self._journal.records(self._catalog.duplicate_ids(memory)).values()
-        return [
-            Change(r.id, MEMORY, differences) for r in records if (differences := _differences(r, fields))
-        ]
+        return [change for record in records if (change := _change(record, fields))]
 
     def merging(self, memories: Sequence[Memory], text: str | None) -> tuple[Memory, list[Change]]:
         """Return the one of these that stays, and the changes that give it their fields and forget the rest.
@@ -206,9 +206,9 @@ class Editor:
         groups = self._catalog.duplicates_of(memories)
         shown_as = {id_: memory for memory in memories for id_ in groups[memory.id]}
         changes = [
-            Change(record.id, MEMORY, fields)
+            change
             for record in self._journal.records(shown_as).values()
-            if (fields := _differences(record, wanted(shown_as[record.id], record)))
+            if (change := _change(record, wanted(shown_as[record.id], record)))
         ]
         held = {}
         for change in changes:
@@ -233,6 +233,18 @@ class Editor:
 
 def _restoring(memory: Memory) -> dict[str, Any]:
     return {"forgotten": False, **({"expires": None} if memory.expired else {})}
+
+
+def _change(record: Record, wanted: Fields) -> Change | None:
+    """Return what setting these fields changes. To forget an unreviewed note is to reject it."""
+    if record.type != CANDIDATE:
+        return Change(record.id, MEMORY, fields) if (fields := _differences(record, wanted)) else None
+    if wanted not in ({"forgotten": True}, {"forgotten": False}):
+        raise InvalidInputError(
+            "{id} is unreviewed, so it can only be approved, forgotten or replaced.", id=short_id(record.id)
+        )
+    before, after = ("waiting", "rejected") if wanted["forgotten"] else ("rejected", "waiting")
+    return Change(record.id, CANDIDATE, {"status": after}) if record.fields["status"] == before else None
 
 
 def _differences(record: Record, wanted: Fields) -> Fields:

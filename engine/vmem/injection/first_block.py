@@ -11,7 +11,7 @@ from vmem.injection.checkout import Checkout
 from vmem.model.injection import Start
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
-from vmem.model.scope import GLOBAL
+from vmem.model.scope import GLOBAL, UNREVIEWED
 from vmem.model.trigger import source_folder
 from vmem.ports.storage import VectorBackend
 from vmem.text.terms import count_tokens
@@ -27,6 +27,8 @@ class Lineup(Struct, frozen=True):
     pinned: list[Memory]
     rules: list[Memory]
     others: list[Memory]
+    unreviewed: list[Memory]
+    """Preferences that no trigger brings, newest first."""
     topics: Mapping[str, int]
 
 
@@ -34,6 +36,8 @@ def start_of(memory: Memory, author: str) -> Start:
     """Say whether, and as what, a memory goes in the first block."""
     if memory.pinned:
         return "pinned"
+    if memory.unreviewed:
+        return "if there is room" if memory.kind == "preference" and not memory.has_triggers else "no"
     waits = memory.has_triggers and memory.triggers_by != "model"
     # Text planted in one project must not reach every session of every other.
     planted = memory.scope_id == GLOBAL and memory.written_by == "agent" and author not in memory.approved_by
@@ -55,6 +59,12 @@ def topics_left(lineup: Lineup, sent: Collection[Memory]) -> list[tuple[str, int
 
 
 def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str, checkout: Checkout) -> Lineup:
+    unreviewed_ids = tuple(id_ for id_ in scope_ids if id_.startswith(UNREVIEWED))
+    scope_ids = tuple(id_ for id_ in scope_ids if id_ not in unreviewed_ids)
+    said = backend.memories.page(
+        Selection(unreviewed_ids, Filters(kinds=("preference",))), "newest", 0, _OTHERS_CONSIDERED
+    )
+
     def best(filters: Filters, limit: int | None, start: Start) -> list[Memory]:
         found = backend.memories.page(Selection(scope_ids, filters), "importance", 0, limit)
         return [memory for memory in found if start_of(memory, author) == start]
@@ -72,6 +82,7 @@ def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str, che
             best(Filters(), _OTHERS_CONSIDERED, "if there is room"),
             key=partial(_precedence, checkout=checkout),
         ),
+        [memory for memory in said if start_of(memory, author) != "no"],
         topics,
     )
 

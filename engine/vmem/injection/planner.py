@@ -30,6 +30,7 @@ _NEAR_MISSES = 3
 _PASSAGES_IN_FULL = 1
 _PASSAGES = 3
 _TOPICS_TOKENS = 60
+_UNREVIEWED_TOKENS = 200
 _SHORTEST_LINE_TOKENS = 8
 _MAX_LINES_HELD_BACK = 30
 _NO_DECAY = Decay("none", 1)
@@ -138,18 +139,15 @@ class Planner(Struct, frozen=True):
         waiting = self.lineup()
         pinned, rules = self._new(waiting.pinned, sent), self._new(waiting.rules, sent)
         others = [] if rules_only else self._new(waiting.others, sent)
-        composer = self._composer(budget, sent, (memory.id for memory in (*pinned, *rules, *others)))
+        said = [] if rules_only else self._new(waiting.unreviewed, sent)
+        composer = self._composer(budget, sent, (memory.id for memory in (*pinned, *rules, *said, *others)))
         for memory in pinned:
             composer.offer(Offer(Hit(memory, 0), ("pinned", "pointer")))
         for memory in rules:
             if memory.id not in composer.sent and not composer.place(Hit(memory, 0), "standing"):
                 composer.hold_back(Hit(memory, 0), "over the budget")
-        reserved = _TOPICS_TOKENS if waiting.topics else 0
-        composer.room -= reserved
-        for memory in others:
-            if composer.room >= _SHORTEST_LINE_TOKENS and memory.id not in composer.sent:
-                composer.place(Hit(memory, 0), "standing")
-        composer.room += reserved
+        _fill(composer, said, keeping=max(composer.room - _UNREVIEWED_TOKENS, 0))
+        _fill(composer, others, keeping=_TOPICS_TOKENS if waiting.topics else 0)
         if not rules_only:
             given = [m for m in (*waiting.pinned, *waiting.rules, *waiting.others) if m.id in composer.sent]
             composer.list_topics(topics_left(waiting, given))
@@ -174,6 +172,11 @@ class Planner(Struct, frozen=True):
             if memory.scope_id in self.scope_ids and sent_digest(memory) != sent[memory.id].content_digest:
                 composer.correct(memory)
         _withdraw(composer, gone, keeping=budget // 2)
+        # An unreviewed note that was approved goes on under the id of its memory.
+        approved = self.backend.memories.get([m.became for m in gone.values() if m and m.became])
+        for memory in approved.values():
+            if memory.id not in composer.sent and not is_gone(memory) and memory.scope_id in self.scope_ids:
+                composer.correct(memory)
         for recap in found.resumed:
             composer.point_to(recap, in_full=True)
         _place(composer, triggered)
@@ -241,6 +244,8 @@ class Planner(Struct, frozen=True):
         composer.offer_passages(offers, int(budget * self.settings.knowledge.budget_share))
 
     def _has_left(self, memory: Memory | None, earlier: Sent) -> bool:
+        if memory and memory.unreviewed and not self.settings.learning.use_unreviewed:
+            return True
         return memory is None or is_gone(memory) or memory.scope_id not in (*self.scope_ids, earlier.scope_id)
 
 
@@ -253,6 +258,15 @@ def _withdraw(composer: Composer, gone: Mapping[str, Memory | None], keeping: in
     for memory_id, memory in gone.items():
         if memory_id in composer.sent and composer.room > keeping:
             composer.withdraw(memory_id, memory.version if memory else "")
+
+
+def _fill(composer: Composer, memories: Iterable[Memory], keeping: int) -> None:
+    """Put in the first block those of these that fit, with `keeping` tokens left over."""
+    composer.room -= keeping
+    for memory in memories:
+        if composer.room >= _SHORTEST_LINE_TOKENS and memory.id not in composer.sent:
+            composer.place(Hit(memory, 0), "standing")
+    composer.room += keeping
 
 
 def _place(composer: Composer, verdicts: Verdicts) -> None:

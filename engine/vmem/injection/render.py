@@ -29,6 +29,7 @@ def note(hit: InjectedHit, *, rule: bool) -> str:
     remarks = [
         memory.short_id,
         (not rule or hit.disputed_by) and f"{memory.dated_at:%Y-%m-%d}",
+        memory.unreviewed and "unreviewed, summary of what the user said",
         _LABELS.get(hit.tier, matched or (memory.pinned and "pinned")),
         memory.citation and f"from {_as_label(str(memory.citation))}",
         hit.disputed_by and f"disagrees with {' and '.join(map(short_id, hit.disputed_by[:3]))}",

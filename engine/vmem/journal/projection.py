@@ -19,7 +19,7 @@ from vmem.model.conflict import (
 )
 from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
 from vmem.model.history import as_shared
-from vmem.model.ids import new_id, short_id
+from vmem.model.ids import digest, new_id, short_id
 from vmem.model.memory import MEMORY, Memory, memory_from, merge_duplicates
 from vmem.model.record import ABOUT, entry_from, links_of
 from vmem.model.revision import PURGED, REVIVED, Record, Revision, fold, members
@@ -97,6 +97,9 @@ class Projection:
         for record in usable.values():
             note = unreviewed_note(record, self._holder(record, scopes))
             self._backend.memories.put(list(_entries([note], dedupe_key(note.text), usable)))
+            # A change that waits is sent beside the memory that it would change.
+            targets = self._backend.memories.get(() if note.forgotten else members(record.fields, ABOUT))
+            self._backend.conflicts.add([_pending_change(note, target) for target in targets.values()])
 
     def _update_passages(self, record: Record) -> None:
         memories = self._backend.memories
@@ -177,6 +180,13 @@ class Projection:
             scopes[scope_id] = Scope(scope_id, short_id(scope_id))
             self._backend.scopes.put(scopes[scope_id])
         return scopes[scope_id]
+
+
+def _pending_change(note: Memory, target: Memory) -> StoredConflict:
+    parties = tuple(Party(memory.id, memory.content_digest) for memory in (note, target))
+    return StoredConflict(
+        digest("change", note.id, target.id), "disagree", "", parties, details={"by": "model"}
+    )
 
 
 def _told_apart(scope: Scope, scopes: Mapping[str, Scope]) -> Scope:

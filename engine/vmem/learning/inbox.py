@@ -1,9 +1,11 @@
+"""The Inbox: candidates, and the person's answers to them."""
+
 from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from msgspec.structs import replace
@@ -75,11 +77,14 @@ class Inbox:
         source: Source | None = None,
         archived: bool = False,
     ) -> builtins.list[Candidate]:
-        """Return what waits, or else the archive: minor candidates, and those untouched for 30 days."""
+        """Return what waits, most often sent first. The archive has the minor and the long untouched."""
         queries = [query := self._query(scope_ids, archived)]
         queries += [EntryQuery(CANDIDATE, "archived", query.scope_ids)] if archived else []
         entries = [entry for query in queries for entry in self._backend.entries.select(query)]
-        return [c for c in candidates_in(self._backend, entries) if source in (None, c.source)]
+        found = [c for c in candidates_in(self._backend, entries) if source in (None, c.source)]
+        sent = self._backend.uses.totals(date.min) if any(c.usable for c in found) else {}
+        counted = (replace(c, times_sent=sent[c.id]) if c.id in sent else c for c in found)
+        return sorted(counted, key=lambda candidate: -candidate.times_sent)
 
     def count(self, scope_ids: tuple[str, ...] | None = None) -> int:
         return self._backend.entries.count(self._query(scope_ids, archived=False))
@@ -91,6 +96,12 @@ class Inbox:
             return candidates_in(self._backend, entries)
 
         return one_by_prefix(candidate_id, find, "waiting candidate", "vmem inbox list")
+
+    def quotation(self, note: Memory) -> str:
+        """Return the person's own words that an unreviewed note rests on."""
+        found = candidates_in(self._backend, self._backend.entries.get([note.id]).values())
+        said = [quote for candidate in found for quote in candidate.evidence if quote.role == "user"]
+        return " ".join(quote.text for quote in said if quote.source_key == said[-1].source_key)
 
     def nearest(self, candidate: Candidate, limit: int = 3) -> builtins.list[Hit]:
         """Return the existing memories most like it."""
@@ -171,7 +182,8 @@ class Inbox:
         if candidate.sets:
             return self._follow_file(candidate, action)
         targets = self._targets(candidate)
-        if candidate.effect in ("add", "replace"):
+        # What the person said still holds when the memory that it would have changed is gone.
+        if candidate.effect in ("add", "replace") or (candidate.usable and not targets):
             memory = self._saver.save_within(action, _draft(candidate), candidate.scope_id)
             is_new = self._journal.records([memory.id])[memory.id].revisions[0].action == action.id
             if is_new and not targets and candidate.said_at and candidate.said_at < memory.created_at:

@@ -90,7 +90,7 @@ class PairFinder:
         near: dict[str, dict[str, float | None]] = {}
         embeddings = self._embeddings
         for scope_id, own in by_scope.items():
-            selection = Selection(None if scope_id == GLOBAL else visible_from(scope_id))
+            selection = Selection(None if scope_id == GLOBAL else visible_from(scope_id, unreviewed=True))
             if embeddings.model:
                 least = embeddings.from_default_scale(floor)
                 ids = [memory.id for memory in own]

@@ -8,6 +8,7 @@ from vmem.model.scope import GLOBAL
 from vmem.presentation.words import saved_sentence
 from vmem.servers.calls import Call, Reply
 from vmem.servers.slash.replies import memory_lines, say, usage
+from vmem.servers.tools.common import recall_here
 from vmem.text.cleaning import clean, dedupe_key
 
 _FOUND = 6
@@ -32,7 +33,7 @@ def recall(call: Call, query: str) -> Reply:
         with suppress(NotFoundError):
             if (memory := call.engine.catalog.get(query)).scope_id in call.engine.scopes.visible():
                 return say(f"{memory.short_id}  {memory.content}")
-    hits = call.engine.recall(query, limit=_FOUND)
+    hits = recall_here(call, query, _FOUND)
     if matches := [hit.memory for hit in hits if hit.strength or hit.why.words]:
         lines = memory_lines(matches)
         is_cut = any(line.endswith("…") for line in lines)
@@ -52,7 +53,7 @@ def forget(call: Call, text: str) -> Reply:
             if memory.scope_id not in engine.scopes.visible():
                 raise NotFoundError(f'{memory.short_id} belongs to "{memory.scope}". Nothing was forgotten.')
     else:
-        found = [hit.memory for hit in engine.recall(text, limit=_FOUND)]
+        found = [hit.memory for hit in recall_here(call, text, _FOUND)]
         named = [memory for memory in found if dedupe_key(memory.text) == dedupe_key(clean(text))]
         if len(named) != 1:
             advice = "Name one with /memory-forget ID:" if found else "No memory matches that."

@@ -13,10 +13,11 @@ _LINE_LENGTH = 70
 
 
 def memory_lines(memories: Iterable[Memory]) -> list[str]:
-    return [
-        f"{m.short_id}  {'(global) ' if m.scope_id == GLOBAL else ''}{one_line(m.content, _LINE_LENGTH)}"
-        for m in memories
-    ]
+    return [f"{m.short_id}  {_mark(m)}{one_line(m.content, _LINE_LENGTH)}" for m in memories]
+
+
+def _mark(memory: Memory) -> str:
+    return "(global) " if memory.scope_id == GLOBAL else "(unreviewed) " if memory.unreviewed else ""
 
 
 def say(*lines: str) -> Reply:

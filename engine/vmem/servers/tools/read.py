@@ -15,7 +15,7 @@ from vmem.model.query import Filters, Hit, Selection
 from vmem.model.session import Reference, SessionHit
 from vmem.servers.calls import Arguments, Call, Operation, Reply
 from vmem.servers.replies import NOTE, PAGE_TOKENS, page_of, page_position, pieces
-from vmem.servers.tools.common import Ids, obey_pause
+from vmem.servers.tools.common import Ids, obey_pause, recall_here, scopes_sent
 from vmem.text.display import one_line
 
 _EXCERPT_TOKENS = 300
@@ -47,7 +47,7 @@ def _recall(call: Call, given: Recall) -> Reply:
     if given.sessions:
         said = call.engine.conversations.search(given.query, call.engine.scopes.visible(), limit=given.limit)
         return page_of([_exchange(hit) for hit in said], given.page, "said")
-    hits = call.engine.recall(given.query, limit=given.limit)
+    hits = recall_here(call, given.query, given.limit)
     reply = page_of([_found(hit) for hit in hits], given.page)
     _count_use(call, [hit.memory for hit in hits if hit.strength], reply)
     return reply
@@ -61,8 +61,8 @@ def _get(call: Call, given: Get) -> Reply:
             memories.append(engine.catalog.get(id_))
         except NotFoundError:
             parts += _referred_to(engine.references.get(id_))
-    hits = engine.conflicts.with_contradictions(memories, engine.scopes.visible())
-    reply = page_of([*(part for hit in hits for part in _in_full(hit)), *parts], given.page)
+    hits = engine.conflicts.with_contradictions(memories, scopes_sent(call))
+    reply = page_of([*(part for hit in hits for part in _in_full(call, hit)), *parts], given.page)
     _count_use(call, memories, reply)
     return reply
 
@@ -104,6 +104,8 @@ def _count_use(call: Call, memories: list[Memory], reply: Reply) -> None:
 
 def _heading(memory: Memory) -> Reply:
     heading = {"id": memory.short_id, "scope": memory.scope, "date": f"{memory.updated_at:%Y-%m-%d}"}
+    if memory.unreviewed:
+        return heading | {"date": f"{memory.dated_at:%Y-%m-%d}", "unreviewed": True}
     return heading | ({"topic": memory.topic} if memory.topic else {})
 
 
@@ -135,12 +137,20 @@ def _referred_to(reference: Reference) -> Iterator[Reply]:
     return _in_parts(about | marks, reference.text)
 
 
-def _in_full(hit: Hit) -> Iterator[Reply]:
+def _in_full(call: Call, hit: Hit) -> Iterator[Reply]:
     memory = hit.memory
+    if memory.became:
+        yield {"id": memory.short_id, "state": f"approved as {short_id(memory.became)}"}
+        return
     if memory.forgotten or memory.expired:
         yield {"id": memory.short_id, "state": "forgotten" if memory.forgotten else "expired"}
         return
+    if memory.unreviewed and not call.engine.config.settings.learning.use_unreviewed:
+        yield {"id": memory.short_id, "state": "waiting for review"}
+        return
     details = {name: getattr(memory, name) for name in ("title", "kind", "tags", *TRIGGERS)}
+    if memory.unreviewed:
+        details["user_said"] = call.engine.inbox.quotation(memory)
     yield from _in_parts(_heading(memory) | details | _marks(hit), memory.text)
 
 
