@@ -25,7 +25,9 @@ def proposal(quote="use pnpm, not npm.", **fields):
 )
 def test_a_fact_carries_the_sessions_own_words(reply):
     quote = Quote("m0", "user", "use pnpm,\nnot npm")
-    assert summarize(ScriptedChat(reply), SAID) == [Fact("Use pnpm.", "preference", 4, (quote,))]
+    assert summarize(ScriptedChat(reply), SAID) == [
+        Fact("Use pnpm.", "preference", 4, (quote,), lasting="rated")
+    ]
 
 
 def test_chinese_is_sent_and_quoted_as_it_is():

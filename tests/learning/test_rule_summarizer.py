@@ -2,8 +2,7 @@ import pytest
 
 from tests.support.transcripts import transcript_of
 from vmem.learning.summarizers import patterns
-from vmem.learning.summarizers.noop import NoOpSummarizer
-from vmem.learning.summarizers.rules import MOST_FACTS_IN_A_MESSAGE, RuleSummarizer
+from vmem.learning.summarizers.rules import MOST_FACTS_IN_A_MESSAGE, NoOpSummarizer, RuleSummarizer
 
 PATTERNS = [each for each in vars(patterns).values() if isinstance(each, patterns.Pattern)]
 PATTERNS += [pattern for _, _, pattern in patterns.STANDING]

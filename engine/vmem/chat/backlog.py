@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from vmem.chat.replies import final_json, unusable
+from vmem.chat.replies import json_items, unusable
 from vmem.model.ids import digest, short_id
 from vmem.model.memory import Memory
 from vmem.model.query import Selection
@@ -52,8 +52,7 @@ def batches(
 
 def numbered_answers(reply: str) -> dict[int, dict[str, Any]]:
     """Read a JSON array of objects that each have the number `n` of what they answer."""
-    answer = final_json(reply)
-    rows = answer if isinstance(answer, list) else [answer]
+    rows = json_items(reply)
     found = {row["n"]: row for row in rows if isinstance(row, dict) and type(row.get("n")) is int}
     if not found:
         raise unusable(reply)

@@ -23,7 +23,21 @@ _decoder = json.JSONDecoder(strict=False)
 
 
 def final_json(reply: str) -> Any:
-    """Return the last array or object outside any think block, preferring one that starts a line.
+    """Return the last array or object of the answer."""
+    return _values(reply)[-1]
+
+
+def json_items(reply: str, wrapper: str = "") -> list[Any]:
+    """Return the items of a list, which a model may give in pieces, or under the key `wrapper`."""
+    items: list[Any] = []
+    for value in _values(reply):
+        inner = value.get(wrapper, value) if wrapper and isinstance(value, dict) else value
+        items += inner if isinstance(inner, list) else [inner]
+    return items
+
+
+def _values(reply: str) -> list[Any]:
+    """Return the arrays and objects outside any think block: those that start a line, if any does.
 
     A piece of a broken or unfinished value is never taken for the answer.
     """
@@ -31,9 +45,9 @@ def final_json(reply: str) -> Any:
         raise ProviderError(
             "The model's reply has over {limit:,} characters. Use another model.", limit=MAX_REPLY_LENGTH
         )
-    found: dict[bool, Any] = {}
-    broken = False
-    place = 0
+    found: dict[bool, list[Any]] = {}
+    broken = started_line = False
+    place = ended = 0
     while mark := _LANDMARK.search(reply, place):
         place = mark.end()
         if mark["thought"]:
@@ -45,6 +59,8 @@ def final_json(reply: str) -> Any:
         elif not broken:
             lead = reply[max(0, mark.start() - 8) : mark.start()].rstrip(" \t")
             starts_line = not lead or lead.endswith(("\n", ">", "```", "```json"))
+            if ended and not reply[ended : mark.start()].strip(" ,"):
+                starts_line = started_line  # It goes on from the last value.
             try:
                 value, place = _decoder.raw_decode(reply, mark.start())
             except (ValueError, RecursionError):
@@ -54,7 +70,8 @@ def final_json(reply: str) -> Any:
                 continue
             # The brackets of "string[]" and "- [ ] step" do not say that there is nothing.
             if value or ((starts_line or lead.endswith((":", "："))) and _LINE_END.match(reply, place)):
-                found[starts_line] = value
+                found.setdefault(starts_line, []).append(value)
+                ended, started_line = place, starts_line
     if not found:
         raise unusable(reply)
     return found[max(found)]

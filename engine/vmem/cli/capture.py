@@ -49,7 +49,7 @@ def summarize(path: Path | None = None, /, *, session: str | None = None, common
 
     Args:
         path: The transcript. The default is this project's latest session.
-        session: Only this session of a store.
+        session: Its id, as `vmem sessions list` prints it. With a path, only this session of a store.
     """
     with common.engine() as engine:
         if path is None:
@@ -58,14 +58,18 @@ def summarize(path: Path | None = None, /, *, session: str | None = None, common
         _report(common, engine.learner.summarize(path, common.scope, session=session))
 
 
-def backfill(*, common: Common = COMMON) -> None:
+def backfill(*, again: bool = False, common: Common = COMMON) -> None:
     """Read this project's past sessions, in every agent. It can be stopped and run again.
 
     Example: `vmem backfill && vmem inbox`
+
+    Args:
+        again: Have the chat model read those that only the rules have read. Its candidates replace theirs.
     """
     with common.engine() as engine, showing_progress() as on_progress:
-        captured = engine.learner.backfill(common.scope, on_progress)
-    _report(common, captured)
+        captured = engine.learner.backfill(common.scope, on_progress, again=again)
+        offer = reread_offer(0 if again else len(engine.learner.worth_rereading(common.scope)))
+    _report(common, captured, *offer)
 
 
 def timeline(memory_id: Id, /, *, around: int = 5, common: Common = COMMON) -> None:
@@ -215,14 +219,19 @@ def _snapshot(*, common: Common = COMMON) -> None:
     save_snapshot(common=common)
 
 
-def _report(common: Common, captured: Captured) -> None:
+def reread_offer(sessions: int) -> list[str]:
+    offer = "`vmem backfill --again` has the chat model read them, in place of the rules."
+    return [f"Read before a model was lent: {counted(sessions, 'session')}. {offer}"] if sessions else []
+
+
+def _report(common: Common, captured: Captured, *more: str) -> None:
     for reason in captured.skipped:
         warn(f"Skipped: {reason}")
     queued = (
         [f"Queued for the chat model: {counted(captured.waiting, 'session')}."] if captured.waiting else []
     )
     review = ["Review them with `vmem inbox list`, or in vmem-tui."] if captured.candidates else []
-    common.report(captured, [captured_sentence(captured), *queued, *review])
+    common.report(captured, [captured_sentence(captured), *queued, *review, *more])
 
 
 def _report_recaps(common: Common, recaps: list[Recap]) -> None:

@@ -24,7 +24,7 @@ def tasks(engine: Engine) -> list[Task]:
     from vmem.conflicts.retire import retire_old_conflicts
     from vmem.health.maintenance import Task
     from vmem.journal.reindex import update_index
-    from vmem.learning.retirement import retire_old_candidates
+    from vmem.learning.candidates import retire_old_candidates
 
     backend, system = engine._backend, engine._journal.as_system()
     return [
@@ -85,7 +85,7 @@ def checks(engine: Engine) -> dict[str, Callable[[], Iterable[Check]]]:
     """Return, by name, the checks that the doctor makes besides its own."""
     from vmem.chat.checks import chat_checks
     from vmem.health.maintenance import MaintenanceLock
-    from vmem.learning.checks import learning_checks
+    from vmem.learning.learner import learning_checks
 
     return {
         "Capture": lambda: learning_checks(engine.learner, engine._archive),

@@ -187,9 +187,9 @@ def learner(engine: Engine) -> Learner:
     from vmem.learning.capture import Capture
     from vmem.learning.choice import SummarizerChoice
     from vmem.learning.learner import Learner
+    from vmem.learning.proposer import Proposer
     from vmem.learning.queue import CaptureQueue
     from vmem.learning.resemblance import Resemblance
-    from vmem.learning.sieve import Sieve
 
     learning = engine._settings.learning
     capture = Capture(
@@ -209,9 +209,10 @@ def learner(engine: Engine) -> Learner:
         capture,
         engine._scopes_at,
         SummarizerChoice(learning.summarizer, engine.chat, engine.chat_models),
-        lambda: Sieve(engine._backend, Resemblance(engine.embeddings, engine.searcher), engine.searcher),
+        lambda: Proposer(engine._backend, Resemblance(engine.embeddings, engine.searcher), engine.searcher),
         engine.problems,
         timedelta(seconds=learning.quiet_seconds),
+        by_agent=engine.caller.actor == "agent",
     )
 
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from vmem.chat.models import ChatModels
 from vmem.curation.indexer import Indexer
 from vmem.journal.journal import Change, Journal
-from vmem.learning.candidates import candidates_in
+from vmem.learning.candidates import candidates_by_id
 from vmem.learning.inbox import Inbox
 from vmem.learning.intake import Intake
-from vmem.learning.sieve import Sieve
+from vmem.learning.proposer import Proposer
 from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import now
 from vmem.model.session import Captured, Said
@@ -26,6 +26,7 @@ from vmem.text.cleaning import clean
 _RECORDED = "recorded"
 _LEARNT = "captured"
 """Areas of local state, which hold the id of the last message of each session that a step has seen."""
+_READ_BY_MODEL = "read-by-model"
 _CONTEXT_MESSAGES = 6
 _SLICE = 200
 _LONGEST_KEPT_MESSAGE = 50_000
@@ -115,12 +116,16 @@ class Capture:
         self,
         session: Session,
         summarizer: Summarizer,
-        sieve: Sieve,
+        proposer: Proposer,
         *,
+        by_agent: bool,
         from_start: bool = False,
         should_stop: Callable[[], bool] = lambda: False,
     ) -> Captured:
-        """Propose the facts in the new messages. Progress is saved at each slice, and outlasts a failure."""
+        """Propose the facts in the new messages. Progress is saved at each slice, and outlasts a failure.
+
+        An agent can write a transcript, so nothing from one that is captured `by_agent` is used unreviewed.
+        """
         transcript, local, result = session.transcript, self._backend.local, Captured()
         name, messages = transcript.session_id, transcript.messages
         last_read, first_new = local.get(_LEARNT, name), self._first_new(_LEARNT, transcript)
@@ -130,34 +135,47 @@ class Capture:
                 return result + Captured(waiting=1)
             if isinstance(summarizer, BatchSummarizer):
                 end = summarizer.batch_end(messages, start)
-                known = sieve.known(name, messages[start:end], session.scope_id)
+                guesses = proposer.guesses(name, messages[start:end])
+                known = proposer.known(name, messages[start:end], session.scope_id, guesses)
             else:
-                end, known = min(start + _SLICE, len(messages)), ()
+                end, guesses, known = min(start + _SLICE, len(messages)), [], ()
             so_far = replace(transcript, messages=messages[:end], known=known)
-            changes = sieve.changes(summarizer.summarize(so_far, start), so_far, session.scope_id)
+            facts = summarizer.summarize(so_far, start)
+            changes = proposer.changes(facts, so_far, session.scope_id, guesses, by_agent=by_agent)
+            changed = list(dict.fromkeys(change.record_id for change in changes))
             with self._backend.transaction():
                 overtaken = local.get(_LEARNT, name) != last_read  # Another process is reading it too.
                 if (overtaken and not from_start) or self._intake.exclusions.is_purged(name):
                     return result
                 self._journal.write(None, changes)
-                approved = self._approve_safe_ones(changes) if self._auto_approve else []
+                approved = self._approve_safe_ones(changed) if self._auto_approve else []
                 if end > first_new and not overtaken:
                     local.put(_LEARNT, name, last_read := messages[end - 1].id, about=())
-            self._indexer.run(approved)
-            written = self._backend.entries.get([change.record_id for change in changes]).values()
-            result += Captured(candidates=tuple(e.id for e in written if e.status in ("waiting", "approved")))
+                if start == 0 and isinstance(summarizer, BatchSummarizer):
+                    local.put(_READ_BY_MODEL, name, True, about=())
+            written = candidates_by_id(self._backend, changed)
+            self._indexer.run([*approved, *(candidate.id for candidate in written if candidate.in_use)])
+            result += Captured(candidates=tuple(c.id for c in written if c.status in ("waiting", "approved")))
             start = end
         return result
+
+    def read_by_rules(self) -> set[str]:
+        """Return the sessions that were learnt from, but not by a model from their start."""
+        return self._backend.local.all(_LEARNT).keys() - self._backend.local.all(_READ_BY_MODEL).keys()
+
+    def rewind(self, session: str) -> None:
+        """Have a session learnt from again, from its start."""
+        with self._backend.transaction():
+            self._backend.local.remove(_LEARNT, session)
 
     def _first_new(self, step: str, transcript: Transcript) -> int:
         last = self._backend.local.get(step, transcript.session_id)
         return next((n for n, message in enumerate(transcript.messages, 1) if clean(message.id) == last), 0)
 
-    def _approve_safe_ones(self, changes: Sequence[Change]) -> list[str]:
+    def _approve_safe_ones(self, candidate_ids: Sequence[str]) -> list[str]:
         """Approve new facts, except what rests on a tool's output or a web page, which waits for a person."""
-        entries = self._backend.entries.get([change.record_id for change in changes])
         approved = []
-        for candidate in candidates_in(self._backend, entries.values()):
+        for candidate in candidates_by_id(self._backend, candidate_ids):
             if candidate.status == "waiting" and candidate.effect == "add" and not candidate.untrusted:
                 action = self._journal.new_action("auto-approved", "candidate", 1)
                 fields = self._inbox.carry_out(candidate, action)

@@ -17,7 +17,7 @@ from vmem.curation.indexer import Indexer
 from vmem.curation.saver import Saver
 from vmem.errors import InvalidInputError, StoreError
 from vmem.journal.journal import Change, Journal
-from vmem.learning.candidates import candidates_in
+from vmem.learning.candidates import candidates_by_id, candidates_in
 from vmem.model.authorship import approval_fields
 from vmem.model.candidate import CANDIDATE, UNANSWERED, Candidate, Source
 from vmem.model.clock import after, now, to_millis
@@ -99,7 +99,7 @@ class Inbox:
 
     def quotation(self, note: Memory) -> str:
         """Return the person's own words that an unreviewed note rests on."""
-        found = candidates_in(self._backend, self._backend.entries.get([note.id]).values())
+        found = candidates_by_id(self._backend, [note.id])
         said = [quote for candidate in found for quote in candidate.evidence if quote.role == "user"]
         return " ".join(quote.text for quote in said if quote.source_key == said[-1].source_key)
 

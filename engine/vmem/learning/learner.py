@@ -1,28 +1,31 @@
 """Gets transcripts to capture, by hand, from the queue or from a project's past."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vmem.errors import InvalidInputError, NotFoundError, ProviderError, VmemError
+from vmem.errors import AmbiguousIdError, InvalidInputError, Message, NotFoundError, ProviderError, VmemError
 from vmem.learning.capture import Capture, Session
 from vmem.learning.choice import SummarizerChoice
+from vmem.learning.proposer import Proposer
 from vmem.learning.queue import CaptureQueue, Job
-from vmem.learning.sieve import Sieve
 from vmem.model.clock import from_millis, now, to_millis
+from vmem.model.health import Check
+from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.progress import OnProgress, Progress, ignore_progress
-from vmem.model.session import Captured
+from vmem.model.session import Captured, summary_id
 from vmem.model.transcript import Transcript
 from vmem.ports.learning import Summarizer
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
 from vmem.scopes.directory import Scopes
+from vmem.sessions.archive import Archive
 
 if TYPE_CHECKING:
     from vmem.learning.transcripts.discovery import PastSession
@@ -43,7 +46,7 @@ class CaptureStatus(Struct, frozen=True):
 
 @dataclass(slots=True)
 class _Run:
-    sieve: Sieve
+    proposer: Proposer
     should_stop: Callable[[], bool] = lambda: False
     force: bool = True
     calls_left: float = float("inf")
@@ -63,9 +66,11 @@ class Learner:
         capture: Capture,
         scopes_at: Callable[[str | None], Scopes],
         choice: SummarizerChoice,
-        new_sieve: Callable[[], Sieve],
+        new_proposer: Callable[[], Proposer],
         problems: Problems,
         quiet_for: timedelta,
+        *,
+        by_agent: bool,
     ) -> None:
         """`scopes_at` gives the scopes as seen from a folder, or from the engine's own for None."""
         self._backend = backend
@@ -73,13 +78,14 @@ class Learner:
         self._capture = capture
         self._scopes_at = scopes_at
         self._choice = choice
-        self._new_sieve = new_sieve
+        self._new_proposer = new_proposer
         self._problems = problems
         self._quiet_for = quiet_for
+        self._by_agent = by_agent
 
     def enqueue(self, transcript: str | Path | None, session: str | None, folder: str) -> None:
         """Queue a session at the end of a turn. With no transcript, it is in opencode's store."""
-        self._queue.add(_located(transcript, session), session, folder)
+        self._queue.add(_located(transcript, session), session, folder, by_agent=self._by_agent)
 
     def capture(
         self,
@@ -93,7 +99,7 @@ class Learner:
 
         What a chat model is to read stays queued if it fails, if it is out of reach, or without `wait`.
         """
-        run = _Run(self._new_sieve(), calls_left=float("inf") if wait else 0)
+        run = _Run(self._new_proposer(), calls_left=float("inf") if wait else 0)
         return self._capture_file(_located(path, session), session, scope, run)
 
     def summarize(
@@ -102,13 +108,15 @@ class Learner:
         """Go through a session again from its start, with a chat model if there is one."""
         from vmem.learning.transcripts.reader import read_transcripts
 
-        result, sieve = Captured(), self._new_sieve()
+        result, proposer = Captured(), self._new_proposer()
         for transcript in read_transcripts(_located(path, session), session):
             found = self._capture.admit(transcript, self._scopes_of(transcript), scope, from_start=True)
             if isinstance(found, Session):
                 summarizer = self._choice.best(transcript.host)
                 result += self._capture.record(found, from_start=True)
-                found = self._capture.learn(found, summarizer, sieve, from_start=True)
+                found = self._capture.learn(
+                    found, summarizer, proposer, by_agent=self._by_agent, from_start=True
+                )
             result += found
         return self._noted(result)
 
@@ -127,19 +135,42 @@ class Learner:
         return [past for past in past_sessions() if past.folder and scope_id_at(past.folder) == wanted]
 
     def latest_session(self, scope: str | None = None, session: str | None = None) -> "PastSession":
-        if not (found := [past for past in self.past_sessions(scope) if session in (None, past.session_id)]):
+        """Return the scope's latest session, or the one whose id, the host's or vmem's, starts so."""
+        found = self.past_sessions(scope)
+        if session:
+            found = [past for past in found if past.session_id == session] or [
+                past
+                for past in (found if len(session) >= MIN_PREFIX_LENGTH else ())
+                if past.session_id.startswith(session) or summary_id(past.session_id).startswith(session)
+            ]
+            if len({past.session_id for past in found}) > 1:
+                raise AmbiguousIdError("Several sessions start with {id}. Give more of the id.", id=session)
+        if not found:
             raise NotFoundError("No such session of this project was found. Give the path of a transcript.")
         return found[-1]
+
+    def worth_rereading(self, scope: str | None = None) -> list["PastSession"]:
+        """Return the scope's sessions that only the rules have read, and that a chat model now could."""
+        read = self._capture.read_by_rules()
+        past = self.past_sessions(scope) if read else []
+        return [each for each in past if each.session_id in read and self._choice.needs_model(each.host)]
 
     def backfill(
         self,
         scope: str | None = None,
         on_progress: OnProgress = ignore_progress,
         should_stop: Callable[[], bool] = lambda: False,
+        *,
+        again: bool = False,
     ) -> Captured:
-        """Read the scope's past sessions. It can be stopped and run again."""
-        sessions, results, run = self.past_sessions(scope), [], _Run(self._new_sieve(), should_stop)
-        for done, past in enumerate(sessions):
+        """Read the scope's past sessions, newest first. It can be stopped and run again.
+
+        With `again`, a chat model also reads those that only the rules have read.
+        """
+        for past in self.worth_rereading(scope) if again else ():
+            self._capture.rewind(past.session_id)
+        sessions, results, run = self.past_sessions(scope), [], _Run(self._new_proposer(), should_stop)
+        for done, past in enumerate(reversed(sessions)):
             on_progress(Progress("Reading past sessions", done, len(sessions)))
             if should_stop():
                 break
@@ -153,12 +184,15 @@ class Learner:
 
     def drain(self, should_stop: Callable[[], bool], *, force: bool = False, ask: bool = True) -> Captured:
         """Work through the queue. Without `force`, a model reads at most one quiet session."""
-        run = _Run(self._new_sieve(), should_stop, force, calls_left=float("inf") if force else int(ask))
+        run = _Run(self._new_proposer(), should_stop, force, calls_left=float("inf") if force else int(ask))
         results = []
         for job in self._queue.jobs():
             if not job.host and not should_stop() and (force or job.is_due):
                 results.append(self._work(job, None, run))
-        for job in self._queue.jobs():
+        # The day's budget goes to the work in hand before any backlog.
+        for job in sorted(
+            self._queue.jobs(), key=lambda j: j.said_at or j.turn_at or j.queued_at, reverse=True
+        ):
             if job.host and not should_stop() and (force or job.is_due):
                 if summarizer := self._summarizer_for(job, run):
                     results.append(self._work(job, summarizer, run))
@@ -183,9 +217,10 @@ class Learner:
         from vmem.learning.transcripts.reader import NoMessagesError, read_transcripts
 
         def enough(end: Transcript) -> bool:
-            return self._capture.reaches_back(
-                end, to_learn=bool(summarizer) or not self._choice.needs_model(end.host)
-            )
+            # A model's facts are checked against all that the session fetched, so it is then read whole.
+            if self._choice.needs_model(end.host):
+                return not summarizer and self._capture.reaches_back(end, to_learn=False)
+            return self._capture.reaches_back(end, to_learn=True)
 
         result, host = Captured(), ""
         try:
@@ -193,7 +228,7 @@ class Learner:
                 found = self._capture.admit(transcript, self._scopes_at(job.folder), job.scope)
                 host = transcript.host
                 reader = summarizer or (None if self._choice.needs_model(host) else self._choice.now(host))
-                result += self._advance(found, reader, run)
+                result += self._advance(found, reader, run, by_agent=job.by_agent)
         except (InvalidInputError, NotFoundError) as error:
             # The host deleted it, or never wrote it. Waiting would not help.
             if Path(job.transcript).exists() and not isinstance(error, NoMessagesError):
@@ -218,23 +253,30 @@ class Learner:
     def _capture_file(self, path: Path, session: str | None, scope: str | None, run: _Run) -> Captured:
         from vmem.learning.transcripts.reader import read_transcripts
 
+        def enough(end: Transcript) -> bool:
+            return not self._choice.needs_model(end.host) and self._capture.reaches_back(end, to_learn=True)
+
         result, failure = Captured(), None
-        for transcript in read_transcripts(path, session, partial(self._capture.reaches_back, to_learn=True)):
+        for transcript in read_transcripts(path, session, enough):
             scopes, host = self._scopes_of(transcript), transcript.host
             found = self._capture.admit(transcript, scopes, scope)
             summarizer = self._choice.now(host) if run.may_ask or not self._choice.needs_model(host) else None
             try:
-                done = self._advance(found, summarizer, run)
+                done = self._advance(found, summarizer, run, by_agent=self._by_agent)
             except ProviderError as error:
                 done, failure = Captured(waiting=1), error
             if done.waiting and isinstance(found, Session):
-                self._queue.add(path, transcript.session_id, str(scopes.project_root()), found.scope_id, host)
+                place = (path, transcript.session_id, str(scopes.project_root()), found.scope_id, host)
+                said_at = max((m.at for m in transcript.messages if m.at), default=None)
+                self._queue.add(*place, said_at=said_at, by_agent=self._by_agent)
             result += done
         if failure:
             raise failure
         return self._noted(result)
 
-    def _advance(self, found: Session | Captured, summarizer: Summarizer | None, run: _Run) -> Captured:
+    def _advance(
+        self, found: Session | Captured, summarizer: Summarizer | None, run: _Run, *, by_agent: bool
+    ) -> Captured:
         if isinstance(found, Captured):
             return found
         recorded = self._capture.record(found)
@@ -243,7 +285,9 @@ class Learner:
         if uses_model := self._choice.needs_model(found.transcript.host):
             run.calls_left -= 1
         try:
-            learnt = self._capture.learn(found, summarizer, run.sieve, should_stop=run.should_stop)
+            learnt = self._capture.learn(
+                found, summarizer, run.proposer, by_agent=by_agent, should_stop=run.should_stop
+            )
         except ProviderError:
             run.failures += 1
             raise
@@ -261,6 +305,25 @@ class Learner:
             with self._backend.transaction():
                 self._backend.local.put(*_LAST_SUCCESS, to_millis(now()), about=())
         return result
+
+
+def learning_checks(learner: Learner, archive: Archive) -> Iterator[Check]:
+    """Yield the doctor's checks of capture and of the past sessions."""
+    status = learner.status()
+    time = f"{status.last_success.astimezone():%Y-%m-%d %H:%M}" if status.last_success else ""
+    queued = Message("Sessions queued: {count}.", count=status.queued)
+    if status.for_model:
+        template = "Sessions queued: {count}. Waiting for the chat model: {for_model}."
+        queued = Message(template, count=status.queued, for_model=status.for_model)
+    last = Message("The last success was at {time}.", time=time) if time else Message("No success yet.")
+    detail = Message("{queued} {last}", queued=queued, last=last)
+    if status.failing:
+        yield Check(
+            "Capture", "yellow", detail, Message("{error} `vmem maintain` tries again.", error=status.error)
+        )
+    else:
+        yield Check("Capture", "green", detail)
+    archive.excluded()  # Raises if the file is damaged.
 
 
 def _located(transcript: str | Path | None, session: str | None) -> Path:

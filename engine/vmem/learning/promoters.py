@@ -1,3 +1,5 @@
+"""Adapters of the Promoter port."""
+
 from vmem.errors import Message
 from vmem.model.candidate import Candidate, Proposal, Quotation
 from vmem.model.ids import digest

@@ -42,6 +42,8 @@ class Job(Struct, frozen=True):
     """When its last turn ended. None if it need not go quiet first."""
     by_agent: bool = False
     """An agent asked for it, and not a host's hook or the person."""
+    said_at: datetime | None = None
+    """When its last message was said, once that is known."""
     repository: str = ""
     """The main working tree, which stands in for a folder that is removed meanwhile."""
 
@@ -70,6 +72,9 @@ class CaptureQueue:
         folder: str,
         scope: str | None = None,
         host: str = "",
+        *,
+        said_at: datetime | None = None,
+        by_agent: bool = False,
     ) -> None:
         if os.environ.get(INSIDE_SUMMARIZER):
             return
@@ -77,7 +82,7 @@ class CaptureQueue:
         job = Job(
             path, session, folder, new_id(), now(), scope=scope, host=host, turn_at=None if host else now()
         )
-        job = replace(job, repository=str(identify(folder).path))
+        job = replace(job, said_at=said_at, by_agent=by_agent, repository=str(identify(folder).path))
         superseded = dict(self._spool.claim(f"{job.key}-*"))
         if earlier := next(iter(superseded.values()), None):
             job = replace(

@@ -7,7 +7,6 @@ from pathlib import Path
 from vmem.curation.editor import Editor
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import already_proposed, candidates_in, new_candidate
-from vmem.learning.index import TextIndex
 from vmem.learning.resemblance import Resemblance
 from vmem.model.candidate import CANDIDATE, Candidate, Proposal
 from vmem.model.clock import after, from_millis, now, to_millis
@@ -19,6 +18,7 @@ from vmem.ports.learning import Invalidator, Promoter, Recurrence
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.history import GitCheckout
 from vmem.scopes.project import known_checkouts
+from vmem.text.overlap import TermIndex, terms_of
 
 _AREA = "reflection"
 _LATEST_MEMORIES = 200
@@ -54,14 +54,14 @@ class Reflection:
         if not fresh:
             return 0
         promoter, made = self._promoter(), 0
-        by_id, index = {candidate.id: candidate for candidate in waiting}, TextIndex()
+        by_id, index = {candidate.id: candidate for candidate in waiting}, TermIndex[str]()
         for candidate in waiting:
-            index.add(candidate.id, candidate.text)
+            index.add(candidate.id, terms_of(candidate.text))
         for item in fresh:
             if should_stop():
                 return made
             memories = self._resemblance.same_memories(item.text, Selection(), _LARGEST_CLUSTER)
-            near = [by_id[id_] for id_ in index.nearest(item.text, _LARGEST_CLUSTER)]
+            near = [by_id[id_] for id_ in index.nearest(terms_of(item.text), _LARGEST_CLUSTER)]
             alike = self._resemblance.among(item.text, [candidate.text for candidate in near])
             recurrence = Recurrence(memories, [near[found.place] for found in alike if found.same])
             if len(memories) + len(recurrence.candidates) > 1 and (proposal := promoter.promote(recurrence)):

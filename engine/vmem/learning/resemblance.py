@@ -1,5 +1,6 @@
+"""Says whether a text is the same as others, or an echo of one."""
+
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -9,7 +10,7 @@ from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.searcher import Searcher
 from vmem.text.cleaning import dedupe_key
 from vmem.text.comparison import compare
-from vmem.text.terms import query_terms
+from vmem.text.overlap import overlap, terms_of
 
 _COMPARED = 5
 _MIN_OVERLAP = 0.25
@@ -43,10 +44,7 @@ class Resemblance:
 
     def among(self, text: str, others: Sequence[str], *, min_overlap: float = _MIN_OVERLAP) -> list[Likeness]:
         """Judge the few that share most words with it. Only those are embedded."""
-        terms = _terms(text)
-        overlaps = [
-            len(terms & (own := _terms(other))) / (min(len(terms), len(own)) or 1) for other in others
-        ]
+        overlaps = [overlap(terms_of(text), terms_of(other)) for other in others]
         places = sorted(
             (p for p, share in enumerate(overlaps) if share >= min_overlap), key=lambda p: -overlaps[p]
         )
@@ -70,8 +68,3 @@ def _verdict(text: str, other: str, cosine: float | None) -> str | None:
         return "same"
     verdict = compare(text, other, cosine)
     return verdict.kind if verdict else None
-
-
-@lru_cache(maxsize=4096)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(query_terms(text[:2000]))

@@ -79,6 +79,8 @@ class Incoming(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     is_redacted: bool = False
     """The revisions come from a plan, which has scanned them for secrets already."""
+    is_own: bool = False
+    """They come from a machine that syncs this whole store, so its unreviewed notes are used here too."""
 
 
 class Plan(Struct, frozen=True):

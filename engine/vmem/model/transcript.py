@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from vmem.model.memory import Kind
+from vmem.model.trigger import Triggers
 
 Role = Literal["user", "assistant", "tool", "web"]
 """`tool` is a tool's output, and `web` a page or search result that a tool fetched."""
@@ -37,6 +38,8 @@ class KnownNote(Struct, frozen=True):
 
     id: str
     text: str
+    later: bool = False
+    """It is newer than these messages."""
 
 
 class Transcript(Struct, frozen=True):
@@ -64,7 +67,7 @@ class Quote(Struct, frozen=True):
     text: str
 
 
-class Fact(Struct, frozen=True):
+class Fact(Triggers, frozen=True):
     """Something durable that a summarizer found."""
 
     text: str
@@ -72,14 +75,16 @@ class Fact(Struct, frozen=True):
     importance: int
     quotes: tuple[Quote, ...]
     """Word for word from the session, and never empty."""
-    files: tuple[str, ...] = ()
     cues: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    errors: tuple[str, ...] = ()
-    replaces: str = ""
-    """The id of the known note that it corrects."""
+    replaces: tuple[str, ...] = ()
+    """The ids of the known notes that it corrects."""
     minor: bool = False
     """It goes straight to the Inbox's archive."""
+    lasting: Literal["", "rated", "marked"] = ""
+    """How it is known to last: a model rated it important, or the person marked it, as with "from now on".
+
+    Only such a fact can be used before it is reviewed.
+    """
 
 
 class Outline(Struct, frozen=True):

@@ -24,7 +24,7 @@ from vmem.model.revision import SOURCE, Record, Revision, fold
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
 from vmem.model.session import SNAPSHOT
 from vmem.ports.storage import VectorBackend
-from vmem.sync.sanitizer import flaw_in, screened
+from vmem.sync.sanitizer import flaw_in, screened, unusable
 from vmem.sync.selection import (
     DEPARTURE,
     departure_notice,
@@ -185,6 +185,8 @@ class _Planner:
             purged = any(revision.is_tombstone for revision in (*own, *new))
             if purged or not self._incoming.is_redacted:
                 new = screened(new, purged=purged)
+            if record_type == CANDIDATE and not (purged or self._incoming.is_own):
+                new = list(map(unusable, new))
             before = fold(own)
             if own and new and (outdated := outdated_stand_ins([*own, *new])):
                 own, new = emptied(own, outdated), emptied(new, outdated)

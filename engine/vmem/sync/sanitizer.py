@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from vmem.model.candidate import CANDIDATE, Effect
+from vmem.model.candidate import CANDIDATE, USABLE, Effect
 from vmem.model.conflict import DECISION
 from vmem.model.document import COLLECTION, DOCUMENT, Section
 from vmem.model.memory import MEMORY
@@ -69,6 +69,9 @@ class _Candidate(_Worded):
     effect: Effect | None = None
     reason: str | None = None
     sets: _Memory | None = None
+    usable: bool | None = None
+    expires: _Millis | None = None
+    became: _Id | None = None
 
 
 class _Quote(Struct):
@@ -156,6 +159,13 @@ def screened(log: Sequence[Revision], *, purged: bool) -> list[Revision]:
     return [
         r if (fields := _each_text(r.fields, _safe)) == r.fields else replace(r, fields=fields) for r in log
     ]
+
+
+def unusable(revision: Revision) -> Revision:
+    """Return a candidate's revision such that its words wait for review: anyone may have written them."""
+    if revision.fields.get(USABLE) or (revision.parents and "text" in revision.fields):
+        return replace(revision, fields={**revision.fields, USABLE: False})
+    return revision
 
 
 def _safe(text: str) -> str:

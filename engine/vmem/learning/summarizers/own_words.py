@@ -24,12 +24,12 @@ _LONGEST_MESSAGE = 8000
 
 
 def own_sentences(text: str) -> Iterator[str]:
-    for paragraph in _own_paragraphs(text):
+    for paragraph in own_paragraphs(text):
         spans = sentence_spans(paragraph)
         yield from (paragraph[start:end] for start, end in spans if end - start <= MAX_SENTENCE)
 
 
-def _own_paragraphs(text: str) -> list[str]:
+def own_paragraphs(text: str) -> list[str]:
     paragraphs = [each.strip("\n") for each in re.split(r"\n\s*\n", _SET_APART.sub("", text)) if each.strip()]
     if not paragraphs:
         return []

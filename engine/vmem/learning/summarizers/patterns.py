@@ -8,7 +8,7 @@ from vmem.model.memory import Kind
 class Pattern:
     def __init__(self, expression: str, takes: str, leaves: str) -> None:
         compiled = re.compile(expression, re.IGNORECASE | re.MULTILINE)
-        self.search, self.match = compiled.search, compiled.match
+        self.search, self.match, self.sub = compiled.search, compiled.match, compiled.sub
         self.takes, self.leaves = takes, leaves
 
 
@@ -32,23 +32,26 @@ STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
         r"|\b(?:must|should|make sure (?:to|you)) (?:always|never)\b",
         "Never use temporary tables.", "The page always crashes.")),
     ("preference", 4, Pattern(
-        r"一律|禁止(?!访问|了)|永远[不别]|任何时候|非必要不|每次.{0,15}(?:都要|必须|都得)"
+        r"一律|禁止(?!访问|了)|永远(?:[不别都]|要|使?用)|始终(?:使?用|要|保持)|绝对?不[要能许]|任何时候|非必要不|每次.{0,15}(?:都要|必须|都得)"
         r"|统一(?:使?用|放|走)|都(?:要用|必须)",
         "时间一律用 UTC", "每次启动都报错")),
     ("preference", 3, Pattern(
-        rf"{_EN}(?:(?:do not|don'?t) (?!worry|know|think|see|understand|care|have|need|want)\w+ \w"
-        r"|stop \w+ing|avoid\b|no (?!idea|luck|change|error|problem)\w+ (?:\w+ )?(?:in (?:this|our)|for the))"
+        rf"{_EN}(?:(?:do not|don'?t) (?:ever )?"
+        r"(?:use|add|create|commit|push|merge|run|import|mock|log|write|hard-?code|put|edit|call|store)"
+        r" (?!(?:the|this|that|these|those|any)\b)[\w`]"
+        r"|stop (?:using|adding|creating|writing)|avoid using"
+        r"|no (?!idea|luck|change|error|problem)\w+ (?:\w+ )?in (?:our|this (?:repo|project|codebase)))"
         r"|\b(?:without|before) (?:asking|my (?:\w+ )?(?:approval|permission|consent))"
         r"|\bask me (?:first|before)\b",
         "Do not use enums; use string unions.", "I don't use it much.")),
     ("preference", 3, Pattern(
         r"(?<![要需])(?:不要|不许|不准|不能直接|(?<![分识区特级类个性告])别)(?:再|随便|直接|擅自)?"
-        r"(?:使?用|创建|新建|添加|加|修?改|动|删|提交|写|引入|硬编码|把|在|带|放)|必须先|之前先",
+        r"(?:使?用|创建|新建|提交|写|引入|硬编码)|之前必须先|别再(?!试|说|问)",
         "生产环境不要用临时表", "要不要用缓存")),
     ("preference", 3, Pattern(
         rf"(?:{_EN}|^for [^,]{{1,30}} )(?:we )?(?:only )?use [^,;]{{1,40}}"
         r"(?:, not|, never| and not| instead| rather than| for (?:all|every))\b"
-        r"|\bshould (?:be|use) [^,;]{1,30}(?:,| and) not\b|^\S+, not \S+$",
+        r"|^\S+, not \S+$",
         "Use pnpm, not npm.", "It shows 0 instead of 1.")),
     ("preference", 3, Pattern(
         rf"{_ZH}(?:我们|项目)的?.{{0,8}}(?:[只都]使?用|不使?用|根本没有|不支持)"
@@ -57,14 +60,13 @@ STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
     ("preference", 3, Pattern(
         r"\bI(?:'d| would| always| usually| \w+ly)? (?:prefer|rather|hate|can't stand|don't like)\b"
         r"|^prefer \w[^.]{0,60} (?:over|to) \w"
-        r"|\b(?:I|we) (?:don'?t|do not|never) (?:want|need)\b(?! to (?:see|get))"
+        r"|\b(?:I|we) (?:never want|(?:don'?t|do not) want you)\b"
         r"|\bno need (?:for you to|to .{1,30} yourself)\b|我(?:比较|更)?(?:习惯|喜欢|偏好|不喜欢)",
-        "I prefer early returns.", "I want a login page.")),
+        "I prefer early returns.", "I don't want a login page.")),
     ("preference", 3, Pattern(
-        r"\b(?:should|must)(?: not|n'?t| only)\b(?! (?:it|we|that|this|the|there)\b)"
-        r"|\b(?:all|every) [^,;]{1,40} (?:should|must)\b|\b(?:everywhere in|throughout|across) (?:this|the)\b"
-        r"|\b(?:is|are) not allowed to\b|\bconvention\b",
-        "Every table must have an id.", "It must be the cache.")),
+        rf"{_EN}(?:all|every) (?!(?:of )?(?:the|these|those)\b)[^,;]{{1,40}} (?:should|must)\b"
+        r"|\b(?:is|are) not allowed to\b|\bour convention is\b",
+        "Every table must have an id.", "The new mode should not use circles.")),
     ("fact", 3, Pattern(
         rf"{_EN}(?:remember\b(?! (?:when|how|what))|(?:keep in mind (?:that|I|we)|for future reference)\b"
         r"|note(?: that|:)|FYI\b|as I (?:said|told you)|I (?:already )?told you)",
@@ -96,9 +98,24 @@ GUESS = Pattern(
     r"^(?:maybe|perhaps|I wonder)\b|^(?:也许|可能|要不)",
     "Maybe we should always pin.", "Never log what might leak.")
 INCOMPLETE = Pattern(
-    r"^.{0,20}\b(?:do|use|touch|add|run|write|change) (?:it|that|this|them|those|anything|(?:any )?code)"
-    r"(?: again)?\W*$|[用改动删](?:这个|那个|它|代码)\W*$|[:：]$",
-    "Never do that again.", "Never run it as root.")
+    r"\b(?:touch|write|change) (?:any )?code\W*$|[写改动]代码\W*$|[:：]$",
+    "Just answer, don't write code.", "Never write code without a test.")
+POINTS_BACK = Pattern(
+    r"\b(?:it(?! (?:when|if)\b)|them|they|the (?:rest|other)"
+    r"|(?:this|that|these|those)(?= one|\W*$| again| way| is))\b"
+    r"|[这那](?:个|样|么|些)|它",
+    "We decided to make it 180.", "Note that staging is shared.")
+NAMES_NOTHING = Pattern(
+    r"\b(?:from now on|going forward|from here on|in mind|future|always|never|not?|nope|actually|wrong"
+    r"|remember|note|fyi|decided?|agreed?|settled|prefer|rather|instead|please|again|alone|anything|thing"
+    r"|way|one|ok|okay|do|don't|use|using|make|keep|leave|run|add|set|put|change|touch|go|going|stop|sure"
+    r"|like|\d+)\b"
+    r"|以后|今后|从现在[起开]始?|记住|永远|一律|始终|决定|约定|已经|不要|不用|使用|改成|[都别再用做改要]",
+    "We decided to make it 180.", "Postgres")
+LASTING = Pattern(
+    r"\b(?:from now on|going forward|from here on|in (?:the )?future,|as a rule|always|never|ever"
+    r"|whenever you|every time you)\b|以后|今后|从现在|永远|始终|一律|任何时候|每次|绝对?不|[别要]再|记住",
+    "Never use temporary tables.", "Do not use enums.")
 REASON = Pattern(
     r"^(?:because|otherwise|it|they)\b|^(?:因为|否则|不然)",
     "They lose cents.", "Now fix the test.")
