@@ -1,3 +1,5 @@
+from datetime import timedelta
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -7,37 +9,17 @@ from tests.support.git import git
 from tests.support.store import texts
 from vmem import Caller, Edit, Engine
 from vmem.errors import InvalidInputError
-from vmem.model.command_patterns import simple_commands, starts
+from vmem.model.clock import Deadline, now
+from vmem.model.injection import AgentAction, Turn
 from vmem.model.trigger import Trigger
+from vmem.servers.calls import Call
+from vmem.servers.turns import TURNS
 
 
 def touch(*paths):
     for path in map(Path, paths):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("git push", True),
-        ("make test && git  push --force origin", True),
-        ("echo y | FORCE=1 env -i GIT_TRACE=1 sudo /usr/bin/git push", True),
-        ("(cd api; git -C .. push)", True),
-        ("if true; then git push; fi", True),
-        ("bash -lc 'cd api && git push'", True),
-        ("x=$(git push 2>&1)", True),
-        ("git \\\n  push", True),
-        ("git pushed", False),
-        ("echo git push", False),
-        ('git commit -m "then; git push"', False),
-        ("cat <<'EOF' > notes.md\ngit push\nEOF", False),
-        ("ls # && git push", False),
-        ("", False),
-    ],
-)
-def test_a_prefix_matches_whole_words_of_any_command_in_a_line(line, expected):
-    assert starts("git push", simple_commands(line)) is expected
 
 
 @pytest.mark.both_backends
@@ -71,11 +53,13 @@ def test_a_fix_arrives_with_a_failure_that_shares_uncommon_words(engine):
 
 
 def test_triggers_are_derived_from_what_a_note_names_and_from_its_source(engine):
-    touch("api/refunds.py", "api/order_state.py", "web/app.ts", "docs/a.md")
+    touch("api/refunds.py", "api/order_state.py", "web/app.ts", "docs/a.md", "db/migrations/1.sql")
     engine.remember("Amounts in refunds.py are cents, see e.g. ctx.amount")
     engine.remember("Only OrderState may change a status")
     engine.remember("Components are functions", source="web/AGENTS.md")
     engine.remember("Run `make docs` to see the site")
+    engine.remember("Never edit what is in db\\migrations\\ by hand")
+    assert engine.context_for(["db/migrations/1.sql"], editing=True).hits
     engine.remember("api/refunds.py is generated", files=["docs/**"])
     expected = {"api/refunds.py": "Amounts", "api/order_state.py": "Only", "web/app.ts": "Components"}
     for path, opening in expected.items():
@@ -128,18 +112,88 @@ def test_a_file_in_another_worktree_counts(tmp_path):
 
 
 @pytest.mark.both_backends
-def test_a_guard_refuses_once_for_each_agent_even_after_compaction(engine):
+def test_a_guard_refuses_once_for_each_agent_and_again_after_compaction(engine):
     engine.remember("Ask first", commands=["git push"], guard=True)
     engine.context_for(command="git push", session="s")
-    assert "Ask first" in engine.injection.guard("cd a && git push", session="s").text
-    engine.injection.reset("s")
-    assert engine.injection.guard("git push", session="s").text == ""
+    for _ in range(2):
+        assert "Ask first" in engine.injection.guard("cd a && git push", session="s").text
+        assert engine.injection.guard("cd a && git push", session="s").text == ""
+        assert engine.injection.guard("git push", session="s").text == ""
+        engine.injection.reset("s")
     assert engine.injection.guard("git push", session="s", agent="helper").text
     assert (
         engine.injection.guard("git pull", session="t").text == engine.injection.guard("git push").text == ""
     )
     engine.pauses.pause()
     assert engine.injection.guard("git push", session="t").text == ""
+
+
+def test_parallel_calls_are_all_refused_but_a_later_one_passes(engine, monkeypatch):
+    def refused(line, session="s"):
+        return bool(engine.injection.guard(line, session=session).text)
+
+    engine.remember("Ask first", commands=["git push"], guard=True)
+    assert [refused(f"git push {remote}") for remote in "ababc"] == [True, True, False, False, False]
+    assert refused("git push a", "prompted") and refused("git push a", "later")
+    engine.context("yes, go on", session="prompted")
+    assert not refused("git push b", "prompted")
+    monkeypatch.setattr("vmem.injection.context.now", lambda: now() + timedelta(seconds=6))
+    assert not refused("git push b", "later")
+
+
+def test_colours_and_links_in_the_output_hide_no_error(engine):
+    engine.remember("Bootstrap first", errors=["error TS2307: Cannot find"])
+    output = "\x1b[91merror\x1b[0m\x1b[K \x1b]8;;file:///a\x1b\\TS2307\x1b]8;;\x07: \x1b[38:5:9mCannot find"
+    assert engine.context_for(command="tsc", output=output, failed=True).hits
+
+
+@pytest.mark.parametrize(
+    ("folder", "line", "expected"),
+    [
+        ("", "cd api && cat pay.py", True),
+        ("", "cd web && cat pay.py", False),
+        ("", "pytest api/pay.py::test_cents", True),
+        ("web", "cat ../api/pay.py", True),
+        ("api", "cd api && cat pay.py", True),
+        ("", "Get-Content api\\pay.py", True),
+    ],
+)
+def test_a_named_file_is_looked_for_where_its_command_runs(engine, folder, line, expected):
+    touch("api/pay.py", "web/pay.py")
+    engine.remember("Whole cents only", files=["api/pay.py"])
+    assert bool(engine.injection.at(Turn(folder=folder)).action(AgentAction(command=line)).hits) is expected
+
+
+def test_a_file_read_through_a_link_brings_the_notes_of_both_names(engine):
+    touch("shared/money.py")
+    Path("money.py").symlink_to("shared/money.py")
+    engine.remember("Whole cents only", files=["shared/**"])
+    engine.remember("This is a link", files=["money.py"])
+    assert len(engine.context_for(["money.py"]).hits) == 2
+
+
+def test_a_session_above_a_repository_meets_its_triggers_and_guards(engine):
+    touch("shop/api/pay.py", "blog/api/pay.py")
+    for name in ("shop", "blog"):
+        git(Path(name), "init")
+    shop = engine.view(engine.caller, Path("shop").resolve())
+    shop.remember("Whole cents only", files=["api/pay.py"])
+    shop.remember("Ask first", commands=["git push"], guard=True)
+    sessions = count()
+
+    def given(name, **arguments):
+        [operation] = (each for each in TURNS if each.name == name)
+        agent = engine.view(Caller("agent", "mcp"))
+        call = Call(lambda: agent, str(Path.cwd()), str(next(sessions)), deadline=Deadline.after(60))
+        return operation.run(call, operation.checked(arguments))["text"]
+
+    for name, expected in (("shop", True), ("blog", False)):
+        assert ("cents" in given("action", files=[f"{name}/api/pay.py"])) is expected
+        assert ("cents" in given("action", command=f"cat {name}/api/pay.py")) is expected
+        assert ("Ask first" in given("guard", command=f"cd {name} && git push")) is expected
+        assert ("Ask first" in given("guard", command=f"git -C {name} push")) is expected
+        assert ("Ask first" in given("guard", command="git push", folder=f"{name}/api")) is expected
+    assert given("guard", command="git push") == ""
 
 
 def test_a_guard_from_elsewhere_acts_once_it_is_confirmed(engine, tmp_path):
@@ -170,6 +224,8 @@ def test_notes_from_a_file_that_the_host_loads_are_not_sent_to_it(engine):
     [
         {"files": ["src/[a"]},
         {"files": ["../up"]},
+        {"files": ["/elsewhere/a.py"]},
+        {"files": ["\\elsewhere\\a.py"]},
         {"files": ["{a,b}" * 9]},
         {"commands": [" "]},
         {"errors": [""]},

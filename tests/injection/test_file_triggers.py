@@ -29,12 +29,40 @@ def texts(block):
         ("web/**/*.{ts,tsx}", "web/app/page.tsx", True),
         ("*.[ch]", "lib/io.h", True),
         ("app/[id]/page.tsx", "app/[id]/page.tsx", True),
+        ("services/*/migrations", "services/cart/migrations/deep/1.sql", True),
+        ("services/*/conf.d", "services/cart/conf.d/a.ini", True),
+        ("packages/*/", "packages/ui/src/a.ts", True),
+        ("packages/*/", "packages/README.md", False),
+        ("packages/*", "packages/ui/src/a.ts", False),
+        ("build-*/", "web/build-1/a.js", True),
+        ("{api/,web/}", "web/a.js", True),
+        ("app/\\[id\\]/**", "app/[id]/page.tsx", True),
+        ("app/\\[id\\]/**", "app/i/page.tsx", False),
+        ("app/\\(shop\\)/\\{a,b\\}.ts", "app/(shop)/{a,b}.ts", True),
+        ("src/Pay.py", "SRC/pay.PY", True),
+        ("Docs/*.MD", "docs/a.md", True),
+        ("caf\u00e9/*.py", "cafe\u0301/a.py", True),
         ("支付/*.py", "支付/退款.py", True),
     ],
 )
 def test_a_pattern_matches_and_is_found_by_an_anchor(pattern, path, expected):
     assert matches(pattern, path) is expected
     assert not expected or pattern_anchors(pattern) & path_anchors(path)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("db\\migrations\\", "db/migrations"),
+        ("docs\\*.md", "docs/*.md"),
+        ("app\\[id]\\page.tsx", "app/[id]/page.tsx"),
+        ("app/\\[id\\]/**", "app/\\[id\\]/**"),
+        ("packages/*/", "packages/*/"),
+    ],
+)
+def test_a_pattern_is_stored_with_slashes_and_keeps_its_escapes(engine, typed, stored):
+    assert engine.remember("A note", files=[typed]).memory.files == (stored,)
+    assert vmem_json("remember", "Another note", "--file", typed)["files"] == [stored]
 
 
 def test_a_memory_arrives_once_with_a_receipt(engine):

@@ -1,6 +1,7 @@
 """The options and arguments that commands share."""
 
 import os
+import posixpath
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from vmem.engine import Engine
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.model.authorship import shell_actor
 from vmem.model.clock import parse_moment
+from vmem.model.file_patterns import with_slashes
 from vmem.model.memory import Kind
 from vmem.model.query import Filters
 from vmem.model.revision import Caller
@@ -140,12 +142,14 @@ def cited(engine: Engine, patterns: Iterable[str]) -> list[str]:
     def resolved(pattern: str) -> str:
         if pattern.startswith("!"):
             return f"!{resolved(pattern[1:])}"
-        first = pattern.replace("\\", "/").partition("/")[0]
+        first = (spelled := with_slashes(pattern)).partition("/")[0]
         from_root = os.path.lexists(root / first) and not os.path.lexists(here / first)
-        if not pattern or from_root or not here.is_relative_to(root):
+        if not pattern or Path(spelled).anchor or from_root or not here.is_relative_to(root):
             return pattern
         # A bare glob such as *.sql means any depth, here as at the root.
         deep = "**" if here != root and "/" not in pattern and "*" in pattern else ""
-        return os.path.normpath(here / deep / pattern.replace("\\", "/"))
+        return posixpath.normpath(posixpath.join(here.as_posix(), deep, spelled)) + "/" * spelled.endswith(
+            "/"
+        )
 
     return [resolved(pattern) for pattern in patterns]

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path, PurePath
 
-from vmem.model.file_patterns import literal_part
+from vmem.model.file_patterns import folded, literal_part
 from vmem.model.mentions import name_key
 from vmem.model.trigger import Trigger
 from vmem.scopes.git import git
@@ -38,7 +38,7 @@ class Checkout:
         piece = literal_part(trigger.pattern)
         if trigger.kind == "name":
             return self._names[name_key(trigger.pattern)]
-        return sum(trigger.covers(path) for path in self.files if piece in path)
+        return sum(trigger.covers(path) for path in self._folded if piece in path)
 
     def may_have(self, trigger: Trigger) -> bool:
         """Tell quickly whether a file trigger's plain words occur in any path."""
@@ -57,9 +57,16 @@ class Checkout:
         for given in paths:
             if (tidy := clean(given)) and len(tidy) <= _LONGEST_PATH:
                 path = os.path.normpath(self.root / tidy.replace("\\", "/"))
-                # The root has its links resolved, and a host's paths may not have.
-                if inner := self._within(path) or self._within(os.path.realpath(path)):
-                    yield inner
+                # A note may name a link or its target. The root, too, has its links resolved.
+                spellings = dict.fromkeys((path, os.path.realpath(path)))
+                yield from filter(None, dict.fromkeys(map(self._within, spellings)))
+
+    def inner_repositories(self, paths: Iterable[str]) -> list[PurePath]:
+        """Return the other repositories below the root that hold these files or folders."""
+        own = identify(str(self.root))
+        places = (identify(path) for path in dict.fromkeys(paths) if os.path.exists(path))  # noqa: PTH110
+        others = (place.root for place in places if place.is_repository and place.path != own.path)
+        return list(dict.fromkeys(root for root in others if root.is_relative_to(self.root)))
 
     def _within(self, spelled: str) -> str:
         path = type(self.root)(spelled)
@@ -78,13 +85,17 @@ class Checkout:
 
     def _estimate(self, trigger: Trigger) -> int:
         piece = literal_part(trigger.pattern)
-        likely = [path for path in self.files if piece in path]
+        likely = [path for path in self._folded if piece in path]
         stride = len(likely) // _SAMPLE + 1
         return stride * sum(map(trigger.covers, likely[::stride]))
 
     @cached_property
     def _listing(self) -> str:
-        return "\n".join(self.files)
+        return folded("\n".join(self.files))
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return self._listing.splitlines()
 
     @cached_property
     def _names(self) -> Counter[str]:

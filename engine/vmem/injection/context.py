@@ -4,6 +4,7 @@ Each turn goes the same way: find what bears on it, plan the block, and commit i
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path, PurePath
 from typing import TypedDict, Unpack
 
 from msgspec import Struct
@@ -20,7 +21,7 @@ from vmem.injection.prompts import RESERVE_SECONDS, NextPrompt, PromptSearch, pr
 from vmem.injection.ranking import triggered_hit
 from vmem.injection.render import conversation_from
 from vmem.model.clock import Deadline, now
-from vmem.model.ids import new_id
+from vmem.model.ids import digest, new_id
 from vmem.model.injection import AgentAction, Block, Moment, Receipt, Turn
 from vmem.model.query import Hit
 from vmem.model.session import Recap
@@ -110,7 +111,7 @@ class Context(Struct, frozen=True):
         return self.at(_turn(scope, session, options)).guard(command)
 
     def reset(self, session: str, **options: Unpack[TurnOptions]) -> None:
-        """Note that a compaction took the agent's notes, so that they are sent again."""
+        """Note that a compaction took the agent's notes, so that they are sent again and guards act again."""
         self.at(_turn(None, session, options)).reset()
 
     def follow(self, session: str, blocks: Sequence[str], **options: Unpack[TurnOptions]) -> None:
@@ -141,7 +142,8 @@ class Delivery:
         self._scope = context.scopes.find(turn.scope)
         self._scope_ids = visible_from(self._scope.id)
         self._checkout = checkout_at(context.scopes.project_root())
-        self._matcher = Matcher(context.backend, self._scope_ids, self._checkout, context.config.folder)
+        folder = str(Path(context.config.folder, clean(turn.folder)))
+        self._matcher = Matcher(context.backend, self._scope_ids, self._checkout, folder)
         self._planner = Planner(
             context.backend,
             context.injector,
@@ -197,14 +199,20 @@ class Delivery:
             # Without a session, nothing could let the retry pass.
             if self._key and trigger.pattern in confirmed_commands(self._context.backend, match.memory)
         ]
-        return self._send(self._receipt("guard"), Findings(guards=guards), AgentAction(command=command))
+        found = Findings(guards=guards, line=digest(command)[:6])  # Too short to give away a password.
+        return self._send(self._receipt("guard"), found, AgentAction(command=command))
+
+    def inner_repositories(self, action: AgentAction, *, has_run: bool) -> list[PurePath]:
+        """Return the repositories below the project's folder that an action works in."""
+        places = self._matcher.places(replace(action, command=clean(action.command)), has_run=has_run)
+        return [] if "injection" in self._paused else self._checkout.inner_repositories(places)
 
     def collection(self, name: str, hits: Sequence[Hit]) -> Block:
         found = Findings(primed=[primed(hit, name) for hit in hits])
         return self._send(self._receipt("collection", f"Collection: {name}"), found)
 
     def reset(self) -> None:
-        self._rewrite(lambda had: Conversation(refused=had.refused, task=had.task))
+        self._rewrite(lambda had: Conversation(task=had.task))
 
     def follow(self, blocks: Sequence[str]) -> None:
         self._rewrite(lambda had: conversation_from(blocks, had, self._context.backend))

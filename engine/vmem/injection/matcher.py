@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
-from vmem.model.command_patterns import line_anchors, simple_commands, starts
+from vmem.model.command_patterns import COMMAND_ANCHOR, commands_in, line_anchors, may_run, named_files, runs
 from vmem.model.file_patterns import matches
 from vmem.model.injection import AgentAction
 from vmem.model.memory import Memory
@@ -27,6 +28,7 @@ MAX_PATHS = 200
 _WORDS_TRIED_AS_FILES = 40
 _NAMED_FILES = 10
 _ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]{1,500})"|([^\s，。；：？！#]{1,500}))')
+_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+(?:\x07|\x1b\\)|\(B)")
 _HIDES_FAILURE = re.compile(r"[|;\n]")
 _SEARCHED_FOR_ERRORS = 40_000
 _SEARCHED_FOR_WORDS = 1500
@@ -64,19 +66,19 @@ class Matcher:
         found = []
         # In `make | tail`, the status is not make's, so the errors that a note names count all the same.
         if action.output and (action.failed or _HIDES_FAILURE.search(action.command)):
-            found += self.at_errors(action.output)
-            found += self.fixes_for(action.output) if action.failed else []
+            found += self.at_errors(output := _TERMINAL_CODES.sub("", action.output))
+            found += self.fixes_for(output) if action.failed else []
         if action.command:
             found += self.at_command(action.command)
         found += [replace(m, editing=action.editing) for path in action.files for m in self.at_file(path)]
-        named = self._existing(islice(named_files(action.command), _WORDS_TRIED_AS_FILES))
+        named = dict.fromkeys(self._checkout.relative(self._named_by(action.command)))
         return [*found, *(match for path in named for match in self.at_file(path))]
 
     def at_prompt(self, prompt: str) -> list[Match]:
         """Treat the files that a prompt names as read. A missing one meets only given triggers."""
         attached = [quoted or bare.rstrip(".,;:?!)") for quoted, bare in _ATTACHED.findall(prompt)]
         names = [*attached, *(path.removeprefix("@") for path in mentioned_paths(prompt))][:_NAMED_FILES]
-        there = self._existing(names)
+        there = [*dict.fromkeys(self._checkout.relative(self._existing(("", name) for name in names)))]
         missing = [p for p in self._checkout.relative(n for n in names if "*" not in n) if p not in there]
         return [
             *(match for path in there for match in self.at_file(path)),
@@ -94,23 +96,30 @@ class Matcher:
         )
 
     def at_command(self, line: str) -> list[Match]:
-        commands = simple_commands(line)
-        return self._live(
-            Match(memory, met, "")
-            for memory in self._anchored(line_anchors(commands))
-            if (
-                met := tuple(
-                    trigger
-                    for trigger in memory.triggers
-                    if trigger.kind == "command" and starts(trigger.pattern, not_excluded(memory, commands))
-                )
-            )
-        )
+        commands = commands_in(line) if may_run(line, self._anchors(COMMAND_ANCHOR)) else ()
+
+        def met(memory: Memory) -> tuple[Trigger, ...]:
+            excluded = [prefix[1:] for prefix in memory.commands if prefix.startswith("!")]
+            left = [command for command in commands if not any(runs(prefix, command) for prefix in excluded)]
+            own = (trigger for trigger in memory.triggers if trigger.kind == "command")
+            return tuple(trigger for trigger in own if any(runs(trigger.pattern, each) for each in left))
+
+        found = (Match(memory, met(memory), "") for memory in self._anchored(line_anchors(commands)))
+        return self._live(match for match in found if match.triggers)
+
+    def places(self, action: AgentAction, *, has_run: bool) -> list[str]:
+        """Return the files and folders that an action works in. A guard asks before it has run."""
+        found = [
+            self._folder,
+            *(self._path(str(self._checkout.root), file) for file in action.files[:MAX_PATHS]),
+        ]
+        if action.command and (has_run or may_run(action.command, self._anchors(COMMAND_ANCHOR))):
+            found += [self._path(command.folder) for command in commands_in(action.command)]
+        return [*found, *(self._named_by(action.command) if has_run else ())]
 
     def at_errors(self, output: str) -> list[Match]:
         text = comparable_output(_ends(output, _SEARCHED_FOR_ERRORS))
-        known = cached(self._backend, "errors", self._errors)
-        present = {ERROR_ANCHOR + piece for piece in known if piece in text}
+        present = {each for each in self._anchors(ERROR_ANCHOR) if each.removeprefix(ERROR_ANCHOR) in text}
         return self._live(
             Match(memory, tuple(t for t in memory.triggers if t.kind == "error" and t.anchors <= present), "")
             for memory in self._anchored(present)
@@ -145,19 +154,24 @@ class Matcher:
             and not any(matches(pattern[1:], path) for pattern in memory.files if pattern.startswith("!"))
         ]
 
-    def _existing(self, names: Iterable[str]) -> list[str]:
-        def found() -> Iterator[str]:
-            for name in names:
-                paths = (os.path.join(base, name) for base in (self._folder, self._checkout.root))  # noqa: PTH118
-                yield from islice(filter(os.path.isfile, paths), 1)
+    def _named_by(self, line: str) -> Iterator[str]:
+        return self._existing(islice(named_files(line) if line else (), _WORDS_TRIED_AS_FILES))
 
-        return list(dict.fromkeys(self._checkout.relative(found())))
+    def _existing(self, names: Iterable[tuple[str, str]]) -> Iterator[str]:
+        """Find files, each by its name and the folder that `cd` had led to."""
+        for folder, name in names:
+            paths = [self._path(folder, name), self._path(str(self._checkout.root), folder, name)]
+            # Some hosts tell where the shell is once the line has run.
+            if folder and self._folder.endswith(os.sep + os.path.normpath(folder)):
+                paths.append(self._path(name))
+            yield from islice(filter(os.path.isfile, paths), 1)
 
-    def _errors(self) -> list[str]:
-        return [
-            anchor.removeprefix(ERROR_ANCHOR)
-            for anchor in self._backend.memories.anchors_starting(ERROR_ANCHOR)
-        ]
+    def _path(self, *parts: str) -> str:
+        spelled = (os.path.expanduser(part.replace("\\", "/")) for part in parts)  # noqa: PTH111
+        return os.path.normpath(Path(self._folder, *spelled))
+
+    def _anchors(self, start: str) -> Sequence[str]:
+        return cached(self._backend, start, partial(self._backend.memories.anchors_starting, start))
 
     def _anchored(self, anchors: set[str]) -> list[Memory]:
         return self._backend.memories.anchored_at(anchors, self._selection) if anchors else []
@@ -165,17 +179,6 @@ class Matcher:
     @staticmethod
     def _live(found: Iterable[Match]) -> list[Match]:
         return [match for match in found if not match.memory.expired]
-
-
-def not_excluded(memory: Memory, commands: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """Leave out the commands that one of the memory's `!` prefixes names."""
-    excluded = [prefix[1:] for prefix in memory.commands if prefix.startswith("!")]
-    return [words for words in commands if not any(starts(prefix, [words]) for prefix in excluded)]
-
-
-def named_files(line: str) -> Iterator[str]:
-    """Yield the words of a command line that could be files."""
-    return (word for words in simple_commands(line) for word in words[1:] if word[:1] not in ("-", ""))
 
 
 def _telling(word: str, output: str) -> float:

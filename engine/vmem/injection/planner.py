@@ -47,6 +47,8 @@ class Findings(Struct, frozen=True):
     matches: Sequence[Match] = ()
     """The notes whose triggers were met."""
     guards: Sequence[InjectedHit] = ()
+    line: str = ""
+    """A digest of the command line that met the guards."""
     recaps: Sequence[Recap] = ()
     """Where earlier work left off."""
     orients: bool = False
@@ -90,7 +92,8 @@ class Planner(Struct, frozen=True):
             return Plan(replace(block, first=not had.started), replace(had, sent=first.sent, started=True))
         if receipt.moment == "prompt":
             return self._at_prompt(receipt, had, found)
-        due = {hit.memory.id: hit for hit in found.guards if hit.memory.id not in had.refused}
+        refusing, had = had.at_guards({hit.memory.id for hit in found.guards}, found.line, receipt.at)
+        due = {hit.memory.id: hit for hit in found.guards if hit.memory.id in refusing}
         verdicts = [*((hit, None) for hit in (*due.values(), *found.primed)), *self._rank(found, had)]
         if not verdicts:
             return Plan(Block("", (), receipt), had)
@@ -98,7 +101,7 @@ class Planner(Struct, frozen=True):
         lacking = {id_: sent for id_, sent in had.sent.items() if id_ not in due}
         composer = self._composer(self.budget, lacking, (hit.memory.id for hit, why in verdicts if not why))
         _place(composer, verdicts)
-        after = replace(had, sent={**had.sent, **composer.sent}, refused=(*had.refused, *due))
+        after = replace(had, sent={**had.sent, **composer.sent})
         return Plan(self._block(receipt, None, composer), after)
 
     @property
@@ -122,6 +125,7 @@ class Planner(Struct, frozen=True):
             sent=first.sent,
             started=True,
             prompted=True,
+            refusals={},
             oriented=had.oriented or found.orients,
             task=had.task if found.task is None else found.task,
         )

@@ -10,7 +10,7 @@ from vmem.model.progress import OnProgress, Progress
 from vmem.model.query import Filters, Selection
 from vmem.ports.storage import SHARED, VectorBackend
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 """Raise it whenever the same revisions would now derive other memories, keys, terms, anchors or links."""
 _AREA = "index"
 _TEAM_AREA = f"{SHARED}index"

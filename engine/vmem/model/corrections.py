@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from vmem.model.command_patterns import simple_commands, starts
+from vmem.model.command_patterns import commands_in, runs
 from vmem.model.file_patterns import matches
 from vmem.model.injection import Receipt, When
 from vmem.model.memory import TRIGGERS, Edit, Memory
@@ -78,13 +78,15 @@ def with_trigger(memory: Memory, when: When, field: str, value: str) -> Edit:
 def _excludes(item: str, field: str, value: str) -> bool:
     if not item.startswith("!"):
         return False
-    return matches(item[1:], value) if field == "files" else starts(item[1:], simple_commands(value))
+    if field == "files":
+        return matches(item[1:], value)
+    return any(runs(item[1:], command) for command in commands_in(value))
 
 
 def _widenings_at(memory: Memory, when: When, receipt: Receipt) -> Iterator[Correction]:
     at_start = False if when.start == "standing" else None
     if action := receipt.action:
-        for words in simple_commands(action.command):
+        for words in (command.words for command in commands_in(action.command)):
             if words[0] != "cd" and (prefix := _prefix(words)) not in memory.commands:
                 yield Correction("command", prefix, with_trigger(memory, when, "commands", prefix), at_start)
         for kind, path in (place for file in action.files for place in _file_and_folder(file)):
@@ -101,7 +103,7 @@ def _parts_of(trigger: Trigger, command: str) -> Iterator[tuple[Literal["file", 
             if trigger.derived or not f"{trigger.pattern}/".startswith(f"{path}/"):
                 yield kind, path
     elif trigger.kind == "command":
-        ran = next((each for each in simple_commands(command) if starts(trigger.pattern, [each])), ())
+        ran = next((each.words for each in commands_in(command) if runs(trigger.pattern, each)), ())
         if len(ran) > (length := len(trigger.pattern.split())) and " " not in ran[length]:
             yield "command", " ".join(ran[: length + 1])
         if trigger.derived:

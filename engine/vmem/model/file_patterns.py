@@ -5,19 +5,36 @@ match it can be looked up, however many there are.
 """
 
 import re
+import unicodedata
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
 
 _WILDCARD = re.compile(r"[*?\[]")
 _LINES = re.compile(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$")
-_ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_ALTERNATIVES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
+_ESCAPED = re.compile(r"\\([\[\]{}()*?!# ])")
 _MOST_ALTERNATIVES = 64
+
+
+def folded(path: str) -> str:
+    """Return one spelling for all that a disk on macOS or Windows takes for the same name.
+
+    Notes travel between systems, so they match alike on all of them.
+    """
+    return unicodedata.normalize("NFC", path).lower()
+
+
+def with_slashes(pattern: str) -> str:
+    """Turn Windows' separators into slashes. A backslash that plainly escapes, as in `a/\\[id\\]`, stays."""
+    escapes = "/" in pattern or "\\]" in pattern
+    return re.sub(r"\\(?![\[\]{}()*?!# ])" if escapes else r"\\", "/", pattern)
 
 
 def pattern_fault(pattern: str) -> str:
     """Say what is wrong with a path or glob, or return an empty string."""
-    if pattern.count("[") != pattern.count("]") or pattern.count("{") != pattern.count("}"):
+    bare = _ESCAPED.sub("", pattern)
+    if bare.count("[") != bare.count("]") or bare.count("{") != bare.count("}"):
         return "its brackets do not pair up"
     if ".." in pattern.split("/"):
         return "it leads out of the project"
@@ -31,7 +48,7 @@ def pattern_anchors(pattern: str) -> set[str]:
 
 
 def path_anchors(path: str) -> set[str]:
-    parts = path.split("/")
+    parts = folded(path).split("/")
     folders = ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
     endings = {"", _extension(parts[-1])}
     globs = (f"{folder}/*{ending}" for folder in folders for ending in endings)
@@ -40,6 +57,7 @@ def path_anchors(path: str) -> set[str]:
 
 def matches(pattern: str, path: str) -> bool:
     """Match as in .gitignore: `*` stays in a name, `**` crosses folders, and `*.sql` fits any depth."""
+    path = folded(path)
     return any(_matches(each, path) for each in _spelled_out(pattern))
 
 
@@ -55,8 +73,8 @@ def _may_overlap(*patterns: str) -> bool:
 
 
 def literal_part(pattern: str) -> str:
-    """Return the longest piece of text that every matching path holds."""
-    return max(re.split(r"\*\*/|/\*\*|\[.*\]|\{.*\}|[*?]", _LINES.sub("", pattern)), key=len)
+    """Return the longest piece of text that every matching path holds, once it is `folded`."""
+    return max(re.split(r"\*\*/|/\*\*|\[.*\]|\{.*\}|[*?\\]", folded(_LINES.sub("", pattern))), key=len)
 
 
 def _matches(pattern: str, path: str) -> bool:
@@ -68,12 +86,21 @@ def _matches(pattern: str, path: str) -> bool:
     parts = path.split("/")
     # The depths that the steps so far can reach. Nothing backtracks, so no pattern is slow.
     depths = {0}
-    for step in pattern.split("/") if "/" in pattern else ("**", pattern):
+    steps = pattern.rstrip("/").split("/")
+    for step in steps if len(steps) > 1 else ("**", *steps):
         if step == "**":
             depths = set(range(min(depths), len(parts) + 1))
         elif not (depths := {n + 1 for n in depths if n < len(parts) and _fits(parts[n], step)}):
             return False
-    return len(parts) in depths
+    if pattern.endswith("/"):
+        return min(depths) < len(parts)
+    return len(parts) in depths or _may_name_folders(pattern)
+
+
+def _may_name_folders(pattern: str) -> bool:
+    """`services/*/migrations` covers what those folders hold, and `src/*` or `src/*.py` only files."""
+    last = pattern.rpartition("/")[2]
+    return last != "*" and not (_WILDCARD.search(last) and "." in last)
 
 
 def _fits(name: str, step: str) -> bool:
@@ -83,11 +110,11 @@ def _fits(name: str, step: str) -> bool:
 def _anchor(pattern: str) -> str:
     if not _WILDCARD.search(pattern):
         return pattern
-    parts = pattern.split("/")
+    parts = pattern.rstrip("/").split("/")
     folder = "/".join(takewhile(lambda part: not _WILDCARD.search(part), parts))
     if not folder and (names := [part for part in parts if not _WILDCARD.search(part)]):
         return f"**/{names[-1]}"
-    ending = _extension(parts[-1])
+    ending = "" if _may_name_folders(pattern) else _extension(parts[-1])
     return f"{folder}/*{ending if ending[1:].isalnum() else ''}"
 
 
@@ -97,13 +124,14 @@ def _extension(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _spelled_out(pattern: str) -> list[str]:
-    """Drop a line number, and return one pattern for each choice in `*.{ts,tsx}`."""
+    """Return one folded pattern for each choice in `*.{ts,tsx}`, as fnmatch reads it. Drop a line number."""
     done: list[str] = []
-    waiting = [_LINES.sub("", pattern)]
+    waiting = [folded(_LINES.sub("", pattern))]
     while waiting and len(done) <= _MOST_ALTERNATIVES:
         each = waiting.pop()
         if choice := _ALTERNATIVES.search(each):
             waiting += [each[: choice.start()] + item + each[choice.end() :] for item in choice[1].split(",")]
         else:
-            done.append(each)
+            each = _ESCAPED.sub(lambda mark: f"[{mark[1]}]" if mark[1] in "[*?" else mark[1], each)
+            done.append(each if _WILDCARD.search(each) else each.rstrip("/"))
     return done

@@ -54,6 +54,8 @@ class Turn(Struct, frozen=True):
     """The most that the host takes in one answer."""
     preview: bool = False
     """Nothing is recorded, and pauses are ignored."""
+    folder: str = ""
+    """Where the agent's commands run, if that is not the project's folder."""
 
 
 class AgentAction(Struct, frozen=True):

@@ -26,6 +26,7 @@ _IN_PROSE = re.compile(
 def mentioned_paths(text: str) -> list[str]:
     """Return the paths, globs and file names in a text. Each may lie at any depth of the checkout."""
     text = _PLACEHOLDER.sub("*", _URL.sub(" ", text[:_READ_CHARACTERS]))
+    text = re.sub(r"(?<=[\w.])\\", "/", text)  # As in db\migrations\.
     in_code = " ".join(_CODE.findall(text))
     found = []
     for word in _WORD.findall(text.replace("**", " ") if "**/" not in text and "/**" not in text else text):

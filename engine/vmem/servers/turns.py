@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
@@ -75,7 +76,12 @@ class Prompt(Start, frozen=True, kw_only=True):
     """As for `follow`."""
 
 
-class ToolCall(Capped, frozen=True, kw_only=True):
+class Located(Capped, frozen=True, kw_only=True):
+    folder: str = ""
+    """Where the agent's commands run, if that is not the project's folder."""
+
+
+class ToolCall(Located, frozen=True, kw_only=True):
     files: list[str] = []  # noqa: RUF012
     command: str = ""
     output: str = ""
@@ -87,7 +93,7 @@ class Files(Capped, frozen=True, kw_only=True):
     paths: list[str]
 
 
-class Command(Capped, frozen=True, kw_only=True):
+class Command(Located, frozen=True, kw_only=True):
     command: str
 
 
@@ -136,7 +142,7 @@ def _action(call: Call, given: ToolCall) -> Reply:
     action = AgentAction(
         tuple(given.files), _both_ends(given.command), _both_ends(given.output), given.failed, given.editing
     )
-    return _reply(_send(call, given, lambda turn: call.engine.injection.at(turn).action(action)))
+    return _reply(_send(call, given, lambda turn: _at_work(call, turn, given.folder, action, has_run=True)))
 
 
 def _files(call: Call, given: Files) -> Reply:
@@ -146,10 +152,28 @@ def _files(call: Call, given: Files) -> Reply:
 
 
 def _guard(call: Call, given: Command) -> Reply:
-    command, block = _both_ends(given.command), None
+    action, block = AgentAction(command=_both_ends(given.command)), None
     with suppress(VmemError):  # It is reported. A guard is a reminder, so the command runs.
-        block = _send(call, given, lambda turn: call.engine.injection.at(turn).guard(command))
+        block = _send(call, given, lambda turn: _at_work(call, turn, given.folder, action, has_run=False))
     return _reply(block, _REFUSAL if block and block.text else "")
+
+
+def _at_work(call: Call, turn: Turn, folder: str, action: AgentAction, *, has_run: bool) -> Block:
+    """Meet an action's triggers, or before it runs its guards.
+
+    A session that began above a repository gets that repository's notes first. Its own then wait for the
+    next action.
+    """
+    engine = call.engine
+    turn = replace(turn, folder=str(PurePath(engine.config.folder, folder)))
+    own = engine.injection.at(turn)
+    if inner := own.inner_repositories(action, has_run=has_run):
+        root = engine.scopes.project_root()
+        action = replace(action, files=tuple(str(root / file) for file in action.files))
+    for delivery in (*(engine.view(engine.caller, str(each)).injection.at(turn) for each in inner), own):
+        if (block := delivery.action(action) if has_run else delivery.guard(action.command)).text:
+            break
+    return block
 
 
 def _follow(call: Call, given: Follow) -> Reply:

@@ -1,7 +1,8 @@
 """Keeps what each agent has been sent, so that nothing is sent twice and corrections can follow."""
 
 from collections.abc import Collection, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Self
 
 import msgspec
 from msgspec import Struct, field
@@ -15,6 +16,14 @@ from vmem.ports.storage import VectorBackend
 _SENT = "sessions"
 _STATES = "session-states"
 _KEPT_FOR = timedelta(days=30)
+# Hosts do not say which calls were made together. Those that come this soon are taken to be.
+_TOGETHER_WITHIN = timedelta(seconds=5)
+
+
+class Refusal(Struct, frozen=True):
+    at: datetime
+    lines: tuple[str, ...]
+    """Digests of the command lines that were refused."""
 
 
 class Sent(Struct, frozen=True):
@@ -35,9 +44,25 @@ class Conversation(Struct, frozen=True):
     oriented: bool = False
     """It has been pointed to where work left off."""
     refused: tuple[str, ...] = ()
-    """The guards that have acted."""
+    """The guards that have acted since it began or was compacted."""
+    refusals: Mapping[str, Refusal] = field(default_factory=dict)
+    """Those of them whose reason it may not have read yet."""
     task: Mapping[str, float] = field(default_factory=dict)
     """How well notes fit its latest prompts, so that an action can be ranked without the model."""
+
+    def at_guards(self, guard_ids: Collection[str], line: str, at: datetime) -> tuple[list[str], Self]:
+        """Return the guards that refuse a command line, and the conversation after that.
+
+        A guard acts once. But of parallel calls, the second must not pass as a retry of the first.
+        """
+        refusing, refusals = [], dict(self.refusals)
+        for id_ in sorted(guard_ids):
+            earlier = refusals.pop(id_, None) if id_ in self.refused else Refusal(at, ())
+            if earlier and line not in earlier.lines and at - earlier.at < _TOGETHER_WITHIN:
+                refusing.append(id_)
+                refusals[id_] = replace(earlier, lines=(*earlier.lines, line))
+        refused = tuple(dict.fromkeys((*self.refused, *refusing)))
+        return refusing, replace(self, refused=refused, refusals=refusals)
 
 
 def sent_digest(memory: Memory) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath
 from typing import Any
 
 import msgspec
 
 from vmem.errors import InvalidInputError, Message
 from vmem.model.clock import after, to_millis
-from vmem.model.file_patterns import pattern_fault
+from vmem.model.file_patterns import pattern_fault, with_slashes
 from vmem.model.memory import KINDS, LISTS, Draft, Edit
 from vmem.model.trigger import TRIGGER_KINDS
 from vmem.text.cleaning import clean
@@ -48,7 +48,9 @@ def stored_fields(given: Draft | Edit, project_root: Callable[[], PurePath]) -> 
     if given.guard is not None:
         fields["guard"] = bool(given.guard)
     if given.source is not None:
-        fields["source"] = given.source and _relative(_label(given.source, "source"), project_root)
+        fields["source"] = given.source and _relative(
+            with_slashes(_label(given.source, "source")), project_root
+        )
     return fields
 
 
@@ -135,7 +137,9 @@ def _triggers(texts: Iterable[str], what: str) -> list[str]:
 
 def _cited_file(pattern: str, project_root: Callable[[], PurePath]) -> str:
     excluding = "!" * pattern.startswith("!")
-    cited = excluding + _relative(pattern.removeprefix("!"), project_root)
+    cited = excluding + _relative(spelled := with_slashes(pattern.removeprefix("!")), project_root)
+    if spelled.endswith("/") and "*" in cited.rpartition("/")[2] and not cited.endswith("**"):
+        cited += "/"  # It tells the folders of `packages/*/` from the files of `packages/*`.
     if fault := pattern_fault(cited):
         raise InvalidInputError(
             "{pattern} is not a valid path or glob: {fault}.", pattern=pattern, fault=fault
@@ -144,14 +148,14 @@ def _cited_file(pattern: str, project_root: Callable[[], PurePath]) -> str:
 
 
 def _relative(path: str, project_root: Callable[[], PurePath]) -> str:
-    cited = PurePath(path.replace("\\", "/"))
-    if not cited.is_absolute():
-        return cited.as_posix()
-    if not cited.is_relative_to(root := project_root()):
+    # On Windows, /elsewhere/a.py has no drive and is not absolute, and PurePath would drop a glob's escapes.
+    if not PurePath(path).anchor:
+        return str(PurePosixPath(path))
+    if not PurePath(path).is_relative_to(root := project_root()):
         raise InvalidInputError(
             "{path} is outside the project ({root}). Cite a file inside it.", path=path, root=root
         )
-    return cited.relative_to(root).as_posix()
+    return str(PurePosixPath(*PurePosixPath(path).parts[len(PurePosixPath(root.as_posix()).parts) :]))
 
 
 def _metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
