@@ -1,9 +1,11 @@
 """Reading and writing files, with failures that name the file."""
 
 import errno
+import glob
 import os
 import stat
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from vmem.text.cleaning import decode, tidied
 
 MEGABYTE = 2**20
 _OPENING_BYTES = 8192
+_RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
 _FAILURES = {"read": "{path} cannot be read: {reason}.", "written": "{path} cannot be written: {reason}."}
 
 
@@ -70,6 +73,15 @@ def opening(path: Path) -> bytes:
     return head(path, _OPENING_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
+def expanded(paths: Iterable[str | Path]) -> list[Path]:
+    """Expand the wildcards that Windows' shells leave to the program. What matches nothing stays as it is."""
+    found = []
+    for path in map(Path, paths):
+        pattern = "" if os.path.lexists(path) else os.path.expanduser(path).replace("[", "[[]")  # noqa: PTH111
+        found += sorted(map(Path, glob.glob(pattern, recursive=True))) or [path]  # noqa: PTH207
+    return found
+
+
 def markdown_files(folder: Path) -> Iterator[Path]:
     """Yield Markdown files in a fixed order, passing over hidden names, links and installed packages."""
     for parent, folders, names in os.walk(folder):
@@ -109,7 +121,7 @@ def replacing(
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
         if overwrite:
-            draft.replace(path)
+            _replace(draft, path)
         else:
             _publish_new(draft, path)
     finally:
@@ -157,6 +169,18 @@ def already_exists(path: Path) -> InvalidInputError:
     return InvalidInputError(
         "{path} already exists. Choose another name, or replace it with --force.", path=path
     )
+
+
+def _replace(draft: Path, path: Path) -> None:
+    # Windows refuses while another process, such as a hook or a virus scanner, has either file open.
+    for seconds in _RETRY_SECONDS if os.name == "nt" else ():
+        try:
+            draft.replace(path)
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    draft.replace(path)
 
 
 def _publish_new(draft: Path, path: Path) -> None:

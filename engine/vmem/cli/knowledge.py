@@ -13,6 +13,7 @@ from vmem.cli.options import COMMON, Common, Id, Location, Text, read_text
 from vmem.cli.output import confirm, showing_progress
 from vmem.cli.search import report_hits
 from vmem.errors import InvalidInputError
+from vmem.files import expanded
 from vmem.model.document import DOCUMENT, Document
 from vmem.model.memory import Kind
 from vmem.model.revision import Action, counted
@@ -42,7 +43,7 @@ def add(paths: Paths = (), /, *, common: Common = COMMON) -> None:
         paths: Markdown, text, reStructuredText, HTML or PDF. With none, all that were added before.
     """
     with common.engine() as engine, showing_progress() as on_progress:
-        staged = engine.library.add(paths, common.scope, on_progress)
+        staged = engine.library.add(expanded(paths), common.scope, on_progress)
     if staged.skipped and not (staged.documents or staged.unchanged):
         raise InvalidInputError("\n".join(["Nothing was staged.", *skipped_lines(staged.skipped, _SHOWN)]))
     advice = ["`vmem kb commit` publishes them."] if staged.documents else []
@@ -154,7 +155,7 @@ def watch(paths: Paths = (), /, *, common: Common = COMMON) -> None:
     """
     said: set[str] = set()
     with common.engine() as engine, suppress(KeyboardInterrupt):
-        for turn, staged in enumerate(engine.library.watch(paths, common.scope, threading.Event())):
+        for turn, staged in enumerate(engine.library.watch(expanded(paths), common.scope, threading.Event())):
             states = Counter(document.state for document in staged.documents)
             lines = (
                 [f"Published: {', '.join(f'{n} {state}' for state, n in states.items())}."] if states else []

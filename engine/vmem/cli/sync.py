@@ -13,6 +13,7 @@ from vmem.cli.output import agrees, confirm, say, showing_progress, warn
 from vmem.engine import Engine
 from vmem.engine.standalone import compare_files
 from vmem.errors import InvalidInputError
+from vmem.files import expanded
 from vmem.model.conflict import Choice
 from vmem.model.plan import Item, Review
 from vmem.model.revision import counted
@@ -98,7 +99,9 @@ def import_(
     """
     with common.engine() as engine:
         with showing_progress() as on_progress:
-            plan = engine.exchange.plan(paths, common.scope, read_pairs(mapped, "--map"), on_progress)
+            plan = engine.exchange.plan(
+                expanded(paths), common.scope, read_pairs(mapped, "--map"), on_progress
+            )
         document = plan_document(plan) if common.json else {}
         if not common.json:
             say(*plan_lines(plan, _SHOWN))
