@@ -106,3 +106,11 @@ def test_a_cluster_of_near_duplicates_is_proposed_as_one_memory(real_engine):
     [candidate] = proposed(real_engine)
     [memory] = real_engine.inbox.approve([candidate.id]).memories
     assert (live_texts(real_engine), memory.tags, memory.pinned) == ([candidate.text], ("js",), True)
+
+
+def test_a_renamed_folder_is_followed_by_its_folder_and_glob_triggers(engine, repo):
+    engine.remember("Entries expire lazily", files=["src", "src/**/*.py", "*.py", "src/*.rs"])
+    git(repo, "mv", "src", "lib")
+    commit(repo, {})
+    [candidate] = proposed(engine)
+    assert candidate.files == ("lib", "lib/**/*.py", "*.py", "src/*.rs")

@@ -10,8 +10,7 @@ from itertools import islice
 from pathlib import Path, PurePath
 
 from vmem.model.file_patterns import folded, literal_part
-from vmem.model.mentions import name_key
-from vmem.model.trigger import Trigger
+from vmem.model.trigger import Trigger, name_key
 from vmem.scopes.git import git
 from vmem.scopes.places import identify
 from vmem.text.cleaning import clean

@@ -16,9 +16,8 @@ from vmem.model.command_patterns import COMMAND_ANCHOR, commands_in, line_anchor
 from vmem.model.file_patterns import matches
 from vmem.model.injection import AgentAction
 from vmem.model.memory import Memory
-from vmem.model.mentions import mentioned_paths
 from vmem.model.query import Filters, Selection
-from vmem.model.trigger import ERROR_ANCHOR, Trigger, comparable_output, file_keys
+from vmem.model.trigger import ERROR_ANCHOR, Trigger, comparable_output, file_keys, mentioned_paths
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.gate import rare_words
 from vmem.text.terms import query_terms

@@ -77,6 +77,11 @@ def literal_part(pattern: str) -> str:
     return max(re.split(r"\*\*/|/\*\*|\[.*\]|\{.*\}|[*?\\]", folded(_LINES.sub("", pattern))), key=len)
 
 
+def fixed_start(pattern: str) -> str:
+    """Return the steps of a pattern that come before its first wildcard."""
+    return "/".join(takewhile(lambda step: not re.search(r"[*?\[{]", step), pattern.split("/")))
+
+
 def _matches(pattern: str, path: str) -> bool:
     # Checked literally first: `app/[id]/page.tsx` is a file's name.
     if path == pattern or path.startswith(f"{pattern}/"):
@@ -111,7 +116,7 @@ def _anchor(pattern: str) -> str:
     if not _WILDCARD.search(pattern):
         return pattern
     parts = pattern.rstrip("/").split("/")
-    folder = "/".join(takewhile(lambda part: not _WILDCARD.search(part), parts))
+    folder = fixed_start(pattern)
     if not folder and (names := [part for part in parts if not _WILDCARD.search(part)]):
         return f"**/{names[-1]}"
     ending = "" if _may_name_folders(pattern) else _extension(parts[-1])
