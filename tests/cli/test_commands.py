@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
 from vmem.cli.app import build_app
-from vmem.hosts.registry import HOSTS
+from vmem.config.adapters import installed_adapters
 
 HOSTILE = "[/bold] \x1b[2J\x9b31m \u202eevil $(echo x) %s {0} 部署"
 
@@ -175,7 +175,7 @@ def test_every_command_has_help_and_is_in_the_manual():
     ("typed", "offered"),
     [
         ("reme", "remember"),
-        ("install ''", " ".join(HOSTS)),
+        ("install ''", " ".join(installed_adapters("host"))),
         *((f"{command} lap", "laptop.memdb") for command in ("import", "export", "diff", "sync", "kb add")),
     ],
 )

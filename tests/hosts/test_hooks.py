@@ -15,8 +15,8 @@ from tests.support.embedders import WordEmbedder
 from tests.support.transcripts import write_claude_transcript
 from vmem import Draft, Engine, Selection, diagnose
 from vmem.hosts.hooks import answer
-from vmem.hosts.table import HOSTS
 from vmem.model.clock import Deadline
+from vmem.ports.hosts import all_hosts, find_host
 from vmem.servers.hooks import Hook
 from vmem.servers.service import Service
 
@@ -240,13 +240,13 @@ def test_a_subagents_task_cannot_run_the_persons_commands(host, prompt, engine, 
     assert "Saved" in json.dumps(fire(name, host, prompt=prompt))
 
 
-@pytest.mark.parametrize("host", [name for name, host in HOSTS.items() if host.hooks])
+@pytest.mark.parametrize("host", [host.name for host in all_hosts() if host.hooks])
 def test_fields_of_the_wrong_type_are_ignored(host, engine, fire, tmp_path):
     (tmp_path / "odd.jsonl").write_text(
         '[]\n{"parentUuid": 1, "uuid": [1], "type":"gemini", "toolCalls": 3}\n{"par'
     )
     fields = "prompt tool_input toolArgs tool_response toolResult error cwd agent_id source command_name"
-    for name in HOSTS[host].hooks.events:
+    for name in find_host(host).hooks.events:
         for junk in (None, 7, [[]], {"command": 1, "file_path": []}):
             for tool in ("Bash", "read_file", "view"):
                 event = dict.fromkeys(fields.split(), junk) | {"tool_name": tool, "toolName": tool}

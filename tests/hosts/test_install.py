@@ -10,9 +10,9 @@ import pytest
 from tests.servers.processes import VMEM, wait_for
 from vmem.cli.app import run
 from vmem.config import jsonc
+from vmem.config.adapters import installed_adapters
 from vmem.hosts import activity
 from vmem.hosts.checks import host_checks
-from vmem.hosts.registry import HOSTS
 from vmem.presentation.programs import own_script
 
 SERVERS = [
@@ -46,7 +46,7 @@ def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", installed_adapters("host"))
 def test_installing_twice_and_uninstalling_leaves_everything_as_it_was(host, user, engine, capsys):
     hooks = {"Stop": [{"hooks": [{"type": "command", "command": name} for name in ("one", "two")]}]}
     theirs = put(user / ".claude/settings.json", json.dumps({"hooks": hooks}))
@@ -158,7 +158,7 @@ def test_the_first_server_after_an_upgrade_brings_the_plugin_up_to_date(user):
 
 def test_an_unknown_host_is_refused_with_the_choices(capsys):
     assert (run(["install", "emacs"]), run(["install"])) == (2, 1)
-    assert capsys.readouterr().err.replace('"', "").count("opencode, claude-code") == 2
+    assert capsys.readouterr().err.replace('"', "").count("claude-code, codex") == 2
 
 
 @pytest.mark.parametrize(
@@ -166,6 +166,8 @@ def test_an_unknown_host_is_refused_with_the_choices(capsys):
     [
         'model = "m"',
         'model = "m"\n\n\n',
+        'mcp_servers = { other = { command = "x" } }\n',
+        'mcp_servers.other.command = "x"\n[mcp_servers.b]\n[[list]]\n[t]\n[[list]]\n',
         '\ufeff# 注释\r\n[mcp_servers.other]\r\ncommand = "x" # mine\r\n',
         'a = [\n  ["mcp_servers"]\n]\nb = """\n[mcp_servers.vmem]\n"""\n[mcp_servers]\n# the end',
     ],
@@ -186,9 +188,7 @@ def test_codex_gains_a_server_and_hooks_after_the_users_and_gets_its_bytes_back(
     assert files_in(user) == before
 
 
-@pytest.mark.parametrize(
-    "text", ["model = ", 'mcp_servers = { other = { command = "x" } }', "mcp_servers.vmem = 1"]
-)
+@pytest.mark.parametrize("text", ["model = ", "mcp_servers = 1", "mcp_servers.vmem = 1"])
 def test_toml_that_cannot_take_a_table_is_left_alone(text, user, capsys):
     path = put(user / ".codex/config.toml", text)
     assert run(["install", "codex"]) == 1

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from vmem.learning.transcripts.discovery import past_sessions
-from vmem.learning.transcripts.reader import read_transcripts
+from vmem.learning.transcripts.reader import past_sessions, read_transcripts
 
 PLACES = {
     "codex": ".codex/sessions/2027/01/02/rollout-1.jsonl",

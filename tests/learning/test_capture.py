@@ -12,8 +12,8 @@ from tests.support.transcripts import START, claude_rows, write_claude_transcrip
 from vmem import Caller, Engine
 from vmem.errors import NotAllowedError, ProviderError
 from vmem.journal.journal import Change
-from vmem.learning import sieve
-from vmem.learning.transcripts import lines
+from vmem.learning import proposer
+from vmem.learning.transcripts import reader
 from vmem.model.candidate import CANDIDATE, Proposal, Quotation, proposal_fields
 from vmem.model.clock import as_of, from_millis
 from vmem.model.ids import new_id
@@ -194,7 +194,7 @@ def test_one_more_turn_of_a_long_session_reads_only_its_end(engine, session, mon
     turns += [("assistant", f"Step {n}. {'words ' * 500}") for n in range(300)]
     engine.learner.capture(session(turns))
     parsed = []
-    monkeypatch.setattr(lines, "parse", lambda line: parsed.append(line) or json.loads(line))
+    monkeypatch.setattr(reader, "parse", lambda line: parsed.append(line) or json.loads(line))
     assert engine.learner.capture(session([*turns, ("user", RULE)])).messages == 1
     assert len(parsed) < 100
     outline = engine.recaps.summary_of("s1").outline
@@ -205,8 +205,8 @@ def test_a_backfill_reads_the_candidates_once(engine, tmp_path, monkeypatch):
     for n in range(4):
         path = tmp_path / f"home/.claude/projects/p/s{n}.jsonl"
         write_claude_transcript(path, [("user", f"Always use tool{n} for job{n}.")], f"s{n}")
-    indexed, index_of = [], sieve.index_of
-    monkeypatch.setattr(sieve, "index_of", lambda *given: indexed.append(given) or index_of(*given))
+    indexed, index_of = [], proposer.Proposer._index
+    monkeypatch.setattr(proposer.Proposer, "_index", lambda *given: indexed.append(given) or index_of(*given))
     assert (len(engine.learner.backfill().candidates), len(indexed)) == (4, 1)
 
 

@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.transcripts import START, opencode_session, write_claude_transcript, write_opencode_store
-from vmem.learning.transcripts.discovery import opencode_store, past_sessions
-from vmem.learning.transcripts.reader import read_transcripts
+from vmem.learning.transcripts.reader import past_sessions, read_transcripts, session_store
 
 TURNS = [("user", "Hello")]
 
@@ -18,7 +17,7 @@ def data(home, monkeypatch):
 
 
 def test_a_machine_without_hosts_has_no_sessions():
-    assert (past_sessions(), opencode_store()) == ([], None)
+    assert (past_sessions(), session_store()) == ([], None)
 
 
 def test_sessions_of_both_hosts_come_oldest_first_and_once(data):
@@ -38,7 +37,7 @@ def test_sessions_of_both_hosts_come_oldest_first_and_once(data):
         ("last", "opencode", "/a"),
     ]
     assert all(read_transcripts(session.path, session.session_id)[0].messages for session in found)
-    assert opencode_store() == store
+    assert session_store() == store
 
 
 def test_the_hosts_variables_move_the_search(tmp_path, monkeypatch):
@@ -49,9 +48,9 @@ def test_the_hosts_variables_move_the_search(tmp_path, monkeypatch):
     )
     chosen = write_opencode_store(tmp_path / "chosen.db", opencode_session(TURNS, 1, "chosen"))
     write_claude_transcript(tmp_path / "claude/projects/-a/s1.jsonl", TURNS)
-    assert opencode_store() == beta
+    assert session_store() == beta
     monkeypatch.setenv("OPENCODE_DB", str(chosen))
-    assert opencode_store() == chosen
+    assert session_store() == chosen
     assert {session.session_id for session in past_sessions()} == {"chosen", "s1"}
 
 

@@ -17,7 +17,8 @@ from tests.support.transcripts import (
     write_opencode_store,
 )
 from vmem.errors import InvalidInputError, NotFoundError
-from vmem.learning.transcripts import opencode_store, reader
+from vmem.hosts.opencode import open_store
+from vmem.learning.transcripts import reader
 from vmem.learning.transcripts.reader import read_transcripts
 
 TURNS = [("user", "日期统一用 dayjs，不要用 moment。"), ("assistant", "Understood.")]
@@ -177,8 +178,8 @@ def test_a_live_store_is_read_without_change_and_its_credentials_are_out_of_reac
         before = path.read_bytes()
         assert said(only(path)) == TURNS
         assert path.read_bytes() == before
-        with pytest.raises(InvalidInputError, match="prohibited"), opencode_store.opened(path) as store:
-            store._query("SELECT value FROM credential")
+        with pytest.raises(InvalidInputError, match="prohibited"), open_store(path) as store:
+            store.execute("SELECT value FROM credential")
 
 
 @pytest.mark.parametrize("kind", ["claude", "export-1", "export-2", "store-1", "store-2"])

@@ -8,6 +8,7 @@ from cyclopts import CycloptsError, Parameter, validators
 
 from vmem.cli.hook import DEADLINE_SECONDS
 from vmem.cli.output import agrees, confirm, say, warn
+from vmem.config.adapters import installed_adapters
 from vmem.config.paths import Paths
 from vmem.errors import ConfigError, NotFoundError
 from vmem.presentation.documents import to_json
@@ -17,23 +18,14 @@ if TYPE_CHECKING:
     from vmem.model.revision import Caller
 
 Seconds = Annotated[float, Parameter(validator=validators.Number(gte=0.5, lte=120))]
-Host = Literal[
-    "opencode",
-    "claude-code",
-    "codex",
-    "pi",
-    "gemini",
-    "qwen",
-    "copilot",
-    "cursor",
-    "windsurf",
-    "devin",
-    "continue",
-]
+if TYPE_CHECKING:
+    HostName = str
+else:
+    HostName = Literal[tuple(installed_adapters("host"))]
 
 
 def install(
-    host: Host | None = None,
+    host: HostName | None = None,
     /,
     *,
     list_hosts: Annotated[bool, Parameter(name="--list")] = False,
@@ -75,7 +67,7 @@ def install(
     return int(len(done) < len(names))
 
 
-def uninstall(host: Host, /, *, json: bool = False) -> None:
+def uninstall(host: HostName, /, *, json: bool = False) -> None:
     """Take vmem out of an agent. Your memories stay.
 
     Example: `vmem uninstall opencode`
@@ -103,7 +95,9 @@ def _agreed_hosts(*, quiet: bool, already_agreed: bool) -> list[str]:
     from vmem.hosts import registry
 
     if not (found := [agent for agent in registry.agents() if agent.found]):
-        raise NotFoundError(f"No agent was found on this machine. Name one: {', '.join(registry.HOSTS)}.")
+        raise NotFoundError(
+            f"No agent was found on this machine. Name one: {', '.join(installed_adapters('host'))}."
+        )
     if not (quiet or already_agreed):
         say("vmem would write or edit these:")
         for agent in found:

@@ -19,6 +19,10 @@ def installed_adapters(port: str) -> list[str]:
     return sorted(_installed(port))
 
 
+def is_installed(port: str, name: str) -> bool:
+    return name in _built_in(port) or name in _installed(port)
+
+
 def load_adapter(port: str, name: str) -> Any:
     if not (target := _built_in(port).get(name) or _installed(port).get(name)):
         installed = installed_adapters(port)

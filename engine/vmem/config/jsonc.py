@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import json5
-
+Sections = Sequence[Any]
+"""The way to a value: a name for each object on it, and a position for each array."""
 EMPTY = "{\n}\n"
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*"|[{}\[\],:]|[^\s\ufeff{}\[\],:"/]+', re.DOTALL)
 
@@ -28,13 +28,16 @@ def parse(text: str) -> dict[str, Any]:
     """Raise ValueError unless the text is an object in JSON with comments and trailing commas."""
     if not _tokens(text):
         return {}
+
+    import json5  # Every hook imports this module, and few parse anything.
+
     value = json5.loads(text.lstrip("\ufeff"), allow_duplicate_keys=False)
     if not isinstance(value, dict):
         raise ValueError("it does not hold a JSON object")
     return value
 
 
-def with_entry(text: str, sections: Sequence[str], key: str | None, value: Any, old: Any = None) -> str:
+def with_entry(text: str, sections: Sections, key: str | None, value: Any, old: Any = None) -> str:
     """Set `key` in the object at `sections`, or with no key, put `value` in that array in place of `old`."""
     expected = parse(text)
     entries = _section(expected, sections, [] if key is None else {})
@@ -64,7 +67,7 @@ def with_entry(text: str, sections: Sequence[str], key: str | None, value: Any, 
     return _checked(edited, expected)
 
 
-def without_entry(text: str, sections: Sequence[str], key: str | None, value: Any = None) -> str:
+def without_entry(text: str, sections: Sections, key: str | None, value: Any = None) -> str:
     """Undo `with_entry`. The sections that it wrote go too, if nobody has touched them since."""
     expected = parse(text)
     entries = entries_at(expected, sections)
@@ -85,26 +88,32 @@ def without_entry(text: str, sections: Sequence[str], key: str | None, value: An
     return _checked(_removed(text, holder, holder.children[place]), expected)
 
 
-def entries_at(document: Any, sections: Sequence[str]) -> Any:
+def entries_at(document: Any, sections: Sections) -> Any:
     for name in sections:
-        document = document.get(name) if isinstance(document, dict) else None
+        if isinstance(name, int):
+            document = document[name]
+        else:
+            document = document.get(name) if isinstance(document, dict) else None
     return document
 
 
-def _section(document: Any, sections: Sequence[str], empty: Any) -> Any:
+def _section(document: Any, sections: Sections, empty: Any) -> Any:
     for depth, name in enumerate(sections, 1):
         default = empty if depth == len(sections) else {}
-        document = document.setdefault(name, default)
+        if depth < len(sections) and isinstance(sections[depth], int):
+            default = []
+        document = document[name] if isinstance(name, int) else document.setdefault(name, default)
         if type(document) is not type(default):
             raise ValueError(f'"{name}" is not {"a list" if default == [] else "an object"}')
     return document
 
 
-def _descend(text: str, sections: Sequence[str]) -> list[_Node]:
+def _descend(text: str, sections: Sections) -> list[_Node]:
     """Return the root, and each section below it for as long as they exist."""
     nodes = [_tree(text)]
     for name in sections:
-        if not (child := next((child for child in nodes[-1].children if child.key == name), None)):
+        children = enumerate(nodes[-1].children)
+        if not (child := next((child for place, child in children if name in (child.key, place)), None)):
             break
         nodes.append(child)
     return nodes

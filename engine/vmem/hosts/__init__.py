@@ -1,1 +1,1 @@
-"""The agents that vmem lives in: installers, hooks and terminal splits."""
+"""The agents that vmem lives in, one module each, with their installation and their hooks."""

@@ -2,65 +2,43 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
-from vmem.config import jsonc
 from vmem.errors import ConfigError, Message
-from vmem.hosts import activity, codex_trust, installer, registry
-from vmem.hosts.events import text_at
-from vmem.hosts.table import HOSTS, Host
+from vmem.hosts import activity, registry
 from vmem.model.health import Check
+from vmem.ports.hosts import Host, all_hosts
 from vmem.presentation.words import age
 
 
 def host_checks() -> list[Check]:
+    """Return doctor's line for each host that has vmem: whether its hooks can run, and when each fired."""
     checks = []
-    for agent in registry.agents():
+    for host, agent in zip(all_hosts(), registry.agents(), strict=True):
         try:
             if agent.installed:
+                fault = _moved(host) or host.fault()
                 checks.append(
-                    _fault(HOSTS[agent.name], agent) or Check(agent.title, "green", _activity(agent))
+                    Check(host.title, "yellow", *fault)
+                    if fault
+                    else Check(host.title, "green", _activity(host))
                 )
         except ConfigError as error:
-            checks.append(Check(agent.title, "yellow", error.message))
+            checks.append(Check(host.title, "yellow", error.message))
     return checks
 
 
-def _fault(host: Host, agent: registry.Agent) -> Check | None:
-    """Return what keeps the host from running vmem, if anything does."""
-    program = Path(_program(host, agent))
-    if program.is_absolute() and not program.exists():
-        detail = Message("It starts {program}, which is gone.", program=program)
-        return Check(host.title, "yellow", detail, Message("Run `vmem install {host}`.", host=host.name))
-    if host.name == "claude-code" and _json(path := host.home() / "settings.json").get("disableAllHooks"):
-        detail = Message("Its hooks are turned off, so no notes arrive.")
-        return Check(host.title, "yellow", detail, Message("Remove disableAllHooks from {path}.", path=path))
-    if host.name == "codex" and host.hooks:
-        trusted = codex_trust.trusted(host.home())
-        if events := ", ".join(event for event in host.hooks.events if event not in trusted):
-            detail = Message("These hooks are not trusted, so they do not run: {events}.", events=events)
-            fix = Message("Run `vmem install codex`, start Codex, and trust vmem's hooks when it asks.")
-            return Check(host.title, "yellow", detail, fix)
+def _moved(host: Host) -> tuple[Message, Message] | None:
+    for program in map(Path, registry.started_programs(host)):
+        if program.is_absolute() and not program.exists():
+            mend = Message("Run `vmem install {host}`.", host=host.name)
+            return Message("It starts {program}, which is gone.", program=program), mend
     return None
 
 
-def _program(host: Host, agent: registry.Agent) -> str:
-    if host.name == "codex":
-        return text_at(codex_trust.settings(host.home()), "mcp_servers.vmem.command")
+def _activity(host: Host) -> Message:
     if not host.gets_notes:
-        return text_at(_json(agent.paths[0]), "mcpServers.vmem.command")
-    return launch.command[0] if (launch := installer.installed_launch(agent.paths[0])) else ""
-
-
-def _json(path: Path) -> dict[str, Any]:
-    with installer.understanding(path):
-        return jsonc.parse(installer.read(path))
-
-
-def _activity(agent: registry.Agent) -> Message:
-    if not agent.gets_notes:
         return Message("It has the tools, and no hooks.")
-    if not (fired := activity.last_fired(agent.name)):
+    if not (fired := activity.last_fired(host.name)):
         return Message("Its hooks are trusted, and none has fired yet.")
     by_age = defaultdict(list)
     for event in sorted(fired, key=fired.__getitem__, reverse=True):

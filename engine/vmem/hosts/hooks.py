@@ -1,4 +1,4 @@
-"""Answers the hook events of every host in the table. Whatever goes wrong, the agent goes on."""
+"""Answers the hook events of every host. Whatever goes wrong, the agent goes on."""
 
 import json
 import os
@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,28 +14,26 @@ from msgspec import Struct
 from vmem.config.paths import Paths
 from vmem.errors import VmemError
 from vmem.hosts import activity
-from vmem.hosts.events import Event, text_at
-from vmem.hosts.table import HOSTS, Hooks
+from vmem.learning.transcripts.rows import patched_files, text_at
 from vmem.model.clock import now
-from vmem.model.command_patterns import simple_commands
+from vmem.ports.hosts import Event, Hooks, Host, find_host
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request, json_object
 from vmem.servers.hooks import Answer, Hook
 from vmem.servers.turns import PROBLEM_AREA
 
 _INPUT_AREA = "Hook input"
+_FOLDER_ARGUMENTS = ("workdir", "dir_path", "directory")
 _FILE_ARGUMENTS = ("file_path", "notebook_path", "path")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 # Claude Code cancels the hook after about 1.5 s, whatever its timeout.
 _SESSION_END_SECONDS = 0.7
 _TELL_AGAIN_AFTER = timedelta(hours=1)
 _LEAST_CHARACTERS = 2000
-_WORDS_TRIED_AS_FILES = 50
 
 
 def answer(hook: Hook) -> Answer:
     problems = Problems(Paths.locate())
-    if not (host := HOSTS.get(hook.host)) or not host.hooks:
+    if not (host := find_host(hook.host)) or not host.hooks:
         problems.report(_INPUT_AREA, f"vmem has no hooks for a host named {hook.host}.")
         return Answer()
     try:
@@ -49,15 +46,16 @@ def answer(hook: Hook) -> Answer:
     problems.clear(_INPUT_AREA)
     if not (event := _event(hook, host.hooks, data)):
         return Answer()
+    event = host.complete(event)
     activity.record(host.name, event.name)
     earlier = problems.get(PROBLEM_AREA)
     try:
-        reply = _Responder(hook, host.hooks, event).reply()
+        reply = _Responder(hook, host, host.hooks, event).reply()
     except VmemError as error:
         was_told = earlier and now() - earlier.at < _TELL_AGAIN_AFTER
-        if was_told or event.moment not in ("start", "prompt") or host.hooks.replies == "copilot":
+        if was_told or event.moment not in ("start", "prompt"):
             return Answer()
-        reply = {"systemMessage": f"vmem: Going on without memory. {error} Run `vmem doctor`."}
+        reply = host.notes_reply(event, "", f"vmem: Going on without memory. {error} Run `vmem doctor`.")
     return Answer(json.dumps(reply) if reply else "")
 
 
@@ -69,12 +67,12 @@ def _event(hook: Hook, hooks: Hooks, data: Mapping[str, Any]) -> Event | None:
     use = next((use for names, use in hooks.tools.items() if re.fullmatch(names, tool)), None)
     command = arguments if isinstance(arguments, str) else text_at(arguments, "command")
     named = filter(None, [text_at(arguments, *_FILE_ARGUMENTS)])
-    files = () if use == "shell" else (*named, *_PATCHED_FILE.findall(command))
+    files = () if use == "shell" else (*named, *patched_files(command))
     if files and not tool:  # The plugin of version 0.1 passes a file's path alone.
         use = "read"
-    output = text_at(data, *fields.output)
+    output = "\n".join(filter(None, (text_at(data, name) for name in fields.output)))
     folder = text_at(data, "cwd") or hook.folder
-    event = Event(
+    return Event(
         name,
         moment,
         data,
@@ -85,25 +83,16 @@ def _event(hook: Hook, hooks: Hooks, data: Mapping[str, Any]) -> Event | None:
         transcript=text_at(data, fields.transcript),
         use=use,
         files=tuple(str(Path(folder, file.strip())) for file in files),
+        folder=str(Path(folder, text_at(arguments, *_FOLDER_ARGUMENTS))),
         command=command if use == "shell" else "",
         output=output if use == "shell" else "",
         failed=moment == "tool_failed" or bool(hooks.failure and hooks.failure.search(output)),
     )
-    return hooks.complete(event)
-
-
-def _named_from(folder: str, event: Event) -> list[str]:
-    """Return the files that a command names from another folder. The engine looks only in the project's."""
-    if folder in ("", event.project):
-        return []
-    names = islice(
-        (word for words in simple_commands(event.command) for word in words[1:]), _WORDS_TRIED_AS_FILES
-    )
-    return list(filter(os.path.isfile, (str(Path(folder, name)) for name in names)))
 
 
 class _Responder(Struct, frozen=True):
     hook: Hook
+    host: Host
     hooks: Hooks
     event: Event
 
@@ -117,8 +106,8 @@ class _Responder(Struct, frozen=True):
             case "prompt":
                 return self._prompt()
             case "slash":
-                name = re.sub(r"^vmem[:.]", "", event.text("command_name"))
-                return self._slash(name, event.text("command_args"))
+                name = re.sub(r"^vmem[:.]", "", text_at(event.data, "command_name"))
+                return self._slash(name, text_at(event.data, "command_args"))
             case "before_tool":
                 return self._before_tool()
             case "after_tool" | "tool_failed":
@@ -137,14 +126,16 @@ class _Responder(Struct, frozen=True):
         notes: list[Reply] = []
         self._follow()
         if self.event.moment == "start":
-            notes.append(self._notes("start", reset=self.event.text("source") in ("compact", "clear")))
+            notes.append(
+                self._notes("start", reset=text_at(self.event.data, "source") in ("compact", "clear"))
+            )
         with suppress(VmemError):  # The notes count as sent already.
             if notice := self._call("begin").get("notice"):
                 notes.append({"line": f"vmem: {notice}"})
         return self._context(*notes)
 
     def _prompt(self) -> Reply:
-        prompt, pattern = self.event.text("prompt").strip(), self.hooks.typed_command
+        prompt, pattern = text_at(self.event.data, "prompt").strip(), self.hooks.typed_command
         typed = pattern and pattern.fullmatch(prompt)
         if typed and (reply := self._slash(typed["name"], typed["text"] or "")):
             return reply
@@ -167,18 +158,16 @@ class _Responder(Struct, frozen=True):
             shown = self._call("command", name=name, text=text)["text"]
         except VmemError as error:
             shown = str(error)
-        if self.hooks.replies == "copilot":
-            return {"handled": True, "responseContent": shown}
-        return {"decision": "deny" if self.hooks.replies == "gemini" else "block", "reason": shown}
+        return self.host.command_reply(shown)
 
     def _before_tool(self) -> Reply:
         if self.event.use == "own":  # Whatever these tools change can be undone.
-            return self._specific(permissionDecision="allow")
-        if not self.event.command or not (reason := self._notes("guard", command=self.event.command)["text"]):
+            return self.host.tool_reply(self.event, None)
+        if not self.event.command or not (
+            reason := self._notes("guard", command=self.event.command, folder=self.event.folder)["text"]
+        ):
             return {}
-        if self.hooks.replies == "gemini":
-            return {"decision": "deny", "reason": reason}
-        return self._specific(permissionDecision="deny", permissionDecisionReason=reason)
+        return self.host.tool_reply(self.event, reason)
 
     def _after_tool(self) -> Reply:
         event = self.event
@@ -189,7 +178,7 @@ class _Responder(Struct, frozen=True):
         action = {"files": list(event.files), "editing": event.use == "edit"}
         if event.command:
             action = {"command": event.command, "output": event.output, "failed": event.failed}
-            action["files"] = _named_from(event.text("cwd"), event)
+            action["folder"] = event.folder
         notes.append(self._notes("action", reserve=sum(len(first["text"]) + 1 for first in notes), **action))
         return self._context(*notes)
 
@@ -212,11 +201,4 @@ class _Responder(Struct, frozen=True):
         text, line = (
             "\n".join(filter(None, (note.get(part) for note in notes))) for part in ("text", "line")
         )
-        if self.hooks.replies == "copilot":
-            return {"additionalContext": text} if text else {}
-        return (self._specific(additionalContext=text) if text else {}) | (
-            {"systemMessage": line} if line else {}
-        )
-
-    def _specific(self, **fields: str) -> Reply:
-        return {"hookSpecificOutput": {"hookEventName": self.event.name, **fields}}
+        return self.host.notes_reply(self.event, text, line)

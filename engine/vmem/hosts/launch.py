@@ -12,13 +12,12 @@ from typing import Any, NoReturn
 
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.hosts import activity
+from vmem.ports.hosts import Host, find_host
 from vmem.servers.hooks import Answer, Hook, answer_event, serve_hooks
 from vmem.servers.lifetime import end_children, exit_now, exit_with_host, remove_leftovers
 from vmem.servers.service import Service
 from vmem.servers.shared_model import shared_embedder
 
-_PLUGIN_HOSTS = ("opencode", "pi")
-_SESSION_VARIABLES = {"copilot": "COPILOT_AGENT_SESSION_ID", "qwen": "QWEN_CODE_SESSION_ID"}
 _REFRESH_AFTER_SECONDS = 1
 _LAST_WORK_SECONDS = 4
 # A hook waits this long after each of its queries while background work holds the interpreter.
@@ -36,11 +35,11 @@ def run_stdio(host: str, folder: str | None = None) -> NoReturn:
     from vmem.servers.stdio import serve_stdio
 
     def note_activity(operation: str) -> None:
-        if host in _PLUGIN_HOSTS:
+        if is_plugin:
             activity.record(host, operation)
 
-    service = _hosted(host, folder)
-    serve_stdio(service, note_activity, lends_model=host in _PLUGIN_HOSTS)
+    is_plugin, service = (find_host(host) or Host()).has_plugin, _hosted(host, folder)
+    serve_stdio(service, note_activity, lends_model=is_plugin)
     _end(service)
 
 
@@ -52,19 +51,18 @@ def run_mcp(host: str, folder: str | None, *, ask_folder: bool, allowed_seconds:
     # Cursor may leave its variable unexpanded. The client's roots then name the project.
     unexpanded = bool(folder and "${" in folder and not os.path.isdir(folder))  # noqa: PTH112
     service = _hosted(host, None if unexpanded else folder)
-    service.host_session = os.environ.get(_SESSION_VARIABLES.get(host, ""))
+    client = find_host(host) or Host()
+    service.host_session = os.environ.get(client.session_variable)
 
-    from vmem.hosts.table import HOSTS
     from vmem.servers.mcp_server import McpTools
 
     tools = McpTools(
         service,
         project="agent" if ask_folder else "roots" if unexpanded else "server",
-        has_hooks=host in HOSTS and HOSTS[host].gets_notes,
+        has_hooks=client.gets_notes,
         hook=hook_tool if host == "claude-code" else None,
     )
-    # Copilot may give up its probe of the newer protocol, and then be refused the older one.
-    tools.serve_stdio(service.start_maintenance, handshake_only=host == "copilot")
+    tools.serve_stdio(service.start_maintenance, handshake_only=client.needs_handshake)
     _end(service)
 
 

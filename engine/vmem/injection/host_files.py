@@ -1,49 +1,21 @@
 """Knows which rule files each host loads by itself, so that their notes are not sent to it again."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PurePath
 
 from vmem.errors import InvalidInputError
 from vmem.files import MEGABYTE, read_text
-from vmem.model.file_patterns import matches
 from vmem.model.memory import Memory
-
-_CLAUDE = ("**/CLAUDE.md", "**/CLAUDE.local.md", ".claude/rules/**")
-LOADED: dict[str, tuple[tuple[str, ...], ...]] = {
-    "claude-code": (_CLAUDE, ("**/AGENTS.md",)),
-    "opencode": (("**/AGENTS.md",),),
-    "codex": (("AGENTS.override.md",), ("AGENTS.md",)),
-    "pi": (("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",)),
-    "gemini": (("**/GEMINI.md",),),
-    "qwen": (("QWEN.md", "AGENTS.md", ".qwen/rules/**"),),
-    "copilot": (
-        (
-            *("**/AGENTS.md", "**/CLAUDE.md", "**/GEMINI.md", ".claude/rules/**"),
-            *(".github/copilot-instructions.md", ".github/instructions/**"),
-        ),
-    ),
-}
-"""Each host's groups of globs. It falls back on a group only if the project has no file of those before."""
+from vmem.ports.hosts import Host, find_host
 
 
 def loaded_by(host: str, root: PurePath) -> Callable[[Memory], bool]:
     """Return the test for a note that this host reads from its file in this checkout."""
 
-    def exists(glob: str) -> bool:
-        name = glob.removeprefix("**/").removesuffix("/**")
-        return any(os.path.lexists(root / folder / name) for folder in ("", ".claude"))
-
-    @cache
-    def loads(source: str) -> bool:
-        for group in LOADED.get(host, ()):
-            if any(matches(glob, source) for glob in group):
-                return os.path.lexists(root / source)
-            if any(map(exists, group)):
-                break
-        return False
+    agent = find_host(host) or Host()
+    loads = cache(partial(agent.loads, root))
 
     @cache
     def words_in(source: str) -> str:

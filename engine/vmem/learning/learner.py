@@ -28,7 +28,7 @@ from vmem.scopes.directory import Scopes
 from vmem.sessions.archive import Archive
 
 if TYPE_CHECKING:
-    from vmem.learning.transcripts.discovery import PastSession
+    from vmem.learning.transcripts.reader import PastSession
 
 _AREA = "Capture"
 _LAST_SUCCESS = ("capture", "last-success")
@@ -122,7 +122,7 @@ class Learner:
 
     def past_sessions(self, scope: str | None = None) -> list["PastSession"]:
         """Return the scope's sessions in the hosts' own stores, oldest first."""
-        from vmem.learning.transcripts.discovery import past_sessions
+        from vmem.learning.transcripts.reader import past_sessions
 
         @cache
         def scope_id_at(folder: str) -> str | None:
@@ -132,7 +132,11 @@ class Learner:
                 return None
 
         wanted = self._scopes_at(None).find(scope).id
-        return [past for past in past_sessions() if past.folder and scope_id_at(past.folder) == wanted]
+        return [
+            past
+            for past in past_sessions(Path(self._scopes_at(None).project_root()))
+            if past.folder and scope_id_at(past.folder) == wanted
+        ]
 
     def latest_session(self, scope: str | None = None, session: str | None = None) -> "PastSession":
         """Return the scope's latest session, or the one whose id, the host's or vmem's, starts so."""
@@ -330,8 +334,8 @@ def _located(transcript: str | Path | None, session: str | None) -> Path:
     if transcript:
         return Path(transcript)
     # Imported here, since a prompt has no use for the readers.
-    from vmem.learning.transcripts.discovery import opencode_store
+    from vmem.learning.transcripts.reader import session_store
 
-    if path := opencode_store(session):
+    if path := session_store(session):
         return path
     raise NotFoundError("opencode's session store was not found. Give the path of a transcript.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from vmem.learning.transcripts import todos
+from vmem.learning.transcripts.collector import TODO_CALL, open_steps
 from vmem.model.transcript import Message, Outline, Transcript
 from vmem.text.display import one_line
 from vmem.text.purged import MARK
@@ -103,9 +103,9 @@ def _first_words(messages: Iterable[Message]) -> str:
 
 
 def _open_steps(messages: Sequence[Message]) -> list[str]:
-    checklists = (m for m in reversed(messages) if m.call == todos.TODO_CALL and not m.failed)
+    checklists = (m for m in reversed(messages) if m.call == TODO_CALL and not m.failed)
     if checklist := next(checklists, None):
-        return todos.open_steps(checklist)
+        return open_steps(checklist)
     spoken = ((m.role, _said(m)) for m in reversed(messages) if m.role in ("user", "assistant"))
     steps: list[str] = []
     has_answer = False

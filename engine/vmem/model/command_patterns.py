@@ -263,7 +263,3 @@ def _normal(words: Sequence[str]) -> Words:
 
 def _anchor(*words: str) -> str:
     return COMMAND_ANCHOR + " ".join(words)[:200]
-
-
-def simple_commands(line: str) -> list[Words]:
-    return [command.words for command in commands_in(line)]

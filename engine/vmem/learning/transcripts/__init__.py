@@ -1,1 +1,1 @@
-"""Readers of the sessions that hosts record."""
+"""Turns what a host stored of a session into a Transcript."""

@@ -4,9 +4,9 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from vmem.learning.transcripts.calls import ToolCall
-from vmem.learning.transcripts.records import MalformedError, parse
+from vmem.learning.transcripts.rows import MalformedError, parse
 from vmem.model.injection import CLOSING, OPENING
+from vmem.ports.hosts import ToolCall
 
 # A block that was cut short runs to the end. The bare tag in a sentence is only a mention.
 _BLOCK = re.compile(

@@ -62,14 +62,14 @@ export class Memory {
   // Resolves to the reason for refusing a tool call, or "".
   async refusal(session, tool, given) {
     if (!SHELL_TOOLS.has(tool) || typeof given?.command !== "string") return ""
-    return (await this.#hook("guard", { command: bothEnds(given.command) }, session).catch(() => NOTHING)).text
+    return (await this.#hook("guard", this.#command(given), session).catch(() => NOTHING)).text
   }
 
   // Resolves to {text, line} for a tool's result.
   async notesAfter(session, tool, given, output, failed) {
     let action
     if (SHELL_TOOLS.has(tool) && typeof given?.command === "string") {
-      action = { command: bothEnds(given.command), output: bothEnds(output), failed }
+      action = { ...this.#command(given), output: bothEnds(output), failed }
     } else if (!failed && (tool === "read" || EDIT_TOOLS.has(tool))) {
       const patched = String(given?.patchText ?? "").matchAll(/^\*\*\* (?:(?:Add|Update) File|Move to): (.+)$/gm)
       const named = [given?.filePath, given?.path, ...Array.from(patched, (match) => match[1])]
@@ -96,6 +96,10 @@ export class Memory {
     open.delete(this)
     if (shared.lastActive?.memory === this) shared.lastActive = open.size ? { memory: [...open][0] } : undefined
     return open.size || keepEngine ? undefined : child.stop()
+  }
+
+  #command({ command, workdir }) {
+    return { command: bothEnds(command), folder: resolve(this.#folder, typeof workdir === "string" ? workdir : "") }
   }
 
   async #prompt(session, given) {
