@@ -218,4 +218,13 @@ def _line(hit: Hit) -> ReceiptLine:
             else "it disagrees with another note"
         )
     evidence = hit.why if str(hit.why) and not trigger else None
-    return ReceiptLine(memory.id, memory.version, why, hit.strength, 0, trigger=trigger, evidence=evidence)
+    return ReceiptLine(
+        memory.id,
+        memory.version,
+        why,
+        hit.strength,
+        0,
+        trigger=trigger,
+        evidence=evidence,
+        unreviewed=memory.unreviewed,
+    )

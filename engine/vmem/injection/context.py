@@ -4,6 +4,7 @@ Each turn goes the same way: find what bears on it, plan the block, and commit i
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import TypedDict, Unpack
 
@@ -20,6 +21,7 @@ from vmem.injection.planner import Findings, Plan, Planner
 from vmem.injection.prompts import RESERVE_SECONDS, NextPrompt, PromptSearch, primed
 from vmem.injection.ranking import triggered_hit
 from vmem.injection.render import conversation_from
+from vmem.journal.reindex import NOTICE_OWED
 from vmem.model.clock import Deadline, now
 from vmem.model.ids import digest, new_id
 from vmem.model.injection import AgentAction, Block, Moment, Receipt, Turn
@@ -130,6 +132,14 @@ class Context(Struct, frozen=True):
         """Give the whole snapshot with the scope's next prompt."""
         NextPrompt(self.backend, self.recaps).resume(self.scopes.find(scope).id, snapshot)
 
+    def take_upgrade_notice(self) -> bool:
+        """Return True once, if the person has yet to hear that agents are now given unreviewed notes."""
+        if self.config.settings.learning.use_unreviewed and self.backend.local.get(*NOTICE_OWED):
+            with suppress(StoreBusyError), self.backend.transaction(wait=0.05):
+                self.backend.local.remove(*NOTICE_OWED)
+            return True
+        return False
+
 
 class Delivery:
     """One turn's way from what happened to the block that answers it."""
@@ -140,7 +150,9 @@ class Delivery:
         self._turn = turn = replace(turn, session=session, agent=agent)
         self._key = conversation_key(session, agent) if session else None
         self._scope = context.scopes.find(turn.scope)
-        self._scope_ids = visible_from(self._scope.id)
+        self._scope_ids = visible_from(
+            self._scope.id, unreviewed=context.config.settings.learning.use_unreviewed
+        )
         self._checkout = checkout_at(context.scopes.project_root())
         folder = str(Path(context.config.folder, clean(turn.folder)))
         self._matcher = Matcher(context.backend, self._scope_ids, self._checkout, folder)

@@ -12,6 +12,9 @@ from vmem.ports.storage import SHARED, VectorBackend
 
 INDEX_VERSION = 2
 """Raise it whenever the same revisions would now derive other memories, keys, terms, anchors or links."""
+NOTICE_OWED = ("notices", "unreviewed")
+"""Set for a store from before unreviewed notes, whose user was promised that nothing arrives unapproved."""
+_UNREVIEWED_SINCE = 2
 _AREA = "index"
 _TEAM_AREA = f"{SHARED}index"
 _BATCH = 500
@@ -64,6 +67,9 @@ def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None 
             if is_current(backend):
                 return
             start = bisect_right(queue, backend.local.get(_AREA, progress) or "")
+            version = backend.local.get(_AREA, "version") or 0
+            if not start and (version or queue) and version < _UNREVIEWED_SINCE:
+                backend.local.put(*NOTICE_OWED, True, about=())
             batch = queue[start : start + _BATCH]
             Projection(backend).refresh([entry[1:] for entry in batch])
             if start + _BATCH >= len(queue):

@@ -111,6 +111,7 @@ class ReceiptLine(Struct, frozen=True):
     trigger: Trigger | None = None
     evidence: Evidence | None = None
     """Why a search found it."""
+    unreviewed: bool = False
 
 
 class Receipt(Struct, frozen=True):
@@ -156,6 +157,8 @@ class Block(Struct, frozen=True):
     receipt: Receipt
     first: bool = False
     """The session's first turn, or its first since it was compacted."""
+    notice: str = ""
+    """What the person is to be told with it."""
 
 
 class Usage(Struct, frozen=True):

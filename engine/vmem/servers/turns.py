@@ -45,6 +45,11 @@ _REFUSAL = (
     "vmem stopped this command once, to remind you of the note below. If the command is still right, run it "
     "again."
 )
+_UPGRADE_NOTICE = (
+    "New in this version: before you approve it, what you tell an agent reaches the next, marked unreviewed, "
+    "and so do pointers to past sessions. To turn that off: `vmem config set learning.use_unreviewed false`"
+)
+_UNREVIEWED_SHOWN = 3
 _ACTION_AREA = "Injection at a tool call"
 _OTHER_AREA = "Hook"
 _SLOW_MODEL_AREA = "Injection by meaning"
@@ -193,15 +198,17 @@ def _reset(call: Call, given: Timed) -> Reply:
 def _begin(call: Call, given: Timed) -> Reply:
     """Do what no prompt should wait for. `notice` is for the person."""
 
-    def count_waiting() -> int:
+    def notice() -> str:
         engine = call.engine
         engine.folder_sync.request()
-        paused = engine.pauses.in_force(engine.scopes.find().id, call.session)
-        return 0 if paused or os.environ.get(INSIDE_SUMMARIZER) else engine.inbox.daily_reminder()
+        if engine.pauses.in_force(engine.scopes.find().id, call.session) or os.environ.get(INSIDE_SUMMARIZER):
+            return ""
+        notices = [_UPGRADE_NOTICE] if engine.injection.take_upgrade_notice() else []
+        if waiting := engine.inbox.daily_reminder():
+            notices.append(f"To review: {counted(waiting, 'candidate')}. /memory-tui opens the Inbox (2).")
+        return "\n".join(notices)
 
-    if waiting := _in_time(_deadline(call, given), count_waiting):
-        return {"notice": f"To review: {counted(waiting, 'candidate')}. /memory-tui opens the Inbox (2)."}
-    return {}
+    return {"notice": text} if (text := _in_time(_deadline(call, given), notice)) else {}
 
 
 def _end_turn(call: Call, _given: Arguments) -> Reply:
@@ -247,7 +254,11 @@ def _send(call: Call, given: Capped, deliver: Callable[[Turn], Block]) -> Block 
     def work() -> None:
         if turn.deadline.passed():
             raise TimeoutError
-        ready.append(block := deliver(turn))
+        block = deliver(turn)
+        # Some hosts begin a session only after its first prompt.
+        if block.text and block.receipt.moment != "guard" and call.engine.injection.take_upgrade_notice():
+            block = replace(block, notice=f"vmem: {_UPGRADE_NOTICE}")
+        ready.append(block)
         if not claim.acquire(blocking=False) and (block.text or block.first):
             call.engine.injection.at(turn).reset()  # It is recorded as sent, but nobody waits for it now.
 
@@ -263,7 +274,10 @@ def _send(call: Call, given: Capped, deliver: Callable[[Turn], Block]) -> Block 
 def _reply(block: Block | None, preface: str = "") -> Reply:
     if block is None:
         return {"text": "", "line": ""}
-    return {"text": "\n".join(filter(None, (preface, block.text))), "line": _line(block)}
+    text, line = (
+        "\n".join(filter(None, parts)) for parts in ((preface, block.text), (block.notice, _line(block)))
+    )
+    return {"text": text, "line": line}
 
 
 def _line(block: Block) -> str:
@@ -271,7 +285,12 @@ def _line(block: Block) -> str:
     if not (count := sum(line.kind != TOPICS for line in block.receipt.sent)):
         return ""
     subject = receipt_subject(block.receipt)
-    return f"vmem: {counted(count, 'note')}" + (f" for {one_line(subject, 40)}" if subject else "")
+    line = f"vmem: {counted(count, 'note')}" + (f" for {one_line(subject, 40)}" if subject else "")
+    if not (unreviewed := [hit.memory for hit in block.hits if hit.memory.unreviewed]):
+        return line
+    shown = [f'{note.short_id} "{one_line(note.text, 120)}"' for note in unreviewed[:_UNREVIEWED_SHOWN]]
+    shown += [note.short_id for note in unreviewed[_UNREVIEWED_SHOWN:]]
+    return f"{line}. Unreviewed: {', '.join(shown)}. /memory-forget ID rejects one."
 
 
 def receipt_subject(receipt: Receipt) -> str:
