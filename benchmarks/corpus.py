@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from vmem import Engine
-from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.granite import GraniteEmbedder
 from vmem.text.passages import passages
 from vmem.text.sentences import on_one_line, sentence_spans
 

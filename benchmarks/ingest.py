@@ -9,7 +9,7 @@ from benchmarks.measuring import command_costs, timed
 from vmem import Engine, Selection
 from vmem.knowledge.chunkers import SemanticChunker
 from vmem.knowledge.reader import SourceFile
-from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.granite import GraniteEmbedder
 
 if __name__ == "__main__":
     given = parser(__doc__).parse_args()

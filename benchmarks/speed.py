@@ -20,7 +20,7 @@ from benchmarks.corpus import LARGEST, Corpus, parser
 from benchmarks.measuring import each, in_a_process, show, spread, timed
 from benchmarks.terminal import EMPTY_APP, paint_and_keys
 from vmem import Engine
-from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.granite import GraniteEmbedder
 
 SIZES = (1000, 10_000, LARGEST)
 _WRITER = """

@@ -69,7 +69,7 @@ def engine(backend):
 
 @pytest.fixture(scope="session")
 def real_model():
-    from vmem.providers.granite.embedder import GraniteEmbedder
+    from vmem.providers.granite import GraniteEmbedder
 
     embedder = GraniteEmbedder()
     try:

@@ -139,7 +139,6 @@ def test_a_runtime_that_cannot_be_imported_stops_neither_saving_nor_keywords(rea
     monkeypatch.delenv("VMEM_EMBEDDER")
     with monkeypatch.context() as broken, Engine.open() as engine:
         broken.setitem(sys.modules, "ctranslate2", None)
-        broken.delitem(sys.modules, "vmem.providers.granite.encoder", raising=False)
         engine.remember("Money is stored in integer cents")
         assert engine.recall("cents")[0].why.cosine is None
         assert "red" in {check.status for check in engine.doctor.checks()}

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.cli import refusal, vmem_json
 from tests.support.git import git
+from tests.support.links import link
 from tests.support.store import texts
 from vmem import Caller, Edit, Engine
 from vmem.errors import InvalidInputError
@@ -166,7 +167,7 @@ def test_a_named_file_is_looked_for_where_its_command_runs(engine, folder, line,
 
 def test_a_file_read_through_a_link_brings_the_notes_of_both_names(engine):
     touch("shared/money.py")
-    Path("money.py").symlink_to("shared/money.py")
+    link("money.py", "shared/money.py")
     engine.remember("Whole cents only", files=["shared/**"])
     engine.remember("This is a link", files=["money.py"])
     assert len(engine.context_for(["money.py"]).hits) == 2

@@ -11,9 +11,8 @@ import numpy as np
 import pytest
 
 from vmem.errors import ProviderError
-from vmem.providers.granite import encoder
-from vmem.providers.granite.embedder import GraniteEmbedder
-from vmem.providers.granite.source import GRANITE
+from vmem.providers import granite
+from vmem.providers.granite import GRANITE, GraniteEmbedder
 from vmem.providers.local import cache
 
 pytestmark = pytest.mark.usefixtures("real_model")
@@ -62,8 +61,8 @@ def test_a_lone_surrogate_or_a_null_is_no_obstacle(embedder):
 
 def test_threads_share_one_load(monkeypatch):
     loads = []
-    load = encoder.Encoder
-    monkeypatch.setattr(encoder, "Encoder", lambda folder: loads.append(folder) or load(folder))
+    load = granite.Encoder
+    monkeypatch.setattr(granite, "Encoder", lambda folder: loads.append(folder) or load(folder))
     with ThreadPoolExecutor(4) as pool:
         vectors = list(pool.map(GraniteEmbedder().embed_query, ["the same text"] * 8))
     assert len(loads) == 1
@@ -73,7 +72,7 @@ def test_threads_share_one_load(monkeypatch):
 def test_an_installed_model_prints_nothing_and_loads_no_http_client():
     program = """
 import sys
-from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.granite import GraniteEmbedder
 embedder = GraniteEmbedder()
 embedder.install(print)
 embedder.embed_query("hello")
@@ -86,7 +85,6 @@ assert not {"huggingface_hub", "http.client", "safetensors"} & set(sys.modules)
 def test_a_failed_import_names_the_library_and_is_tried_again(monkeypatch):
     embedder = GraniteEmbedder()
     with monkeypatch.context() as patch:
-        patch.delitem(sys.modules, encoder.__name__)
         patch.setitem(sys.modules, "ctranslate2", None)
         with pytest.raises(ProviderError, match=r"ctranslate2.*Reinstall"):
             embedder.embed_query("hello")

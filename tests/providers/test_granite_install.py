@@ -19,11 +19,11 @@ from msgspec.structs import replace
 
 from vmem.errors import ProviderError
 from vmem.model.progress import ignore_progress
-from vmem.providers.granite import source
-from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers import granite
+from vmem.providers.granite import GraniteEmbedder
 from vmem.providers.local import cache
 
-WEIGHTS = source.WEIGHTS.name
+WEIGHTS = granite.WEIGHTS.name
 WIDTH = 24
 
 
@@ -50,7 +50,7 @@ def miniature_weights():
 class HubHandler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
-        name = self.path.removeprefix(f"/{source.REPOSITORY}/resolve/{source.REVISION}/")
+        name = self.path.removeprefix(f"/{granite.REPOSITORY}/resolve/{granite.REVISION}/")
         wanted = self.headers.get("Range")
         hub.requests.append((name, wanted))
         if hub.status != 200:
@@ -77,7 +77,7 @@ def target(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def hub(monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), HubHandler)
-    server.files = {source.TOKENIZER.name: b"pieces", WEIGHTS: miniature_weights()}
+    server.files = {granite.TOKENIZER.name: b"pieces", WEIGHTS: miniature_weights()}
     server.requests, server.status, server.can_resume, server.hang_up_after = [], 200, True, None
     pin(monkeypatch, server.files)
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}/")
@@ -101,10 +101,10 @@ def local_copy(tmp_path, hub):
 
 def pin(monkeypatch, files):
     pins = [
-        source.SourceFile(name, len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items()
+        granite.SourceFile(name, len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items()
     ]
-    pinned = replace(source.GRANITE, tokenizer=pins[0], weights=pins[1])
-    monkeypatch.setattr("vmem.providers.granite.embedder.GRANITE", pinned)
+    pinned = replace(granite.GRANITE, tokenizer=pins[0], weights=pins[1])
+    monkeypatch.setattr("vmem.providers.granite.GRANITE", pinned)
 
 
 def install(folder=None):
@@ -123,7 +123,7 @@ def assert_fails_with_every_mend(cause):
 def test_asking_about_the_model_imports_nothing_heavy():
     program = """
 import sys
-from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.granite import GraniteEmbedder
 embedder = GraniteEmbedder()
 embedder.fingerprint, embedder.is_installed()
 print(*{"numpy", "ctranslate2", "sentencepiece", "huggingface_hub", "filelock"} & set(sys.modules))
@@ -231,10 +231,10 @@ def test_a_hub_that_never_answers_times_out(monkeypatch):
 
 @pytest.mark.parametrize("wrong", [b"short", b"PIECES", b"<html>Please sign in</html>"])
 def test_wrong_bytes_are_thrown_away(hub, wrong):
-    hub.files[source.TOKENIZER.name] = wrong
+    hub.files[granite.TOKENIZER.name] = wrong
     assert_fails_with_every_mend("checksum")
     assert_fails_with_every_mend("checksum")
-    assert hub.requests == [(source.TOKENIZER.name, None)] * 2
+    assert hub.requests == [(granite.TOKENIZER.name, None)] * 2
 
 
 def test_a_local_copy_needs_no_hub_and_is_left_as_it_was(hub, local_copy):

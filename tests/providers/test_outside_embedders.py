@@ -12,8 +12,7 @@ from tests.support.store import texts
 from vmem import Engine
 from vmem.errors import ProviderError
 from vmem.model.calibration import DEFAULT_MODEL
-from vmem.providers.embedding.command import CommandEmbedder
-from vmem.providers.embedding.openai import OpenAiEmbedder
+from vmem.providers.embedders import CommandEmbedder, OpenAiEmbedder
 
 
 def vectors(inputs, dimensions=8, salt=""):

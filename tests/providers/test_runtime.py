@@ -6,7 +6,7 @@ import pytest
 from vmem import Engine
 from vmem.errors import ProviderError
 from vmem.providers import cross_encoder
-from vmem.providers.local import install, runtime
+from vmem.providers.local import cache, install
 
 
 @pytest.fixture(autouse=True)
@@ -17,7 +17,7 @@ def empty_cache(tmp_path, monkeypatch):
 def test_without_ctranslate2_nothing_is_downloaded_and_keywords_work(tmp_path, monkeypatch):
     monkeypatch.delenv("VMEM_EMBEDDER")
     monkeypatch.delitem(sys.modules, "ctranslate2", raising=False)
-    monkeypatch.setattr(runtime, "find_spec", lambda _: None)
+    monkeypatch.setattr(cache, "find_spec", lambda _: None)
     with Engine.open() as engine:
         engine.remember("Otters hold hands")
         assert engine.recall("otters")
@@ -28,7 +28,7 @@ def test_without_ctranslate2_nothing_is_downloaded_and_keywords_work(tmp_path, m
 def test_a_missing_dll_on_windows_names_the_runtime(monkeypatch):
     with monkeypatch.context() as windows:
         windows.setattr(sys, "platform", "win32")
-        error = runtime.broken_library("ImportError: DLL load failed while importing _ext")
+        error = cache.broken_library("ImportError: DLL load failed while importing _ext")
     assert "Visual C++ Redistributable" in str(error)
 
 

@@ -17,9 +17,7 @@ from vmem.model.ids import digest, short_id
 from vmem.model.progress import ignore_progress
 from vmem.model.query import Hit, reordered
 from vmem.ports.retrieval import Reranker
-from vmem.providers.local.cache import HEAD, is_intact, model_folder
-from vmem.providers.local.runtime import broken_library
-from vmem.providers.local.source import Source, SourceFile
+from vmem.providers.local.cache import HEAD, Source, SourceFile, broken_library, is_intact, model_folder
 from vmem.text.terms import CJK
 
 _SOURCE = Source(
@@ -119,12 +117,12 @@ def _loaded(local_copy: Path | None) -> _Model:
 
 def _install(folder: Path, local_copy: Path | None) -> None:
     """Install the model. After a failed download, no process tries the same source again for an hour."""
-    from vmem.providers.local.install import install
-
     failure = folder.with_name(f"{folder.name}.{short_id(digest(os.environ.get('HF_ENDPOINT', '')))}.failed")
     with suppress(OSError):
         if local_copy is None and 0 <= time.time() - failure.stat().st_mtime < _RETRY_AFTER_SECONDS:
             raise ProviderError(failure.read_text("utf-8"))
+    from vmem.providers.local.install import install
+
     try:
         install(_SOURCE, folder, local_copy, ignore_progress)
     except ProviderError as error:

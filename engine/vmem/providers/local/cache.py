@@ -1,11 +1,17 @@
-"""Where the converted model is kept, and whether it is whole."""
+"""What a local model is made from, where it is kept, and whether it is whole and can run."""
 
+import hashlib
 import json
+import sys
 import zlib
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
+from msgspec import Struct
 from platformdirs import user_cache_path
+
+from vmem.errors import ProviderError
 
 HEAD = "head.safetensors"
 """A classifier's last layers, which CTranslate2 has no place for."""
@@ -55,3 +61,74 @@ def _checksum(path: Path) -> int:
         while block := file.read(1 << 18):
             checksum = zlib.crc32(block, checksum)
     return checksum
+
+
+class SourceFile(Struct, frozen=True):
+    name: str
+    size: int
+    sha256: str
+
+    def is_intact_in(self, folder: Path) -> bool:
+        path = folder / self.name
+        if not path.is_file() or path.stat().st_size != self.size:
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+
+
+class Source(Struct, frozen=True):
+    repository: str
+    revision: str
+    tokenizer: SourceFile
+    weights: SourceFile
+    folder_name: str
+    """Its last part changes with the conversion, so that older and newer installs can share a cache."""
+    noun: str
+    option: str
+    """The setting that names a local copy."""
+
+    @property
+    def files(self) -> tuple[SourceFile, SourceFile]:
+        return self.tokenizer, self.weights
+
+    def check_local_copy(self, folder: Path) -> None:
+        """Refuse other weights, whose vectors would be stored under this model's fingerprint."""
+        for file in self.files:
+            if not file.is_intact_in(folder):
+                fault = (
+                    "is incomplete or from another model" if (folder / file.name).exists() else "is missing"
+                )
+                raise ProviderError(
+                    "{path} {fault}. Copy it from {repository} (revision {revision}), or unset {option} to "
+                    "download the model.",
+                    path=folder / file.name,
+                    fault=fault,
+                    repository=self.repository,
+                    revision=self.revision[:7],
+                    option=self.option,
+                )
+
+
+_MISSING = (
+    "The built-in models need the ctranslate2 package, which is not installed and has no build for some "
+    'platforms. Search uses keywords only. Choose another embedder in the config, or "none".'
+)
+_BROKEN = (
+    "A library that the built-in models need could not start ({reason}). "
+    "Reinstall vmem with its dependencies, or choose another embedder in the config."
+)
+_BROKEN_ON_WINDOWS = (
+    "A library that the built-in models need could not start ({reason}). "
+    "Install the Microsoft Visual C++ Redistributable, then run `vmem maintain`."
+)
+
+
+def check_runtime() -> None:
+    """Refuse before a model is downloaded that nothing could run."""
+    if "ctranslate2" not in sys.modules and find_spec("ctranslate2") is None:
+        raise ProviderError(_MISSING)
+
+
+def broken_library(reason: str) -> ProviderError:
+    lacks_runtime = sys.platform == "win32" and ("dll" in reason.lower() or "WinError 126" in reason)
+    return ProviderError(_BROKEN_ON_WINDOWS if lacks_runtime else _BROKEN, reason=reason)

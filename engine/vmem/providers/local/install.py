@@ -1,20 +1,26 @@
-"""Puts the converted model into the cache: once, whole or not at all, however many processes try."""
+"""Downloads a model and puts it into the cache: once, whole or not at all, however many processes try."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from http import HTTPStatus
 from pathlib import Path
+
+from huggingface_hub import constants, get_session, hf_hub_url
 
 from vmem.errors import Message, ProviderError, StoreError
 from vmem.locks import locked
 from vmem.model.progress import OnProgress, Progress
 from vmem.providers.local import cache
-from vmem.providers.local.runtime import broken_library, check_runtime
-from vmem.providers.local.source import Source
+from vmem.providers.local.cache import Source, SourceFile, broken_library, check_runtime
 
+_CONNECT_SECONDS = 4
+_REPORT_EVERY_BYTES = 1 << 20
 _STAGING_PREFIX = "converting-"
 
 
@@ -57,7 +63,6 @@ def _get_originals(source: Source, local_copy: Path | None, workspace: Path, on_
     if local_copy is not None:
         source.check_local_copy(local_copy)
         return local_copy
-    from vmem.providers.local.download import download
 
     download(source, workspace, on_progress)
     return workspace
@@ -93,3 +98,83 @@ def _convert_in_child(weights: Path, output: Path) -> None:
             "Free some or reinstall vmem, then run `vmem maintain`.",
             cause=cause,
         )
+
+
+def download(source: Source, folder: Path, on_progress: OnProgress) -> None:
+    """Fill `folder` with verified files, carrying on from where an earlier attempt stopped."""
+    folder.mkdir(exist_ok=True)
+    total = sum(file.size for file in source.files)
+    task, finished = Message("Downloading the {noun}", noun=source.noun), 0
+    for file in source.files:
+        for size in _fetch(source, file, folder):
+            on_progress(Progress(task, finished + size, total, "bytes"))
+        finished += file.size
+
+
+def _fetch(source: Source, file: SourceFile, folder: Path) -> Iterator[int]:
+    """Download one file, and yield its size as it grows."""
+    path = folder / file.name
+    path.touch()
+    size = reported = path.stat().st_size
+    yield min(size, file.size)
+    if size < file.size:
+        with path.open("r+b") as output:
+            for offset, chunk in _stream(source, file.name, start=size):
+                output.seek(offset)
+                size = offset + output.write(chunk)
+                if size > file.size:
+                    break
+                if size - reported >= _REPORT_EVERY_BYTES:
+                    reported = size
+                    yield size
+    if not file.is_intact_in(folder):
+        path.unlink()
+        raise _failure(source, f"{file.name} arrived with the wrong checksum")
+    yield file.size
+
+
+def _stream(source: Source, name: str, start: int) -> Iterator[tuple[int, bytes]]:
+    """Yield chunks with their offsets, which begin at 0 if the server cannot resume.
+
+    Not `hf_hub_download`, which retries a dead host for minutes, prints to the terminal and keeps a second
+    copy of the weights.
+    """
+    headers = {"Accept-Encoding": "identity"}
+    if start:
+        headers["Range"] = f"bytes={start}-"
+    if token := os.environ.get("HF_TOKEN", "").strip():  # A company's mirror may ask for one.
+        headers["Authorization"] = f"Bearer {token}"
+    patience = constants.HF_HUB_DOWNLOAD_TIMEOUT
+    try:
+        url = hf_hub_url(source.repository, name, revision=source.revision, endpoint=_endpoint())
+        timeouts = (_CONNECT_SECONDS, patience, patience, patience)
+        with get_session().stream("GET", url, headers=headers, timeout=timeouts) as response:
+            if response.is_success:
+                offset = start if response.status_code == HTTPStatus.PARTIAL_CONTENT else 0
+                for chunk in response.iter_bytes():
+                    yield offset, chunk
+                    offset += len(chunk)
+    except Exception as error:  # The HTTP library, and so its errors, differs between the hub's versions.
+        raise _failure(source, str(error).rstrip(".") or type(error).__name__) from error
+    if not response.is_success:
+        raise _failure(source, f"HTTP {response.status_code} for {name}")
+
+
+def _endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+
+
+def _failure(source: Source, cause: str) -> ProviderError:
+    without_login = re.sub(r"//[^/]*@", "//", _endpoint())
+    names = " and ".join(file.name for file in source.files)
+    return ProviderError(
+        "Could not download the {noun} from {url}: {cause}. "
+        "Set HF_ENDPOINT to a mirror or HTTPS_PROXY to a proxy, or copy {names} from {repository} into a "
+        "folder and name it in {option}. Then run `vmem maintain`.",
+        noun=source.noun,
+        url=without_login,
+        cause=cause,
+        names=names,
+        repository=source.repository,
+        option=source.option,
+    )

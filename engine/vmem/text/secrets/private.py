@@ -8,7 +8,7 @@ import re
 from bisect import bisect_right
 
 from vmem.errors import Message
-from vmem.text.secrets.patterns import Span, regex
+from vmem.text.secrets.values import Span, regex
 
 _ATTRIBUTE = (
     r""":?\s++[^\s<>=/"',]++(?P<assigned>\s*+=\s*+(?:"[^"]{0,500}+"|'[^']{0,500}+'|[^<>]{1,500}+))?"""

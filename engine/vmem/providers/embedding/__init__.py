@@ -1,1 +1,0 @@
-"""Adapters for embedding models that run outside vmem."""
