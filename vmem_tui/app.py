@@ -58,7 +58,7 @@ class VmemApp(App[None], inherit_bindings=False):
         asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
-        self.set_keymap(self.workbench.keymap.remapped)
+        self.set_keymap(self.workbench.keymap.for_textual)
         self.workbench.watcher.poll()
         self.set_interval(POLL_SECONDS, self.workbench.watcher.poll)
         self.run_worker(self.keyboard.run())

@@ -8,7 +8,7 @@ from textual.keys import Keys
 
 from vmem.config.sources import nearest_hint
 from vmem.errors import ConfigError
-from vmem_tui.keys import GIVE_WAY, GROUPS, PALETTE
+from vmem_tui.keys import GIVE_WAY, GROUPS, NO_KEY, PALETTE
 
 
 def key_name(character: str) -> str:
@@ -21,7 +21,6 @@ def key_name(character: str) -> str:
 _PUNCTUATION = {key_name(character): character for character in string.punctuation}
 _MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
 _NAMED = {key.value for key in Keys if "+" not in key.value and key.value.isalnum()} | {"space"}
-_NO_KEY = "unbound_"
 _SHORT = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
@@ -43,6 +42,12 @@ class Keymap:
         self._give_way()
         self._refuse_conflicts()
 
+    @property
+    def for_textual(self) -> dict[str, str]:
+        """Name every binding once any is remapped, or Textual drops those that shared a key with it."""
+        bindings = (binding for group in GROUPS for binding in group.members if self.remapped)
+        return {binding.id or "": ",".join(self.keys(binding)) for binding in bindings}
+
     def keys(self, binding: Binding) -> list[str]:
         return self.remapped.get(binding.id or "", binding.key).split(",")
 
@@ -52,14 +57,14 @@ class Keymap:
 
     def labels(self, binding: Binding) -> list[str]:
         keys = self.keys(binding)
-        return [_label(key) for key in (self.keys(PALETTE) if keys[0].startswith(_NO_KEY) else keys)]
+        return [_label(key) for key in (self.keys(PALETTE) if keys[0].startswith(NO_KEY) else keys)]
 
     def _give_way(self) -> None:
         """Leave a command to the palette if its key was given to another before the command existed."""
         taken = {key for keys in self.remapped.values() for key in keys.split(",")}
         for binding in GIVE_WAY:
             if binding.id and binding.id not in self.remapped and binding.key in taken:
-                self.remapped[binding.id] = _NO_KEY + binding.id
+                self.remapped[binding.id] = NO_KEY + binding.id
 
     def _refuse_conflicts(self) -> None:
         for group in GROUPS:

@@ -5,28 +5,24 @@ from textual.binding import Binding, BindingType
 
 from vmem_tui.language import phrase
 
+NO_KEY = "unbound_"
+"""Starts the key of a command that only the palette runs."""
+
 
 class Tab(Struct, frozen=True):
-    number: int
+    id: str
     title: str
     screen: str
     """`module:class` under `screens`, imported when the tab is first opened."""
 
-    @property
-    def id(self) -> str:
-        return self.title.lower()
-
 
 TABS = (
-    Tab(1, phrase("Memories"), "memories.screen:MemoriesScreen"),
-    Tab(2, phrase("Inbox"), "inbox.screen:InboxScreen"),
-    Tab(3, phrase("Conflicts"), "conflicts:ConflictsScreen"),
-    Tab(4, phrase("Knowledge"), "knowledge:KnowledgeScreen"),
-    Tab(5, phrase("Injections"), "injections.screen:InjectionsScreen"),
-    Tab(6, phrase("Sync"), "sync:SyncScreen"),
-    Tab(7, phrase("Health"), "health:HealthScreen"),
-    Tab(8, phrase("Tidy"), "tidy:TidyScreen"),
-    Tab(9, phrase("Sessions"), "sessions:SessionsScreen"),
+    Tab("memories", phrase("Memories"), "memories.screen:MemoriesScreen"),
+    Tab("inbox", phrase("Inbox"), "inbox.screen:InboxScreen"),
+    Tab("sessions", phrase("Sessions"), "sessions.screen:SessionsScreen"),
+    Tab("knowledge", phrase("Docs"), "knowledge:KnowledgeScreen"),
+    Tab("sync", phrase("Sync"), "sync:SyncScreen"),
+    Tab("health", phrase("Health"), "health:HealthScreen"),
 )
 
 
@@ -47,11 +43,18 @@ class Group(Struct, frozen=True):
 
 
 GO_TO_TAB = {
-    tab: _bind(f"tab_{tab.id}", str(tab.number), tab.title, f"Go to {tab.title}", f"go_to('{tab.id}')")
-    for tab in TABS
+    tab.id: _bind(f"tab_{tab.id}", str(number), tab.title, f"Go to {tab.title}", f"go_to('{tab.id}')")
+    for number, tab in enumerate(TABS, 1)
 }
-_TABS = {tab.id: binding for tab, binding in GO_TO_TAB.items()}
-INBOX_TAB, CONFLICTS_TAB, HEALTH_TAB = _TABS["inbox"], _TABS["conflicts"], _TABS["health"]
+INBOX_TAB, HEALTH_TAB = GO_TO_TAB["inbox"], GO_TO_TAB["health"]
+_VIEWS = tuple(
+    _bind(f"tab_{view}", NO_KEY + view, meaning, meaning, f"go_to('{tab}', '{view}')")
+    for view, tab, meaning in (
+        ("conflicts", "inbox", "Go to the conflicts in the Inbox"),
+        ("tidy", "inbox", "Go to what needs tidying in the Inbox"),
+        ("injections", "sessions", "Go to the newest receipt, and follow its session"),
+    )
+)
 NEXT_PANE = _bind("next_pane", "tab", "pane", "Go to the next pane", "cycle_panes(1)")
 PREVIOUS_PANE = _bind("previous_pane", "shift+tab", "pane", "Go to the previous pane", "cycle_panes(-1)")
 BACK = _bind("back", "escape", "back", "Back out")
@@ -64,6 +67,7 @@ GET_STARTED = _bind(
 )
 JOIN = _bind("join", "J", "join", "Join the scope that this folder's config names")
 CANCEL = _bind("cancel", "ctrl+x", "cancel", "Cancel the job in progress")
+NUMBERS = _bind("numbers", "number_sign", "numbers", "Show or hide the numbers and ids behind each reason")
 HELP = _bind("help", "question_mark", "help", "Show the keys")
 PALETTE = _bind("palette", "ctrl+p", "commands", "Open the command palette")
 QUIT = _bind("quit", "q,ctrl+c,ctrl+q", "quit", "Quit", "app.quit")
@@ -71,9 +75,10 @@ EVERYWHERE = Group(
     "Everywhere",
     (
         *GO_TO_TAB.values(),
+        *_VIEWS,
         *(NEXT_PANE, PREVIOUS_PANE, BACK, UNDO),
         _bind("undo_agent", "U", "undo agent", "Undo an agent's last change"),
-        *(PAUSE, PAUSE_OPTIONS, BACKFILL, GET_STARTED, JOIN, CANCEL, HELP, PALETTE, QUIT),
+        *(PAUSE, PAUSE_OPTIONS, BACKFILL, GET_STARTED, JOIN, CANCEL, NUMBERS, HELP, PALETTE, QUIT),
     ),
 )
 
@@ -93,7 +98,7 @@ MOVING = Group(
 
 EDIT = _bind("edit", "e", "edit", "Edit the memory, or the tags, kind and triggers of a selection")
 TRIGGERS = _bind("triggers", "t", "triggers", "Edit when it is sent: its files, commands and errors")
-ADOPT = _bind("adopt", "a", "approve", "Approve it as your own rule, or confirm its guard")
+ADOPT = _bind("adopt", "a", "approve", "Approve it, which makes it your rule, or confirm its guard")
 SHARE = _bind("share", "o", "share", "Put it in the repository's shared file, or take it out")
 FORGET = _bind("forget", "d", "forget", "Forget the memory")
 RESTORE = _bind("restore", "R", "restore", "Restore a forgotten or expired memory")
@@ -143,9 +148,9 @@ TREE = Group(
     (EVERYWHERE, MOVING, MEMORIES),
 )
 
-APPROVE = _bind("approve", "a", "approve", "Approve: do what it proposes")
-REJECT = _bind("reject", "r", "reject", "Reject: it is not proposed again")
-EDIT_AND_APPROVE = _bind("edit_and_approve", "e", "edit", "Edit the text and the triggers, then approve")
+APPROVE = _bind("approve", "a", "approve", "Approve it, or do what else is proposed")
+REJECT = _bind("reject", "r", "reject", "Reject what is proposed")
+EDIT_AND_APPROVE = _bind("edit_and_approve", "e", "edit", "Put it in your own words instead")
 APPROVE_AS = _bind("approve_as", "A", "approve as…", "Approve it as a standing rule or as a guard")
 LEND = _bind("lend", "L", "lend a model", "Choose whether vmem may use an agent's model")
 MERGE_INTO = _bind("merge_into", "M", "merge into", "Merge it into an existing memory")
@@ -167,15 +172,19 @@ KEEP_RIGHT = _bind(
 KEEP_BOTH = _bind("keep_both", "equals_sign", "both", "Keep both sides", "keep('both')")
 WRITE_MERGED = _bind("write_merged", "e", "merge", "Write one text in place of both")
 _DECIDING = (KEEP_LEFT, KEEP_RIGHT, KEEP_BOTH, WRITE_MERGED)
-CONFLICTS = Group("Conflicts", (*_DECIDING, OPEN, *_SELECTING, WIDEN), (EVERYWHERE, MOVING))
+ON_A_CONFLICT = Group("On a conflict", _DECIDING, (EVERYWHERE, MOVING))
+
+FIX = _bind("fix", "a", "fix", "Apply the fix that is proposed", "approve")
+TO_TIDY = Group("On a memory to tidy", (FIX, EDIT, FORGET, UNHELPFUL, HISTORY), (EVERYWHERE, MOVING))
+UNREVIEWED = Group("On an unreviewed note", (REJECT,))
 
 ADD_DOCUMENTS = _bind("add_documents", "n", "add", "Add a file or a folder of documents")
 PUBLISH = _bind("publish", "a", "commit", "Commit: publish the selected staged documents, or all")
 DISCARD = _bind("discard", "r", "discard", "Discard the selected staged documents, or all")
-REMOVE = _bind("remove", "d", "remove", "Take the document out of the knowledge base")
+REMOVE = _bind("remove", "d", "remove", "Remove the document. Its file stays")
 RESCAN = _bind("rescan", "c", "check files", "Check the files again, and stage what changed")
 KNOWLEDGE = Group(
-    "Knowledge",
+    "Docs",
     (ADD_DOCUMENTS, PUBLISH, DISCARD, REMOVE, RESCAN, SEARCH, OPEN, *_SELECTING, WIDEN),
     (EVERYWHERE, MOVING),
 )
@@ -187,7 +196,7 @@ SYNC_NOW = _bind("sync_now", "c", "sync now", "Check the sync folder now")
 STOP_SYNC = _bind("stop_sync", "d", "stop", "Stop syncing through a folder")
 CONFIRM_PURGES = _bind("confirm_purges", "D", "purge", "Erase what other machines have purged")
 RULE_FILES = _bind("rule_files", "R", "rule files", "Review this project's rule files, such as AGENTS.md")
-AS_RULES = _bind("as_rules", "A", "as my rules", "Accept the files under review as your own rules, or not")
+AS_RULES = _bind("as_rules", "A", "approve", "Approve the files under review as your rules, or not")
 APPLY = _bind("apply", "a", "apply", "Apply the import")
 LEAVE_OUT = _bind("leave_out", "r", "leave out", "Leave the record out of the import, or put it back")
 MAP_PROJECT = _bind("map_project", "m", "map", "Send one of another tool's projects to a scope")
@@ -200,22 +209,16 @@ SYNC = Group(
     (EVERYWHERE, MOVING),
 )
 
-PREVIEW = _bind("preview", "slash", "try a prompt", "Type a prompt and see what it would get")
+PREVIEW = _bind("preview", "colon", "try a prompt", "Type a prompt and see what it would get")
 SHOULD_HAVE = _bind("should_have", "plus", "should have gone in", "This should have gone in: add a trigger")
 NOT_HERE = _bind("not_here", "minus", "not here", "Not here: narrow what sent the memory")
-INJECTIONS = Group(
-    "Injections", (SHOULD_HAVE, NOT_HERE, PREVIEW, OPEN, WIDEN), (EVERYWHERE, MOVING, ON_A_MEMORY)
-)
+ON_A_RECEIPT = Group("On a receipt", (SHOULD_HAVE, NOT_HERE, PREVIEW), (EVERYWHERE, MOVING, ON_A_MEMORY))
 
 CHECK_AGAIN = _bind("check_again", "c", "check again", "Run the checks again")
 REEMBED = _bind("reembed", "V", "reembed", "Make every vector with the model in use, and delete the others")
 CALIBRATE = _bind("calibrate", "C", "calibrate", "Derive the thresholds for the model in use")
-HEALTH = Group("Health", (CHECK_AGAIN, REEMBED, CALIBRATE), (EVERYWHERE, MOVING))
-
-FIX = _bind("fix", "a", "fix", "Apply the fix that is proposed")
-TIDY = Group(
-    "Tidy", (FIX, EDIT, TRIGGERS, FORGET, UNHELPFUL, HISTORY, SEARCH, OPEN, *_SELECTING), (EVERYWHERE, MOVING)
-)
+SEND_LESS = _bind("send_less", "minus", "send it less", "Choose how to send a costly note less often")
+HEALTH = Group("Health", (CHECK_AGAIN, REEMBED, CALIBRATE, SEND_LESS), (EVERYWHERE, MOVING))
 
 REMEMBER = _bind("remember", "n", "make a memory", "Make a memory of the message")
 PURGE_SESSION = _bind("purge_session", "D", "purge", "Purge the session: erase it for good")
@@ -239,11 +242,12 @@ NO = _bind("no", "n", "no", "Leave it")
 QUESTION = Group("In a question", (YES, NO, BACK), (MOVING,))
 
 GROUPS = (
-    *(EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, TREE, INBOX, CONFLICTS, KNOWLEDGE, INJECTIONS),
-    *(SYNC, HEALTH, TIDY, SESSIONS, EDITOR, VERSIONS, PATH, QUESTION),
+    *(EVERYWHERE, MOVING, MEMORIES, ON_A_MEMORY, UNREVIEWED, TREE, INBOX, ON_A_CONFLICT, TO_TIDY, SESSIONS),
+    *(ON_A_RECEIPT, KNOWLEDGE, SYNC, HEALTH, EDITOR, VERSIONS, PATH, QUESTION),
 )
 GIVE_WAY = (
     *(SELECT_RANGE, TRIGGERS, ADOPT, APPROVE_AS, LEND, SHOULD_HAVE, NOT_HERE, FIX, REMEMBER, PURGE_SESSION),
-    *(SHARE, RULE_FILES, AS_RULES, GET_STARTED, JOIN, _TABS["tidy"], _TABS["sessions"]),
+    *(SHARE, RULE_FILES, AS_RULES, GET_STARTED, JOIN, NUMBERS, PREVIEW, SEND_LESS),
+    *(GO_TO_TAB[tab] for tab in ("sessions", "sync", "health")),
 )
 """Bindings whose key an older config may have given to another. The config wins."""

@@ -17,7 +17,7 @@ from vmem_tui import keys
 from vmem_tui.keymap import Keymap
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import explained
-from vmem_tui.runtime.calls import Calls, Job, Jobs, OnFailure
+from vmem_tui.runtime.calls import Calls, Jobs, OnFailure, RunningJob
 from vmem_tui.runtime.store_watcher import StoreWatcher
 
 T = TypeVar("T")
@@ -39,6 +39,10 @@ class Workbench:
         """Set by the open tab. Told whether the change was made here, and the record to go to."""
         self.to_review: tuple[str, Callable[[], None]] | None = None
         """A path for the Sync tab to plan, and what to call when that review ends."""
+        self.view_wanted = ""
+        """What the tab that is about to open should show, until it does."""
+        self.numbers = False
+        """Reasons come with their figures and ids."""
         self._last_error = ""
 
     def key(self, binding: Binding) -> str:
@@ -99,7 +103,7 @@ class Workbench:
     def run_job(
         self,
         label: str,
-        work: Callable[[Job], T],
+        work: Callable[[RunningJob], T],
         describe: Callable[[T], str],
         *,
         failed: OnFailure | None = None,

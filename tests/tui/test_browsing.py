@@ -20,7 +20,7 @@ async def test_a_search_typed_at_once_finds_and_explains(store, query, wanted):
     save(store, "Money is in cents", "Refunds use the ledger", "部署前先执行迁移")
     async with running(store) as ui:
         await ui.press("／", *query, "enter")
-        await ui.sees(wanted, "Matched keyword", "1 of 1")
+        await ui.sees(wanted, "Words in common", "1 of 1")
         await ui.press("escape")
         await ui.sees("Money is in cents", "of 3")
         assert ui.screen.memory().text == wanted
@@ -33,7 +33,7 @@ async def test_a_pasted_id_finds_its_memory_in_any_scope(store):
     async with running(store) as ui:
         await ui.press("/")
         await ui.paste(elsewhere.short_id)
-        await ui.sees("in another project", "Matched its id")
+        await ui.sees("in another project", "That is its id")
 
 
 async def test_another_process_writes_without_moving_the_cursor(store, agent):
@@ -102,7 +102,7 @@ async def test_the_mouse_picks_rows_and_tabs(store):
         await ui.pilot.click(offset=(40, ui.row_of("second")))
         await ui.sees("2 of 2")
         await ui.pilot.click(offset=(ui.lines()[(row := ui.row_of("Health"))].index("Health"), row))
-        await ui.sees("✓ Database", "2 memories", "Memories added")
+        await ui.sees("✓ Database", "Worth", "No session asked")
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -110,7 +110,8 @@ async def test_every_tab_is_named_at_60_columns(store, monkeypatch, language):
     monkeypatch.setenv("LANGUAGE", language)
     store.pauses.pause(["injection"], duration=timedelta(minutes=15))
     async with running(store, (60, 20)) as ui:
-        await ui.sees(*(f"{tab.number} {tr(tab.title)}" for tab in TABS), "‖", "15")
+        await ui.sees("‖", "15")
+        assert all(f"{number} {tr(tab.title)}" in ui.lines()[0] for number, tab in enumerate(TABS, 1))
 
 
 async def test_a_slow_search_shows_that_it_is_at_work(store, monkeypatch):
@@ -121,4 +122,4 @@ async def test_a_slow_search_shows_that_it_is_at_work(store, monkeypatch):
         await ui.press("/", *"ledger")
         await ui.sees("searching…")
         go_on.set()
-        await ui.sees("Matched", "1 of 1")
+        await ui.sees("Words in common", "1 of 1")

@@ -17,21 +17,23 @@ def disagreement(store):
     assert store.remember(NEW).conflicts
 
 
-@pytest.mark.parametrize("key, kept", [("<", [NEW]), ("》", [OLD]), ("=", [NEW, OLD])])
+@pytest.mark.parametrize(
+    "key, kept", [("<", [NEW]), ("a", [NEW]), ("》", [OLD]), ("=", [NEW, OLD]), ("r", [NEW, OLD])]
+)
 async def test_one_key_decides_and_undo_reopens(store, key, kept):
     async with running(store) as ui:
-        await ui.sees("Conflicts(1)", f"! {NEW}", f"! {OLD}")
-        await ui.press("3", key)
-        await ui.sees("Kept", "No conflicts")
+        await ui.sees("Inbox(1)", f"! {NEW}", f"! {OLD}")
+        await ui.press("2", key)
+        await ui.sees("Kept", "Nothing to review")
         assert texts(store) == kept
         await ui.press("u")
-        await ui.sees("Conflicts(1)", "These disagree")
+        await ui.sees("Inbox(1)", "These disagree")
     assert texts(store) == [NEW, OLD]
 
 
 async def test_a_merged_text_takes_the_place_of_both(store):
     async with running(store) as ui:
-        await ui.press("3", "e", *" now", "ctrl+s")
+        await ui.press("2", "e", *" now", "ctrl+s")
         await ui.sees("Merged them into one")
     assert texts(store) == [f"{NEW} now"]
 
@@ -39,7 +41,7 @@ async def test_a_merged_text_takes_the_place_of_both(store):
 @pytest.mark.parametrize("size, beside", [((60, 20), False), ((80, 24), True)])
 async def test_the_sides_are_stacked_when_narrow(store, size, beside):
     async with running(store, size) as ui:
-        await ui.press("3")
+        await ui.press("2")
         await ui.sees("< Newer", "> Older", NEW, OLD)
         assert (ui.row_of("< Newer") == ui.row_of("> Older")) == beside
 
@@ -50,5 +52,5 @@ async def test_a_long_queue_leaves_room_for_both_sides_on_the_smallest_screen(st
         store.remember_many([f"The {verb} timeout is {seconds} seconds" for seconds in (5, 9)])
     store.remember_many([rule.format("request", hours) for hours in (24, 48)])
     async with running(store, (60, 20)) as ui:
-        await ui.press("3")
+        await ui.press("2")
         await ui.sees("1 of 5", "for 48 hours", "for 24 hours")

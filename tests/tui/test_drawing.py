@@ -44,7 +44,7 @@ def test_wrapping_loses_nothing_and_fits():
     "source, shown",
     [
         ("## Deploys\n- run `make` **first**", "Deploys\n• run make first"),
-        ("```sh\n# a comment\n```", "sh\n  # a comment"),
+        ("```sh\n# a comment\n```", "sh\n│ # a comment"),
         ("api/**/*.py, **/a/** and __init__.py", None),
         ("<!-- hidden --> [text](https://example.org)", None),
     ],

@@ -38,7 +38,7 @@ async def test_an_empty_store_is_led_through_every_step_in_order(store):
         await ui.press("y")
         await ui.sees("✓ Connect Claude Code", "○ Lend Claude Code's model")
         await ui.press("enter", "n", "enter")
-        await ui.sees(RULE, "A accepts them as my rules")
+        await ui.sees(RULE, "A approves them as your rules")
         await ui.press("A", "a")
         await ui.sees("Get started")
         await ui.press("enter")
@@ -60,7 +60,7 @@ async def test_an_agent_is_disconnected_from_the_same_list(store):
 async def test_rule_files_are_reference_material_unless_accepted(store):
     Path("AGENTS.md").write_text(f"- {RULE}\n")
     async with running(store) as ui:
-        await ui.press("6")
+        await ui.press("5")
         await ui.sees("R reviews 1 rule file: AGENTS.md")
         await ui.press("R")
         await ui.sees("These are reference material")

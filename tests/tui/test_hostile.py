@@ -25,11 +25,11 @@ async def test_stored_text_is_never_markup_or_an_escape_on_any_screen(store):
         ["T"],
         ["p"],
         ["S", "e"],
-        ["5"],
+        ["3"],
         ["+"],
         ["-"],
-        ["7"],
-        ["9"],
+        ["6"],
+        ["3", "escape"],
     )
     async with running(store) as ui:
         for tour in tours:
@@ -40,5 +40,5 @@ async def test_stored_text_is_never_markup_or_an_escape_on_any_screen(store):
             await ui.press("escape", "escape")
         await ui.press("1", "/")
         await ui.paste(f'{HOSTILE} NOT "a* (')
-        await ui.sees("Matched")
+        await ui.sees("Words in common")
         assert not UNSAFE.search(ui.text())

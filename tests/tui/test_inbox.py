@@ -18,7 +18,7 @@ async def test_one_key_approves_and_the_next_candidate_takes_the_cursor(store, a
     async with running(store, (60, 20)) as ui:
         await ui.sees("Inbox(3)")
         await ui.press("2")
-        await ui.sees("Approving saves it", "Evidence", "You")
+        await ui.sees("Approving makes it your rule", "Evidence", "You")
         await ui.press("a", "r")
         await ui.sees("Inbox(1)", "Rejected")
         assert (texts(store), store.inbox.list()) == ([first.text], [third])
@@ -49,14 +49,15 @@ async def test_edit_and_approve_comes_back_when_the_text_is_refused(store):
 
 
 async def test_a_candidate_is_merged_into_its_nearest_memory(store):
-    save(store, "Timestamps have a column type of their own.", "Deploys are on Tuesday.")
+    save(store, "Store timestamps in a column type of their own.", "Deploys are on Tuesday.")
     propose(store, UTC)
     async with running(store) as ui:
         await ui.press("2")
         await ui.sees("Nearest memories", "column type")
+        assert "Deploys" not in ui.text()
         await ui.press("M", "enter", "ctrl+s")
         await ui.sees("Merged into", "Nothing to review")
-    assert f"Timestamps have a column type of their own.\n{UTC}" in texts(store)
+    assert f"Store timestamps in a column type of their own.\n{UTC}" in texts(store)
 
 
 async def test_rescoping_filtering_and_purging(store):
@@ -64,7 +65,7 @@ async def test_rescoping_filtering_and_purging(store):
     async with running(store) as ui:
         await ui.press("2", "m", *"mobile", "enter")
         await ui.sees("Moved 1 candidate to mobile", "w shows 1 in other scopes")
-        await ui.press("w", "f", "j", "j", "enter")
+        await ui.press("w", "f", *"jjjjj", "enter")
         await ui.sees("Keeps coming up", "Nothing here matches")
         await ui.press("escape", "D", "y")
         await ui.sees("Purged 1 candidate")
@@ -82,7 +83,7 @@ async def test_the_empty_screen_offers_past_sessions(store, tmp_path):
     async with running(store) as ui:
         await ui.sees("B reads this project's past sessions")
         await ui.press("B")
-        await ui.sees("Read 2 sessions", "Inbox(2)", "2 reviews 2 candidates")
+        await ui.sees("Read 2 sessions", "Inbox(2)", "2 reviews what waits in the Inbox (2)")
 
 
 async def test_a_long_job_shows_progress_leaves_the_keys_free_and_is_cancelled(store, tmp_path, monkeypatch):
@@ -90,8 +91,8 @@ async def test_a_long_job_shows_progress_leaves_the_keys_free_and_is_cancelled(s
     go_on, capture = threading.Event(), store.learner._capture_file
     monkeypatch.setattr(store.learner, "_capture_file", lambda *a, **k: go_on.wait(20) and capture(*a, **k))
     async with running(store, (60, 20)) as ui:
-        await ui.press("B", "3")
-        await ui.sees("Reading past sessions", "0 of 3", "ctrl+x cancel", "No conflicts")
+        await ui.press("B", "4")
+        await ui.sees("Reading past sessions", "0 of 3", "ctrl+x cancel", "No documents")
         await ui.press("B")
         await ui.sees("One job at a time")
         await ui.press("ctrl+x")

@@ -18,12 +18,15 @@ def no_first_block(monkeypatch):
 async def test_a_receipt_appears_live_and_one_key_deals_with_the_offender(store, agent):
     [memory, _] = save(store, NOTE, "Deploys happen on Tuesday")
     async with running(store, (60, 20)) as ui:
-        await ui.press("5")
-        await ui.sees("No prompts yet")
+        await ui.press("3")
+        await ui.sees("No sessions")
         agent.context("do refunds go through the ledger?")
         await ui.sees("do refunds go", "1 in", "● Refunds", "tokens")
         await ui.press("enter")
-        await ui.sees("Why: keyword")
+        await ui.sees("Words in common: refunds")
+        assert "by keyword" not in ui.text()
+        await ui.press("#")
+        await ui.sees("no. 1 by keyword")
         await ui.press("x", "d")
         await ui.written()
         await ui.sees("forgotten")
@@ -35,19 +38,21 @@ async def test_the_view_follows_a_session_until_the_cursor_leaves_the_newest(sto
     store.remember(NOTE, files=["shop/ledger.py"])
     store.remember("Freeze the clock", errors=["Timeout at midnight"])
     async with running(store, (160, 45)) as ui:
-        await ui.press("5")
+        await ui.press("3")
         read = agent.context_for(["shop/ledger.py"], session="one")
-        await ui.sees("Following", "read shop/ledger.py", "the file trigger shop/ledger.py")
+        await ui.sees("Following", "read shop/ledger.py", "It is tied to the file shop/ledger.py")
         await ui.sees("Exactly this was sent", read.text.splitlines()[0][:40])
         failed = agent.context_for(command="pytest", output="Timeout at midnight", failed=True, session="one")
         total = read.receipt.tokens + failed.receipt.tokens
-        await ui.sees("failed pytest", "the output held", f"{total} tok")
-        await ui.press("j")
-        agent.context("thanks", session="two")
-        await ui.sees("opencode two", "the file trigger")
+        await ui.sees("failed pytest", "The output held")
+        await ui.press("k")
+        agent.context("now the invoices", session="two")
+        await ui.until(lambda: ui.app.workbench.watcher.state.sequence == store.sequence())
+        await ui.press("#")
+        await ui.sees("It is tied to the file")
         assert "Following" not in ui.text()
-        await ui.press("k", "k")
-        await ui.sees("2 in this session")
+        await ui.press("escape")
+        await ui.sees("now the invoices", "2 in this session", f"{total} tok")
 
 
 async def test_a_receipt_of_the_released_version_still_shows(store):
@@ -57,8 +62,8 @@ async def test_a_receipt_of_the_released_version_still_shows(store):
         Receipt("r", now(), memory.scope_id, "shop", "s", "cli", "the ledger?", 9, 600, (line,))
     )
     async with running(store, (160, 45)) as ui:
-        await ui.press("5")
-        await ui.sees("the ledger?", "Why: keyword 1st (ledger); a strong match", NOTE)
+        await ui.press("3")
+        await ui.sees("the ledger?", "keyword 1st (ledger)", NOTE)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +81,7 @@ async def test_should_have_gone_in_adds_the_trigger_that_sends_it_next_time(stor
     agent.context_for(["shop/tax.py"], session="one")
     agent.context_for(command="cd api && make deploy", session="one")
     async with running(store, (60, 20)) as ui:
-        await ui.press("5", "+", *"refunds", "enter")
+        await ui.press("3", "+", *"refunds", "enter")
         await ui.sees(choice)
         await ui.press(*"j" * (ui.row_of(choice) - ui.row_of("Send “") - 1), "enter")
         await ui.written()
@@ -90,7 +95,7 @@ async def test_should_have_gone_in_can_mean_this_prompt_or_always(store, agent):
     [memory] = save(store, NOTE)
     agent.context("a customer wants their money back", session="one")
     async with running(store) as ui:
-        await ui.press("5", "+", "enter", "enter")
+        await ui.press("3", "+", "enter", "enter")
         await ui.written()
         assert NOTE in agent.context("a customer wants their money back", session="two").text
         await ui.press("+", "enter", "enter")
@@ -110,7 +115,7 @@ async def test_not_here_narrows_a_trigger_and_keeps_the_rest(store, agent, trigg
     store.remember(NOTE, **triggers)
     assert NOTE in agent.context_for(**unwanted, session="one").text
     async with running(store, (60, 20)) as ui:
-        await ui.press("5", "-", "enter")
+        await ui.press("3", "-", "enter")
         await ui.written()
     assert NOTE not in agent.context_for(**unwanted, session="two").text
     assert NOTE in agent.context_for(**wanted, session="two").text
@@ -134,10 +139,10 @@ def test_a_new_trigger_lifts_the_exclusion_that_covers_it(store):
 async def test_a_preview_leaves_no_receipt(store):
     save(store, NOTE)
     async with running(store) as ui:
-        await ui.press("5", "/", *"refunds through the ledger", "enter")
+        await ui.press("3", ":", *"refunds through the ledger", "enter")
         await ui.sees("Preview", f"● {NOTE}")
         await ui.press("escape")
-        await ui.sees("No prompts yet")
+        await ui.sees("No sessions")
     assert store.receipts.count() == 0
 
 
@@ -145,10 +150,11 @@ async def test_pausing_is_shown_and_obeyed(store, agent):
     save(store, NOTE)
     async with running(store, (60, 20)) as ui:
         await ui.press("P")
-        await ui.until(lambda: "paused" in ui.lines()[0])
+        await ui.until(lambda: "‖" in ui.lines()[0])
+        await ui.sees("paused everywhere")
         assert agent.context(NOTE).text == ""
         await ui.press("P")
-        await ui.sees("● injecting")
+        await ui.until(lambda: "●" in ui.lines()[0] and "paused everywhere" not in ui.text())
         await ui.press("T", "j", "enter", "j", "enter")
         await ui.sees("injection paused here 15m")
     assert [(pause.activity, pause.label) for pause in store.pauses.all()] == [("injection", "shop")]

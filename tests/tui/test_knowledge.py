@@ -24,7 +24,7 @@ async def test_a_document_is_added_previewed_trusted_over_a_memory_and_published
         await ui.sees("No documents")
         await ui.press("n", *"man", "tab", "enter")
         await ui.sees("+ manual/ops.md", sentence, "1 staged · 1 conflict")
-        await ui.press("3")
+        await ui.press("2")
         await ui.sees("< Document", "> Memory", "trust document")
         await ui.press("<", "4", "a")
         await ui.sees("Published 1 document")

@@ -8,7 +8,7 @@ from vmem_tui.demo.store import demo_engine
 from vmem_tui.keys import GROUPS, QUIT
 
 KEYS = [
-    *"123456789jkjk<>=*/? 部",
+    *"123456jkjk<>=*/? 部",
     *(key for group in GROUPS for each in group.members if each is not QUIT for key in each.key.split(",")),
     *["escape", "enter", "y"] * 6,
 ]

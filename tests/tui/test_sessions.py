@@ -6,7 +6,7 @@ LEDGER = "The ledger rounds half to even."
 async def test_a_message_is_found_read_in_context_and_made_a_memory(store):
     propose(store, "Why is the tax off by a cent?", LEDGER, "Now the invoices.")
     async with running(store, (60, 20)) as ui:
-        await ui.press("9")
+        await ui.press("3")
         await ui.sees("Why is the tax off", "6 messages")
         await ui.press("/", *"rounds", "enter")
         await ui.sees(LEDGER, "The agent: Noted.", "1 of 1")
@@ -22,7 +22,7 @@ async def test_a_message_is_found_read_in_context_and_made_a_memory(store):
 async def test_a_session_is_purged_only_on_a_yes(store):
     propose(store, LEDGER)
     async with running(store) as ui:
-        await ui.press("9", "D", "n")
+        await ui.press("3", "D", "n")
         assert store.conversations.search("ledger", None)
         await ui.press("enter", "D", "y")
         await ui.sees("Purged 1 session", "No sessions")

@@ -18,7 +18,7 @@ from vmem import Engine
 from vmem.model.candidate import Candidate, Quotation
 from vmem.model.clock import as_of
 from vmem.model.conflict import Conflict, Side
-from vmem.model.health import Check, Finding, Stats
+from vmem.model.health import Check, Finding, NoteCost, Worth
 from vmem.model.ids import digest
 from vmem.model.injection import AgentAction, Receipt, ReceiptLine
 from vmem.model.memory import Memory
@@ -82,7 +82,6 @@ def answers(cents):
         Said("s1", "m1", "user", UTC_RULE, EARLIER, "opencode", shop),
         Said("s1", "m2", "assistant", "Changed to UTC.", EARLIER, "opencode", shop),
     ]
-    days = {NOW.date() - timedelta(days=ago): ago * 7 % 5 for ago in reversed(range(30))}
     item = Item("i" * 32, "memory", "new", "shop", "Run the linter first.", commands=("git commit",))
     return {
         "inbox.list": [Candidate(UTC_RULE, shop, "summarizer", evidence=(quote,), **waiting)],
@@ -94,16 +93,14 @@ def answers(cents):
         "conflicts.involving": {},
         "receipts.list": [
             Receipt("r2", NOW, shop, "shop", "s1", "opencode", "", 21, 600, (line,), **read),
-            Receipt("r1", EARLIER, shop, "shop", "s1", "opencode", "add a fee", 0, 600, moment="prompt"),
+            Receipt("r1", EARLIER, shop, "shop", "s1", "opencode", UTC_RULE, 0, 600, moment="prompt"),
         ],
         "exchange.plan": Plan(Incoming("laptop.memdb", "laptop", ()), [item], {}),
         "doctor.checks": [
             Check("Database", "green", "It reads."),
             Check("Model", "yellow", "Away.", "Wait."),
         ],
-        "stats": Stats(
-            3, 0, 0, 0, 2, 0, {"shop": 3}, {"fact": 3}, {"tui": 3}, 250_000, days, days, days, days
-        ),
+        "worth": Worth("shop", 4, 310, 520, (NoteCost(cents, 84, 4),), {"git push": 1}, 12_400, 3),
         "tidy.list": [Finding(cents, "no_file", "Its file has gone.", "drop_files", ("shop/money.py",))],
         "conversations.latest": [KeptSession("s1", "opencode", shop, EARLIER, UTC_RULE, 2)],
         "conversations.read": turns,
@@ -114,13 +111,13 @@ def answers(cents):
 SCREENS = {
     "memories": ([], ["your rule", "never", "billing"]),
     "inbox": (["2"], ["Changed to UTC"]),
-    "conflicts": (["3"], ["These disagree"]),
+    "conflict": (["2", "j"], ["These disagree"]),
+    "tidy": (["2", "G"], ["Its file has gone"]),
+    "receipts": (["3"], ["Exactly this"]),
+    "sessions": (["3", "escape"], ["2 messages", "1 in this session"]),
     "knowledge": (["4"], ["every night"]),
-    "injections": (["5"], ["Exactly this"]),
-    "import": (["6", "i", "x", "enter"], ["on running"]),
-    "health": (["7"], ["1 to look at", "Memories added"]),
-    "tidy": (["8"], ["Its file has gone"]),
-    "sessions": (["9"], ["Changed to UTC"]),
+    "import": (["5", "i", "x", "enter"], ["on running"]),
+    "health": (["6"], ["1 to look at", "cost most"]),
 }
 DIALOGS = {
     "editor": (["e", *["tab"] * 11], ["A guard refuses"]),
@@ -135,7 +132,7 @@ def test_screen(shop, snap_compare, name):
 
     async def open_it(pilot):
         ui = Driver(pilot.app, pilot)
-        await ui.sees("on reading or editing", "your rule", "Inbox(1)")
+        await ui.sees("on reading or editing", "your rule", "Inbox(2)")
         await ui.until(lambda: ui.screen.places.live_total)
         await ui.press(*keys)
         await ui.sees(*expected)

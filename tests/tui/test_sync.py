@@ -41,7 +41,7 @@ async def test_leaving_changes_nothing_and_purges_are_confirmed_apart(store, lap
     path, before = str(exported(laptop)), texts(store)
     async with running(store) as ui:
         for leave in (True, False):
-            await ui.press("6", "i")
+            await ui.press("5", "i")
             await ui.paste(path)
             await ui.press("enter")
             await ui.sees("✗ Doomed")
@@ -56,10 +56,10 @@ async def test_leaving_changes_nothing_and_purges_are_confirmed_apart(store, lap
 async def test_export_and_folder_sync(store, laptop, tmp_path):
     laptop.folder_sync.set_up(tmp_path / "carried"), laptop.folder_sync.run()
     async with running(store) as ui:
-        await ui.press("6", "o", "enter", "enter")
+        await ui.press("5", "o", "enter", "enter")
         await ui.sees("Exported 2 memories")
         await ui.press("n", "enter", "ctrl+u", *"../carr", "tab", "enter")
-        await ui.sees("Last contact", "laptop", "Conflicts(1)")
+        await ui.sees("Last contact", "laptop", "Inbox(1)")
     assert len(list(Path.home().glob("vmem-*.memdb"))) == 1
 
 
@@ -80,7 +80,7 @@ async def test_one_of_several_sync_folders_is_stopped(store, tmp_path):
     for name in ("own", "team"):
         store.folder_sync.set_up(tmp_path / name)
     async with running(store, (160, 45)) as ui:
-        await ui.press("6")
+        await ui.press("5")
         await ui.sees(str(tmp_path / "own"), str(tmp_path / "team"))
         await ui.press("d", "enter", "y")
         await ui.sees("Stopped syncing")

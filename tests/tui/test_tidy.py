@@ -7,8 +7,8 @@ from vmem.model.clock import as_of, now
 
 async def test_a_tidy_store_says_what_would_be_listed(store):
     async with running(store, (60, 20)) as ui:
-        await ui.press("8")
-        await ui.sees("Nothing to tidy", "Never sent in 90 days")
+        await ui.press("2")
+        await ui.sees("Nothing to review", "need tidying")
 
 
 async def test_one_key_applies_each_fix_and_undo_takes_it_back(store, agent):
@@ -18,12 +18,12 @@ async def test_one_key_applies_each_fix_and_undo_takes_it_back(store, agent):
     moved = store.remember("About two files", files=["kept.py", "gone.py"]).memory
     agent.context_for(["kept.py"], session="s")
     async with running(store, (60, 20)) as ui:
-        await ui.press("8")
+        await ui.press("2")
         await ui.sees("gone.py", "a drop the pattern", "1 of 2")
         await ui.press("a")
         await ui.sees("a forget it", "1 of 1")
         await ui.press("a")
-        await ui.sees("Nothing to tidy")
+        await ui.sees("Nothing to review")
         await ui.written()
         assert (store.catalog.get(moved.id).files, texts(store)) == (("kept.py",), ["About two files"])
         await ui.press("u")

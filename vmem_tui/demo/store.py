@@ -23,7 +23,7 @@ from vmem_tui.workbench import CALLER
 _DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "importance", "pinned", "guard", *LISTS)
 
 
-class _Memory(Triggers, frozen=True, forbid_unknown_fields=True):
+class _SampleMemory(Triggers, frozen=True, forbid_unknown_fields=True):
     days: float
     text: str
     scope: str | None = None
@@ -39,7 +39,7 @@ class _Memory(Triggers, frozen=True, forbid_unknown_fields=True):
     ttl_days: float = 0
 
 
-class _Change(msgspec.Struct, forbid_unknown_fields=True):
+class _SampleChange(msgspec.Struct, forbid_unknown_fields=True):
     days: float
     do: Literal["save", "edit", "forget", "mark unhelpful"]
     of: str = ""
@@ -47,7 +47,7 @@ class _Change(msgspec.Struct, forbid_unknown_fields=True):
     text: str | None = None
 
 
-class _Prompt(msgspec.Struct, forbid_unknown_fields=True):
+class _SamplePrompt(msgspec.Struct, forbid_unknown_fields=True):
     days: tuple[float, ...]
     text: str
     by: str = "opencode"
@@ -55,35 +55,37 @@ class _Prompt(msgspec.Struct, forbid_unknown_fields=True):
     actions: tuple[str, ...] = ()
 
 
-class _Session(msgspec.Struct, forbid_unknown_fields=True):
+class _SampleSession(msgspec.Struct, forbid_unknown_fields=True):
     days: float
     turns: tuple[str, ...]
     scope: str | None = None
 
 
-class _Document(msgspec.Struct, forbid_unknown_fields=True):
+class _SampleDocument(msgspec.Struct, forbid_unknown_fields=True):
     days: float
     path: str
     text: str
     staged: bool = False
 
 
-class _Sample(msgspec.Struct, forbid_unknown_fields=True):
+class _SampleStore(msgspec.Struct, forbid_unknown_fields=True):
     scope: str
     last_visit_days: float
     files: tuple[str, ...]
-    memories: tuple[_Memory, ...]
-    changes: tuple[_Change, ...]
-    prompts: tuple[_Prompt, ...]
-    sessions: tuple[_Session, ...]
-    documents: tuple[_Document, ...]
-    laptop: tuple[_Change, ...]
+    memories: tuple[_SampleMemory, ...]
+    changes: tuple[_SampleChange, ...]
+    prompts: tuple[_SamplePrompt, ...]
+    sessions: tuple[_SampleSession, ...]
+    documents: tuple[_SampleDocument, ...]
+    laptop: tuple[_SampleChange, ...]
 
 
 @contextmanager
 def demo_engine(config: Config, scope: str | None = None) -> Iterator[Engine]:
     """Open a sample store that is removed on exit. Of the person's `config` only the embedder is used."""
-    sample = msgspec.toml.decode(files("vmem_tui.demo").joinpath("sample.toml").read_bytes(), type=_Sample)
+    sample = msgspec.toml.decode(
+        files("vmem_tui.demo").joinpath("sample.toml").read_bytes(), type=_SampleStore
+    )
     embedder = json.dumps(msgspec.to_builtins(config.settings.embedder))
     with tempfile.TemporaryDirectory(prefix="vmem-demo-", ignore_cleanup_errors=True) as home:
 
@@ -107,7 +109,7 @@ def demo_engine(config: Config, scope: str | None = None) -> Iterator[Engine]:
 
 
 class _Replay:
-    def __init__(self, sample: _Sample, home: Path, open_engine: Callable[..., Engine]) -> None:
+    def __init__(self, sample: _SampleStore, home: Path, open_engine: Callable[..., Engine]) -> None:
         self._home = home
         self._sample = sample
         self._open = open_engine
@@ -145,7 +147,7 @@ class _Replay:
                 self._change(change, own if change.by == "here" else laptop)
         laptop.exchange.export(self._home / "laptop.memdb")
 
-    def _add(self, document: _Document) -> None:
+    def _add(self, document: _SampleDocument) -> None:
         library, path = self._acting_as("", self._sample.scope).library, self._home / document.path
         path.parent.mkdir(exist_ok=True)
         path.write_text(document.text, encoding="utf-8")
@@ -157,14 +159,14 @@ class _Replay:
         """Open an engine for one scope, since an agent may write only in its own project."""
         return self._open(Caller("agent", host) if host else CALLER, scope)
 
-    def _save(self, memory: _Memory) -> None:
+    def _save(self, memory: _SampleMemory) -> None:
         scope = memory.scope or self._sample.scope
         given = {name: getattr(memory, name) for name in _DRAFT_FIELDS}
         draft = Draft(**given, ttl=timedelta(days=memory.ttl_days) or None)
         [saved] = self._acting_as(memory.by, scope).saver.save([draft], scope)
         self._ids[memory.text] = saved.memory.id
 
-    def _change(self, change: _Change, engine: Engine | None = None) -> None:
+    def _change(self, change: _SampleChange, engine: Engine | None = None) -> None:
         engine = engine or self._acting_as(change.by, self._sample.scope)
         if change.do == "save":
             engine.remember(change.text or "")
@@ -178,14 +180,14 @@ class _Replay:
         else:
             editor.mark_unhelpful([memory_id])
 
-    def _hold(self, session: _Session) -> None:
+    def _hold(self, session: _SampleSession) -> None:
         engine, name = self._acting_as("", session.scope or self._sample.scope), f"session-{session.days}"
         messages = [_message(f"{name}-{place}", turn) for place, turn in enumerate(session.turns)]
         path = engine.config.paths.data / f"{name}.json"
         path.write_text(json.dumps({"info": {"id": name}, "messages": messages}), encoding="utf-8")
         engine.learner.capture(path)
 
-    def _ask(self, prompt: _Prompt, days: float) -> None:
+    def _ask(self, prompt: _SamplePrompt, days: float) -> None:
         engine, session = (
             self._acting_as(prompt.by, self._sample.scope),
             f"{prompt.session}-{prompt.by[0]}{int(days)}",

@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from vmem_tui import keys
 from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Hint, Hints
-from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
+from vmem_tui.widgets.reader import BLANK, Block, Labelled, Reader
 from vmem_tui.widgets.text import heading, line, plain
 from vmem_tui.workbench import Workbench
 
@@ -108,7 +108,9 @@ class Help(Dialog[None]):
         Binding(binding.key, "back", id=binding.id) for binding in (keys.HELP, keys.QUIT)
     ]
 
-    def __init__(self, workbench: Workbench, groups: Sequence[keys.Group], legend: Sequence[Fact]) -> None:
+    def __init__(
+        self, workbench: Workbench, groups: Sequence[keys.Group], legend: Sequence[Labelled]
+    ) -> None:
         super().__init__(workbench, tr("Keys"))
         self._groups = groups
         self._legend = legend
@@ -123,7 +125,7 @@ class Help(Dialog[None]):
         for group in self._groups:
             yield from (BLANK, heading(tr(group.title)))
             for binding in group.members:
-                yield Fact(
+                yield Labelled(
                     " ".join(self.workbench.keymap.labels(binding)[:2]), plain(tr(binding.tooltip)), "$accent"
                 )
         if self._legend:

@@ -48,7 +48,7 @@ _OPTIONS = {"kind": KINDS, "importance": ("1", "2", "3", "4", "5"), "guard": (ph
 _MOST_COUNTED = 8
 
 
-class Editor(Dialog[Form]):
+class FormDialog(Dialog[Form]):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = keys.EDITOR.bindings
 

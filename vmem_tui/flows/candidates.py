@@ -14,7 +14,7 @@ from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.changes import describe_purge
-from vmem_tui.flows.reword import TextEdit
+from vmem_tui.flows.edit import TextEdit
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things
 from vmem_tui.widgets.text import plain
@@ -46,6 +46,14 @@ def edit_and_approve(
     ).open(replace(start, guard="yes") if guard else start, focus=focus)
 
 
+def edit_unreviewed(workbench: Workbench, note: Memory, *, focus: str) -> None:
+    read, edit = (
+        partial(workbench.engine.inbox.get, note.id),
+        partial(edit_and_approve, workbench, focus=focus),
+    )
+    workbench.calls.read(edit_unreviewed, read, edit, hold_keys=True)
+
+
 def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
     engine = workbench.engine
 
@@ -63,7 +71,7 @@ def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
 
         choices = [
             Choice(
-                one_line(memory.content, 300),
+                one_line(memory.text, 300),
                 partial(_write_merged, workbench, chosen, memory),
                 memory.short_id,
             )

@@ -34,7 +34,7 @@ def describe_change(workbench: Workbench, changed: Changed) -> str:
         return tr("Nothing changed.")
     if len(changed.memories) != 1:
         return workbench.undoable(summary(changed.action))
-    text = one_line(changed.memories[0].content, 24)
+    text = one_line(changed.memories[0].text, 24)
     return workbench.undoable(f"{translated(changed.action.verb)} “{text}”")
 
 
@@ -65,7 +65,7 @@ def purge(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]
             else []
         )
         warning = plain(tr("The text and all its history are erased. This cannot be undone."), "$warning")
-        texts = [line(f"· {one_line(memory.content, 90)}") for memory in named]
+        texts = [line(f"· {one_line(memory.text, 90)}") for memory in named]
         confirm(
             workbench,
             tr("Purge {things}?", things=things(len(ids), "memory")),
@@ -179,13 +179,18 @@ def approve_as_rule(workbench: Workbench, ids: Sequence[str], under_way: Callabl
             else None
         )
 
+    def approve() -> Changed:
+        """Approve the unreviewed notes among them or, if there are none, the memories."""
+        waiting = [memory.id for memory in engine.catalog.get_many(ids) if memory.unreviewed]
+        return engine.inbox.approve(waiting) if waiting else engine.editor.approve(ids)
+
     def go_on(guard: Memory | None) -> None:
         if guard:
             _confirm_guard(workbench, guard)
             return
         under_way()
         workbench.act(
-            lambda: engine.editor.approve(ids),
+            approve,
             lambda changed: (
                 describe_change(workbench, changed) if changed.action else tr("It is your rule already.")
             ),

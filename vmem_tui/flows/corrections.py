@@ -11,6 +11,7 @@ from vmem.text.display import one_line
 from vmem_tui import keys
 from vmem_tui.dialogs.completion import PatternMenu
 from vmem_tui.dialogs.menu import Choice, Menu
+from vmem_tui.flows.candidates import edit_unreviewed
 from vmem_tui.flows.changes import change
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr
@@ -34,7 +35,7 @@ _NOTES_OFFERED = 30
 
 def should_have_gone_in(workbench: Workbench, memory: Memory | None, receipts: Sequence[Receipt]) -> None:
     """Offer triggers from these receipts for the memory or, without one, for any that a search finds."""
-    if memory is None:
+    if memory is None or memory.unreviewed:
         _find_memory(workbench, receipts)
         return
     describe = partial(workbench.engine.triggers.describe, memory)
@@ -54,14 +55,24 @@ def _offer_widenings(workbench: Workbench, memory: Memory, receipts: Sequence[Re
         _edit_triggers(workbench, memory),
         Choice(tr("Another memory…"), partial(_find_memory, workbench, receipts)),
     ]
-    Menu(workbench, tr("Send “{text}”", text=one_line(memory.content, 36)), choices).open()
+    Menu(workbench, tr("Send “{text}”", text=one_line(memory.text, 36)), choices).open()
 
 
 def not_here(workbench: Workbench, memory: Memory, line: ReceiptLine, receipt: Receipt) -> None:
     corrections = narrowings(memory, line.trigger, receipt) if line.trigger else []
-    choices = [_choice(workbench, memory, each, _NARROWER) for each in corrections]
-    choices += [*_other_ways_to_narrow(workbench, memory), _edit_triggers(workbench, memory)]
-    Menu(workbench, tr("Narrow “{text}”", text=one_line(memory.content, 36)), choices).open()
+    send_less(workbench, memory, [_choice(workbench, memory, each, _NARROWER) for each in corrections])
+
+
+def send_less(workbench: Workbench, memory: Memory, narrower: Sequence[Choice] = ()) -> None:
+    """Offer the ways to send a note less often, the mildest first."""
+    forget = partial(change, workbench, lambda: workbench.engine.editor.forget([memory.id]))
+    if memory.unreviewed:
+        edit = partial(edit_unreviewed, workbench, memory, focus="files")
+        choices = [Choice(tr("Edit its triggers, and approve it…"), edit), Choice(tr("Reject it"), forget)]
+    else:
+        choices = [*narrower, *_other_ways_to_narrow(workbench, memory), _edit_triggers(workbench, memory)]
+        choices.append(Choice(tr("Forget it"), forget, workbench.key(keys.FORGET)))
+    Menu(workbench, tr("Narrow “{text}”", text=one_line(memory.text, 36)), choices).open()
 
 
 def _other_ways_to_narrow(workbench: Workbench, memory: Memory) -> Iterator[Choice]:
@@ -116,7 +127,7 @@ def _find_memory(workbench: Workbench, receipts: Sequence[Receipt]) -> None:
             else engine.catalog.list(selection, "newest", 0, _NOTES_OFFERED)
         )
         return [
-            Choice(one_line(memory.content, 300), partial(should_have_gone_in, workbench, memory, receipts))
+            Choice(one_line(memory.text, 300), partial(should_have_gone_in, workbench, memory, receipts))
             for memory in memories
         ]
 

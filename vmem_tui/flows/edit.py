@@ -1,5 +1,6 @@
-"""Writing and editing a memory. A save that fails comes back to the editor with the text intact."""
+"""Opens the form for a memory or another text. A save that fails comes back with the text intact."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -33,14 +34,14 @@ class MemoryEdit(Struct, frozen=True):
         return cls(workbench, memory.scope, Form.of(memory), memory)
 
     def open(self, form: Form | None = None, problem: str = "", *, focus: str = "") -> None:
-        from vmem_tui.dialogs.editor import ALL_FIELDS, Editor  # Its widgets would slow the first paint.
+        from vmem_tui.dialogs.editor import ALL_FIELDS, FormDialog  # Its widgets would slow the first paint.
 
         title = (
             tr("Edit {id}", id=self.memory.short_id)
             if self.memory
             else tr("New memory in {scope}", scope=self.scope)
         )
-        editor = Editor(
+        editor = FormDialog(
             self.workbench,
             title,
             form or self.start,
@@ -95,8 +96,8 @@ class MemoryEdit(Struct, frozen=True):
         if saved.conflicts:
             notes.append(
                 tr(
-                    "It disagrees with another: see Conflicts ({key})",
-                    key=self.workbench.key(keys.CONFLICTS_TAB),
+                    "It disagrees with another: see the Inbox ({key})",
+                    key=self.workbench.key(keys.INBOX_TAB),
                 )
             )
         return self.workbench.undoable("  ·  ".join(notes))
@@ -150,3 +151,42 @@ def external_text(workbench: Workbench, text: str) -> str | None:
 
 def _redaction(redacted: bool) -> list[str]:
     return [tr("A secret was taken out")] if redacted else []
+
+
+class TextEdit(Struct, frozen=True):
+    """Asks for a text, and perhaps some fields, and does something with them."""
+
+    workbench: Workbench
+    title: str
+    start: Form
+    save: Callable[[Form], object]
+    """Runs in a thread, as one action that can be undone."""
+    outcome: str
+    notice: Sequence[Block] = ()
+    verb: str = ""
+    fields: Sequence[str] = ()
+
+    def open(self, form: Form | None = None, problem: str = "", *, focus: str = "") -> None:
+        from vmem_tui.dialogs.editor import FormDialog
+
+        editor = FormDialog(
+            self.workbench,
+            self.title,
+            form or self.start,
+            self.start,
+            edit_externally=partial(external_text, self.workbench),
+            notice=[*([plain(problem, "$error")] if problem else []), *self.notice],
+            fields=self.fields,
+            focus=focus,
+            verb=self.verb,
+        )
+        self.workbench.app.push_screen(editor, self._save)
+
+    def _save(self, form: Form | None) -> None:
+        if form is not None:
+            self.workbench.act(
+                partial(self.save, form),
+                lambda _: self.workbench.undoable(self.outcome),
+                failed=lambda error: self.open(form, explained(error)),
+                typed=form.text,
+            )

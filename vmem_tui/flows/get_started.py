@@ -14,7 +14,7 @@ from vmem_tui.dialogs.dialog import Question, confirm
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.language import tr, trn
 from vmem_tui.language.engine_words import translated
-from vmem_tui.runtime.calls import Cancelled, Job
+from vmem_tui.runtime.calls import Cancelled, RunningJob
 from vmem_tui.widgets.reader import BLANK, Block
 from vmem_tui.widgets.text import muted, plain
 from vmem_tui.workbench import Workbench
@@ -25,7 +25,7 @@ def backfill(workbench: Workbench) -> None:
         workbench.toast(tr("The demo does not read your own sessions."), "warning")
         return
 
-    def work(job: Job) -> Captured:
+    def work(job: RunningJob) -> Captured:
         captured = workbench.engine.learner.backfill(None, job.report, job.should_stop)
         if job.should_stop():
             raise Cancelled

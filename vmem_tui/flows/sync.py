@@ -12,7 +12,7 @@ from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things, translated
-from vmem_tui.runtime.calls import Job
+from vmem_tui.runtime.calls import RunningJob
 from vmem_tui.widgets.reader import BLANK, quoted
 from vmem_tui.widgets.text import line, plain
 from vmem_tui.workbench import Workbench
@@ -20,7 +20,7 @@ from vmem_tui.workbench import Workbench
 
 def export(workbench: Workbench) -> None:
     def write(path: str, scopes: Sequence[str], overwrite: bool) -> None:
-        def work(job: Job) -> Exported:
+        def work(job: RunningJob) -> Exported:
             return workbench.engine.exchange.export(
                 path, scopes, overwrite=overwrite, on_progress=job.report_or_stop
             )
@@ -74,7 +74,7 @@ def stop(workbench: Workbench, folders: Sequence[SyncState]) -> None:
 
 
 def sync_now(workbench: Workbench, first: Callable[[], None] = lambda: None) -> None:
-    def work(job: Job) -> Synced:
+    def work(job: RunningJob) -> Synced:
         first()
         return workbench.engine.folder_sync.run(job.report_or_stop)
 

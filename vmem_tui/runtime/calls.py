@@ -23,7 +23,7 @@ log = logging.getLogger("vmem.tui")
 
 
 @dataclass(eq=False)
-class _Call:
+class _EngineCall:
     work: Callable[[], Any]
     done: Callable[[Any], object]
     failed: OnFailure
@@ -42,8 +42,8 @@ class Calls:
         self._report = report
         self._report_read = report_read
         self._writer = ThreadPoolExecutor(1, "vmem-write")
-        self._writes: list[_Call] = []
-        self._lanes: dict[Hashable, list[_Call]] = {}
+        self._writes: list[_EngineCall] = []
+        self._lanes: dict[Hashable, list[_EngineCall]] = {}
 
     def holding_keys(self, ignored_lane: Hashable = None) -> bool:
         """Check whether an answer is due that could change what the next key means."""
@@ -64,7 +64,9 @@ class Calls:
         hold_keys: bool = False,
     ) -> None:
         """Queue a read. A lane runs one at a time, and of those that arrive meanwhile only the last."""
-        call = _Call(work, done, failed or self._report_read, time.monotonic() + _READ_PATIENCE * hold_keys)
+        call = _EngineCall(
+            work, done, failed or self._report_read, time.monotonic() + _READ_PATIENCE * hold_keys
+        )
         queue = self._lanes.setdefault(lane, [])
         if len(queue) > 1:
             call.holds_keys_until = max(call.holds_keys_until, queue.pop().holds_keys_until)
@@ -81,7 +83,7 @@ class Calls:
         typed: str = "",
     ) -> None:
         """Queue a write. `typed` is text that would be lost if it failed after quitting."""
-        call = _Call(work, done, failed or self._report, time.monotonic() + _WRITE_PATIENCE, typed)
+        call = _EngineCall(work, done, failed or self._report, time.monotonic() + _WRITE_PATIENCE, typed)
         self._writes.append(call)
         self._writer.submit(self._run, call, lambda: self._writes.remove(call))
 
@@ -107,7 +109,7 @@ class Calls:
         # Not Textual's workers: their threads are joined on exit, so a slow read would delay quitting.
         threading.Thread(target=self._run, args=(queue[0], retire), name="vmem-read", daemon=True).start()
 
-    def _run(self, call: _Call, retire: Callable[[], None]) -> None:
+    def _run(self, call: _EngineCall, retire: Callable[[], None]) -> None:
         result = None
         try:
             result = call.work()
@@ -133,7 +135,7 @@ class Cancelled(BaseException):
     """Like KeyboardInterrupt, so that the engine unwinds as it does for Ctrl-C."""
 
 
-class Job:
+class RunningJob:
     """A running job. Its methods are for the thread that does the work."""
 
     def __init__(self, label: str) -> None:
@@ -157,18 +159,18 @@ class Job:
 
 class Jobs:
     def __init__(self, calls: Calls) -> None:
-        self.current: Job | None = None
+        self.current: RunningJob | None = None
         self._calls = calls
 
     def start(
         self,
         label: str,
-        work: Callable[[Job], T],
+        work: Callable[[RunningJob], T],
         done: Callable[[T], object],
         cancelled: Callable[[], object],
         failed: OnFailure,
     ) -> None:
-        job = self.current = Job(label)
+        job = self.current = RunningJob(label)
 
         def run() -> list[T]:
             try:

@@ -2,14 +2,16 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import NamedTuple
 
 from msgspec import Struct
 
 from vmem.engine import Engine
 from vmem.errors import ProviderError, StoreError, VmemError
+from vmem.model.candidate import Candidate
+from vmem.model.conflict import Conflict
+from vmem.model.health import Finding
 from vmem.model.progress import Progress
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL, Scope
@@ -18,14 +20,12 @@ from vmem_tui.runtime.calls import Calls, OnFailure
 
 POLL_SECONDS = 0.3
 MANY = 100
-"""Conflicts are counted up to this, since each costs a join."""
+"""What waits is counted up to this, since each item has to be read."""
 _AGES_CHANGE_EVERY = 60
 _PROGRESS_STALE_SECONDS = 15
 
 
-class Waiting(NamedTuple):
-    candidates: int
-    conflicts: int
+Waiting = Candidate | Conflict | Finding
 
 
 class StoreState(Struct, frozen=True):
@@ -39,8 +39,9 @@ class StoreState(Struct, frozen=True):
     pauses: tuple[Pause, ...]
     in_force: tuple[Pause, ...]
     """The pauses that apply to this folder's project."""
-    waiting: Waiting
-    waiting_anywhere: Waiting
+    waiting: int
+    """Candidates and conflicts. What could be tidied is not urgent, and is slow to find."""
+    waiting_anywhere: int
     to_join: Scope | None
     """Another project's scope, which this folder's config names and the person has not accepted."""
 
@@ -86,7 +87,7 @@ class StoreWatcher:
         if before is None:
             # Counting what waits loads much of the engine, so the first paint leaves it to the next poll.
             self.last_visit = engine.visits.last()
-            scope, to_join, waiting, minute = engine.scopes.find(), None, (Waiting(0, 0), Waiting(0, 0)), 0
+            scope, to_join, waiting, minute = engine.scopes.find(), None, (0, 0), 0
         elif (before.sequence, before.minute) == (sequence, minute):
             scope, to_join = before.scope, before.to_join
             waiting = (before.waiting, before.waiting_anywhere)
@@ -105,10 +106,11 @@ class StoreWatcher:
             to_join,
         )
 
-    def _waiting(self, scope_ids: tuple[str, ...] | None) -> Waiting:
-        return Waiting(
-            self._engine.inbox.count(scope_ids), self._engine.conflicts.count(scope_ids, most=MANY)
-        )
+    def _waiting(self, scope_ids: tuple[str, ...] | None) -> int:
+        inbox, conflicts = self._engine.inbox, self._engine.conflicts
+        if inbox.count(scope_ids) >= MANY or conflicts.count(scope_ids, most=MANY) >= MANY:
+            return MANY
+        return len(one_for_each_note([*inbox.list(scope_ids), *conflicts.list(scope_ids)]))
 
     def _take(self, state: StoreState) -> None:
         before, was_failing = self.state, self.failure
@@ -144,6 +146,20 @@ class StoreWatcher:
                 continue
             except ProviderError:  # Health runs the same check, and shows the fix.
                 return
+
+
+def one_for_each_note(items: Iterable[Waiting]) -> list[Waiting]:
+    """Keep the first item about each note. The next shows once that is decided, if it still holds."""
+    kept, seen = [], set[str]()
+    for item in items:
+        if isinstance(item, Conflict):
+            notes = {side.memory_id for side in item.sides if side.memory_id}
+        else:
+            notes = {item.id, *(item.targets if isinstance(item, Candidate) else ())}
+        if seen.isdisjoint(notes):
+            kept.append(item)
+            seen |= notes
+    return kept
 
 
 def few_or_many(count: int) -> str:

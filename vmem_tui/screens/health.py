@@ -1,68 +1,96 @@
-from collections.abc import Iterator, Sequence
+"""The Health tab: what vmem has been worth this week, and the checks of `vmem doctor`."""
+
+import time
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container
+from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
 from vmem.hosts.checks import host_checks
 from vmem.model.calibration import Calibrated
-from vmem.model.health import Check, Stats
-from vmem.presentation.words import byte_size, trial_rows
+from vmem.model.health import Check, NoteCost, Worth
+from vmem.model.memory import Memory
+from vmem.presentation.reasons import worth_rows
+from vmem.presentation.words import trial_rows
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Notice
+from vmem_tui.flows.corrections import send_less
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things, translated
-from vmem_tui.screens.tab import TabScreen
-from vmem_tui.widgets import charts
+from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
-from vmem_tui.widgets.text import muted, plain
+from vmem_tui.widgets.reader import BLANK, Labelled, Reader
+from vmem_tui.widgets.text import heading, line, muted, own_words, plain, spread
+from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
 # Worst first. The marks differ in shape too, for those who cannot tell the colours apart.
 _MARKS = {"red": ("✗", "$error"), "yellow": ("!", "$warning"), "green": ("✓", "$success")}
+# A model or a host can break with no write to the store, so the checks repeat for as long as they are in
+# view. They read the whole database, so each run is followed by a rest of many times its length.
+_SHORTEST_REST_SECONDS = 3.0
+_REST_FOR_EACH_SECOND = 20
 
 
-class HealthScreen(TabScreen):
-    BINDINGS: ClassVar[list[BindingType]] = keys.HEALTH.bindings
-    KEY_GROUPS = (keys.HEALTH,)
+class HealthScreen(MemoryActions):
+    KEY_GROUPS = (keys.HEALTH, keys.ON_A_MEMORY, keys.UNREVIEWED)
+    BINDINGS: ClassVar[list[BindingType]] = [binding for group in KEY_GROUPS for binding in group.members]
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.checks = Reader([muted(tr("Checking…"))], id="checks", classes="pane")
         self.checks.border_title = tr("Checks")
-        self.charts = Reader(id="charts", classes="pane")
-        self.charts.border_title = tr("Growth and use · all scopes")
-        self._checked_when: object = None
+        self.summary = Reader(id="summary")
+        self.summary.can_focus = False
+        self.costly = VirtualList[NoteCost](workbench.calls, _cost)
+        self._worth = Vertical(self.summary, self.costly, id="worth", classes="pane")
+        self._check_at = float("inf")
 
     def body(self) -> ComposeResult:
-        yield Container(self.checks, self.charts, id="health")
+        yield Container(self._worth, self.checks, id="health")
 
     def panes(self) -> Sequence[Widget]:
-        return self.checks, self.charts
+        return self.costly, self.checks
 
     def hints(self) -> Sequence[Hint]:
-        return keys.CHECK_AGAIN, keys.REEMBED, keys.CALIBRATE, keys.NEXT_PANE, (keys.DOWN, tr("scroll"))
+        checking = (keys.CHECK_AGAIN, keys.REEMBED, keys.CALIBRATE)
+        if self.memory():
+            return (
+                keys.SEND_LESS,
+                (keys.NEXT_PANE, tr("checks")),
+                keys.FORGET,
+                keys.EDIT,
+                keys.UNDO,
+                *checking,
+            )
+        return *checking, keys.NEXT_PANE, (keys.DOWN, tr("scroll"))
+
+    def memory(self) -> Memory | None:
+        return cost.memory if (cost := self.costly.current) and self.focused is self.costly else None
+
+    def on_mount(self) -> None:
+        self.set_interval(0.5, self._check_if_due)
+
+    def on_virtual_list_changed(self) -> None:
+        self.refresh_bars()
 
     def reload(self, own: bool, go_to: str | None) -> None:
-        watcher = self.workbench.watcher
-        self.workbench.calls.read(self.charts, self.workbench.engine.stats, self._show_stats)
-        # The checks read the whole database, so another process's every write does not set them off.
-        checked = watcher.state and (
-            watcher.state.in_force,
-            watcher.state.model_ready,
-            watcher.progress is None,
-        )
-        if own or checked != self._checked_when:
-            self._checked_when = checked
+        worth = self.workbench.engine.worth
+        self.workbench.calls.read(self.costly, worth, self._show_worth, hold_keys=own)
+        if own:
             self.action_check_again()
+
+    def action_send_less(self) -> None:
+        if memory := self._one():
+            send_less(self.workbench, memory)
 
     def action_check_again(self) -> None:
         self.checks.border_subtitle = tr("checking…")
-        self.workbench.calls.read(self.checks, self._run_checks, self._show_checks)
+        self._check()
 
     def action_reembed(self) -> None:
         embeddings = self.workbench.engine.embeddings
@@ -80,13 +108,33 @@ class HealthScreen(TabScreen):
             tr("Calibrating"), lambda job: calibrator.calibrate(job.report_or_stop), self._calibrated
         )
 
-    def _run_checks(self) -> list[Check]:
-        checks = self.workbench.engine.doctor.checks()
-        return checks if self.workbench.demo else [*checks, *host_checks()]
+    def _check_if_due(self) -> None:
+        if self.is_current and time.monotonic() >= self._check_at:
+            self._check()
+
+    def _check(self) -> None:
+        self._check_at, started = float("inf"), time.monotonic()
+
+        def run() -> list[Check]:
+            checks = self.workbench.engine.doctor.checks()
+            return checks if self.workbench.demo else [*checks, *host_checks()]
+
+        def show(checks: list[Check]) -> None:
+            ended = time.monotonic()
+            self._check_at = ended + max((ended - started) * _REST_FOR_EACH_SECOND, _SHORTEST_REST_SECONDS)
+            troubles = sum(check.status != "green" for check in checks)
+            verdict = tr("{count} to look at", count=troubles) if troubles else tr("all is well")
+            self.checks.border_subtitle = verdict
+            worst_first = sorted(checks, key=lambda check: list(_MARKS).index(check.status))
+            self.checks.show([_check(check) for check in worst_first])
+
+        self.workbench.calls.read(
+            self.checks, run, show, failed=lambda error: show([Check(tr("Checks"), "red", error.message)])
+        )
 
     def _calibrated(self, done: Calibrated) -> str:
         rows = [
-            Fact(translated(name), plain(f"{before:>6} → {after}"))
+            Labelled(translated(name), plain(f"{before:>6} → {after}"))
             for name, before, after in trial_rows(done)
         ]
         self.app.push_screen(
@@ -94,49 +142,22 @@ class HealthScreen(TabScreen):
         )
         return ""
 
-    def _show_checks(self, checks: list[Check]) -> None:
-        troubles = sum(check.status != "green" for check in checks)
-        self.checks.border_subtitle = (
-            tr("{count} to look at", count=troubles) if troubles else tr("all is well")
-        )
-        worst_first = sorted(checks, key=lambda check: list(_MARKS).index(check.status))
-        self.checks.show([_check(check) for check in worst_first])
-
-    def _show_stats(self, stats: Stats) -> None:
-        self.charts.show(list(_stats(stats)))
+    def _show_worth(self, worth: Worth) -> None:
+        self._worth.border_title = line(tr("Worth · {scope} · the last 7 days", scope=worth.scope))
+        facts = [Labelled(translated(label), plain(translated(words))) for label, words in worth_rows(worth)]
+        self.summary.show([*facts, *([heading(tr("The notes that cost most"))] if worth.costliest else [])])
+        self.summary.refresh(layout=True)
+        self.costly.show_rows(worth.costliest)
 
 
-def _check(check: Check) -> Fact:
+def _cost(cost: NoteCost, width: int) -> Content:
+    right = muted(f"×{cost.times:,} ") + plain(tr("{count} tok", count=f"{cost.tokens:>6,}"))
+    return spread(own_words(cost.memory.text, cost.memory.title, width - right.cell_length), right, width)
+
+
+def _check(check: Check) -> Labelled:
     mark, colour = _MARKS[check.status]
     fix = plain(f"\n{translated(check.mend)}", colour) if check.mend else ""
-    return Fact(
+    return Labelled(
         f"{mark} {translated(check.name)}", Content.assemble(plain(translated(check.detail)), fix), colour
     )
-
-
-def _stats(stats: Stats) -> Iterator[Block]:
-    yield Content.assemble(
-        (things(stats.memories, "memory"), "bold"), muted(f" · {byte_size(stats.store_bytes)}")
-    )
-    yield muted(
-        tr(
-            "{pinned:,} pinned, {unused:,} never used, {forgotten:,} forgotten, {expired:,} expired",
-            pinned=stats.pinned,
-            unused=stats.never_used,
-            forgotten=stats.forgotten,
-            expired=stats.expired,
-        )
-    )
-    for title, values, colour in (
-        (tr("Memories added"), stats.added_by_day, "$primary"),
-        (tr("Prompts given notes"), stats.injections_by_day, "$success"),
-        (tr("Tokens injected"), stats.tokens_by_day, "$accent"),
-    ):
-        yield from (BLANK, charts.by_day(title, values, colour))
-    for title, counts in (
-        (tr("By scope"), stats.by_scope),
-        (tr("By origin"), stats.by_origin),
-        (tr("By kind"), {translated(kind): count for kind, count in stats.by_kind.items()}),
-    ):
-        if counts:
-            yield from (BLANK, plain(title, "bold"), charts.shares(counts, "$primary"))

@@ -14,10 +14,10 @@ from vmem_tui.dialogs.completion import PathMenu
 from vmem_tui.dialogs.dialog import Notice, confirm
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import summary, things, translated
-from vmem_tui.runtime.calls import Job
+from vmem_tui.runtime.calls import RunningJob
 from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
+from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
 from vmem_tui.widgets.text import aged, heading, line, markdown, muted, plain, spread
 from vmem_tui.widgets.virtual_list import Whole
 
@@ -37,8 +37,8 @@ class KnowledgeScreen(ReviewScreen[Document]):
     _documents: Sequence[Document] = ()
     _conflicts = 0
 
-    def legend(self) -> Sequence[Fact]:
-        return [Fact(mark, plain(tr(meaning)), colour) for mark, colour, meaning in _STATES.values()]
+    def legend(self) -> Sequence[Labelled]:
+        return [Labelled(mark, plain(tr(meaning)), colour) for mark, colour, meaning in _STATES.values()]
 
     def source(self, scope_ids: ScopeIds) -> Whole[Document]:
         def read() -> Sequence[Document]:
@@ -78,9 +78,7 @@ class KnowledgeScreen(ReviewScreen[Document]):
             text = markdown(passage.text) if row.state == "published" else plain(passage.text)
             blocks.append(quoted(text, "$warning" if passage.id in in_conflict else "$frame"))
             if passage.id in in_conflict:
-                blocks.append(
-                    self.workbench.hint(keys.CONFLICTS_TAB, tr("decides a conflict in this passage"))
-                )
+                blocks.append(self.workbench.hint(keys.INBOX_TAB, tr("decides a conflict in this passage")))
         more = len(passages) - _MOST_PREVIEWED
         return [*blocks, *([BLANK, muted(tr("… and {count} more", count=f"{more:,}"))] if more > 0 else [])]
 
@@ -97,7 +95,7 @@ class KnowledgeScreen(ReviewScreen[Document]):
         if not self.rows.total:
             return keys.ADD_DOCUMENTS, keys.UNDO, self.widen_hint
         staged = (keys.PUBLISH, keys.DISCARD) if self._staged() else ()
-        conflicts = (keys.CONFLICTS_TAB,) if self._conflicts else ()
+        conflicts = (keys.INBOX_TAB,) if self._conflicts else ()
         return (
             *staged,
             *conflicts,
@@ -119,7 +117,7 @@ class KnowledgeScreen(ReviewScreen[Document]):
         library, documents = self.workbench.engine.library, self._chosen_staged()
         ids = {document.id for document in documents}
 
-        def work(job: Job) -> list[Action | None]:
+        def work(job: RunningJob) -> list[Action | None]:
             return [library.commit(scope, job.report_or_stop, only=ids) for scope in _scopes_of(documents)]
 
         if documents:

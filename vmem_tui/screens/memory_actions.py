@@ -13,6 +13,7 @@ from vmem_tui.dialogs.completion import PatternMenu
 from vmem_tui.dialogs.form import split_items
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows import changes
+from vmem_tui.flows.candidates import edit_unreviewed
 from vmem_tui.flows.changes import approve_as_rule, change, toggle_shared
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr, trn
@@ -110,6 +111,20 @@ class MemoryActions(TabScreen):
         if ids := self._targets():
             approve_as_rule(self.workbench, ids, self.clear_selection)
 
+    def action_reject(self) -> None:
+        if (memory := self.memory()) and not memory.unreviewed:
+            self._explain(
+                tr(
+                    "Only an unreviewed note can be rejected. {key} forgets a memory.",
+                    key=self.workbench.key(keys.FORGET),
+                )
+            )
+        elif ids := self._targets():
+            engine = self.workbench.engine
+            self._change(
+                lambda: engine.inbox.reject(m.id for m in engine.catalog.get_many(ids) if m.unreviewed)
+            )
+
     def action_share(self) -> None:
         if ids := self._targets():
             self.clear_selection()
@@ -170,7 +185,9 @@ class MemoryActions(TabScreen):
     def _edit(self, focus: str) -> None:
         if ids := self.selected_ids():
             BulkEdit(self.workbench, ids, self.clear_selection).open(triggers_only=bool(focus))
-        elif memory := self._editable():
+        elif (memory := self._editable()) and memory.unreviewed:
+            edit_unreviewed(self.workbench, memory, focus=focus)
+        elif memory:
             MemoryEdit.on(self.workbench, memory).open(focus=focus)
 
     def _change(self, work: Callable[[], Changed], leaving: Sequence[str] = ()) -> None:

@@ -16,7 +16,7 @@ from vmem_tui.screens.tab import TabScreen
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Reader
 from vmem_tui.widgets.text import line, muted
-from vmem_tui.widgets.virtual_list import R, SearchBox, Source, VirtualList
+from vmem_tui.widgets.virtual_list import R, RowSource, SearchBox, VirtualList
 from vmem_tui.workbench import Workbench
 
 T = TypeVar("T")
@@ -34,12 +34,12 @@ class ReviewScreen(TabScreen, Generic[R]):
         self.sought = ""
         self.detail = Reader(id="item", classes="pane")
         self.all_scopes = False
-        self._frame = Vertical(self.search, self.rows, id="queue", classes="pane")
+        self.frame = Vertical(self.search, self.rows, id="queue", classes="pane")
         self._banner = Static(id="banner")
         self._listed: ScopeIds = ()
         self._detailed: R | None = None
 
-    def source(self, scope_ids: ScopeIds) -> Source[R]:
+    def source(self, scope_ids: ScopeIds) -> RowSource[R]:
         raise NotImplementedError
 
     def draw_row(self, row: R, width: int) -> Content:
@@ -87,7 +87,7 @@ class ReviewScreen(TabScreen, Generic[R]):
 
     def body(self) -> ComposeResult:
         yield self._banner
-        yield Container(self._frame, self.detail, id="review")
+        yield Container(self.frame, self.detail, id="review")
 
     def panes(self) -> Sequence[Widget]:
         return (self.rows, self.detail) if self.rows.total else (self.rows,)
@@ -128,33 +128,36 @@ class ReviewScreen(TabScreen, Generic[R]):
         self.set_focus(self.rows)
         self.workbench.act(work, describe, finished=self.rows.take_out(ids))
 
-    def on_virtual_list_changed(self) -> None:
+    def on_virtual_list_changed(self, event: VirtualList.Changed) -> None:
+        self.rows_changed(event)
+
+    def rows_changed(self, event: VirtualList.Changed | None = None) -> None:
+        """Unlike a handler of Textual's, which runs in every base class, this can be overridden."""
         rows = self.rows
-        self._frame.border_title = line(self.list_title())
-        self._frame.border_subtitle = line(rows.status)
+        self.frame.border_title = line(self.list_title())
+        self.frame.border_subtitle = line(rows.status)
         self._banner.display = (banner := self.banner()) is not None
         self._banner.update(banner or "", layout=False)
-        self._fit_frame()
         self.set_class(not rows.total, "empty")
-        if not rows.total and self.focused is self.detail:
+        if self.focused is self.detail and self.detail not in self.panes():
             self.set_focus(rows)
-        self._show_detail()
+        self.show_detail()
         self.refresh_bars()
 
     def on_virtual_list_clicked(self, event: VirtualList.Clicked) -> None:
         if event.twice:
             self.action_open()
 
-    def on_descendant_focus(self) -> None:
-        self._fit_frame()
-
     def on_input_changed(self, event: Input.Changed) -> None:
+        self.typed(event)
+
+    def typed(self, event: Input.Changed) -> None:
         if (sought := event.value.strip()) != self.sought:
             self.sought = sought
             self.start_over(go_to=self.rows.current.id if self.rows.current and not sought else None)
 
     def on_input_submitted(self) -> None:
-        self.set_focus(self.rows)
+        self.set_focus(self.panes()[0])
 
     def action_search(self) -> None:
         self.set_focus(self.search)
@@ -191,13 +194,7 @@ class ReviewScreen(TabScreen, Generic[R]):
 
     def redraw_detail(self) -> None:
         self._detailed = None
-        self._show_detail()
-
-    def _fit_frame(self) -> None:
-        """Leave an item that has two sides all the height that the list does not need."""
-        if self.has_class("two-sided"):
-            searching = bool(self.search.value) or self.focused is self.search
-            self._frame.styles.height = self.rows.total + 2 + searching if self.rows.total else None
+        self.show_detail()
 
     def _instead_of_rows(self) -> Sequence[Block]:
         if not self.sought:
@@ -205,7 +202,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         clear = self.workbench.hint(keys.BACK, tr("clears the search"))
         return [muted(tr("Nothing here matches.")), BLANK, clear]
 
-    def _show_detail(self) -> None:
+    def show_detail(self) -> None:
         row, before = self.rows.current, self._detailed
         self._detailed = row
         if row is None:

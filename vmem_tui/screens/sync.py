@@ -17,20 +17,20 @@ from vmem.text.display import one_line
 from vmem_tui import keys
 from vmem_tui.dialogs.completion import PathMenu
 from vmem_tui.dialogs.dialog import Notice, confirm
-from vmem_tui.dialogs.editor import Editor
+from vmem_tui.dialogs.editor import FormDialog
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows import sync
 from vmem_tui.flows.edit import external_text
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, summary, things, translated
-from vmem_tui.runtime.calls import Job
+from vmem_tui.runtime.calls import RunningJob
 from vmem_tui.screens.review import ReviewScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.conflict import conflict_blocks
 from vmem_tui.widgets.diff import text_diff
-from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.text import heading, line, muted, plain, spread
+from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
+from vmem_tui.widgets.text import heading, line, muted, own_words, plain, spread
 from vmem_tui.widgets.triggers import trigger_facts
 from vmem_tui.widgets.virtual_list import Whole
 from vmem_tui.workbench import Workbench
@@ -41,7 +41,6 @@ class SyncScreen(ReviewScreen[Item]):
 
     BINDINGS: ClassVar[list[BindingType]] = keys.SYNC.bindings
     KEY_GROUPS = (keys.SYNC,)
-    DEFAULT_CLASSES = "two-sided"
 
     _plan: Plan | None = None
     _review = Review()
@@ -52,8 +51,8 @@ class SyncScreen(ReviewScreen[Item]):
     _rule_files: Sequence[str] = ()
     _after_review: Callable[[], None] | None = None
 
-    def legend(self) -> Sequence[Fact]:
-        return [Fact(mark, plain(tr(meaning)), colour) for mark, colour, meaning in DIFFERENCES.values()]
+    def legend(self) -> Sequence[Labelled]:
+        return [Labelled(mark, plain(tr(meaning)), colour) for mark, colour, meaning in DIFFERENCES.values()]
 
     def reload(self, own: bool, go_to: str | None) -> None:
         if self.workbench.to_review:
@@ -90,9 +89,9 @@ class SyncScreen(ReviewScreen[Item]):
             return None
         if self._review.as_rules:
             undo = self.workbench.hint(keys.AS_RULES, tr("keeps them as reference"))
-            return plain(f"✓ {tr('Accepted as your rules.')}  ", "$success") + undo
-        accept = self.workbench.hint(keys.AS_RULES, tr("accepts them as my rules"))
-        return muted(f"{tr('These are reference material.')}  ") + accept
+            return plain(f"✓ {tr('Approved as your rules.')}  ", "$success") + undo
+        accept = self.workbench.hint(keys.AS_RULES, tr("approves them as your rules"))
+        return muted(f"{tr('Reference material.')}  ") + accept
 
     def row_hints(self) -> Sequence[Hint]:
         if (plan := self._plan) is None:
@@ -122,9 +121,9 @@ class SyncScreen(ReviewScreen[Item]):
     def action_as_rules(self) -> None:
         if self._holds_rule_files:
             self._review = replace(self._review, as_rules=not self._review.as_rules)
-            self.on_virtual_list_changed()
+            self.rows_changed()
         else:
-            self.workbench.toast(tr("Only rule files can be accepted as your rules."), "warning")
+            self.workbench.toast(tr("Only rule files can be approved as your rules."), "warning")
 
     def action_export(self) -> None:
         sync.export(self.workbench)
@@ -173,7 +172,7 @@ class SyncScreen(ReviewScreen[Item]):
         title, outside = tr("Write one text in place of both"), partial(external_text, self.workbench)
         notice = self.at_a_glance(item)[2:3]
         self.app.push_screen(
-            Editor(self.workbench, title, start, start, edit_externally=outside, notice=notice),
+            FormDialog(self.workbench, title, start, start, edit_externally=outside, notice=notice),
             written,
         )
 
@@ -200,7 +199,7 @@ class SyncScreen(ReviewScreen[Item]):
         review = self._review
 
         def apply() -> None:
-            def work(job: Job) -> Imported:
+            def work(job: RunningJob) -> Imported:
                 return self.workbench.engine.exchange.apply(plan, review, job.report_or_stop)
 
             self.workbench.run_job(tr("Importing"), work, self._applied)
@@ -265,7 +264,7 @@ class SyncScreen(ReviewScreen[Item]):
         outcome = [
             self.workbench.undoable(summary(done.action)) if done.action else tr("Nothing was imported.")
         ]
-        outcome += [tr("Waiting in Conflicts: {count}", count=done.to_review)] if done.to_review else []
+        outcome += [tr("Waiting in the Inbox: {count}", count=done.to_review)] if done.to_review else []
         outcome += [tr("Held back, undecided: {count}", count=done.held)] if done.held else []
         return "  ·  ".join(outcome)
 
@@ -310,7 +309,7 @@ _RESOLUTIONS: dict[Resolution, tuple[str, str]] = {
     "both": (phrase("both"), phrase("Both are kept.")),
     "review": (
         phrase("undecided"),
-        phrase("Undecided: the ticked side wins, and the other waits in Conflicts."),
+        phrase("Undecided: the ticked side wins, and the other waits in the Inbox."),
     ),
     "hold": (phrase("undecided"), phrase("Undecided: this record is not imported.")),
 }
@@ -330,12 +329,14 @@ def _item_row(item: Item, width: int, resolutions: Sequence[Resolution], review:
         if resolutions
         else ""
     )
-    words = f"{item.title}: {item.text}" if item.title else item.text
-    kind = muted("" if item.type == MEMORY else f"{translated(item.type)} ")
-    text = Content.assemble((f"{mark} ", f"bold {colour}"), kind, line(words, "strike $muted" * left_out))
-    return spread(
-        text, line(state, "$warning") if state else line(item.source or item.scope, "$muted"), width
+    right = line(state, "$warning") if state else line(item.source or item.scope, "$muted")
+    right = right.truncate(max(width // 4, 10), ellipsis=True)
+    words = own_words(item.text, item.title, width - right.cell_length - 3).stylize(
+        "strike $muted" * left_out
     )
+    kind = muted("" if item.type == MEMORY else f"{translated(item.type)} ")
+    text = Content.assemble((f"{mark} ", f"bold {colour}"), kind, words)
+    return spread(text, right, width)
 
 
 def detail(
@@ -355,11 +356,11 @@ def detail(
         )
         yield from trigger_facts(item)
         if item.guard:
-            yield Fact(tr("Guard"), plain(tr("not in force until you confirm it"), "$warning"))
+            yield Labelled(tr("Guard"), plain(tr("not in force until you confirm it"), "$warning"))
         if item.source:
-            yield Fact(tr("Source"), plain(item.source))
+            yield Labelled(tr("Source"), plain(item.source))
         if item.fields:
-            yield Fact(tr("Fields"), plain(", ".join(item.fields)))
+            yield Labelled(tr("Fields"), plain(", ".join(item.fields)))
 
 
 def tally(plan: Plan) -> str:
@@ -402,9 +403,9 @@ def overview(
 
 def _folder(state: SyncState) -> Iterator[Block]:
     yield from (BLANK, heading(tr("Sync folder")))
-    yield Fact(tr("Folder"), plain(state.folder))
-    yield Fact(tr("Scopes"), plain(", ".join(state.scopes) or tr("All scopes")))
-    yield Fact(tr("Synced"), plain(local_time(state.last_sync) if state.last_sync else tr("never")))
+    yield Labelled(tr("Folder"), plain(state.folder))
+    yield Labelled(tr("Scopes"), plain(", ".join(state.scopes) or tr("All scopes")))
+    yield Labelled(tr("Synced"), plain(local_time(state.last_sync) if state.last_sync else tr("never")))
     yield from (BLANK, heading(tr("Last contact")))
     if not state.machines:
         yield muted(tr("No other machine has written there yet."))

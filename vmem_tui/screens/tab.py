@@ -17,7 +17,7 @@ from vmem_tui.flows.pause import choose_pause, toggle_pause
 from vmem_tui.flows.scopes import join_scope
 from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Bar, Header, Hint, Hints, Status, run_binding
-from vmem_tui.widgets.reader import Fact
+from vmem_tui.widgets.reader import Labelled
 from vmem_tui.workbench import Workbench
 
 
@@ -47,7 +47,7 @@ class TabScreen(Screen[None], inherit_bindings=False):
         """Read the store again. `own` is true after a change made here, which later keys should see."""
         raise NotImplementedError
 
-    def legend(self) -> Sequence[Fact]:
+    def legend(self) -> Sequence[Labelled]:
         """Return what the tab's marks mean, for help."""
         return ()
 
@@ -72,8 +72,15 @@ class TabScreen(Screen[None], inherit_bindings=False):
         for bar in self.query_children(Bar):
             bar.refresh()
 
-    def action_go_to(self, tab_id: str) -> None:
+    def action_go_to(self, tab_id: str, view: str = "") -> None:
+        self.workbench.view_wanted = view
+        if tab_id == self.app.current_mode:
+            self._store_changed(True, None)
         self.app.switch_mode(tab_id)
+
+    def action_numbers(self) -> None:
+        self.workbench.numbers = not self.workbench.numbers
+        self._store_changed(True, None)
 
     def action_cycle_panes(self, step: int) -> None:
         panes = list(self.panes())
@@ -124,10 +131,10 @@ class TabScreen(Screen[None], inherit_bindings=False):
         if self.focused not in self.panes():
             self.set_focus(self.panes()[0])
         active = {each.binding.id for each in self.active_bindings.values()}
+        groups = (*self.KEY_GROUPS, keys.EVERYWHERE)
         commands = [
             Choice(tr(binding.tooltip), partial(run_binding, self, binding), self.workbench.key(binding))
-            for group in (*self.KEY_GROUPS, keys.EVERYWHERE)
-            for binding in group.members
+            for binding in dict.fromkeys(binding for group in groups for binding in group.members)
             if binding.id in active and binding is not keys.PALETTE
         ]
         themes = [

@@ -2,14 +2,11 @@
 
 import time
 from collections.abc import Callable, Sequence
-from itertools import accumulate
-from typing import Any, Literal
+from typing import Any
 
-from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
-from textual.geometry import Size
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -17,7 +14,6 @@ from vmem.model.clock import now
 from vmem.model.progress import Progress
 from vmem.presentation.words import byte_size
 from vmem_tui import keys
-from vmem_tui.keys import TABS, Tab
 from vmem_tui.language import tr, trn
 from vmem_tui.language.engine_words import translated
 from vmem_tui.runtime.store_watcher import StoreState, few_or_many
@@ -27,6 +23,13 @@ from vmem_tui.workbench import Workbench
 Piece = tuple[Content, Binding | None]
 Hint = Binding | tuple[Binding, str]
 """A binding, with other words for it if its own do not suit the moment."""
+
+_ROOM_FOR_NAME_AND_PAUSE = 104
+_TICK_SECONDS = 0.15
+# Maintenance and writes are mostly over in a moment, and a line that flashed by would only jolt the panes.
+_QUIET_SECONDS = 0.7
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_GAUGE_WIDTHS = range(8, 31)
 
 
 def run_binding(screen: Screen[Any], binding: Binding) -> None:
@@ -47,16 +50,12 @@ class Bar(Widget):
     def pieces(self) -> list[Piece]:
         raise NotImplementedError
 
-    def rows(self) -> list[list[Piece]]:
-        return [self.pieces()]
-
     def render(self) -> Content:
-        rows = (Content.assemble(*(text for text, _ in row)) for row in self.rows())
-        return Content("\n").join(row.truncate(self.size.width, ellipsis=True) for row in rows)
+        return Content.assemble(*(text for text, _ in self.pieces())).truncate(self.size.width, ellipsis=True)
 
     def on_click(self, event: events.Click) -> None:
         end = 0
-        for text, binding in self.rows()[event.y]:
+        for text, binding in self.pieces():
             end += text.cell_length
             if event.x < end:
                 if binding:
@@ -88,77 +87,47 @@ def width_of(pieces: Sequence[Piece]) -> int:
     return sum(text.cell_length for text, _ in pieces)
 
 
-Length = Literal["full", "brief", "terse"]
-# Kept free whatever the counts and the pause state are, so that the tabs do not jump between the rows.
-_ROOM_FOR_COUNTS_AND_STATE = 20
-_ROOM_FOR_GAPS_AND_NAME = len(TABS) + 11
-
-
 class Header(Bar):
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return 1 if _tabs_in_first_row(width) == len(TABS) else 2
+    """The tabs with what waits in them, and as much of the pause state as fits."""
 
-    def rows(self) -> list[list[Piece]]:
-        gap = " " if _tabs_in_first_row(self.size.width - _ROOM_FOR_GAPS_AND_NAME) == len(TABS) else ""
-        tabs: list[Piece] = [(self._tab(tab) + gap, binding) for tab, binding in keys.GO_TO_TAB.items()]
-        count = _tabs_in_first_row(self.size.width)
-        first, second = tabs[:count], tabs[count:]
+    def pieces(self) -> list[Piece]:
+        is_wide = self.size.width >= _ROOM_FOR_NAME_AND_PAUSE
         name = Content.assemble((" vmem ", "bold $accent"), muted(f"{tr('demo')} " * self._workbench.demo))
-        named = first if second else [(name, None), *first]
-        fits: tuple[tuple[list[Piece], Length], ...]
-        fits = ((named, "full"), (named, "brief"), (first, "brief"), (first, "terse"))
-        for left, length in fits:
-            state = Content.assemble(" ", _pause_state(self._workbench.watcher.state, length), " ")
-            if width_of(left) + state.cell_length <= self.size.width:
-                break
-        top = self._spread(left, [(state, keys.PAUSE_OPTIONS)])
-        if width_of(second) + name.cell_length <= self.size.width:
-            return [top, self._spread(second, [(name, None)])] if second else [top]
-        return [top, second]
+        left: list[Piece] = [(name, None)] if is_wide else []
+        left += [(self._tab(tab) + " " * is_wide, keys.GO_TO_TAB[tab.id]) for tab in keys.TABS]
+        room = self.size.width - width_of(left) - 2
+        states = _pause_states(self._workbench.watcher.state)
+        fitting = next((state + " " for state in states if state.cell_length <= room), states[-1])
+        return self._spread(left, [(fitting, keys.PAUSE_OPTIONS)])
 
-    def _tab(self, tab: Tab) -> Content:
-        key, state = self._workbench.key(keys.GO_TO_TAB[tab]), self._workbench.watcher.state
-        counts = {"inbox": state.waiting.candidates, "conflicts": state.waiting.conflicts} if state else {}
-        count = counts.get(tab.id, 0)
+    def _tab(self, tab: keys.Tab) -> Content:
+        key, state = self._workbench.key(keys.GO_TO_TAB[tab.id]), self._workbench.watcher.state
+        count = state.waiting if state and tab.id == "inbox" else 0
         badge = (f"({few_or_many(count)})" if count else "", "bold $warning")
         if tab.id == self.app.current_mode:
             return " " + Content.assemble(f"{key} {tr(tab.title)}", badge).stylize_before("bold on $cursor")
         return Content.assemble((f" {key}", "$primary"), muted(f" {tr(tab.title)}"), badge)
 
 
-def _tabs_in_first_row(width: int) -> int:
-    ends = accumulate(cell_len(f" {tab.number} {tr(tab.title)}") for tab in TABS)
-    fitting = sum(end <= width - _ROOM_FOR_COUNTS_AND_STATE for end in ends)
-    return fitting if fitting == len(TABS) else max(min(fitting, len(TABS) // 2), 1)
-
-
-def _pause_state(state: StoreState | None, length: Length) -> Content:
-    brief = length != "full"
+def _pause_states(state: StoreState | None) -> list[Content]:
+    """Return ways to show the pause state, the longest first."""
     if state is None:
-        return Content("")
+        return [Content("")]
     if not (pauses := state.in_force):
+        on, star = line(f"● {tr('injecting')}", "$success"), line("*" if state.pauses else "", "$warning")
         others = len({(pause.level, pause.target) for pause in state.pauses})
-        aside = "*" if brief else trn(", paused in {count} other", ", paused in {count} others", others)
-        word = tr("on") if length == "terse" else tr("injecting")
-        return Content.assemble((f"● {word}", "$success"), (aside if others else "", "$warning"))
+        aside = line(trn(", paused in {count} other", ", paused in {count} others", others), "$warning")
+        return [*([on + aside] if others else []), on + star, on[:1] + star]
     activities = frozenset(pause.activity for pause in pauses)
     alone = tr("injection paused") if "injection" in activities else tr("capture paused")
-    words = ["‖", alone if len(activities) == 1 and length != "terse" else tr("paused")]
-    if not brief:
-        words.append(tr("everywhere") if any(pause.level == "everywhere" for pause in pauses) else tr("here"))
+    words = ["‖", alone if len(activities) == 1 else tr("paused")]
+    words.append(tr("everywhere") if any(pause.level == "everywhere" for pause in pauses) else tr("here"))
     if all(ends := [pause.until for pause in pauses]):
         minutes = -int(-(max(filter(None, ends)) - now()).total_seconds() // 60)
         words.append(
             tr("{count}m", count=minutes) if minutes < 100 else tr("{count}h", count=round(minutes / 60))
         )
-    return line(" ".join(words), "bold $warning")
-
-
-_TICK_SECONDS = 0.15
-# Maintenance and writes are mostly over in a moment, and a line that flashed by would only jolt the panes.
-_QUIET_SECONDS = 0.7
-_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-_GAUGE_WIDTHS = range(8, 31)
+    return [line(text, "bold $warning") for text in (" ".join(words), f"‖ {tr('paused')}", "‖")]
 
 
 class Status(Bar):
@@ -176,6 +145,7 @@ class Status(Bar):
             workbench.jobs.current
             or workbench.watcher.failure
             or self._to_join()
+            or self._shows_pause()
             or moment - self._idle_at > _QUIET_SECONDS
         )
         self.set_class(bool(workbench.watcher.failure), "failing")
@@ -196,7 +166,17 @@ class Status(Bar):
         if progress is None and (name := self._to_join()):
             asks = line(tr("This folder asks to join {name}.", name=name), "$warning")
             return self._spread([(" " + asks, None)], [(" " + workbench.hint(keys.JOIN) + " ", keys.JOIN)])
+        if progress is None and self._shows_pause():
+            resume = " " + workbench.hint(keys.PAUSE, tr("resume")) + " "
+            return self._spread(
+                [(" " + _pause_states(workbench.watcher.state)[0], None)], [(resume, keys.PAUSE)]
+            )
         return [(_progress(progress, self.size.width - 1), None)] if progress else []
+
+    def _shows_pause(self) -> bool:
+        """Check whether there is a pause that the header has no room to spell out."""
+        state = self._workbench.watcher.state
+        return bool(state and state.in_force) and self.screen.size.width < _ROOM_FOR_NAME_AND_PAUSE
 
     def _to_join(self) -> str:
         state = self._workbench.watcher.state

@@ -11,7 +11,6 @@ from vmem.presentation.words import local_time
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import translated
-from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.diff import side_by_side
 from vmem_tui.widgets.reader import BLANK, Block
 from vmem_tui.widgets.text import line, muted, plain, wrap
@@ -30,14 +29,17 @@ class _Kind(Struct, frozen=True):
 
 KINDS = {
     "disagree": _Kind("!", "$error", phrase("disagree"), phrase("These disagree")),
-    "same": _Kind("≈", "$muted", phrase("alike"), phrase("Probably the same")),
+    "same": _Kind("=", "$muted", phrase("alike"), phrase("Probably the same")),
     "edit": _Kind("⇄", "$warning", phrase("edits"), phrase("Changed in two places at once")),
     "document": _Kind("§", "$warning", phrase("document"), phrase("A document says otherwise")),
 }
 _OTHER = _Kind("?", "$warning", phrase("conflict"), phrase("These conflict"))
 # A side's title, and the hint for choosing it.
 _NEWER, _OLDER = (phrase("Newer"), phrase("keep newer")), (phrase("Older"), phrase("keep older"))
-_WINNER, _LOSER = (phrase("In force"), phrase("keep it")), (phrase("Set aside"), phrase("take the other"))
+_WINNER, _LOSER = (
+    (phrase("In force"), phrase("keep this one")),
+    (phrase("Set aside"), phrase("take the other")),
+)
 _DOCUMENT = (phrase("Document"), phrase("trust document"))
 _MEMORY = (phrase("Memory"), phrase("trust memory"))
 
@@ -50,11 +52,6 @@ def side_names(conflict: Conflict) -> Sequence[tuple[str, str]]:
     if conflict.kind == "document" and any(side.memory_id for side in conflict.sides):
         return [_MEMORY if side.memory_id else _DOCUMENT for side in conflict.sides]
     return (_WINNER, _LOSER) if conflict.kind == "edit" else (_NEWER, _OLDER)
-
-
-def deciding_hints(conflict: Conflict) -> Sequence[Hint]:
-    (_, left), (_, right) = side_names(conflict)
-    return (keys.KEEP_LEFT, tr(left)), (keys.KEEP_RIGHT, tr(right)), keys.KEEP_BOTH, keys.WRITE_MERGED
 
 
 def conflict_blocks(

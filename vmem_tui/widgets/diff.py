@@ -16,7 +16,7 @@ from vmem.text.terms import CJK
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import translated
 from vmem_tui.language.triggers import TRIGGER_WORDS
-from vmem_tui.widgets.reader import Block, Fact
+from vmem_tui.widgets.reader import Block, Labelled
 from vmem_tui.widgets.text import muted, plain
 
 REMOVED = "strike $error on $error 12%"
@@ -79,7 +79,9 @@ def memory_diff(before: Memory, after: Memory) -> list[Block]:
     for label, read in _FIELDS.items():
         if (old := read(before)) != (new := read(after)):
             arrow = muted(" → " if old and new else "")
-            blocks.append(Fact(tr(label), Content.assemble(plain(old, REMOVED), arrow, plain(new, ADDED))))
+            blocks.append(
+                Labelled(tr(label), Content.assemble(plain(old, REMOVED), arrow, plain(new, ADDED)))
+            )
     return blocks
 
 

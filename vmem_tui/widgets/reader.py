@@ -95,7 +95,7 @@ class Lines(Widget, can_focus=True, inherit_bindings=False):
 BLANK = Content("")
 
 
-class Fact(Struct, frozen=True):
+class Labelled(Struct, frozen=True):
     """A label, and a value that wraps beside it. The labels of one pane line up."""
 
     label: str
@@ -105,7 +105,7 @@ class Fact(Struct, frozen=True):
 
 Drawing = Callable[[int], Sequence[Content]]
 """Given the width, returns lines that fit it."""
-Block = Content | Fact | Drawing
+Block = Content | Labelled | Drawing
 
 
 class Reader(Lines):
@@ -153,14 +153,14 @@ def quoted(text: Content, colour: str = "$frame") -> Drawing:
 
 
 def lay_out(blocks: Sequence[Block], width: int) -> list[Content]:
-    indent = 2 + max((cell_len(block.label) for block in blocks if isinstance(block, Fact)), default=0)
+    indent = 2 + max((cell_len(block.label) for block in blocks if isinstance(block, Labelled)), default=0)
     return [line for block in blocks for line in _lines(block, width, indent)]
 
 
 def _lines(block: Block, width: int, indent: int) -> Iterator[Content]:
     if isinstance(block, Content):
         yield from wrap(block, width)
-    elif isinstance(block, Fact):
+    elif isinstance(block, Labelled):
         label = Content.assemble((block.label, block.label_style)).truncate(indent, pad=True)
         for place, line in enumerate(wrap(block.value, width - indent)):
             yield Content.assemble(" " * indent if place else label, line)

@@ -13,7 +13,12 @@ from vmem.text.terms import CJK
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import age
 
+UNREVIEWED = Content.assemble(("?", "bold $warning"))
 _HIGHLIGHTED_LENGTH = 5000
+_ROW_LENGTH = 300
+_CODE_RULE = "│ "
+_LAID_OUT = re.compile(r"│ | *\|.*\||    +[^-*•\s]")
+_ITEM = re.compile(r" *(?:[-*•]|\d+\.) ")
 _CLOSERS = "，。、；：！？）》」』”’"
 _UNBREAKABLE = re.compile(rf"(?:[{CJK}][{_CLOSERS}]*|[^ {CJK}]+) *| +")
 
@@ -48,25 +53,46 @@ def spread(left: Content, right: Content, width: int) -> Content:
     return Content.assemble(left, " " * (width - left.cell_length - right.cell_length), right)
 
 
+def own_words(text: str, title: str, room: int) -> Content:
+    """Draw a note on one line: its own words, and then its heading if there is room for both."""
+    rows = (row.strip() for row in markdown(text[:_ROW_LENGTH], languages=False).plain.split("\n"))
+    words = line(" ".join(rows).removeprefix("• ").removeprefix(_CODE_RULE))
+    titled = words + line(title, "$muted").pad_left(2)
+    return titled if title and titled.cell_length <= room else words
+
+
 def wrap(content: Content, width: int) -> list[Content]:
-    """Break at spaces and between Chinese characters, which Textual treats as one long word."""
-    return [
-        piece
-        for paragraph in content.split(allow_blank=True)
-        for piece in paragraph.divide(list(_breaks(paragraph.plain, max(width, 2))))
-    ]
+    """Break at spaces and between Chinese characters, which Textual treats as one long word.
+
+    A list's item hangs under its bullet. A line of code or of a table goes on behind a mark, so that its
+    parts are not taken for lines of their own.
+    """
+    lines, fenced = [], False
+    for paragraph in content.split(allow_blank=True):
+        text = paragraph.plain
+        fenced ^= bool(_FENCE.fullmatch(text))
+        if fenced or _LAID_OUT.match(text):
+            margin = paragraph[: len(text) - len(text.lstrip(_CODE_RULE))].truncate(width // 3)
+            indent = margin + muted("↪ ")
+        else:
+            indent = Content(" " * min(item.end(), width // 3) if (item := _ITEM.match(text)) else "")
+        breaks = _breaks(text, max(width, 2), indent.cell_length if width > 8 else 0)
+        first, *rest = paragraph.divide(list(breaks))
+        lines += [first, *(indent + piece if width > 8 else piece for piece in rest)]
+    return lines
 
 
-def _breaks(text: str, width: int) -> Iterator[int]:
-    used = 0
+def _breaks(text: str, width: int, indent: int) -> Iterator[int]:
+    used, room = 0, width
     for word in _UNBREAKABLE.finditer(text):
         start, bare = word.start(), word[0].rstrip(" ")
         size = cell_len(bare)
-        if used and used + size > width:
+        if used and used + size > room:
             yield start
-            used = 0
-        if size > width:
-            *full, bare = chop_cells(bare, width)
+            used, room = 0, width - indent
+        if size > room:
+            room = width - indent
+            *full, bare = chop_cells(bare, room)
             for piece in full:
                 start += len(piece)
                 yield start
@@ -97,15 +123,15 @@ _BULLET = re.compile(r"( *)[-*] +")
 _INLINE = re.compile(r"`([^`]{1,300})`|(?<![/*a-zA-Z0-9])\*\*(\w(?:[^*]{0,300}[^*\s/])?)\*\*")
 
 
-def markdown(text: str) -> Content:
+def markdown(text: str, *, languages: bool = True) -> Content:
     lines, fenced = [], False
     for row in text.split("\n"):
         if _FENCE.fullmatch(row):
             fenced = not fenced
-            if language := row.strip(" `~"):
+            if languages and (language := row.strip(" `~")):
                 lines.append(muted(language))
         elif fenced:
-            lines.append(plain(f"  {row}", _CODE))
+            lines.append(muted(_CODE_RULE) + plain(row, _CODE))
         elif heading := _HEADING.match(row):
             lines.append(_inline(row[heading.end() :]).stylize_before("bold"))
         elif bullet := _BULLET.match(row):

@@ -10,7 +10,7 @@ from vmem.model.trigger import TRIGGER_KINDS, Triggers
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.triggers import TRIGGER_WORDS
-from vmem_tui.widgets.reader import Fact
+from vmem_tui.widgets.reader import Labelled
 from vmem_tui.widgets.text import muted, plain
 from vmem_tui.workbench import Workbench
 
@@ -22,13 +22,13 @@ _AT_THE_START = {
 _SET_BY = {"file": phrase("(set by its rule file)"), "model": phrase("(set by the chat model)")}
 
 
-def trigger_facts(holder: Triggers) -> list[Fact]:
+def trigger_facts(holder: Triggers) -> list[Labelled]:
     """Describe the triggers that were given, for what cannot be asked more about."""
     lines = list(_given(holder))
-    return [Fact(tr("Sent"), Content("\n").join(lines))] if lines else []
+    return [Labelled(tr("Sent"), Content("\n").join(lines))] if lines else []
 
 
-def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Fact]:
+def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Labelled]:
     lines = [plain(tr(_AT_THE_START[when.start]))] if when.start in _AT_THE_START else []
     lines += _given(memory)
     if memory.has_triggers and memory.triggers_by in _SET_BY:
@@ -38,18 +38,23 @@ def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Fac
     if not memory.cues and when.start not in ("pinned", "standing"):
         lines.append(plain(tr("with a prompt that clearly matches")))
     is_live = not (memory.forgotten or memory.expired)
-    yield Fact(tr("Sent"), Content("\n").join(lines) if is_live else muted(tr("never")))
-    if when.rule:
-        yield Fact(tr("As"), plain(tr("your rule"), "$success"))
+    yield Labelled(tr("Sent"), Content("\n").join(lines) if is_live else muted(tr("never")))
+    if memory.unreviewed:
+        answers = workbench.hint(keys.ADOPT, tr("makes it your rule")) + "  " + workbench.hint(keys.REJECT)
+        yield Labelled(
+            tr("As"), plain(tr("your words, summarised and unreviewed"), "$warning") + "\n" + answers
+        )
+    elif when.rule:
+        yield Labelled(tr("As"), plain(tr("your rule"), "$success"))
     else:
         approve = workbench.hint(keys.ADOPT, tr("makes it your rule"))
         is_offered = is_live and when.guarding == memory.guard
-        yield Fact(tr("As"), plain(tr("reference material")) + ("  " + approve if is_offered else ""))
+        yield Labelled(tr("As"), plain(tr("reference material")) + ("  " + approve if is_offered else ""))
     if when.guarding:
-        yield Fact(tr("Guard"), plain(tr("refuses its commands once a session"), "$warning"))
+        yield Labelled(tr("Guard"), plain(tr("refuses its commands once a session"), "$warning"))
     elif memory.guard:
         confirm = workbench.hint(keys.ADOPT, tr("confirms it"))
-        yield Fact(tr("Guard"), plain(tr("from elsewhere, so not in force"), "$warning") + "  " + confirm)
+        yield Labelled(tr("Guard"), plain(tr("from elsewhere, so not in force"), "$warning") + "  " + confirm)
 
 
 def _given(holder: Triggers) -> Iterator[Content]:

@@ -20,12 +20,12 @@ REACH = 150
 """How many rows are read on each side of the cursor."""
 
 
-class Row(Protocol):
+class HasId(Protocol):
     @property
     def id(self) -> str: ...
 
 
-R = TypeVar("R", bound=Row)
+R = TypeVar("R", bound=HasId)
 
 
 class Window(Struct, Generic[R], frozen=True):
@@ -42,7 +42,7 @@ class Window(Struct, Generic[R], frozen=True):
         return next((places[id_] for id_ in ids if id_ in places), None)
 
 
-class Source(Protocol[R]):
+class RowSource(Protocol[R]):
     def window(self, around: int, total_before: int, seek: Sequence[str]) -> Window[R]:
         """Return the rows near the first of `seek` that still exists, or else near the index `around`."""
 
@@ -138,7 +138,7 @@ class VirtualList(Lines, Generic[R]):
         self._calls = calls
         self._draw = draw
         self._stay_at_top = stay_at_top
-        self._source: Source[R] | None = None
+        self._source: RowSource[R] | None = None
         self._window: Window[R] | None = None
         self._leaving: set[str] = set()
         self._go_to: str | None = None
@@ -175,7 +175,7 @@ class VirtualList(Lines, Generic[R]):
         ]
         return " · ".join(filter(None, notes))
 
-    def show(self, source: Source[R], *, go_to: str | None = None) -> None:
+    def show(self, source: RowSource[R], *, go_to: str | None = None) -> None:
         """Start on other rows. The old ones stay in view until the new ones come."""
         self._source, self._from_start, self._go_to = source, True, None
         self.selected, self._range, self._asked_at = {}, None, time.monotonic()

@@ -17,7 +17,7 @@ from vmem.text.terms import count_tokens
 USUAL_CONTEXT_TOKENS = 32_000
 _AREA = "chat"
 _LAST_SUCCESS = "last_success"
-_DAYS_KEPT = timedelta(days=3)
+_DAYS_KEPT = timedelta(days=8)
 # Code and JSON take up to twice the estimated tokens, and a chat template adds its own.
 _ESTIMATE_MARGIN = 2
 _TEMPLATE_TOKENS = 50
@@ -70,6 +70,12 @@ class BudgetedChat:
         success = local.get(_AREA, _LAST_SUCCESS)
         by_use = local.get(_AREA, f"{day}:uses") or {}
         return ChatUsage(tokens, calls, self._daily_tokens, success and from_millis(success), by_use)
+
+    def spent(self, days: int) -> tuple[int, int]:
+        """Return the tokens and the calls of today and the days before it, for up to a week."""
+        today = now().astimezone().date()
+        counts = [self._counts((today - timedelta(days=ago)).isoformat()) for ago in range(days)]
+        return sum(tokens for tokens, _ in counts), sum(calls for _, calls in counts)
 
     def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
         if self.provider is None:

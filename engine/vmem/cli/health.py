@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Mapping
 
 from cyclopts import App
+from msgspec.structs import asdict
 
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import confirm, showing_progress, warn
 from vmem.engine.standalone import backups, diagnose, restore_backup
-from vmem.model.health import Check, Stats
+from vmem.model.health import Check, Stats, Worth
 from vmem.model.revision import counted
 from vmem.presentation.documents import to_json
-from vmem.presentation.words import byte_size, sparkline, trial_rows
-from vmem.text.display import visible
+from vmem.presentation.reasons import worth_rows
+from vmem.presentation.words import byte_size, trial_rows
+from vmem.text.display import one_line, visible
+
+_COSTLIEST_SHOWN = 5
 
 
 def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
@@ -38,13 +42,18 @@ def doctor(*, rebuild: bool = False, common: Common = COMMON) -> int:
 
 
 def stats(*, common: Common = COMMON) -> None:
-    """Count memories and their use, in all scopes unless one is named.
+    """Show what this project's notes cost and stopped in the last week, and count the memories.
 
     Example: `vmem stats --scope shop`
     """
     with common.engine() as engine:
         figures = engine.stats(None if common.scope is None else (engine.scopes.find(common.scope).id,))
-    common.report(figures, _stats_lines(figures))
+        worth = engine.worth(common.scope)
+    costs = [
+        {"id": c.id, "text": c.memory.text, "tokens": c.tokens, "times": c.times} for c in worth.costliest
+    ]
+    document = {**asdict(figures), "worth": {**asdict(worth), "costliest": costs}}
+    common.report(document, [*_worth_lines(worth), "", *_stats_lines(figures)])
 
 
 def maintain(*, common: Common = COMMON) -> int:
@@ -76,6 +85,16 @@ def _print_checks(checks: list[Check]) -> None:
             console.print(Text(f"{'':{8 + width}}{visible(check.mend)}"))
 
 
+def _worth_lines(worth: Worth) -> Iterator[str]:
+    yield f"{worth.scope}, in the last 7 days"
+    yield from (f"{label.lower():<12}{words}" for label, words in worth_rows(worth))
+    if worth.costliest:
+        yield "\nThe notes that cost most"
+    for cost in worth.costliest[:_COSTLIEST_SHOWN]:
+        figures = f"{cost.tokens:>6,} tokens  ×{cost.times:<3,}"
+        yield f"{cost.memory.short_id}  {figures} {one_line(cost.memory.text, 50)}"
+
+
 def _stats_lines(figures: Stats) -> Iterator[str]:
     def listed(counts: Mapping[str, int]) -> str:
         return ", ".join(f"{name} {count:,}" for name, count in counts.items())
@@ -90,10 +109,6 @@ def _stats_lines(figures: Stats) -> Iterator[str]:
         "store": byte_size(figures.store_bytes),
     }
     yield from (f"{name:<12}{value}" for name, value in rows.items() if value)
-    yield "\nThe last 30 days"
-    for name in ("added", "prompts", "injections", "tokens"):
-        daily = list(getattr(figures, f"{name}_by_day").values())
-        yield f"{name:<12}{sparkline(daily)}  {sum(daily):,}"
 
 
 def reembed(*, common: Common = COMMON) -> None:

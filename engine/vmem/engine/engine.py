@@ -24,7 +24,7 @@ from vmem.journal.journal import Journal
 from vmem.journal.reindex import update_index
 from vmem.model.authorship import shell_actor
 from vmem.model.clock import Deadline
-from vmem.model.health import Stats
+from vmem.model.health import Stats, Worth
 from vmem.model.ids import digest, short_id
 from vmem.model.injection import AgentAction, Block
 from vmem.model.memory import Draft, Kind, Saved
@@ -247,6 +247,11 @@ class Engine:
         from vmem.health.stats import gather_stats
 
         return gather_stats(self._backend, self.embeddings, scope_ids)
+
+    def worth(self, scope: str | None = None) -> Worth:
+        from vmem.health.stats import gather_worth
+
+        return gather_worth(self._backend, self.receipts, self.chat, self.scopes.find(scope))
 
     def sequence(self) -> int:
         """Rises whenever any process changes the store. Cheap enough to poll."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache
@@ -17,11 +17,11 @@ from msgspec import Struct
 from vmem.curation.editor import Editor
 from vmem.errors import Message
 from vmem.injection.triggers import Triggers
-from vmem.model.clock import now
+from vmem.model.clock import now, to_millis
 from vmem.model.health import Finding
 from vmem.model.memory import Changed, Memory
 from vmem.model.query import Filters, Selection
-from vmem.model.revision import Caller, Fields
+from vmem.model.revision import Caller, Fields, Revision, fold
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -29,6 +29,7 @@ from vmem.scopes.directory import Scopes
 DAYS = 90
 _OFTEN = 3
 _BATCH = 1000
+_LEFT = "left_untidy:"
 
 
 class Tidy(Struct, frozen=True):
@@ -50,7 +51,14 @@ class Tidy(Struct, frozen=True):
             # Where no agent has been sent anything, being unsent says nothing about a memory.
             self._unused(tuple({memory.scope_id for memory in used}), sent),
         )
-        return [finding for kind in kinds for finding in islice(kind, max(limit, 0))]
+        found = [finding for kind in kinds for finding in islice(kind, max(limit, 0))]
+        logs = self.backend.revisions.of_records({finding.id for finding in found})
+        return [finding for finding in found if not _was_left(finding, logs.get(finding.id, []))]
+
+    def keep(self, findings: Iterable[Finding]) -> Changed:
+        """Leave the memories as they are, and do not list them for these reasons for `DAYS` days."""
+        marks = {finding.id: {_LEFT + finding.reason: to_millis(now())} for finding in findings}
+        return self.editor.change("kept", marks, lambda memory, _: marks[memory.id])
 
     def fix(self, findings: Iterable[Finding]) -> Changed:
         """Apply the findings' fixes, as one action."""
@@ -105,6 +113,11 @@ class Tidy(Struct, frozen=True):
         for start in range(0, len(ids), _BATCH):
             found = self.backend.memories.get(batch := ids[start : start + _BATCH])
             yield from (found[memory_id] for memory_id in batch if memory_id in found)
+
+
+def _was_left(finding: Finding, log: Sequence[Revision]) -> bool:
+    when = record.fields.get(_LEFT + finding.reason) if (record := fold(log)) else None
+    return isinstance(when, int) and when > to_millis(now() - timedelta(days=DAYS))
 
 
 def _unhelpful(used: Iterable[Memory], sent: Mapping[str, int]) -> Iterator[Finding]:

@@ -44,6 +44,31 @@ class Stats(Struct, frozen=True):
     tokens_by_day: Mapping[date, int]
 
 
+class NoteCost(Struct, frozen=True):
+    memory: Memory
+    tokens: int
+    times: int
+
+    @property
+    def id(self) -> str:
+        return self.memory.id
+
+
+class Worth(Struct, frozen=True):
+    """What one project's receipts of the last seven days show, and what learning cost in that time."""
+
+    scope: str
+    sessions: int
+    tokens_a_session: int
+    most_tokens: int
+    costliest: tuple[NoteCost, ...]
+    stopped: Mapping[str, int]
+    """How often a guard refused each command."""
+    learning_tokens: int
+    """For all projects, since they share one budget."""
+    learning_calls: int
+
+
 Reason = Literal["overflow", "no_file", "unhelpful", "unused"]
 Fix = Literal["forget", "drop_files", "unpin", ""]
 
@@ -56,3 +81,7 @@ class Finding(Struct, frozen=True):
     """Empty if only a person can choose, by editing it."""
     patterns: tuple[str, ...] = ()
     """The files and globs that match nothing."""
+
+    @property
+    def id(self) -> str:
+        return self.memory.id

@@ -1,11 +1,15 @@
-from collections.abc import Collection
-from datetime import timedelta
+"""The receipts of the last 30 days: what each prompt and action was sent, and why."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+from itertools import count
 
 from vmem.model.clock import now
 from vmem.model.injection import Receipt
 from vmem.ports.storage import VectorBackend
 
 KEPT_FOR = timedelta(days=30)
+_PAGE = 200
 
 
 class Receipts:
@@ -17,6 +21,16 @@ class Receipts:
     ) -> list[Receipt]:
         """Newest first. None selects every scope."""
         return self._backend.receipts.page(scope_ids, offset, limit)
+
+    def since(self, moment: datetime, scope_ids: Collection[str] | None) -> Iterator[Receipt]:
+        """Yield those from this moment on, newest first."""
+        seen: set[str] = set()  # One that arrives meanwhile shifts the pages.
+        for offset in count(0, _PAGE):
+            page = self.list(scope_ids, offset, _PAGE)
+            yield from (receipt for receipt in page if receipt.at >= moment and receipt.id not in seen)
+            if len(page) < _PAGE or page[-1].at < moment:
+                return
+            seen = {receipt.id for receipt in page}
 
     def count(self, scope_ids: Collection[str] | None = None) -> int:
         return self._backend.receipts.count(scope_ids)

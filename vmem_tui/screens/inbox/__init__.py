@@ -1,1 +1,1 @@
-"""The Inbox tab: what vmem proposes, with its evidence."""
+"""The Inbox tab: candidates, conflicts and memories to tidy."""

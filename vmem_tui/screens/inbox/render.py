@@ -1,63 +1,128 @@
-"""A candidate as a row of the list, and in full."""
+"""Draws candidates, conflicts and memories to tidy as rows of one list, and in full."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 from textual.content import Content
 
-from vmem.model.candidate import Candidate, Quotation, Source
+from vmem.model.candidate import Candidate, Quotation
+from vmem.model.conflict import Conflict
+from vmem.model.health import Finding
 from vmem.model.memory import LISTS, Memory
 from vmem.model.query import Hit
 from vmem.model.session import Said
-from vmem_tui.language import phrase, tr
+from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, translated
+from vmem_tui.runtime.store_watcher import Waiting
+from vmem_tui.widgets.conflict import KINDS, kind_of, side_names
 from vmem_tui.widgets.diff import memory_diff
-from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.text import aged, heading, line, muted, neighbour, plain, speaker, spread
+from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
+from vmem_tui.widgets.text import (
+    UNREVIEWED,
+    aged,
+    heading,
+    line,
+    markdown,
+    muted,
+    neighbour,
+    own_words,
+    plain,
+    speaker,
+    spread,
+)
 from vmem_tui.widgets.triggers import trigger_facts
 
-SOURCES: dict[Source, str] = {
+SOURCES: dict[str, str] = {
     "summarizer": phrase("Said in a session"),
     "promoter": phrase("Keeps coming up"),
     "invalidator": phrase("May be out of date"),
     "file": phrase("A followed file changed"),
     "agent": phrase("An agent's change to your rule"),
 }
-# The mark, its colour, and what approving does.
+# The mark, its colour, and what is proposed.
 _EFFECTS = {
-    "add": ("+", "$success", phrase("Approving saves it")),
-    "replace": ("≈", "$accent", phrase("Approving saves it in place of the memories below")),
-    "update": ("~", "$warning", phrase("Approving rewrites the memory")),
-    "forget": ("-", "$error", phrase("Approving forgets the memory")),
+    "add": ("+", "$success", phrase("Approving makes it your rule")),
+    "replace": ("≈", "$accent", phrase("Approving makes it your rule, in place of the memories below")),
+    "update": ("~", "$warning", phrase("Approving makes this the memory's wording")),
+    "forget": ("-", "$error", phrase("vmem proposes to forget the memory")),
 }
 _UNTRUSTED = "▲"
+# For each reason to tidy: its mark, its colour, its word in a row, and what it means.
+_REASONS = {
+    "overflow": ("≡", "$error", phrase("no room"), phrase("A rule that no longer fits the first block")),
+    "unhelpful": ("↓", "$error", phrase("unhelpful"), phrase("Sent often, but marked unhelpful")),
+    "no_file": ("∅", "$warning", phrase("no file"), phrase("A trigger that matches no file")),
+    "unused": ("·", "$muted", phrase("unused"), phrase("Never sent in 90 days")),
+}
+_FIXES = {
+    "forget": phrase("forget it"),
+    "drop_files": phrase("drop the pattern"),
+    "unpin": phrase("unpin it"),
+}
 
 Turns = Callable[[Quotation], Sequence[Said]]
 """Finds the messages around a quotation."""
 
 
-def legend() -> list[Fact]:
+def legend() -> list[Labelled]:
     return [
-        *(Fact(mark, plain(tr(meaning)), colour) for mark, colour, meaning in _EFFECTS.values()),
-        Fact(_UNTRUSTED, plain(tr("It rests on tool output or a fetched page")), "$warning"),
-        Fact("×3", plain(tr("It came up in that many sessions"))),
+        *(Labelled(mark, plain(tr(meaning)), colour) for mark, colour, meaning in _EFFECTS.values()),
+        Labelled(_UNTRUSTED, plain(tr("It rests on tool output or a fetched page")), "$warning"),
+        Labelled("×3", plain(tr("It came up in that many sessions"))),
+        Labelled(UNREVIEWED.plain, plain(tr("Unreviewed: your words, in use while they wait")), "$warning"),
+        *(Labelled(kind.mark, plain(tr(kind.headline)), kind.colour) for kind in KINDS.values()),
+        *(Labelled(mark, plain(tr(meaning)), colour) for mark, colour, _, meaning in _REASONS.values()),
     ]
 
 
-def row(candidate: Candidate, width: int, *, with_scope: bool) -> Content:
-    mark, colour, _ = _EFFECTS[candidate.effect]
-    sessions = len(candidate.sessions)
-    right = Content.assemble(
-        (f"{_UNTRUSTED} " if candidate.untrusted else "", "$warning"),
-        muted(f"×{sessions} " if sessions > 1 else ""),
-        line(candidate.scope if with_scope else "", "$muted").truncate(width // 5 + 1, ellipsis=True),
-        " " if with_scope else "",
-        aged(candidate.updated_at),
-    )
-    return spread(Content.assemble((f"{mark} ", f"bold {colour}"), line(candidate.text)), right, width)
+def row(item: Waiting, width: int, *, home: str) -> Content:
+    """Draw an item, naming its scope unless that is `home`."""
+    if isinstance(item, Conflict):
+        kind, side = kind_of(item), item.sides[0]
+        mark, colour, text, title, scope = kind.mark, kind.colour, side.text, "", side.scope
+        right = muted(tr(kind.name)) + aged(max(each.at for each in item.sides))
+    elif isinstance(item, Finding):
+        mark, colour, word, _ = _REASONS[item.reason]
+        text, title, scope = item.memory.text, item.memory.title, item.memory.scope
+        right = muted(tr(word)) + aged(item.memory.created_at)
+    else:
+        mark, colour, _ = (UNREVIEWED.plain, "$warning", "") if item.in_use else _EFFECTS[item.effect]
+        text, title, scope = item.text, item.sets.get("title") or "", item.scope
+        right = Content.assemble(
+            (f"{_UNTRUSTED} " if item.untrusted else "", "$warning"),
+            muted(f"×{len(item.sessions)}" if len(item.sessions) > 1 else ""),
+            (f" {tr('sent {count}', count=item.times_sent)}" if item.times_sent else "", "$warning"),
+            aged(item.updated_at),
+        )
+    where = line(scope, "$muted").truncate(width // 5 + 1, ellipsis=True) + " " if scope != home else BLANK
+    words = own_words(text, title, width - right.cell_length - where.cell_length - 3)
+    return spread(Content.assemble((f"{mark} ", f"bold {colour}"), words), where + right, width)
 
 
-def detail(
+def searched(item: Waiting) -> list[str]:
+    """Return the texts that a search looks in, the item's own first."""
+    if isinstance(item, Conflict):
+        return [side.text for side in item.sides]
+    if isinstance(item, Finding):
+        return [item.memory.content, tr(_REASONS[item.reason][2])]
+    return [item.text, item.id, *item.files, *item.commands, *item.errors]
+
+
+def answers(item: Waiting) -> tuple[str, str]:
+    """Return what a yes and a no do to an item."""
+    if isinstance(item, Conflict):
+        return tr(side_names(item)[0][1]), tr("keep both")
+    if isinstance(item, Finding):
+        return tr(_FIXES[item.fix]) if item.fix else tr("give it a trigger"), tr("leave it")
+    return (tr("forget it"), tr("leave it")) if item.effect == "forget" else (tr("approve"), tr("reject"))
+
+
+def finding_detail(finding: Finding) -> list[Block]:
+    why = plain(translated(finding.why), _REASONS[finding.reason][1].replace("$muted", "$warning"))
+    return [why, quoted(markdown(finding.memory.content)), *trigger_facts(finding.memory)]
+
+
+def candidate_detail(
     candidate: Candidate,
     targets: Sequence[Memory] = (),
     nearest: Sequence[Hit] = (),
@@ -68,12 +133,16 @@ def detail(
     title = candidate.sets.get("title") or next(
         (m.title for m in targets if candidate.effect == "update"), ""
     )
-    blocks: list[Block] = [Fact(tr("Title"), plain(title, "bold"))] if title else []
+    blocks: list[Block] = [Labelled(tr("Title"), plain(title, "bold"))] if title else []
     blocks += [plain(candidate.text, "bold"), plain(f"{mark} {tr(effect)}", colour)]
+    if candidate.in_use:
+        blocks.append(
+            UNREVIEWED + plain(f" {tr('In use while it waits.')} {_times_sent(candidate)}", "$warning")
+        )
     if candidate.sets.get("pinned"):
-        blocks.append(Fact(tr("Pinned"), plain(tr("yes"), "$warning")))
+        blocks.append(Labelled(tr("Pinned"), plain(tr("yes"), "$warning")))
     if candidate.sets.get("guard"):
-        blocks.append(Fact(tr("Guard"), plain(tr("not in force until you confirm it"), "$warning")))
+        blocks.append(Labelled(tr("Guard"), plain(tr("not in force until you confirm it"), "$warning")))
     blocks += trigger_facts(candidate)
     if candidate.reason:
         blocks.append(muted(translated(candidate.reason)))
@@ -92,8 +161,14 @@ def detail(
         blocks += [BLANK, heading(tr("Evidence")), *quotations[:-1]]
     if others := [hit for hit in nearest if hit.memory.id not in candidate.targets]:
         blocks += [BLANK, heading(tr("Nearest memories"))]
-        blocks += [quoted(muted(f"{hit.memory.short_id}  ") + line(hit.memory.content)) for hit in others]
+        blocks += [quoted(line(hit.memory.text)) for hit in others]
     return [*blocks, BLANK, *_facts(candidate)]
+
+
+def _times_sent(candidate: Candidate) -> str:
+    return (
+        trn("Sent {count} time.", "Sent {count} times.", candidate.times_sent) if candidate.times_sent else ""
+    )
 
 
 def _updated(memory: Memory, candidate: Candidate) -> Memory:
@@ -118,7 +193,7 @@ def _quote(quote: Quotation) -> Block:
     return quoted(text, "$warning" if quote.untrusted else "$frame")
 
 
-def _facts(candidate: Candidate) -> Iterator[Fact]:
+def _facts(candidate: Candidate) -> Iterator[Labelled]:
     kind = tr("{kind}, importance {level}", kind=translated(candidate.kind), level=candidate.importance)
     values = {
         tr("Scope"): candidate.scope,
@@ -126,4 +201,4 @@ def _facts(candidate: Candidate) -> Iterator[Fact]:
         tr("From"): candidate.origin,
         tr("Id"): candidate.short_id,
     }
-    yield from (Fact(label, plain(value)) for label, value in values.items() if value)
+    yield from (Labelled(label, plain(value)) for label, value in values.items() if value)

@@ -17,7 +17,7 @@ from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
 
-class Place(Struct, frozen=True):
+class TreeRow(Struct, frozen=True):
     label: str
     scope: Scope | None = None
     """None is every scope."""
@@ -43,15 +43,15 @@ class Place(Struct, frozen=True):
         return self.label if self.scope else tr(self.label)
 
 
-EVERY_SCOPE = Place(phrase("All scopes"))
-FORGOTTEN = Place(phrase("Forgotten"), state="forgotten")
+EVERY_SCOPE = TreeRow(phrase("All scopes"))
+FORGOTTEN = TreeRow(phrase("Forgotten"), state="forgotten")
 
 
-def home_of(scope: Scope) -> Place:
-    return Place(scope.name, scope)
+def home_of(scope: Scope) -> TreeRow:
+    return TreeRow(scope.name, scope)
 
 
-class PlaceTree(VirtualList[Place]):
+class PlaceTree(VirtualList[TreeRow]):
     BINDINGS: ClassVar[list[BindingType]] = keys.TREE.bindings
 
     def __init__(self, workbench: Workbench, follower: Hashable) -> None:
@@ -63,6 +63,10 @@ class PlaceTree(VirtualList[Place]):
         self._summaries: list[ScopeSummary] = []
         self._unfolded: set[str] = set()
 
+    @property
+    def scope_ids(self) -> list[str]:
+        return [summary.scope.id for summary in self._summaries]
+
     def read_again(self, *, hold_keys: bool) -> None:
         summaries = self._workbench.engine.scopes.summaries
         self._workbench.calls.read((self, "summaries"), summaries, self._take_summaries, hold_keys=hold_keys)
@@ -71,7 +75,7 @@ class PlaceTree(VirtualList[Place]):
         # Keys elsewhere do not wait for the tree, so it may be behind them.
         self.read_again(hold_keys=True)
 
-    def go_to(self, place: Place) -> None:
+    def go_to(self, place: TreeRow) -> None:
         self._rebuild(place.id)
 
     def action_unfold(self) -> None:
@@ -131,23 +135,23 @@ class PlaceTree(VirtualList[Place]):
             go_to = was.parent_id if any(place.id == was.parent_id for place in places) else home.id
         self.show_rows(places, go_to=go_to)
 
-    def _places(self, current: Scope, expired: int) -> Iterator[Place]:
+    def _places(self, current: Scope, expired: int) -> Iterator[TreeRow]:
         summaries = self._summaries
         if all(summary.scope.id != current.id for summary in summaries):
             summaries = [*summaries, ScopeSummary(current, 0, 0, {})]
-        yield Place(EVERY_SCOPE.label, count=self.live_total)
+        yield TreeRow(EVERY_SCOPE.label, count=self.live_total)
         for summary in summaries:
-            place = Place(
+            place = TreeRow(
                 summary.scope.name, summary.scope, count=summary.memories, has_topics=any(summary.topics)
             )
             yield place
             if place.id in self._unfolded:
                 yield from self._topics(summary)
-        yield Place(FORGOTTEN.label, state="forgotten", count=sum(each.forgotten for each in summaries))
+        yield TreeRow(FORGOTTEN.label, state="forgotten", count=sum(each.forgotten for each in summaries))
         if expired or (self.current and self.current.state == "expired"):
-            yield Place(phrase("Expired"), state="expired", count=expired)
+            yield TreeRow(phrase("Expired"), state="expired", count=expired)
 
-    def _topics(self, summary: ScopeSummary) -> Iterator[Place]:
+    def _topics(self, summary: ScopeSummary) -> Iterator[TreeRow]:
         counts: Counter[str] = Counter()
         below: dict[str, set[str]] = defaultdict(set)
         for topic, count in summary.topics.items():
@@ -158,14 +162,14 @@ class PlaceTree(VirtualList[Place]):
         waiting = _last_first(below[""])
         while waiting:
             topic = waiting.pop()
-            place = Place(
+            place = TreeRow(
                 topic.rpartition("/")[2], summary.scope, topic, "live", counts[topic], bool(below[topic])
             )
             yield place
             if place.id in self._unfolded:
                 waiting += _last_first(below[topic])
 
-    def _draw_place(self, place: Place, width: int) -> Content:
+    def _draw_place(self, place: TreeRow, width: int) -> Content:
         state = self._workbench.watcher.state
         is_home = state is not None and place.id == home_of(state.scope).id
         arrow = " " if not place.has_topics else "▾" if place.id in self._unfolded else "▸"

@@ -13,36 +13,48 @@ from vmem.presentation.words import local_time, sparkline
 from vmem_tui.dialogs.history import steps
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, translated
-from vmem_tui.screens.memories.view import Entry
+from vmem_tui.screens.memories.view import ListedMemory
 from vmem_tui.widgets.conflict import kind_of
-from vmem_tui.widgets.reader import BLANK, Block, Fact, quoted
-from vmem_tui.widgets.text import aged, heading, highlighted, line, markdown, muted, plain, spread
+from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
+from vmem_tui.widgets.text import (
+    UNREVIEWED,
+    aged,
+    heading,
+    highlighted,
+    line,
+    markdown,
+    muted,
+    own_words,
+    plain,
+    spread,
+)
 from vmem_tui.widgets.triggers import trigger_facts
 
 _MARKS = (
-    ("!", "bold $error", phrase("In a conflict: see Conflicts")),
+    (UNREVIEWED.plain, "bold $warning", phrase("Unreviewed: your words, in use while they wait")),
+    ("!", "bold $error", phrase("In a conflict: see the Inbox")),
     ("⊘", "bold $warning", phrase("A guard")),
     ("★", "$warning", phrase("Pinned")),
     ("↓", "$error", phrase("Demoted: marked unhelpful, or its file is gone")),
     ("•", "$success", phrase("New since your last visit")),
     ("◆", "$accent", phrase("Written by an agent")),
 )
-_IN_CONFLICT, _GUARD, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS)
+_IN_CONFLICT, _GUARD, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS[1:])
 _DAYS_OF_USE = 14
 _STEPS_SHOWN = 5
 _CONFLICTS_SHOWN = 3
-_ROW_LENGTH = 300
 _ROOM_FOR_A_TOPIC = 70
 
 
-def legend() -> list[Fact]:
-    return [Fact(mark, plain(tr(meaning)), style) for mark, style, meaning in _MARKS]
+def legend() -> list[Labelled]:
+    return [Labelled(mark, plain(tr(meaning)), style) for mark, style, meaning in _MARKS]
 
 
-def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bool) -> Content:
+def row(entry: ListedMemory, width: int, last_visit: datetime | None, *, with_scope: bool) -> Content:
     memory = entry.memory
     is_new = last_visit is not None and memory.created_at > last_visit
     marks = (
+        (memory.unreviewed, UNREVIEWED),
         (entry.conflicts, _IN_CONFLICT),
         (memory.guard, _GUARD),
         (memory.pinned, _PINNED),
@@ -50,27 +62,36 @@ def row(entry: Entry, width: int, last_visit: datetime | None, *, with_scope: bo
         (is_new, _NEW),
     )
     mark = next((mark for holds, mark in marks if holds), Content(" "))
-    words = markdown(memory.text[:_ROW_LENGTH]).plain
-    text = line(f"{memory.title}: {words}" if memory.title else words)
-    is_heading = memory.topic.rpartition("/")[2].casefold() == memory.title.casefold()
-    topic = memory.topic.rpartition("/")[0] if is_heading else memory.topic
-    where = memory.scope if with_scope else topic if width >= _ROOM_FOR_A_TOPIC else ""
+    # An imported note's topic only repeats its heading.
+    where = (
+        memory.scope
+        if with_scope
+        else memory.topic
+        if width >= _ROOM_FOR_A_TOPIC and not memory.title
+        else ""
+    )
     right = Content.assemble(
         line(where, "$muted").truncate(width // 5 + 1, ellipsis=True),
         " " if where else "",
         _BY_AGENT if memory.created_by == "agent" else " ",
         aged(memory.created_at),
     )
+    text = own_words(memory.text, memory.title, width - right.cell_length - 3)
     return spread(Content.assemble(mark, " ", highlighted(text, entry.words)), right, width)
 
 
 def detail(
-    entry: Entry, when: Sequence[Fact] = (), usage: Usage | None = None, history: Sequence[Version] = ()
+    entry: ListedMemory,
+    when: Sequence[Labelled] = (),
+    usage: Usage | None = None,
+    history: Sequence[Version] = (),
+    *,
+    numbers: bool = False,
 ) -> list[Block]:
     memory = entry.memory
-    blocks: list[Block] = (
-        [plain(f"{tr('Matched')} ", "$warning") + muted(entry.matched)] if entry.matched else []
-    )
+    blocks: list[Block] = [muted(entry.matched)] if entry.matched else []
+    if numbers and entry.figures:
+        blocks.append(plain(entry.figures, "$accent"))
     if memory.title:
         blocks.append(plain(memory.title, "bold"))
     blocks.append(highlighted(markdown(memory.text), entry.words))
@@ -94,7 +115,7 @@ def detail(
     return blocks
 
 
-def _facts(memory: Memory, usage: Usage | None) -> Iterator[Fact]:
+def _facts(memory: Memory, usage: Usage | None) -> Iterator[Labelled]:
     states = {
         tr("forgotten"): memory.forgotten,
         tr("expired"): memory.expired,
@@ -103,12 +124,12 @@ def _facts(memory: Memory, usage: Usage | None) -> Iterator[Fact]:
         tr("cites a deleted file"): memory.stale,
     }
     if any(states.values()):
-        yield Fact(
+        yield Labelled(
             tr("State"), plain(", ".join(state for state, holds in states.items() if holds), "$warning")
         )
     author = plain(tr(", by an agent"), "$accent") if memory.created_by == "agent" else ""
-    yield Fact(tr("From"), Content.assemble(line(memory.origin or tr("elsewhere")), author))
-    yield Fact(tr("Used"), _use(usage) if usage else BLANK)
+    yield Labelled(tr("From"), Content.assemble(line(memory.origin or tr("elsewhere")), author))
+    yield Labelled(tr("Used"), _use(usage) if usage else BLANK)
     values = {
         tr("Saved"): local_time(memory.created_at),
         tr("Expires"): local_time(memory.expires_at) if memory.expires_at else "",
@@ -118,7 +139,7 @@ def _facts(memory: Memory, usage: Usage | None) -> Iterator[Fact]:
         tr("Metadata"): json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else "",
         tr("Id"): memory.short_id,
     }
-    yield from (Fact(label, plain(value)) for label, value in values.items() if value)
+    yield from (Labelled(label, plain(value)) for label, value in values.items() if value)
 
 
 def _use(usage: Usage) -> Content:

@@ -20,12 +20,13 @@ from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things
+from vmem_tui.runtime.store_watcher import few_or_many
 from vmem_tui.screens.memories import render
-from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, Place, PlaceTree, home_of
-from vmem_tui.screens.memories.view import ORDERS, Entry, View, filter_choices
+from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, PlaceTree, TreeRow, home_of
+from vmem_tui.screens.memories.view import ORDERS, ListedMemory, View, filter_choices
 from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Fact, Reader
+from vmem_tui.widgets.reader import BLANK, Block, Labelled, Reader
 from vmem_tui.widgets.text import heading, line, muted, plain
 from vmem_tui.widgets.triggers import when_facts
 from vmem_tui.widgets.virtual_list import SearchBox, VirtualList
@@ -50,7 +51,18 @@ def hints_for(view: View, *, selecting: bool, tree_hidden: bool) -> Sequence[Hin
     first: Hint = (keys.BACK, tr("clear")) if view.query or view.filters != Filters() else keys.SEARCH
     scopes = [keys.SCOPES] if tree_hidden else []
     return (
-        *(first, keys.NEW, keys.EDIT, keys.FORGET, *scopes, keys.UNDO, keys.TRIGGERS, keys.PIN, keys.MOVE),
+        *(
+            first,
+            *([keys.NUMBERS] if view.query else []),
+            keys.NEW,
+            keys.EDIT,
+            keys.FORGET,
+            *scopes,
+            keys.UNDO,
+            keys.TRIGGERS,
+            keys.PIN,
+            keys.MOVE,
+        ),
         *(keys.COPY, keys.FILTER, keys.SORT, keys.HISTORY),
     )
 
@@ -72,8 +84,8 @@ def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
     if place.state != "live":
         nothing = tr("Nothing is forgotten.") if place.state == "forgotten" else tr("Nothing has expired.")
         return [muted(nothing), BLANK, workbench.hint(keys.BACK, tr("goes back"))]
-    waiting = workbench.watcher.state.waiting.candidates if workbench.watcher.state else 0
-    review = tr("reviews {things} in the Inbox", things=things(waiting, "candidate"))
+    waiting = workbench.watcher.state.waiting if workbench.watcher.state else 0
+    review = tr("reviews what waits in the Inbox ({count})", count=few_or_many(waiting))
     return [
         BLANK,
         heading(
@@ -95,14 +107,14 @@ def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
 
 
 class MemoriesScreen(MemoryActions):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.MEMORIES.bindings, *keys.ON_A_MEMORY.bindings]
-    KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.TREE)
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.MEMORIES.bindings, *keys.ON_A_MEMORY.bindings, keys.REJECT]
+    KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.UNREVIEWED, keys.TREE)
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.view = View(EVERY_SCOPE)
         self.search = SearchBox(tr("Search by word, meaning or id"))
-        self.rows = VirtualList[Entry](workbench.calls, self._draw_row)
+        self.rows = VirtualList[ListedMemory](workbench.calls, self._draw_row)
         self.places = PlaceTree(workbench, follower=self.rows)
         self.rows.when_empty = lambda: when_empty(workbench, self.view, self.places.live_total)
         self.detail = Reader(id="detail", classes="pane")
@@ -110,7 +122,7 @@ class MemoriesScreen(MemoryActions):
         self._detailed: str | None = None
         self._home_id = ""
 
-    def legend(self) -> Sequence[Fact]:
+    def legend(self) -> Sequence[Labelled]:
         return render.legend()
 
     def body(self) -> ComposeResult:
@@ -124,6 +136,8 @@ class MemoriesScreen(MemoryActions):
             return (keys.OPEN, tr("to the results")), (keys.BACK, tr("clear"))
         if self.focused is self.places:
             return keys.OPEN, keys.UNFOLD, keys.RENAME_SCOPE, keys.MERGE_SCOPE, keys.PURGE_SCOPE, keys.BACK
+        if (memory := self.memory()) and memory.unreviewed and not self.rows.selected:
+            return keys.ADOPT, keys.REJECT, keys.EDIT, keys.SEARCH, keys.UNDO, keys.NEW, keys.FILTER
         return hints_for(self.view, selecting=bool(self.rows.selected), tree_hidden=self.has_class("narrow"))
 
     def reload(self, own: bool, go_to: str | None) -> None:
@@ -151,10 +165,11 @@ class MemoriesScreen(MemoryActions):
         if event.rows is self.rows:
             self._show_detail()
         elif place := self.places.current:
-            if place.id == self.view.place.id:
+            is_complete = place.scope or set(self._scopes_with_unreviewed()) == set(self.view.with_unreviewed)
+            if place.id == self.view.place.id and is_complete:
                 self.view = replace(self.view, place=place)
             else:
-                self._show(place=place)
+                self._show(place=place, keep_cursor=place.id == self.view.place.id)
         self._label_list()
         self.refresh_bars()
 
@@ -251,16 +266,16 @@ class MemoriesScreen(MemoryActions):
             (self, "origins"), lambda: (catalog.origins(place), catalog.sources(place)), offer, hold_keys=True
         )
 
-    def _home(self) -> Place:
+    def _home(self) -> TreeRow:
         state = self.workbench.watcher.state
         return home_of(state.scope) if state else EVERY_SCOPE
 
-    def _go_to(self, place: Place) -> None:
+    def _go_to(self, place: TreeRow) -> None:
         self.places.go_to(place)
         self._show(place=place)
 
     def _show(self, *, keep_cursor: bool = False, **changes: Any) -> None:
-        self.view = replace(self.view, **changes)
+        self.view = replace(self.view, with_unreviewed=self._scopes_with_unreviewed(), **changes)
         entry = self.rows.current
         self.rows.show(
             self.view.source(self.workbench.engine, self._any_conflicts),
@@ -268,9 +283,14 @@ class MemoriesScreen(MemoryActions):
         )
         self._label_list()
 
+    def _scopes_with_unreviewed(self) -> tuple[str, ...]:
+        in_use = self.workbench.engine.config.settings.learning.use_unreviewed
+        own = state.visible if (state := self.workbench.watcher.state) else ()
+        return tuple({*own, *self.places.scope_ids}) if in_use else ()
+
     def _any_conflicts(self) -> bool:
         state = self.workbench.watcher.state
-        return state is not None and state.waiting_anywhere.conflicts > 0
+        return state is not None and state.waiting_anywhere > 0
 
     def _label_list(self) -> None:
         rows = self.rows
@@ -282,7 +302,7 @@ class MemoriesScreen(MemoryActions):
         self._frame.border_subtitle = line(" · ".join(filter(None, notes)))
         self.set_class(rows.is_empty, "empty")
 
-    def _draw_row(self, entry: Entry, width: int) -> Content:
+    def _draw_row(self, entry: ListedMemory, width: int) -> Content:
         scope = self.view.place.scope
         elsewhere = scope is None or scope.id != entry.memory.scope_id
         return render.row(entry, width, self.workbench.watcher.last_visit, with_scope=elsewhere)
@@ -301,7 +321,10 @@ class MemoriesScreen(MemoryActions):
 
         def in_full() -> list[Block]:
             when = list(when_facts(self.workbench, memory, self.workbench.engine.triggers.describe(memory)))
-            return render.detail(entry, when, catalog.usage(entry.id), catalog.history(entry.id))
+            history = () if memory.unreviewed else catalog.history(entry.id)
+            return render.detail(
+                entry, when, catalog.usage(entry.id), history, numbers=self.workbench.numbers
+            )
 
         def show(blocks: list[Block]) -> None:
             if self._detailed == entry.id:

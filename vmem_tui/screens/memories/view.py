@@ -15,11 +15,13 @@ from vmem.model.conflict import Conflict
 from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.memory import KINDS, Memory
 from vmem.model.query import Filters, Hit, Order, Selection
+from vmem.model.scope import unreviewed_in
+from vmem.presentation.reasons import figures, why_matched
 from vmem_tui.dialogs.menu import Choice
 from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import translated, why_matched
-from vmem_tui.screens.memories.places import Place
-from vmem_tui.widgets.virtual_list import Paged, Source, Whole
+from vmem_tui.language.engine_words import sentences, translated
+from vmem_tui.screens.memories.places import TreeRow
+from vmem_tui.widgets.virtual_list import Paged, RowSource, Whole
 
 ORDERS: dict[Order, str] = {
     "newest": phrase("Newest first"),
@@ -33,11 +35,12 @@ _ID_PREFIX = re.compile(f"[0-9a-fA-F]{{{MIN_PREFIX_LENGTH},32}}")
 _NO_FILTERS = Filters()
 
 
-class Entry(Struct, frozen=True):
+class ListedMemory(Struct, frozen=True):
     memory: Memory
     matched: str = ""
     """Why a search found it."""
     words: tuple[str, ...] = ()
+    figures: str = ""
     conflicts: tuple[Conflict, ...] = ()
 
     @property
@@ -46,10 +49,12 @@ class Entry(Struct, frozen=True):
 
 
 class View(Struct, frozen=True):
-    place: Place
+    place: TreeRow
     query: str = ""
     order: Order = "newest"
     filters: Filters = _NO_FILTERS
+    with_unreviewed: tuple[str, ...] = ()
+    """The ids of all scopes, if unreviewed notes are in use. A selection must name those to see them."""
 
     @property
     def selection(self) -> Selection:
@@ -57,7 +62,11 @@ class View(Struct, frozen=True):
         filters = replace(self.filters, topic=place.topic or None)
         if self.query and place.state != "live":
             filters = replace(filters, containing=self.query)
-        return Selection((place.scope.id,) if place.scope else None, filters, place.state)
+        scope_ids: tuple[str, ...] | None = (place.scope.id,) if place.scope else None
+        if self.with_unreviewed and place.state == "live":
+            named = scope_ids or self.with_unreviewed
+            scope_ids = (*named, *map(unreviewed_in, named))
+        return Selection(scope_ids, filters, place.state)
 
     @property
     def qualifiers(self) -> list[str]:
@@ -76,8 +85,8 @@ class View(Struct, frozen=True):
         ]
         return [word for word in words if isinstance(word, str) and word]
 
-    def source(self, engine: Engine, any_conflicts: Callable[[], bool]) -> Source[Entry]:
-        def marked(entries: list[Entry]) -> list[Entry]:
+    def source(self, engine: Engine, any_conflicts: Callable[[], bool]) -> RowSource[ListedMemory]:
+        def marked(entries: list[ListedMemory]) -> list[ListedMemory]:
             return _with_conflicts(engine, entries) if any_conflicts() else entries
 
         if self.query and (self.place.state == "live" or _ID_PREFIX.fullmatch(self.query)):
@@ -86,19 +95,21 @@ class View(Struct, frozen=True):
         return Paged(
             lambda: catalog.count(selection),
             lambda offset, limit: marked(
-                [Entry(m, "", words) for m in catalog.list(selection, self.order, offset, limit)]
+                [ListedMemory(m, "", words) for m in catalog.list(selection, self.order, offset, limit)]
             ),
             lambda: catalog.ids(selection, self.order),
         )
 
-    def _search(self, engine: Engine) -> list[Entry]:
+    def _search(self, engine: Engine) -> list[ListedMemory]:
         if self.place.state == "live":
             found = [_entry(hit) for hit in engine.searcher.as_you_type(self.query, self.selection)]
         else:
-            found = [Entry(memory) for memory in engine.catalog.list(self.selection, self.order, 0, 500)]
+            found = [
+                ListedMemory(memory) for memory in engine.catalog.list(self.selection, self.order, 0, 500)
+            ]
         if _ID_PREFIX.fullmatch(self.query):
             with suppress(NotFoundError, AmbiguousIdError):
-                named = Entry(engine.catalog.get(self.query), tr("its id"))
+                named = ListedMemory(engine.catalog.get(self.query), tr("That is its id."))
                 return [named, *(entry for entry in found if entry.id != named.id)]
         return found
 
@@ -138,11 +149,12 @@ def filter_choices(
         yield toggle(tr("Tag: {tag}", tag=tag), "tags", (tag,))
 
 
-def _entry(hit: Hit) -> Entry:
-    return Entry(hit.memory, why_matched(hit.why, hit.strength), hit.why.words)
+def _entry(hit: Hit) -> ListedMemory:
+    numbers = ", ".join(map(translated, figures(hit.why)))
+    return ListedMemory(hit.memory, sentences(why_matched(hit.why, hit.strength)), hit.why.words, numbers)
 
 
-def _with_conflicts(engine: Engine, entries: list[Entry]) -> list[Entry]:
+def _with_conflicts(engine: Engine, entries: list[ListedMemory]) -> list[ListedMemory]:
     found = engine.conflicts.involving([entry.id for entry in entries])
     return [
         replace(entry, conflicts=tuple(each for each in found[entry.id] if each.kind != "same"))

@@ -1,1 +1,0 @@
-"""The Injections tab: a live view of what agents are sent."""

@@ -1,0 +1,1 @@
+"""The Sessions tab: what was said in each session, and what vmem sent it."""
