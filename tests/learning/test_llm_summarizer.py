@@ -30,6 +30,14 @@ def test_a_fact_carries_the_sessions_own_words(reply):
     ]
 
 
+@pytest.mark.parametrize(
+    "layout", ["{}\n{}", "{} {}", "[{}]\n[{}]", "First:\n```json\n{}\n```\nSecond:\n```json\n{}\n```"]
+)
+def test_facts_that_come_as_separate_values_are_all_kept(layout):
+    reply = layout.format(*(json.dumps(proposal("USE PNPM", text=text)) for text in ("One.", "Two.")))
+    assert [fact.text for fact in summarize(ScriptedChat(reply), SAID)] == ["One.", "Two."]
+
+
 def test_chinese_is_sent_and_quoted_as_it_is():
     chat = ScriptedChat([proposal("提交信息用英文", text="提交信息用英文写。")])
     [fact] = summarize(chat, ("user", "以后提交信息用英文，记住"))

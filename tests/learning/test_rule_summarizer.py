@@ -63,6 +63,15 @@ def test_a_standing_instruction_is_kept_word_for_word(text):
         "Build a form:\n- Every field must be required",
         "我们是不是应该统一用 pnpm？",
         "这次先不要跑测试",
+        "Rename the table across the project.",
+        "The header should not wrap.",
+        "Follow the convention there.",
+        "Don't touch the rest. Leave the rest alone.",
+        "No, not that one",
+        "We decided to make it 180.",
+        "We decided to make it blue.",
+        "Never do that again.",
+        "以后别再这样做",
     ],
 )
 def test_anything_else_gives_nothing(text):

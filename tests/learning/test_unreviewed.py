@@ -14,6 +14,8 @@ from tests.support.transcripts import claude_rows, write_lines
 from vmem import Caller, Edit, Engine
 from vmem.errors import InvalidInputError
 from vmem.model.clock import as_of, now
+from vmem.servers.calls import Request
+from vmem.servers.service import Service
 
 SAID = "Unrelated, but refunds stay open for 30 days."
 NOTE = "Refunds stay open for 30 days."
@@ -74,7 +76,7 @@ def test_it_is_sent_dated_and_marked_at_its_file_and_is_no_memory(engine, note):
     assert NOTE in engine.context("How long do refunds stay open?", session="other").text
     assert [line.unreviewed for line in engine.receipts.list()[0].sent if NOTE in line.text] == [True]
     assert (live_texts(engine), engine.recall("refunds"), engine.conflicts.list()) == ([], [], [])
-    assert not engine.context_for([FILE], "elsewhere", session="third").text
+    assert not engine.context_for([FILE], scope="elsewhere", session="third").text
 
 
 @pytest.mark.both_backends
@@ -237,12 +239,12 @@ def test_a_machine_that_syncs_the_whole_store_uses_it_and_follows_its_end(engine
     with Engine.open(tmp_path / "other") as other:
         other.folder_sync.set_up(folder)
         other.maintenance.run()
-        assert NOTE in other.context_for([FILE], note.scope, session="a").text
+        assert NOTE in other.context_for([FILE], scope=note.scope, session="a").text
         engine.inbox.reject([note.id])
         for each in (engine, other):
             each.folder_sync.request()
             each.maintenance.run()
-        assert not other.context_for([FILE], note.scope, session="b").text
+        assert not other.context_for([FILE], scope=note.scope, session="b").text
 
 
 @pytest.mark.parametrize(
@@ -302,7 +304,24 @@ def test_the_inbox_puts_first_what_was_sent(engine, session):
 def test_the_setting_turns_it_off_and_a_project_cannot_turn_it_on(engine, note, own, project, is_sent):
     Path(".vmem.jsonc").write_text(json.dumps(project))
     with Engine.open(overrides=[own]) as again:
-        assert bool(again.context_for([FILE], note.scope).text) == is_sent
+        assert bool(again.context_for([FILE], scope=note.scope).text) == is_sent
+
+
+def test_the_agent_finds_it_and_the_person_rejects_it_from_the_hosts_line(engine, note):
+    service = Service("codex")
+
+    def call(operation, /, **arguments):
+        return service.call(operation, Request(arguments, None, "next"), for_person=True)
+
+    try:
+        assert f'{note.short_id} "{NOTE}"' in call("action", files=[FILE], editing=True)["line"]
+        assert '"unreviewed": true' in json.dumps(call("memory_recall", query="refunds"))
+        assert "refunds stay open for 30 days" in json.dumps(call("memory_get", ids=[note.short_id]))
+        assert "Forgot" in call("command", name="memory-forget", text=note.short_id)["text"]
+        assert "withdrawn" in call("context", prompt="go on")["text"]
+    finally:
+        service.close()
+    assert engine.inbox.count() == 0
 
 
 def test_the_command_line_lists_it_only_when_asked(note):

@@ -9,6 +9,8 @@ from tests.support.cli import vmem, vmem_json
 from tests.support.embedders import WordEmbedder
 from tests.support.git import commit
 from vmem import Engine
+from vmem.servers.calls import Request
+from vmem.servers.service import Service
 
 EXPORTED = read("sqlite/expected.json")["shown"]
 
@@ -188,3 +190,14 @@ def test_an_export_changes_nothing_in_its_own_store(root, monkeypatch):
     for name in ("export.memdb", "export.json", "markdown"):
         vmem_json("import", DATA / name, "--yes")
     assert_shows(printed.records(), EXPORTED)
+
+
+def test_its_candidates_stay_unused_and_its_user_is_told_once_what_has_changed(upgrade):
+    upgrade()
+    assert vmem_json("list", "--unreviewed", "--all-scopes") == []
+    service = Service("claude-code")
+    try:
+        lines = [service.call("start", Request({}, None, session))["line"] for session in ("a", "b")]
+    finally:
+        service.close()
+    assert ["learning.use_unreviewed false" in line for line in lines] == [True, False]

@@ -5,11 +5,12 @@ import pytest
 from tests.support.store import live_texts, texts
 from tests.support.sync import exported, take
 from tests.support.team import Team
-from tests.support.transcripts import write_claude_transcript
+from tests.support.transcripts import START, write_claude_transcript
 from vmem import Edit, Engine
 from vmem.errors import NotFoundError
 from vmem.journal.journal import Change
 from vmem.model.candidate import CANDIDATE
+from vmem.model.clock import as_of, from_millis
 from vmem.model.ids import new_id
 
 SHARED = "Otters hold hands while asleep"
@@ -239,3 +240,17 @@ def test_behind_a_transaction_pooler_each_person_keeps_their_own(team, roles):
             assert {receipt.prompt for receipt in person.receipts.list()} == {f"prompt of person{number}"}
             assert len(live_texts(person, "shop")) == 19
             assert [check for check in person._backend.checks() if check.status != "green"] == []
+
+
+def test_an_unreviewed_note_is_its_owners_alone_and_a_teammates_purge_reaches_it(
+    team, roles, people, tmp_path
+):
+    first, second = people
+    said = "Never deploy the quillmark service on a Friday."
+    with as_of(from_millis(START)):
+        first.learner.capture(write_claude_transcript(tmp_path / "s.jsonl", [("user", said)]))
+        assert [said in each.context("deploy quillmark").text for each in people] == [True, False]
+        assert [team.finds(role, "friday") for role in roles] == [["friday"], []]
+        second.eraser.purge([second.remember(said).memory.id])
+        assert not first.context("deploy the service").text
+    assert team.finds(roles[0], "friday") == []

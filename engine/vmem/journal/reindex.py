@@ -52,6 +52,7 @@ def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None 
     from vmem.journal.projection import Projection
 
     wanted = set(backend.revisions.record_ids())
+    was_used = bool(wanted) and (backend.local.get(_AREA, "version") or 0) < _UNREVIEWED_SINCE
     if backend.team and (backend.local.get(_TEAM_AREA, "version") or 0) >= INDEX_VERSION:
         wanted -= backend.team.unclaimed(wanted)  # A teammate has done what is shared.
     if len(wanted) > _WORTH_SAYING and deadline.at is None:
@@ -67,8 +68,7 @@ def update_index(backend: VectorBackend, deadline: Deadline, wait: float | None 
             if is_current(backend):
                 return
             start = bisect_right(queue, backend.local.get(_AREA, progress) or "")
-            version = backend.local.get(_AREA, "version") or 0
-            if not start and (version or queue) and version < _UNREVIEWED_SINCE:
+            if was_used and not start:
                 backend.local.put(*NOTICE_OWED, True, about=())
             batch = queue[start : start + _BATCH]
             Projection(backend).refresh([entry[1:] for entry in batch])

@@ -38,8 +38,8 @@ Answer with a JSON array only, [] if there is nothing. Each object has:
 "text": one or two sentences that stand alone, in the language that the user writes in. Keep the exact \
 names, identifiers and key words that the session used
 "kind": "preference", "decision", "fix" or "fact"
-"importance": 5 a rule that the user laid down; 4 not knowing it would cause a mistake or a repeated \
-investigation; 3 useful in many tasks; 2 useful in few; 1 trivia
+"importance": 5 a rule that the user laid down; 4 a decision of theirs, or not knowing it would cause a \
+mistake or a repeated investigation; 3 useful in many tasks; 2 useful in few; 1 trivia
 "quote": a short passage that shows it, copied exactly from one new message. If the user said it, quote \
 them, and add nothing to "text" that only the agent said
 When it should be recalled (omit what does not apply; a rule for every task has none):
