@@ -56,6 +56,17 @@ def read_prose(path: Path, limit: int) -> str:
     return "\n".join(map(tidied, read_lines(path, limit)))
 
 
+def stamp_of(path: Path) -> str:
+    """Return what changes whenever the file does, or "" if there is no such file."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError:
+        return "unreadable"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}"
+
+
 def head(path: Path, size: int, offset: int = 0) -> bytes:
     """Return up to `size` bytes, or none for a folder, a pipe, or a file that cannot be read."""
     try:
@@ -73,10 +84,10 @@ def opening(path: Path) -> bytes:
     return head(path, _OPENING_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
-def expanded(paths: Iterable[str | Path]) -> list[Path]:
+def expanded(paths: Iterable[str | Path]) -> list[str | Path]:
     """Expand the wildcards that Windows' shells leave to the program. What matches nothing stays as it is."""
-    found = []
-    for path in map(Path, paths):
+    found: list[str | Path] = []
+    for path in paths:
         pattern = "" if os.path.lexists(path) else os.path.expanduser(path).replace("[", "[[]")  # noqa: PTH111
         found += sorted(map(Path, glob.glob(pattern, recursive=True))) or [path]  # noqa: PTH207
     return found

@@ -98,12 +98,12 @@ def test_a_mangled_source_is_read_or_refused_and_nothing_else(tool, engine, tmp_
     (folder := tmp_path / "theirs").mkdir()
     path, rng = SAMPLES[tool](folder), random.Random(tool)
     [file] = (file for file in folder.rglob("*") if file.is_file())
-    whole = file.read_bytes()
+    whole, before = file.read_bytes(), engine.sequence()
     for at in rng.choices([place for place, byte in enumerate(whole) if byte], k=80):
         file.write_bytes(whole[:at] + rng.randbytes(1) + whole[at + 1 :])
         with suppress(InvalidInputError):
             engine.exchange.plan(path)
-    assert engine.sequence() == 0
+    assert engine.sequence() == before
 
 
 @pytest.mark.parametrize("deed", ["edit", "forget", "purge"])

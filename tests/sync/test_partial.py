@@ -144,7 +144,7 @@ def test_a_newcomer_does_not_get_a_forgotten_note_from_a_retired_machines_file(t
     for name, (active, retired) in {"c": (a, b), "d": (b, a)}.items():
         memory_id = active.remember(f"Deploy with {name}").memory.id
         sync()
-        os.utime(retired.folder_sync._carriers()[0].own_file, (0, 0))
+        os.utime(retired.folder_sync._folders()[0].own_file, (0, 0))
         active.editor.forget([memory_id]), active.folder_sync.run()
         newcomer = machine(name)
         newcomer.folder_sync.set_up(tmp_path / "team", ["shop"]), newcomer.folder_sync.run()

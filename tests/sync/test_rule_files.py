@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.git import commit, git, repository
+from tests.support.links import link
 from tests.support.store import bytes_under, live_texts, texts
 from tests.support.sync import take
 from vmem import Draft, Edit, Engine, Selection
@@ -114,6 +115,8 @@ def test_a_repository_without_rule_files_says_so_and_several_paths_can_be_named(
         (".claude/rules/a.md", "paths:\n  - src/**", ("src/**",), "fact"),
         (".kiro/steering/a.md", "inclusion: fileMatch\nfileMatchPattern: '*.tsx'", ("*.tsx",), "fact"),
         (".continue/rules/a.md", "globs: *.py, *.pyi # Python", ("*.py", "*.pyi"), "fact"),
+        ("docs/.cursor/a.mdc", "alwaysApply: true", ("docs/**",), "fact"),
+        (".kiro/steering/a.md", "inclusion: always", (), "preference"),
         ("api/AGENTS.md", "", ("api/**",), "fact"),
     ],
 )
@@ -318,3 +321,71 @@ def test_a_broken_file_on_the_main_branch_is_reported_until_it_is_fixed(engine, 
     )
     commit(project, {"AGENTS.md": RULES + "- Sign off\n"})
     assert (waiting(engine), list(engine.followed_files.checks())) == ([("add", "Sign off")], [])
+
+
+def test_a_memory_tools_log_gives_no_notes(engine, project):
+    log = "<claude-mem-context>\n# Recent\n\n- Looked at the tests\n</claude-mem-context>\n"
+    rules = f"- Keep `<claude-mem-context>` last\n\n{log}\n- Use cents\n"
+    take(engine, write(project, {"AGENTS.md": rules, "api/CLAUDE.md": log.partition("</")[0]}))
+    assert [(m.title, m.text) for m in engine.catalog.list(Selection(), "text")] == [
+        ("", "Keep `<claude-mem-context>` last"),
+        ("", "Use cents"),
+    ]
+
+
+def test_linked_rules_are_imported_once_and_followed_and_a_link_outside_is_named(engine, project, tmp_path):
+    write(project, {"ai/style.md": "- Red fox", "AGENTS.md": "- Blue whale", ".env": "- Private"})
+    write(tmp_path, {"elsewhere/a.md": "- Private"})
+    links = {".claude/rules": "../ai", ".roo/rules": "../ai", "CLAUDE.md": "AGENTS.md", "QWEN.md": ".env"}
+    for name, target in (links | {".cursor/rules": tmp_path / "elsewhere"}).items():
+        (project / name).parent.mkdir(exist_ok=True), link(project / name, target)
+    commit(project, {})
+    assert [reason.partition(" ")[0] for reason in engine.exchange.plan(project).skipped] == [".cursor/rules"]
+    take(engine, project)
+    found = {memory.source: memory.text for memory in engine.catalog.list(Selection())}
+    assert found == {".claude/rules/style.md": "Red fox", "AGENTS.md": "Blue whale"}
+    commit(project, {"ai/style.md": "- Red fox\n- Grey seal"})
+    assert waiting(engine) == [("add", "Grey seal")]
+
+
+def test_notes_follow_a_renamed_folder_unasked_and_only_its_edits_wait(engine, project):
+    commit(project, {"api/AGENTS.md": RULES})
+    take(engine, project, Review(as_rules=True))
+    before = note(engine, "Branches")
+    git(project, "mv", "api", "server")
+    commit(project, {"server/AGENTS.md": RULES.replace("tabs", "spaces")})
+    assert waiting(engine) == [("update", "Indent with spaces")]
+    after = note(engine, "Branches")
+    assert (after.id, after.approved_by) == (before.id, before.approved_by)
+    assert {(m.source, m.files) for m in engine.catalog.list(Selection())} == {
+        ("server/AGENTS.md", ("server/**",))
+    }
+
+
+def test_a_reset_of_the_main_branch_proposes_to_drop_its_rules(engine, project):
+    commit(project, {"AGENTS.md": RULES}), commit(project, {"AGENTS.md": RULES + "- Sign off\n"})
+    take(engine, project)
+    git(project, "reset", "-q", "--hard", "HEAD~")
+    assert waiting(engine) == [("forget", "Sign off")]
+
+
+def test_a_formatter_changes_no_note(engine, project):
+    commit(project, {"AGENTS.md": "* *Never* touch __init__ files\n* Use 2 * 3 workers on\n  each host\n"})
+    take(engine, project)
+    before = live_texts(engine)
+    commit(project, {"AGENTS.md": "- _Never_ touch **init** files\n- Use 2 \\* 3 workers on each host\n"})
+    assert (waiting(engine), engine.exchange.plan(project).items, live_texts(engine)) == ([], [], before)
+
+
+def test_what_the_first_release_imported_without_its_do_not_gets_it_back(engine, project):
+    write(project, {"AGENTS.md": "## Dates\n\n**Do not**\n\n- Use moment.js\n\n## Money\n\n- Use cents\n"})
+    for title, text in (("Dates", "Use moment.js"), ("Money", "Use cents")):
+        engine.remember_many(
+            [Draft(text, title, origin="Markdown", sources=[source("Markdown", "AGENTS.md", title, text)])]
+        )
+    engine.followed_files.at_session_start(remind=False)
+    assert (live_texts(engine), note(engine, "moment").approved_by) == (
+        ["Do not: Use moment.js", "Use cents"],
+        (),
+    )
+    assert take(engine, project).counts["new"] == 0

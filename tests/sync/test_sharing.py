@@ -1,6 +1,7 @@
 """A team's notes, shared through its repository."""
 
-from contextlib import ExitStack
+import re
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CalledProcessError
@@ -14,6 +15,8 @@ from tests.support.sync import take
 from vmem import Draft, Edit, Engine, Selection
 from vmem.curation.guards import confirmed_commands
 from vmem.errors import InvalidInputError, StaleEditError
+from vmem.servers.calls import Request
+from vmem.servers.service import Service
 
 SHOWN = (
     "text",
@@ -213,3 +216,55 @@ def test_a_purge_says_that_the_shared_file_still_holds_the_text(clones):
     assert any("VMEM.md" in place for place in a.engine.eraser.purge([a.note("owes").id]).out_of_reach)
     a.push()
     assert (a.waiting(), take(a.engine, a.folder).action) == ([], None)
+
+
+@pytest.mark.parametrize(("old", "new"), [("", ""), ("\n> ", " "), (": `", ":\n> `"), ("`, `", "`,\n> `")])
+def test_a_formatters_blank_lines_and_wrapping_change_no_note(clones, old, new):
+    a, b = clones
+    a.share(
+        Draft(
+            "Refunds need a key", files=["a/**", "b/**"], commands=["make x"], guard=True, errors=["Kind: y"]
+        ),
+        Draft("> Files: are read-only\n\nSo they say"),
+        Draft("Keep __init__ and *.ts small"),
+    )
+    text = re.sub(r"(?m)^(## .*|<!-- vmem \w+ -->)\n+", r"\1\n\n", a.file.read_text("utf-8"))
+    text = re.sub(r"(?m)^> Files: `.*(\n> .*)*", lambda details: details[0].replace(old, new), text)
+    a.file.write_text(text, "utf-8")
+    a.push(), b.pull(), b.review()
+    assert (b.notes(), a.waiting(), "```text verbatim\nKeep __init__" in text) == (a.notes(), [], True)
+    a.reword("Refunds", "Refunds need an id")
+    assert take(a.engine, a.folder).action is None
+
+
+def test_a_note_or_an_edit_that_is_shared_on_another_branch_stays(clones):
+    a, _ = clones
+    a.share("Deploy on Tuesdays", "Sign commits"), commit(a.folder, {})
+    git(a.folder, "switch", "-qc", "feature")
+    a.share("Use cents"), a.reword("Deploy", "Deploy on Mondays"), commit(a.folder, {})
+    git(a.folder, "switch", "-q", "main")
+    take(a.engine, a.folder)
+    assert live_texts(a.engine) == ["Deploy on Mondays", "Sign commits", "Use cents"]
+    git(a.folder, "merge", "-q", "feature"), git(a.folder, "revert", "--no-edit", "HEAD")
+    take(a.engine, a.folder)
+    assert live_texts(a.engine) == ["Deploy on Tuesdays", "Sign commits"]
+
+
+def test_a_teammate_is_told_of_the_shared_notes_and_takes_them_from_inside_the_agent(clones):
+    a, b = clones
+    a.share("Deploy on Tuesdays", "Sign commits"), a.push(), b.pull()
+    (b.folder / "api").mkdir()
+    with closing(Service("test", str(b.folder / "api"))) as service:
+
+        def call(operation, **arguments):
+            return service.call(operation, Request(arguments=arguments, session="s"), for_person=True)
+
+        notice = call("begin")["notice"]
+        assert "2 notes" in notice
+        path = re.search(r"/memory-import (\S+)", notice)[1]
+        assert "--as-rules" in call("command", name="memory-import", text=path)["text"]
+        call("command", name="memory-import", text=f"{path} --yes --as-rules")
+    assert ([bool(memory["approved_by"]) for memory in vmem_json("list")], vmem_json("inbox", "list")) == (
+        [True] * 2,
+        [],
+    )

@@ -56,7 +56,9 @@ def tasks(engine: Engine) -> list[Task]:
         Task("Old candidates", lambda _: retire_old_candidates(backend, system)),
         Task("Promoter", lambda run: engine.reflection.promote(run.should_stop)),
         Task("Invalidator", lambda run: engine.reflection.invalidate(run.should_stop, force=run.force)),
-        Task("Rule files", lambda run: run.failures.extend(engine.followed_files.propose(force=run.force))),
+        Task(
+            "Rule files", lambda run: run.failures.extend(engine.followed_files.propose()), seconds_between=60
+        ),
     ]
 
 

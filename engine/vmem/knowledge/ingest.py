@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from vmem.curation.detection.documents import DocumentScanner
 from vmem.errors import InvalidInputError, Message
+from vmem.files import stamp_of
 from vmem.knowledge.reader import SourceFile
-from vmem.knowledge.sources import FileStamps, Roots, is_under, source_name, stamp_of, walk
+from vmem.knowledge.sources import FileStamps, Roots, is_under, source_name, walk
 from vmem.knowledge.staging import StagedDocument, Staging
 from vmem.model.clock import now
 from vmem.model.conflict import ConflictQuery

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from vmem.errors import InvalidInputError
+from vmem.files import stamp_of
 from vmem.journal.journal import Change, Journal
 from vmem.knowledge.ingest import Cutter
 from vmem.knowledge.reader import SourceFile
-from vmem.knowledge.sources import FileStamps, files_of_sources, stamp_of
+from vmem.knowledge.sources import FileStamps, files_of_sources
 from vmem.knowledge.staging import Staging, published_fields
 from vmem.model.document import DOCUMENT
 from vmem.model.record import Entry, EntryQuery

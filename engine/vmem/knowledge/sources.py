@@ -77,17 +77,6 @@ class FileStamps:
         self._local.put(_STAMPS, document_id, stamp, about=())
 
 
-def stamp_of(path: Path) -> str:
-    """Return what changes whenever the file does, or "" if there is no such file."""
-    try:
-        status = path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except OSError:
-        return "unreadable"
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}"
-
-
 def files_of_sources(
     backend: VectorBackend, documents: Iterable[Entry]
 ) -> Iterator[tuple[Entry, Path, Path]]:

@@ -12,6 +12,10 @@ from vmem.model.trigger import Triggers
 
 SHARED_FILE = "VMEM.md"
 """The file at the top of a repository through which a team shares notes."""
+ON_REQUEST = "on-request"
+"""The tag of a rule that its own tool loads only when asked. It opens no session."""
+CLAUDE_MEMORY = "claude_memory"
+"""The key in a note's metadata for the folder of Claude Code's own memory that it follows."""
 
 
 class PackedVectors(Struct, frozen=True):

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, Message, VmemError
+from vmem.model.bundle import SHARED_FILE
 from vmem.model.clock import Deadline
 from vmem.model.injection import TOPICS, AgentAction, Block, Receipt, Turn
 from vmem.model.revision import Caller, counted
@@ -204,7 +205,13 @@ def _begin(call: Call, given: Timed) -> Reply:
         if engine.pauses.in_force(engine.scopes.find().id, call.session) or os.environ.get(INSIDE_SUMMARIZER):
             return ""
         notices = [_UPGRADE_NOTICE] if engine.injection.take_upgrade_notice() else []
-        if waiting := engine.inbox.daily_reminder():
+        waiting = engine.inbox.daily_reminder()
+        if shared := engine.followed_files.at_session_start(remind=waiting > 0):
+            path = os.path.relpath(engine.scopes.project_root() / SHARED_FILE, os.path.realpath(call.folder))
+            notices.append(
+                f"Your team shares {counted(shared, 'note')}. To see and take them: /memory-import {path}"
+            )
+        if waiting > shared:
             notices.append(f"To review: {counted(waiting, 'candidate')}. /memory-tui opens the Inbox (2).")
         return "\n".join(notices)
 

@@ -22,13 +22,13 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.scopes.names import checked_name
 from vmem.spool import Spool
-from vmem.sync.carrier import Carrier, missing, sync_files
 from vmem.sync.exporter import Exporter
-from vmem.sync.folder_settings import Folder, FolderSettings
+from vmem.sync.folder_settings import FolderChoice, FolderSettings
 from vmem.sync.formats.jsonfile import JsonSerializer
 from vmem.sync.importer import Importer
 from vmem.sync.planner import by_record
 from vmem.sync.selection import named_scopes
+from vmem.sync.sync_folder import SyncFolder, missing_message, sync_files
 
 _LEAST_SECONDS_BETWEEN = 120
 
@@ -54,7 +54,7 @@ class FolderSync:
 
     def states(self) -> list[SyncState]:
         """Return the folders that are synced, the one that was named last at the end."""
-        return [carrier.state() for carrier in self._carriers()]
+        return [folder.state() for folder in self._folders()]
 
     def set_up(self, folder: str | Path, scopes: Sequence[str] | None = None) -> None:
         """Add a folder, or change its scopes. An empty list means all of them.
@@ -75,7 +75,7 @@ class FolderSync:
             self._must_know(set(names) - set(earlier), path)
             with failures_named(path, "used for sync"):
                 path.mkdir(mode=0o700, exist_ok=True)
-            self._settings.save(replace(settings, folders=(*others, Folder(str(path), names))))
+            self._settings.save(replace(settings, folders=(*others, FolderChoice(str(path), names))))
 
     def stop(self, folder: str | Path | None = None) -> None:
         """Stop syncing with one folder, or with all. The files stay there."""
@@ -91,14 +91,14 @@ class FolderSync:
     def request(self) -> None:
         """Have maintenance sync soon. It touches nothing slow, so a session's start may call it."""
         with suppress(StoreError, InvalidInputError):
-            if self._carriers():
+            if self._folders():
                 earlier = self._requests.names()
                 self._requests.put(new_id(), True)
                 self._requests.acknowledge(*earlier)
 
     def run_if_requested(self, *, at_once: bool, force: bool) -> None:
         due = self._requests.names() and (at_once or time.monotonic() > self._not_before)
-        if (due or force) and self._carriers():
+        if (due or force) and self._folders():
             self._not_before = time.monotonic() + _LEAST_SECONDS_BETWEEN
             self.run()
 
@@ -107,18 +107,18 @@ class FolderSync:
         done: list[Synced] = []
         failures: list[InvalidInputError | NotFoundError] = []
         with self._locked():
-            if not (carriers := self._carriers()):
+            if not (folders := self._folders()):
                 raise NotFoundError("No folder is set up. Name one: `vmem sync FOLDER`.")
             requests = self._requests.names()
-            for carrier in carriers:
+            for folder in folders:
                 try:
-                    done.append(carrier.run(on_progress))
+                    done.append(folder.run(on_progress))
                 except (InvalidInputError, NotFoundError) as error:
                     failures.append(error)
             # What a later folder brought, a purge above all, goes into the files that were written before.
-            for carrier in carriers[:-1]:
+            for folder in folders[:-1]:
                 with suppress(InvalidInputError, NotFoundError):
-                    carrier.run(on_progress, own_only=True)
+                    folder.run(on_progress, own_only=True)
         if not done:
             raise failures[0]
         self._requests.acknowledge(*requests)
@@ -130,14 +130,14 @@ class FolderSync:
         """Take purged text out of this machine's files at once. Return the files where it may remain."""
         out_of_reach: list[str] = []
         settings = self._settings.load()
-        for folder in settings.folders:
-            carrier = Carrier(self._backend, self._exporter, self._importer, folder, settings.own_file)
-            if folder.active and carrier.path.is_dir():
+        for choice in settings.folders:
+            folder = SyncFolder(self._backend, self._exporter, self._importer, choice, settings.own_file)
+            if choice.active and folder.path.is_dir():
                 with self._locked():
-                    carrier.run(ignore_progress, own_only=True)
-                out_of_reach += map(str, carrier.conflict_copies())
-            elif folder.active or carrier.own_file.exists():
-                out_of_reach.append(str(carrier.own_file))
+                    folder.run(ignore_progress, own_only=True)
+                out_of_reach += map(str, folder.conflict_copies())
+            elif choice.active or folder.own_file.exists():
+                out_of_reach.append(str(folder.own_file))
         return out_of_reach
 
     def unconfirmed_purges(self) -> list[Item]:
@@ -147,15 +147,15 @@ class FolderSync:
         return self._importer.confirm_purges(record_ids)
 
     def checks(self) -> Iterator[Check]:
-        for carrier in self._carriers():
-            machines = carrier.state().machines
+        for folder in self._folders():
+            machines = folder.state().machines
             troubles = [machine.trouble for machine in machines if machine.trouble]
-            troubles += [] if carrier.path.is_dir() else [missing(carrier.path)]
-            if copies := ", ".join(path.name for path in carrier.conflict_copies()):
+            troubles += [] if folder.path.is_dir() else [missing_message(folder.path)]
+            if copies := ", ".join(path.name for path in folder.conflict_copies()):
                 template = "These conflict copies keep text that is purged later, so delete them: {files}."
                 troubles.append(Message(template, files=copies))
             detail = Message(
-                "Through {folder}. Other machines: {count}.", folder=str(carrier.path), count=len(machines)
+                "Through {folder}. Other machines: {count}.", folder=str(folder.path), count=len(machines)
             )
             fix = troubles[0] if len(troubles) == 1 else " ".join(troubles)
             yield Check("Sync", "yellow" if troubles else "green", detail, fix)
@@ -164,10 +164,10 @@ class FolderSync:
             fix = Message("Confirm them in the Sync tab, or run `vmem sync`.")
             yield Check("Purges", "yellow", detail, fix)
 
-    def _carriers(self) -> list[Carrier]:
+    def _folders(self) -> list[SyncFolder]:
         settings = self._settings.load()
         return [
-            Carrier(self._backend, self._exporter, self._importer, folder, settings.own_file)
+            SyncFolder(self._backend, self._exporter, self._importer, folder, settings.own_file)
             for folder in settings.folders
             if folder.active
         ]

@@ -22,8 +22,10 @@ from vmem.model.revision import SOURCE, Fields, Record, Revision, fold, members,
 from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.sync.following.follower import Follower, revisions_for
+from vmem.sync.following.history import without_unmerged
 from vmem.sync.following.link import FOLLOWED
 from vmem.sync.importers import claude_code, markdown
+from vmem.sync.importers.rule_files import content_of
 from vmem.sync.note_fields import (
     Subjects,
     first_fields,
@@ -89,12 +91,18 @@ class NoteReader:
         scope = self._projects.scope_of(Note("", "", project=rules.project))
         checkout = Checkout(rules.root, scope.id, rules.cited and scope.id != GLOBAL)
         follower = Follower(self._backend, self._journal, checkout)
-        deleted = (
-            name for name in follower.files() if rules.complete and not Path(rules.root, name).exists()
-        )
-        files = [*rules.files, *(RuleFile(name, ()) for name in sorted(deleted))]
-        comparison = follower.compare(files)
-        revisions = [r for change in comparison.changes for r in revisions_for(change, self._new_revision)]
+        root, named = Path(rules.root), {file.name for file in rules.files}
+        deleted = [
+            RuleFile(name, ())
+            for name in sorted(follower.files() - named)
+            if not ((root / name).exists() and content_of(root, name))
+        ]
+        # A deleted file's notes may have moved into those that were named. They are retired only with all.
+        comparison = follower.compare([*rules.files, *deleted])
+        files = [*rules.files, *(deleted if rules.complete else ())]
+        changes = [change for change in comparison.changes if rules.complete or change.link.file in named]
+        changes = without_unmerged(root, changes)
+        revisions = [r for change in changes for r in revisions_for(change, self._new_revision)]
         self._revisions += revisions
         self._skipped += comparison.skipped
         record_ids = {*comparison.matched, *(revision.record_id for revision in revisions)}

@@ -13,7 +13,7 @@ from vmem.servers.slash.replies import say, usage
 from vmem.text.display import one_line
 
 _SHOWN = 8
-_YES = re.compile(r"^--yes\s+|\s+--yes$")
+_FLAG = re.compile(r"(?:^|\s+)(--yes|--as-rules)(?=\s|$)")
 
 
 def export(call: Call, text: str) -> Reply:
@@ -24,15 +24,17 @@ def export(call: Call, text: str) -> Reply:
 
 
 def import_(call: Call, text: str) -> Reply:
-    if not (given := _YES.sub("", text)):
+    if not (given := _FLAG.sub("", text).strip()):
         raise usage("memory-import")
-    exchange = call.engine.exchange
+    exchange, flags = call.engine.exchange, _FLAG.findall(text)
     plan = exchange.plan(path := _path(call, given))
-    if given == text:
-        advice = f"Nothing was changed. Add --yes to import it, or review it with: vmem-tui {path}"
-        return say(*plan_lines(plan, _SHOWN), *([advice] if plan.items else []))
+    if "--yes" not in flags:
+        advice = [f"Nothing was changed. Add --yes to import it, or review it with: vmem-tui {path}"]
+        if plan.incoming.files and not flags:
+            advice.append("With --yes --as-rules they are your own rules, and not reference material.")
+        return say(*plan_lines(plan, _SHOWN), *(advice if plan.items else []))
     purges = frozenset(item.id for item in plan.of("purged"))
-    done = exchange.apply(plan, Review(left_out=purges))
+    done = exchange.apply(plan, Review(left_out=purges, as_rules="--as-rules" in flags))
     left = (
         [f"Its {counted(len(purges), 'purge')} cannot be undone. Confirm with `vmem import`."]
         if purges

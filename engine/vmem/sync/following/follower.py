@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
@@ -43,6 +43,7 @@ from vmem.sync.note_fields import (
     why_skipped,
     without_lines,
 )
+from vmem.text.markdown import rendered
 
 
 @dataclass(slots=True, eq=False)
@@ -55,6 +56,8 @@ class StoredNote:
     @property
     def text(self) -> str:
         """Return the text that the file last gave, which the person may have edited since."""
+        if not self.link.differs("text", self.records[0].fields):
+            return str(self.records[0].fields["text"])
         fields = [revision.fields for revision in self.records[0].revisions if "text" in revision.fields]
         return next((own["text"] for own in reversed(fields) if FOLLOWED in own), fields[0]["text"]) or ""
 
@@ -67,6 +70,10 @@ class FileNote:
     link: Link
     held: StoredNote | None = None
 
+    @property
+    def text(self) -> str:
+        return self.note.text
+
 
 def match(reads: Sequence[FileNote], held: Sequence[StoredNote], whole: Collection[str]) -> list[StoredNote]:
     """Pair each file's note with a stored one, and return the rest. `whole` names the files read in full."""
@@ -76,56 +83,72 @@ def match(reads: Sequence[FileNote], held: Sequence[StoredNote], whole: Collecti
         read.held = each
         del free[each]
 
-    def pair_by(key: Callable[[Link], Hashable], among: Callable[[Link], object]) -> None:
+    def pair_by(key: Callable[[FileNote | StoredNote], Hashable], among: Callable[[Link], object]) -> None:
+        unpaired = [read for read in reads if not read.held]
         waiting: dict[Hashable, deque[StoredNote]] = defaultdict(deque)
-        for each in (each for each in free if among(each.link)):
-            waiting[key(each.link)].append(each)
-        for read in (read for read in reads if not read.held):
-            if found := waiting.get(key(read.link)):
+        for each in (each for each in free if unpaired and among(each.link)):
+            waiting[key(each)].append(each)
+        for read in unpaired if waiting else ():
+            if found := waiting.get(key(read)):
                 pair(read, found.popleft())
 
-    pair_by(lambda link: (link.file, link.id), lambda link: link.id)
-    pair_by(lambda link: (link.file, link.note), lambda _: True)
-    pair_by(lambda link: (link.file, link.words), lambda link: link.gone or link.file in whole)
-    pair_by(lambda link: link.words, lambda link: link.gone or link.file in whole)
-    for file in whole:
-        old = [each for each in free if each.link.file == file and not (each.link.gone or each.link.id)]
-        new = [read for read in reads if read.link.file == file and not (read.held or read.link.id)]
-        for place, other in rewordings([each.text for each in old], [read.note.text for read in new]).items():
+    def pair_reworded(old_files: Collection[str], new_files: Collection[str]) -> None:
+        old = [each for each in free if each.link.file in old_files and not (each.link.gone or each.link.id)]
+        new = [read for read in reads if read.link.file in new_files and not (read.held or read.link.id)]
+        for place, other in rewordings([each.text for each in old], [read.text for read in new]).items():
             pair(new[place], old[other])
+
+    def has_left(link: Link) -> bool:
+        return bool(link.gone) or link.file in whole
+
+    pair_by(lambda note: (note.link.file, note.link.id), lambda link: link.id)
+    pair_by(lambda note: (note.link.file, note.link.note), lambda _: True)
+    pair_by(lambda note: (note.link.file, note.link.words), has_left)
+    pair_by(lambda note: note.link.words, has_left)
+    pair_by(lambda note: rendered(note.text), has_left)
+    for file in whole:
+        pair_reworded({file}, {file})
+    # A file may have been renamed and edited at once.
+    pair_reworded(set(whole) - {read.link.file for read in reads}, whole)
     return list(free)
 
 
 class FileChange(Struct, frozen=True):
     """What one note's memory needs in order to follow its file."""
 
-    file: str
-    note: str
-    """The digest of the note, or nothing if it has left the file."""
+    link: Link
+    """The note as its file now has it, or as it was when it left."""
     record: Record | None
     """None for a new note."""
     fields: Fields
     conflicting: Fields = {}
     """What the file has changed, and the person too."""
 
+    @property
+    def shown(self) -> set[str]:
+        """The fields in which a person would see a difference."""
+        names = {"tags" if name.startswith(f"{TAG}:") else name for name in self.fields}
+        return names & {*FOLLOWING, FORGOTTEN} | self.conflicting.keys() & {"text", "title"}
+
 
 @dataclass(slots=True)
 class Comparison:
     changes: list[FileChange] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
-    matched: list[str] = field(default_factory=list)
-    """The ids of the records whose notes are still in the files."""
+    matched: dict[str, str] = field(default_factory=dict)
+    """By record id, the file that still has its note."""
 
 
 class Follower:
-    def __init__(self, backend: VectorBackend, journal: Journal, checkout: Checkout) -> None:
+    def __init__(self, backend: VectorBackend, journal: Journal, checkout: Checkout, mark: str = "") -> None:
+        """`mark` identifies a folder that is no repository."""
         self._backend = backend
         self._journal = journal
         self._checkout = checkout
         self._scope_ids = with_merged(backend, (checkout.scope_id,))
         # Repositories can share a scope. Any one of these says which it is, after a move or in another clone.
         place = identify(checkout.root)
-        self._marks = set(filter(None, (place.remote, place.anchor, place.folder_key)))
+        self._marks = {mark} if mark else set(filter(None, (place.remote, place.anchor, place.folder_key)))
 
     @cached_property
     def held(self) -> list[StoredNote]:
@@ -154,7 +177,7 @@ class Follower:
         reads = list(self._reads(files))
         gone = self._forgotten_lines(reads)
         for read in reads:
-            read.note = structs.replace(read.note, text=without_lines(read.note.text, gone))
+            read.note = replace(read.note, text=without_lines(read.note.text, gone))
             try:
                 wanted[read] = note_fields(read.note) | ({} if self._checkout.cited else {"source": ""})
             except InvalidInputError as error:
@@ -166,11 +189,12 @@ class Follower:
         purged = self._backend.purged.texts()
         for read, fields in wanted.items():
             records = read.held.records if read.held else []
+            fields |= _before_formatting(read, fields)
             if without_purged(purged, MEMORY, fields) and (
                 allowed := without_purged(purged, MEMORY, subjects.told_apart(fields, records))
             ):
                 result.changes += self._changes(read, allowed)
-                result.matched += [record.id for record in records]
+                result.matched |= {record.id: read.link.file for record in records}
         for each in left_over:
             if each.link.file in whole and not each.link.gone:
                 result.changes += self._removals(each)
@@ -218,7 +242,7 @@ class Follower:
         approval = approval_fields(self._journal.author, wanted["title"], wanted["text"]) if accepted else {}
         if read.held is None:
             fields = first_fields(read.note, wanted, self._checkout.scope_id, TOOL)
-            yield FileChange(link.file, link.note, None, fields | following | approval)
+            yield FileChange(link, None, fields | following | approval)
             return
         before = read.held.link
         for record in read.held.records if link != before else ():
@@ -229,7 +253,7 @@ class Follower:
                 fields |= {FORGOTTEN: False, "source": wanted["source"]}
             if fields.keys() & {"text", "title"} and not conflicting.keys() & {"text", "title"}:
                 fields |= approval
-            yield FileChange(link.file, link.note, record, fields | following, conflicting)
+            yield FileChange(link, record, fields | following, conflicting)
 
     def _removals(self, held: StoredNote) -> Iterator[FileChange]:
         """Forget the note's memories. One that the person has reworded or moved is theirs now, and stays."""
@@ -238,12 +262,20 @@ class Follower:
             is_kept = reworded or record.fields.get("scope") not in self._scope_ids
             link = replace(held.link, gone="kept" if is_kept else "forgotten")
             fields = link.fields() | {"source": ""} | ({} if is_kept else {FORGOTTEN: True})
-            yield FileChange(link.file, "", record, fields)
+            yield FileChange(link, record, fields)
 
     @cached_property
     def _accepted(self) -> set[str]:
         name = ACCEPTED + self._journal.author
         return {each.link.file for each in self.held if any(r.fields.get(name) for r in each.records)}
+
+
+def _before_formatting(read: FileNote, wanted: Fields) -> dict[str, str]:
+    """Return the text and title that the file gave before, where a formatter is all that has changed them."""
+    if not (read.held and any(read.held.link.differs(name, wanted) for name in ("text", "title"))):
+        return {}
+    before = {"text": read.held.text, "title": read.held.records[0].fields.get("title") or ""}
+    return {name: old for name, old in before.items() if rendered(old) == rendered(wanted[name])}
 
 
 def _merged(current: Fields, before: Link, wanted: Fields) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""What a memory remembers of the file that it follows. It holds digests, and none of the file's words."""
+"""The link from a memory to the file that it follows. It holds digests, and none of the file's words."""
 
 from collections.abc import Mapping
 from typing import Any, Literal

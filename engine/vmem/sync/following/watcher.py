@@ -1,83 +1,98 @@
-"""Puts what changes in followed files on the main branch into the Inbox."""
+"""Watches each checkout's followed files, and puts what changes on its main branch into the Inbox."""
 
-import time
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import InvalidInputError, Message, StoreError
+from vmem.files import MEGABYTE, head
 from vmem.journal.journal import Change, Journal
-from vmem.model.bundle import SHARED_FILE, RuleFile
-from vmem.model.candidate import CANDIDATE, UNANSWERED, Effect, Proposal, proposal_fields
-from vmem.model.conflict import FORGOTTEN
+from vmem.model.bundle import SHARED_FILE
+from vmem.model.candidate import CANDIDATE, UNANSWERED
 from vmem.model.health import Check
-from vmem.model.ids import digest, new_id
-from vmem.model.memory import LISTS
+from vmem.model.ids import digest
+from vmem.model.memory import MEMORY
 from vmem.model.plan import Checkout
-from vmem.model.record import EntryQuery
+from vmem.model.query import Filters, Selection
+from vmem.model.record import Entry, EntryQuery
 from vmem.model.revision import SOURCE, members
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes, with_merged
-from vmem.scopes.git import GitError, git_bytes
-from vmem.scopes.history import GitCheckout
 from vmem.scopes.places import identify
-from vmem.sync.following.follower import FileChange, Follower
-from vmem.sync.following.link import FOLLOWING, link_of, note_digest, value_in, versions_seen
-from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES
-from vmem.sync.importers.rule_files import find_rule_files, read_rule_file, rule_file_from
-from vmem.text.cleaning import decode
+
+if TYPE_CHECKING:
+    from vmem.sync.following.follower import Follower
 
 _AREA = "followed-files"
-_SECONDS_BETWEEN = 60
-_MOST_VERSIONS = 30
-_MOST_PROPOSED = 200
+_HOOK_WAIT_SECONDS = 0.05
 
 
-class _Watch(msgspec.Struct):
+class _Watch(msgspec.Struct, frozen=True):
     checkout: Checkout
+    commit: str = ""
+    """The commit of the main branch up to which changes have been proposed."""
+    keys: frozenset[str] | None = None
+    """Those of the changes that this machine has met there. None until this version has looked."""
+    shared: str = ""
+    """The digest of the shared file when a session last started."""
+    troubles: tuple[str, ...] = ()
     commits: dict[str, str] = {}
-    """For each file, the commit of the main branch up to which its changes have been proposed."""
-    troubles: list[str] = []
+    """vmem 0.2 kept a commit for each file."""
 
 
 class FollowedFiles:
+    """A session's start passes through here, so what reads Markdown and git is imported late."""
+
     def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes) -> None:
         self._backend = backend
         self._journal = journal
         self._scopes = scopes
-        self._not_before = 0.0
 
     def on_offer(self) -> list[str]:
         """Return this project's rule files that hold notes and that no memory follows yet."""
+        from vmem.sync.importers.rule_files import find_rule_files, read_rule_file
+
+        def has_notes(name: str) -> bool:
+            with suppress(InvalidInputError):
+                return bool(read_rule_file(root, name).notes)
+            return True
+
         checkout = own_checkout(self._scopes)
         if (root := Path(checkout.root)) == Path.home().resolve():
             return []
-        known = {each.link.file for each in Follower(self._backend, self._journal, checkout).held}
-        return [
-            name
-            for name in find_rule_files(root, quickly=True)
-            if name not in known and _has_notes(root, name)
-        ]
+        known = {each.link.file for each in self._follower(checkout).held}
+        return [name for name in find_rule_files(root, quickly=True) if name not in known and has_notes(name)]
 
-    def propose(self, *, force: bool = True) -> list[str]:
+    def at_session_start(self, *, remind: bool) -> int:
+        """Watch this checkout. Return how many shared notes wait, if they are new or if `remind`."""
+        checkout = own_checkout(self._scopes)
+        content = head(Path(checkout.root, SHARED_FILE), MEGABYTE)
+        if not content and checkout.scope_id not in self._backend.scopes.all():
+            return 0
+        watch, shared = self._watch(checkout), digest(content.decode("latin-1"))
+        if is_new := watch.shared != shared or not Path(watch.checkout.root).is_dir():
+            with suppress(StoreError):  # Maintenance or the next session tries again.
+                self._look(replace(watch, checkout=checkout, shared=shared), wait=_HOOK_WAIT_SECONDS)
+        waiting = self._waiting(checkout, ("waiting",)) if content and (is_new or remind) else []
+        return sum((e.fields.get("origin"), e.fields.get("effect")) == (SHARED_FILE, "add") for e in waiting)
+
+    def propose(self) -> list[str]:
         """Look at each followed repository's main branch. Return why any file could not be read."""
-        if not force and time.monotonic() < self._not_before:
-            return []
-        self._not_before = time.monotonic() + _SECONDS_BETWEEN
         own = own_checkout(self._scopes)
-        checkouts = {key: watch.checkout for key, watch in self._watches().items()} | {_key(own): own}
-        present = [each for key, each in checkouts.items() if Path(each.root).is_dir() and key == _key(each)]
-        return [trouble for checkout in present for trouble in self._look(checkout)]
+        watches = self._watches() | {_key(own): replace(self._watch(own), checkout=own)}
+        present = [
+            w for key, w in watches.items() if Path(w.checkout.root).is_dir() and key == _key(w.checkout)
+        ]
+        return [trouble for watch in present for trouble in self._look(watch)]
 
     def reviewed(self, checkout: Checkout, names: Collection[str]) -> None:
         """Start to watch files that were just imported or written, and withdraw what that has answered."""
-        if identify(checkout.root).is_repository:
-            self._look(checkout, names)
+        self._look(replace(self._watch(checkout), checkout=checkout), names)
 
     def checks(self) -> Iterator[Check]:
         for trouble in (trouble for watch in self._watches().values() for trouble in watch.troubles):
@@ -86,85 +101,84 @@ class FollowedFiles:
             detail = Message("`vmem import .` offers the notes in {files}.", files=", ".join(offered[:5]))
             yield Check("Rule files", "green", detail)
 
-    def _look(self, checkout: Checkout, reviewed: Collection[str] = ()) -> list[str]:
-        root, follower = Path(checkout.root), Follower(self._backend, self._journal, checkout)
-        offered = {SHARED_FILE} if checkout.cited and (root / SHARED_FILE).is_file() else set()
-        if not (names := {each.link.file for each in follower.held} | offered):
-            return []
-        main = GitCheckout(root).main_commit
-        before = self._watches().get(_key(checkout), _Watch(checkout))
-        # The shared file is offered from its first note on. Others are watched from when they are imported.
-        commits = {n: before.commits.get(n, "" if n in offered - set(reviewed) else main) for n in names}
-        watch, changes = _Watch(checkout, commits), list[Change]()
-        for base in set(commits.values()) if main else ():
-            same = [name for name in sorted(names) if commits[name] == base]
-            touched = base != main and _versions(root, base, main, same) != []
-            for name in same:
-                try:
-                    if touched or name in reviewed:
-                        changes += self._proposals(follower, checkout, name, base, main)
-                    watch.commits = watch.commits | {name: main}
-                except (InvalidInputError, GitError) as error:
-                    watch.troubles.append(f"On the main branch of {root}: {error}")
-        if changes or watch != before:
-            with self._backend.transaction():
-                if checkout.scope_id not in self._backend.scopes.all():
-                    if not changes or checkout.scope_id != self._scopes.find().id:
-                        return watch.troubles
+    def _look(
+        self, watch: _Watch, reviewed: Collection[str] = (), wait: float | None = None
+    ) -> tuple[str, ...]:
+        checkout, changes = watch.checkout, list[Change]()
+        if watch.keys is None:
+            self._restore_negations(checkout, wait)
+        if identify(checkout.root).is_repository:
+            watch, changes = self._compared(watch, reviewed, wait)
+        watch = replace(watch, keys=watch.keys or frozenset(), commits={})
+        has_scope = checkout.scope_id in self._backend.scopes.all()
+        can_write = has_scope or (changes and checkout.scope_id == self._scopes.find().id)
+        if can_write and (changes or watch != self._watch(checkout)):
+            with self._backend.transaction(wait):
+                if not has_scope:
                     self._scopes.find_or_create()
                 self._journal.write(None, changes)
                 self._backend.local.put(_AREA, _key(checkout), watch, about=[checkout.scope_id])
         return watch.troubles
 
-    def _proposals(
-        self, follower: Follower, checkout: Checkout, name: str, base: str, main: str
-    ) -> list[Change]:
-        root = Path(checkout.root)
-        waiting = self._waiting(checkout, name)
-        versions = [] if base == main else _versions(root, base, main, [name])
-        if versions == [] and not waiting:
-            return []
-        comparison = follower.compare([_file_at(root, main, name)])
-        # The notes may be ahead of the main branch, or differ on purpose. Only what happened there counts.
-        at_base = _notes_at(root, base, name) if base else set()
-        earlier = at_base.union(*(_notes_at(root, commit, name) for commit in versions or ()))
-        groups: dict[str, list[FileChange]] = defaultdict(list)
-        for change in filter(_shows, comparison.changes):
-            held = link_of(change.record) if change.record else None
-            key = "file:" + digest(name, change.note, held.note if held else "", *sorted(change.fields))
-            is_news = change.note and change.note not in at_base
-            if change.record and held and not held.gone:
-                is_news = held.note in earlier or (
-                    is_news and change.note not in versions_seen(change.record)
-                )
-            if key in waiting or (versions != [] and is_news):
-                groups[key].append(change)
-        if len(groups) > _MOST_PROPOSED:
-            template = "{file} has {count} changes, too many for the Inbox. Review them with `vmem import`."
-            raise InvalidInputError(template, file=name, count=len(groups))
-        return [
-            *(
-                Change(id_, CANDIDATE, {"status": "withdrawn"})
-                for key, id_ in waiting.items()
-                if key not in groups
-            ),
-            *(
-                Change(new_id(), CANDIDATE, proposal_fields(_proposal(key, group, checkout.scope_id)))
-                for key, group in groups.items()
-                if key not in waiting
-            ),
-        ]
+    def _compared(
+        self, watch: _Watch, reviewed: Collection[str], wait: float | None
+    ) -> tuple[_Watch, list[Change]]:
+        """Follow renamed files. Return the watch as it is after this look, and the candidates' changes."""
+        from vmem.scopes.git import GitError
+        from vmem.scopes.history import GitCheckout
+        from vmem.sync.following.proposals import MainBranch
 
-    def _waiting(self, checkout: Checkout, name: str) -> dict[str, str]:
-        """Return the ids of this file's unanswered candidates, by their keys."""
-        scope_ids = with_merged(self._backend, (checkout.scope_id,))
-        return {
-            key: entry.id
-            for status in UNANSWERED
-            for entry in self._backend.entries.select(EntryQuery(CANDIDATE, status, scope_ids))
-            if (entry.fields.get("source"), entry.fields.get("origin")) == ("file", name)
-            for key in members(entry.fields, SOURCE)
+        checkout, root = watch.checkout, Path(watch.checkout.root)
+        waiting = self._waiting(checkout, UNANSWERED)
+        names = {each.link.file for each in self._follower(checkout).held} | {
+            e.fields["origin"] for e in waiting
         }
+        names |= {SHARED_FILE} if checkout.cited and (names or (root / SHARED_FILE).is_file()) else set()
+        if not (names and (main := GitCheckout(root).main_commit)):
+            return watch, []
+        base = watch.commit or next(iter(watch.commits.values()), main if SHARED_FILE in reviewed else "")
+        if base == main and not waiting:
+            return replace(watch, commit=main, troubles=()), []
+        known = {key for e in waiting for key in members(e.fields, SOURCE)} if watch.commits else watch.keys
+        branch = MainBranch(self._backend, self._journal, checkout, base, main)
+        try:
+            moves, new_files = branch.moves(names)
+            if moves:
+                with self._backend.transaction(wait):
+                    self._journal.write(None, moves)
+            changes = branch.candidates(names | new_files, waiting, known or ())
+        except GitError as error:
+            changes, branch.troubles = [], [str(error)]
+        troubles = tuple(f"On the main branch of {root}: {trouble}" for trouble in branch.troubles)
+        still_asked = {key for e in waiting for key in members(e.fields, SOURCE)}.intersection(known or ())
+        keys = frozenset(branch.keys | still_asked | (set(known or ()) if base == main else set()))
+        return replace(watch, commit=base if troubles else main, keys=keys, troubles=troubles), changes
+
+    def _restore_negations(self, checkout: Checkout, wait: float | None) -> None:
+        imported = Selection((checkout.scope_id,), Filters(origin="Markdown"))
+        if self._backend.memories.count(imported):
+            from vmem.sync.following.proposals import restored_negations
+
+            if changes := list(restored_negations(self._follower(checkout), Path(checkout.root))):
+                system = self._journal.as_system()
+                with self._backend.transaction(wait):
+                    system.write(system.new_action("edited", MEMORY, len(changes)), changes)
+
+    def _waiting(self, checkout: Checkout, statuses: Collection[str]) -> list[Entry]:
+        scope_ids = with_merged(self._backend, (checkout.scope_id,))
+        found = (
+            self._backend.entries.select(EntryQuery(CANDIDATE, status, scope_ids)) for status in statuses
+        )
+        return [entry for entries in found for entry in entries if entry.fields.get("source") == "file"]
+
+    def _follower(self, checkout: Checkout) -> "Follower":
+        from vmem.sync.following.follower import Follower
+
+        return Follower(self._backend, self._journal, checkout)
+
+    def _watch(self, checkout: Checkout) -> _Watch:
+        stored = self._backend.local.get(_AREA, _key(checkout))
+        return msgspec.convert(stored, _Watch) if stored else _Watch(checkout)
 
     def _watches(self) -> dict[str, _Watch]:
         return msgspec.convert(self._backend.local.all(_AREA), dict[str, _Watch])
@@ -177,72 +191,3 @@ def own_checkout(scopes: Scopes) -> Checkout:
 
 def _key(checkout: Checkout) -> str:
     return digest(checkout.scope_id, identify(checkout.root).anchor)
-
-
-def _shows(change: FileChange) -> bool:
-    """Check whether a person would see a difference."""
-    names = {name.partition(":")[0] if name.startswith("tag:") else name for name in change.fields}
-    return bool(names & {*FOLLOWING, "tag", FORGOTTEN} or change.conflicting.keys() & {"text", "title"})
-
-
-def _proposal(key: str, group: Sequence[FileChange], scope_id: str) -> Proposal:
-    change = group[0]
-    words = {name: value for name, value in change.conflicting.items() if name in ("text", "title")}
-    sets = {**change.fields, **words}
-    shown = {**(change.record.fields if change.record else {}), **sets}
-    effect: Effect = "update"
-    if change.record is None:
-        effect, template = "add", "It is new in {file} on the main branch."
-    elif sets.get(FORGOTTEN):
-        effect, template = "forget", "It was removed from {file} on the main branch."
-    elif not change.note:
-        template = "It was removed from {file} on the main branch. Your own wording stays."
-    elif words:
-        template = "It changed in {file} on the main branch. Approving it replaces your own edit."
-    else:
-        template = "It changed in {file} on the main branch."
-    lists: dict[str, Any] = {name: tuple(value_in(shown, name)) for name in LISTS}
-    return Proposal(
-        shown["text"],
-        scope_id,
-        "file",
-        effect,
-        value_in(shown, "kind"),
-        value_in(shown, "importance"),
-        Message(template, file=change.file),
-        targets=tuple(each.record.id for each in group if each.record),
-        origin=change.file,
-        key=key,
-        sets=sets,
-        **lists,
-    )
-
-
-def _versions(root: Path, base: str, main: str, names: Sequence[str]) -> list[str] | None:
-    """Return the latest commits since `base` that changed these files, or None if git cannot tell."""
-    span = f"{base}..{main}" if base else main
-    with suppress(GitError):
-        options = ("--literal-pathspecs", "rev-list", f"--max-count={_MOST_VERSIONS}", span)
-        return git_bytes(root, *options, "--", *names).decode().split()
-    return None
-
-
-def _file_at(root: Path, commit: str, name: str) -> RuleFile:
-    listed = git_bytes(root, "--literal-pathspecs", "ls-tree", "--long", commit, "--", name).split()
-    if not listed or not listed[0].startswith(b"100"):
-        return RuleFile(name, ())
-    if not listed[3].isdigit() or int(listed[3]) > MAX_MARKDOWN_BYTES:
-        raise InvalidInputError("{file} is too large, or git does not have it here.", file=name)
-    return rule_file_from(name, decode(git_bytes(root, "cat-file", "blob", listed[2].decode()), name))
-
-
-def _notes_at(root: Path, commit: str, name: str) -> set[str]:
-    with suppress(InvalidInputError, GitError):
-        return set(map(note_digest, _file_at(root, commit, name).notes))
-    return set()
-
-
-def _has_notes(root: Path, name: str) -> bool:
-    with suppress(InvalidInputError):
-        return bool(read_rule_file(root, name).notes)
-    return True

@@ -10,10 +10,10 @@ import msgspec
 from msgspec.structs import replace
 
 from vmem.files import MEGABYTE, head, is_markdown, markdown_files
-from vmem.model.bundle import Note
+from vmem.model.bundle import Note, RuleFile
 from vmem.sync.formats.records import UNREADABLE
 from vmem.sync.importers.markdown import opening_document, pieces, read_document
-from vmem.sync.importers.rows import Found, from_files, kind_of, source
+from vmem.sync.importers.rows import Found, from_files, gathered, kind_of, source
 
 TOOL = "Claude Code"
 _INDEX = "MEMORY.md"
@@ -30,7 +30,9 @@ def holds(path: Path) -> bool:
 
 def read(path: Path) -> Found:
     for folder in _folders(path):
-        yield from _folder_notes(folder, list(markdown_files(folder)) if path.is_dir() else [path.absolute()])
+        home = project_folder(folder)
+        for item in _notes(folder, list(markdown_files(folder)) if path.is_dir() else [path.absolute()]):
+            yield item if isinstance(item, str) else replace(item, folder=home)
 
 
 def _folders(path: Path) -> list[Path]:
@@ -62,8 +64,10 @@ def _project(folder: Path) -> str | None:
     return slug if folder.name == "memory" and is_slug else None
 
 
-def _project_folder(folder: Path, slug: str) -> str | None:
-    """Return the folder that a project's name stands for: by its sessions, else by looking for it."""
+def project_folder(folder: Path) -> str | None:
+    """Return the project that a memory folder belongs to: by its sessions, else by looking for its name."""
+    if not (slug := _project(folder)):
+        return None
     for transcript in sorted(folder.parent.glob("*.jsonl"))[:20]:
         for found in _WORKING_FOLDER.findall(head(transcript, MEGABYTE)):
             with suppress(*UNREADABLE):
@@ -88,14 +92,17 @@ def _slug(path: str) -> str:
     return re.sub("[^A-Za-z0-9]", "-", path)
 
 
-def _folder_notes(folder: Path, files: list[Path]) -> Found:
+def followed_file(folder: Path, path: Path) -> RuleFile:
+    found = gathered(TOOL, _notes(folder, [path]))
+    return RuleFile(path.relative_to(folder).as_posix(), found.notes, found.skipped)
+
+
+def _notes(folder: Path, files: list[Path]) -> Found:
     project = _project(folder)
-    home = project and _project_folder(folder, project)
-    for item in from_files(
+    return from_files(
         files,
         lambda file: _index_notes(file, project) if file.name == _INDEX else _topic(file, folder, project),
-    ):
-        yield item if isinstance(item, str) else replace(item, folder=home)
+    )
 
 
 def _index_notes(path: Path, project: str | None) -> Found:

@@ -18,6 +18,8 @@ from vmem.text.markdown import MarkdownBlock, blocks, code_lines, sections
 from vmem.text.secrets import redact, unclosed_notice
 
 MAX_MARKDOWN_BYTES = 16 * MEGABYTE
+_GENERATED = re.compile(r"(?ms)^ {0,3}<((?:\w{1,30}-)?mem(?:ory)?-context|vmem-\w{1,30})>.*?(?:</\1>|\Z)")
+"""The log or the notes that a memory tool, such as claude-mem, writes into a rule file."""
 
 
 class MarkdownFile(Struct, frozen=True):
@@ -54,6 +56,7 @@ def opening_document(path: Path) -> MarkdownFile:
 
 def document_from(text: str, name: str) -> MarkdownFile:
     """Redact the whole text first, since a span or a secret may reach across the notes that it gives."""
+    text = _GENERATED.sub(lambda block: "\n" * block[0].count("\n"), text)
     notice = unclosed_notice(text, name)
     return MarkdownFile(split_front_matter(redact(text, keep_lines=True), name), (notice,) if notice else ())
 

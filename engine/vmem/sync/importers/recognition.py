@@ -28,7 +28,13 @@ from vmem.sync.importers import (
 )
 from vmem.sync.importers.markdown import TOOL, read_file
 from vmem.sync.importers.rows import MAX_JSON_BYTES, Found, from_files, gathered
-from vmem.sync.importers.rule_files import find_rule_files, is_rule_file, read_rule_file
+from vmem.sync.importers.rule_files import (
+    find_rule_files,
+    is_rule_file,
+    link_target,
+    links_leading_out,
+    read_rule_file,
+)
 
 
 def read_project(folder: Path, own: Place) -> Notes | None:
@@ -47,7 +53,7 @@ def read_project(folder: Path, own: Place) -> Notes | None:
         return None
     files, failures = _read_all(root, names)
     rules = RuleFiles(str(root), files, cited=True, complete=True, project=None if is_own else str(root))
-    return Notes(TOOL, (), tuple(failures), [rules])
+    return Notes(TOOL, (), (*failures, *links_leading_out(root)), [rules])
 
 
 def read_markdown(path: Path, own: Place, failures: Sequence[str]) -> Notes:
@@ -57,7 +63,8 @@ def read_markdown(path: Path, own: Place, failures: Sequence[str]) -> Notes:
     place = identify(str(top))
     if is_folder and place.is_repository and place.anchor == own.anchor and top == place.root:
         # Its README and its docs are no rules. Any that it had have been deleted.
-        return Notes(TOOL, (), (), [RuleFiles(str(top), (), cited=True, complete=True)])
+        rules = RuleFiles(str(top), (), cited=True, complete=True)
+        return Notes(TOOL, (), tuple(links_leading_out(top)), [rules])
     found = (
         {*markdown_files(top), *(top / name for name in find_rule_files(top))}
         if is_folder
@@ -68,7 +75,7 @@ def read_markdown(path: Path, own: Place, failures: Sequence[str]) -> Notes:
     root, cited = _root_of(top, place, own)
     for file in sorted(found):
         if is_rule_file(name := file.relative_to(root).as_posix()):
-            names.append(name)
+            names.append(target if is_rule_file(target := link_target(root, name)) else name)
         else:
             plain[file] = name if cited else ""
 

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, Message, NotFoundError
-from vmem.files import failures_named
+from vmem.files import failures_named, stamp_of
 from vmem.journal.withdrawal import withdrawn
 from vmem.model.clock import now
 from vmem.model.ids import digest
@@ -23,7 +23,7 @@ from vmem.model.revision import Revision, fold, with_ancestors
 from vmem.ports.storage import VectorBackend
 from vmem.sync.exchange import from_bundle
 from vmem.sync.exporter import Exporter
-from vmem.sync.folder_settings import Folder
+from vmem.sync.folder_settings import FolderChoice
 from vmem.sync.formats.jsonfile import JsonSerializer
 from vmem.sync.importer import Importer
 from vmem.sync.planner import by_record, make_plan
@@ -53,9 +53,14 @@ class _Progress(msgspec.Struct):
     last_sync: datetime | None = None
 
 
-class Carrier:
+class SyncFolder:
     def __init__(
-        self, backend: VectorBackend, exporter: Exporter, importer: Importer, folder: Folder, own_file: str
+        self,
+        backend: VectorBackend,
+        exporter: Exporter,
+        importer: Importer,
+        folder: FolderChoice,
+        own_file: str,
     ) -> None:
         self._backend = backend
         self._exporter = exporter
@@ -75,22 +80,22 @@ class Carrier:
         return SyncState(str(self.path), self._scopes, progress.last_sync, machines)
 
     def conflict_copies(self) -> list[Path]:
-        """Return the carrier's spare copies of other machines' files, which keep what is purged later."""
+        """Return the file-sync tool's copies of other machines' files, which keep what is purged later."""
         return [path for path in sync_files(self.path) if _original(path.name) and not self._is_own(path)]
 
     def run(self, on_progress: OnProgress, *, own_only: bool = False) -> Synced:
         """Merge and write. With `own_only`, other machines' files are left for the next time."""
         if not self.path.is_dir():
-            raise NotFoundError(missing(self.path))
+            raise NotFoundError(missing_message(self.path))
         progress, counts, held, remarks = self._progress(), Counter[Difference](), 0, list[str]()
         with failures_named(self.path, "used for sync"):
             paths = sync_files(self.path)
             progress.files = {path.name: progress.files.get(path.name, _Contact()) for path in paths}
             # Oldest first, since a notice that a record has gone acts only on a record that is here.
-            paths.sort(key=lambda path: int(_stamp(path).partition("/")[2] or 0))
+            paths.sort(key=lambda path: int(stamp_of(path).partition(":")[2].partition(":")[0] or 0))
             # Its own file too: the store may have been restored from a backup since it was written.
             for path in filter(self._is_own, paths) if own_only else paths:
-                if progress.files[path.name].stamp != _stamp(path):
+                if progress.files[path.name].stamp != stamp_of(path):
                     progress.files[path.name], merged = self._merge(path, on_progress)
                     counts.update(merged.counts)
                     held += merged.held
@@ -104,7 +109,7 @@ class Carrier:
         return Synced(in_order(counts), held, wrote, tuple(remarks))
 
     def _merge(self, path: Path, on_progress: OnProgress) -> tuple[_Contact, Synced]:
-        stamp = _stamp(path)
+        stamp = stamp_of(path)
         try:
             bundle = JsonSerializer().read(path)
         except InvalidInputError as error:
@@ -121,10 +126,10 @@ class Carrier:
     def _write(self, progress: _Progress, on_progress: OnProgress) -> bool:
         mark, path = self._backend.revisions.mark(), self.own_file
         recent = progress.written_at and abs(now() - progress.written_at) < _REWRITE_AFTER
-        if recent and mark == progress.mark and progress.files.get(path.name) == _Contact(_stamp(path)):
+        if recent and mark == progress.mark and progress.files.get(path.name) == _Contact(stamp_of(path)):
             return False
         self._exporter.write(JsonSerializer(), path, self._scopes, on_progress, overwrite=True)
-        progress.mark, progress.written_at, progress.files[path.name] = mark, now(), _Contact(_stamp(path))
+        progress.mark, progress.written_at, progress.files[path.name] = mark, now(), _Contact(stamp_of(path))
         return True
 
     def _remove_leftovers(self, progress: _Progress) -> None:
@@ -134,7 +139,7 @@ class Carrier:
             contact = progress.files.get(path.name, _Contact())
             with suppress(OSError):
                 abandoned = time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS
-                if contact.stamp == _stamp(path) or (abandoned and not contact.held):
+                if contact.stamp == stamp_of(path) or (abandoned and not contact.held):
                     path.unlink()
 
     def _is_own(self, path: Path) -> bool:
@@ -152,13 +157,13 @@ class Carrier:
 
 
 def sync_files(folder: Path) -> list[Path]:
-    """Return the machines' files in a folder, and the carrier's copies of them."""
+    """Return the machines' files in a folder, and their conflict copies."""
     return sorted(
         path for path in folder.glob("*vmem-*") if path.match("vmem-*.json") or _original(path.name)
     )
 
 
-def missing(folder: Path) -> Message:
+def missing_message(folder: Path) -> Message:
     template = "The sync folder {folder} is missing. Mount it, or stop syncing with it."
     return Message(template, folder=str(folder))
 
@@ -189,11 +194,3 @@ def _less_undone(backend: VectorBackend, revisions: Sequence[Revision]) -> Itera
         # The memory itself is here, so what someone has built on the undone change must not be lost.
         wanted = [r.id for r in log if r.id not in blocked or (r.id not in undone and r.actor != "system")]
         yield from with_ancestors(log, wanted)
-
-
-def _stamp(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError:
-        return "absent"
-    return f"{status.st_size}/{status.st_mtime_ns}"

@@ -1,0 +1,254 @@
+"""Works out what the main branch has done to a checkout's followed files since vmem last looked."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from vmem.errors import InvalidInputError, Message
+from vmem.journal.journal import Change, Journal
+from vmem.model.bundle import SHARED_FILE, RuleFile
+from vmem.model.candidate import CANDIDATE, Effect, Proposal, proposal_fields
+from vmem.model.conflict import FORGOTTEN
+from vmem.model.document import named_id
+from vmem.model.ids import digest
+from vmem.model.memory import LISTS, MEMORY
+from vmem.model.plan import Checkout
+from vmem.model.record import ABOUT, Entry
+from vmem.model.revision import SOURCE, members
+from vmem.ports.storage import VectorBackend
+from vmem.scopes.git import GitError, git
+from vmem.sync.following.follower import FileChange, Follower
+from vmem.sync.following.history import FileHistory
+from vmem.sync.following.link import link_of, value_in, versions_seen
+from vmem.sync.importers.markdown import NEGATIVE
+from vmem.sync.importers.rule_files import find_rule_files, is_rule_file, read_rule_file
+from vmem.text.markdown import rendered
+
+_MOST_PROPOSED = 200
+_FROM_THE_PATH = ("source", "files", "topic", "triggers_by")
+"""The fields that a note takes from where its file is."""
+
+_Groups = dict[str, list[FileChange]]
+"""By key, the changes that one candidate proposes: one for each record of a note."""
+
+
+class MainBranch:
+    """Compares the notes with the main branch, and with its earlier versions, since only what is new counts.
+
+    The notes may be ahead of the branch, or differ from it on purpose.
+    """
+
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, checkout: Checkout, base: str, main: str
+    ) -> None:
+        """`base` is the commit of the last look. With none, only the shared file has anything new."""
+        self._backend = backend
+        self._journal = journal
+        self._checkout = checkout
+        self._base, self._main = base, main
+        self._history = FileHistory(Path(checkout.root))
+        self.troubles: list[str] = []
+        self.keys: set[str] = set()
+        """Those of all the changes that any version would make."""
+
+    def moves(self, names: Collection[str]) -> tuple[list[Change], set[str]]:
+        """Return what lets notes follow a renamed file, and the files that notes have gone to."""
+        if not self._base or not (before := self._blobs(self._base, names)):
+            return [], set()
+        if before == (now := self._blobs(self._main, names)):
+            return [], set()
+        root = Path(self._checkout.root)
+        changed = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", self._base, self._main)
+        others = {*filter(is_rule_file, changed.split("\0")), *find_rule_files(root, quickly=True)} - {*names}
+        others = {
+            name
+            for name, _ in self._blobs(self._main, others).items() - self._blobs(self._base, others).items()
+        }
+        comparison = self._follower().compare(self._history.files(self._main, {*names, *others})[0])
+        moves = [move for change in comparison.changes for move in _move(change, before.keys() - now.keys())]
+        return moves, set(comparison.matched.values())
+
+    def candidates(
+        self, names: Collection[str], waiting: Sequence[Entry], known: Collection[str]
+    ) -> list[Change]:
+        """Return the candidates to add and to withdraw. `known` has the keys that earlier looks found."""
+        follower = self._follower()
+        files, self.troubles = self._history.files(self._main, names)
+        groups = _grouped(follower.compare(files).changes)
+        news = self._news(follower, files, groups)
+        # Another machine's clone may be ahead of this one, so a candidate that is not known here stays.
+        readable, known = {file.name for file in files}, {*known, *self.keys}
+        ours = [e for e in waiting if _key_of(e) in known and e.fields.get("origin") in readable]
+        ahead = {id_ for entry in waiting if entry not in ours for id_ in members(entry.fields, ABOUT)}
+        pending = {(rendered(e.fields["text"]), e.fields.get("effect")) for e in ours}
+        proposals = [
+            proposal
+            for key, group in groups.items()
+            if ahead.isdisjoint((proposal := _proposal(key, group, self._checkout.scope_id)).targets)
+            and (key in news or (rendered(proposal.text), proposal.effect) in pending)
+        ]
+        changes, kept = list[Change](), set[str]()
+        for proposal in self._within_limit(proposals):
+            same = (e for e in ours if _key_of(e) == proposal.key)
+            if ids := [e.id for e in same if set(members(e.fields, ABOUT)) == set(proposal.targets)]:
+                kept.add(min(ids))
+            elif candidate_id := self._candidate_id(proposal.key):
+                changes.append(Change(candidate_id, CANDIDATE, proposal_fields(proposal)))
+        return changes + [Change(e.id, CANDIDATE, {"status": "withdrawn"}) for e in ours if e.id not in kept]
+
+    def _news(self, follower: Follower, files: Sequence[RuleFile], groups: _Groups) -> set[str]:
+        """Return the keys of the changes that come from what happened on the branch."""
+        self.keys |= groups.keys()
+        if self._base == self._main:
+            return set()
+        versions = list(self._earlier(files))
+        present = {file.name for version in (*versions, files) for file in version if file.notes}
+        in_step: set[str] = set()
+        at_base: _Groups = {}
+        for version in reversed(versions):
+            changes = [change for change in follower.compare(version).changes if change.shown]
+            read = {file.name for file in version if not file.skipped}
+            records = {r.id for each in follower.held if each.link.file in read for r in each.records}
+            in_step |= records - {change.record.id for change in changes if change.record}
+            self.keys |= (at_base := _grouped(changes)).keys()
+        old_files = {file.name for version in versions[:1] for file in version if file.notes}
+        old_words = {_words(group[0]) for group in at_base.values()}
+
+        def is_news(key: str, change: FileChange) -> bool:
+            held = link_of(change.record) if change.record else None
+            if held and not held.gone and held.file not in present:
+                return False
+            if change.record and change.record.id in in_step:
+                return True
+            if key in at_base or (change.link.file not in old_files and _words(change) in old_words):
+                return False
+            is_live = change.record and held and not (held.gone or change.link.gone)
+            return not (change.record and is_live and change.link.note in versions_seen(change.record))
+
+        return {key for key, group in groups.items() if is_news(key, group[0])}
+
+    def _earlier(self, files: Sequence[RuleFile]) -> Iterator[list[RuleFile]]:
+        """Yield the files as they were at the last look, and then at each change since."""
+        names = [file.name for file in files]
+        if not self._base:
+            yield [replace(file, notes=()) if file.name == SHARED_FILE else file for file in files]
+            return
+        for commit in (self._base, *self._history.commits(f"{self._base}..{self._main}", names)):
+            with suppress(GitError):  # git drops a commit some time after a reset.
+                yield self._history.files(commit, names)[0]
+
+    def _within_limit(self, proposals: Sequence[Proposal]) -> Iterator[Proposal]:
+        by_file = defaultdict(list)
+        for proposal in proposals:
+            by_file[proposal.origin].append(proposal)
+        for file, own in by_file.items():
+            if len(own) <= _MOST_PROPOSED:
+                yield from own
+            else:
+                template = (
+                    "{file} has {count} changes, too many for the Inbox. Review them with `vmem import`."
+                )
+                self.troubles.append(Message(template, file=file, count=len(own)))
+
+    def _candidate_id(self, key: str) -> str:
+        """Return the id that each of the person's machines gives this change, or "" if they rejected it."""
+        team = self._backend.team
+        id_ = named_id(CANDIDATE, self._checkout.scope_id, key, team.person if team else "")
+        while record := self._journal.records([id_]).get(id_):
+            if record.fields.get("status") == "rejected":
+                return ""
+            id_ = digest(id_)
+        return id_
+
+    def _blobs(self, commit: str, names: Collection[str]) -> dict[str, str]:
+        with suppress(GitError):
+            return self._history.blobs(commit, names) if names else {}
+        return {}
+
+    def _follower(self) -> Follower:
+        return Follower(self._backend, self._journal, self._checkout)
+
+
+def restored_negations(follower: Follower, root: Path) -> Iterator[Change]:
+    """Yield the changes that give notes which vmem 0.1 imported the "Do not" that stands above them."""
+    files = []
+    for name in find_rule_files(root, quickly=True):
+        with suppress(InvalidInputError):
+            files.append(read_rule_file(root, name))
+    for change in follower.compare(files).changes:
+        if (record := change.record) and not link_of(record):
+            lead_in = change.fields.get("text", "").removesuffix(record.fields["text"])
+            if NEGATIVE.search(lead_in):
+                # A source key marks the words as imported, so that they do not become the person's rule.
+                marks = {f"{SOURCE}:{key}": True for key in members(record.fields, SOURCE)}
+                words = {name: change.fields[name] for name in change.fields.keys() & {"text", "title"}}
+                yield Change(record.id, MEMORY, words | marks)
+
+
+def _move(change: FileChange, deleted: Collection[str]) -> Iterator[Change]:
+    """Yield the part of a change that only follows its note out of a deleted file."""
+    held = link_of(change.record) if change.record else None
+    if change.record and held and held.file in deleted and not (held.gone or change.link.gone):
+        said = {name: value for name, value in held.said.items() if name not in _FROM_THE_PATH}
+        said |= {name: value for name, value in change.link.said.items() if name in _FROM_THE_PATH}
+        link = change.link if said == change.link.said else replace(held, file=change.link.file, said=said)
+        fields = {name: value for name, value in change.fields.items() if name in _FROM_THE_PATH}
+        yield Change(change.record.id, MEMORY, fields | link.fields())
+
+
+def _grouped(changes: Sequence[FileChange]) -> _Groups:
+    """Group the changes under keys that are the same on every machine, however the file is formatted."""
+    groups: _Groups = defaultdict(list)
+    for change in (change for change in changes if change.shown):
+        link, held = change.link, link_of(change.record) if change.record else None
+        values = sorted(f"{name}={value}" for name, value in link.said.items() if name != "text")
+        before = (held.file, held.words, held.said.get("title", "")) if held else ()
+        parts = (link.file, link.id, link.gone, _words(change), *values, *before, *sorted(change.shown))
+        groups["file:" + digest(*parts)].append(change)
+    return groups
+
+
+def _words(change: FileChange) -> str:
+    before = change.record.fields if change.record else {}
+    return rendered({**before, **change.fields, **change.conflicting}["text"])
+
+
+def _key_of(candidate: Entry) -> str:
+    return next(iter(members(candidate.fields, SOURCE)), "")
+
+
+def _proposal(key: str, group: Sequence[FileChange], scope_id: str) -> Proposal:
+    change = group[0]
+    words = {name: value for name, value in change.conflicting.items() if name in ("text", "title")}
+    sets = {**change.fields, **words}
+    shown = {**(change.record.fields if change.record else {}), **sets}
+    effect: Effect = "update"
+    if change.record is None:
+        effect, template = "add", "It is new in {file} on the main branch."
+    elif sets.get(FORGOTTEN):
+        effect, template = "forget", "It was removed from {file} on the main branch."
+    elif change.link.gone:
+        template = "It was removed from {file} on the main branch. Your own wording stays."
+    elif words:
+        template = "It changed in {file} on the main branch. Approving it replaces your own edit."
+    else:
+        template = "It changed in {file} on the main branch."
+    lists: dict[str, Any] = {name: tuple(value_in(shown, name)) for name in LISTS}
+    return Proposal(
+        shown["text"],
+        scope_id,
+        "file",
+        effect,
+        value_in(shown, "kind"),
+        value_in(shown, "importance"),
+        Message(template, file=change.link.file),
+        targets=tuple(each.record.id for each in group if each.record),
+        origin=change.link.file,
+        key=key,
+        sets=sets,
+        **lists,
+    )
