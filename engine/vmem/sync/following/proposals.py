@@ -23,7 +23,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.git import GitError, git
 from vmem.sync.following.follower import FileChange, Follower
 from vmem.sync.following.history import FileHistory
-from vmem.sync.following.link import link_of, value_in, versions_seen
+from vmem.sync.following.link import FOLLOWED, link_of, value_in, versions_seen
 from vmem.sync.importers.markdown import NEGATIVE
 from vmem.sync.importers.rule_files import find_rule_files, is_rule_file, read_rule_file
 from vmem.text.markdown import rendered
@@ -93,8 +93,7 @@ class MainBranch:
         ]
         changes, kept = list[Change](), set[str]()
         for proposal in self._within_limit(proposals):
-            same = (e for e in ours if _key_of(e) == proposal.key)
-            if ids := [e.id for e in same if set(members(e.fields, ABOUT)) == set(proposal.targets)]:
+            if ids := [entry.id for entry in ours if _proposes(entry, proposal)]:
                 kept.add(min(ids))
             elif candidate_id := self._candidate_id(proposal.key):
                 changes.append(Change(candidate_id, CANDIDATE, proposal_fields(proposal)))
@@ -215,6 +214,13 @@ def _grouped(changes: Sequence[FileChange]) -> _Groups:
 def _words(change: FileChange) -> str:
     before = change.record.fields if change.record else {}
     return rendered({**before, **change.fields, **change.conflicting}["text"])
+
+
+def _proposes(candidate: Entry, proposal: Proposal) -> bool:
+    # Those of vmem 0.2 have other keys.
+    has_link = (candidate.fields.get("sets") or {}).get(FOLLOWED) == proposal.sets[FOLLOWED]
+    has_targets = set(members(candidate.fields, ABOUT)) == set(proposal.targets)
+    return has_targets and (has_link or _key_of(candidate) == proposal.key)
 
 
 def _key_of(candidate: Entry) -> str:
