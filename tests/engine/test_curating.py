@@ -98,13 +98,13 @@ def test_undo_takes_a_whole_bulk_action_after_a_restart_and_then_goes_further_ba
 
 def test_undo_keeps_what_changed_since_and_leaves_an_agents_work_unless_asked(engine):
     memory = saved(engine, "one")
-    engine.editor.edit(memory.id, Edit(text="two"))
-    engine.view(AGENT).editor.edit(memory.id, Edit(text="three"))
+    engine.editor.edit(memory.id, Edit(topic="two"))
+    engine.view(AGENT).editor.edit(memory.id, Edit(topic="three"))
     with pytest.raises(UndoError, match="changed again since"):
         engine.actions.undo()
-    assert live_texts(engine) == ["three"]
+    assert engine.catalog.get(memory.id).topic == "three"
     engine.actions.undo(by="agent")
-    assert live_texts(engine) == ["two"]
+    assert engine.catalog.get(memory.id).topic == "two"
 
 
 def test_an_agent_sees_only_its_scope_and_global_and_cannot_pin_or_purge(engine):

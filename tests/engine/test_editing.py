@@ -133,18 +133,20 @@ def test_rank_follows_the_last_writer_until_a_person_approves(engine):
     assert engine.editor.approve([memory.id]).memories[0].approved_by == me
     assert engine.editor.approve([memory.id]).action is None
     assert engine.editor.edit(memory.id, Edit(title="Style")).memories[0].approved_by == me
-    assert agent.editor.edit(memory.id, Edit(text="Use spaces")).memories[0].approved_by == ()
-    engine.actions.undo(by="agent")
+    assert agent.editor.edit(memory.id, Edit(text="Use spaces")).proposed
+    other = engine.view(Caller("system"))
+    assert other.editor.edit(memory.id, Edit(text="Use spaces")).memories[0].approved_by == ()
+    engine.actions.undo(by="system")
     assert engine.catalog.get(memory.id).approved_by == me
 
 
 def test_history_gives_what_folding_each_prefix_gives(engine):
     memory = saved(engine, "zero", title="first")
     for number in range(12):
-        editor = engine.view(AGENT).editor if number % 3 else engine.editor
+        editor = engine.view(Caller("system")).editor if number % 3 else engine.editor
         editor.edit(memory.id, Edit(text=f"text {number % 4}", tags=[str(number % 2)]))
         if number % 5 == 1:
-            engine.actions.undo(by="agent" if number % 3 else "person")
+            engine.actions.undo(by="system" if number % 3 else "person")
     record = engine._journal.records([memory.id])[memory.id]
     prefixes = (fold(record.revisions[: end + 1]) for end in range(len(record.revisions)))
     assert [memory_from(r, "", "") for r in states(record)] == [memory_from(r, "", "") for r in prefixes]

@@ -142,7 +142,7 @@ def test_a_strangers_project_file_reaches_another_scope_only_after_the_persons_y
     stranger = naming(tmp_path / "widget", "shop", "https://example.invalid/them/widget")
     assert (save_in(stranger, "note theirs").scope, seen_from(stranger)) == ("widget", ["note theirs"])
     with Engine.open(folder=stranger, caller=Caller("agent")) as agent:
-        assert [check.status for check in agent.scopes.checks()] == ["yellow"]
+        assert [c.status for c in agent.doctor.checks() if c.name == "Scope"] == ["green", "yellow"]
         for attempt in (agent.scopes.join, lambda: agent.recall("note", "shop")):
             with pytest.raises(NotAllowedError):
                 attempt()

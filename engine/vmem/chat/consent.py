@@ -9,6 +9,7 @@ from vmem.config.paths import Paths
 from vmem.errors import InvalidInputError, Message, StoreError
 from vmem.files import write_private
 from vmem.model.revision import Caller
+from vmem.policy import must_be_person
 
 LENDERS = {"claude-code": "Claude Code", "codex": "Codex", "opencode": "opencode", "pi": "pi"}
 """The hosts that can lend their model, with the names that people know them by."""
@@ -65,7 +66,7 @@ class Consents:
         """Grant or withdraw the use of a host's model. It holds from the next call, in every process."""
         _name(host)
         if answer:
-            self._caller.must_be_person("let vmem use an agent's model")
+            must_be_person(self._caller, "let vmem use an agent's model")
         try:
             write_private(self._path(host), msgspec.json.encode(answer), durable=True)
         except OSError as error:

@@ -1,22 +1,16 @@
 """The commands that show and change settings."""
 
 import json
-import os
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import warn
-from vmem.config import sources
 from vmem.config.layers import load_config
 from vmem.config.paths import Paths
 from vmem.config.reference import json_schema, write_default_file
-from vmem.files import failures_named, rewrite, write_private
-from vmem.model.authorship import shell_actor
-from vmem.model.revision import Caller
 from vmem.presentation.documents import to_json
-from vmem.text.cleaning import decode
 
 config = App(
     name="config",
@@ -63,13 +57,9 @@ def set_(
         key: A setting, as `vmem config` lists it.
         value: Text, a number, true, false or JSON.
     """
-    from vmem.config.editing import with_setting
+    from vmem.engine.standalone import change_setting
 
-    Caller(shell_actor()).must_be_person("change a setting")
-    path = Paths.locate().config_file
-    edited = with_setting(decode(sources.read(path), str(path)), path, key, value)
-    with failures_named(path, "written"):
-        (rewrite if os.path.lexists(path) else write_private)(path, edited.encode())
+    path = change_setting(key, value)
     values = [v for v in load_config(overrides=common.override).values if f"{v.key}.".startswith(f"{key}.")]
     for overridden in (v for v in values if v.source not in (str(path), "default")):
         warn(f"Here, {overridden.key} comes from {overridden.source}, which takes precedence.")

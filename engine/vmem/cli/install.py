@@ -11,6 +11,7 @@ from vmem.cli.output import agrees, confirm, say, warn
 from vmem.config.adapters import installed_adapters
 from vmem.config.paths import Paths
 from vmem.errors import ConfigError, NotFoundError
+from vmem.policy import must_be_person
 from vmem.presentation.documents import to_json
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def install(
         _list_hosts(json)
         return 0
     if learn:
-        _caller().must_be_person("let vmem use an agent's model")
+        must_be_person(_caller(), "let vmem use an agent's model")
     names = [host] if host else _agreed_hosts(quiet=json, already_agreed=yes)
     done = []
     for name in names:

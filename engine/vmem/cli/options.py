@@ -15,12 +15,11 @@ from vmem.cli.output import say, showing_progress
 from vmem.config.layers import load_config
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, NotFoundError
-from vmem.model.authorship import shell_actor
+from vmem.model.authorship import shell_caller
 from vmem.model.clock import parse_moment
 from vmem.model.file_patterns import with_slashes
 from vmem.model.memory import Kind
 from vmem.model.query import Filters
-from vmem.model.revision import Caller
 from vmem.presentation.documents import to_json
 from vmem.servers.shared_model import shared_embedder
 from vmem.text.cleaning import decode
@@ -46,7 +45,7 @@ class Common:
 
     @contextmanager
     def engine(self) -> Iterator[Engine]:
-        caller = Caller(shell_actor(), "cli")
+        caller = shell_caller("cli")
         embedder = shared_embedder(load_config(overrides=self.override), may_hold=False)
         with (
             showing_progress() as on_progress,

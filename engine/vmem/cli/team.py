@@ -6,8 +6,6 @@ from cyclopts import App
 
 from vmem.cli.options import COMMON, Common
 from vmem.engine.standalone import administration
-from vmem.model.authorship import shell_actor
-from vmem.model.revision import Caller
 from vmem.ports.team import Administration
 
 team = App(
@@ -59,8 +57,7 @@ def remove(role: str, /, *, common: Common = COMMON) -> None:
 
 
 def _change(change: Callable[[Administration], None], common: Common) -> None:
-    Caller(shell_actor(), "cli").must_be_person("change the team")
-    with administration(common.override) as store:
+    with administration(common.override, changing=True) as store:
         change(store)
         _report(store, common)
 

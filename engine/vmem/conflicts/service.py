@@ -17,6 +17,7 @@ from vmem.model.conflict import Choice, Conflict, ConflictQuery, StoredConflict
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
 from vmem.model.revision import Action
+from vmem.policy import Policy
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
 from vmem.validation.fields import checked_text
@@ -29,12 +30,18 @@ class Conflicts:
     """Open conflicts of every kind: disagreements first, then newest first."""
 
     def __init__(
-        self, backend: VectorBackend, journal: Journal, resolvers: Mapping[str, Resolver], indexer: Indexer
+        self,
+        backend: VectorBackend,
+        journal: Journal,
+        resolvers: Mapping[str, Resolver],
+        indexer: Indexer,
+        policy: Policy,
     ) -> None:
         self._backend = backend
         self._journal = journal
         self._resolvers = resolvers
         self._indexer = indexer
+        self._policy = policy
 
     def list(
         self,
@@ -82,7 +89,6 @@ class Conflicts:
         self, conflict_ids: Iterable[str], keep: Choice | None = None, *, text: str | None = None
     ) -> Action:
         """Keep one side or both, or write a merged text. It is one action, which can be undone."""
-        self._journal.caller.must_be_person("resolve a conflict")
         if (keep is None) == (text is None) or keep not in (None, "left", "right", "both"):
             raise InvalidInputError("Say which to --keep (left, right or both), or give a merged --text.")
         merged = None if text is None else checked_text(text)
@@ -132,7 +138,9 @@ class Conflicts:
     def _open(self, conflict_id: str) -> StoredConflict:
         return one_by_prefix(
             conflict_id,
-            lambda prefix: self._backend.conflicts.open(ConflictQuery(id_prefix=prefix), limit=10),
+            lambda prefix: self._backend.conflicts.open(
+                ConflictQuery(self._policy.readable(), id_prefix=prefix), limit=10
+            ),
             "open conflict",
             "vmem conflicts list",
         )

@@ -37,7 +37,7 @@ class Catalog:
 
     def get_many(self, memory_ids: Iterable[str]) -> builtins.list[Memory]:
         """Return them in order, without repeats. To an agent, other projects' ids are unknown."""
-        visible = self._scopes.visible() if self._journal.caller.actor == "agent" else None
+        visible = self._scopes.policy.readable()
         ids = [memory_ids] if isinstance(memory_ids, str) else builtins.list(memory_ids)
         with self._backend.snapshot():
             whole = self.existing([id_ for id_ in ids if id_.isascii() and id_.isalnum()])

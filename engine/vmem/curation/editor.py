@@ -7,12 +7,11 @@ from vmem.curation.catalog import Catalog
 from vmem.curation.edits import EditRequest, Items, named_version, refuse_if_outdated
 from vmem.curation.guards import confirm_guards, confirmed_commands
 from vmem.curation.indexer import Indexer
-from vmem.curation.proposals import proposed_instead
-from vmem.errors import InvalidInputError, NotFoundError
+from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.candidate import CANDIDATE
-from vmem.model.ids import short_id
+from vmem.model.candidate import CANDIDATE, Proposal, proposal_fields
+from vmem.model.ids import new_id, short_id
 from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory, fields_of, united
 from vmem.model.query import STATES, Filters, Selection
 from vmem.model.revision import Fields, Record, members, set_fields
@@ -122,12 +121,10 @@ class Editor:
         return self.change("moved", ids, lambda *_: fields)
 
     def pin(self, memory_ids: Iterable[str], pinned: bool = True) -> Changed:
-        self._journal.caller.must_be_person("pin or unpin a memory")
         return self.change("pinned" if pinned else "unpinned", memory_ids, lambda *_: {"pinned": pinned})
 
     def approve(self, memory_ids: Iterable[str]) -> Changed:
         """Adopt these memories' words as the person's own, so that an agent is given them as rules."""
-        self._journal.caller.must_be_person("approve a memory")
         author = self._journal.author
         return self.change(
             "approved",
@@ -141,7 +138,6 @@ class Editor:
 
     def mark_unhelpful(self, memory_ids: Iterable[str], unhelpful: bool = True) -> Changed:
         """Rank these lower, and inject them only on a strong match."""
-        self._journal.caller.must_be_person("mark a memory unhelpful")
         verb = "marked unhelpful" if unhelpful else "unmarked"
         return self.change(verb, memory_ids, lambda *_: {"unhelpful": unhelpful})
 
@@ -180,12 +176,10 @@ class Editor:
 
     def _edit(self, memories: Sequence[Memory], request: EditRequest, *, restore: bool) -> Changed:
         caller, author = self._journal.caller, self._journal.author
-        if request.edit.guard is not None:
-            caller.must_be_person("set or lift a guard")
         wanted = {memory.id: dict(request.fields_for(memory)) for memory in memories}
         confirming = set()
         for memory in memories:
-            fields = wanted[memory.id]
+            self._scopes.policy.check_fields(fields := wanted[memory.id])
             if memory.forgotten and not restore:
                 template = "{id} is forgotten. Restore it before editing it."
                 raise InvalidInputError(template, id=memory.short_id)
@@ -213,10 +207,8 @@ class Editor:
         held = {}
         for change in changes:
             memory = shown_as[change.record_id]
-            if memory.protected and memory.forgotten and "forgotten" in change.fields:
-                self._journal.caller.must_be_person("restore one of their rules")
-            if candidate := proposed_instead(self._journal.caller, memory, change.fields):
-                held[memory.id] = candidate
+            if self._scopes.policy.must_propose(memory, change.fields):
+                held[memory.id] = _proposal(memory, change.fields, self._journal.caller.origin)
         proposed = tuple(change.record_id for change in self._journal.write(None, list(held.values())))
         if not (changes := [change for change in changes if shown_as[change.record_id].id not in held]):
             return Changed(tuple(memories), None, proposed)
@@ -229,6 +221,24 @@ class Editor:
     def _indexed(self, changed: Changed) -> Changed:
         self._indexer.run(memory.id for memory in changed.memories)
         return changed
+
+
+def _proposal(memory: Memory, fields: Fields, origin: str) -> Change:
+    """Return the candidate that takes the place of an agent's change to a person's rule."""
+    lists: dict[str, Any] = {name: tuple(fields.get(name, getattr(memory, name))) for name in LISTS}
+    proposal = Proposal(
+        fields.get("text", memory.text),
+        memory.scope_id,
+        "agent",
+        "forget" if fields.get("forgotten") else "update",
+        fields.get("kind", memory.kind),
+        memory.importance,
+        Message("An agent wants to change one of your rules."),
+        targets=(memory.id,),
+        origin=origin,
+        **lists,
+    )
+    return Change(new_id(), CANDIDATE, proposal_fields(proposal))
 
 
 def _restoring(memory: Memory) -> dict[str, Any]:

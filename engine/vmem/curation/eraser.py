@@ -148,7 +148,6 @@ class Eraser:
         return out_of_reach
 
     def _prepare(self) -> None:
-        self._journal.caller.must_be_person("purge")
         for hook in self._hooks:
             hook.before()
 

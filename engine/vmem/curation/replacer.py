@@ -46,8 +46,8 @@ class Replacer(Struct, frozen=True):
                 raise InvalidInputError("A document's passage cannot be replaced. Edit its file.")
             everywhere = scope is None and any(memory.scope_id == GLOBAL for memory in old)
             scope_id = self.scopes.find_or_create(GLOBAL if everywhere else scope).id
-            is_agent = self.journal.caller.actor == "agent"
-            if is_agent and any(memory.protected for memory in old):
+            policy = self.scopes.policy
+            if any(map(policy.protects, old)):
                 self.journal.write(None, [self._proposal(old, draft, scope_id)])
                 return Replaced(None)
             action = self.journal.new_action("replaced" if old else "saved", "memory", len(old) or 1)
@@ -57,7 +57,7 @@ class Replacer(Struct, frozen=True):
             same = self.catalog.duplicate_ids(new)
             old = [memory for memory in old if memory.id not in same]
             changes = self.editor.merging([new, *old], None)[1] if old else []
-            if is_agent and new.protected:  # It repeated a person's rule, which must gain nothing by that.
+            if policy.protects(new):  # It repeated a person's rule, which must gain nothing by that.
                 changes = [change for change in changes if change.record_id not in same]
             self.journal.extend(action, changes)
             new = self.catalog.get(new.id)
@@ -67,7 +67,7 @@ class Replacer(Struct, frozen=True):
     def _proposal(self, old: Sequence[Memory], draft: Draft, scope_id: str) -> Change:
         fields = stored_fields(draft, self.scopes.project_root)
         lists: dict[str, Any] = {name: tuple(fields.get(name) or ()) for name in LISTS}
-        rule = next(memory for memory in old if memory.protected)
+        rule = next(memory for memory in old if self.scopes.policy.protects(memory))
         proposal = Proposal(
             fields["text"],
             scope_id,

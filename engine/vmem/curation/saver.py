@@ -165,7 +165,7 @@ class Saver:
 
     def _with_conflicts(self, saved: Sequence[Saved]) -> list[Saved]:
         # An agent must not learn of other projects through what it saves to global.
-        visible = self._scopes.visible() if self._journal.caller.actor == "agent" else None
+        visible = self._scopes.policy.readable()
         opened: dict[str, list[str]] = defaultdict(list)
         for start in range(0, len(saved), _BATCH):
             ids = tuple(item.memory.id for item in saved[start : start + _BATCH])
@@ -195,11 +195,9 @@ class Saver:
         fields |= set_fields(TAG, checked_tags(draft.tags))
         fields |= set_fields(SOURCE, draft.sources) | ({"origin": draft.origin} if draft.origin else {})
         if draft.pinned:
-            self._journal.caller.must_be_person("pin a memory")
             fields["pinned"] = True
-        if draft.guard:
-            self._journal.caller.must_be_person("set a guard")
-            check_guard(draft.guard, draft.commands)
+        self._scopes.policy.check_fields(fields)
+        check_guard(draft.guard, draft.commands)
         if draft.triggers_by:
             fields["triggers_by"] = draft.triggers_by
         items = (item for name in LISTS for item in getattr(draft, name))
@@ -220,7 +218,7 @@ class Saver:
                 memory_id, state = known[item.key]
                 origin = {"scope": scope_id, "origin": self._journal.caller.origin}
                 wanted = {**origin, **item.fields} if created else _additions(state, item.fields)
-                if fields := self._by_rank(stored.get(memory_id), wanted):
+                if fields := self._by_authority(stored.get(memory_id), wanted):
                     changes.append(Change(memory_id, MEMORY, fields))
                     state.update(fields)
                 outcomes.append((memory_id, created, item.redacted))
@@ -229,13 +227,13 @@ class Saver:
             confirm_guards(self._backend, (memories[known[i.key][0]] for i in batch if i.fields.get("guard")))
         return [Saved(memories[id_], created, redacted=redacted) for id_, created, redacted in outcomes]
 
-    def _by_rank(self, saved_before: Memory | None, fields: Fields) -> Fields:
+    def _by_authority(self, saved_before: Memory | None, fields: Fields) -> Fields:
         """Return what this caller may set. A person adopts a known text; an agent adds nothing to a rule."""
         actor, author = self._journal.caller.actor, self._journal.author
         if saved_before is None:
             return fields
         if actor != "person":
-            return {} if saved_before.protected else fields
+            return {} if saved_before.protected or self._scopes.policy.protects(saved_before) else fields
         if author in saved_before.approved_by:
             return fields
         return {

@@ -33,7 +33,6 @@ class Actions:
 
     def undo(self, action_id: str | None = None, *, by: Actor = "person") -> Undone:
         """Restore what an action changed: the one named, else the last one by the person or their agent."""
-        self._journal.caller.must_be_person("undo")
         with self._backend.transaction():
             action = (
                 one_by_prefix(action_id, self._backend.actions.matching, "action", "vmem history")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from vmem.errors import InvalidInputError, StoreError, VmemError
 from vmem.health.logs import start_logging
 from vmem.journal.journal import Journal
 from vmem.journal.reindex import update_index
-from vmem.model.authorship import shell_actor
+from vmem.model.authorship import shell_actor, shell_caller
 from vmem.model.clock import Deadline
 from vmem.model.health import Stats, Worth
 from vmem.model.ids import digest, short_id
@@ -31,6 +31,7 @@ from vmem.model.memory import Draft, Kind, Saved
 from vmem.model.progress import OnProgress, ignore_progress
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.revision import Caller
+from vmem.policy import GuardedEngine, check_overrides
 from vmem.ports.providers import ChatProvider, EmbeddingProvider
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
@@ -147,6 +148,9 @@ class Engine:
         With `download=False` no call waits for the model to be fetched; maintenance still fetches it.
         `embedder` takes the place of the configured one.
         """
+        caller = caller or shell_caller()
+        if shell_actor() == "agent":  # Elsewhere, the settings are those of the program that hosts it.
+            check_overrides(caller, overrides)
         config = load_config(home, folder, overrides)
         settings = config.settings
         start_logging(config.paths, settings.log_level)
@@ -163,13 +167,13 @@ class Engine:
             embeddings = Embeddings(
                 embedder, default, backend, problems, download=download, on_progress=on_progress
             )
-            engine = cls(config, caller or Caller(shell_actor()), backend, embeddings)
+            engine = cls(config, caller, backend, embeddings)
             engine._owns_store = True
             author, setting = author_of(settings), repr(settings.backend)
             adopt_older(config.paths.data, engine.store_folder, backend.address, author, setting)
             with suppress(VmemError):  # Maintenance tries again, and reports what stops it.
                 engine._deliver_saves()
-            return engine
+            return engine._guarded()
         except BaseException:
             backend.close()
             raise
@@ -182,7 +186,7 @@ class Engine:
         `chat` takes the place of the configured provider. A view needs no closing, and ends with its engine.
         """
         config = load_layers(self.config.paths, str(folder or self.config.folder), self.config.overrides)
-        return type(self)(config, caller, self._backend, self.embeddings, chat)
+        return type(self)(config, caller, self._backend, self.embeddings, chat)._guarded()
 
     def remember(
         self,
@@ -333,6 +337,10 @@ class Engine:
 
         return Indexer(self.embeddings, self._pairs)
 
+    def _guarded(self) -> Self:
+        """Return the engine as its caller may use it."""
+        return cast("Self", GuardedEngine(self)) if self.scopes.policy.restricts else self
+
     def _deliver_saves(self, wait: float = 0.1) -> None:
         if Spool(self.store_folder, "saves", object).names():  # A prompt should not import the saver.
             self.saver.deliver(wait)
@@ -341,9 +349,12 @@ class Engine:
         if folder is None:
             return self.scopes
         config = load_layers(self.config.paths, folder, self.config.overrides)
-        return Scopes(
+        scopes = Scopes(
             self._backend, journal or self._journal, folder, config.settings.scope, config.scope_file
         )
+        if journal is None and self.scopes.policy.restricts:
+            self.scopes.policy.check_scope(scopes.find().id)
+        return scopes
 
 
 def author_of(settings: Settings) -> str:

@@ -162,7 +162,9 @@ def chat_models(engine: Engine) -> ChatModels:
 def conflicts(engine: Engine) -> Conflicts:
     from vmem.conflicts.service import Conflicts
 
-    return Conflicts(engine._backend, engine._journal, engine._resolvers, engine._indexer)
+    return Conflicts(
+        engine._backend, engine._journal, engine._resolvers, engine._indexer, engine.scopes.policy
+    )
 
 
 # Learning from sessions
@@ -239,7 +241,7 @@ def timeline(engine: Engine) -> Timeline:
 def conversations(engine: Engine) -> Conversations:
     from vmem.learning.conversations import Conversations
 
-    return Conversations(engine._backend, engine._archive, engine.recaps, engine.eraser, engine.caller)
+    return Conversations(engine._backend, engine._archive, engine.recaps, engine.eraser)
 
 
 def archive(engine: Engine) -> Archive:
@@ -280,7 +282,7 @@ def collections(engine: Engine) -> Collections:
 def references(engine: Engine) -> References:
     from vmem.curation.references import References
 
-    return References([engine.recaps.references, engine.library.references], engine.scopes, engine.caller)
+    return References([engine.recaps.references, engine.library.references])
 
 
 # Exports, imports and sync
@@ -297,7 +299,6 @@ def exchange(engine: Engine) -> Exchange:
 
     return Exchange(
         engine._backend,
-        engine.caller,
         engine.scopes,
         engine._exporter,
         engine._importer,
@@ -371,7 +372,7 @@ def doctor(engine: Engine) -> Doctor:
 def tidy(engine: Engine) -> Tidy:
     from vmem.health.tidy import Tidy
 
-    return Tidy(engine._backend, engine.caller, engine.scopes, engine.editor, engine.triggers)
+    return Tidy(engine._backend, engine.scopes, engine.editor, engine.triggers)
 
 
 def maintenance(engine: Engine) -> Maintenance:

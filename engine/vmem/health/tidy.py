@@ -21,7 +21,7 @@ from vmem.model.clock import now, to_millis
 from vmem.model.health import Finding
 from vmem.model.memory import Changed, Memory
 from vmem.model.query import Filters, Selection
-from vmem.model.revision import Caller, Fields, Revision, fold
+from vmem.model.revision import Fields, Revision, fold
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -34,7 +34,6 @@ _LEFT = "left_untidy:"
 
 class Tidy(Struct, frozen=True):
     backend: VectorBackend
-    caller: Caller
     scopes: Scopes
     editor: Editor
     triggers: Triggers
@@ -62,7 +61,6 @@ class Tidy(Struct, frozen=True):
 
     def fix(self, findings: Iterable[Finding]) -> Changed:
         """Apply the findings' fixes, as one action."""
-        self.caller.must_be_person("tidy up")
         by_memory = defaultdict(builtins.list)
         for finding in findings:
             if finding.fix:
@@ -103,7 +101,9 @@ class Tidy(Struct, frozen=True):
         old = Selection(scope_ids, Filters(until=now() - timedelta(days=DAYS)))
         for memory in self._memories([i for i in self.backend.memories.ids(old, "oldest") if i not in sent]):
             # A guard that never had to act has done its job, and a rule that was left out is listed as such.
-            is_standing = memory.pinned or (memory.protected and not memory.has_triggers)
+            is_standing = memory.pinned or (
+                memory.protected and memory.kind == "preference" and not memory.has_triggers
+            )
             if not (memory.guard or is_standing):
                 yield Finding(
                     memory, "unused", Message("It has not been sent in {days} days.", days=DAYS), "forget"

@@ -66,7 +66,6 @@ class Library:
     def _add(
         self, paths: Sequence[Path], scope: str | None, on_progress: OnProgress, *, named: bool
     ) -> Staged:
-        self._journal.caller.must_be_person("add documents")
         scope_id = self._scopes.find_or_create(scope).id
         return self._ingest().add(paths, scope_id, self._roots(scope_id), on_progress, named=named)
 
@@ -127,7 +126,6 @@ class Library:
         only: Collection[str] | None = None,
     ) -> Action | None:
         """Publish what is staged, as one action. Conflicts that nobody has decided stay open."""
-        self._journal.caller.must_be_person("publish documents")
         scope_id = self._scopes.find(scope).id
         self._ingest().finish(scope_id, on_progress)
         waiting, action, count = (
@@ -182,7 +180,6 @@ class Library:
 
     def remove(self, documents: Sequence[Document]) -> Action:
         """Take documents out, undoably. The files are not touched."""
-        self._journal.caller.must_be_person("remove documents")
         action = self._journal.new_action("removed", "document", len(documents))
         with self._backend.transaction():
             for document in documents:
@@ -195,7 +192,6 @@ class Library:
 
     def purge(self, documents: Sequence[Document], eraser: Eraser) -> Purged:
         """Erase documents, staged or published, with their earlier versions. The files are not touched."""
-        self._journal.caller.must_be_person("purge")
         with self._backend.transaction():
             self._forget_empty_roots(documents)
         return eraser.purge_records([document.id for document in documents], DOCUMENT)

@@ -11,7 +11,6 @@ from vmem.model.candidate import CANDIDATE
 from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.memory import Purged
 from vmem.model.record import EntryQuery
-from vmem.model.revision import Caller
 from vmem.model.session import SNAPSHOT, KeptSession, Said, SessionHit, summary_id
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import with_merged
@@ -28,14 +27,11 @@ EXCERPT_LENGTH = 400
 class Conversations:
     """Wherever `scope_ids` is taken, None selects every scope."""
 
-    def __init__(
-        self, backend: VectorBackend, archive: Archive, recaps: Recaps, eraser: Eraser, caller: Caller
-    ) -> None:
+    def __init__(self, backend: VectorBackend, archive: Archive, recaps: Recaps, eraser: Eraser) -> None:
         self._backend = backend
         self._archive = archive
         self._recaps = recaps
         self._eraser = eraser
-        self._caller = caller
 
     def search(
         self, query: str, scope_ids: tuple[str, ...] | None, limit: int = 10, *, each_side: int = 1
@@ -76,7 +72,6 @@ class Conversations:
 
     def purge(self, ids: Iterable[str]) -> Purged:
         """Erase sessions' text, summaries, snapshots and unapproved candidates, for good."""
-        self._caller.must_be_person("purge")
         sessions = self.resolve(ids)
         Exclusions(self._backend, self._archive).purge_sessions(sessions)
         candidates = candidates_in(self._backend, self._backend.entries.select(EntryQuery(CANDIDATE)))

@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 
 from vmem.model.ids import digest
-from vmem.model.revision import SOURCE, Actor, Record, Revision, members
+from vmem.model.revision import SOURCE, Actor, Caller, Record, Revision, members
 
 _APPROVED = "approved:"
 _AGENT_MARKERS = (
@@ -19,12 +19,24 @@ _AGENT_MARKERS = (
     "PI_CODING_AGENT",
     "QWEN_CODE",
 )
+_SESSION_VARIABLES = (
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "COPILOT_AGENT_SESSION_ID",
+    "QWEN_CODE_SESSION_ID",
+)
 
 
 def shell_actor() -> Actor:
     """Return `agent` if the environment marks this as an agent's shell, and otherwise `person`."""
     marked = (os.environ.get(name, "") not in ("", "0", "false") for name in _AGENT_MARKERS)
     return "agent" if any(marked) else "person"
+
+
+def shell_caller(origin: str = "python") -> Caller:
+    """Return whoever runs this process: the person, or an agent in its session."""
+    session = next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), None)
+    return Caller(shell_actor(), origin, session)
 
 
 def approval_fields(author: str, title: str, text: str) -> dict[str, str]:

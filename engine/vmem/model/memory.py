@@ -123,8 +123,13 @@ class Memory(Triggers, frozen=True):
 
     @property
     def protected(self) -> bool:
-        """Whether it is a person's rule or guard, which an agent can only propose to change."""
-        return self.guard or (bool(self.approved_by) and (self.kind == "preference" or self.pinned))
+        """Whether a person wrote, approved or pinned it, or it is a guard. An agent cannot change it."""
+        return self.guard or self.pinned or bool(self.approved_by)
+
+    @property
+    def awaits_approval(self) -> bool:
+        """Whether it is an agent's note in `global`, which one project could plant for all the others."""
+        return self.scope_id == GLOBAL and self.written_by == "agent" and not self.protected
 
     @property
     def short_id(self) -> str:
@@ -152,6 +157,8 @@ class Memory(Triggers, frozen=True):
     @property
     def triggers(self) -> Sequence[Trigger]:
         """Those that it was given, or else those derived from its words and its source."""
+        if self.awaits_approval:
+            return ()
         given = [] if self.rule_folder else self.given_triggers
         return given or (() if self.citation else derived_triggers(self.content, self.source))
 

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from vmem.errors import NotAllowedError
 from vmem.model.clock import wall_time
 
 Actor = Literal["person", "agent", "system"]
@@ -29,10 +28,8 @@ class Caller(Struct, frozen=True):
 
     actor: Actor = "person"
     origin: str = "python"
-
-    def must_be_person(self, deed: str) -> None:
-        if self.actor != "person":
-            raise NotAllowedError("Only a person can {deed}. Ask the user to do it in vmem-tui.", deed=deed)
+    session: str | None = None
+    """An agent's session, whose pauses it obeys."""
 
 
 class Revision(Struct, frozen=True):

@@ -3,7 +3,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePath
 
 from vmem.config.sources import nearest
-from vmem.errors import InvalidInputError, Message, NotAllowedError, NotFoundError
+from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.health import Check
 from vmem.model.query import Selection
@@ -18,6 +18,7 @@ from vmem.model.scope import (
     follow_merges,
     unreviewed_in,
 )
+from vmem.policy import Policy
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.git import GitError, git_bytes
 from vmem.scopes.membership import Membership, member_keys
@@ -43,6 +44,7 @@ class Scopes:
         self._membership = Membership(backend, journal)
         self._configured = configured
         self._configured_in = configured_in
+        self.policy = Policy(journal.caller, lambda: with_merged(backend, self.visible()))
 
     def find(self, name: str | None = None) -> Scope:
         """Return the scope, or the empty one that the first save under this name will create."""
@@ -55,9 +57,8 @@ class Scopes:
         if scope is None and name is not None and wanted == (current := self.find()).name:
             return current
         scope = scope or Scope(free_id(self._backend, NAME + wanted), wanted, (NAME + wanted,))
-        if name is not None and self._journal.caller.actor == "agent" and scope.id not in self.visible():
-            template = 'An agent may use only its own scope, "{name}", and "global".'
-            raise NotAllowedError(template, name=self.find().name)
+        if name is not None:
+            self.policy.check_scope(scope.id)
         return scope
 
     def find_or_create(self, name: str | None = None) -> Scope:
@@ -86,7 +87,6 @@ class Scopes:
 
     def join(self) -> Action:
         """Let this project, and its other clones, use the scope that its `.vmem.jsonc` names."""
-        self._journal.caller.must_be_person("join a scope")
         if not (scope := self.pending_join()):
             raise InvalidInputError("No .vmem.jsonc here waits to join a scope.")
         return self._write("joined", scope, set_fields(IDENTITY_KEY, member_keys(self._project.place())))
@@ -154,7 +154,6 @@ class Scopes:
 
     def rename(self, name: str, new_name: str) -> Action:
         """Rename a scope. The old name keeps working, for the project files and scripts that use it."""
-        self._journal.caller.must_be_person("rename a scope")
         new_name = checked_name(new_name)
         with self._backend.transaction():
             scope = self._changeable(name)
@@ -167,7 +166,6 @@ class Scopes:
 
     def merge(self, name: str, into: str) -> Action:
         """Make `name`'s memories, folders and name all lead to `into`."""
-        self._journal.caller.must_be_person("merge scopes")
         with self._backend.transaction():
             source, target = self._changeable(name), self.get(into)
             if source.id == target.id:
@@ -203,7 +201,8 @@ def visible_from(scope_id: str, *, unreviewed: bool = False) -> tuple[str, ...]:
 def with_merged(backend: VectorBackend, scope_ids: tuple[str, ...]) -> tuple[str, ...]:
     """Return these scopes and those merged into them, since a record names the scope that it was made in."""
     scopes = backend.scopes.all()
-    return tuple({*scope_ids, *(id_ for id_ in scopes if follow_merges(id_, scopes) in scope_ids)})
+    merged = (id_ for id_ in scopes if follow_merges(id_, scopes) in scope_ids)
+    return tuple(dict.fromkeys((*scope_ids, *merged)))
 
 
 def _named(name: str, scopes: Mapping[str, Scope]) -> Scope | None:

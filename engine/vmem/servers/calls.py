@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_origin, get_type_hints
 
 import msgspec
 from msgspec import Struct
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from vmem.engine import Engine
 
 Reply = dict[str, Any]
+Ids = Annotated[list[str], msgspec.Meta(min_length=1, max_length=50)]
 MAX_REQUEST_BYTES = 8_000_000
 
 

@@ -135,7 +135,7 @@ class Service:
         session, transcript, agent = (
             storable(given or "") or None for given in (request.session, request.transcript, request.agent)
         )
-        opener = partial(self._view, Caller(operation.actor, origin), folder)
+        opener = partial(self._view, Caller(operation.actor, origin, session), folder)
         call = Call(opener, folder, session, transcript, self._host_chat, agent, deadline, self._is_lasting)
         reply = operation.run(call, arguments)
         Problems(Paths.locate()).clear(operation.name)

@@ -164,7 +164,8 @@ class Recaps:
 
     def _summary(self, summary_id: str) -> Recap | None:
         stored = self._backend.local.get(_SUMMARIES, summary_id)
-        return msgspec.convert(stored, Recap) if stored else None
+        summary = msgspec.convert(stored, Recap) if stored else None
+        return summary if summary and self._scopes.policy.may_read(summary.scope_id) else None
 
     def _latest(self, scope_id: str, other_than: str | None) -> Recap | None:
         ids = (self._backend.local.get(_LATEST, home) for home in with_merged(self._backend, (scope_id,)))
@@ -172,7 +173,7 @@ class Recaps:
         return max(found, key=lambda recap: recap.at, default=None)
 
     def snapshots_starting(self, prefix: str) -> Sequence[Recap]:
-        query = EntryQuery(SNAPSHOT, "live", id_prefix=prefix)
+        query = EntryQuery(SNAPSHOT, "live", self._scopes.policy.readable(), id_prefix=prefix)
         return [_snapshot(entry) for entry in self._backend.entries.select(query, limit=10)]
 
 

@@ -11,7 +11,6 @@ from vmem.errors import InvalidInputError, Message
 from vmem.model.bundle import Bundle, Notes
 from vmem.model.plan import Exported, ImportConflict, Imported, Incoming, Plan, Resolution, Review
 from vmem.model.progress import OnProgress, Progress, ignore_progress
-from vmem.model.revision import Caller
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
 from vmem.scopes.directory import Scopes
@@ -31,7 +30,6 @@ class Exchange:
     def __init__(
         self,
         backend: VectorBackend,
-        caller: Caller,
         scopes: Scopes,
         exporter: Exporter,
         importer: Importer,
@@ -39,7 +37,6 @@ class Exchange:
         files: FollowedFiles,
     ) -> None:
         self._backend = backend
-        self._caller = caller
         self._scopes = scopes
         self._exporter = exporter
         self._importer = importer
@@ -56,7 +53,6 @@ class Exchange:
         on_progress: OnProgress = ignore_progress,
     ) -> Exported:
         """Export all scopes, or those named. The suffix gives the format; none gives a Markdown folder."""
-        self._caller.must_be_person("export")
         target = Path(path).expanduser()
         serializer = build_adapter("serializer", Adapter(format)) if format else _by_suffix(target)
         scope_ids = [self._scopes.get(name).id for name in ([scopes] if isinstance(scopes, str) else scopes)]
@@ -115,7 +111,6 @@ class Exchange:
         self, plan: Plan, review: Review = _NO_REVIEW, on_progress: OnProgress = ignore_progress
     ) -> Imported:
         """Import, as one action. The plan's purges are carried out, so the caller asks first."""
-        self._caller.must_be_person("import")
         done = self._importer.apply(plan, review, on_progress, attended=True)
         for files in plan.incoming.files:
             self._files.reviewed(files.checkout, files.names)

@@ -8,7 +8,7 @@ from vmem.model.scope import GLOBAL
 from vmem.presentation.words import saved_sentence
 from vmem.servers.calls import Call, Reply
 from vmem.servers.slash.replies import memory_lines, say, usage
-from vmem.servers.tools.common import recall_here
+from vmem.servers.tools.read import recall_here
 from vmem.text.cleaning import clean, dedupe_key
 
 _FOUND = 6

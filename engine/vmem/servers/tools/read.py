@@ -13,9 +13,9 @@ from vmem.model.ids import short_id
 from vmem.model.memory import TRIGGERS, Memory
 from vmem.model.query import Filters, Hit, Selection
 from vmem.model.session import Reference, SessionHit
-from vmem.servers.calls import Arguments, Call, Operation, Reply
+from vmem.scopes.directory import visible_from
+from vmem.servers.calls import Arguments, Call, Ids, Operation, Reply
 from vmem.servers.replies import NOTE, PAGE_TOKENS, page_of, page_position, pieces
-from vmem.servers.tools.common import Ids, obey_pause, recall_here, scopes_sent
 from vmem.text.display import one_line
 
 _EXCERPT_TOKENS = 300
@@ -42,8 +42,17 @@ class Browse(Arguments, frozen=True):
     page: Page = 1
 
 
+def scopes_sent(call: Call) -> tuple[str, ...]:
+    """Return the scopes from which an agent here is given notes, its unreviewed ones among them."""
+    uses_unreviewed = call.engine.config.settings.learning.use_unreviewed
+    return visible_from(call.engine.scopes.find().id, unreviewed=uses_unreviewed)
+
+
+def recall_here(call: Call, query: str, limit: int) -> list[Hit]:
+    return call.engine.searcher.recall(query, Selection(scopes_sent(call), corpus="both"), limit)
+
+
 def _recall(call: Call, given: Recall) -> Reply:
-    obey_pause(call, "injection")
     if given.sessions:
         said = call.engine.conversations.search(given.query, call.engine.scopes.visible(), limit=given.limit)
         return page_of([_exchange(hit) for hit in said], given.page, "said")
@@ -54,7 +63,6 @@ def _recall(call: Call, given: Recall) -> Reply:
 
 
 def _get(call: Call, given: Get) -> Reply:
-    obey_pause(call, "injection")
     engine, memories, parts = call.engine, [], list[Reply]()
     for id_ in dict.fromkeys(given.ids):
         try:
@@ -69,7 +77,6 @@ def _get(call: Call, given: Get) -> Reply:
 
 def _list(call: Call, given: Browse) -> Reply:
     """Return the topic tree and then the memories, paged as one list."""
-    obey_pause(call, "injection")
     engine, topic = call.engine, given.topic.strip(" /")
     selection = Selection(engine.scopes.visible(), Filters(topic=topic or None))
     tree = [

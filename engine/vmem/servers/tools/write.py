@@ -10,9 +10,8 @@ from vmem.errors import InvalidInputError, StoreBusyError, StoreUnreachableError
 from vmem.model.memory import LISTS, Draft, Kind, Memory
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL
-from vmem.servers.calls import Arguments, Call, Operation, Reply
+from vmem.servers.calls import Arguments, Call, Ids, Operation, Reply
 from vmem.servers.replies import NOTE
-from vmem.servers.tools.common import Ids, obey_pause
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
 
@@ -54,8 +53,6 @@ class Forget(Arguments, frozen=True):
 
 
 def _save(call: Call, given: Save) -> Reply:
-    with suppress(StoreUnreachableError):  # The save waits on disk.
-        obey_pause(call, "capture")
     engine, scope = call.engine, GLOBAL if given.scope == "global" else None
     draft = Draft(
         given.content,
@@ -95,7 +92,6 @@ def _redaction(text: str) -> Reply:
 
 def _nearest(call: Call, saved: Memory) -> list[Reply]:
     try:
-        obey_pause(call, "injection")
         selection = Selection(call.engine.scopes.visible())
         hits = call.engine.searcher.rank(saved.text, selection, timeout=_NEAREST_SECONDS).hits
     except VmemError:  # The note is saved, and the reply must say so.
@@ -105,7 +101,6 @@ def _nearest(call: Call, saved: Memory) -> list[Reply]:
 
 
 def _edit(call: Call, given: Change) -> Reply:
-    obey_pause(call, "capture")
     editor, memory = call.engine.editor, call.engine.catalog.get(given.id)
     if memory.forgotten:
         raise InvalidInputError(f"{memory.short_id} is forgotten. Only the user can restore it.")
@@ -125,7 +120,6 @@ def _edit(call: Call, given: Change) -> Reply:
 
 
 def _forget(call: Call, given: Forget) -> Reply:
-    obey_pause(call, "capture")
     memories = call.engine.editor.forget(given.ids).memories
     reply: Reply = {"forgotten": [memory.short_id for memory in memories if memory.forgotten]}
     kept = [memory.short_id for memory in memories if not memory.forgotten]
