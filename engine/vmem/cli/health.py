@@ -63,10 +63,13 @@ def maintain(*, common: Common = COMMON) -> int:
     """
     with common.engine() as engine, showing_progress() as on_progress:
         done = engine.maintenance.run(on_progress)
-        wants_model = bool(engine.embeddings.model)
+        wants_model, capture = bool(engine.embeddings.model), engine.learner.status()
     lines = [f"Embedded {counted(done.embedded, 'memory')}."] if done.embedded else []
     if done.without_vectors:
         lines.append(f"{counted(done.without_vectors, 'memory')} can be found only by keyword so far.")
+    if capture.for_model:
+        waiting = counted(capture.for_model, "session")
+        lines.append(f"Waiting for the chat model, newest first: {waiting}. {capture.error}".strip())
     failed = bool(done.failures) or (wants_model and (not done.model_installed or bool(done.without_vectors)))
     common.report(done, lines or ([] if failed else ["Everything is up to date."]))
     return int(failed)

@@ -25,13 +25,13 @@ from vmem.sessions.exclusions import Exclusions
 from vmem.sessions.hidden import MARK, hidden_in, note_hidden
 from vmem.sessions.pauses import Pauses
 from vmem.text.cleaning import clean
+from vmem.text.overlap import overlap, terms_of
 from vmem.text.purged import PurgedTexts, sentence_digests
 from vmem.text.secrets import Removed, redact_under
 from vmem.text.sentences import sentence_spans
 from vmem.text.terms import query_terms
 
 _FEWEST_TERMS = 4
-_LONGEST_COMPARED = 2000
 _MOST_COMPARED = 30
 
 
@@ -101,7 +101,7 @@ class Intake:
 
     def rewordings(self, text: str) -> Iterator[str]:
         """Yield the sentences of past sessions that have nearly this text's words."""
-        wanted, exact = query_terms(text[:_LONGEST_COMPARED]).keys(), PurgedTexts(sentence_digests(text))
+        wanted, exact = terms_of(text), PurgedTexts(sentence_digests(text))
         with suppress(StoreError):  # `follow_purge` meets the same error, and reports it.
             found = (
                 self._archive.matching(wanted, None, _MOST_COMPARED) if len(wanted) >= _FEWEST_TERMS else []
@@ -147,8 +147,8 @@ class Intake:
 def _says_the_same(ours: AbstractSet[str], theirs: AbstractSet[str]) -> bool:
     """Check that one has nearly all of the other's terms, and that no number was changed."""
     missing = min(ours - theirs, theirs - ours, key=len)
-    shared = len(ours & theirs)
-    return shared >= max(_FEWEST_TERMS, 5 * len(missing)) and not any(map(str.isdigit, "".join(missing)))
+    is_close = len(ours & theirs) >= _FEWEST_TERMS and overlap(ours, theirs) >= 5 / 6
+    return is_close and not any(map(str.isdigit, "".join(missing)))
 
 
 def purged_sources(backend: VectorBackend, session: str, message_ids: Collection[str]) -> set[str]:

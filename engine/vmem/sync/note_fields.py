@@ -1,9 +1,10 @@
 """Turns a note into the fields of a memory, without the lines of notes that the person forgot."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import PurePath
+from statistics import harmonic_mean
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,8 +18,9 @@ from vmem.sync.importers.markdown import with_subject
 from vmem.text.cleaning import dedupe_key
 from vmem.text.display import one_line
 from vmem.text.markdown import code_lines
+from vmem.text.overlap import TermIndex, held
 from vmem.text.secrets import redact
-from vmem.text.terms import index_terms
+from vmem.text.terms import query_terms
 from vmem.validation.fields import check_guard, checked_tags, stored_fields
 
 
@@ -83,25 +85,19 @@ class Subjects:
 
 _LEAST_SHARED = 0.5
 _SHORTEST_LINE_BYTES = 12
-_COMMON_TERM = 100
-"""A term of more texts than this tells none of them apart."""
 
 
 def rewordings(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """Return the place of the old text for each new one that shares half its terms, the closest first."""
     if not (old and new):
         return {}
-    old_terms = [set(index_terms(text)) for text in old]
-    holders = defaultdict(list)
+    old_terms, index = [query_terms(text).keys() for text in old], TermIndex[int]()
     for place, terms in enumerate(old_terms):
-        for term in terms:
-            holders[term].append(place)
+        index.add(place, terms)
     scored = []
-    for place, text in enumerate(new):
-        terms = set(index_terms(text))
-        shared = Counter(i for term in terms if len(holders[term]) <= _COMMON_TERM for i in holders[term])
-        for other, _ in sorted(shared.items(), key=lambda pair: (-pair[1], pair[0]))[:10]:
-            score = 2 * len(terms & old_terms[other]) / (len(terms) + len(old_terms[other]))
+    for place, terms in enumerate(query_terms(text).keys() for text in new):
+        for other in index.nearest(terms, 10):
+            score = harmonic_mean([held(terms, old_terms[other]), held(old_terms[other], terms)])
             scored += [(-score, place, other)] if score >= _LEAST_SHARED else []
     pairs: dict[int, int] = {}
     taken = set()

@@ -1,7 +1,7 @@
 """Compares texts by the terms that they share: one measure, and an index that finds what to measure."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from collections.abc import Set as AbstractSet
 from functools import lru_cache
 from typing import Generic, TypeVar
@@ -35,11 +35,11 @@ class TermIndex(Generic[Key]):
     """Finds texts in memory by their terms, without a comparison with each."""
 
     def __init__(self) -> None:
-        self.terms: dict[Key, Terms] = {}
+        self._terms: dict[Key, Collection[str]] = {}
         self._holders: dict[str, list[Key]] = defaultdict(list)
 
-    def add(self, key: Key, terms: Terms) -> None:
-        self.terms[key] = terms
+    def add(self, key: Key, terms: Collection[str]) -> None:
+        self._terms[key] = terms
         for term in terms:
             self._holders[term].append(key)
 
@@ -57,8 +57,9 @@ class TermIndex(Generic[Key]):
         # Whatever shares that many must hold one of the rarest terms that are left over.
         rarest = sorted((self._holders.get(term, ()) for term in sorted(terms)), key=len)
         lists = rarest[: max(len(terms) - count + 1, 0)]
+        wanted = frozenset(terms)
         keys = dict.fromkeys(k for own in lists if len(own) <= _MOST_HOLDERS or not skip_common for k in own)
-        return (key for key in keys if len(terms & self.terms[key]) >= count)
+        return (key for key in keys if len(wanted.intersection(self._terms[key])) >= count)
 
 
 @lru_cache(maxsize=4096)

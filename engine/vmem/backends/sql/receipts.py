@@ -1,4 +1,4 @@
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from datetime import date, datetime
 
@@ -9,6 +9,7 @@ from vmem.backends.sql.database import MILLIS_A_DAY, Database, day_from, day_num
 from vmem.model.clock import to_millis
 from vmem.model.injection import TOPICS, Receipt, ReceiptLine
 from vmem.ports.storage import PurgeIndex
+from vmem.text.overlap import TermIndex, overlap
 from vmem.text.purged import PurgedTexts
 from vmem.text.terms import query_terms
 
@@ -148,16 +149,15 @@ class SqlUseCounts:
 
 def _asks_about(notes: Collection[str]) -> Callable[[str], bool]:
     """Return a test of whether a prompt and one of these notes share half of the shorter one's terms."""
-    terms = [query_terms(note) for note in notes]
-    holders = defaultdict(list)
+    terms, index = [query_terms(note).keys() for note in notes], TermIndex[int]()
     for place, own in enumerate(terms):
-        for term in own:
-            holders[term].append(place)
+        index.add(place, own)
 
     def asks(prompt: str) -> bool:
-        asked = query_terms(prompt) if holders else {}
-        shared = Counter(place for term in asked for place in holders.get(term, ()))
-        return any(n > 1 and 2 * n >= min(len(asked), len(terms[place])) for place, n in shared.items())
+        asked = query_terms(prompt if terms else "").keys()
+        return any(
+            overlap(asked, terms[place]) >= 0.5 for place in index.sharing(asked, 2, skip_common=False)
+        )
 
     return asks
 

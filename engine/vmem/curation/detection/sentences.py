@@ -10,11 +10,11 @@ from math import ceil
 from msgspec import Struct
 
 from vmem.model.memory import Memory
+from vmem.text.overlap import TermIndex, held
 from vmem.text.sentences import on_one_line, sentence_spans
 from vmem.text.terms import query_terms
 
 _LONGEST = 400
-_COMMON_TERM = 500
 _PER_CLAIM = 3
 _ALIKE = 0.7
 _MOST_ALIKE = 2
@@ -54,14 +54,13 @@ class SentenceIndex:
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         # Chunks overlap, so a sentence can come twice.
         self._sentences = list({(s.source, s.text): s for s in reversed(list(sentences))}.values())
-        self._by_term: dict[str, list[Sentence]] = defaultdict(list)
-        for sentence in self._sentences:
-            for term in sentence.terms:
-                self._by_term[term].append(sentence)
+        self._index = TermIndex[int]()
+        for place, sentence in enumerate(self._sentences):
+            self._index.add(place, sentence.terms)
 
     def about(self, claim: Sentence) -> list[Sentence]:
         """The sentences most like a memory's, of those that hold half its terms."""
-        found = sorted(self._sharing(claim, 0.5), key=lambda pair: -pair[0] / len(pair[1].terms))
+        found = sorted(self._sharing(claim, 0.5), key=lambda pair: -pair[0])
         return [sentence for _, sentence in found if sentence.text != claim.text][:_PER_CLAIM]
 
     def look_alikes(self, others: Iterable[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
@@ -70,18 +69,15 @@ class SentenceIndex:
         partners: dict[str, set[str]] = defaultdict(set)
         for other in chain(others, self._sentences):
             for shared, sentence in self._sharing(other, _ALIKE) if other.stands_alone else ():
-                if sentence.text != other.text and shared >= _ALIKE * len(sentence.terms):
+                if sentence.text != other.text and shared >= _ALIKE:
                     partners[sentence.text].add(other.text)
                     partners[other.text].add(sentence.text)
                     if sentence.source != other.source and sentence.stands_alone:
                         pairs.append((sentence, other))
         return (pair for pair in pairs if all(len(partners[each.text]) <= _MOST_ALIKE for each in pair))
 
-    def _sharing(self, wanted: Sentence, share: float) -> Iterator[tuple[int, Sentence]]:
-        needed, terms = max(ceil(share * len(wanted.terms)), 2), set(wanted.terms)
-        # Whatever shares that many must hold one of the rarest terms that are left over.
-        holders = sorted((self._by_term.get(term, ()) for term in terms), key=len)[: len(terms) - needed + 1]
-        candidates = {id(s): s for own in holders if len(own) <= _COMMON_TERM for s in own}
-        for sentence in candidates.values():
-            if (shared := len(terms.intersection(sentence.terms))) >= needed:
-                yield shared, sentence
+    def _sharing(self, wanted: Sentence, share: float) -> Iterator[tuple[float, Sentence]]:
+        """Yield each sentence that holds this share of its terms, with the share of its own that they are."""
+        terms = set(wanted.terms)
+        for place in self._index.sharing(terms, max(ceil(share * len(terms)), 2)):
+            yield held(set(self._sentences[place].terms), terms), self._sentences[place]
