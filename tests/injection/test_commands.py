@@ -41,10 +41,14 @@ RUNS = {
         "git --git-dir=.git --no-pager -c a=b push",
         "git 2>&1 push",
         "time { git push; }",
+        "x=$(env A='b c' git push) 2>&1",
+        'echo "$(case a in a) xargs -I {} git push;; esac)"',
         "cat <<END; git push\nx\nEND",
         "cat <<END && git push\nx\nEND",
         "cd api && bash <<'END'\ngit push\nEND",
         "sh <<< 'git push'",
+        "echo 'git push' | sh",
+        "git submodule foreach --recursive git push",
         "ssh -p 22 build 'cd app && git push'",
         "find . -name .git -execdir git push \\;",
         "echo 提交完成 && git push",
@@ -76,9 +80,18 @@ RUNS = {
     "psql": ["docker compose -f a.yml exec -T db psql", "kubectl exec -it db -- psql", "sudo -iu pg psql"],
     "pytest": ["uv --directory api run --with x pytest", "python3.12 -u -m pytest", "py -3 -m pytest"],
     "python -m pytest": ["py -m pytest -x"],
-    "prisma migrate": ["npx -y prisma@latest migrate dev", "pnpm --filter api exec prisma migrate"],
+    "prisma migrate": [
+        "npx -y prisma@latest migrate dev",
+        "pnpm --filter api exec prisma migrate",
+        "yarn prisma migrate",
+    ],
     "npm publish": ["npm.cmd publish"],
-    "./gradlew publish": [".\\gradlew.bat publish", "gradlew.bat publish", "sh gradlew publish"],
+    "./gradlew publish": [
+        ".\\gradlew.bat publish",
+        "gradlew.bat publish",
+        "android\\gradlew.bat publish",
+        "sh gradlew publish",
+    ],
     "helm upgrade": ["helm upgrade api ./chart --version 2"],
 }
 DOES_NOT_RUN = {
@@ -117,6 +130,11 @@ def test_a_trigger_meets_the_ordinary_ways_to_run_its_command(trigger, line):
 )
 def test_a_mention_or_another_command_does_not_meet_it(trigger, line):
     assert not meets(trigger, line)
+
+
+@pytest.mark.parametrize("piece", ["sudo ", "sh ", "find -exec ", "uv run --a ", "eval ", "ssh --a ", "$("])
+def test_a_line_of_endless_wrappers_gives_a_bounded_number_of_commands(piece):
+    assert len(commands_in(piece * 5000)) <= 2000
 
 
 def double_quoted(text):

@@ -18,6 +18,7 @@ COMMAND_ANCHOR = "$ "
 _LONGEST_LINE = 20_000
 _MOST_COMMANDS = 2000
 _DEEPEST_NESTING = 6
+_MOST_UNWRAPPINGS = 40
 _TRIGGER_WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^\s"';&|])++|[;&|]""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHORT_OPTIONS = re.compile(r"-[A-Za-z]{1,4}")
@@ -48,7 +49,7 @@ _WRAPPERS = {
     **dict.fromkeys(("source", ".", "cross-env", "bundle exec", "op run", "doppler run"), _PLAIN),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run"), _PLAIN),
     **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
-    **dict.fromkeys(("npx", "bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), _NODE),
+    **dict.fromkeys(("npx", "bunx", "npm exec", "pnpm", "pnpm dlx", "yarn", "yarn dlx"), _NODE),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run", "pixi run"), _Wrapper("-n -p -e --name")),
     **dict.fromkeys(("docker exec", "docker run", "podman exec", "kubectl exec"), _CONTAINER),
     **dict.fromkeys(("docker compose exec", "docker compose run", "docker-compose exec"), _CONTAINER),
@@ -60,6 +61,7 @@ _WRAPPERS = {
     "eval": _Wrapper(joins=True),
     "exec": _Wrapper("-a"),
     "flock": _Wrapper("-w -E", operands=1, joins=True),
+    "git submodule foreach": _Wrapper(joins=True),
     "python": _Wrapper("-c -W -X"),
     "ssh": _Wrapper("-b -c -D -E -F -i -J -l -L -o -p -R", operands=1, joins=True),
     "stdbuf": _Wrapper("-i -o -e"),
@@ -138,22 +140,25 @@ def named_files(line: str) -> Iterator[tuple[str, str]]:
 
 
 def _run_by(line: str, dialect: Dialect | None, folder: str, depth: int) -> Iterator[Command]:
+    piped = ""
     for parsed in parse(line, dialect) if depth <= _DEEPEST_NESTING else ():
         waiting, seen = [_normal(parsed.words)], set[Words]()
         start = joined(folder, parsed.folder) if parsed.folder else folder
-        while waiting:
+        while waiting and len(seen) < _MOST_UNWRAPPINGS:
             if not (words := waiting.pop()) or words in seen:
                 continue
             seen.add(words)
             here = joined(start, words[2]) if words[1:2] == ("-C",) and words[2:] else start
             yield replace(parsed, words=words, folder=here)
-            for inner, joins in _wrapped(words):
+            for inner, joins in islice(_wrapped(words), _MOST_UNWRAPPINGS):
                 if joins:
                     yield from _run_by(" ".join(inner) or parsed.input, "bash", here, depth + 1)
                 else:
                     waiting.append(_normal(inner))
-            if script := _script(words, parsed.input):
+            if script := _script(words, parsed.input or piped * (len(words) == 1)):
                 yield from _run_by(*script, here, depth + 1)
+        # As in `echo make | sh`. An agent starts a bare shell only at the end of a pipe.
+        piped = " ".join(parsed.words[1:]) if parsed.words[0] == "echo" else parsed.input
 
 
 def _wrapped(words: Words) -> Iterator[tuple[Words, bool]]:

@@ -16,6 +16,7 @@ Dialect = Literal["bash", "powershell"]
 Words = tuple[str, ...]
 
 _SUBSHELLS = {"subshell", "command_substitution", "process_substitution"}
+_ONLY_IN_BASH = {"heredoc_start", "variable_assignment", "do_group", "fi", "esac"}
 _CHANGE_FOLDER = {"cd", "chdir", "pushd", "push-location", "set-location", "sl"}
 _QUOTED = {
     "bash": re.compile(r"""\\(.)|\$?'([^']*+)'|\$?"((?:\\.|[^"\\])*+)\"""", re.DOTALL),
@@ -23,9 +24,9 @@ _QUOTED = {
 }
 _ESCAPED_IN_QUOTES = {"bash": re.compile(r'\\([\\"$`])'), "powershell": re.compile(r"`(.)")}
 _AFTER_DELIMITER = re.compile(r"""(<<-?[ \t]*+['"]?[A-Za-z_][\w-]*+['"]?)(?:[ \t]*+(;)|(?=[|&>]))""")
-# Bash's grammar takes these without complaint: C:\x, .\x, `src\;`, a block as an argument, and `$x = …`.
-_POWERSHELL_WORD = re.compile(r"(?:[A-Za-z]:|\.\.?)\\|[\w\\.-]+\\;$|\{$")
-_POWERSHELL_START = re.compile(r"\$[\w:]++\s*\+?=|[A-Z][a-z]+-[A-Z]\w+(?:\s|$)")
+# Bash's grammar takes these without complaint: C:\x, .\x, `src\;`, a\b.cmd, a block as an argument, `$x = …`.
+_POWERSHELL_WORD = re.compile(r"(?:[A-Za-z]:|\.\.?)\\|[\w\\.-]+\\(?:;|[\w-]+\.(?:bat|cmd|exe|ps1))$|\{$")
+_POWERSHELL_START = re.compile(r"\$[\w:]++(?:, ?\$\w++)*+\s*\+?=|[A-Z][a-z]+-[A-Z]\w+(?:\s|$)")
 
 
 class Command(Struct, frozen=True):
@@ -48,7 +49,10 @@ def parse(line: str, dialect: Dialect | None = None) -> list[Command]:
     if dialect or not _may_be_powershell(bash):
         return found
     powershell = _tree(line, "powershell")
-    return [*(found if powershell.has_error else ()), *_commands(powershell, "powershell")]
+    return [
+        *(() if bash.has_error and not powershell.has_error else found),
+        *_commands(powershell, "powershell"),
+    ]
 
 
 def joined(folder: str, path: str) -> str:
@@ -79,11 +83,12 @@ def _may_be_powershell(bash: Node) -> bool:
     suspect, waiting = bash.has_error, [bash]
     while waiting:
         node = waiting.pop()
-        if node.type == "heredoc_start":
+        if node.type in _ONLY_IN_BASH:
             return False
-        if sign := {"word": _POWERSHELL_WORD, "command": _POWERSHELL_START}.get(node.type):
-            suspect = suspect or bool(sign.match(_text(node)))
-        waiting += node.named_children
+        if node.type == "command" and not suspect:
+            words = (_text(word) for word in node.named_children)
+            suspect = bool(_POWERSHELL_START.match(_text(node))) or any(map(_POWERSHELL_WORD.match, words))
+        waiting += node.children
     return suspect
 
 
