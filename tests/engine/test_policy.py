@@ -203,6 +203,7 @@ def test_every_tool_and_operation(theirs):
             except VmemError as error:
                 replies.append(str(error))
     service.close()
+    assert "Only a person" not in str(replies)  # An operation must be able to do its own work.
     assert (MARK in str(replies), "Unexpected" in str(replies), RULE in str(replies)) == (False, False, True)
 
 
@@ -254,6 +255,7 @@ def python_arguments(theirs, person):
         "old": ["clients", "e"],
         "new": ["x"],
         "limit": [5],
+        "remind": [True],
         "host": ["claude-code"],
         "provider": [None],
         "caller": [Caller("person"), Caller("system")],
