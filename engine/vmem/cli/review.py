@@ -175,7 +175,13 @@ def _candidate_lines(candidate: Candidate) -> Iterator[str]:
         yield f"{'':10}> {_WARNINGS.get(quote.role, quote.role)}: {one_line(quote.text)}"
 
 
-_FIXES = {"forget": "forget it", "drop_files": "drop those files", "unpin": "unpin it", "": "edit it"}
+_FIXES = {
+    "forget": "forget it",
+    "drop_files": "drop those files",
+    "follow_files": "use the new path",
+    "unpin": "unpin it",
+    "": "edit it",
+}
 
 
 def tidy(

@@ -25,6 +25,7 @@ from vmem.model.revision import Fields, Revision, fold
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
+from vmem.scopes.history import GitCheckout
 
 DAYS = 90
 _OFTEN = 3
@@ -82,9 +83,14 @@ class Tidy(Struct, frozen=True):
         # Only this folder's project can be checked against a checkout.
         if scope_id == GLOBAL or scope_id != self.scopes.find().id or not self.triggers.files():
             return
-        matches = cache(self._matches_a_file)
+        is_here, checkout = cache(self._matches_a_file), GitCheckout(Path(self.scopes.project_root()))
         for memory in self._memories(self.backend.memories.ids(Selection((scope_id,)), "oldest")):
-            if dead := tuple(p for p in memory.files if not p.startswith("!") and not matches(p)):
+            absent = [p for p in memory.files if not p.startswith("!") and not is_here(p)]
+            moved = {old: new for old in absent if (new := checkout.file_change(old, memory.created_at))}
+            for old, new in moved.items():
+                why = Message("{old} moved to {new}.", old=old, new=new)
+                yield Finding(memory, "no_file", why, "follow_files", (old,), new)
+            if dead := tuple(p for p in absent if p not in moved and checkout.is_dead(p, memory.created_at)):
                 why = Message("No file matches {patterns}.", patterns=", ".join(dead))
                 yield Finding(memory, "no_file", why, "drop_files", dead)
 
@@ -135,6 +141,10 @@ def _fixed(memory: Memory, findings: Iterable[Finding]) -> Fields:
                 fields["forgotten"] = True
             case "unpin":
                 fields["pinned"] = False
-            case "drop_files":
-                fields["files"] = [pattern for pattern in memory.files if pattern not in finding.patterns]
+            case "drop_files" | "follow_files":
+                files = (
+                    finding.moved_to if p in finding.patterns else p
+                    for p in fields.get("files", memory.files)
+                )
+                fields["files"] = [*dict.fromkeys(filter(None, files))]
     return fields

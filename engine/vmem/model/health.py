@@ -70,7 +70,7 @@ class Worth(Struct, frozen=True):
 
 
 Reason = Literal["overflow", "no_file", "unhelpful", "unused"]
-Fix = Literal["forget", "drop_files", "unpin", ""]
+Fix = Literal["forget", "drop_files", "follow_files", "unpin", ""]
 
 
 class Finding(Struct, frozen=True):
@@ -81,6 +81,8 @@ class Finding(Struct, frozen=True):
     """Empty if only a person can choose, by editing it."""
     patterns: tuple[str, ...] = ()
     """The files and globs that match nothing."""
+    moved_to: str = ""
+    """What takes their place, if they were renamed."""
 
     @property
     def id(self) -> str:

@@ -57,6 +57,7 @@ _REASONS = {
 _FIXES = {
     "forget": phrase("forget it"),
     "drop_files": phrase("drop the pattern"),
+    "follow_files": phrase("use the new path"),
     "unpin": phrase("unpin it"),
 }
 
