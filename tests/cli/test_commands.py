@@ -1,16 +1,20 @@
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
+from vmem import Engine
 from vmem.cli.app import build_app
 from vmem.config.adapters import installed_adapters
+from vmem.model.clock import as_of, now
 
 HOSTILE = "[/bold] \x1b[2J\x9b31m \u202eevil $(echo x) %s {0} 部署"
 
@@ -190,3 +194,43 @@ def test_bash_completes_commands_hosts_and_files(typed, offered):
 
 def test_the_zsh_script_defines_the_function_that_its_usual_file_name_calls():
     assert vmem("completion", "zsh").out.startswith("#compdef vmem\n\n_vmem() {")
+
+
+def test_a_query_needs_no_quotes():
+    wanted = remembered("Refunds go through the ledger")
+    remembered("Refunds take a week")
+    assert vmem_json("recall", "refunds", "ledger")[0]["id"] == wanted
+    assert vmem_json("recall", "zebra", "ledger", "--limit", "1")[0]["id"] == wanted
+    assert vmem("recall", "refunds", "--wyh").status == 2
+    for command in (["sessions", "search"], ["kb", "search"], ["context"]):
+        assert vmem(*command, "two", "words").status == 0
+
+
+def test_show_lists_guessed_triggers():
+    memory_id = remembered("Run `make docs` after changing a flag")
+    assert "guessed    make docs" in vmem("show", memory_id).out
+    assert vmem_json("show", memory_id)[0]["guessed"] == ["make docs"]
+
+
+def test_help_puts_the_daily_commands_first():
+    listed = re.findall(r"^│ ([a-z-]+) ", vmem("--help").out, re.MULTILINE)
+    assert listed[:4] == ["remember", "recall", "list", "show"]
+    assert listed.index("inbox") < listed.index("install") < listed.index("hook")
+
+
+def test_stats_gives_the_weeks_worth_beside_the_released_fields():
+    rule = remembered("Answer briefly", "--pin")
+    remembered("Ask before a push", "--command", "git push", "--guard")
+    with Engine.open() as engine:
+        with as_of(now() - timedelta(days=8)):
+            engine.context("long ago", session="old")
+        spent = [engine.context("hello", session=name).receipt.tokens for name in ("one", "two")]
+        stop = engine.injection.guard("git push origin main", session="two").receipt.tokens
+    figures = vmem_json("stats")
+    worth = figures["worth"]
+    assert (figures["memories"], len(figures["tokens_by_day"])) == (2, 30)
+    assert (worth["sessions"], worth["most_tokens"]) == (2, spent[1] + stop)
+    assert worth["tokens_a_session"] == round((sum(spent) + stop) / 2)
+    assert (worth["stopped"], worth["learning_tokens"]) == ({"git push origin main": 1}, 0)
+    assert {cost["id"]: cost["times"] for cost in worth["costliest"]}[rule] == 2
+    assert "Commands stopped: 1 (git push origin main ×1)" in vmem("stats").out

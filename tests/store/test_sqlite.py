@@ -118,6 +118,7 @@ def test_a_read_only_database_is_read_and_a_write_names_the_cause(database):
 
 def test_on_a_network_filesystem_there_is_no_wal_and_the_doctor_warns(database, home, monkeypatch):
     mount = namedtuple("mount", "mountpoint fstype")
+    monkeypatch.setattr("vmem.backends.sqlite.filesystem._DISKS", home / "no disks")
     monkeypatch.setattr("psutil.disk_partitions", lambda all: [mount(str(home), "nfs4"), mount("/", "ext4")])
     assert (statuses()["Filesystem"], statuses()["Database"]) == ("yellow", "green")
     assert pragma(database, "journal_mode") == ("delete",)

@@ -24,27 +24,20 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
     print(script.replace("_cyclopts_vmem", "_vmem"))
 
 
-# Under each heading, modules of this package and the commands that they define.
+# Under each heading, in the order of --help, each command and the module of this package that defines it.
 COMMANDS = {
-    "Remember and recall": {"remember": "remember", "search": "recall context list_ show receipts"},
-    "Curate": {
-        "edit": "edit move rename_topic approve pin unpin unhelpful forget restore purge history revert undo",
-        "review": "tidy",
-        "scopes": "scope",
-    },
-    "Learn from sessions": {
-        "review": "inbox conflicts",
-        "capture": "capture backfill summarize sessions snapshot timeline",
-    },
-    "Documents": {"knowledge": "kb collection"},
-    "Machines and teams": {"sync": "export diff import_ sync share unshare", "team": "team"},
-    "Control": {
-        "pause": "pause resume",
-        "health": "doctor stats maintain backup reembed calibrate",
-        "config": "config",
-        "app": "completion",
-    },
-    "Connect an agent": {"install": "install uninstall", "serve": "mcp serve hook"},
+    "Every day": "remember.remember search.recall search.list_ search.show edit.edit edit.forget edit.undo "
+    "review.inbox health.stats health.doctor",
+    "Get started": "install.install sync.import_ capture.backfill config.config install.uninstall",
+    "What agents are sent": "search.context search.receipts pause.pause pause.resume edit.approve edit.pin "
+    "edit.unpin edit.unhelpful",
+    "Curate": "review.conflicts review.tidy edit.move edit.rename_topic edit.history edit.revert "
+    "edit.restore edit.purge scopes.scope",
+    "Sessions and documents": "capture.sessions capture.snapshot capture.timeline capture.capture "
+    "capture.summarize knowledge.kb knowledge.collection",
+    "Machines and teams": "sync.sync sync.export sync.diff sync.share sync.unshare team.team",
+    "Upkeep": "health.maintain health.backup health.reembed health.calibrate app.completion",
+    "What agents run": "serve.mcp serve.serve serve.hook",
 }
 
 log = logging.getLogger(__name__)
@@ -61,21 +54,16 @@ def build_app(wanted: str = "") -> App:
         result_action="return_value",
     )
     groups = {heading: Group.create_ordered(heading) for heading in COMMANDS}
-    table = [
-        (heading, module, name)
-        for heading, modules in COMMANDS.items()
-        for module, names in modules.items()
-        for name in names.split()
-    ]
-    for heading, module, name in [
-        row for row in table if row[2].rstrip("_").replace("_", "-") == wanted
-    ] or table:
+    table = [(heading, *path.split(".")) for heading, paths in COMMANDS.items() for path in paths.split()]
+    named = [row for row in table if row[2].rstrip("_").replace("_", "-") == wanted]
+    for place, (heading, module, name) in enumerate(named or table):
         command = getattr(import_module(f"vmem.cli.{module}"), name)
         if isinstance(command, App):
-            command.group = groups[heading]
+            command.group, command.sort_key = groups[heading], place
             app.command(command)
         else:
-            app.command(command, group=groups[heading])
+            app.command(command, group=groups[heading], sort_key=place)
+    app["--help"].group = app["--version"].group = Group.create_ordered("Options")
     return app
 
 

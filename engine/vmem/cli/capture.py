@@ -6,8 +6,7 @@ from pathlib import Path
 import msgspec
 from cyclopts import App
 
-from vmem.cli.edit import report_purge
-from vmem.cli.options import COMMON, Common, Id, Text
+from vmem.cli.options import COMMON, Common, Id, Text, Word, read_words, report_purge
 from vmem.cli.output import confirm, showing_progress, warn
 from vmem.model.ids import short_id
 from vmem.model.revision import counted
@@ -101,7 +100,13 @@ def list_sessions(*, all_scopes: bool = False, common: Common = COMMON) -> None:
 
 @sessions.command(name="search")
 def search_sessions(
-    query: Text, /, *, all_scopes: bool = False, limit: int = 10, around: int = 1, common: Common = COMMON
+    query: Text,
+    /,
+    *more: Word,
+    all_scopes: bool = False,
+    limit: int = 10,
+    around: int = 1,
+    common: Common = COMMON,
 ) -> None:
     """Search their summaries, and what was said in them, by keyword.
 
@@ -111,6 +116,7 @@ def search_sessions(
         limit: The most messages to show. The default is 10.
         around: How many turns to show on each side of one. The default is 1.
     """
+    query = read_words(query, more)
     with common.engine() as engine:
         scope_ids = None if all_scopes else engine.scopes.visible(common.scope)
         recaps = engine.recaps.search(query, scope_ids)
@@ -123,9 +129,11 @@ def search_sessions(
 def show_session(session: str, /, *, common: Common = COMMON) -> None:
     """Print what was said in one."""
     with common.engine() as engine:
-        messages = engine.conversations.read(engine.conversations.resolve([session])[0], 100_000)
+        [session] = engine.conversations.resolve([session])
+        messages = engine.conversations.read(session, 100_000)
     lines = [f"{local_time(said.at)}  {said.role}\n{said.text}\n" for said in messages]
-    common.report(messages, lines or ["Its text is no longer kept. `vmem show ID` gives its summary."])
+    gone = f"Its text is no longer kept. `vmem show {short_id(summary_id(session))}` gives its summary."
+    common.report(messages, lines or [gone])
 
 
 @sessions.command(name="purge")
@@ -230,7 +238,9 @@ def _report(common: Common, captured: Captured, *more: str) -> None:
     queued = (
         [f"Queued for the chat model: {counted(captured.waiting, 'session')}."] if captured.waiting else []
     )
-    review = ["Review them with `vmem inbox list`, or in vmem-tui."] if captured.candidates else []
+    review = [f"Review them with {common.in_scope('vmem inbox list')}, or in vmem-tui."] * bool(
+        captured.candidates
+    )
     common.report(captured, [captured_sentence(captured), *queued, *review, *more])
 
 

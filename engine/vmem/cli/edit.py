@@ -7,16 +7,27 @@ from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from vmem.cli.options import COMMON, Common, Id, Ids, Text, cited, read_pairs, read_text
+from vmem.cli.options import (
+    COMMON,
+    Common,
+    Id,
+    Ids,
+    Text,
+    cited,
+    read_pairs,
+    read_text,
+    report_change,
+    report_purge,
+)
 from vmem.cli.output import confirm, warn
 from vmem.cli.search import memory_line
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, StaleEditError, StoreError, VmemError
 from vmem.model.clock import parse_duration
 from vmem.model.ids import short_id
-from vmem.model.memory import TRIGGERS, Changed, Edit, Kind, Purged, Version
+from vmem.model.memory import TRIGGERS, Changed, Edit, Kind, Version
 from vmem.model.revision import Action, counted
-from vmem.presentation.documents import action_document, changed_document, version_document
+from vmem.presentation.documents import action_document, version_document
 from vmem.presentation.external_editor import edit_externally
 from vmem.presentation.words import local_time
 from vmem.text.display import one_line
@@ -129,7 +140,7 @@ def edit(
 
 
 def approve(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Adopt what an agent, a teammate or an import wrote, so that agents are given it as your rule.
+    """Make what an agent, a teammate or an import wrote your own rule.
 
     Example: `vmem approve 4bdf699c`
     """
@@ -210,7 +221,7 @@ def restore(ids: Ids, /, *, common: Common = COMMON) -> None:
 
 
 def purge(ids: Ids, /, *, yes: bool = False, common: Common = COMMON) -> None:
-    """Erase memories and their history for good. For a whole scope, use `vmem scope purge`.
+    """Erase memories and their history for good. For a whole scope, use `vmem scope purge NAME`.
 
     Example: `vmem purge 4bdf699c`
 
@@ -222,21 +233,6 @@ def purge(ids: Ids, /, *, yes: bool = False, common: Common = COMMON) -> None:
         question = f"Erase {counted(len(memories), 'memory')} for good? This cannot be undone."
         confirm("\n".join(["Purging:", *map(memory_line, memories), question]), already_agreed=yes)
         report_purge(common, engine.eraser.purge(memory.id for memory in memories))
-
-
-def report_change(common: Common, changed: Changed, unchanged: str = "") -> None:
-    lines = [f"{changed.action.summary.capitalize()}. `vmem undo` takes it back."] if changed.action else []
-    if changed.proposed:
-        ids = ", ".join(map(short_id, changed.proposed))
-        lines.append(f"Only the user can change their own rule, so the change waits in their Inbox: {ids}.")
-    document = {**changed_document(changed), "proposed": changed.proposed}
-    common.report(document, lines or [unchanged or "Nothing changed: it was that way already."])
-
-
-def report_purge(common: Common, purged: Purged, noun: str = "memory") -> None:
-    lines = [f"Deleted {path}, which was too damaged to erase the text from." for path in purged.discarded]
-    lines += [f"Copies may remain in {place}." for place in purged.out_of_reach]
-    common.report(purged, [f"Purged {counted(purged.count, noun)}.", *lines])
 
 
 def _edit_one(engine: Engine, memory_id: str, change: Edit, base: str | None) -> Changed:

@@ -8,8 +8,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from vmem.cli.edit import report_purge
-from vmem.cli.options import COMMON, Common, Id, Location, Text, read_text
+from vmem.cli.options import COMMON, Common, Id, Location, Text, Word, read_words, report_purge
 from vmem.cli.output import confirm, showing_progress
 from vmem.cli.search import report_hits
 from vmem.errors import InvalidInputError
@@ -46,7 +45,7 @@ def add(paths: Paths = (), /, *, common: Common = COMMON) -> None:
         staged = engine.library.add(expanded(paths), common.scope, on_progress)
     if staged.skipped and not (staged.documents or staged.unchanged):
         raise InvalidInputError("\n".join(["Nothing was staged.", *skipped_lines(staged.skipped, _SHOWN)]))
-    advice = ["`vmem kb commit` publishes them."] if staged.documents else []
+    advice = [f"{common.in_scope('vmem kb commit')} publishes them."] if staged.documents else []
     common.report(staged, [*staged_lines(staged, _SHOWN), *advice])
 
 
@@ -99,7 +98,7 @@ def list_documents(*, all_scopes: bool = False, common: Common = COMMON) -> None
     with common.engine() as engine:
         documents = engine.library.list(None if all_scopes else engine.scopes.visible(common.scope))
     common.report(
-        documents, list(map(_line, documents)) or ["No documents here. Add some with `vmem kb add`."]
+        documents, list(map(_line, documents)) or ["No documents here. Add some with `vmem kb add PATH`."]
     )
 
 
@@ -129,13 +128,13 @@ def remove(
 
 
 @kb.command
-def search(query: Text, /, *, limit: int = 10, why: bool = False, common: Common = COMMON) -> None:
+def search(query: Text, /, *more: Word, limit: int = 10, why: bool = False, common: Common = COMMON) -> None:
     """Search the documents alone.
 
     Example: `vmem kb search "how are releases cut?"`
     """
     with common.engine() as engine:
-        report_hits(common, engine.library.search(read_text(query), common.scope, limit=limit), why)
+        report_hits(common, engine.library.search(read_words(query, more), common.scope, limit=limit), why)
 
 
 @kb.command
@@ -196,14 +195,18 @@ def list_collections(name: str | None = None, /, *, common: Common = COMMON) -> 
             return
         found = engine.collections.list(common.scope)
     lines = [f"{c.name}: {', '.join(filter(None, (c.query, c.topic, *c.tags, *c.kinds)))}" for c in found]
-    common.report(found, lines or ["No collections here. Make one with `vmem collection save`."])
+    common.report(found, lines or ["No collections here. Make one with `vmem collection save NAME QUERY`."])
 
 
 @collection.command(name="search")
-def search_collection(name: str, query: Text, /, *, limit: int = 10, common: Common = COMMON) -> None:
+def search_collection(
+    name: str, query: Text, /, *more: Word, limit: int = 10, common: Common = COMMON
+) -> None:
     """Search within a collection."""
     with common.engine() as engine:
-        report_hits(common, engine.collections.search(name, read_text(query), common.scope, limit=limit))
+        report_hits(
+            common, engine.collections.search(name, read_words(query, more), common.scope, limit=limit)
+        )
 
 
 @collection.command

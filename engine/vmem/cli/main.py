@@ -8,6 +8,8 @@ from vmem.cli.hook import DEADLINE_SECONDS, run_hook
 
 # Imports make many objects and no garbage. At the usual 700, collecting takes a tenth of a command's time.
 _OBJECTS_BEFORE_COLLECTING = 50_000
+# A command ends soon, and its parser alone makes enough objects to set off a collection.
+_OBJECTS_IN_A_COMMAND = 400_000
 
 
 def main() -> None:
@@ -31,6 +33,7 @@ def main() -> None:
         case ["--version"]:
             print(installed_version())
         case arguments:
+            gc.set_threshold(_OBJECTS_IN_A_COMMAND)
             from vmem.cli.app import run
 
             status = run(arguments)

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,15 +19,19 @@ from vmem.errors import InvalidInputError, NotFoundError
 from vmem.model.authorship import shell_caller
 from vmem.model.clock import parse_moment
 from vmem.model.file_patterns import with_slashes
-from vmem.model.memory import Kind
+from vmem.model.ids import short_id
+from vmem.model.memory import Changed, Kind, Purged
 from vmem.model.query import Filters
-from vmem.presentation.documents import to_json
+from vmem.model.revision import counted
+from vmem.presentation.documents import changed_document, to_json
 from vmem.servers.shared_model import shared_embedder
 from vmem.text.cleaning import decode
 
 MAX_INPUT_BYTES = 8_000_000
 
 Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
+Word = Annotated[str, Parameter(show=False)]
+"""A further word of a query that was not put in quotes."""
 Ids = Annotated[list[str], Parameter(name="ID")]
 Id = Annotated[str, Parameter(name="ID")]
 # It arrives as typed, which keeps a URL whole. Naming Path makes shells complete files.
@@ -60,6 +65,10 @@ class Common:
             print(to_json(document))
         else:
             say(*lines)
+
+    def in_scope(self, command: str) -> str:
+        """Return a command to suggest, with the --scope that it needs to see what this one did."""
+        return f"`{command}`" if self.scope is None else f"`{command} --scope {shlex.quote(self.scope)}`"
 
     def full_ids(self, engine: Engine, ids: Sequence[str]) -> list[str]:
         """Return the full ids. They work from any folder, but --scope must be able to see them."""
@@ -127,6 +136,10 @@ def read_text(argument: str) -> str:
     return decode(data, "Standard input")
 
 
+def read_words(first: str, more: Sequence[str]) -> str:
+    return " ".join([read_text(first), *more])
+
+
 def read_pairs(pairs: Sequence[str], option: str = "--meta") -> dict[str, str]:
     for pair in pairs:
         if "=" not in pair:
@@ -152,3 +165,18 @@ def cited(engine: Engine, patterns: Iterable[str]) -> list[str]:
         )
 
     return [resolved(pattern) for pattern in patterns]
+
+
+def report_change(common: Common, changed: Changed, unchanged: str = "") -> None:
+    lines = [f"{changed.action.summary.capitalize()}. `vmem undo` takes it back."] if changed.action else []
+    if changed.proposed:
+        ids = ", ".join(map(short_id, changed.proposed))
+        lines.append(f"Only the user can change their own rule, so the change waits in their Inbox: {ids}.")
+    document = {**changed_document(changed), "proposed": changed.proposed}
+    common.report(document, lines or [unchanged or "Nothing changed: it was that way already."])
+
+
+def report_purge(common: Common, purged: Purged, noun: str = "memory") -> None:
+    lines = [f"Deleted {path}, which was too damaged to erase the text from." for path in purged.discarded]
+    lines += [f"Copies may remain in {place}." for place in purged.out_of_reach]
+    common.report(purged, [f"Purged {counted(purged.count, noun)}.", *lines])

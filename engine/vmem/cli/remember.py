@@ -85,5 +85,6 @@ def remember(
         lines.append(f"A secret or private part was left out. See it with `vmem show {memory.short_id}`.")
     lines += [line for conflict in conflicts for line in conflict_lines(conflict)]
     if conflicts:
-        lines.append("Both stay until you decide with `vmem conflicts resolve`, or in vmem-tui.")
+        resolve = f"`vmem conflicts resolve {' '.join(each.short_id for each in conflicts)} --keep left`"
+        lines.append(f"Both stay until you decide, in vmem-tui or with {resolve} (or right, or both).")
     common.report(saved_document(saved), lines)

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from vmem.cli.edit import report_change, report_purge
-from vmem.cli.options import COMMON, Common, Ids, Text, read_text
+from vmem.cli.options import COMMON, Common, Ids, Text, read_text, report_change, report_purge
 from vmem.cli.output import confirm, warn
 from vmem.cli.search import memory_line
 from vmem.errors import InvalidInputError
@@ -61,7 +60,7 @@ def approve(
     into: str | None = None,
     common: Common = COMMON,
 ) -> None:
-    """Do what the candidates propose.
+    """Make candidates your rules. One that proposes to forget a memory is carried out.
 
     Example: `vmem inbox approve 3f9a --text "Use pnpm, never npm" --to global`
 
@@ -223,12 +222,15 @@ def tidy(
         }
         for f in findings
     ]
-    common.report(documents, _lines(findings) if findings else ["Nothing needs a look."])
+    fixing = " ".join(["vmem tidy --fix", *ids, *(f"--reason {each}" for each in reason)])
+    common.report(
+        documents, _lines(findings, common.in_scope(fixing)) if findings else ["Nothing needs a look."]
+    )
 
 
-def _lines(findings: list[Finding]) -> Iterator[str]:
+def _lines(findings: list[Finding], fixing: str) -> Iterator[str]:
     for finding in findings:
         yield memory_line(finding.memory)
         yield f"{'':10}{finding.why} Fix: {_FIXES[finding.fix]}."
     if any(finding.fix for finding in findings):
-        yield "`vmem tidy --fix` applies the fixes, to all of these or to the ids that you name."
+        yield f"{fixing} applies the fixes, to all of these or to the ids that you name."

@@ -1,9 +1,10 @@
 """The commands that show, join, rename, merge and purge scopes."""
 
+import shlex
+
 from cyclopts import App
 
-from vmem.cli.edit import report_purge
-from vmem.cli.options import COMMON, Common
+from vmem.cli.options import COMMON, Common, report_purge
 from vmem.cli.output import confirm
 from vmem.model.query import Selection
 from vmem.model.revision import counted
@@ -27,7 +28,8 @@ def current(*, common: Common = COMMON) -> None:
     if waiting:
         lines.append(f'.vmem.jsonc names "{waiting.name}", another project\'s scope. See `vmem scope join`.')
     lines += [
-        f'"{name}" has the same first commit. If it is this project, see `vmem scope merge`.'
+        f'"{name}" has the same first commit. '
+        f"If it is this project, run `vmem scope merge {shlex.join([name, found.name])}`."
         for name in related
     ]
     about = {"memories": count, "related": related, "pending_join": waiting and waiting.name}

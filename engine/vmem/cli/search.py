@@ -5,10 +5,21 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
-from cyclopts import CycloptsError, Parameter, validators
+from cyclopts import CycloptsError, Parameter
 from msgspec.structs import replace
 
-from vmem.cli.options import COMMON, NO_FILTERS, Common, FilterOptions, Ids, Text, cited, read_text
+from vmem.cli.options import (
+    COMMON,
+    NO_FILTERS,
+    Common,
+    FilterOptions,
+    Ids,
+    Text,
+    Word,
+    cited,
+    read_text,
+    read_words,
+)
 from vmem.engine import Engine
 from vmem.errors import NotFoundError
 from vmem.model.ids import short_id
@@ -18,6 +29,7 @@ from vmem.model.query import Hit, Order, Selection
 from vmem.model.scope import unreviewed_in
 from vmem.model.trigger import TRIGGER_KINDS
 from vmem.presentation.documents import block_document, hit_document, memory_document, receipt_document
+from vmem.presentation.reasons import outcome, why_sent
 from vmem.presentation.words import age, local_time
 from vmem.text.cleaning import clean
 from vmem.text.display import one_line
@@ -26,7 +38,7 @@ from vmem.text.display import one_line
 def recall(
     query: Text,
     /,
-    *,
+    *more: Word,
     limit: int = 10,
     why: bool = False,
     only: FilterOptions = NO_FILTERS,
@@ -44,19 +56,19 @@ def recall(
     with common.engine() as engine:
         scope_ids = None if only.all_scopes else engine.scopes.visible(common.scope)
         selection = Selection(scope_ids, only.filters(), corpus="both")
-        hits = engine.searcher.recall(read_text(query), selection, limit)
+        hits = engine.searcher.recall(read_words(query, more), selection, limit)
     report_hits(common, hits, why)
 
 
 def report_hits(common: Common, hits: Sequence[Hit], why: bool = False) -> None:
-    lines = [line for hit in hits for line in _hit_lines(hit, why)]
+    lines = [line for hit in hits for line in _hit_lines(hit, why, common)]
     common.report([hit_document(hit) for hit in hits], lines or ["Nothing matches."])
 
 
 def context(
     prompt: Text | None = None,
     /,
-    *,
+    *more: Word,
     file: tuple[str, ...] = (),
     editing: bool = False,
     command: Text = "",
@@ -89,10 +101,15 @@ def context(
                 action, common.scope, None if preview else session, preview=preview
             )
         elif preview:
-            block = engine.injection.preview(read_text(prompt), common.scope)
+            block = engine.injection.preview(read_words(prompt, more), common.scope)
         else:
-            block = engine.context(read_text(prompt), common.scope, session=session)
+            block = engine.context(read_words(prompt, more), common.scope, session=session)
     common.report(block_document(block), [block.text] if block.text else [])
+
+
+def _not_negative(_type: type, number: int | None) -> None:
+    if number and number < 0:
+        raise ValueError("Must be >= 0.")
 
 
 def list_(
@@ -101,7 +118,7 @@ def list_(
     expired: bool = False,
     unreviewed: bool = False,
     sort: Order = "newest",
-    limit: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    limit: Annotated[int | None, Parameter(validator=_not_negative)] = None,
     only: FilterOptions = NO_FILTERS,
     common: Common = COMMON,
 ) -> None:
@@ -127,7 +144,7 @@ def list_(
             is_on = engine.config.settings.learning.use_unreviewed
             selection = replace(selection, scope_ids=tuple(map(unreviewed_in, homes if is_on else ())))
         memories = engine.catalog.list(selection, sort, limit=limit)
-    empty = "No memories here. Save one with `vmem remember`, or look further with --all-scopes."
+    empty = "No memories here. Save one with `vmem remember TEXT`, or look further with --all-scopes."
     empty = "No unreviewed notes are in use here." if unreviewed else empty
     common.report(list(map(memory_document, memories)), map(memory_line, memories) if memories else [empty])
 
@@ -168,8 +185,8 @@ def memory_line(memory: Memory) -> str:
 
 
 def _summary(memory: Memory) -> str:
-    """Return one line that fits the terminal. A pipe gets more, since nothing wraps there."""
-    line = one_line(f"{memory.title}: {memory.text}" if memory.title else memory.text)
+    """Return a note's own words and then its heading, cut to the terminal. A pipe gets more."""
+    line = one_line(f"{memory.text} ({memory.title})" if memory.title else memory.text)
     if sys.stdout.isatty():
         from rich.cells import cell_len, set_cell_size
 
@@ -178,13 +195,14 @@ def _summary(memory: Memory) -> str:
     return line
 
 
-def _hit_lines(hit: Hit, why: bool) -> Iterator[str]:
+def _hit_lines(hit: Hit, why: bool, common: Common) -> Iterator[str]:
     memory = hit.memory
     yield f"{memory.short_id}  {hit.strength or 'weak':<8}  [{memory.scope}] {_summary(memory)}"
     if memory.citation:
         yield f"{'':20}from {memory.citation}"
     if hit.disputed_by:
-        yield f"{'':20}disagrees with {', '.join(map(short_id, hit.disputed_by))}; see `vmem conflicts list`"
+        others = ", ".join(map(short_id, hit.disputed_by))
+        yield f"{'':20}disagrees with {others}; see {common.in_scope('vmem conflicts list')}"
     if why:
         yield f"{'':20}score {hit.score:.2f}: {hit.why}"
 
@@ -200,10 +218,11 @@ def _opened(engine: Engine, common: Common, given: str) -> tuple[str, object]:
         heading = f"{reference.kind} {reference.id}, {local_time(reference.at)}, {reference.source}"
         return f"{heading}\n\n{reference.text}", reference
     uses = engine.catalog.usage(memory.id).total
-    return _details(memory, uses), {**memory_document(memory), "uses": uses}
+    guessed = [trigger.pattern for trigger in engine.triggers.describe(memory).triggers if trigger.derived]
+    return _details(memory, uses, guessed), {**memory_document(memory), "uses": uses, "guessed": guessed}
 
 
-def _details(memory: Memory, uses: int) -> str:
+def _details(memory: Memory, uses: int, guessed: Sequence[str]) -> str:
     flags = ("unreviewed", "pinned", "guard", "forgotten", "expired", "unhelpful", "stale")
     rows = {
         "id": memory.id,
@@ -215,6 +234,7 @@ def _details(memory: Memory, uses: int) -> str:
         "importance": memory.importance,
         "tags": ", ".join(memory.tags),
         **{kind.field: kind.join(getattr(memory, kind.field)) for kind in TRIGGER_KINDS},
+        "guessed": "; ".join(guessed),
         "source": memory.source,
         "cues": "; ".join(memory.cues),
         "metadata": ", ".join(f"{key}={value}" for key, value in memory.metadata.items()),
@@ -228,11 +248,11 @@ def _details(memory: Memory, uses: int) -> str:
 
 
 def _receipt_lines(receipt: Receipt, memories: dict[str, Memory]) -> Iterator[str]:
-    outcome = "paused" if receipt.paused else f"{receipt.tokens} of {receipt.budget} tokens"
+    cost = "paused" if receipt.paused else f"{receipt.tokens} of {receipt.budget} tokens"
     what = ": ".join(filter(None, (receipt.moment, one_line(receipt.prompt, 80))))
-    yield f"{local_time(receipt.at)}  [{receipt.scope}] {what}  ({outcome})"
+    yield f"{local_time(receipt.at)}  [{receipt.scope}] {what}  ({cost})"
     for line in receipt.lines:
         absent = "(purged)" if line.kind == "memory" else f"({line.kind})"
         text = one_line(memories[line.memory_id].text, 60) if line.memory_id in memories else absent
         yield f"  {'+' if line.tier else '-'} {short_id(line.memory_id)}  {text}"
-        yield f"{'':14}{line.tier or line.held_back}: {line.why}"
+        yield f"{'':14}{outcome(line)}: {' '.join(why_sent(line))}"

@@ -61,7 +61,7 @@ def diff(
     Example: `vmem diff laptop.memdb`
 
     Args:
-        file: Anything that `vmem import` takes.
+        file: Anything that can be imported.
         other: Compare the two files instead.
         mapped: PROJECT=SCOPE, for another tool's projects.
     """
@@ -91,9 +91,9 @@ def import_(
 
     Args:
         paths: Files, folders, repositories, or the URL of an opcode-pg-memory database.
-        as_rules: Take the rule files as your own rules. Otherwise their notes are reference material.
+        as_rules: Approve the rule files as your rules. Otherwise their notes are reference material.
         dry_run: Show the plan, and stop.
-        yes: Do not ask. Where both sides changed, the later wins and the other waits in Conflicts.
+        yes: Do not ask. Where both sides changed, the later wins and the other waits in the Inbox.
         keep: Decide every such conflict this way instead.
         mapped: PROJECT=SCOPE, for another tool's projects. Repeat it for several.
     """
@@ -111,7 +111,7 @@ def import_(
             return
         confirm("Import it?", already_agreed=yes or not plan.items)
         if plan.incoming.files and plan.of("new") and not (yes or as_rules):
-            as_rules = agrees("Take these files as your own rules? Otherwise agents get them as reference.")
+            as_rules = agrees("Approve these files as your rules? Otherwise agents get them as reference.")
         purges = plan.of("purged")
         spared = [] if yes or not purges or agrees(_erase_question(purges)) else purges
         conflicts = [conflict for item in plan.items for conflict in item.conflicts]
@@ -200,7 +200,9 @@ def _erase_question(purges: list[Item]) -> str:
 
 def _only_folder(engine: Engine) -> str:
     if len(states := engine.folder_sync.states()) != 1:
-        raise InvalidInputError("Name the folder that is to carry these scopes: `vmem sync FOLDER --only …`.")
+        raise InvalidInputError(
+            "Name the folder that is to carry these scopes: `vmem sync FOLDER --only SCOPE`."
+        )
     return states[0].folder
 
 

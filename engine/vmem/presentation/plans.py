@@ -1,6 +1,8 @@
 """Plans and their outcomes in words, for the command line and the slash commands."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -52,7 +54,8 @@ def plan_lines(plan: Plan, most: int | None) -> Iterator[str]:
             yield f"{heading}:"
             yield from (line for item in shown for line in item_lines(item))
             if len(shown) < len(items):
-                yield f"  … and {len(items) - len(shown):,} more, which `vmem diff` lists."
+                path = shlex.quote(source) if Path(source := plan.incoming.source).exists() else "PATH"
+                yield f"  … and {len(items) - len(shown):,} more, which `vmem diff {path}` lists."
     for project, scope in plan.incoming.projects.items():
         if project != scope:
             rest = "Notes of no project go" if len(plan.incoming.projects) > 1 else "The notes go"
@@ -66,8 +69,8 @@ def plan_lines(plan: Plan, most: int | None) -> Iterator[str]:
 def item_lines(item: Item) -> Iterator[str]:
     kind = "" if item.type == MEMORY else f"({item.type}) "
     scope = f"[{item.scope}] " if item.scope else ""
-    title = f"{one_line(item.title, 60)}: " if item.title else ""
-    yield f"  {short_id(item.id)}  {scope}{kind}{title}{one_line(item.text, 200)}"
+    title = f" ({one_line(item.title, 60)})" if item.title else ""
+    yield f"  {short_id(item.id)}  {scope}{kind}{one_line(item.text, 200)}{title}"
     if triggers := ", ".join(item.trigger_items):
         yield f"{'':12}{'a guard, ' * item.guard}sent with: {one_line(triggers, 200)}"
     if item.difference == "changed":
@@ -84,7 +87,7 @@ def imported_lines(done: Imported) -> Iterator[str]:
         undone = "all but the purges" if done.counts["purged"] else "it"
         yield f"Imported {counts}. `vmem undo` takes {undone} back."
     elif done.action and done.action.count:
-        yield f"Took {counted(done.action.count, 'note')} as your own rules."
+        yield f"Approved {counted(done.action.count, 'note')} as your rules."
     elif not done.held:
         yield "Nothing new to import."
     if done.to_review:
