@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.chat import ScriptedChat
-from vmem.conflicts.advice import advise
+from vmem.conflicts.service import advise
 from vmem.errors import ProviderError
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from vmem.chat.backlog import Backlog, batches, numbered_answers
 from vmem.chat.models import ChatModels
 from vmem.chat.tries import BackgroundChat, GivenUpError
-from vmem.conflicts.pairs import Resolver
+from vmem.conflicts.resolvers import Resolver
 from vmem.curation.detection.pairs import PAIR_KINDS, PairFinder, pair_conflict
 from vmem.curation.detection.record import JUDGED
 from vmem.model.conflict import ConflictQuery, StoredConflict

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from vmem.conflicts.pairs import Resolver
+from vmem.conflicts.resolvers import Resolver
 from vmem.curation.detection.pairs import PAIR_KINDS
 from vmem.journal.journal import Journal
 from vmem.model.conflict import DECISION, ConflictQuery, StoredConflict

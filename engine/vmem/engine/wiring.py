@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vmem.chat.budget import BudgetedChat
     from vmem.chat.consent import Consents
     from vmem.chat.models import ChatModels
-    from vmem.conflicts.pairs import Resolver
+    from vmem.conflicts.resolvers import Resolver
     from vmem.conflicts.service import Conflicts
     from vmem.curation.references import References
     from vmem.engine.engine import Engine
@@ -127,9 +127,7 @@ def ledger(engine: Engine) -> Ledger:
 
 
 def resolvers(engine: Engine) -> dict[str, Resolver]:
-    from vmem.conflicts.documents import DocumentResolver
-    from vmem.conflicts.edits import EditResolver
-    from vmem.conflicts.pairs import PairResolver
+    from vmem.conflicts.resolvers import DocumentResolver, EditResolver, PairResolver
     from vmem.curation.detection.pairs import PAIR_KINDS
     from vmem.model.conflict import EDIT
     from vmem.model.document import DOCUMENT

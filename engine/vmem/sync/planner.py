@@ -8,7 +8,7 @@ from itertools import combinations
 from msgspec import json
 from msgspec.structs import replace
 
-from vmem.conflicts.edits import edit_conflict_sides
+from vmem.conflicts.resolvers import edit_conflict_sides
 from vmem.errors import InvalidInputError, Message
 from vmem.journal.copies import tombstones_for_copies
 from vmem.model.candidate import CANDIDATE
