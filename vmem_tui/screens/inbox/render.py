@@ -106,7 +106,7 @@ def searched(item: Waiting) -> list[str]:
         return [side.text for side in item.sides]
     if isinstance(item, Finding):
         return [item.memory.content, tr(_REASONS[item.reason][2])]
-    return [item.text, item.id, *item.files, *item.commands, *item.errors]
+    return [item.text, item.id, *item.trigger_items]
 
 
 def answers(item: Waiting) -> tuple[str, str]:
