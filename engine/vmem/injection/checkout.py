@@ -62,10 +62,14 @@ class Checkout:
 
     def inner_repositories(self, paths: Iterable[str]) -> list[PurePath]:
         """Return the other repositories below the root that hold these files or folders."""
-        own = identify(str(self.root))
-        places = (identify(path) for path in dict.fromkeys(paths) if os.path.exists(path))  # noqa: PTH110
-        others = (place.root for place in places if place.is_repository and place.path != own.path)
-        return list(dict.fromkeys(root for root in others if root.is_relative_to(self.root)))
+        roots = []
+        for path in dict.fromkeys(Path(os.path.realpath(each)) for each in paths):
+            # This runs at every tool call, and nearly always finds no .git on the way up.
+            below = (each for each in (path, *path.parents) if self.root in each.parents)
+            if any(os.path.exists(each / ".git") for each in below) and os.path.exists(path):  # noqa: PTH110
+                inner = identify(str(path))
+                roots += [inner.root] if inner.path != identify(str(self.root)).path else []
+        return list(dict.fromkeys(roots))
 
     def _within(self, spelled: str) -> str:
         path = type(self.root)(spelled)
