@@ -246,7 +246,7 @@ def python_arguments(theirs, person):
         "draft": [Draft("The client port is 7070")],
         "drafts": [[Draft("The client port is 7070")]],
         "texts": [["The client port is 7070"]],
-        "memory": [memory],
+        **dict.fromkeys(["memory", "note"], (memory,)),
         "memories": [[memory]],
         "action": [AgentAction(("api/pay.py",))],
         "turn": [Turn("client")],
