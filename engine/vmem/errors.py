@@ -20,7 +20,13 @@ def message_parts(text: str) -> list[Any] | None:
     """Return a Message's template and values as JSON, to be stored beside its text."""
     if not isinstance(text, Message):
         return None
-    return [text.template, {name: v if isinstance(v, int) else str(v) for name, v in text.values.items()}]
+    return [text.template, {name: _stored_value(value) for name, value in text.values.items()}]
+
+
+def _stored_value(value: object) -> object:
+    if isinstance(value, Message):
+        return {"text": str(value), "parts": message_parts(value)}
+    return value if isinstance(value, int) else str(value)
 
 
 def stored_message(text: str, parts: object) -> str:
@@ -29,7 +35,13 @@ def stored_message(text: str, parts: object) -> str:
         # It may come from another machine, so it is not formatted here, and must name plain values only.
         case [str(template), dict(values)] if re.fullmatch(r"(?:[^{}]|\{\w+\})*", template):
             message = Message(text)
-            message.template, message.values = template, values
+            message.template = template
+            message.values = {
+                name: stored_message(str(value.get("text")), value.get("parts"))
+                if isinstance(value, dict)
+                else value
+                for name, value in values.items()
+            }
             return message
     return text
 

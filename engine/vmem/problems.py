@@ -1,3 +1,5 @@
+"""Keeps the failures of background work, which nobody was there to see."""
+
 import logging
 from contextlib import suppress
 from pathlib import Path
@@ -5,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from vmem.config.paths import Paths
+from vmem.errors import message_parts, stored_message
 from vmem.files import write_private
 from vmem.model.clock import now
 from vmem.model.health import Problem
@@ -25,7 +28,10 @@ class Problems:
         self._folder = paths.logs / "problems"
 
     def report(self, area: str, message: str) -> None:
-        problem = Problem(area, redact(clean(message)), now())
+        safe = redact(clean(message))
+        # A secret that was taken out of the text would stay among its values.
+        parts = message_parts(area), message_parts(message) if safe == message else None
+        problem = Problem(str(area), str(safe), now(), parts)
         log.warning("%s", problem.message)
         with suppress(OSError):  # On a full or read-only disk, the warning above is all that can be done.
             write_private(self._path(area), msgspec.json.encode(problem))
@@ -46,6 +52,11 @@ class Problems:
 
 def _read(path: Path) -> Problem | None:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Problem)
+        stored = msgspec.json.decode(path.read_bytes(), type=Problem)
     except (OSError, msgspec.DecodeError):
         return None
+    return Problem(
+        stored_message(stored.area, stored.parts[0]),
+        stored_message(stored.message, stored.parts[1]),
+        stored.at,
+    )

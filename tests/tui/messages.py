@@ -13,8 +13,9 @@ from vmem_tui.language.engine_words import STORED_WORDS
 
 SOURCE = Path(__file__).parents[2] / "vmem_tui"
 ENGINE = Path(__file__).parents[2] / "engine" / "vmem"
-# The interface shows nothing of the other front ends.
+# The interface shows nothing of the other front ends, but for the failures that they report to Health.
 NOT_SHOWN = ("cli", "servers")
+REPORTING = ("servers/turns.py", "servers/service.py")
 
 
 def messages():
@@ -36,7 +37,7 @@ def engine_messages():
     found = list(get_args(HeldBack))
     for node in _engine_nodes():
         name = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
-        if name in ("Message", "Progress") or _is_error(name):
+        if name in ("Message", "Progress", "Task") or _is_error(name):
             found += _texts(*node.args[:1])
         elif name == "Check":
             found += _texts(*node.args[:1], *node.args[2:])
@@ -64,7 +65,20 @@ def _is_error(name):
 @cache
 def _engine_nodes():
     paths = [p for p in sorted(ENGINE.rglob("*.py")) if p.relative_to(ENGINE).parts[0] not in NOT_SHOWN]
-    return [node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))]
+    reported = [node for name in REPORTING for node in _nodes(ENGINE / name) if _is_message(node)]
+    return [
+        *(node for path in paths for node in _nodes(path)),
+        *(n for each in reported for n in ast.walk(each)),
+    ]
+
+
+def _nodes(path):
+    return ast.walk(ast.parse(path.read_text("utf-8")))
+
+
+def _is_message(node):
+    is_call = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Message"
+    return is_call or (isinstance(node, ast.Assign) and _assigned_templates(node))
 
 
 def _assigned_templates(node):

@@ -11,7 +11,7 @@ from vmem.engine import Engine
 from vmem.errors import ProviderError, StoreError, VmemError
 from vmem.model.candidate import Candidate
 from vmem.model.conflict import Conflict
-from vmem.model.health import Finding
+from vmem.model.health import Finding, Problem
 from vmem.model.progress import Progress
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL, Scope
@@ -42,6 +42,7 @@ class StoreState(Struct, frozen=True):
     waiting: int
     """Candidates and conflicts. What could be tidied is not urgent, and is slow to find."""
     waiting_anywhere: int
+    problems: tuple[Problem, ...]
     to_join: Scope | None
     """Another project's scope, which this folder's config names and the person has not accepted."""
 
@@ -103,6 +104,7 @@ class StoreWatcher:
             tuple(engine.pauses.all()),
             tuple(engine.pauses.in_force(scope.id)),
             *waiting,
+            tuple(engine.problems.all()),
             to_join,
         )
 

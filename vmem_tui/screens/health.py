@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -10,6 +11,10 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
+from vmem.config.layers import load_config
+from vmem.engine import Engine
+from vmem.engine.standalone import diagnose
+from vmem.errors import ConfigError
 from vmem.hosts.checks import host_checks
 from vmem.model.calibration import Calibrated
 from vmem.model.health import Check, NoteCost, Worth
@@ -30,9 +35,9 @@ from vmem_tui.workbench import Workbench
 
 # Worst first. The marks differ in shape too, for those who cannot tell the colours apart.
 _MARKS = {"red": ("✗", "$error"), "yellow": ("!", "$warning"), "green": ("✓", "$success")}
-# A model or a host can break with no write to the store, so the checks repeat for as long as they are in
-# view. They read the whole database, so each run is followed by a rest of many times its length.
-_SHORTEST_REST_SECONDS = 3.0
+# The checks repeat while they are in view: after each change, and now and then, since a model or a host can
+# break with no write to the store. They read the whole database, so a rest of many times as long follows.
+_IDLE_SECONDS = 30
 _REST_FOR_EACH_SECOND = 20
 
 
@@ -48,7 +53,8 @@ class HealthScreen(MemoryActions):
         self.summary.can_focus = False
         self.costly = VirtualList[NoteCost](workbench.calls, _cost)
         self._worth = Vertical(self.summary, self.costly, id="worth", classes="pane")
-        self._check_at = float("inf")
+        self._rested_at = float("inf")
+        self._is_stale = False
 
     def body(self) -> ComposeResult:
         yield Container(self._worth, self.checks, id="health")
@@ -81,6 +87,7 @@ class HealthScreen(MemoryActions):
     def reload(self, own: bool, go_to: str | None) -> None:
         worth = self.workbench.engine.worth
         self.workbench.calls.read(self.costly, worth, self._show_worth, hold_keys=own)
+        self._is_stale = True
         if own:
             self.action_check_again()
 
@@ -109,19 +116,23 @@ class HealthScreen(MemoryActions):
         )
 
     def _check_if_due(self) -> None:
-        if self.is_current and time.monotonic() >= self._check_at:
+        if self.is_current and time.monotonic() >= self._rested_at + (0 if self._is_stale else _IDLE_SECONDS):
             self._check()
 
     def _check(self) -> None:
-        self._check_at, started = float("inf"), time.monotonic()
+        self._rested_at, self._is_stale, started = float("inf"), False, time.monotonic()
 
         def run() -> list[Check]:
-            checks = self.workbench.engine.doctor.checks()
-            return checks if self.workbench.demo else [*checks, *host_checks()]
+            engine = self.workbench.engine
+            return (
+                engine.doctor.checks()
+                if self.workbench.demo
+                else [*_as_doctor_sees_it(engine), *host_checks()]
+            )
 
         def show(checks: list[Check]) -> None:
             ended = time.monotonic()
-            self._check_at = ended + max((ended - started) * _REST_FOR_EACH_SECOND, _SHORTEST_REST_SECONDS)
+            self._rested_at = ended + (ended - started) * _REST_FOR_EACH_SECOND
             troubles = sum(check.status != "green" for check in checks)
             verdict = tr("{count} to look at", count=troubles) if troubles else tr("all is well")
             self.checks.border_subtitle = verdict
@@ -148,6 +159,16 @@ class HealthScreen(MemoryActions):
         self.summary.show([*facts, *([heading(tr("The notes that cost most"))] if worth.costliest else [])])
         self.summary.refresh(layout=True)
         self.costly.show_rows(worth.costliest)
+
+
+def _as_doctor_sees_it(engine: Engine) -> list[Check]:
+    """Run the checks under the config as it is now, which may have changed since vmem-tui started."""
+    own = engine.config
+    with suppress(ConfigError):
+        current = load_config(None, own.folder, own.overrides)
+        if (current.settings, current.warnings) == (own.settings, own.warnings):
+            return engine.doctor.checks()
+    return diagnose(folder=own.folder, overrides=own.overrides)
 
 
 def _cost(cost: NoteCost, width: int) -> Content:

@@ -70,6 +70,6 @@ def refuse_if_outdated(catalog: Catalog, memory: Memory, base: str) -> None:
 def named_version(revisions: Sequence[Revision], version: str) -> Revision:
     matches = [revision for revision in revisions if revision.id.startswith(version.lower())]
     if len(matches) != 1 or len(version) < MIN_PREFIX_LENGTH:
-        template = "This memory has no version {version}. `vmem history ID` lists them."
-        raise NotFoundError(template, version=repr(version))
+        template = "This memory has no version {version}. `vmem history {id}` lists them."
+        raise NotFoundError(template, version=repr(version), id=short_id(revisions[0].record_id))
     return matches[0]

@@ -78,7 +78,7 @@ def backups(overrides: Sequence[str] = ()) -> list[Path]:
     backend = load_adapter("backend", config.settings.backend.name)
     if not hasattr(backend, "backups"):
         raise ConfigError(
-            "vmem keeps backups of a SQLite store only. Use the database's own, or `vmem export`."
+            "vmem keeps backups of a SQLite store only. Use the database's own, or `vmem export FILE`."
         )
     return list(backend.backups(config.paths.data))
 

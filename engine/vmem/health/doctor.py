@@ -116,7 +116,8 @@ class Doctor:
 
     def _check_pauses(self) -> Iterator[Check]:
         for pause in self._pauses.in_force(self._scopes.find().id):
-            fix = "Run `vmem resume`." if pause.level == "everywhere" else "Run `vmem resume --here`."
+            options = f"--{pause.activity}" + (" --here" if pause.level == "scope" else "")
+            fix = Message("Run `vmem resume {options}`.", options=options)
             yield Check("Paused", "yellow", pause.sentence, fix)
 
 

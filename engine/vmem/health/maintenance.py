@@ -150,7 +150,8 @@ class Maintenance:
                 log.exception("The task %s failed", task.name)
             run.failures.append(str(error))
             self._resting[task.name] = time.monotonic() + _AFTER_A_FAILURE_SECONDS
-            self._problems.report(f"{task.name} upkeep", str(error))
+            reason = error.message if isinstance(error, VmemError) else str(error)
+            self._problems.report(Message("{what} upkeep", what=task.name), reason)
         else:
             self._resting[task.name] = time.monotonic() + task.seconds_between
             self._problems.clear(f"{task.name} upkeep")
@@ -163,7 +164,7 @@ class Maintenance:
             log.debug("Maintenance is put off: %s", error)
         except VmemError as error:
             if not (stop and stop.is_set()):
-                self._problems.report(_AREA, str(error))
+                self._problems.report(_AREA, error.message)
             if stop:
                 stop.wait(_AFTER_A_FAILURE_SECONDS)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -24,6 +24,8 @@ class Problem(Struct, frozen=True):
     area: str
     message: str
     at: datetime
+    parts: tuple[Any, Any] = (None, None)
+    """The templates and values of the area and the message, so that both can be translated."""
 
 
 class Stats(Struct, frozen=True):

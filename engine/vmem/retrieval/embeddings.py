@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from vmem.errors import ProviderError, StoreError
+from vmem.errors import Message, ProviderError, StoreError
 from vmem.model.calibration import DEFAULT_CALIBRATION, DEFAULT_MODEL, Calibration, Reembedded, rescaled
 from vmem.model.clock import Deadline, now
 from vmem.model.progress import OnProgress, Progress, ignore_progress
@@ -23,8 +23,8 @@ from vmem.retrieval.vectorizer import IdentifiedModel, Vectorizer
 if TYPE_CHECKING:
     from vmem.model.bundle import PackedVectors
 
-DOWNLOAD = "Model download"
-EMBEDDING = "Embedding"
+DOWNLOAD = Message("Model download")
+EMBEDDING = Message("Embedding")
 CALIBRATIONS = f"{SHARED}calibrations"
 _SEARCHED = ("vectors", "searched")
 """The model whose vectors are complete enough to search. It changes in one step."""
@@ -97,7 +97,7 @@ class Embeddings:
         try:
             self._model.provider.install(on_progress)
         except ProviderError as error:
-            self._problems.report(DOWNLOAD, str(error))
+            self._problems.report(DOWNLOAD, error.message)
             return False
         self._problems.clear(DOWNLOAD)
         return True
@@ -121,7 +121,7 @@ class Embeddings:
             self._catch_up()
             return self._searchable(embedded, text)
         except ProviderError as error:
-            self._problems.report(EMBEDDING, str(error))
+            self._problems.report(EMBEDDING, error.message)
             return None
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float | None]:
@@ -161,7 +161,7 @@ class Embeddings:
             if done:
                 self._note_outcome(whole_store=False)
         except (ProviderError, StoreError) as error:
-            self._problems.report(EMBEDDING, str(error))
+            self._problems.report(EMBEDDING, error.message)
         return done
 
     def fill_all(self, on_progress: OnProgress, should_stop: Callable[[], bool]) -> int:
@@ -169,7 +169,7 @@ class Embeddings:
         try:
             return self._fill_backlog(on_progress, should_stop, None) if self.is_installed() else 0
         except ProviderError as error:
-            self._problems.report(EMBEDDING, str(error))
+            self._problems.report(EMBEDDING, error.message)
             return 0
 
     def adopt(self, model: str, vectors: Sequence["PackedVectors"]) -> None:

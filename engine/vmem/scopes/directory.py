@@ -1,3 +1,4 @@
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePath
@@ -159,8 +160,8 @@ class Scopes:
             scope = self._changeable(name)
             holder = _named(new_name, self._backend.scopes.all())
             if holder and holder.id != scope.id and holder.name == new_name:
-                template = 'There is already a scope named "{name}". Use `vmem scope merge`.'
-                raise InvalidInputError(template, name=new_name)
+                template = 'There is already a scope named "{name}". Use `vmem scope merge {both}`.'
+                raise InvalidInputError(template, name=new_name, both=shlex.join([name, new_name]))
             fields = {"name": new_name, **set_fields(IDENTITY_KEY, {NAME + scope.name} - set(scope.keys))}
             return self._write("renamed", scope, fields)
 
@@ -173,7 +174,7 @@ class Scopes:
             if target.id == GLOBAL:
                 raise InvalidInputError(
                     "A scope cannot be merged into global: what its project saves later would reach "
-                    "every other project. Move the memories with `vmem move --to global`."
+                    "every other project. Move the memories with `vmem move ID --to global`."
                 )
             return self._write("merged", source, {"merged_into": target.id})
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.layers import Config, load_config
 from vmem.config.paths import Paths
-from vmem.errors import InvalidInputError, NotFoundError, VmemError
+from vmem.errors import InvalidInputError, Message, NotFoundError, VmemError
 from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.model.revision import Caller
 from vmem.ports.providers import ChatProvider, EmbeddingProvider
@@ -188,7 +188,11 @@ class Service:
 def report_unexpected(name: str, error: Exception) -> VmemError:
     """Log a fault of vmem's own, keep it for Health, and return it as an error to show."""
     log.error("Unexpected failure in %s", name, exc_info=error)
-    message = f"Unexpected failure in {name} ({type(error).__name__}: {error}). The log has more."
+    message = Message(
+        "Unexpected failure in {name} ({reason}). The log has more.",
+        name=name,
+        reason=f"{type(error).__name__}: {error}",
+    )
     Problems(Paths.locate()).report(name, message)
     return VmemError(message)
 

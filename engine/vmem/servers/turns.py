@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 DEADLINE_SECONDS = 2.0
-PROBLEM_AREA = "Injection"
+PROBLEM_AREA = Message("Injection")
 _SAVING = (
     "When the user asks you to remember something (记住), corrects you or settles a decision, call "
     "memory_save. Correct a wrong note with memory_edit."
@@ -51,9 +51,9 @@ _UPGRADE_NOTICE = (
     "and so do pointers to past sessions. To turn that off: `vmem config set learning.use_unreviewed false`"
 )
 _UNREVIEWED_SHOWN = 3
-_ACTION_AREA = "Injection at a tool call"
-_OTHER_AREA = "Hook"
-_SLOW_MODEL_AREA = "Injection by meaning"
+_ACTION_AREA = Message("Injection at a tool call")
+_OTHER_AREA = Message("Hook")
+_SLOW_MODEL_AREA = Message("Injection by meaning")
 _HANDOVER_SECONDS = 0.05
 # With less time than this, loading the model would only starve the search by keywords.
 _MODEL_LOAD_SECONDS = 1.2
@@ -134,8 +134,8 @@ def _context(call: Call, given: Prompt) -> Reply:
         if not block.receipt.keyword_only:
             call.engine.problems.clear(_SLOW_MODEL_AREA)
         elif call.is_lasting and embeddings.is_installed():
-            message = "The embedding model was too slow or failed, so a prompt was matched by keyword only."
-            call.engine.problems.report(_SLOW_MODEL_AREA, Message(message))
+            template = "The embedding model was too slow or failed, so a prompt was matched by keyword only."
+            call.engine.problems.report(_SLOW_MODEL_AREA, Message(template))
         return block
 
     block = _send(call, given, deliver)
@@ -317,7 +317,7 @@ def _in_time(deadline: Deadline, work: Callable[[], Result], area: str = _OTHER_
                 "vmem missed its deadline: the store is slow, or the machine is overloaded."
             ) from None
     except VmemError as error:
-        problems.report(area, str(error))
+        problems.report(area, error.message)
         raise
     problems.clear(area)
     return result

@@ -96,7 +96,7 @@ class Exchange:
             raise InvalidInputError("Import a .memdb or JSON export of vmem's by itself.")
         content = bundles[0]
         if mapping:
-            template = "{name} keeps its own scopes. Import it, then use `vmem scope merge`."
+            template = "{name} keeps its own scopes. Import it, then use `vmem scope merge NAME INTO`."
             raise InvalidInputError(template, name=name)
         incoming = from_bundle(name, content)
         if scope is not None:

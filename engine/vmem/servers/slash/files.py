@@ -36,7 +36,7 @@ def import_(call: Call, text: str) -> Reply:
     purges = frozenset(item.id for item in plan.of("purged"))
     done = exchange.apply(plan, Review(left_out=purges, as_rules="--as-rules" in flags))
     left = (
-        [f"Its {counted(len(purges), 'purge')} cannot be undone. Confirm with `vmem import`."]
+        [f"Its {counted(len(purges), 'purge')} cannot be undone. Confirm with `vmem import PATH`."]
         if purges
         else []
     )

@@ -59,6 +59,8 @@ def forget(call: Call, text: str) -> Reply:
             advice = "Name one with /memory-forget ID:" if found else "No memory matches that."
             return say(f"Nothing was forgotten. {advice}", *memory_lines(named or found))
     engine.editor.forget([memory.id for memory in named])
+    ids = " ".join(memory.short_id for memory in named)
     return say(
-        f"Forgot {counted(len(named), 'memory')}. `vmem restore ID` brings one back.", *memory_lines(named)
+        f"Forgot {counted(len(named), 'memory')}. `vmem restore {ids}` takes that back.",
+        *memory_lines(named),
     )
