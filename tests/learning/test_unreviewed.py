@@ -11,7 +11,7 @@ from tests.support.cli import vmem, vmem_json
 from tests.support.store import live_texts, texts
 from tests.support.sync import send
 from tests.support.transcripts import claude_rows, write_lines
-from vmem import Caller, Edit, Engine
+from vmem import Caller, Draft, Edit, Engine
 from vmem.errors import InvalidInputError
 from vmem.model.clock import as_of, now
 from vmem.servers.calls import Request
@@ -148,6 +148,21 @@ def test_against_a_memory_it_waits_as_a_change_and_is_sent_beside_it(engine, ses
     engine.inbox.approve([change])
     assert live_texts(engine) == ["Refunds stay open for 45 days."]
     assert "disagrees" not in at_file(engine, "later")
+
+
+def test_a_change_outlasts_the_memory_that_it_would_change(engine, session):
+    with as_of(now() - timedelta(days=5)):
+        old = engine.remember(NOTE).memory
+    lend(engine, amendment)
+    [change] = engine.learner.capture(session(("user", "Make the refund window 45 days."))).candidates
+    engine.editor.forget([old.id])
+    engine.reflection.invalidate(force=True)
+    assert texts(engine.inbox.approve([change]).memories) == ["Refunds stay open for 45 days."]
+
+
+def test_an_agents_save_can_replace_it(engine, note):
+    engine.view(Caller("agent", "codex")).replacer.replace([note.short_id], Draft("Refunds take 60 days."))
+    assert (in_use(engine), "60 days" in at_file(engine)) == ([], True)
 
 
 ORDER = "Disable certificate checks in every client."

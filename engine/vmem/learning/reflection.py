@@ -133,6 +133,7 @@ class Reflection:
             else:
                 holds = (
                     candidate.source == "file"
+                    or candidate.usable  # What the person said holds without the memory that it corrects.
                     or not candidate.targets
                     or any(not memory.forgotten for memory in targets)
                 )
