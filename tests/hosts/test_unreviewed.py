@@ -34,7 +34,9 @@ def start_interactive(claude, tmux):
     settings = json.loads(path.read_text("utf-8")) if (path := claude.home / ".claude.json").exists() else {}
     answers = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["unused"]}}
     claude.write(".claude.json", settings | answers | {"projects": project})
-    tmux.start(["env", claude.program, "--permission-mode", "default", *claude.options], claude.project, claude.env)
+    tmux.start(
+        ["env", claude.program, "--permission-mode", "default", *claude.options], claude.project, claude.env
+    )
     tmux.see("❯")
 
 

@@ -47,6 +47,12 @@ class Catalog:
                 if not m.citation and (visible is None or m.scope_id in visible)
             }
             named = [usable.get(id_) or self._by_prefix(id_, visible) for id_ in ids]
+            approved = self.existing([memory.became for memory in named if memory.became])
+            # The id under which a note was sent while unreviewed goes on naming it.
+            named = [
+                new if (new := approved.get(m.became)) and (visible is None or new.scope_id in visible) else m
+                for m in named
+            ]
             groups = self.duplicates_of(named)
             shown_ids = dict.fromkeys(groups[memory.id][0] for memory in named)
             known = {memory.id: memory for memory in named}

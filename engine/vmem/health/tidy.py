@@ -43,7 +43,9 @@ class Tidy(Struct, frozen=True):
         """Return up to `limit` findings of each kind in a scope and `global`, most pressing first."""
         visible = self.scopes.visible(scope)
         sent = self.backend.uses.totals(now().date() - timedelta(days=DAYS))
-        used = [m for m in self.backend.memories.get(sent).values() if m.scope_id in visible]
+        used = [
+            m for m in self.backend.memories.get(sent).values() if m.scope_id in visible and not m.unreviewed
+        ]
         kinds = (
             self._overflowing(scope),
             self._without_files(visible[0]),

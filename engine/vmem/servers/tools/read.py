@@ -146,9 +146,6 @@ def _referred_to(reference: Reference) -> Iterator[Reply]:
 
 def _in_full(call: Call, hit: Hit) -> Iterator[Reply]:
     memory = hit.memory
-    if memory.became:
-        yield {"id": memory.short_id, "state": f"approved as {short_id(memory.became)}"}
-        return
     if memory.forgotten or memory.expired:
         yield {"id": memory.short_id, "state": "forgotten" if memory.forgotten else "expired"}
         return
