@@ -132,3 +132,15 @@ def test_no_note_is_lost_or_proposed_twice(tmp_path, monkeypatch, seed):
                 if team.random.random() < 0.4:
                     team.sync()
             team.settle()
+
+
+def test_a_change_that_one_machine_rejected_does_not_wait_again_on_the_other(tmp_path, monkeypatch):
+    with ExitStack() as opened:
+        team = Team(tmp_path, opened, monkeypatch, 1)
+        desk, laptop = team.machines
+        team.change("add"), team.look([0])
+        desk.inbox.reject([desk.inbox.list()[0].id])
+        team.look([1]), team.sync()
+        for step in ("format", "rename"):
+            team.change(step), team.look(), team.sync()
+        assert desk.inbox.list() == laptop.inbox.list() == []

@@ -8,7 +8,7 @@ from subprocess import CalledProcessError
 
 import pytest
 
-from tests.support.cli import vmem, vmem_json
+from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.git import commit, git, repository
 from tests.support.store import live_texts
 from tests.support.sync import take
@@ -268,3 +268,14 @@ def test_a_teammate_is_told_of_the_shared_notes_and_takes_them_from_inside_the_a
         [True] * 2,
         [],
     )
+
+
+@pytest.mark.parametrize("scope", ["global", "other"])
+def test_sharing_a_note_of_another_scope_asks_first(scope):
+    project = repository(Path.cwd())
+    memory_id = vmem_json("remember", "Quillmark is leaving", "--scope", scope)["id"]
+    assert f"[{scope}] Quillmark" in refusal("share", memory_id)
+    with Engine.open() as engine, pytest.raises(InvalidInputError, match=scope):
+        engine.sharing.share([memory_id])
+    assert not (project / "VMEM.md").exists()
+    assert vmem_json("share", memory_id, "--yes")["count"] == vmem_json("share", memory_id)["count"] == 1

@@ -212,13 +212,22 @@ def toggle_shared(workbench: Workbench, ids: Sequence[str]) -> None:
         else:
             outcome, done = (
                 phrase("Wrote {things} into {file}, for you to commit  ·  {key} takes it back"),
-                engine.sharing.share(ids),
+                engine.sharing.share(ids, from_any_scope=True),
             )
         return tr(
             outcome, things=things(done.count, "memory"), file=SHARED_FILE, key=workbench.key(keys.SHARE)
         )
 
-    workbench.act(work, str)
+    def ask(others: list[Memory]) -> None:
+        share = partial(workbench.act, work, str)
+        if others:
+            title = tr("These are not this project's notes. Write them into its {file}?", file=SHARED_FILE)
+            notes = [quoted(plain(f"[{memory.scope}] {memory.content}")) for memory in others]
+            confirm(workbench, title, notes, tr("confirm"), share)
+        else:
+            share()
+
+    workbench.calls.read(toggle_shared, partial(engine.sharing.from_other_scopes, ids), ask, hold_keys=True)
 
 
 def _confirm_guard(workbench: Workbench, memory: Memory) -> None:

@@ -19,6 +19,7 @@ from vmem.model.plan import Item, Review
 from vmem.model.revision import counted
 from vmem.presentation.plans import imported_lines, item_lines, plan_document, plan_lines, tally
 from vmem.presentation.words import local_time
+from vmem.text.display import one_line
 
 _SHOWN = 20
 _SIDES: dict[str, Choice] = {"here": "left", "there": "right", "both": "both"}
@@ -123,13 +124,21 @@ def import_(
     common.report(document | {"applied": True, **asdict(done)}, imported_lines(done))
 
 
-def share(ids: Ids, /, *, common: Common = COMMON) -> None:
+def share(ids: Ids, /, *, yes: bool = False, common: Common = COMMON) -> None:
     """Write these memories into the repository's VMEM.md, for you to commit. Run it again after an edit.
 
     Example: `vmem share 4bdf699c 77e0a1c2`
+
+    Args:
+        yes: Do not ask about a memory that is global, or another project's.
     """
     with common.engine() as engine:
-        done = engine.sharing.share(common.full_ids(engine, ids))
+        memory_ids = common.full_ids(engine, ids)
+        others = engine.sharing.from_other_scopes(memory_ids)
+        listed = "".join(f"  {m.short_id}  [{m.scope}] {one_line(m.content, 200)}\n" for m in others)
+        question = f"These are not this project's notes:\n{listed}Write them into its VMEM.md?"
+        confirm(question, already_agreed=yes or not others)
+        done = engine.sharing.share(memory_ids, from_any_scope=True)
     common.report(done, [f"Wrote {counted(done.count, 'note')} to {done.path}. Commit it to share it."])
 
 

@@ -94,6 +94,7 @@ class Engine:
     exchange = cached_property(wiring.exchange)
     _importer = cached_property(wiring.importer)
     _exporter = cached_property(wiring.exporter)
+    claude_memory = cached_property(wiring.claude_memory)
     followed_files = cached_property(wiring.followed_files)
     sharing = cached_property(wiring.sharing)
     folder_sync = cached_property(wiring.folder_sync)

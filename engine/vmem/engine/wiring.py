@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from vmem.sync.exchange import Exchange
     from vmem.sync.exporter import Exporter
     from vmem.sync.folder import FolderSync
+    from vmem.sync.following.claude_memory import ClaudeMemory
     from vmem.sync.following.sharing import Sharing
     from vmem.sync.following.watcher import FollowedFiles
     from vmem.sync.importer import Importer
@@ -288,8 +289,7 @@ def references(engine: Engine) -> References:
 
 def exchange(engine: Engine) -> Exchange:
     from vmem.sync.exchange import Exchange
-    from vmem.sync.notes import NoteReader
-    from vmem.sync.projects import Projects
+    from vmem.sync.notes import NoteReader, Projects
 
     def notes(scope: str | None, mapping: Mapping[str, str]) -> NoteReader:
         projects = Projects(engine._backend, engine._scopes_at, scope, mapping)
@@ -333,6 +333,12 @@ def followed_files(engine: Engine) -> FollowedFiles:
     return FollowedFiles(engine._backend, engine._journal, engine.scopes)
 
 
+def claude_memory(engine: Engine) -> ClaudeMemory:
+    from vmem.sync.following.claude_memory import ClaudeMemory
+
+    return ClaudeMemory(engine._backend, engine._journal, engine._scopes_at)
+
+
 def sharing(engine: Engine) -> Sharing:
     from vmem.sync.following.sharing import Sharing
 
@@ -340,8 +346,7 @@ def sharing(engine: Engine) -> Sharing:
 
 
 def folder_sync(engine: Engine) -> FolderSync:
-    from vmem.sync.folder import FolderSync
-    from vmem.sync.folder_settings import FolderSettings
+    from vmem.sync.folder import FolderSettings, FolderSync
 
     settings = FolderSettings(engine._backend, engine.config.paths.data)
     return FolderSync(

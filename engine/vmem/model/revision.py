@@ -143,7 +143,9 @@ def precedence(revision: Revision) -> tuple[int, str, str]:
 
 
 def _weight(revision: Revision) -> tuple[bool, tuple[int, str, str]]:
-    return not revision.is_guess, precedence(revision)
+    # Two machines may each propose a candidate under one id. An answer on either beats the other's proposal.
+    is_proposal = revision.record_type == "candidate" and not revision.parents
+    return not (revision.is_guess or is_proposal), precedence(revision)
 
 
 def _parents_first(revisions: Iterable[Revision]) -> Iterator[Revision]:

@@ -25,7 +25,7 @@ from vmem.ports.sync import Merger
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
 from vmem.sync.following.follower import acceptances
-from vmem.sync.planner import label_of, make_plan, share_a_remote
+from vmem.sync.planner import by_record, label_of, make_plan, share_a_remote
 from vmem.sync.selection import outdated_stand_ins
 from vmem.validation.fields import checked_text
 
@@ -41,6 +41,7 @@ class _Work:
     plan: Plan
     review: Review
     action: Action | None
+    items: dict[str, Item]
     counts: Counter[Difference] = field(default_factory=Counter)
     touched: list[str] = field(default_factory=list)
     to_review: int = 0
@@ -82,7 +83,8 @@ class Importer:
         passed_over = {*review.left_out, *plan.incoming.new_projects}
         logs = sorted((new for id_, new in plan.arriving.items() if id_ not in passed_over), key=_stage)
         noun = MEMORY if all(item.type == MEMORY for item in plan.items) else "record"
-        work = _Work(plan, review, self._journal.new_action("imported", noun, 0) if attended else None)
+        action = self._journal.new_action("imported", noun, 0) if attended else None
+        work = _Work(plan, review, action, {item.id: item for item in plan.items})
         with self._backend.transaction() if len(logs) <= _MOST_AT_ONCE else nullcontext():
             for start in range(0, len(logs), _BATCH):
                 if len(logs) > _BATCH:
@@ -154,8 +156,13 @@ class Importer:
 
     def _still_true(self, work: _Work, revisions: Sequence[Revision]) -> Plan:
         """Plan these revisions again, since the store may have changed while the plan was being read."""
-        incoming = replace(work.plan.incoming, revisions=revisions, has_history=False, is_redacted=True)
-        fresh = make_plan(self._backend, incoming, ignore_progress)
+        if self._are_all_new(revisions):
+            arriving = by_record(revisions)
+            items = [work.items[id_] for id_ in arriving if id_ in work.items]
+            fresh = Plan(work.plan.incoming, items, arriving)
+        else:
+            incoming = replace(work.plan.incoming, revisions=revisions, has_history=False, is_redacted=True)
+            fresh = make_plan(self._backend, incoming, ignore_progress)
         if work.action is None:
             return fresh
         if any(not a.undoable for a in self._backend.actions.get([work.action.id]).values()):
@@ -165,6 +172,16 @@ class Importer:
                 "The store has changed, and the import would now purge more. Review it again."
             )
         return fresh
+
+    def _are_all_new(self, revisions: Sequence[Revision]) -> bool:
+        """Check for new memories that nothing in the store bears on, so that their plan still holds."""
+        backend = self._backend
+        return (
+            all(r.record_type == MEMORY and not (r.parents or r.is_tombstone) for r in revisions)
+            and not (backend.team or backend.purged.texts())
+            and not backend.revisions.of_records([revision.record_id for revision in revisions])
+            and not backend.revisions.owners([revision.id for revision in revisions])
+        )
 
     def _join_clones(self, action: Action | None) -> None:
         """Merge the scopes that share a remote, in the same way on every machine."""

@@ -19,6 +19,7 @@ from vmem.text.comparison import compare
 from vmem.text.terms import query_terms
 
 _PASSAGES_PER_MEMORY = 5
+_PER_SENTENCE = 8
 _ALL = 2**31
 
 
@@ -29,12 +30,14 @@ class DocumentScanner:
 
     def scan(self, scope_id: str, fresh: Sequence[Memory], replaced: set[str]) -> int:
         """Record what `fresh` passages contradict. Live passages of the `replaced` documents do not count."""
-        index = SentenceIndex(sentence for passage in fresh for sentence in sentences_of(passage))
+        index = SentenceIndex(
+            sentences := [sentence for passage in fresh for sentence in sentences_of(passage)]
+        )
         fresh_ids = {passage.id for passage in fresh}
-        memories = self._live(scope_id, "memories")
+        memories = self._near(sentences, scope_id, "memories")
         published = (
             sentence
-            for passage in self._live(scope_id, "passages")
+            for passage in self._near(sentences, scope_id, "passages")
             if passage.id not in fresh_ids
             and passage.citation
             and passage.citation.document_id not in replaced
@@ -72,8 +75,14 @@ class DocumentScanner:
             with self._backend.transaction():
                 self._backend.memories.mark_examined(passages)
 
-    def _live(self, scope_id: str, corpus: Corpus) -> Iterator[Memory]:
-        ids = self._backend.memories.ids(_around(scope_id, corpus), "oldest")
+    def _near(self, sentences: Sequence[Sentence], scope_id: str, corpus: Corpus) -> Iterator[Memory]:
+        """Yield the best keyword matches of each sentence, or all that is live if that is no more."""
+        keywords, selection = self._backend.keywords, _around(scope_id, corpus)
+        if keywords.population(selection.scope_ids, corpus) <= _PER_SENTENCE * len(sentences):
+            ids = self._backend.memories.ids(selection, "oldest")
+        else:
+            found = (keywords.search(sentence.terms, selection, _PER_SENTENCE) for sentence in sentences)
+            ids = sorted({id_ for matches in found for id_ in matches})
         for start in range(0, len(ids), 1000):
             yield from self._backend.memories.get(ids[start : start + 1000]).values()
 

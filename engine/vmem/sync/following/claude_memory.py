@@ -90,7 +90,7 @@ class ClaudeMemory:
             if change.record is None:
                 first = {"origin": TOOL, "metadata": {CLAUDE_MEMORY: checkout.root}}
                 yield Change(new_id(), MEMORY, {**change.fields, **key, **first})
-            elif not self._backend.memories.get([change.record.id])[change.record.id].approved_by:
+            elif not self._backend.memories.get([change.record.id])[change.record.id].protected:
                 yield Change(change.record.id, MEMORY, {**change.fields, **key})
 
     def _state(self) -> _Followed:

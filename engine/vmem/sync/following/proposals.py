@@ -85,16 +85,14 @@ class MainBranch:
         ours = [e for e in waiting if _key_of(e) in known and e.fields.get("origin") in readable]
         ahead = {id_ for entry in waiting if entry not in ours for id_ in members(entry.fields, ABOUT)}
         pending = {(rendered(e.fields["text"]), e.fields.get("effect")) for e in ours}
-        proposals = [
-            proposal
-            for key, group in groups.items()
-            if ahead.isdisjoint((proposal := _proposal(key, group, self._checkout.scope_id)).targets)
-            and (key in news or (rendered(proposal.text), proposal.effect) in pending)
-        ]
+        proposals = (_proposal(key, group, self._checkout.scope_id) for key, group in groups.items())
+        wanted = [p for p in proposals if p.key in news or (rendered(p.text), p.effect) in pending]
         changes, kept = list[Change](), set[str]()
-        for proposal in self._within_limit(proposals):
+        for proposal in self._within_limit(wanted):
             if ids := [entry.id for entry in ours if _proposes(entry, proposal)]:
                 kept.add(min(ids))
+            elif not ahead.isdisjoint(proposal.targets):
+                kept |= {e.id for e in ours if set(members(e.fields, ABOUT)) & set(proposal.targets)}
             elif candidate_id := self._candidate_id(proposal.key):
                 changes.append(Change(candidate_id, CANDIDATE, proposal_fields(proposal)))
         return changes + [Change(e.id, CANDIDATE, {"status": "withdrawn"}) for e in ours if e.id not in kept]

@@ -1,6 +1,6 @@
 """Writes notes into the repository's shared file, and takes them out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from vmem.curation.catalog import Catalog
 from vmem.errors import InvalidInputError, Message, StaleEditError
 from vmem.files import failures_named, head, read_lines, rewrite
 from vmem.journal.journal import Change, Journal
-from vmem.model.bundle import SHARED_FILE, Note
+from vmem.model.bundle import SHARED_FILE
 from vmem.model.memory import MEMORY, Memory
 from vmem.model.plan import Shared
 from vmem.model.revision import Record
@@ -17,11 +17,11 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.sync.exporter import redacted
 from vmem.sync.following.follower import Follower
-from vmem.sync.following.link import Link, link_of, link_to, note_digest, versions_seen
+from vmem.sync.following.link import Link, link_of, link_to, versions_seen
 from vmem.sync.following.watcher import FollowedFiles, own_checkout
 from vmem.sync.formats import shared_file
 from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES
-from vmem.sync.importers.rule_files import read_rule_file, rule_file_from
+from vmem.sync.importers.rule_files import rule_file_from
 from vmem.sync.note_fields import note_fields
 from vmem.text.purged import PurgedTexts
 
@@ -38,9 +38,20 @@ class Sharing:
         self._scopes = scopes
         self._files = files
 
-    def share(self, memory_ids: Iterable[str]) -> Shared:
+    def share(self, memory_ids: Iterable[str], *, from_any_scope: bool = False) -> Shared:
         """Write these memories' present text and triggers into the shared file, for the person to commit."""
-        return self._write(memory_ids, sharing=True)
+        ids = list(memory_ids)
+        if not from_any_scope and (others := self.from_other_scopes(ids)):
+            template = '{id} belongs to "{scope}", not to this project. To share it here too, add --yes.'
+            raise InvalidInputError(template, id=others[0].short_id, scope=others[0].scope)
+        return self._write(ids, sharing=True)
+
+    def from_other_scopes(self, memory_ids: Iterable[str]) -> list[Memory]:
+        """Return the global memories and those of other projects that are not shared here yet."""
+        checkout = own_checkout(self._scopes)
+        here = _followers(Follower(self._backend, self._journal, checkout))
+        memories = self._catalog.get_many(memory_ids)
+        return [m for m in memories if m.scope_id != checkout.scope_id and m.id not in here]
 
     def unshare(self, memory_ids: Iterable[str]) -> Shared:
         """Take these memories out of the shared file. They stay in this store."""
@@ -59,13 +70,20 @@ class Sharing:
         with self._backend.transaction():
             memories = self._catalog.get_many(memory_ids)
             self._scopes.find_or_create()
-            checkout, (text, notes) = own_checkout(self._scopes), _opened(path)
+            checkout, text = own_checkout(self._scopes), _opened(path)
             follower = Follower(self._backend, self._journal, checkout)
-            ours = {record.id for each in follower.held for record in each.records if not each.link.gone}
+            ours = _followers(follower)
+            unseen = {
+                change.record.id
+                for change in follower.compare([rule_file_from(SHARED_FILE, text)]).changes
+                if change.record
+                and (change.shown or change.conflicting)
+                and change.link.note not in versions_seen(change.record)
+            }
             entries = [
                 (note_id, record, memory)
                 for memory in memories
-                for note_id, record in self._entries(memory, ours, notes, sharing)
+                for note_id, record in self._entries(memory, ours, unseen, sharing)
             ]
             wanted = {note_id: redacted(memory) if sharing else None for note_id, _, memory in entries}
             new_text = shared_file.updated(text, wanted)
@@ -93,7 +111,7 @@ class Sharing:
         return Shared(str(path), len(memories))
 
     def _entries(
-        self, memory: Memory, ours: set[str], notes: Mapping[str, Note], sharing: bool
+        self, memory: Memory, ours: set[str], unseen: set[str], sharing: bool
     ) -> Iterator[tuple[str, Record]]:
         """Yield the memory's ids in the file, each with the record that follows it."""
         records = self._journal.records(self._catalog.duplicate_ids(memory))
@@ -111,11 +129,7 @@ class Sharing:
         for id_, link in shared.items():
             if not link.id:
                 raise InvalidInputError("{id} was written into {file} by hand. Edit it there.", **values)
-            if (
-                sharing
-                and (note := notes.get(link.id))
-                and note_digest(note) not in versions_seen(records[id_])
-            ):
+            if sharing and id_ in unseen:
                 template = "{id} has changed in {file}. Review that first, with `vmem import {file}`."
                 raise StaleEditError(template, id=memory.short_id, file=SHARED_FILE)
             yield link.id, records[id_]
@@ -124,12 +138,16 @@ class Sharing:
             yield (earlier and earlier.id) or memory.id[:_ID_LENGTH], records[memory.id]
 
 
-def _opened(path: Path) -> tuple[str, dict[str, Note]]:
+def _followers(follower: Follower) -> set[str]:
+    return {record.id for each in follower.held for record in each.records if not each.link.gone}
+
+
+def _opened(path: Path) -> str:
     if path.is_symlink():
         raise InvalidInputError("{path} is a link, so vmem does not write to it.", path=str(path))
     text = "\n".join(read_lines(path, MAX_MARKDOWN_BYTES)) if path.exists() else ""
     if not text.strip():
-        return "", {}
+        return ""
     if not shared_file.has_header(text):
         raise InvalidInputError("{path} was not written by vmem. Rename it first.", path=str(path))
-    return text, {note.source: note for note in read_rule_file(path.parent, path.name).notes}
+    return text
