@@ -206,8 +206,8 @@ def test_undoing_an_import_closes_its_conflicts_and_its_decisions(diverged):
 def test_a_plan_changes_nothing_and_a_record_can_be_left_out(machine):
     laptop, desktop = machine("laptop"), machine("desktop")
     first, _ = laptop.remember_many(["Red fox", "Blue whale"])
-    plan = desktop.exchange.plan(exported(laptop))
-    assert (plan.counts["new"], desktop.sequence()) == (2, 0)
+    before, plan = desktop.sequence(), desktop.exchange.plan(exported(laptop))
+    assert (plan.counts["new"], desktop.sequence()) == (2, before)
     desktop.exchange.apply(plan, Review(left_out=frozenset([first.memory.id])))
     assert live_texts(desktop) == ["Blue whale"]
 
