@@ -52,7 +52,7 @@ ALWAYS = {
     "calibrator": "calibrate",
     "catalog": "existing get get_many",
     "chat": "usage",
-    "chat_models": "attach offers",
+    "chat_models": "attach checks offers",
     "conflicts": "count get",
     "consents": "answer granted offer",
     "doctor": "checks",

@@ -10,6 +10,7 @@ from vmem.chat.replies import final_json
 from vmem.chat.tries import MAX_TRIES, GivenUpError
 from vmem.errors import InvalidInputError, NotAllowedError, ProviderError
 from vmem.model.clock import as_of, now
+from vmem.model.transcript import Account
 
 
 def lend(engine, host, *replies):
@@ -52,7 +53,10 @@ def test_a_lent_model_reads_only_its_own_hosts_sessions_and_projects(engine, use
     lend(engine, "opencode", "[]")
     models = engine.chat_models
     assert [models.for_notes("triggers", scope) for scope in (used, elsewhere, "global")] == [None] * 3
-    assert (models.reader_of("claude-code"), models.reader_of("opencode")) == (None, "opencode")
+    assert (models.reader_of(Account("claude-code")), models.reader_of(Account("opencode"))) == (
+        None,
+        "opencode",
+    )
     lend(engine, "claude-code", "[]")
     assert [bool(models.for_notes("judging", s)) for s in (used, elsewhere, "global")] == [True, False, True]
 
@@ -61,7 +65,9 @@ def test_a_lent_model_reads_only_its_own_hosts_sessions_and_projects(engine, use
 def test_a_configured_model_does_more_only_once_the_summarizer_is_llm(summarizer, agreed):
     with Engine.open(overrides=[f"learning.summarizer={summarizer}"]) as engine:
         models = engine.view(engine.caller, chat=ScriptedChat("[]")).chat_models
-        assert bool(models.for_notes("triggers", "global")) is bool(models.reader_of("codex")) is agreed
+        assert (
+            bool(models.for_notes("triggers", "global")) is bool(models.reader_of(Account("codex"))) is agreed
+        )
 
 
 def test_a_withdrawal_stops_the_very_next_call(engine, used):

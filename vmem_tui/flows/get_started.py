@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from vmem.chat.consent import LENDERS, Offer
+from vmem.chat.consent import Offer, lenders
 from vmem.hosts import registry
 from vmem.hosts.registry import Agent
 from vmem.model.session import Captured
@@ -80,7 +80,7 @@ def choose_lender(workbench: Workbench) -> None:
     engine = workbench.engine
 
     def read() -> tuple[list[Offer], list[Offer]]:
-        return engine.chat_models.offers(), [engine.consents.offer(host) for host in LENDERS]
+        return engine.chat_models.offers(), [engine.consents.offer(host) for host in lenders()]
 
     def choose(found: tuple[list[Offer], list[Offer]]) -> None:
         waiting, every = found
@@ -89,7 +89,7 @@ def choose_lender(workbench: Workbench) -> None:
             return
         answers = {True: tr("lent"), False: tr("not lent"), None: tr("not asked yet")}
         choices = [
-            Choice(LENDERS[each.host], partial(ask_to_lend, workbench, each), answers[each.answer])
+            Choice(each.title, partial(ask_to_lend, workbench, each), answers[each.answer])
             for each in sorted(every, key=lambda each: each not in waiting)
         ]
         Menu(workbench, tr("Whose model?"), choices).open()
@@ -104,15 +104,15 @@ def ask_to_lend(workbench: Workbench, offer: Offer, then: Callable[[], None] = l
         if yes is None:
             then()
             return
-        name = LENDERS[offer.host]
+        name = offer.title
         lent = tr("vmem will use {host}'s model. Health shows what it spends.", host=name)
         outcome = lent if yes else tr("vmem will not use {host}'s model.", host=name)
         workbench.act(
             lambda: workbench.engine.consents.record(offer.host, yes), lambda _: outcome, finished=then
         )
 
-    question, sends, costs = map(translated, (offer.question, offer.sends, offer.costs))
-    blocks = [plain(question, "bold"), BLANK, plain(sends), BLANK, plain(costs)]
+    question, terms, sends, costs = map(translated, (offer.question, offer.terms, offer.sends, offer.costs))
+    blocks = [plain(question, "bold"), BLANK, plain(terms), BLANK, plain(sends), BLANK, plain(costs)]
     workbench.app.push_screen(
         Question(workbench, tr("Lend a model"), blocks, tr("lend it"), refusal=tr("do not")), answered
     )

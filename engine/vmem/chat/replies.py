@@ -2,9 +2,11 @@
 
 import json
 import re
+from datetime import datetime, timedelta
 from typing import Any
 
-from vmem.errors import ProviderError
+from vmem.errors import ProviderError, UnbilledError
+from vmem.model.clock import now
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
 
@@ -19,7 +21,38 @@ _LANDMARK = re.compile(
 )
 _LINE_END = re.compile(r"[ \t`.。]*(?:[\r\n]|\Z)")
 _COMPLAINT = re.compile(r"(?i)quota|limit|credit|balance|log ?in|unauthori|overload|额度|余额|限流|登录")
+_REFUSAL = re.compile(
+    r"(?i)(?:rate|usage|spend).?limit|hit your .{0,30}limit|limit reached|quota|credit balance|overload"
+    r"|too many requests|(?:status|error)\W+(?:401|403|429|529)\b|unauthori|forbidden|authenticat|api.?key"
+    r"|log(?:ged)? ?in\b|sign in\b|missing environment variable|额度|余额|限流|登录"
+)
+_RESET_AT = re.compile(r"(?i)(?:resets?|try again)\b.{0,30}?\b(1[0-2]|0?[1-9])(?::([0-5]\d))? ?([ap])m\b")
+_RESET_IN = re.compile(r"(?i)(?:resets?|try again|retry) (?:in|after) (\d{1,4})(?:\.\d+)? ?(s|mi?|h|d)(?!s)")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _decoder = json.JSONDecoder(strict=False)
+
+
+class LimitedError(UnbilledError):
+    """The account is over a limit, or has no login."""
+
+    until: datetime | None = None
+    """When the provider said that the limit is lifted."""
+
+
+def refusal(said: str) -> LimitedError | None:
+    """Return the error for a provider's complaint, if it says that the account cannot be used now."""
+    if not _REFUSAL.search(said):
+        return None
+    error = LimitedError(
+        'The chat provider said "{reply}". Check its account.', reply=one_line(redact(said), 300)
+    )
+    if wait := _RESET_IN.search(said):
+        error.until = now() + timedelta(seconds=int(wait[1]) * _SECONDS[wait[2][0].lower()])
+    elif time := _RESET_AT.search(said):  # Hosts give it in this machine's zone.
+        hour = int(time[1]) % 12 + 12 * (time[3].lower() == "p")
+        today = now().astimezone().replace(hour=hour, minute=int(time[2] or 0))
+        error.until = today + timedelta(days=today <= now())
+    return error
 
 
 def final_json(reply: str) -> Any:
@@ -81,8 +114,9 @@ def unusable(reply: str) -> ProviderError:
     """Return the error for a reply that is not what was asked for."""
     # Errors are logged, and a reply may repeat a memory: only a service's own short complaint is quoted.
     if len(reply) <= 200 and _COMPLAINT.search(reply):
-        return ProviderError(
-            'The chat provider said "{reply}". Check its account.', reply=one_line(redact(reply))
+        said = one_line(redact(reply))
+        return refusal(reply) or ProviderError(
+            'The chat provider said "{reply}". Check its account.', reply=said
         )
     return ProviderError("The model did not answer with the JSON asked for. If that lasts, use a larger one.")
 

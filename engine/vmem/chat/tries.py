@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from vmem.chat.budget import BudgetedChat, BudgetSpentError
+from vmem.chat.replies import LimitedError
 from vmem.errors import ProviderError, StoreError, UnbilledError
 from vmem.model.clock import now
 from vmem.model.ids import digest
@@ -34,10 +35,12 @@ class Failure(Struct, frozen=True):
     count: int
     error: str
     at: datetime
+    until: datetime | None = None
+    """When the provider said to come back."""
 
     @property
     def retry_at(self) -> datetime:
-        return self.at + min(timedelta(minutes=4 ** min(self.count - 1, 5)), _LONGEST_REST)
+        return self.until or self.at + min(timedelta(minutes=4 ** min(self.count - 1, 5)), _LONGEST_REST)
 
 
 def failures(backend: VectorBackend) -> dict[str, Failure]:
@@ -51,7 +54,7 @@ def forget_tries(backend: VectorBackend, model: str) -> None:
         for key in backend.local.all(_TRIES, f"{model}/"):
             backend.local.remove(_TRIES, key)
         for use, stored in backend.local.all(_FAILURES, f"{model}/").items():
-            backend.local.put(_FAILURES, use, stored | {"at": now() - _LONGEST_REST}, now() + _KEPT_FOR)
+            backend.local.put(_FAILURES, use, stored | {"until": now()}, now() + _KEPT_FOR)
 
 
 class BackgroundChat:
@@ -88,9 +91,12 @@ class BackgroundChat:
             if isinstance(error, BudgetSpentError | UnbilledError):
                 self._set_tries(request, tries)
             if not isinstance(error, BudgetSpentError):
+                until = error.until if isinstance(error, LimitedError) else None
                 with self._backend.transaction():
                     count = (local.get(_FAILURES, self.use) or {}).get("count", 0) + 1
-                    local.put(_FAILURES, self.use, Failure(count, str(error), now()), now() + _KEPT_FOR)
+                    local.put(
+                        _FAILURES, self.use, Failure(count, str(error), now(), until), now() + _KEPT_FOR
+                    )
             raise
         with suppress(StoreError), self._backend.transaction():  # The reply is worth more than the count.
             local.remove(_TRIES, request)

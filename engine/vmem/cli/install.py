@@ -158,7 +158,7 @@ def _consents() -> "Consents":
         settings = load_config().settings
     except ConfigError:  # A broken config must not stop an uninstall. Only the question's wording needs it.
         settings = Settings()
-    return Consents(Paths.locate(), _caller(), settings.learning.daily_tokens)
+    return Consents(Paths.locate(), _caller(), settings)
 
 
 def _caller() -> "Caller":

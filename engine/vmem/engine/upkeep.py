@@ -85,15 +85,12 @@ def purge_steps(engine: Engine) -> list[PurgeHook]:
 
 def checks(engine: Engine) -> dict[str, Callable[[], Iterable[Check]]]:
     """Return, by name, the checks that the doctor makes besides its own."""
-    from vmem.chat.checks import chat_checks
     from vmem.health.maintenance import MaintenanceLock
     from vmem.learning.learner import learning_checks
 
     return {
         "Capture": lambda: learning_checks(engine.learner, engine._archive),
-        "Chat": lambda: chat_checks(
-            engine._backend, engine.chat.usage(), engine._settings.chat.name, engine.consents.granted()
-        ),
+        "Chat": lambda: engine.chat_models.checks(engine.chat.usage()),
         "Outbox": lambda: spool_checks(engine.config.paths.data, engine.store_folder),
         "Sync": engine.folder_sync.checks,
         "Rule files": engine.followed_files.checks,

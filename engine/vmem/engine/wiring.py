@@ -149,7 +149,7 @@ def chat(engine: Engine) -> BudgetedChat:
 def consents(engine: Engine) -> Consents:
     from vmem.chat.consent import Consents
 
-    return Consents(engine.config.paths, engine.caller, engine._settings.learning.daily_tokens)
+    return Consents(engine.config.paths, engine.caller, engine._settings)
 
 
 def chat_models(engine: Engine) -> ChatModels:

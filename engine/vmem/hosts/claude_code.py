@@ -1,8 +1,10 @@
-"""Claude Code: a plugin with hooks, and a transcript of one JSON object a line."""
+"""Claude Code: a plugin with hooks, a transcript of one JSON object a line, and its model by `claude -p`."""
 
+import json
+import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
@@ -12,20 +14,25 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vmem.errors import Message
+from vmem.errors import Message, ProviderError
 from vmem.hosts import layouts
-from vmem.hosts.user_files import read_json
+from vmem.hosts.user_files import host_state, read_json
 from vmem.learning.transcripts.rows import (
+    MalformedError,
     blocks_in,
     fitting,
     moment,
     newest_first,
     objects_in,
+    parse,
     shaped,
     text_at,
     text_in,
 )
+from vmem.model.ids import digest
+from vmem.model.transcript import Account, Route
 from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.providers import Completion
 
 # What a person types when refusing a tool call arrives as that call's result.
 _REFUSAL = re.compile(
@@ -34,6 +41,22 @@ _REFUSAL = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _HEADLESS = ("sdk", "mcp", "claude-code-github-action")
+_CLOUDS = {
+    "CLAUDE_CODE_USE_BEDROCK": "bedrock",
+    "CLAUDE_CODE_USE_VERTEX": "vertex",
+    "CLAUDE_CODE_USE_FOUNDRY": "foundry",
+    "CLAUDE_CODE_USE_ANTHROPIC_AWS": "anthropicAws",
+    "CLAUDE_CODE_USE_MANTLE": "mantle",
+}
+# The variables that choose a provider or an account, and those that do so only for a cloud.
+_ROUTING = re.compile(rf"ANTHROPIC_(?!\w*MODEL)\w+|CLAUDE_CODE_SKIP_\w+_AUTH|{'|'.join(_CLOUDS)}")
+_CLOUD_ROUTING = re.compile(
+    r"AWS_(?:PROFILE|REGION|ACCESS_KEY_ID|BEARER_TOKEN_BEDROCK)|CLOUD_ML_REGION|GOOGLE_APPLICATION_CREDENTIALS"
+)
+_KEY = "ANTHROPIC_API_KEY"
+_SYSTEM_PROMPT = "Follow the instructions at the start of the message. Answer with JSON only."
+# Claude Code attaches the file that `@path` names, even with no tools.
+_INERT_AT = "\N{FULLWIDTH COMMERCIAL AT}"
 _RECENT_ROWS = 200
 _FORK_TOLERANCE_SECONDS = 3
 
@@ -54,6 +77,8 @@ class _Line(Struct, rename="camel"):
     custom_title: str | None = None
     ai_title: str | None = None
     summary: Any = None
+    provider: Any = None
+    credential: Any = None
 
 
 class _Block(Struct):
@@ -80,6 +105,7 @@ class ClaudeCode(Host):
     moved_by = ("CLAUDE_CONFIG_DIR", "")
     rule_files = (("**/CLAUDE.md", "**/CLAUDE.local.md", ".claude/rules/**"), ("**/AGENTS.md",))
     has_common_rows = True
+    lends_model = True
     hooks = Hooks(
         {
             "SessionStart": "start",
@@ -160,9 +186,170 @@ class ClaudeCode(Host):
                 if entry.type in ("user", "assistant"):
                     collector.scripted = (entry.entrypoint or "").startswith(_HEADLESS)
                     _read_message(entry, entry.uuid or row.id, calls, collector)
+                elif entry.type == "api-request-route" and entry.credential != "none":
+                    collector.sent_to(Route(text_in(entry.provider), text_in(entry.credential)))
                 elif isinstance(entry.attachment, dict):
                     _read_attachment(entry, entry.uuid or row.id, collector)
         collector.title = custom_title or title or ""
+
+    def account(self, folder: str, route: Route) -> Account:
+        # Until a hook has seen them in use, a project's own settings may be a stranger's.
+        usual, here = (self._account(self.environment_in(place), folder, place) for place in ("", folder))
+        # Hooks are not shown a login's token, so nothing tells it from the login that is stored.
+        is_unclear = os.environ.get("CLAUDE_CODE_OAUTH_TOKEN") and self._login(os.environ)
+        return usual if usual == here and not is_unclear else Account(self.name)
+
+    def running_account(self, event: Event) -> Account:
+        environment = dict(event.environment)
+        if not environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(_HEADLESS):
+            environment = self._without_declined_key(environment)
+        return self._account(environment, event.project, event.project)
+
+    def reaches(self, account: Account) -> bool:
+        return self._account(self.environment_in(account.folder), account.folder).identity == account.identity
+
+    def lending_terms(self, options: Mapping[str, Any]) -> Message:
+        environment = self.environment_in("")
+        model, route = options.get("model") or _small_model(environment), self._account(environment, "").route
+        payer = Message("your Claude plan") if route.credential == "login" else Message("your API key")
+        if route.provider != "anthropic":
+            payer = Message("your account at {provider}", provider=_address(environment) or route.provider)
+        return Message(
+            "{host}: {model}, paid as each session was, which here is by {payer}.",
+            host=self.title,
+            model=model or Message("its default model"),
+            payer=payer,
+        )
+
+    def environment_in(self, folder: str) -> dict[str, str]:
+        """Return the variables of a session begun now in this folder, or in no project."""
+        environment = dict(os.environ)
+        for settings in self._settings(os.environ, folder):
+            if isinstance(given := settings.get("env"), dict):
+                environment |= {name: str(value) for name, value in given.items()}
+        return self._without_declined_key(environment)
+
+    def _account(self, environment: Mapping[str, str], folder: str, project: str = "") -> Account:
+        """Return the account that these variables choose, with the settings of the user and of `project`."""
+        helper = [text_at(each, "apiKeyHelper") for each in self._settings(environment, project)]
+        cloud, routing, login = _cloud(environment), _routing(environment), ""
+        if cloud:
+            credential = "cloud"
+        elif "ANTHROPIC_AUTH_TOKEN" in routing or any(helper):
+            credential = "token"
+        elif _KEY in routing:
+            credential = "key"
+        else:
+            login = self._login(environment)
+            credential = "key" if self._state(environment).get("primaryApiKey") else "login"
+        provider = cloud or (
+            "anthropic" if _address(environment) in ("", "api.anthropic.com") else "customEndpoint"
+        )
+        identity = digest(str(self.home(environment)), json.dumps(routing), login, *filter(None, helper))
+        return Account(self.name, identity, Route(provider, credential), folder)
+
+    def _without_declined_key(self, environment: dict[str, str]) -> dict[str, str]:
+        """Leave out a key that the user declined. Their sessions do not use it, but `claude -p` would."""
+        answers = self._state(environment).get("customApiKeyResponses")
+        declined = answers.get("rejected") if isinstance(answers, dict) else None
+        if isinstance(declined, list) and environment.get(_KEY, "").strip()[-20:] in declined:
+            environment.pop(_KEY, None)
+        return environment
+
+    def _login(self, environment: Mapping[str, str]) -> str:
+        names = ("oauthAccount.accountUuid", "oauthAccount.organizationUuid", "primaryApiKey")
+        return "".join(text_at(self._state(environment), name) for name in names)
+
+    def _state(self, environment: Mapping[str, str]) -> dict[str, Any]:
+        folder = self.home(environment) if environment.get("CLAUDE_CONFIG_DIR") else Path.home()
+        return host_state(folder / ".claude.json")
+
+    def _settings(self, environment: Mapping[str, str], folder: str) -> list[dict[str, Any]]:
+        own = [Path(folder, ".claude", name) for name in ("settings.json", "settings.local.json") if folder]
+        return [host_state(path) for path in dict.fromkeys([self.home(environment) / "settings.json", *own])]
+
+
+class ClaudeCodeChat:
+    """Claude Code's model, with no tools, hooks, project files or transcript."""
+
+    def __init__(
+        self,
+        model: str = "",
+        program: str = "claude",
+        timeout: float = 180,
+        context_tokens: int = 48_000,
+        account: Account | None = None,
+    ) -> None:
+        self._model, self._program, self._timeout = model, program, timeout
+        self._folder = account.folder if account else ""
+        self.context_tokens = int(context_tokens)
+
+    def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
+        from tempfile import TemporaryDirectory
+
+        from vmem.chat.replies import refusal
+        from vmem.providers.chat.command import CommandChat
+
+        usual, wanted = (ClaudeCode().environment_in(folder) for folder in ("", self._folder))
+        # Given as settings, these override the user's own. An empty one is unset.
+        chosen = dict.fromkeys([_KEY, *_routing(usual)], "") | _routing(wanted)
+        chosen |= {name: value for name, value in wanted.items() if re.fullmatch(r"ANTHROPIC_\w*MODEL", name)}
+        chosen["CLAUDE_CODE_MAX_RETRIES"] = "1"  # Or it repeats a refused request until the time is up.
+        model = self._model or _small_model(wanted)
+        with TemporaryDirectory(prefix="vmem-settings-") as folder:
+            (settings := Path(folder, "settings.json")).write_text(json.dumps({"env": chosen}))
+            command = [self._program, "-p", "--safe-mode", "--tools", "", "--no-session-persistence"]
+            command += ["--settings", str(settings), "--system-prompt", _SYSTEM_PROMPT]
+            command += ["--output-format", "json", *(["--model", model] if model else [])]
+            printed = CommandChat(command, self._timeout).run(
+                f"{instructions}\n\n{material.replace('@', _INERT_AT)}",
+                {name: value for name, value in (os.environ | chosen).items() if value},
+                lambda output: _result(output).result,
+            )
+        if (answer := _result(printed.text)).is_error or not answer.result.strip():
+            raise refusal(answer.result) or ProviderError(
+                "Claude Code printed no result. Try it in a terminal."
+            )
+        counts = (count for name, count in answer.usage.items() if name.endswith("_tokens"))
+        tokens = sum(count for count in counts if isinstance(count, int))
+        return Completion(answer.result.replace(_INERT_AT, "@"), tokens or printed.tokens)
+
+
+class _Result(Struct):
+    result: str = ""
+    is_error: bool = False
+    usage: dict[str, Any] = {}
+
+
+def _result(printed: str) -> _Result:
+    with suppress(MalformedError, IndexError):
+        found = parse(printed)
+        return shaped(
+            found[-1] if isinstance(found, list) else found, _Result
+        )  # A list, if set to `verbose`.
+    return _Result()
+
+
+def _cloud(environment: Mapping[str, str]) -> str:
+    is_on = ("1", "true", "yes", "on")
+    return next((cloud for name, cloud in _CLOUDS.items() if environment.get(name, "").lower() in is_on), "")
+
+
+def _routing(environment: Mapping[str, str]) -> dict[str, str]:
+    patterns = (_ROUTING, _CLOUD_ROUTING) if _cloud(environment) else (_ROUTING,)
+    return {n: v for n, v in sorted(environment.items()) if v and any(p.fullmatch(n) for p in patterns)}
+
+
+def _address(environment: Mapping[str, str]) -> str:
+    """Return the host and port of a base URL that is set."""
+    return environment.get("ANTHROPIC_BASE_URL", "").split("//")[-1].partition("/")[0].rpartition("@")[2]
+
+
+def _small_model(environment: Mapping[str, str]) -> str:
+    """Name the model to ask, or none. In a cloud `haiku` is Claude Code's guess, which may not be enabled."""
+    if _cloud(environment) and not environment.get("ANTHROPIC_DEFAULT_HAIKU_MODEL"):
+        return environment.get("ANTHROPIC_SMALL_FAST_MODEL", "")
+    return "haiku"
 
 
 def _read_attachment(row: _Line, row_id: str, collector: Collector) -> None:

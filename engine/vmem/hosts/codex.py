@@ -1,6 +1,7 @@
-"""Codex: entries in its hooks.json and config.toml, and a rollout file whose events hold what was said."""
+"""Codex: entries in its hooks.json and config.toml, a rollout file, and its model by `codex exec`."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,25 +15,48 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.config import jsonc
-from vmem.errors import Message
+from vmem.errors import ConfigError, Message, ProviderError, UnbilledError
 from vmem.hosts import layouts
-from vmem.hosts.user_files import TomlTable, read, read_json, read_toml, understanding
+from vmem.hosts.user_files import TomlTable, host_state, read, read_json, read_toml, understanding
 from vmem.learning.transcripts.rows import (
     MalformedError,
     fitting,
     moment,
     newest_first,
+    objects_in,
+    parse,
     shaped,
     text_at,
     text_in,
 )
+from vmem.model.ids import digest
+from vmem.model.transcript import Account, Route
 from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.providers import Completion
 
 _MARK = " hook --host codex "
 _LOOKS_FAILED = re.compile(r"\b(?:error|failed|fatal|traceback|not found)\b", re.IGNORECASE)
 # The editor extension and the app put open files, selections and the like above what was typed.
 _EDITOR_CONTEXT = re.compile(r"\A\s*# .*^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
 _RECENT_ROWS = 200
+_BUILT_IN_PROVIDERS = {
+    "openai": ("OPENAI_BASE_URL", "CODEX_API_KEY", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"),
+    "amazon-bedrock": ("AWS_PROFILE", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_BEARER_TOKEN_BEDROCK"),
+    **dict.fromkeys(("ollama", "lmstudio"), ("CODEX_OSS_BASE_URL", "CODEX_OSS_PORT")),
+}
+"""Each with the variables that choose its address or account."""
+_FEATURES_OFF = ("hooks", "shell_tool", "goals", "view_image", "plugins", "apps", "memories")
+_BARE = (
+    *("agents.enabled=false", "project_doc_max_bytes=0", "web_search=disabled", "notify=[]"),
+    *("include_permissions_instructions=false", "include_environment_context=false"),
+    *('developer_instructions=""', "skills.include_instructions=false"),
+    "tools.experimental_request_user_input.enabled=false",
+)
+_TOOL_FIELDS = ("tool_mode", "apply_patch_tool_type", "multi_agent_version")
+_NO_TOOLS = {"experimental_supported_tools": [], "supports_search_tool": False, "shell_type": "disabled"}
+_INSTRUCTIONS = "Follow the instructions at the start of the message. Answer with JSON only."
+# Codex attaches the skill that `$name` names.
+_INERT_DOLLAR = "\N{FULLWIDTH DOLLAR SIGN}"
 
 
 class _Line(Struct):
@@ -71,6 +95,7 @@ class Codex(Host):
     folder = ".codex"
     moved_by = ("CODEX_HOME", "")
     next_step = Message("Restart it, and trust vmem's hooks when it asks. Until then it has only the tools.")
+    lends_model = True
     rule_files = (("AGENTS.override.md",), ("AGENTS.md",))
     hooks = Hooks(
         {
@@ -154,6 +179,7 @@ class Codex(Host):
             with collector.reading(row.place):
                 entry = shaped(row.data, _Line)
                 payload, at = entry.payload, moment(entry.timestamp)
+                collector.sent_to(_route(row.data))
                 if entry.type == "response_item" and payload.get("role") == "developer":
                     collector.hidden(text_in(payload.get("content")))
                 elif entry.type == "event_msg" and (item := _item(payload)):
@@ -166,6 +192,157 @@ class Codex(Host):
                             collector.user(item.id or row.id, _EDITOR_CONTEXT.sub("", said[1]), at)
                         else:
                             collector.assistant(item.id or row.id, said[1], at)
+
+    def account(self, folder: str, route: Route) -> Account:
+        return self._account(os.environ, folder, route)
+
+    def running_account(self, event: Event) -> Account:
+        routes = map(_route, newest_first(event.transcript, b'"model_provider'))
+        provider = next((route.provider for route in routes if route.provider), "")
+        return self._account(event.environment, event.project, Route(provider))
+
+    def reaches(self, account: Account) -> bool:
+        return self.account(account.folder, account.route).identity == account.identity
+
+    def lending_terms(self, options: Mapping[str, Any]) -> Message:
+        settings: dict[str, Any] = {}
+        with suppress(ConfigError):
+            settings = read_toml(self.home() / "config.toml")
+        payer = Message("your ChatGPT plan or OpenAI key")
+        if (provider := text_at(settings, "model_provider")) not in ("", "openai"):
+            payer = Message("your account at {provider}", provider=provider)
+        return Message(
+            "{host}: {model}, paid as each session was, which here is by {payer}. "
+            "It adds your global AGENTS.md.",
+            host=self.title,
+            model=options.get("model") or text_at(settings, "model") or Message("its default model"),
+            payer=payer,
+        )
+
+    def _account(self, environment: Mapping[str, str], folder: str, route: Route) -> Account:
+        home, unknown = self.home(environment), Account(self.name)
+        try:
+            settings = read_toml(home / "config.toml")
+            layers = [read_toml(p) for p in (*home.glob("*.config.toml"), Path(folder, ".codex/config.toml"))]
+        except ConfigError:
+            return unknown
+        # An old session names no provider, so it is known only where there is no choice.
+        has_choice = any(
+            "model_provider" in layer or "model_providers" in layer for layer in (settings, *layers)
+        )
+        name = route.provider or ("" if has_choice else "openai")
+        defined = _definition(settings, name)
+        # The provider may have come from the command line, or been given another address by a profile.
+        is_redefined = any(_definition(layer, name) not in ({}, defined) for layer in layers)
+        if is_redefined or not (defined or name in _BUILT_IN_PROVIDERS):
+            return unknown
+        headers = defined.get("env_http_headers")
+        variables = [*_BUILT_IN_PROVIDERS.get(name, ()), defined.get("env_key")]
+        variables += headers.values() if isinstance(headers, dict) else ()
+        given = [environment.get(str(variable), "") for variable in variables]
+        if name == "openai" or defined.get("requires_openai_auth"):
+            given.append(text_at(host_state(home / "auth.json"), "tokens.account_id", "OPENAI_API_KEY"))
+        identity = digest(str(home), name, json.dumps(defined, sort_keys=True, default=str), *given)
+        return Account(self.name, identity, Route(name, model=route.model), folder)
+
+
+class CodexChat:
+    """Codex's model, with no tools, hooks, skills, project files or transcript."""
+
+    def __init__(
+        self,
+        model: str = "",
+        program: str = "codex",
+        timeout: float = 180,
+        context_tokens: int = 48_000,
+        account: Account | None = None,
+    ) -> None:
+        self._model, self._program, self._timeout = model, program, timeout
+        self._route = account.route if account else Route()
+        self.context_tokens = int(context_tokens)
+
+    def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
+        from tempfile import TemporaryDirectory
+
+        from vmem.providers.chat.command import CommandChat
+
+        command = [self._program, "exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only"]
+        command += [word for feature in _FEATURES_OFF for word in ("--disable", feature)]
+        with TemporaryDirectory(prefix="vmem-settings-") as folder:
+            settings = [*_BARE, *self._chosen()]
+            for name, text in (
+                ("model_instructions_file", _INSTRUCTIONS),
+                ("model_catalog_json", self._catalog()),
+            ):
+                if text:
+                    Path(folder, name).write_text(text)
+                    settings.append(f"{name}={json.dumps(str(Path(folder, name)), ensure_ascii=False)}")
+            command += [*(word for setting in settings for word in ("-c", setting)), "-"]
+            printed = CommandChat(command, self._timeout).run(
+                f"{instructions}\n\n{material}".replace("$", _INERT_DOLLAR),
+                complaint_in=lambda output: text_at(_last_event(output, "turn.failed"), "error.message"),
+            )
+        text = text_at(_last_event(printed.text, "item.completed", "agent_message"), "item.text")
+        usage = _last_event(printed.text, "turn.completed").get("usage", {})
+        tokens = usage.get("input_tokens", 0) + usage.get("output_tokens", 0)
+        return Completion(
+            (text if usage else printed.text).replace(_INERT_DOLLAR, "$"), tokens or printed.tokens
+        )
+
+    def _chosen(self) -> Iterator[str]:
+        """Yield the settings that choose the provider and model, and turn off each of the user's servers."""
+        try:
+            settings = read_toml(Codex().home() / "config.toml")
+        except ConfigError as error:
+            raise UnbilledError(error.message) from None
+        provider, model = self._route.provider, self._model
+        if provider:
+            yield f"model_provider={json.dumps(provider, ensure_ascii=False)}"
+            if provider != settings.get("model_provider", "openai"):  # It may not have the usual model.
+                model = self._route.model or model
+        if model:
+            yield f"model={json.dumps(model, ensure_ascii=False)}"
+        for name in servers if isinstance(servers := settings.get("mcp_servers"), dict) else ():
+            if not re.fullmatch(r"[\w-]+", name):
+                raise UnbilledError(
+                    "Codex's MCP server {name!r} cannot be turned off by that name. Rename it.", name=name
+                )
+            yield f"mcp_servers.{name}.enabled=false"
+
+    def _catalog(self) -> str:
+        """Return Codex's list of models without their tools, which no setting turns off."""
+        from vmem.providers.chat.command import CommandChat
+
+        provider = [word for s in self._chosen() if s.startswith("model_provider=") for word in ("-c", s)]
+        with suppress(ProviderError, MalformedError):  # A version without the list has no such tools.
+            listed = CommandChat([self._program, "debug", "models", *provider], self._timeout).run("").text
+            models = objects_in(shaped(parse(listed), dict[str, Any]).get("models"))
+            bare = [{k: v for k, v in model.items() if k not in _TOOL_FIELDS} | _NO_TOOLS for model in models]
+            return json.dumps({"models": bare}) if bare else ""
+        return ""
+
+
+def _last_event(printed: str, kind: str, item: str = "") -> dict[str, Any]:
+    for line in reversed(printed.split("\n")):
+        with suppress(MalformedError):
+            if (text_at(event := parse(line), "type"), text_at(event, "item.type")) == (kind, item):
+                return dict(event)
+    return {}
+
+
+def _definition(settings: dict[str, Any], provider: str) -> dict[str, Any]:
+    """Return what one file of settings says of a provider."""
+    table = jsonc.entries_at(settings, ("model_providers", provider))
+    addresses = ("openai_base_url", "chatgpt_base_url") if provider == "openai" else ()
+    return (table if isinstance(table, dict) else {}) | {n: settings[n] for n in addresses if n in settings}
+
+
+def _route(row: dict[str, Any]) -> Route:
+    provider = text_at(row, "payload.model_provider", "payload.thread_settings.model_provider_id")
+    return Route(
+        provider,
+        model=text_at(row, "payload.thread_settings.model", "payload.base_instructions.provenance.model"),
+    )
 
 
 def _item(payload: dict[str, Any]) -> _Item | None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from vmem.chat.accounts import Accounts
 from vmem.config.paths import Paths
 from vmem.errors import VmemError
 from vmem.hosts import activity
@@ -117,6 +118,8 @@ class _Responder(Struct, frozen=True):
         # A reply may be stored only after its turn's end. A session that had no turn has no file.
         is_unused = event.moment == "session_end" and not os.path.isfile(event.transcript)  # noqa: PTH113
         if event.transcript and not (event.agent or is_unused):
+            if account := self.host.running_account(event):
+                Accounts(Paths.locate()).record(event.session, account)
             self._call("end_turn")
         if event.moment == "session_end":
             self._call("end_session", seconds=_SESSION_END_SECONDS)

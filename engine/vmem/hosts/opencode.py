@@ -24,6 +24,7 @@ from vmem.learning.transcripts.rows import (
     text_at,
     text_in,
 )
+from vmem.model.transcript import Route
 from vmem.ports.hosts import Collector, Host, Launch, Opening, Row, Setup, ToolCall
 
 # 2.x loads server.js and tui.js from each folder in plugins/. 1.x loads only files, and what tui.json lists.
@@ -92,6 +93,7 @@ class _Message(Struct, frozen=True):
     time: _Time
     parts: Sequence[_Part]
     aborted: bool
+    route: Route
 
 
 class _Session(Struct):
@@ -127,6 +129,7 @@ class Opencode(Host):
     folder = ".config/opencode"
     moved_by = ("XDG_CONFIG_HOME", "opencode")
     has_plugin = True
+    lends_model = True
     keeps_database = True
     rule_files = (("**/AGENTS.md",),)
 
@@ -266,13 +269,15 @@ def _exported_v1(data: object, place: str, collector: Collector) -> _Message:
 def _message_v1(info: object, parts: Sequence[_Part]) -> _Message:
     stored = shaped(info, _Info)
     role = "compaction" if stored.summary is True else stored.role
-    return _Message(stored.id, role, stored.time, parts, bool(stored.error))
+    route = Route(text_at(info, "providerID"), model=text_at(info, "modelID"))
+    return _Message(stored.id, role, stored.time, parts, bool(stored.error), route)
 
 
 def _message_v2(data: object) -> _Message:
     stored = shaped(data, _StoredV2)
     parts = stored.content or [_Part("text", stored.text or "", metadata=stored.metadata)]
-    return _Message(stored.id, stored.type, stored.time, parts, bool(stored.error))
+    route = Route(text_at(data, "model.providerID"), model=text_at(data, "model.id"))
+    return _Message(stored.id, stored.type, stored.time, parts, bool(stored.error), route)
 
 
 def _collect(messages: Sequence[_Message], collector: Collector) -> None:
@@ -280,6 +285,7 @@ def _collect(messages: Sequence[_Message], collector: Collector) -> None:
         if message.role == "user":
             _collect_user(message, collector)
         elif message.role == "assistant":
+            collector.sent_to(message.route)
             _collect_assistant(message, collector)
         else:
             for part in message.parts:

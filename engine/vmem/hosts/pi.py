@@ -11,6 +11,7 @@ from msgspec import Struct
 from vmem.hosts import layouts
 from vmem.hosts.user_files import setting
 from vmem.learning.transcripts.rows import fitting, moment, shaped, text_in
+from vmem.model.transcript import Route
 from vmem.ports.hosts import Collector, Host, Launch, Opening, Row, Setup, ToolCall
 
 # pi puts the whole of a skill, and of each attached file, ahead of what was typed.
@@ -30,6 +31,8 @@ class _Message(Struct, rename="camel"):
     tool_call_id: str = ""
     tool_name: str = ""
     is_error: bool = False
+    provider: str = ""
+    model: str = ""
 
 
 class _Line(Struct):
@@ -49,6 +52,7 @@ class Pi(Host):
     folder = ".pi/agent"
     moved_by = ("PI_CODING_AGENT_DIR", "")
     has_plugin = True
+    lends_model = True
     rule_files = (("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",))
 
     def setup(self, launch: Launch) -> Setup:
@@ -86,6 +90,7 @@ class Pi(Host):
                 if message.role == "user":
                     collector.user(message_id, _EXPANDED.sub("", text), at)
                 elif message.role == "assistant":
+                    collector.sent_to(Route(message.provider, model=message.model))
                     collector.assistant(message_id, text, at)
                 elif message.role == "toolResult" and message.tool_call_id in calls:
                     call = ToolCall(

@@ -10,7 +10,6 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from vmem.chat.consent import LENDERS
 from vmem.config import jsonc
 from vmem.config.paths import Paths, find_program
 from vmem.errors import ConfigError, Message, NotFoundError, VmemError
@@ -121,9 +120,16 @@ def _agent(host: Host, launch: Launch) -> Agent:
     except ConfigError as error:
         installed, problem = False, str(error)
     found = host.home().is_dir() or bool(find_program(host.program))
-    lends = host.name in LENDERS
     return Agent(
-        host.name, host.title, found, installed, host.gets_notes, lends, setup.places, host.next_step, problem
+        host.name,
+        host.title,
+        found,
+        installed,
+        host.gets_notes,
+        host.lends_model,
+        setup.places,
+        host.next_step,
+        problem,
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from msgspec import Struct
 
 from vmem.config import jsonc
 from vmem.errors import ConfigError
-from vmem.learning.transcripts.rows import text_at
+from vmem.learning.transcripts.rows import MalformedError, parse, shaped, text_at
 
 _HEADER = re.compile(r"^[ \t]*\[.*\][ \t]*(?:#.*)?\r?$", re.MULTILINE)
 _NOT_A_SETTING = re.compile(r"\s*(?:#.*)?\s*")
@@ -147,8 +148,27 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Return a file's values, which the caller must not change."""
     with understanding(path):
-        return dict(_toml(read(path)).unwrap())
+        return _toml_values(read(path))
+
+
+@lru_cache(maxsize=8)
+def _toml_values(text: str) -> dict[str, Any]:
+    return dict(_toml(text).unwrap())
+
+
+def host_state(path: Path) -> dict[str, Any]:
+    """Return a file of plain JSON that a host writes, which the caller must not change. It may be large."""
+    try:
+        return _state(path, (found := path.stat()).st_mtime_ns, found.st_size)
+    except (OSError, MalformedError):
+        return {}
+
+
+@lru_cache(maxsize=8)
+def _state(path: Path, *_version: int) -> dict[str, Any]:
+    return shaped(parse(path.read_bytes()), dict[str, Any])
 
 
 def setting(path: Path, name: str) -> str:

@@ -106,7 +106,7 @@ class Capture:
             if transcript.partial and (earlier := self._recaps.summary_of(name)):
                 summary = continued(earlier.outline, summary)
             with self._backend.transaction():
-                self._models.note_use(transcript.host, scope_id)
+                self._models.note_use(transcript.account, scope_id)
                 self._recaps.update(transcript, scope_id, summary, with_words=self._archive.keeps_words)
                 self._backend.local.put(_RECORDED, name, transcript.messages[-1].id, about=())
         count = len(transcript.messages if from_start else new)

@@ -1,11 +1,14 @@
-"""Chooses the summarizer for a host's sessions."""
+"""Chooses the summarizer for a session."""
 
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from vmem.chat.budget import BudgetedChat
 from vmem.chat.models import ChatModels
 from vmem.config.adapters import build_adapter
 from vmem.config.settings import Adapter
+from vmem.model.transcript import Account, Transcript
 from vmem.ports.learning import Summarizer
 from vmem.ports.providers import ChatProvider
 
@@ -16,19 +19,26 @@ class SummarizerChoice:
         self._chat = chat
         self._models = models
 
-    def needs_model(self, host: str) -> bool:
-        return self._models.reader_of(host) is not None
+    def with_account(self, transcript: Transcript, *, may_wait: bool = False) -> Transcript:
+        """With `may_wait`, a session whose account is out of this process's reach is left for another."""
+        return replace(transcript, account=self._models.account_of(transcript, may_wait=may_wait))
 
-    def now(self, host: str, *, force: bool = True) -> Summarizer | None:
+    def checked(self, account: Account, *, may_wait: bool) -> Account:
+        return self._models.checked(account, may_wait=may_wait)
+
+    def needs_model(self, account: Account) -> bool:
+        return self._models.reader_of(account) is not None
+
+    def now(self, account: Account, *, force: bool = True) -> Summarizer | None:
         """Return the summarizer, or None if the sessions must wait for a model that cannot be asked now."""
-        if (model := self._models.reader_of(host)) is None:
+        if not self.needs_model(account):
             return self._usual
-        chat = self._models.for_sessions(model, force=force)
+        chat = self._models.for_sessions(account, force=force)
         return None if chat is None else _with_model(chat)
 
-    def best(self, host: str) -> Summarizer:
+    def best(self, account: Account) -> Summarizer:
         """Return the summarizer for a person who asks for a model's reading, whatever the setting."""
-        if self.needs_model(host) and (summarizer := self.now(host)):
+        if self.needs_model(account) and (summarizer := self.now(account)):
             return summarizer
         return _with_model(self._chat) if self._chat.available else self._usual
 

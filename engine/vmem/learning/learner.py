@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,7 +20,7 @@ from vmem.model.health import Check
 from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.session import Captured, summary_id
-from vmem.model.transcript import Transcript
+from vmem.model.transcript import Account, Transcript
 from vmem.ports.learning import Summarizer
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 _AREA = "Capture"
 _LAST_SUCCESS = ("capture", "last-success")
 _MOST_FAILURES_IN_A_RUN = 3
+_WAIT_FOR_ACCOUNT = timedelta(days=1)
+"""How long a session waits for a process that has its account's variables, such as its host's next server."""
 
 
 class CaptureStatus(Struct, frozen=True):
@@ -56,6 +58,9 @@ class _Run:
     @property
     def may_ask(self) -> bool:
         return self.calls_left > 0 and self.failures < _MOST_FAILURES_IN_A_RUN
+
+    def may_wait(self, job: Job) -> bool:
+        return not self.force and job.queued_at + _WAIT_FOR_ACCOUNT > now()
 
 
 class Learner:
@@ -109,10 +114,10 @@ class Learner:
         from vmem.learning.transcripts.reader import read_transcripts
 
         result, proposer = Captured(), self._new_proposer()
-        for transcript in read_transcripts(_located(path, session), session):
+        for transcript in map(self._choice.with_account, read_transcripts(_located(path, session), session)):
             found = self._capture.admit(transcript, self._scopes_of(transcript), scope, from_start=True)
             if isinstance(found, Session):
-                summarizer = self._choice.best(transcript.host)
+                summarizer = self._choice.best(transcript.account)
                 result += self._capture.record(found, from_start=True)
                 found = self._capture.learn(
                     found, summarizer, proposer, by_agent=self._by_agent, from_start=True
@@ -157,7 +162,9 @@ class Learner:
         """Return the scope's sessions that only the rules have read, and that a chat model now could."""
         read = self._capture.read_by_rules()
         past = self.past_sessions(scope) if read else []
-        return [each for each in past if each.session_id in read and self._choice.needs_model(each.host)]
+        return [
+            each for each in past if each.session_id in read and self._choice.needs_model(Account(each.host))
+        ]
 
     def backfill(
         self,
@@ -191,15 +198,15 @@ class Learner:
         run = _Run(self._new_proposer(), should_stop, force, calls_left=float("inf") if force else int(ask))
         results = []
         for job in self._queue.jobs():
-            if not job.host and not should_stop() and (force or job.is_due):
-                results.append(self._work(job, None, run))
+            if not job.account and not should_stop() and (force or job.is_due):
+                results.append(self._work(job, run, may_ask=False))
         # The day's budget goes to the work in hand before any backlog.
         for job in sorted(
             self._queue.jobs(), key=lambda j: j.said_at or j.turn_at or j.queued_at, reverse=True
         ):
-            if job.host and not should_stop() and (force or job.is_due):
-                if summarizer := self._summarizer_for(job, run):
-                    results.append(self._work(job, summarizer, run))
+            if job.account and not should_stop() and (force or job.is_due):
+                if self._can_be_read(job, job.account, run):
+                    results.append(self._work(job, run, may_ask=run.may_ask))
                 elif force and run.may_ask:  # Only its host's own server can ask, and is to do so at once.
                     self._queue.update(replace(job, failures=0, retry_at=None, turn_at=None))
         return Captured.total(results)
@@ -210,28 +217,30 @@ class Learner:
         error, for_model = failing[-1].error if failing else "", sum(bool(job.host) for job in jobs)
         return CaptureStatus(len(jobs), len(failing), error, success and from_millis(success), for_model)
 
-    def _summarizer_for(self, job: Job, run: _Run) -> Summarizer | None:
-        if not self._choice.needs_model(job.host):
-            return self._choice.now(job.host, force=run.force)
+    def _can_be_read(self, job: Job, account: Account, run: _Run) -> bool:
+        if not self._choice.needs_model(account := self._choice.checked(account, may_wait=run.may_wait(job))):
+            return True
         is_quiet = run.force or job.turn_at is None or job.turn_at + self._quiet_for <= now()
-        return self._choice.now(job.host, force=run.force) if run.may_ask and is_quiet else None
+        return run.may_ask and is_quiet and self._choice.now(account, force=run.force) is not None
 
-    def _work(self, job: Job, summarizer: Summarizer | None, run: _Run) -> Captured:
-        """Take a job one step on. With no summarizer, a session that a model is to read is only recorded."""
+    def _work(self, job: Job, run: _Run, *, may_ask: bool) -> Captured:
+        """Take a job one step on. Without `may_ask`, a session that a model is to read is only recorded."""
         from vmem.learning.transcripts.reader import NoMessagesError, read_transcripts
 
         def enough(end: Transcript) -> bool:
             # A model's facts are checked against all that the session fetched, so it is then read whole.
-            if self._choice.needs_model(end.host):
-                return not summarizer and self._capture.reaches_back(end, to_learn=False)
+            if self._choice.needs_model(with_account(end).account):
+                return not may_ask and self._capture.reaches_back(end, to_learn=False)
             return self._capture.reaches_back(end, to_learn=True)
 
-        result, host = Captured(), ""
+        with_account = partial(self._choice.with_account, may_wait=run.may_wait(job))
+        result, account = Captured(), Account("")
         try:
-            for transcript in read_transcripts(Path(job.transcript), job.session, enough):
+            for transcript in map(with_account, read_transcripts(Path(job.transcript), job.session, enough)):
                 found = self._capture.admit(transcript, self._scopes_at(job.folder), job.scope)
-                host = transcript.host
-                reader = summarizer or (None if self._choice.needs_model(host) else self._choice.now(host))
+                account = transcript.account
+                must_wait = self._choice.needs_model(account) and not may_ask
+                reader = None if must_wait else self._choice.now(account, force=run.force)
                 result += self._advance(found, reader, run, by_agent=job.by_agent)
         except (InvalidInputError, NotFoundError) as error:
             # The host deleted it, or never wrote it. Waiting would not help.
@@ -245,7 +254,7 @@ class Learner:
         if result.paused and (job.host or job.has_backlog):
             self._queue.postpone(job, None)
         elif result.waiting:
-            self._queue.update(replace(job, host=host))
+            self._queue.update(replace(job, host=account.host, account=account))
         else:
             self._queue.finish(job)
         if result.skipped:
@@ -258,19 +267,24 @@ class Learner:
         from vmem.learning.transcripts.reader import read_transcripts
 
         def enough(end: Transcript) -> bool:
-            return not self._choice.needs_model(end.host) and self._capture.reaches_back(end, to_learn=True)
+            account = self._choice.with_account(end).account
+            return not self._choice.needs_model(account) and self._capture.reaches_back(end, to_learn=True)
 
         result, failure = Captured(), None
-        for transcript in read_transcripts(path, session, enough):
-            scopes, host = self._scopes_of(transcript), transcript.host
+        for transcript in map(self._choice.with_account, read_transcripts(path, session, enough)):
+            scopes, account = self._scopes_of(transcript), transcript.account
             found = self._capture.admit(transcript, scopes, scope)
-            summarizer = self._choice.now(host) if run.may_ask or not self._choice.needs_model(host) else None
+            summarizer = (
+                self._choice.now(account) if run.may_ask or not self._choice.needs_model(account) else None
+            )
             try:
                 done = self._advance(found, summarizer, run, by_agent=self._by_agent)
             except ProviderError as error:
                 done, failure = Captured(waiting=1), error
+            if not (transcript.messages or transcript.partial):
+                done += Captured(skipped=(f"{path} gave no message.",))
             if done.waiting and isinstance(found, Session):
-                place = (path, transcript.session_id, str(scopes.project_root()), found.scope_id, host)
+                place = (path, transcript.session_id, str(scopes.project_root()), found.scope_id, account)
                 said_at = max((m.at for m in transcript.messages if m.at), default=None)
                 self._queue.add(*place, said_at=said_at, by_agent=self._by_agent)
             result += done
@@ -286,7 +300,7 @@ class Learner:
         recorded = self._capture.record(found)
         if summarizer is None:
             return recorded + Captured(waiting=1)
-        if uses_model := self._choice.needs_model(found.transcript.host):
+        if uses_model := self._choice.needs_model(found.transcript.account):
             run.calls_left -= 1
         try:
             learnt = self._capture.learn(

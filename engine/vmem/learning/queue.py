@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from vmem.chat.budget import BudgetSpentError
 from vmem.config.guard import INSIDE_SUMMARIZER
-from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, VmemError
+from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, UnbilledError, VmemError
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id
+from vmem.model.transcript import Account
 from vmem.scopes.places import identify
 from vmem.spool import Spool
 
@@ -44,6 +45,8 @@ class Job(Struct, frozen=True):
     """An agent asked for it, and not a host's hook or the person."""
     said_at: datetime | None = None
     """When its last message was said, once that is known."""
+    account: Account | None = None
+    """Set with `host`."""
     repository: str = ""
     """The main working tree, which stands in for a folder that is removed meanwhile."""
 
@@ -71,7 +74,7 @@ class CaptureQueue:
         session: str | None,
         folder: str,
         scope: str | None = None,
-        host: str = "",
+        account: Account | None = None,
         *,
         said_at: datetime | None = None,
         by_agent: bool = False,
@@ -79,9 +82,8 @@ class CaptureQueue:
         if os.environ.get(INSIDE_SUMMARIZER):
             return
         path = str(Path(transcript).absolute())
-        job = Job(
-            path, session, folder, new_id(), now(), scope=scope, host=host, turn_at=None if host else now()
-        )
+        job = Job(path, session, folder, new_id(), now(), scope=scope, turn_at=None if account else now())
+        job = replace(job, host=account.host if account else "", account=account)
         job = replace(job, said_at=said_at, by_agent=by_agent, repository=str(identify(folder).path))
         superseded = dict(self._spool.claim(f"{job.key}-*"))
         if earlier := next(iter(superseded.values()), None):
@@ -111,7 +113,7 @@ class CaptureQueue:
         failures, wait = job.failures, _SHORTEST_WAIT
         if error is None or isinstance(error, BudgetSpentError):
             wait = _LONGEST_WAIT
-        elif not isinstance(error, StoreBusyError | StoreUnreachableError):
+        elif not isinstance(error, StoreBusyError | StoreUnreachableError | UnbilledError):
             failures, wait = failures + 1, min(wait * 4 ** min(failures, MAX_FAILURES), _LONGEST_WAIT)
         self.update(replace(job, failures=failures, retry_at=now() + wait, error=str(error or "")))
 

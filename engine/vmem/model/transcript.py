@@ -42,6 +42,31 @@ class KnownNote(Struct, frozen=True):
     """It is newer than these messages."""
 
 
+class Route(Struct, frozen=True):
+    """Where a host sent a request, in the host's own words. What it does not say is empty."""
+
+    provider: str = ""
+    credential: str = ""
+    """The kind, such as a key or a login."""
+    model: str = ""
+
+    def allows(self, other: "Route") -> bool:
+        return self.provider in ("", other.provider) and self.credential in ("", other.credential)
+
+
+class Account(Struct, frozen=True):
+    """A provider and whoever pays there, as one host reaches them."""
+
+    host: str
+    identity: str = ""
+    """A digest of the address and the credential. It is empty if they cannot be told."""
+    route: Route = Route()
+    folder: str = ""
+    """Where the session ran, since a project's settings can choose the provider."""
+    withheld: Literal["", "unknown", "several", "unreachable"] = ""
+    """Why the host's model is not given the session."""
+
+
 class Transcript(Struct, frozen=True):
     session_id: str
     host: str
@@ -59,6 +84,10 @@ class Transcript(Struct, frozen=True):
     """It is only the end of the session."""
     known: tuple[KnownNote, ...] = ()
     """Nearest first. Only a summarizer that reads in batches is given them."""
+    routes: tuple[Route, ...] = ()
+    """Where the host says that it sent the session, the latest last."""
+    account: Account = Account("")
+    """Set as it is captured."""
 
 
 class Quote(Struct, frozen=True):

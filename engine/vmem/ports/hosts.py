@@ -17,6 +17,8 @@ from msgspec import Struct
 from vmem.config.adapters import installed_adapters, is_installed, load_adapter
 from vmem.errors import Message
 from vmem.model.file_patterns import matches
+from vmem.model.ids import digest
+from vmem.model.transcript import Account, Route
 
 Moment = Literal[
     "start",  # A session begins, resumes or was compacted.
@@ -192,6 +194,9 @@ class Collector(Protocol):
 
     def tool(self, message_id: str, call: ToolCall, at: datetime | None) -> None: ...
 
+    def sent_to(self, route: Route) -> None:
+        """Take a provider that was sent the session. Only a host that lends its model need say."""
+
     def hidden(self, text: str) -> None:
         """Take text that the host or a plugin added. Only vmem's notes in it matter."""
 
@@ -222,6 +227,8 @@ class Host:
     """Its MCP client can be served only in the older protocol."""
     rule_files: tuple[tuple[str, ...], ...] = ()
     """Groups of globs. It falls back on a group only if the project has no file of those before."""
+    lends_model = False
+    """Through its plugin, or else through the adapter of its name in `vmem.chats`."""
     keeps_database = False
     """Its `transcripts` are SQLite databases, each of many sessions."""
     has_common_rows = False
@@ -303,6 +310,23 @@ class Host:
     def read_stored(self, database: Path, session_id: str, count: int | None, collector: Collector) -> bool:
         """Hand the collector a session's last `count` messages, or all. Return whether more may precede."""
         raise NotImplementedError
+
+    def account(self, folder: str, route: Route) -> Account:
+        """Return the account that a session in this folder used, going by its route and today's settings."""
+        # A plugin asks in the session's own folder, where the provider's name means what it meant then.
+        return Account(self.name, route.provider and digest(folder, route.provider), route, folder)
+
+    def running_account(self, event: Event) -> Account | None:
+        """Return the account of the session that fired a hook, if its environment tells."""
+        return None
+
+    def reaches(self, account: Account) -> bool:
+        """Check whether the adapter, run by this process, would use this account."""
+        return False
+
+    def lending_terms(self, options: Mapping[str, Any]) -> Message:
+        """Say which model would read the sessions, and who pays. `options` are from `learning.lent`."""
+        return Message("{host}: the model that each session used, paid as that session was.", host=self.title)
 
 
 @cache

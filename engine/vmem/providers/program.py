@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
@@ -17,6 +18,14 @@ from vmem.text.display import one_line
 from vmem.text.secrets import redact
 
 _POLL_SECONDS = 0.1
+
+
+class ProgramFailedError(ProviderError):
+    """It ran, and exited with a failure."""
+
+    printed = ""
+    said = ""
+    """The end of its complaint."""
 
 
 class Program:
@@ -35,7 +44,7 @@ class Program:
         self._timeout = float(timeout)
         self._max_output = max_output
 
-    def run(self, data: bytes) -> str:
+    def run(self, data: bytes, environment: Mapping[str, str] = os.environ) -> str:
         # Files, unlike pipes, cannot block on a child that reads nothing or a grandchild that lingers.
         # The empty folder keeps an agent out of the project's files, and its session out of the project's.
         try:
@@ -53,17 +62,19 @@ class Program:
                     stdout=printed,
                     stderr=complaints,
                     cwd=folder,
-                    env={**os.environ, INSIDE_SUMMARIZER: "1", "PWD": folder},
+                    env={**environment, INSIDE_SUMMARIZER: "1", "PWD": folder},
                     start_new_session=True,
                 )
                 if status := self._wait(child, printed, complaints):
                     said = redact(self._read(complaints).strip() or self._read(printed))[-300:]
-                    raise ProviderError(
+                    failure = ProgramFailedError(
                         "{name} failed with status {status} ({said}). Try it in a terminal.",
                         name=self.name,
                         status=status,
                         said=one_line(said, 300) or "no message",
                     )
+                    failure.printed, failure.said = self._read(printed), said
+                    raise failure
                 return self._read(printed)
         except OSError as error:
             raise UnbilledError(

@@ -76,6 +76,7 @@ def _reply(service: Service, chat: HostChat, line: bytes, on_answered: Callable[
             return {}
         request_id = given if isinstance(given := fields.get("id"), int | str) else None
         message = msgspec.convert(fields, _Message)
+        chat.folders.add(message.folder)
         result = service.call(message.operation, message, for_person=True)
         on_answered(message.operation)
     except (VmemError, msgspec.ValidationError, UnicodeError) as error:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from textual.binding import BindingType
 from textual.content import Content
 
-from vmem.chat.consent import LENDERS, Offer
+from vmem.chat.consent import Offer
 from vmem.model.candidate import Candidate
 from vmem.model.conflict import Choice as Side
 from vmem.model.conflict import Conflict
@@ -110,7 +110,7 @@ class InboxScreen(ReviewScreen[Waiting], MemoryActions):
     def banner(self) -> Content | None:
         if not self._offers:
             return None
-        words = tr("lends {host}'s model, which learns far more", host=LENDERS[self._offers[0].host])
+        words = tr("lends {host}'s model, which learns far more", host=self._offers[0].title)
         return self.workbench.hint(keys.LEND, words)
 
     def draw_row(self, row: Waiting, width: int) -> Content:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from vmem.learning.transcripts import echoes
 from vmem.learning.transcripts.rows import MalformedError, patched_files
-from vmem.model.transcript import Message, Role, Transcript
+from vmem.model.transcript import Message, Role, Route, Transcript
 from vmem.ports.hosts import Opening, ToolCall
 from vmem.text.cleaning import clean
 from vmem.text.display import one_line
@@ -48,6 +48,7 @@ class TranscriptBuilder:
         self.scripted = scripted
         self._messages: dict[str, Message] = {}
         self._notes: dict[str, None] = {}
+        self._routes: dict[Route, None] = {}
         self._skipped: list[str] = []
         self._todos = _TodoList()
         self._answering_vmem = False
@@ -82,6 +83,11 @@ class TranscriptBuilder:
             text, files = _clipped(self._said(_COLOUR.sub("", call.output))), tuple(map(clean, _files(call)))
             self._add(Message(message_id, role, text, at, self._said(_label(call)), call.failed, files))
 
+    def sent_to(self, route: Route) -> None:
+        if route.provider:
+            self._routes.pop(route, None)
+            self._routes[route] = None
+
     def hidden(self, text: str) -> None:
         self._said(text)
 
@@ -99,6 +105,7 @@ class TranscriptBuilder:
             tuple(self._skipped),
             self.scripted,
             is_partial,
+            routes=tuple(self._routes),
         )
 
     def _said(self, text: str) -> str:

@@ -1,13 +1,17 @@
 """A program as the chat model: the prompt goes to its standard input, and what it prints is the reply."""
 
 import os
+from collections.abc import Callable, Mapping
 
 from vmem.chat.budget import USUAL_CONTEXT_TOKENS
+from vmem.chat.replies import refusal
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.errors import ProviderError, UnbilledError
 from vmem.ports.providers import Completion
-from vmem.providers.program import Program
+from vmem.providers.program import Program, ProgramFailedError
 from vmem.text.cleaning import clean
+from vmem.text.display import one_line
+from vmem.text.secrets import redact
 from vmem.text.terms import count_tokens
 
 MAX_OUTPUT_BYTES = 2_000_000
@@ -22,6 +26,15 @@ class CommandChat:
 
     def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
         """Run the program. It cannot be told `max_tokens`, so what it prints is counted afterwards."""
+        return self.run(f"{instructions}\n\n{material}")
+
+    def run(
+        self,
+        prompt: str,
+        environment: Mapping[str, str] = os.environ,
+        complaint_in: Callable[[str], str] = lambda _: "",
+    ) -> Completion:
+        """Return what the program prints. `complaint_in` finds the cause in what a failed run printed."""
         name = self._program.name
         if os.environ.get(INSIDE_SUMMARIZER):
             raise UnbilledError(
@@ -29,8 +42,14 @@ class CommandChat:
                 name=name,
                 variable=INSIDE_SUMMARIZER,
             )
-        prompt = clean(f"{instructions}\n\n{material}")
-        text = self._program.run(f"{prompt}\n".encode()).strip()
+        try:
+            text = self._program.run(f"{clean(prompt)}\n".encode(), environment).strip()
+        except ProgramFailedError as error:
+            said = one_line(redact(complaint_in(error.printed)), 300)
+            failure = (
+                ProviderError("{name} failed, and said: {said}", name=name, said=said) if said else error
+            )
+            raise refusal(said or error.said) or failure from None
         if not text:
             raise ProviderError(
                 "{name} printed nothing. It must read standard input and print a reply.", name=name

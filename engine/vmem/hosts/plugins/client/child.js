@@ -13,7 +13,7 @@ export class Child {
   #lastId = 0
   #complete
 
-  // `complete(prompt)` gives the engine the host's model.
+  // `complete({prompt, folder, model})` gives the engine the host's model.
   constructor(complete) {
     this.#complete = complete
   }
@@ -72,10 +72,10 @@ export class Child {
     })
   }
 
-  async #answer(child, { ask, prompt }) {
+  async #answer(child, { ask, ...request }) {
     let outcome
     try {
-      outcome = { text: await this.#complete(prompt) }
+      outcome = { text: await this.#complete(request) }
     } catch (error) {
       outcome = { error: error?.message ?? String(error) }
     }

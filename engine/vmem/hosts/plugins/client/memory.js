@@ -6,7 +6,7 @@ import { Child, manifest } from "./child.js"
 const shared = (globalThis[Symbol.for(`vmem ${JSON.stringify(manifest)}`)] ??= {
   open: new Set(),
   lastActive: undefined,
-  child: new Child((prompt) => shared.lastActive.memory.host.complete(prompt, shared.lastActive.session)),
+  child: new Child((request) => Memory.complete(request)),
 })
 const { open, child } = shared
 const END_LENGTH = 100_000
@@ -22,7 +22,7 @@ export class Memory {
 
   // `host` has these, of which any may be async or fail:
   //   tell(message, session, variant)  shows the person a message
-  //   complete(prompt, session)        asks the host's model
+  //   complete(prompt, session, model) asks that {provider, id}, or else the session's model
   //   texts(session)                   the texts in the conversation that could hold vmem's blocks
   //   parent(session)                  the session that started a subagent's, if the host has subagents
   //   transcript()                     the session's file, if the engine cannot find it
@@ -36,6 +36,14 @@ export class Memory {
     } catch {
       // The first request meets the same failure, and reports it.
     }
+  }
+
+  // A project's settings can give a provider's name another address, so a named model is asked in its own folder.
+  static complete({ prompt, folder, model }) {
+    const { memory: latest, session } = shared.lastActive
+    const memory = model ? [latest, ...open].find((each) => each.#folder === folder) : latest
+    if (!memory) throw new Error(`${folder} is no longer open`)
+    return memory.host.complete(prompt, memory === latest ? session : undefined, model)
   }
 
   // Resolves to {text, line}: the notes to put beside a prompt, and a line about them for the person.

@@ -28,11 +28,11 @@ export async function server({ client, directory }) {
     })
 
   // A side session fires every hook too, so each hook passes over it.
-  async function complete(prompt, parentID) {
+  async function complete(prompt, parentID, named) {
     const { data: side } = await client.session.create({ body: { parentID, title: "vmem" } })
     sideSessions.add(side.id)
     try {
-      const model = parentID && (await latestPrompt(parentID))?.model
+      const model = named ? { providerID: named.provider, modelID: named.id } : parentID && (await latestPrompt(parentID))?.model
       const body = { agent: SIDE_AGENT, model, parts: [{ type: "text", text: prompt }] }
       const { data } = await client.session.prompt({ path: { id: side.id }, body })
       // A cancelled call returns the prompt itself.

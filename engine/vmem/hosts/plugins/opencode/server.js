@@ -15,7 +15,10 @@ async function setup(ctx) {
   const models = new Map()
   const memory = new Memory(ctx.location.directory, {
     tell: (message, session) => show(session, `vmem: ${message}`),
-    complete: async (prompt, session) => (await ctx.experimental.generate.text({ prompt, model: models.get(session) })).text,
+    async complete(prompt, session, named) {
+      const model = named ? { providerID: named.provider, id: named.id } : models.get(session)
+      return (await ctx.experimental.generate.text({ prompt, model })).text
+    },
     parent: async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
     async texts(sessionID) {
       const messages = await ctx.session.context({ sessionID })

@@ -18,9 +18,11 @@ export default function (pi) {
         if (customType === "vmem") return textsOf(content)
         return message?.role === "toolResult" ? textsOf(message.content) : []
       }),
-    async complete(prompt) {
+    async complete(prompt, _session, named) {
+      const model = named ? latest.modelRegistry.find(named.provider, named.id) : latest.model
+      if (!model) throw new Error("pi no longer has that model")
       const messages = [{ role: "user", content: [{ type: "text", text: prompt }], timestamp: Date.now() }]
-      const reply = await latest.modelRegistry.complete(latest.model, { messages })
+      const reply = await latest.modelRegistry.complete(model, { messages })
       if (reply.errorMessage) throw new Error(reply.errorMessage)
       return textsOf(reply.content).join("")
     },
