@@ -379,6 +379,13 @@ def test_documents_and_decisions_travel(engine, conflict_id, tmp_path):
         assert (told(other), other.conflicts.count()) == (told(engine), 0)
 
 
+def test_a_short_page_is_compared_with_its_best_matches_among_many_notes(engine):
+    engine.remember_many(
+        [*(f"The API of plant {n} is watered weekly" for n in range(60)), "The API listens on port 8080"]
+    )
+    assert engine.library.add([write("ops.md", "The API listens on port 9090.")]).conflicts == 1
+
+
 def test_two_documents_that_disagree_are_caught(engine):
     publish(engine, write("a.md", "Backups are kept for 30 days."))
     assert engine.library.add([write("b.md", "Backups are kept for 90 days.")]).conflicts == 1

@@ -8,6 +8,7 @@ import pytest
 from tests.support.store import live_texts
 from tests.support.sync import send, take
 from vmem import Edit, Selection
+from vmem.model.revision import Caller
 
 
 @pytest.fixture
@@ -37,6 +38,13 @@ def test_it_is_imported_after_a_yes_and_again_whenever_it_changes(engine, projec
 
     engine.claude_memory.stop(), save(projects, "more", "Too late"), engine.maintenance.run()
     assert len(live_texts(engine)) == 2
+
+
+def test_other_agents_get_the_notes_and_claude_code_does_not(engine, projects):
+    save(projects, "money", "Amounts are whole cents")
+    engine.claude_memory.follow(projects)
+    sent = [engine.view(Caller("agent", host)).injection.start().text for host in ("codex", "claude-code")]
+    assert ["whole cents" in text for text in sent] == [True, False]
 
 
 def test_what_the_person_changed_forgot_or_purged_stays_so(engine, projects):

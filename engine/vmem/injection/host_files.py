@@ -1,5 +1,6 @@
 """Knows which rule files each host loads by itself, so that their notes are not sent to it again."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -7,6 +8,7 @@ from pathlib import Path, PurePath
 
 from vmem.errors import InvalidInputError
 from vmem.files import MEGABYTE, read_text
+from vmem.model.bundle import CLAUDE_MEMORY
 from vmem.model.memory import Memory
 from vmem.ports.hosts import Host, find_host
 
@@ -24,6 +26,9 @@ def loaded_by(host: str, root: PurePath) -> Callable[[Memory], bool]:
         return ""
 
     def has(memory: Memory) -> bool:
+        if isinstance(folder := memory.metadata.get(CLAUDE_MEMORY), str) and memory.written_by == "agent":
+            # Another machine's Claude Code has its own folder.
+            return host == "claude-code" and os.path.isdir(folder)  # noqa: PTH112 - Path's own may raise
         if not (memory.source and loads(memory.source)):
             return False
         # Once someone has reworded a note in vmem, the host has only its old words.

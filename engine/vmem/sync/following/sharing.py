@@ -123,6 +123,8 @@ class Sharing:
             raise InvalidInputError("{id} is not in {file}.", id=memory.short_id, file=SHARED_FILE)
         if sharing and (memory.forgotten or memory.citation):
             raise InvalidInputError("{id} is not a live memory, so it cannot be shared.", **values)
+        if sharing and memory.unreviewed:
+            raise InvalidInputError("{id} is unreviewed. Approve it before you share it.", **values)
         if rule_files and not shared:
             values["file"] = rule_files[0]
             raise InvalidInputError("{id} comes from a rule file. Edit it in {file}.", **values)

@@ -19,6 +19,7 @@ What this team wants its coding agents to know. `vmem share` adds a note and `vm
 You can edit this file too: keep each `##` heading with the comment under it. Teammates review every change.
 """
 # Git reports a conflict when two branches add lines at one place, so a note follows any note or slot.
+# With no slots, two additions to a file of four notes conflict one time in five, and with 32 one in fifty.
 _SLOTS = 32
 _SLOT = re.compile(r"<!-- vmem-slot \d+ -->\s*\Z")
 _MARKER = re.compile(r"<!-- vmem ([0-9a-f]{8,32}) -->\s*\Z")
@@ -55,7 +56,7 @@ def read(text: str) -> tuple[list[Note], tuple[str, ...]]:
 
 def updated(text: str, notes: Mapping[str, Memory | None]) -> str:
     """Return the text with these notes under their ids. None removes one. Empty text starts a file."""
-    slots = "".join(f"<!-- vmem-slot {number} -->\n" for number in range(_SLOTS))
+    slots = "".join(f"<!-- vmem-slot {number} -->\n" for number in range(_SLOTS - len(notes)))
     lines = (text or f"{_HEADER}\n{_INTRODUCTION}\n{slots}").strip().split("\n")
     found = list(marked_sections(lines, _MARKER, _SLOT))
     sections = [list(lines[section.start : section.end]) for section in found]
