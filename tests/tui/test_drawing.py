@@ -6,7 +6,7 @@ from textual.content import Content
 
 from tests.tui.driver import running
 from vmem_tui.widgets.diff import ADDED, REMOVED, side_by_side, text_diff
-from vmem_tui.widgets.text import markdown, wrap
+from vmem_tui.widgets.text import markdown, own_words, plain, wrap
 
 
 def styled(content, style):
@@ -58,3 +58,31 @@ async def test_a_toast_is_shown_to_its_end_however_it_wraps(store):
         for length in range(20, 28):
             ui.app.workbench.toast(f"/notes/NOTES.md {'改' * length} END{length}", "error")
             await ui.sees("/notes/NOTES.md", f"END{length}")
+
+
+@pytest.mark.parametrize(
+    "text, room, shown",
+    [
+        ("Mock the clock", 60, "Mock the clock  Testing > Best Practices"),
+        ("Mock the clock", 30, "Mock the clock"),
+        ("Keep utility functions pure and testable: Use types", 40, "Keep utility …: Use types"),
+        (
+            "Things that you must never do here: Use moment.js",
+            40,
+            "Things that you must never do here: Use moment.js",
+        ),
+        ("Run:\n```sh\nmake docs\n```", 20, "Run: make docs"),
+    ],
+)
+def test_a_row_gives_its_room_to_the_notes_own_words(text, room, shown):
+    assert own_words(text, "Testing > Best Practices", room).plain == shown
+
+
+@pytest.mark.parametrize("draw", [markdown, plain])
+def test_a_long_line_of_code_goes_on_behind_a_mark_and_loses_nothing(draw):
+    code = "    total = price(order, currency) + tax(order, region) + shipping(order)"
+    lines = [each.plain.removeprefix("│ ") for each in wrap(draw(f"```\n{code}\nreturn total\n```"), 40)]
+    first, *rest, last = (each for each in lines if each != "```")
+    assert rest
+    assert all(each.startswith("    ↪ ") for each in rest)
+    assert (first + "".join(each[6:] for each in rest), last) == (code, "return total")

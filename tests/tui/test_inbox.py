@@ -1,10 +1,12 @@
 import threading
+from pathlib import Path
 
 import pytest
 
 from tests.support.transcripts import write_claude_transcript
 from tests.tui.driver import propose, running, save, texts
 from vmem import Edit
+from vmem.config.layers import load_config
 
 pytestmark = pytest.mark.both_backends
 
@@ -156,3 +158,53 @@ async def test_the_cursor_stays_in_view_when_the_detail_takes_the_room(store):
         await ui.sees("3 of 3")
         await ui.press("enter")
         await ui.until(lambda: f"+ {last.text}" in ui.lines()[4])
+
+
+@pytest.fixture
+def one_of_each(store):
+    """A candidate, a conflict whose note could be tidied too, and another note to tidy."""
+    Path("kept.py").touch()
+    propose(store, UTC)
+    store.remember("The API listens on port 8080", files=["old.py"])
+    store.remember("The API listens on port 9090")
+    store.remember("About a file", files=["gone.py"])
+
+
+@pytest.mark.sqlite_only
+async def test_one_list_has_one_item_for_each_note_and_is_filtered_by_kind(store, one_of_each):
+    async with running(store) as ui:
+        await ui.press("2")
+        await ui.sees("Inbox(2)", "1 of 3")
+        await ui.press("f", *"jjj", "enter")
+        await ui.sees("To tidy", "1 of 2", "port 8080")
+        await ui.press("escape", "space", "space", "a")
+        await ui.sees("Answer one kind at a time")
+        await ui.press("escape", "g", "*", "a")
+        await ui.sees("Approved", "1 of 2")
+    assert (store.conflicts.count(), len(store.tidy.list())) == (1, 2)
+
+
+@pytest.mark.sqlite_only
+async def test_the_keys_that_a_config_gave_the_former_tabs_still_work(store, one_of_each):
+    remapped = {
+        "tab_conflicts": "f3",
+        "tab_tidy": "f8",
+        "tab_injections": "f5",
+        "fix": "X",
+        "keep_right": "y",
+    }
+    config = load_config(overrides=[f"ui.keys.{name}={key}" for name, key in remapped.items()])
+    async with running(store, config=config) as ui:
+        await ui.press("f3")
+        await ui.sees("· Conflicts", "1 of 1")
+        await ui.press("y")
+        await ui.sees("Kept “The API listens on port")
+        await ui.press("f8")
+        await ui.sees("· To tidy", "1 of 2")
+        await ui.press("X")
+        await ui.sees("1 of 1")
+        await ui.press("escape", "a")
+        await ui.sees("Approved")
+        await ui.press("f5")
+        await ui.sees(UTC, "2 messages")
+    assert "The API listens on port 8080" in texts(store)

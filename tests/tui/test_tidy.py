@@ -28,3 +28,17 @@ async def test_one_key_applies_each_fix_and_undo_takes_it_back(store, agent):
         assert (store.catalog.get(moved.id).files, texts(store)) == (("kept.py",), ["About two files"])
         await ui.press("u")
         await ui.sees("Old and unsent", "1 of 1")
+
+
+async def test_a_memory_that_is_left_alone_stays_off_the_list_until_that_is_undone(store):
+    Path("kept.py").touch()
+    store.remember("About a file", files=["gone.py"])
+    async with running(store, (60, 20)) as ui:
+        await ui.press("2")
+        await ui.sees("gone.py", "r leave it")
+        await ui.press("r")
+        await ui.sees("Nothing to review")
+        await ui.written()
+        assert (store.tidy.list(), texts(store)) == ([], ["About a file"])
+        await ui.press("u")
+        await ui.sees("gone.py", "1 of 1")

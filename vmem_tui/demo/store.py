@@ -21,6 +21,7 @@ from vmem.model.trigger import Triggers
 from vmem_tui.workbench import CALLER
 
 _DRAFT_FIELDS = ("text", "title", "topic", "kind", "tags", "importance", "pinned", "guard", *LISTS)
+_A_TURN = timedelta(seconds=220)
 
 
 class _SampleMemory(Triggers, frozen=True, forbid_unknown_fields=True):
@@ -58,6 +59,8 @@ class _SamplePrompt(msgspec.Struct, forbid_unknown_fields=True):
 class _SampleSession(msgspec.Struct, forbid_unknown_fields=True):
     days: float
     turns: tuple[str, ...]
+    name: str = ""
+    """The session of a prompt above, whose receipts it then shares."""
     scope: str | None = None
 
 
@@ -181,8 +184,9 @@ class _Replay:
             editor.mark_unhelpful([memory_id])
 
     def _hold(self, session: _SampleSession) -> None:
-        engine, name = self._acting_as("", session.scope or self._sample.scope), f"session-{session.days}"
-        messages = [_message(f"{name}-{place}", turn) for place, turn in enumerate(session.turns)]
+        engine = self._acting_as("", session.scope or self._sample.scope)
+        name = session.name or f"session-{session.days}"
+        messages = [_message(name, place, turn) for place, turn in enumerate(session.turns)]
         path = engine.config.paths.data / f"{name}.json"
         path.write_text(json.dumps({"info": {"id": name}, "messages": messages}), encoding="utf-8")
         engine.learner.capture(path)
@@ -203,10 +207,11 @@ class _Replay:
                     engine.context_for(command=command, output=output, failed=bool(output), session=session)
 
 
-def _message(message_id: str, turn: str) -> dict[str, object]:
+def _message(session: str, place: int, turn: str) -> dict[str, object]:
     """Return a turn of the sample as opencode would export it."""
     speaker, _, text = turn.partition(": ")
-    common = {"id": message_id, "time": dict.fromkeys(("created", "completed"), to_millis(now()))}
+    at = to_millis(now() + place * _A_TURN)
+    common = {"id": f"{session}-{place}", "time": dict.fromkeys(("created", "completed"), at)}
     if speaker == "you":
         return {**common, "type": "user", "text": text}
     part: dict[str, object] = {"type": "text", "text": text}

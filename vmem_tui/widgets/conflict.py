@@ -7,7 +7,7 @@ from msgspec import Struct
 from textual.content import Content
 
 from vmem.model.conflict import Conflict, Side
-from vmem.presentation.words import local_time
+from vmem.presentation.words import local_time, origin_name
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import translated
@@ -93,7 +93,9 @@ def conflict_blocks(
 
 
 def _about(side: Side) -> Content:
-    where = line(" · ".join(filter(None, (local_time(side.at), side.scope, side.origin))), "$muted")
+    where = line(
+        " · ".join(filter(None, (local_time(side.at), side.scope, origin_name(side.origin)))), "$muted"
+    )
     return (
         Content.assemble(where, muted(" · "), line(translated(side.note), "$warning")) if side.note else where
     )

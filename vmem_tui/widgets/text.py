@@ -8,6 +8,7 @@ from rich.cells import cell_len, chop_cells
 from textual.content import Content
 
 from vmem.model.session import Said
+from vmem.text.comparison import NEGATION
 from vmem.text.display import one_line, visible
 from vmem.text.terms import CJK
 from vmem_tui.language import phrase, tr
@@ -18,6 +19,7 @@ _HIGHLIGHTED_LENGTH = 5000
 _ROW_LENGTH = 300
 _CODE_RULE = "│ "
 _LAID_OUT = re.compile(r"│ | *\|.*\||    +[^-*•\s]")
+_LEAD_IN = re.compile(r"([^.:。]{1,80}): ")
 _ITEM = re.compile(r" *(?:[-*•]|\d+\.) ")
 _CLOSERS = "，。、；：！？）》」』”’"
 _UNBREAKABLE = re.compile(rf"(?:[{CJK}][{_CLOSERS}]*|[^ {CJK}]+) *| +")
@@ -53,10 +55,20 @@ def spread(left: Content, right: Content, width: int) -> Content:
     return Content.assemble(left, " " * (width - left.cell_length - right.cell_length), right)
 
 
+def flattened(text: str, length: int = _ROW_LENGTH) -> Content:
+    """Draw the start of a text on one line, without the marks of Markdown."""
+    rows = markdown(text[: 2 * length], languages=False).plain.split("\n")
+    words = " ".join(row.removeprefix(_CODE_RULE) for row in rows).strip().removeprefix("• ")
+    return plain(one_line(words, length))
+
+
 def own_words(text: str, title: str, room: int) -> Content:
     """Draw a note on one line: its own words, and then its heading if there is room for both."""
-    rows = (row.strip() for row in markdown(text[:_ROW_LENGTH], languages=False).plain.split("\n"))
-    words = line(" ".join(rows).removeprefix("• ").removeprefix(_CODE_RULE))
+    words = flattened(text)
+    if title and words.cell_length > room and (lead := _LEAD_IN.match(words.plain)):
+        # The items of an imported list all start with its lead-in, which is kept whole if it negates them.
+        cut = words[: lead.end(1)].truncate(max(room // 4, 14), ellipsis=True).stylize("$muted")
+        return words if re.search(NEGATION, lead[1].lower()) else cut + words[lead.end(1) :]
     titled = words + line(title, "$muted").pad_left(2)
     return titled if title and titled.cell_length <= room else words
 
@@ -162,4 +174,4 @@ def speaker(role: str) -> str:
 
 def neighbour(said: Said, length: int = 200) -> Content:
     """Draw a message that is shown only as context, cut short."""
-    return muted(f"{speaker(said.role)}: ").stylize("bold") + muted(one_line(said.text, length))
+    return muted(f"{speaker(said.role)}: ").stylize("bold") + flattened(said.text, length).stylize("$muted")

@@ -16,7 +16,7 @@ from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
 from vmem.config.paths import find_program
 from vmem.config.settings import Adapter
-from vmem.errors import Message, UnbilledError
+from vmem.errors import Message, UnbilledError, stored_message
 from vmem.locks import locked
 from vmem.model.clock import now
 from vmem.model.health import Check
@@ -169,7 +169,7 @@ class ChatModels:
                     "{model} is failing. Failures in a row: {count}. {error}",
                     model=names.get(model, model),
                     count=failure.count,
-                    error=failure.error,
+                    error=stored_message(failure.error, failure.parts),
                 )
                 yield Check("Chat", "yellow", detail, "Its work is kept. `vmem maintain` tries again.")
         for key in self._backend.local.all(_WITHHELD):

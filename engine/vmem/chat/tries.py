@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from vmem.chat.budget import BudgetedChat, BudgetSpentError
 from vmem.chat.replies import LimitedError
-from vmem.errors import ProviderError, StoreError, UnbilledError
+from vmem.errors import ProviderError, StoreError, UnbilledError, message_parts
 from vmem.model.clock import now
 from vmem.model.ids import digest
 from vmem.ports.providers import Completion
@@ -37,6 +37,8 @@ class Failure(Struct, frozen=True):
     at: datetime
     until: datetime | None = None
     """When the provider said to come back."""
+    parts: list[Any] | None = None
+    """The error's template and values, for translation."""
 
     @property
     def retry_at(self) -> datetime:
@@ -94,9 +96,8 @@ class BackgroundChat:
                 until = error.until if isinstance(error, LimitedError) else None
                 with self._backend.transaction():
                     count = (local.get(_FAILURES, self.use) or {}).get("count", 0) + 1
-                    local.put(
-                        _FAILURES, self.use, Failure(count, str(error), now(), until), now() + _KEPT_FOR
-                    )
+                    failure = Failure(count, str(error), now(), until, message_parts(error.message))
+                    local.put(_FAILURES, self.use, failure, now() + _KEPT_FOR)
             raise
         with suppress(StoreError), self._backend.transaction():  # The reply is worth more than the count.
             local.remove(_TRIES, request)

@@ -13,7 +13,7 @@ from vmem.model.revision import counted
 from vmem.model.session import Captured, Recap, SessionHit, summary_id
 from vmem.model.transcript import Outline
 from vmem.presentation.documents import recap_document
-from vmem.presentation.words import captured_sentence, local_time
+from vmem.presentation.words import captured_sentence, local_time, origin_name
 from vmem.text.display import one_line
 from vmem.text.secrets import unclosed_notice
 
@@ -256,7 +256,7 @@ def _recap_lines(recaps: list[Recap]) -> Iterator[str]:
 
 def _hit_lines(hit: SessionHit) -> Iterator[str]:
     yield ""
-    yield f"{hit.said.short_id}  {local_time(hit.said.at)}  {hit.said.host}"
+    yield f"{hit.said.short_id}  {local_time(hit.said.at)}  {origin_name(hit.said.host)}"
     yield from (f"    {said.role}: {one_line(said.text)}" for said in hit.before)
     yield f"  > {hit.said.role}: {one_line(hit.excerpt, 500)}"
     yield from (f"    {said.role}: {one_line(said.text)}" for said in hit.after)

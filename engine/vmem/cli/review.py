@@ -15,7 +15,7 @@ from vmem.model.health import Finding, Reason
 from vmem.model.memory import TRIGGERS
 from vmem.model.revision import counted
 from vmem.presentation.documents import action_document, candidate_document, memory_document
-from vmem.presentation.words import local_time
+from vmem.presentation.words import local_time, origin_name
 from vmem.text.display import one_line
 from vmem.text.secrets import unclosed_notice
 
@@ -144,7 +144,9 @@ def _conflicts(*, common: Common = COMMON) -> None:
 def conflict_lines(conflict: Conflict) -> Iterator[str]:
     yield f"{conflict.short_id}  {conflict.kind}: {conflict.reason}"
     for name, side in zip(("left", "right"), conflict.sides, strict=True):
-        about = ", ".join(filter(None, (local_time(side.at), side.scope, side.origin, side.note)))
+        about = ", ".join(
+            filter(None, (local_time(side.at), side.scope, origin_name(side.origin), side.note))
+        )
         yield f"  {name:<6}{one_line(side.text, 400)}  ({about})"
     if conflict.advice:
         yield f"  The chat model says: {conflict.advice}"

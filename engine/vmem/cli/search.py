@@ -30,7 +30,7 @@ from vmem.model.scope import unreviewed_in
 from vmem.model.trigger import TRIGGER_KINDS
 from vmem.presentation.documents import block_document, hit_document, memory_document, receipt_document
 from vmem.presentation.reasons import outcome, why_sent
-from vmem.presentation.words import age, local_time
+from vmem.presentation.words import age, local_time, origin_name
 from vmem.text.cleaning import clean
 from vmem.text.display import one_line
 
@@ -224,6 +224,7 @@ def _opened(engine: Engine, common: Common, given: str) -> tuple[str, object]:
 
 def _details(memory: Memory, uses: int, guessed: Sequence[str]) -> str:
     flags = ("unreviewed", "pinned", "guard", "forgotten", "expired", "unhelpful", "stale")
+    origin = origin_name(memory.origin)
     rows = {
         "id": memory.id,
         "version": short_id(memory.version),
@@ -239,7 +240,7 @@ def _details(memory: Memory, uses: int, guessed: Sequence[str]) -> str:
         "cues": "; ".join(memory.cues),
         "metadata": ", ".join(f"{key}={value}" for key, value in memory.metadata.items()),
         "state": ", ".join(flag for flag in flags if getattr(memory, flag)),
-        "saved": f"{local_time(memory.created_at)} by {memory.created_by} through {memory.origin}",
+        "saved": f"{local_time(memory.created_at)} by {memory.created_by} through {origin}",
         "changed": memory.updated_at != memory.created_at and local_time(memory.updated_at),
         "expires": memory.expires_at and local_time(memory.expires_at),
         "uses": str(uses),

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from vmem.chat.accounts import Accounts
 from vmem.config.paths import Paths
-from vmem.errors import VmemError
+from vmem.errors import Message, VmemError
 from vmem.hosts import activity
 from vmem.learning.transcripts.rows import patched_files, text_at
 from vmem.model.clock import now
@@ -23,7 +23,7 @@ from vmem.servers.calls import Reply, Request, json_object
 from vmem.servers.hooks import Answer, Hook
 from vmem.servers.turns import PROBLEM_AREA
 
-_INPUT_AREA = "Hook input"
+_INPUT_AREA = Message("Hook input")
 _FOLDER_ARGUMENTS = ("workdir", "dir_path", "directory")
 _FILE_ARGUMENTS = ("file_path", "notebook_path", "path")
 # Claude Code cancels the hook after about 1.5 s, whatever its timeout.
@@ -35,13 +35,18 @@ _LEAST_CHARACTERS = 2000
 def answer(hook: Hook) -> Answer:
     problems = Problems(Paths.locate())
     if not (host := find_host(hook.host)) or not host.hooks:
-        problems.report(_INPUT_AREA, f"vmem has no hooks for a host named {hook.host}.")
+        problems.report(_INPUT_AREA, Message("vmem has no hooks for a host named {host}.", host=hook.host))
         return Answer()
     try:
         data = json_object(hook.input)
     except VmemError as error:
         problems.report(
-            _INPUT_AREA, f"`vmem hook` expects an event of {host.title} on standard input. {error}"
+            _INPUT_AREA,
+            Message(
+                "`vmem hook` expects an event of {host} on standard input. {reason}",
+                host=host.title,
+                reason=error.message,
+            ),
         )
         return Answer()
     problems.clear(_INPUT_AREA)

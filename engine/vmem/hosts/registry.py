@@ -23,7 +23,7 @@ from vmem.problems import Problems
 from vmem.servers.turns import DEADLINE_SECONDS
 
 _RECORD = "installed.json"
-_UPGRADE_AREA = "Plugin upgrade"
+_UPGRADE_AREA = Message("Plugin upgrade")
 
 
 class Agent(Struct, frozen=True):
@@ -102,7 +102,9 @@ def refresh_plugin(name: str) -> None:
     try:
         _write_own_files(host.setup(record.launch), record.launch)
     except VmemError as error:
-        problems.report(_UPGRADE_AREA, f"{error} Run `vmem install {name}`.")
+        problems.report(
+            _UPGRADE_AREA, Message("{reason} Run `vmem install {host}`.", reason=error.message, host=name)
+        )
     else:
         problems.clear(_UPGRADE_AREA)
 

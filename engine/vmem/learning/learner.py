@@ -30,7 +30,7 @@ from vmem.sessions.archive import Archive
 if TYPE_CHECKING:
     from vmem.learning.transcripts.reader import PastSession
 
-_AREA = "Capture"
+_AREA = Message("Capture")
 _LAST_SUCCESS = ("capture", "last-success")
 _MOST_FAILURES_IN_A_RUN = 3
 _WAIT_FOR_ACCOUNT = timedelta(days=1)
@@ -245,7 +245,7 @@ class Learner:
         except (InvalidInputError, NotFoundError) as error:
             # The host deleted it, or never wrote it. Waiting would not help.
             if Path(job.transcript).exists() and not isinstance(error, NoMessagesError):
-                self._problems.report(_AREA, str(error))
+                self._problems.report(_AREA, error.message)
             self._queue.finish(job)
             return Captured(skipped=(str(error),))
         except VmemError as error:
@@ -258,7 +258,9 @@ class Learner:
         else:
             self._queue.finish(job)
         if result.skipped:
-            self._problems.report(_AREA, f"Part of a session could not be read: {result.skipped[0]}")
+            self._problems.report(
+                _AREA, Message("Part of a session could not be read: {reason}", reason=result.skipped[0])
+            )
         else:
             self._problems.clear(_AREA)
         return self._noted(result)

@@ -21,6 +21,13 @@ def age(moment: datetime) -> str:
     return next((f"{int(seconds // size)}{unit}" for unit, size in _AGES if seconds >= size), "now")
 
 
+def origin_name(origin: str) -> str:
+    """Return a host's name as people write it. Any other origin, such as `cli`, stays as it is."""
+    from vmem.ports.hosts import find_host
+
+    return host.title if origin not in ("cli", "tui", "") and (host := find_host(origin)) else origin
+
+
 def local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 

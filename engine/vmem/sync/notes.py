@@ -70,7 +70,7 @@ class Projects:
 
     def check_mapping(self, source: str) -> None:
         if unknown := self._mapping.keys() - self.targets.keys():
-            template = '{source} has no project named "{name}". `vmem diff` lists them.'
+            template = '{source} has no project named "{name}". `vmem diff PATH` lists them.'
             raise InvalidInputError(template, source=source, name=min(unknown))
 
     def warnings(self) -> Iterator[str]:
@@ -211,7 +211,7 @@ class NoteReader:
             try:
                 if place in forgotten:
                     raise InvalidInputError(
-                        "It repeats a note that you forgot. `vmem restore` brings that back."
+                        "It repeats a note that you forgot. `vmem restore ID` brings that back."
                     )
                 fields = note_fields(note)
                 if not note.version:

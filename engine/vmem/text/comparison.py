@@ -33,7 +33,7 @@ _NUMBER = (
     rf"|(?<=[周期])[{_DIGITS}]|[{_DIGITS}两十]+(?=[个次天秒分小周位点条人名年]))"
     rf"(?:\s?个?(?P<unit>{'|'.join(sorted(_SECONDS, key=len, reverse=True))})s?(?![a-z]))?"
 )
-_NEGATION = (
+NEGATION = (
     r"(?P<negation>\b(?:not|never|no longer|no|without|cannot|avoid|\w+n't"
     r"|forbidden|banned|blocked|prohibited|disabled|off|optional)\b"
     r"|不(?:要|能|得|许|可以|允许|再|需要|用)?|禁止|严禁|没有?|无需|[别勿]|关闭|禁用)"
@@ -44,7 +44,7 @@ _FILLER = (
     r"|必须|需要|应该|可以|允许|开启|启用|现在|已经|仍然|一律|统一)"
 )
 _TOKEN = re.compile(
-    rf"{_NUMBER}|{_NEGATION}|{_FILLER}|(?:使用|[改换][成为用]|迁到)|[{CJK}]|[^\W{CJK}]+(?:[-./@+#:][^\W{CJK}]+)*"
+    rf"{_NUMBER}|{NEGATION}|{_FILLER}|(?:使用|[改换][成为用]|迁到)|[{CJK}]|[^\W{CJK}]+(?:[-./@+#:][^\W{CJK}]+)*"
 )
 # A claim ends where its reason, or what it is preferred to, begins.
 _ASIDE = re.compile(

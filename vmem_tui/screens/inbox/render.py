@@ -11,6 +11,7 @@ from vmem.model.health import Finding
 from vmem.model.memory import LISTS, Memory
 from vmem.model.query import Hit
 from vmem.model.session import Said
+from vmem.presentation.words import origin_name
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, translated
 from vmem_tui.runtime.store_watcher import Waiting
@@ -199,7 +200,7 @@ def _facts(candidate: Candidate) -> Iterator[Labelled]:
     values = {
         tr("Scope"): candidate.scope,
         tr("Kind"): kind,
-        tr("From"): candidate.origin,
+        tr("From"): origin_name(candidate.origin),
         tr("Id"): candidate.short_id,
     }
     yield from (Labelled(label, plain(value)) for label, value in values.items() if value)

@@ -9,7 +9,7 @@ from textual.content import Content
 from vmem.model.clock import now
 from vmem.model.injection import Usage
 from vmem.model.memory import Memory, Version
-from vmem.presentation.words import local_time, sparkline
+from vmem.presentation.words import local_time, origin_name, sparkline
 from vmem_tui.dialogs.history import steps
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, translated
@@ -128,7 +128,7 @@ def _facts(memory: Memory, usage: Usage | None) -> Iterator[Labelled]:
             tr("State"), plain(", ".join(state for state, holds in states.items() if holds), "$warning")
         )
     author = plain(tr(", by an agent"), "$accent") if memory.created_by == "agent" else ""
-    yield Labelled(tr("From"), Content.assemble(line(memory.origin or tr("elsewhere")), author))
+    yield Labelled(tr("From"), Content.assemble(line(origin_name(memory.origin) or tr("elsewhere")), author))
     yield Labelled(tr("Used"), _use(usage) if usage else BLANK)
     values = {
         tr("Saved"): local_time(memory.created_at),

@@ -17,6 +17,7 @@ from vmem.model.memory import KINDS, Memory
 from vmem.model.query import Filters, Hit, Order, Selection
 from vmem.model.scope import unreviewed_in
 from vmem.presentation.reasons import figures, why_matched
+from vmem.presentation.words import origin_name
 from vmem_tui.dialogs.menu import Choice
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import sentences, translated
@@ -79,7 +80,7 @@ class View(Struct, frozen=True):
             and (tr("by an agent") if filters.created_by == "agent" else tr("by a person")),
             *map(translated, filters.kinds),
             *(f"#{tag}" for tag in filters.tags),
-            filters.origin and tr("from {origin}", origin=filters.origin),
+            filters.origin and tr("from {origin}", origin=origin_name(filters.origin)),
             filters.source,
             self.order != "newest" and not self.query and tr(ORDERS[self.order]).lower(),
         ]
@@ -139,7 +140,7 @@ def filter_choices(
     yield toggle(tr("Written by a person"), "created_by", "person")
     for origin, count in origins.items():
         if origin:
-            yield toggle(tr("From {origin}", origin=origin), "origin", origin, f"{count:,}")
+            yield toggle(tr("From {origin}", origin=origin_name(origin)), "origin", origin, f"{count:,}")
     for source, count in sources.items():
         if source:
             yield toggle(tr("Source: {source}", source=source), "source", source, f"{count:,}")

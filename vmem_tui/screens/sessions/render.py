@@ -8,7 +8,7 @@ from vmem.engine import Engine
 from vmem.model.injection import TOPICS, Receipt
 from vmem.model.session import Said
 from vmem.presentation import reasons
-from vmem.presentation.words import local_time
+from vmem.presentation.words import local_time, origin_name
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import sentences, translated
 from vmem_tui.screens.sessions.timeline import ListedNote, SessionOrStep, SessionRow, SessionStep
@@ -16,6 +16,7 @@ from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
 from vmem_tui.widgets.text import (
     UNREVIEWED,
     aged,
+    flattened,
     heading,
     highlighted,
     line,
@@ -47,6 +48,7 @@ _MOMENTS = {
     "collection": (phrase("collection"), "$muted"),
 }
 _MESSAGES_PREVIEWED = 20
+_ROOM_FOR_THE_HOST = 70
 
 
 def legend() -> list[Labelled]:
@@ -67,10 +69,14 @@ def is_prompt(event: SessionStep) -> bool:
 
 def row(shown: SessionOrStep, width: int, sought: Sequence[str]) -> Content:
     if isinstance(shown, SessionRow):
+        host = origin_name(shown.host) if width >= _ROOM_FOR_THE_HOST else ""
         cost = f" {_tokens(shown.tokens)}" if shown.receipts else ""
-        goal = line(shown.goal) if shown.goal else muted(tr("(prompt not kept)"))
-        return spread(goal, line(f"{shown.host}{cost}", "$muted") + aged(shown.at), width)
-    receipt, text = shown.receipt, highlighted(line(shown.text), sought)
+        goal = flattened(shown.goal) if shown.goal else muted(tr("(prompt not kept)"))
+        return spread(goal, line(f"{host}{cost}", "$muted") + aged(shown.at), width)
+    receipt, text = (
+        shown.receipt,
+        highlighted(flattened(shown.text) if shown.said else line(shown.text), sought),
+    )
     if receipt and receipt.moment in _MOMENTS:
         word, colour = _MOMENTS[receipt.moment]
         lead = Content.assemble(muted("↳ " if receipt.agent else "  "), plain(f"{tr(word)} ", colour))
@@ -96,9 +102,10 @@ def note_row(note: ListedNote, width: int) -> Content:
 
 def origin(shown: SessionOrStep) -> str:
     if isinstance(shown, SessionRow):
-        return f"{shown.host} · {local_time(shown.at)}"
-    host = shown.said.host if shown.said else shown.receipts[0].origin
-    return f"{host} · {local_time(shown.at)}"
+        host = shown.host
+    else:
+        host = shown.said.host if shown.said else shown.receipts[0].origin
+    return f"{origin_name(host)} · {local_time(shown.at)}"
 
 
 def tally(shown: SessionOrStep) -> tuple[str, str]:
@@ -148,7 +155,7 @@ def note_detail(note: ListedNote, *, numbers: bool, brief: bool = False) -> list
     figures = ", ".join(map(translated, reasons.figures(sent.evidence))) if numbers else ""
     as_sent: list[Block] = [quoted(plain(sent.text), "$success")] if sent.text and not brief else []
     text = _text(note)
-    now = (lambda width: [line(text).truncate(width, ellipsis=True)]) if brief else plain(text)
+    now = (lambda width: [flattened(text).truncate(width, ellipsis=True)]) if brief else plain(text)
     return [
         heading(went_in) if sent.tier else plain(tr("Held back"), "bold $muted"),
         *([now] if brief else []),

@@ -147,7 +147,8 @@ class MainBranch:
                 yield from own
             else:
                 template = (
-                    "{file} has {count} changes, too many for the Inbox. Review them with `vmem import`."
+                    "{file} has {count} changes, too many for the Inbox. "
+                    "Review them with `vmem import {file}`."
                 )
                 self.troubles.append(Message(template, file=file, count=len(own)))
 
