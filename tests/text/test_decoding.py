@@ -40,3 +40,9 @@ def test_text_is_read_in_the_encoding_that_it_was_saved_in(encoding, text):
 def test_bytes_that_are_not_text_are_refused_by_name():
     with pytest.raises(InvalidInputError, match="photo"):
         decode(b"\xff\xd8\xff\xe0\x00\x10JFIF\x80\xff", "photo")
+
+
+def test_damaged_utf_8_is_refused_and_a_stray_nul_is_dropped():
+    with pytest.raises(InvalidInputError, match="UTF-8"):
+        decode("不要直接推送到主分支，先开合并请求".encode()[:-1], "It")
+    assert decode("先\0迁移".encode(), "It") == "先迁移"

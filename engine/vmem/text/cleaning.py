@@ -16,6 +16,8 @@ _FOLDABLE = re.compile("[^²³¹\u2070-\u209f]+")
 # Code writes `String?` and `i++;` as prose ends a sentence, so only a full stop after a word is passed over,
 # and whatever follows Chinese. The dots of `git add .` and `cd ../..` are arguments.
 _CLOSING = rf"(?<=[\w)\]\"'`”’])\.\Z|(?<=[{CJK}])[!?;,]{{1,3}}\Z|(?<=.)。\Z"
+# What a binary file, or a damaged UTF-8 one, turns into when it is read in a legacy encoding.
+_NOT_TEXT = re.compile("[\0\x80-\x9f\ufffd]")
 _encodings: ContextVar[dict[str, str]] = ContextVar("encodings")
 
 
@@ -26,11 +28,11 @@ def decode(data: bytes, source: str) -> str:
     # Without its tags, since the detector would obey a `<meta charset>` that a note only quotes.
     found = detect(data.replace(b"<", b" "))
     text = data.decode(found.codec or "utf-8").removeprefix("\ufeff")
-    if "\0" in text:
-        raise InvalidInputError("{source} is not text. Save it as UTF-8.", source=source)
     if found.encoding and not (found.encoding.startswith("UTF-8") or data.isascii()):
+        if _NOT_TEXT.search(text):
+            raise InvalidInputError("{source} is not text. Save it as UTF-8.", source=source)
         _encodings.get({})[source] = found.encoding
-    return text
+    return text.replace("\0", "")
 
 
 @contextmanager
