@@ -64,12 +64,12 @@ def _folded(name: str) -> str:
 
 _GUIDE = """# Memories
 
-Edit the pages, then run `vmem import` on this folder. vmem rewrites this index, and reads nothing from it.
+Edit the pages, then run `vmem import .` in this folder. vmem rewrites this index, and reads nothing from it.
 
 - To change a memory, edit its text or its `##` heading, and leave the comment under the heading.
 - To add one, add a `## Title` section to a page.
 - To change its topic or scope, move its whole section to another page.
-- Deleting a section forgets nothing: use `vmem forget`.
+- Deleting a section forgets nothing: use `vmem forget ID`.
 """
 
 _Pages = Mapping[str, Sequence[Memory]]

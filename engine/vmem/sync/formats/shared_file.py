@@ -15,7 +15,7 @@ from vmem.text.markdown import MarkedSection, marked_sections
 _HEADER = "<!-- vmem-shared 1 -->"
 _INTRODUCTION = """# Shared notes
 
-What this team wants its coding agents to know. `vmem share` adds a note and `vmem unshare` removes one.
+What this team wants its coding agents to know. `vmem share ID` adds a note and `vmem unshare ID` removes one.
 You can edit this file too: keep each `##` heading with the comment under it. Teammates review every change.
 """
 # Git reports a conflict when two branches add lines at one place, so a note follows any note or slot.
