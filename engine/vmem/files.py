@@ -7,7 +7,7 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from vmem.errors import InvalidInputError
 from vmem.text.cleaning import decode, tidied
@@ -105,6 +105,12 @@ def markdown_files(folder: Path) -> Iterator[Path]:
 
 def is_markdown(path: Path) -> bool:
     return path.suffix.lower() in (".md", ".markdown", ".mdc")
+
+
+def database_uri(path: PurePath) -> str:
+    """Return an absolute path as SQLite takes it. It refuses a host, so a share's goes in the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def make_private_folder(folder: Path) -> None:

@@ -4,16 +4,19 @@ from contextlib import closing
 import pytest
 
 from tests.support.cli import vmem, vmem_json
-from tests.support.store import all_stored, live_texts
-from tests.support.sync import send
-from vmem import Engine
-from vmem.curation.eraser import PurgeHook
+from tests.support.store import all_stored, bytes_under, live_texts
+from tests.support.sync import exported, send, take
+from vmem import Engine, Selection
+from vmem.curation.eraser import PurgeStep
 from vmem.engine import upkeep
 from vmem.errors import StoreError
 from vmem.journal.journal import Change
 from vmem.journal.reindex import is_current, update_index
 from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import Deadline
+from vmem.model.revision import SOURCE, members
+from vmem.text.cleaning import dedupe_key
+from vmem.text.purged import whole_digests
 
 TEXT, WORD = "Quillmark owes us 4000", b"Quillmark"
 
@@ -80,13 +83,13 @@ def test_backups_survive_without_the_text_and_a_damaged_one_is_said_to_go(engine
 def test_a_hook_that_fails_is_reported_and_tried_again_by_maintenance(home, monkeypatch):
     calls = []
 
-    def after(erased):
-        calls.append(erased.texts.quoted_in(TEXT))
+    def after(_erased, texts):
+        calls.append(texts.quoted_in(TEXT))
         if len(calls) == 1:
             raise StoreError("the drive is away")
 
     steps = upkeep.purge_steps
-    monkeypatch.setattr(upkeep, "purge_steps", lambda e: [*steps(e), PurgeHook("a drive", after=after)])
+    monkeypatch.setattr(upkeep, "purge_steps", lambda e: [*steps(e), PurgeStep("a drive", after=after)])
     with Engine.open() as engine:
         assert "a drive (the drive is away)" in purge_new(engine).out_of_reach[0]
         engine.maintenance.run(), engine.maintenance.run()
@@ -103,8 +106,10 @@ def test_a_duplicate_on_another_machine_goes_unless_it_was_saved_after_the_purge
         if saved_there == "after":
             send(one, two)
             two.remember(TEXT, "global")
-        send(one, two), send(two, one)
+        # The second never had the purged record, so only the first can recognise the duplicate.
+        send(one, two), send(two, one), send(one, two)
         for machine in (one, two):
+            assert not (saved_there == "after" and machine._backend.purged.texts().quoted_in(TEXT))
             assert live_texts(machine, "global") == [TEXT] * (saved_there == "after")
             assert machine.catalog.get(elsewhere.id).text == TEXT
 
@@ -143,3 +148,49 @@ def test_receipts_lose_the_text_and_the_prompts_that_matched_it_strongly(home):
         engine.eraser.purge([memory.id])
         assert b"quillmark" not in all_stored(home).lower()
         assert [receipt.prompt for receipt in engine.receipts.list()] == ["lunch at noon?", ""]
+
+
+@pytest.mark.parametrize("imported", [False, True])
+def test_no_export_or_backup_lets_a_guess_at_a_purged_text_be_tested(engine, home, tmp_path, imported):
+    code = "The door code is 4821"
+    if imported:
+        (tmp_path / "notes.md").write_text(f"- {code}\n")
+        take(engine, tmp_path / "notes.md")
+    else:
+        engine.remember(code)
+    [memory] = engine.catalog.list(Selection())
+    sources = members(engine._journal.records([memory.id])[memory.id].fields, SOURCE)
+    engine.maintenance.run()
+    engine.eraser.purge([memory.id])
+    hashes = [mark.split("-")[2] for mark in whole_digests(code)] + [dedupe_key(code), *sources]
+    copies = exported(engine).read_bytes() + bytes_under(home / "backups") + (home / "vmem.db").read_bytes()
+    assert [each for each in (*map(str.encode, hashes), engine._backend.purged.key) if each in copies] == []
+    assert (bool(sources), engine._backend.purged.texts().quoted_in(code)) == (imported, True)
+    if imported:
+        take(engine, tmp_path / "notes.md")
+        assert live_texts(engine) == []
+
+
+def test_each_machine_makes_its_own_marks_from_its_copy(tmp_path):
+    with Engine.open(tmp_path / "one") as one, Engine.open(tmp_path / "two") as two:
+        memory = one.remember(f"{TEXT}. It is due in March, by bank transfer.", "global").memory
+        send(one, two)
+        one.eraser.purge([memory.id])
+        send(one, two)
+        ours, theirs = (machine._backend.purged.texts() for machine in (one, two))
+        assert (theirs.quoted_in(f"I hear that {TEXT}"), ours.digests & theirs.digests) == (True, set())
+
+
+def test_the_other_notes_are_read_without_the_write_lock(engine, monkeypatch):
+    engine.remember("Releases are cut on Tuesdays")
+    get, locked = engine._backend.memories.get, []
+
+    def noting(ids):
+        found = get(ids)
+        locked.extend(engine._backend._database.is_writing for m in found.values() if "Releases" in m.text)
+        return found
+
+    memory = engine.remember(TEXT).memory
+    monkeypatch.setattr(engine._backend.memories, "get", noting)
+    engine.eraser.purge([memory.id])
+    assert locked == [False]

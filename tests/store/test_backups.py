@@ -1,10 +1,14 @@
 import sqlite3
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 from tests.support.cli import refusal, vmem_json
 from tests.support.clock import shifted
-from tests.support.store import live_texts, texts
+from tests.support.store import bytes_under, live_texts, texts
 from vmem import Engine
+from vmem.backends.sqlite import backups
+from vmem.files import database_uri
+from vmem.model.clock import as_of, now
 
 
 def test_one_backup_a_day_and_seven_are_kept(engine):
@@ -59,3 +63,30 @@ def test_a_restore_keeps_the_pauses_that_are_in_force(engine):
     engine.pauses.resume(), engine.pauses.pause(["capture"])
     vmem_json("backup", "restore", "--yes")
     assert [pause.activity for pause in engine.pauses.all()] == ["capture"]
+
+
+def test_a_restore_does_not_collide_with_a_backup_of_the_same_second(engine):
+    engine.remember("Red fox")
+    engine.maintenance.run()
+    engine.remember("Blue whale")
+    with as_of(now()):
+        first = vmem_json("backup", "restore", "--yes")["replaced"]
+        second = vmem_json("backup", "restore", first, "--yes")["replaced"]
+    assert (first != second, live_texts(engine)) == (True, ["Blue whale", "Red fox"])
+
+
+def test_a_backup_that_cannot_be_opened_is_not_taken_for_a_damaged_one(engine, home, monkeypatch):
+    memory = engine.remember("Red fox").memory
+    engine.maintenance.run()
+    with monkeypatch.context() as patch:
+        patch.setattr(backups, "database_uri", lambda path: f"file:///not-mounted/{path.name}")
+        purged = engine.eraser.purge([memory.id])
+    assert (purged.discarded, len(vmem_json("backup", "list"))) == ((), 1)
+    assert "tries again" in purged.out_of_reach[0]
+    engine.maintenance.run()
+    assert b"Red fox" not in bytes_under(home)
+
+
+def test_sqlite_is_given_a_network_share_without_a_host():
+    assert database_uri(PureWindowsPath(r"\\nas\home\my vmem.db")) == "file:////nas/home/my%20vmem.db"
+    assert database_uri(PureWindowsPath(r"C:\vmem.db")) == "file:///C:/vmem.db"

@@ -254,3 +254,16 @@ def test_an_unreviewed_note_is_its_owners_alone_and_a_teammates_purge_reaches_it
         second.eraser.purge([second.remember(said).memory.id])
         assert not first.context("deploy the service").text
     assert team.finds(roles[0], "friday") == []
+
+
+def test_a_staged_document_is_private_until_it_is_published(team, roles, people, tmp_path):
+    first, second = people
+    (page := tmp_path / "plan.md").write_text("# Plan\n\nWe keep the office.\n")
+    first.library.add([page]), first.library.commit()
+    page.write_text("# Plan\n\nWe keep the office.\n\n## Zeppelin\n\nThe layoffs start in May.\n")
+    first.library.add([page])
+    assert [team.finds(role, "zeppelin", "layoffs") for role in roles] == [["zeppelin", "layoffs"], []]
+    assert second.library.add([page]).documents  # The same words, which have the same id.
+    first.library.commit()
+    assert any("layoffs" in text for text in texts(second.library.search("layoffs")))
+    assert second.library.commit()

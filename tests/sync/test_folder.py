@@ -188,7 +188,7 @@ def test_a_purge_rewrites_this_machines_file_at_once_and_reaches_a_duplicate_mad
     with shifted(minutes=1):
         a.eraser.purge([memory.id])
     assert b"Quillmark" not in bytes_under(folder)
-    round_of([b, a])
+    round_of([b, a, b])  # The second never had the record, so the first must see the duplicate.
     assert (live_texts(a), live_texts(b), b"Quillmark" in bytes_under(folder)) == ([], [], False)
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
-from vmem.curation.erasure import Erased, Erasure, Rewordings, no_rewordings
+from vmem.curation.erasure import Erased, Erasure, Rewordings, no_rewordings, other_holders
 from vmem.errors import Message, StaleEditError, StoreBusyError, VmemError
 from vmem.journal.journal import Journal
 from vmem.model.ids import new_id, short_id
@@ -21,6 +21,7 @@ from vmem.model.scope import GLOBAL, Extent
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.sessions.pauses import Pauses
+from vmem.text.purged import PurgedTexts
 
 _ALWAYS_OUT_OF_REACH = (
     "exports, your own backups, machines that have yet to sync, and sessions that were given the text"
@@ -30,13 +31,13 @@ _AREA = "purge"
 _UNFINISHED = "unfinished"
 
 
-class PurgeHook(Struct, frozen=True):
+class PurgeStep(Struct, frozen=True):
     """Extends purges to a place outside the database."""
 
     place: str
     before: Callable[[], object] = lambda: None
     """Runs ahead of the transaction, to bring in what waits to be written."""
-    after: Callable[[Erased], Iterable[str] | None] = lambda _: None
+    after: Callable[[Erased, PurgedTexts], Iterable[str] | None] = lambda *_: None
     """Runs after the commit, and in maintenance until it raises no error. It returns what it cannot reach."""
     rewordings: Rewordings = no_rewordings
     """Finds what the place holds of a memory's text in other words, so that those are purged with it."""
@@ -50,14 +51,14 @@ class Eraser:
         catalog: Catalog,
         scopes: Scopes,
         pauses: Pauses,
-        hooks: Sequence[PurgeHook],
+        steps: Sequence[PurgeStep],
     ) -> None:
         self._backend = backend
         self._journal = journal
         self._catalog = catalog
         self._scopes = scopes
         self._pauses = pauses
-        self._hooks = hooks
+        self._steps = steps
 
     def purge(self, memory_ids: Iterable[str]) -> Purged:
         """Erase these memories and their duplicates, with every earlier version."""
@@ -66,23 +67,23 @@ class Eraser:
             memories = self._catalog.get_many(memory_ids)
             groups = self._catalog.duplicates_of(memories, forgotten_or_not=True)
             ids = {id_ for group in groups.values() for id_ in group}
-            erased = self._erase(ids, self._journal.new_action("purged", "memory", len(memories)))
-        return self._report(len(memories), erased)
+            self._erase(ids, self._journal.new_action("purged", "memory", len(memories)))
+        return self._report(len(memories))
 
     def purge_records(self, record_ids: Collection[str], noun: str) -> Purged:
         """Erase candidates, snapshots or the like, by their full ids."""
         self._prepare()
         with self._backend.transaction():
-            erased = self._erase(record_ids, self._journal.new_action("purged", noun, len(record_ids)))
-        return self._report(len(record_ids), erased)
+            self._erase(record_ids, self._journal.new_action("purged", noun, len(record_ids)))
+        return self._report(len(record_ids))
 
     def purge_sessions(self, sessions: Collection[str], record_ids: Collection[str]) -> Purged:
         """Erase these sessions' summaries and receipts, and these records that quote them."""
         self._prepare()
         with self._backend.transaction():
             action = self._journal.new_action("purged", "session", len(sessions))
-            erased = self._erase(record_ids, action, sessions=sessions)
-        return self._report(len(sessions), erased)
+            self._erase(record_ids, action, sessions=sessions)
+        return self._report(len(sessions))
 
     def follow_tombstones(self, record_ids: Collection[str]) -> None:
         """Erase what another machine has purged, inside the caller's transaction. Then call `finish`."""
@@ -109,18 +110,18 @@ class Eraser:
             paused = any(pause.level == "scope" for pause in self._pauses.in_force(holder.id))
             erased_scopes = set() if paused else set(scope_ids) - {GLOBAL}
             doomed = [*self._backend.memories.ids_at_home_in(scope_ids), *erased_scopes]
-            erased = self._erase(doomed, self._journal.new_action("purged", "memory", count), scope_ids)
+            self._erase(doomed, self._journal.new_action("purged", "memory", count), scope_ids)
         kept = ["the scope's own name, which its pause needs"] if paused else []
-        return self._report(count, erased, *kept)
+        return self._report(count, *kept)
 
     def finish(self) -> list[str]:
         """Clear purged text from free space, backups and other files. Return where it may remain.
 
         If this fails or is cut short, maintenance comes back to it.
         """
-        return self._finish([])
+        return self._finish([], set())
 
-    def _finish(self, discarded: list[str]) -> list[str]:
+    def _finish(self, discarded: list[str], quoted_by: set[str]) -> list[str]:
         if not (owed := self._backend.local.all(_AREA, _UNFINISHED)):
             return []
         erased = Erased()
@@ -128,19 +129,23 @@ class Eraser:
         for each in (msgspec.convert(value, Erased) for value in owed.values() if isinstance(value, dict)):
             for name in (field.name for field in fields(Erased)):
                 getattr(erased, name).update(getattr(each, name))
-        own = [
-            PurgeHook("backups", after=partial(self._erase_from_backups, discarded)),
-            PurgeHook("the database's free space", after=lambda _: self._backend.scrub()),
+        index = self._backend.purged
+        texts = PurgedTexts({*erased.keyed_digests, *map(index.keyed, erased.digests)}, key=index.key)
+        every_step = [
+            PurgeStep("other memories", after=partial(self._spare_shared_sentences, quoted_by)),
+            *self._steps,
+            PurgeStep("backups", after=lambda *_: self._erase_from_backups(discarded, erased)),
+            PurgeStep("the database's free space", after=lambda *_: self._backend.scrub()),
         ]
         out_of_reach: list[str] = []
         failed = False
-        for hook in (*self._hooks, *own):
+        for step in every_step:
             try:
-                out_of_reach += hook.after(erased) or ()
+                out_of_reach += step.after(erased, texts) or ()
             except (VmemError, OSError) as error:
                 failed = True
                 template = "{place} ({error}); `vmem maintain` tries again"
-                out_of_reach.append(Message(template, place=hook.place, error=str(error)))
+                out_of_reach.append(Message(template, place=step.place, error=str(error)))
         if not failed:
             with suppress(StoreBusyError), self._backend.transaction():
                 for key in owed:
@@ -148,8 +153,8 @@ class Eraser:
         return out_of_reach
 
     def _prepare(self) -> None:
-        for hook in self._hooks:
-            hook.before()
+        for step in self._steps:
+            step.before()
 
     def _erase(
         self,
@@ -157,7 +162,7 @@ class Eraser:
         action: Action,
         scope_ids: Collection[str] = (),
         sessions: Collection[str] = (),
-    ) -> Erased:
+    ) -> None:
         self._backend.actions.add(action)
         erasure = Erasure(self._backend, self._journal, action)
         # Each search takes milliseconds, during which no one else can write.
@@ -166,10 +171,19 @@ class Eraser:
         erased.whole_sessions.update(sessions)
         erasure.erase_sessions(sessions)
         self._backend.local.put(_AREA, f"{_UNFINISHED}-{new_id()}", erased, about=())
-        return erased
 
     def _rewordings(self, text: str) -> list[str]:
-        return [sentence for hook in self._hooks for sentence in hook.rewordings(text)]
+        return [sentence for step in self._steps for sentence in step.rewordings(text)]
+
+    def _spare_shared_sentences(self, quoted_by: set[str], erased: Erased, texts: PurgedTexts) -> None:
+        """Let in the sentences that other notes have too. It reads every note, so it holds no lock."""
+        in_use: set[str] = set()
+        for holder, found in other_holders(self._backend, texts):
+            in_use |= found - erased.wholes
+            quoted_by.update([holder] if found & erased.wholes else ())
+        if in_use:
+            with self._backend.transaction():
+                self._backend.purged.discard(in_use, erased.record_ids)
 
     def _erase_from_backups(self, discarded: list[str], erased: Erased) -> None:
         discarded += self._backend.revise_backups(partial(self._erase_from, erased))
@@ -178,13 +192,16 @@ class Eraser:
         journal = Journal(backup, self._journal.caller, self._journal.author)
         action = replace(journal.new_action("purged", "record", 0), undoable=False)
         logs = self._backend.revisions.of_records(erased.record_ids).values()
-        Erasure(backup, journal, action).follow(logs, erased)
+        Erasure(backup, journal, action).follow(
+            logs, self._backend.purged.marks_of(erased.record_ids), erased
+        )
 
-    def _report(self, count: int, erased: Erased, *kept: str) -> Purged:
+    def _report(self, count: int, *kept: str) -> Purged:
         discarded: list[str] = []
-        places = [*kept, *self._finish(discarded)]
-        if erased.quoted_by:
-            ids = ", ".join(sorted(map(short_id, erased.quoted_by))[:10])
+        quoted_by: set[str] = set()
+        places = [*kept, *self._finish(discarded, quoted_by)]
+        if quoted_by:
+            ids = ", ".join(sorted(map(short_id, quoted_by))[:10])
             places.insert(0, Message("other memories or documents that quote it ({ids})", ids=ids))
         if self._backend.team:
             places.append("the database server's free space, logs and backups")

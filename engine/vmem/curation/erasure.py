@@ -1,28 +1,23 @@
 """Erases records from one database, with everything in it that quotes them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from vmem.journal.copies import duplicate_marks, tombstones_for_copies
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import passages_of, sections_in
+from vmem.journal.purges import bare_tombstone, marks_of, note_purges, tombstones_for_copies
 from vmem.model.candidate import CANDIDATE
 from vmem.model.document import CONTENT, DOCUMENT, STAGED_TEXT, STAGING
 from vmem.model.memory import MEMORY
 from vmem.model.query import STATES, Selection
 from vmem.model.record import ABOUT, EntryQuery
 from vmem.model.revision import (
-    DIGEST,
-    DUPLICATE,
     SOURCE,
     Action,
-    Fields,
     Record,
     Revision,
     members,
-    set_fields,
-    tombstone,
 )
 from vmem.model.scope import SCOPE, Scope
 from vmem.model.session import SNAPSHOT
@@ -42,7 +37,7 @@ def no_rewordings(_text: str) -> Iterable[str]:
 
 @dataclass(slots=True)
 class Erased:
-    """What a purge took. It holds no text."""
+    """What a purge took. It holds no text, and is stored until the purge is finished."""
 
     record_ids: set[str] = field(default_factory=set)
     scope_ids: set[str] = field(default_factory=set)
@@ -50,13 +45,11 @@ class Erased:
     """The sessions that the text came from."""
     whole_sessions: set[str] = field(default_factory=set)
     """The sessions that were purged themselves, with their receipts."""
+    keyed_digests: set[str] = field(default_factory=set)
+    wholes: set[str] = field(default_factory=set)
+    """Those of the digests that recognise all of a memory."""
     digests: set[str] = field(default_factory=set)
-    quoted_by: set[str] = field(default_factory=set)
-    """The other memories and documents that hold all of an erased memory's text."""
-
-    @property
-    def texts(self) -> PurgedTexts:
-        return PurgedTexts(self.digests)
+    """What vmem 0.2 stored in place of keyed ones."""
 
 
 class Erasure:
@@ -86,22 +79,13 @@ class Erasure:
                 text for record in own for text in (*_versions(record, "text"), *_other_texts(record))
             }
             team.erase_copies(_parties(own), scope_ids, wordings, _topics(own))
-        texts = PurgedTexts(found for own in digests.values() for found in own)
-        erased = self._erase_quotations(records, texts, scope_ids, digests.keys())
-        # A sentence that another note also has is still in the store, and must not be struck from that note.
-        wholes = {
-            d
-            for r in records
-            if r.type == MEMORY
-            for text in _versions(r, "text")
-            for d in whole_digests(text)
-        }
-        in_use: set[str] = set()
-        if not all(record.purged for record in records):
-            for holder, found in self._other_holders(texts, digests.keys()):
-                in_use |= found - wholes
-                erased.quoted_by |= {holder} if found & wholes else set()
-        self._write_tombstones(records, {id_: own - in_use for id_, own in digests.items()})
+        index = self._backend.purged
+        keyed = {index.keyed(found) for own in digests.values() for found in own}
+        keyed.update(*index.marks_of(digests).values())  # All that is left of a copy that was never stored.
+        erased = self._erase_quotations(records, PurgedTexts(keyed, key=index.key), scope_ids, digests.keys())
+        texts = (text for r in records if r.type == MEMORY for text in _versions(r, "text"))
+        erased.wholes.update(index.keyed(found) for text in texts for found in whole_digests(text))
+        self._write_tombstones(records, digests)
         return erased
 
     def erase_sessions(self, sessions: Collection[str]) -> None:
@@ -111,8 +95,11 @@ class Erasure:
             self._backend.receipts.drop_sessions(sessions)
             self._backend.receipts.erase(keys, (), PurgedTexts(), ())
 
-    def follow(self, logs: Collection[Sequence[Revision]], erased: Erased) -> None:
+    def follow(
+        self, logs: Collection[Sequence[Revision]], marks: Mapping[str, Collection[str]], erased: Erased
+    ) -> None:
         """Repeat a purge in a backup, given what is left of the purged records in the store itself."""
+        self._backend.purged.add(marks)
         revisions = [revision for log in logs for revision in log]
         revisions += tombstones_for_copies(self._backend, revisions)
         known = self._backend.revisions.owners([revision.id for revision in revisions])
@@ -120,6 +107,8 @@ class Erasure:
             new = [r for r in revisions if r.id not in known and (r.record_type == SCOPE) == of_scopes]
             self._journal.receive(new, None)
         self.erase({revision.record_id for revision in revisions}, erased.scope_ids)
+        own = self._backend.purged.marks_of(marks).values()
+        self._backend.purged.discard(set().union(*own).difference(*marks.values()), marks)
         self.erase_sessions(erased.whole_sessions)
 
     def _unstage(self, record_ids: Collection[str], scope_ids: Collection[str]) -> dict[str, Any]:
@@ -158,7 +147,9 @@ class Erasure:
         others = [r for r in self._journal.records(dependent - set(spared)).values() if not r.purged]
         sources = (key for record in (*records, *others) for key in members(record.fields, SOURCE))
         sessions = {key.split(":")[1] for key in sources if key.startswith("session:")}
-        erased = Erased(ids | {r.id for r in others}, set(scope_ids), sessions, digests=set(texts.digests))
+        erased = Erased(
+            ids | {r.id for r in others}, set(scope_ids), sessions, keyed_digests=set(texts.digests)
+        )
 
         Sessions(backend).erase(ids)
         names = {FRAGMENTS, *erased.record_ids, *scope_ids, *(f"session:{session}" for session in sessions)}
@@ -173,42 +164,30 @@ class Erasure:
         self._write_tombstones(others, {})
         return erased
 
-    def _other_holders(self, texts: PurgedTexts, leaving: Collection[str]) -> Iterator[tuple[str, set[str]]]:
-        """Yield each memory or document that stays and quotes the texts, with the digests that it quotes."""
-        memories = self._backend.memories
-        for state in STATES if texts else ():
-            ids = [
-                i for i in memories.ids(Selection(state=state, corpus="both"), "oldest") if i not in leaving
-            ]
-            for start in range(0, len(ids), _BATCH):
-                for memory in memories.get(ids[start : start + _BATCH]).values():
-                    holder = memory.citation.document_id if memory.citation else memory.id
-                    if holder not in leaving and (found := texts.found_in([memory.title, memory.text])):
-                        yield holder, found
-
-    def _write_tombstones(self, records: Sequence[Record], digests: dict[str, set[str]]) -> None:
+    def _write_tombstones(self, records: Sequence[Record], digests: Mapping[str, set[str]]) -> None:
+        logs = self._backend.revisions.of_records([record.id for record in records])
+        marks = {r.id: marks_of(r, logs[r.id]) | digests.get(r.id, set()) for r in records}
+        self._backend.revisions.erase([r.id for log in logs.values() for r in log if not r.is_tombstone])
         # Scopes go last, since the memories in them must be taken out of their indexes first.
         for group in ([r for r in records if r.type != SCOPE], [r for r in records if r.type == SCOPE]):
-            logs = self._backend.revisions.of_records([record.id for record in group]).values()
-            self._backend.revisions.erase([r.id for log in logs for r in log if not r.is_tombstone])
-            self._journal.extend(
-                self._action,
-                [
-                    Change(r.id, r.type, _tombstone(r, digests.get(r.id, set())))
-                    for r in group
-                    if not r.purged
-                ],
-            )
+            changes = [Change(r.id, r.type, bare_tombstone(r.fields)) for r in group if not r.purged]
+            self._journal.extend(self._action, changes)
+        note_purges(self._backend, marks)
 
 
-def _tombstone(record: Record, digests: set[str]) -> Fields:
-    marks = sorted(duplicate_marks(record)) if record.type == MEMORY else []
-    return tombstone({**record.fields, **set_fields(DIGEST, digests), **set_fields(DUPLICATE, marks)})
+def other_holders(backend: VectorBackend, texts: PurgedTexts) -> Iterator[tuple[str, set[str]]]:
+    """Yield each memory or document that quotes the texts, with the digests that it quotes."""
+    for state in STATES if texts else ():
+        ids = backend.memories.ids(Selection(state=state, corpus="both"), "oldest")
+        for start in range(0, len(ids), _BATCH):
+            for memory in backend.memories.get(ids[start : start + _BATCH]).values():
+                if found := texts.found_in([memory.title, memory.text]):
+                    yield memory.citation.document_id if memory.citation else memory.id, found
 
 
 def _digests(record: Record, staged: Any, rewordings: Rewordings) -> set[str]:
     """Return the digests of every text that a record has ever had, and of their rewordings."""
-    found = set(members(record.fields, DIGEST))
+    found: set[str] = set()
     for text in _versions(record, "text"):
         found.update(whole_digests(text), *map(sentence_digests, (text, *rewordings(text))))
     return found.union(*map(sentence_digests, _other_texts(record, staged)))

@@ -13,7 +13,7 @@ from vmem.model.scope import GLOBAL
 from vmem.spool import spool_checks
 
 if TYPE_CHECKING:
-    from vmem.curation.eraser import PurgeHook
+    from vmem.curation.eraser import PurgeStep
     from vmem.engine.engine import Engine
     from vmem.health.maintenance import Run, Task
     from vmem.model.health import Check
@@ -62,24 +62,24 @@ def tasks(engine: Engine) -> list[Task]:
     ]
 
 
-def purge_steps(engine: Engine) -> list[PurgeHook]:
+def purge_steps(engine: Engine) -> list[PurgeStep]:
     """Return what a purge does outside the database, in order."""
-    from vmem.curation.eraser import PurgeHook
+    from vmem.curation.eraser import PurgeStep
     from vmem.health.logs import strike_from_logs
     from vmem.knowledge.staging import Staging
 
     intake = engine._intake
     return [
-        PurgeHook("waiting saves", before=lambda: engine._deliver_saves(wait=30)),
-        PurgeHook(
+        PurgeStep("waiting saves", before=lambda: engine._deliver_saves(wait=30)),
+        PurgeStep(
             "the log",
-            after=lambda erased: strike_from_logs(engine.config.paths, engine.store_folder, erased.texts),
+            after=lambda _, texts: strike_from_logs(engine.config.paths, engine.store_folder, texts),
         ),
-        PurgeHook("receipts that wait", lambda: engine._ledger.flush(), lambda _: engine._ledger.flush()),
-        PurgeHook("past sessions", after=intake.follow_purge, rewordings=intake.rewordings),
-        PurgeHook("staged documents", after=lambda _: Staging(engine._backend).drop_purged()),
-        PurgeHook("sync files", after=lambda _: engine.folder_sync.rewrite_files()),
-        PurgeHook("the shared file", after=lambda erased: engine.sharing.still_holding(erased.texts)),
+        PurgeStep("receipts that wait", lambda: engine._ledger.flush(), lambda *_: engine._ledger.flush()),
+        PurgeStep("past sessions", after=intake.follow_purge, rewordings=intake.rewordings),
+        PurgeStep("staged documents", after=lambda *_: Staging(engine._backend).drop_purged()),
+        PurgeStep("sync files", after=lambda *_: engine.folder_sync.rewrite_files()),
+        PurgeStep("the shared file", after=lambda _, texts: engine.sharing.still_holding(texts)),
     ]
 
 

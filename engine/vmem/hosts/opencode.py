@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from vmem.errors import InvalidInputError
+from vmem.files import database_uri
 from vmem.hosts import layouts
 from vmem.hosts.user_files import JsonEntry
 from vmem.learning.transcripts.rows import (
@@ -190,7 +191,7 @@ def open_store(path: Path) -> Iterator[sqlite3.Connection]:
         return sqlite3.SQLITE_DENY if is_barred else sqlite3.SQLITE_OK
 
     try:
-        uri = f"{path.absolute().as_uri()}?mode=ro"
+        uri = f"{database_uri(path.absolute())}?mode=ro"
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
             connection.set_authorizer(authorize)

@@ -107,6 +107,7 @@ class Journal:
 
     def receive(self, revisions: Sequence[Revision], imported_by: str | None) -> None:
         """Take in revisions that were made elsewhere, or that a `revision_factory` made."""
+        from vmem.journal.purges import let_in, saved_since_purge
         from vmem.journal.withdrawal import readmit
 
         with self._backend.transaction():
@@ -120,13 +121,14 @@ class Journal:
                 if not record.purged and leaves_project(before[record.id], record.fields):
                     self.write(None, self._split(before[record.id], record.fields))
             self._projection.refresh(ids)
+            let_in(self._backend, saved_since_purge(self._backend, revisions))
 
     def revision_factory(self) -> Callable[[Change, tuple[str, ...]], Revision]:
         """Return a function that makes a revision of a change and its parents, and writes nothing.
 
         It leaves out purged text, and refuses a change that has no other.
         """
-        from vmem.journal.screening import without_purged
+        from vmem.journal.purges import without_purged
 
         node, action, clocks = self.node(), new_id(), count(tick(self._clock(), now()))
         who, purged = (node, self.author, self.caller.actor, action), self._backend.purged.texts()
@@ -146,10 +148,10 @@ class Journal:
     def _screened(self, changes: Sequence[Change], *, explicit: bool) -> Sequence[Change]:
         if not (purged := self._backend.purged.texts()):
             return changes
-        from vmem.journal.screening import with_revivals, without_purged
+        from vmem.journal.purges import with_revival, without_purged
 
         if explicit:
-            return [replace(change, fields=with_revivals(purged, change.fields)) for change in changes]
+            return [replace(change, fields=with_revival(purged, change.fields)) for change in changes]
         allowed = [(change, without_purged(purged, change.record_type, change.fields)) for change in changes]
         dropped = {change.record_id for change, fields in allowed if fields is None}
         return [replace(c, fields=fields or {}) for c, fields in allowed if c.record_id not in dropped]

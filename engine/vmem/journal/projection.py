@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from vmem.errors import message_parts
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, sections_in
+from vmem.journal.purges import absorb_tombstones, let_in
 from vmem.model.candidate import CANDIDATE, USABLE, unreviewed_note
 from vmem.model.conflict import (
     DECISION,
@@ -19,12 +20,12 @@ from vmem.model.conflict import (
 )
 from vmem.model.document import CONTENT, DOCUMENT, OVERRULES
 from vmem.model.history import as_shared
-from vmem.model.ids import digest, new_id, short_id
+from vmem.model.ids import digest, short_id
 from vmem.model.memory import MEMORY, Memory, memory_from, merge_duplicates
 from vmem.model.record import ABOUT, entry_from, links_of
 from vmem.model.revision import PURGED, REVIVED, Record, Revision, fold, members
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges, scope_from
-from vmem.ports.storage import PURGE_EPOCH, MemoryEntry, VectorBackend
+from vmem.ports.storage import MemoryEntry, VectorBackend
 from vmem.text.cleaning import dedupe_key
 from vmem.text.terms import index_terms
 
@@ -41,12 +42,13 @@ class Projection:
 
     def update(self, records: Sequence[Record]) -> None:
         """Bring the tables in line with these records."""
-        self._backend.entries.set_links({record.id: links_of(record) for record in records})
-        if any(r.purged or any(name.startswith(f"{REVIVED}:") for name in r.fields) for r in records):
-            self._backend.local.put(*PURGE_EPOCH, new_id(), about=())
+        self._backend.entries.set_links(links := {record.id: links_of(record) for record in records})
         if team := self._backend.team:
             team.claim({r.id: _is_private(r) for r in records if not (r.purged and r.revisions)})
             team.withhold({r.id: r.fields for record in records for r in _censored(record)})
+        if purged := [record for record in records if record.purged]:
+            absorb_tombstones(self._backend, purged)
+        let_in(self._backend, [record for record in records if REVIVED in links[record.id]])
         others = [record for record in records if record.type not in (SCOPE, MEMORY)]
         ruled_on = self._documents_ruled_on([record for record in others if record.type == DECISION])
         self._backend.entries.remove([record.id for record in others if record.purged])

@@ -113,9 +113,9 @@ class Intake:
                     if not is_struck and _says_the_same(wanted, query_terms(sentence).keys()):
                         yield sentence
 
-    def follow_purge(self, erased: Erased) -> None:
+    def follow_purge(self, erased: Erased, texts: PurgedTexts) -> None:
         """Take what a purge erased out of the past sessions."""
-        texts, kept = erased.texts, self._archive
+        kept = self._archive
 
         def sources(session: str) -> set[str]:
             ids = [said.message for said in kept.read(session)]

@@ -69,6 +69,9 @@ def _setter(record: Record, name: str) -> Revision:
     return next((revision for revision in reversed(setters) if not revision.undoes), setters[-1])
 
 
+def is_imported(revision: Revision) -> bool:
+    return any(not key.startswith("session:") for key in members(revision.fields, SOURCE))
+
+
 def _typed_by_person(revision: Revision) -> bool:
-    imported = any(not key.startswith("session:") for key in members(revision.fields, SOURCE))
-    return revision.actor == "person" and not imported
+    return revision.actor == "person" and not is_imported(revision)

@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from vmem.model.document import CONTENT, DOCUMENT
 from vmem.model.memory import MEMORY
-from vmem.model.revision import DIGEST, DUPLICATE, REVIVED, SOURCE, Fields, Record, members
+from vmem.model.revision import REVIVED, SOURCE, Fields, Record, members
 
 ABOUT = "about"
 """The set of records that this one quotes or depends on. Purging one of those purges this too."""
 FROM_FILE = "file"
 """Starts the link to a memory from its `source`."""
-_LINKING = tuple(f"{family}:" for family in (SOURCE, ABOUT, DIGEST, REVIVED))
+_LINKING = tuple(f"{family}:" for family in (SOURCE, ABOUT))
 
 
 class Entry(Struct, frozen=True):
@@ -61,7 +61,9 @@ def links_of(record: Record) -> list[str]:
     """Return the keys by which a record of any type, purged or not, can be looked up."""
     fields = record.fields
     links = [name for name in fields if name.startswith(_LINKING) and fields[name]]
-    links += {f"{DUPLICATE}:{mark.partition(':')[0]}" for mark in members(fields, DUPLICATE) if record.purged}
+    if record.purged:
+        return [link for link in links if link.startswith(f"{SOURCE}:session:")]
+    links += [REVIVED] if members(fields, REVIVED) else []
     if record.type == MEMORY and fields.get("source"):
         links.append(f"{FROM_FILE}:{fields['source']}")
     return links

@@ -15,12 +15,10 @@ Fields = Mapping[str, Any]
 PURGED = "purged"
 SOURCE = "source"
 """The set of places that a record came from: a session's message, an importer's row."""
-DIGEST = "digest"
-"""The set of digests by which a tombstone recognises the text that was purged."""
-DUPLICATE = "duplicate"
-"""A purged memory's dedupe key and scope, by which its tombstone finds duplicates on other machines."""
+DIGEST, DUPLICATE = "digest", "duplicate"
+"""The sets by which a tombstone of vmem 0.2 recognised the text that was purged, and its duplicates."""
 REVIVED = "revived"
-"""The set of digests of purged texts that a record was given on purpose. They are let in again."""
+"""A set that is not empty if the record was given purged text on purpose, which is then let in again."""
 
 
 class Caller(Struct, frozen=True):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from msgspec import Struct
 
-from vmem.model.revision import Revision
+from vmem.model.revision import Fields, Revision
 
 if TYPE_CHECKING:
     from vmem.model.bundle import PackedVectors
@@ -28,8 +28,6 @@ Facet = Literal["kind", "origin", "day", "source"]
 Transaction = Callable[[], AbstractContextManager[None]]
 SHARED = "shared:"
 """Starts the name of an area of local state that is about the store, and is the same for all who use it."""
-PURGE_EPOCH = (f"{SHARED}purge", "epoch")
-"""The area and key of a value that changes whenever the purged texts may have."""
 LOCK_WAIT = ContextVar("lock_wait", default=30.0)
 """The seconds for which a transaction waits for the write lock, unless it is given its own."""
 
@@ -83,6 +81,9 @@ class RevisionLog(Protocol):
 
     def erase(self, revision_ids: Collection[str]) -> None:
         """Empty their fields."""
+
+    def rewrite(self, fields: Mapping[str, Fields]) -> None:
+        """Replace the fields of these revisions."""
 
 
 class ActionLog(Protocol):
@@ -187,7 +188,7 @@ class EntryTable(Protocol):
         """Replace the keys by which each of these records, of any type, can be looked up."""
 
     def linked(self, links: Collection[str]) -> dict[str, list[str]]:
-        """The ids of the records that have each key."""
+        """The ids of the records that have each key, or that had it as a source before a purge."""
 
 
 class ConflictTable(Protocol):
@@ -392,5 +393,23 @@ class LocalState(Protocol):
 
 
 class PurgeIndex(Protocol):
+    """The marks that recognise each purged record's text. They are keyed, and never leave the store."""
+
+    @property
+    def key(self) -> bytes:
+        """A secret that is in no export, nor in any backup that vmem makes."""
+
+    def keyed(self, mark: str) -> str: ...
+
+    def add(self, marks: Mapping[str, Collection[str]], shared: Collection[str] = ()) -> None:
+        """Add to each record's marks. A team sees those of the `shared` records."""
+
+    def discard(self, marks: Collection[str], record_ids: Collection[str] | None = None) -> None:
+        """Take marks from these records, or from all."""
+
+    def marks_of(self, record_ids: Collection[str]) -> dict[str, frozenset[str]]: ...
+
+    def records_with(self, marks: Collection[str]) -> dict[str, list[str]]: ...
+
     def texts(self) -> PurgedTexts:
         """Return the texts that were purged, and have not been saved again on purpose."""

@@ -22,7 +22,8 @@ _LONGEST_SPAN = 20_000
 
 def hidden_in(backend: VectorBackend, session: str) -> PurgedTexts:
     """Return the finder of what the session has hidden so far."""
-    return PurgedTexts(backend.local.get(_AREA, session) or (), within_names=True)
+    digests = backend.local.get(_AREA, session) or ()
+    return PurgedTexts(digests, key=backend.purged.key if digests else b"", within_names=True)
 
 
 def note_hidden(
@@ -46,7 +47,7 @@ def note_hidden(
                 phrases.update(set(_telling_parts(each.text[:_LONGEST_SPAN])) - said_openly)
     telling = (p for p in phrases if len("".join(p).encode()) >= _SHORTEST and not all(map(is_stop_term, p)))
     known = hidden_in(backend, session).digests
-    if new := {found for phrase in telling for found in phrase_digests(phrase)} - known:
+    if new := {backend.purged.keyed(found) for phrase in telling for found in phrase_digests(phrase)} - known:
         with backend.transaction():
             backend.local.put(_AREA, session, sorted(hidden_in(backend, session).digests | new), about=())
     return bool(new)

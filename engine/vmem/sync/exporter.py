@@ -7,13 +7,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from vmem.journal.journal import Journal
+from vmem.journal.purges import bare_tombstone
 from vmem.model.bundle import Bundle, Export
 from vmem.model.clock import now
 from vmem.model.memory import LISTS, Memory
 from vmem.model.plan import Exported
 from vmem.model.progress import OnProgress, Progress
 from vmem.model.query import Selection
-from vmem.model.revision import Revision, fold
+from vmem.model.revision import PURGED, Revision, fold
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
 from vmem.retrieval.embeddings import Embeddings
@@ -24,7 +25,6 @@ from vmem.sync.selection import (
     forgetting_notice,
     named_scopes,
     within,
-    without_foreign_digests,
 )
 from vmem.text.secrets import redact
 
@@ -82,7 +82,11 @@ class Exporter:
             if start:
                 on_progress(Progress("Reading the store", start, len(ids)))
             logs = self._backend.revisions.of_records(batch := ids[start : start + _BATCH])
-            yield from ((record_id, logs[record_id]) for record_id in batch)
+            yield from ((record_id, list(map(_without_marks, logs[record_id]))) for record_id in batch)
+
+
+def _without_marks(revision: Revision) -> Revision:
+    return replace(revision, fields=bare_tombstone(revision.fields)) if revision.is_tombstone else revision
 
 
 def _partial(logs: Mapping[str, list[Revision]], scope_ids: set[str]) -> Iterator[list[Revision]]:
@@ -90,7 +94,7 @@ def _partial(logs: Mapping[str, list[Revision]], scope_ids: set[str]) -> Iterato
     chosen = within(scope_ids, records)
     for record in records:
         if record.purged:
-            yield without_foreign_digests(logs[record.id], scope_ids)
+            yield [replace(r, fields={PURGED: True}) if r.is_tombstone else r for r in logs[record.id]]
         elif record.id in chosen:
             notice = forgetting_notice(record)
             yield [notice] if notice else as_it_stands(record, scope_ids)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from vmem.conflicts.resolvers import edit_conflict_sides
 from vmem.errors import InvalidInputError, Message
-from vmem.journal.copies import tombstones_for_copies
+from vmem.journal.purges import tombstones_for_copies
 from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import is_far_ahead
 from vmem.model.conflict import EDIT, FORGOTTEN, Conflict, edit_conflict_reason, open_edit_conflicts, value_of

@@ -15,7 +15,7 @@ from vmem.model.conflict import FORGOTTEN, open_edit_conflicts
 from vmem.model.ids import digest
 from vmem.model.memory import MEMORY
 from vmem.model.record import ABOUT
-from vmem.model.revision import DUPLICATE, PURGED, Fields, Record, Revision, fold, members, with_ancestors
+from vmem.model.revision import Fields, Record, Revision, fold, members, with_ancestors
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges
 from vmem.model.session import SNAPSHOT
 from vmem.scopes.names import NAME
@@ -80,17 +80,6 @@ def as_it_stands(record: Record, scope_ids: Collection[str]) -> list[Revision]:
                 fields[name] = None
         revisions.append(replace(revision, fields=fields))
     return revisions
-
-
-def without_foreign_digests(log: Iterable[Revision], scope_ids: Collection[str]) -> list[Revision]:
-    """Return a purged record's revisions. Digests of its text go only to those who share its scope."""
-    return [
-        revision
-        if not revision.is_tombstone
-        or any(mark.partition(":")[2] in scope_ids for mark in members(revision.fields, DUPLICATE))
-        else replace(revision, fields={PURGED: True})
-        for revision in log
-    ]
 
 
 DEPARTURE = "departure"

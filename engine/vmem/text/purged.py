@@ -1,5 +1,6 @@
 """Recognises purged text by the digests of its sentences, which do not hold the text itself."""
 
+import hashlib
 import re
 import unicodedata
 import zlib
@@ -24,6 +25,8 @@ _KEYWORD = re.compile("[a-z-]*")
 _SHORTEST_WHOLE_TEXT, _SHORTEST_QUOTATION, _SHORTEST_UNMISTAKABLE = 8, 12, 20
 _BRIEF = "-brief"
 """Ends the digest of words that are so few that another note may have them by coincidence."""
+_SHAPE = re.compile(rf"(\d\d?)-(\d{{1,5}})-(\w+)({_BRIEF})?")
+"""A digest's number of words, anchor and hash."""
 _GAP = " \t\n.,;:!?。，；：！？、"
 _BREAK = r"[\n.!?:;|。！？：；]"
 # Few enough that a quotation which was cut to fit a summary still holds one run.
@@ -59,21 +62,34 @@ def words_in(text: str, *, within_names: bool = False) -> list[str]:
     return [_folded(word) for word in re.findall(_NAME_PART if within_names else _WORD, text) if word]
 
 
+def keyed(mark: str, key: bytes) -> str:
+    """Return a digest, or any other mark, such that no guess can be tested against it without the key."""
+    if not (shape := _SHAPE.fullmatch(mark)):
+        return _signed(mark, key)
+    signed = _signed(shape[3], key)
+    return f"{shape[1]}-{int(shape[2]) ^ _mask(signed, key)}-{signed}{shape[4] or ''}"
+
+
 class PurgedTexts:
     """Finds purged text in JSON values, whatever its case, spacing, punctuation or markup."""
 
     def __init__(
-        self, digests: Iterable[str] = (), *, in_notes: bool = False, within_names: bool = False
+        self,
+        digests: Iterable[str] = (),
+        *,
+        key: bytes = b"",
+        in_notes: bool = False,
+        within_names: bool = False,
     ) -> None:
-        """With `within_names`, each part of a path or an identifier is a word."""
+        """`key` is that of `keyed` digests. With `within_names`, each part of an identifier is a word."""
+        self._key = key
         self._word = _NAME_PART if within_names else _WORD
         self._in_notes = in_notes
         self.digests = frozenset(digests)
         self._lengths: dict[int, set[int]] = defaultdict(set)
         for known in self.digests:
-            # They come from other machines too, so one may have any shape.
-            if shape := re.match(r"([1-9]\d?)-(\d{1,5})-", known):
-                self._lengths[int(shape[2])].add(int(shape[1]))
+            if (shape := _SHAPE.fullmatch(known)) and int(shape[1]):
+                self._lengths[int(shape[2]) ^ (_mask(shape[3], key) if key else 0)].add(int(shape[1]))
 
     def __bool__(self) -> bool:
         return bool(self.digests)
@@ -81,7 +97,11 @@ class PurgedTexts:
     @cached_property
     def in_notes(self) -> "PurgedTexts":
         """Return the finder for notes and documents, where a brief text counts only as a whole sentence."""
-        return PurgedTexts(self.digests, in_notes=True)
+        return PurgedTexts(self.digests, key=self._key, in_notes=True)
+
+    def among(self, digests: Iterable[str]) -> set[str]:
+        """Return those of its digests that stand for these, which have no key."""
+        return set(self.digests.intersection(keyed(own, self._key) if self._key else own for own in digests))
 
     def found_in(self, value: Any) -> set[str]:
         """Return the digests of the purged texts that any string in this value quotes."""
@@ -92,7 +112,7 @@ class PurgedTexts:
 
     def is_all_of(self, text: str) -> bool:
         """Check whether a text was purged whole, or has nothing left once what was purged is struck."""
-        if _short_digest(text) in self.digests:
+        if self.among([_short_digest(text)]):
             return True
         return self.quoted_in(text) and not words_in(self.strike(text, ""))
 
@@ -123,17 +143,17 @@ class PurgedTexts:
         # A bare word may be a key or a kind, which must survive the purge of a memory that said just that.
         if self._word == _WORD and len(text) < _SHORTEST_QUOTATION and _KEYWORD.fullmatch(text):
             return
-        if len(text) < 100 and _short_digest(text) in self.digests:
-            yield 0, len(text), _short_digest(text)
+        for found in self.among([_short_digest(text)]) if len(text) < 100 else ():
+            yield 0, len(text), found
         matches = [match for match in re.finditer(self._word, text) if match[1]]
         words = [_folded(match[1]) for match in matches]
         for place in range(len(words)):
             for anchor in {_anchor(words[place : place + 1]), _anchor(words[place : place + 2])}:
                 for length in self._lengths.get(anchor, ()):
                     run = words[place : place + length]
-                    for found in self.digests & {(own := _digest(run)), own + _BRIEF}:
+                    for found in self.among([own := _digest(run), own + _BRIEF]):
                         span = matches[place].start(), matches[place + len(run) - 1].end()
-                        if not (self._in_notes and found != own) or _stands_alone(text, *span):
+                        if not (self._in_notes and found.endswith(_BRIEF)) or _stands_alone(text, *span):
                             yield *span, found
 
 
@@ -162,6 +182,15 @@ def _digest(words: Sequence[str]) -> str:
 
 def _short_digest(text: str) -> str:
     return f"0-0-{digest('purged', _folded(''.join(text.split())).rstrip('.。!'))[:16]}"
+
+
+def _signed(text: str, key: bytes) -> str:
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), key=key, digest_size=8).hexdigest()
+
+
+def _mask(signed: str, key: bytes) -> int:
+    """Return the 16 bits that hide one digest's anchor."""
+    return int(_signed(signed, key)[:4], 16)
 
 
 def _anchor(words: Sequence[str]) -> int:

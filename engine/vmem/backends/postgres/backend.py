@@ -1,5 +1,4 @@
 import re
-from contextlib import AbstractContextManager
 from functools import partial
 
 from psycopg.sql import SQL, Identifier
@@ -8,7 +7,7 @@ from vmem.backends.postgres.administration import PostgresAdministration
 from vmem.backends.postgres.database import PostgresDatabase
 from vmem.backends.postgres.failures import Server
 from vmem.backends.postgres.schema import MIGRATIONS, prepare
-from vmem.backends.postgres.team import PostgresTeam, TeamRevisionLog
+from vmem.backends.postgres.team import PostgresTeam, TeamMemoryTable, TeamRevisionLog
 from vmem.backends.postgres.vectors import PostgresVectorIndex
 from vmem.backends.sql.tables import SqlTables
 from vmem.errors import Message
@@ -22,6 +21,8 @@ _HOLDING_TEXT = (
 
 
 class PostgresBackend(SqlTables):
+    _schema = "SELECT value FROM vmem_version", len(MIGRATIONS)
+
     def __init__(
         self,
         person: str,
@@ -41,8 +42,9 @@ class PostgresBackend(SqlTables):
         )
         self._person = person
         self._database = PostgresDatabase(self._server, partial(prepare, self._server, person))
-        super().__init__(self._database)
+        super().__init__(self._database, self._purge_key)
         self.revisions = TeamRevisionLog(self._database)
+        self.memories = TeamMemoryTable(self._database)
         self.vectors = PostgresVectorIndex(self._database)
         self.team = PostgresTeam(self._database)
         self.address = self._server.address
@@ -51,8 +53,9 @@ class PostgresBackend(SqlTables):
     def administration(self) -> Administration:
         return PostgresAdministration(self._database, self._server)
 
-    def transaction(self, wait: float | None = None) -> AbstractContextManager[None]:
-        return self._database.transaction(wait)
+    def _purge_key(self) -> bytes:
+        """Return the key of the purge index, which every teammate needs. The schema is made with one."""
+        return bytes.fromhex(self._query("SELECT value FROM purge_key")[0][0])
 
     def scrub(self) -> list[str]:
         tables = SQL(", ").join(Identifier(self._server.schema, table) for table in _HOLDING_TEXT)

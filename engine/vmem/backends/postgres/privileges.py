@@ -56,5 +56,7 @@ def grant_to_members(connection: Connection, schema: str) -> None:
     for right, kind in zip(rights, _KINDS, strict=True):
         statement = SQL("GRANT {} ON {} {} TO {}")
         connection.execute(statement.format(SQL(right), SQL(kind), Identifier(schema), grantees))
-    statement = SQL("REVOKE INSERT, UPDATE, DELETE ON vmem_version, members, unassigned_authors FROM {}")
+    statement = SQL(
+        "REVOKE INSERT, UPDATE, DELETE ON vmem_version, members, unassigned_authors, purge_key FROM {}"
+    )
     connection.execute(statement.format(grantees))

@@ -1,13 +1,15 @@
 """Keeps each person's records their own, in a store that several people use."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import json
 from msgspec.structs import replace
 
 from vmem.backends.sql.database import Database, query_in
+from vmem.backends.sql.memories import SqlMemoryTable
 from vmem.backends.sql.revisions import SqlRevisionLog
 from vmem.model.revision import Fields, Revision
+from vmem.ports.storage import MemoryEntry
 from vmem.text.purged import sentence_digests
 from vmem.text.sentences import sentences
 
@@ -88,3 +90,12 @@ class TeamRevisionLog(SqlRevisionLog):
         )
         rows = query_in(self._database, select, by_id)
         return {id_: replace(by_id[id_], fields=json.decode(fields)) for id_, fields in rows}
+
+
+class TeamMemoryTable(SqlMemoryTable):
+    """Takes over the rows of passages that someone else has staged, and that this person cannot see."""
+
+    def put(self, entries: Sequence[MemoryEntry]) -> None:
+        if passages := [entry.memory.id for entry in entries if entry.memory.citation]:
+            self._database.query("SELECT take_staged(?)", (passages,))
+        super().put(entries)

@@ -33,6 +33,8 @@ class Database(Protocol):
 
     def snapshot(self) -> AbstractContextManager[None]: ...
 
+    def transaction(self, wait: float | None = None) -> AbstractContextManager[None]: ...
+
 
 def marks(values: Sequence[Any]) -> str:
     return ", ".join("?" * len(values)) or "NULL"

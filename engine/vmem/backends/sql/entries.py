@@ -7,13 +7,16 @@ from msgspec import json
 from vmem.backends.sql.database import Database, marks, prefix_range, query_in
 from vmem.model.clock import to_millis
 from vmem.model.record import Entry, EntryQuery
+from vmem.model.revision import SOURCE
+from vmem.ports.storage import PurgeIndex
 
 _entry = json.Decoder(Entry)
 
 
 class SqlEntryTable:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, purged: PurgeIndex) -> None:
         self._database = database
+        self._purged = purged
 
     def put(self, entries: Sequence[Entry]) -> None:
         self.remove([entry.id for entry in entries])
@@ -64,6 +67,10 @@ class SqlEntryTable:
         select = "SELECT link, record_id FROM links WHERE link IN ({}) ORDER BY record_id"
         for link, record_id in query_in(self._database, select, set(links)):
             found[link].append(record_id)
+        if (sources := [link for link in links if link.startswith(f"{SOURCE}:")]) and self._purged.texts():
+            marks = {self._purged.keyed(link): link for link in sources}
+            for mark, ids in self._purged.records_with(marks).items():
+                found[marks[mark]] = sorted({*found[marks[mark]], *ids})
         return dict(found)
 
 

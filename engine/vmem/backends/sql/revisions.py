@@ -1,10 +1,10 @@
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import json
 
 from vmem.backends.sql.database import Database, Row, marks, query_in
-from vmem.model.revision import Revision
+from vmem.model.revision import Fields, Revision
 
 _COLUMNS = "id, record_id, record_type, parents, clock, node, author, actor, action, fields, resolves, undoes"
 
@@ -53,8 +53,11 @@ class SqlRevisionLog:
         return [row[0] for row in self._database.query(select, values)]
 
     def erase(self, revision_ids: Collection[str]) -> None:
-        update = "UPDATE revisions SET fields = '{}' WHERE id = ?"
-        self._database.execute_many(update, [(id_,) for id_ in revision_ids])
+        self.rewrite({id_: {} for id_ in revision_ids})
+
+    def rewrite(self, fields: Mapping[str, Fields]) -> None:
+        rows = [(json.encode(own).decode(), id_) for id_, own in fields.items()]
+        self._database.execute_many("UPDATE revisions SET fields = ? WHERE id = ?", rows)
 
 
 def _row(revision: Revision) -> Row:

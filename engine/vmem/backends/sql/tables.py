@@ -1,14 +1,17 @@
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from vmem.backends.sql.database import CURRENT_SEQUENCE
 from vmem.backends.sql.local import SqlLocalState
 from vmem.backends.sql.memories import SqlMemoryTable
 from vmem.backends.sql.purged import SqlPurgeIndex
 from vmem.backends.sql.revisions import SqlRevisionLog
 from vmem.backends.sql.scopes import SqlScopeTable
+from vmem.errors import StoreError
 
 if TYPE_CHECKING:
     from vmem.backends.sql.actions import SqlActionLog
@@ -23,13 +26,15 @@ class SqlTables:
     """The part of a backend that is the same in every SQL database. Most tables load on first use."""
 
     address = ""
+    _schema: tuple[str, int]
+    """The statement that selects the store's schema version, and the version that this vmem knows."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, load_key: Callable[[], bytes]) -> None:
         self.revisions = SqlRevisionLog(database)
         self.scopes = SqlScopeTable(database)
         self.memories = SqlMemoryTable(database)
         self._tables = database
-        self.purged = SqlPurgeIndex(database)
+        self.purged = SqlPurgeIndex(database, load_key)
         self.local = SqlLocalState(database, self.purged)
         self.snapshot = database.snapshot
         self._query = database.query
@@ -44,7 +49,7 @@ class SqlTables:
     def entries(self) -> SqlEntryTable:
         from vmem.backends.sql.entries import SqlEntryTable
 
-        return SqlEntryTable(self._tables)
+        return SqlEntryTable(self._tables, self.purged)
 
     @cached_property
     def conflicts(self) -> SqlConflictTable:
@@ -70,10 +75,22 @@ class SqlTables:
 
         return SqlKeywordIndex(self._tables)
 
-    def sequence(self) -> int:
-        from vmem.backends.sql.database import CURRENT_SEQUENCE
+    @contextmanager
+    def transaction(self, wait: float | None = None) -> Iterator[None]:
+        is_nested = self._tables.is_writing
+        with self._tables.transaction(wait):
+            if not is_nested:
+                self._refuse_if_upgraded()
+            yield
 
+    def sequence(self) -> int:
+        self._refuse_if_upgraded()
         return int(self._query(f"SELECT {CURRENT_SEQUENCE}")[0][0])
 
     def revise_backups(self, revise: Callable[[VectorBackend], None]) -> list[str]:
         return []
+
+    def _refuse_if_upgraded(self) -> None:
+        select, known = self._schema
+        if self._query(select)[0][0] > known:
+            raise StoreError("A newer vmem has upgraded the store. Restart this agent or program to use it.")

@@ -1,7 +1,7 @@
 import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
-from functools import cached_property
+from contextlib import closing, suppress
+from functools import cached_property, partial
 from pathlib import Path
 
 from vmem.backends.sql.tables import SqlTables
@@ -10,34 +10,33 @@ from vmem.backends.sqlite.database import SqliteDatabase, busy_timeout
 from vmem.backends.sqlite.failures import damaged
 from vmem.backends.sqlite.filesystem import network_filesystem
 from vmem.backends.sqlite.schema import MIGRATIONS, migrate, prepare
-from vmem.errors import Message, StoreBusyError, StoreError
-from vmem.files import make_private_folder
+from vmem.errors import InvalidInputError, Message, StoreBusyError, StoreError
+from vmem.files import make_private_folder, replacing
 from vmem.model.health import Check
 from vmem.ports.storage import VectorBackend, VectorIndex
 
 _FILE = "vmem.db"
+_KEY_FILE = "purge.key"
 _CHECKPOINT_WAIT_SECONDS = 5
 
 
 class SqliteBackend(SqlTables):
     team = None
+    _schema = "PRAGMA user_version", len(MIGRATIONS)
 
     def __init__(self, data_folder: Path) -> None:
         self._network = network_filesystem(data_folder)
-        self._use(_open(data_folder / _FILE, "delete" if self._network else "wal"))
+        self._use(_open(data_folder / _FILE, "delete" if self._network else "wal"), data_folder)
 
-    def _use(self, database: SqliteDatabase) -> None:
+    def _use(self, database: SqliteDatabase, data_folder: Path) -> None:
         self._path, self._database = database.path, database
-        super().__init__(database)
+        super().__init__(database, partial(_key_in, data_folder / _KEY_FILE))
 
     @cached_property
     def vectors(self) -> VectorIndex:
         from vmem.backends.sqlite.vectors import SqliteVectorIndex
 
         return SqliteVectorIndex(self._database)
-
-    def transaction(self, wait: float | None = None) -> AbstractContextManager[None]:
-        return self._database.transaction(wait)
 
     def back_up(self) -> None:
         with self._database.connection() as connection:
@@ -134,11 +133,22 @@ class SqliteBackend(SqlTables):
 
 class _Backup(SqliteBackend):
     def __init__(self, path: Path) -> None:
-        self._use(SqliteDatabase(path))
+        self._use(SqliteDatabase(path), path.parent.parent)
 
     def upgrade(self) -> None:
         with self._database.connection() as connection:
             migrate(connection, self._path)
+
+
+def _key_in(path: Path) -> bytes:
+    """Return the key of the purge index. It is a file of its own, so that no copy of the database has it."""
+    try:
+        if not path.exists():
+            with suppress(InvalidInputError), replacing(path, overwrite=False) as draft:
+                draft.write_bytes(os.urandom(32))  # Of two processes that make it, the first wins.
+        return path.read_bytes()[:32]
+    except OSError as error:
+        raise StoreError("Cannot write {path}: {reason}.", path=path, reason=error.strerror) from error
 
 
 def _open(path: Path, journal_mode: str) -> SqliteDatabase:

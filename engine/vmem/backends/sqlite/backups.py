@@ -4,13 +4,15 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import timedelta
+from itertools import count
 from pathlib import Path
 
 from vmem import locks
 from vmem.backends.sql.database import Row
-from vmem.backends.sqlite.failures import damaged, explained
+from vmem.backends.sqlite.failures import damaged, explained, primary_code
 from vmem.errors import StoreBusyError, StoreError
-from vmem.files import make_private_folder, replacing
+from vmem.files import database_uri, make_private_folder, replacing
 from vmem.model.clock import now
 
 _DAILY = "daily"
@@ -72,7 +74,9 @@ def discard_unsound(database: Path) -> list[Path]:
 def machine_state(database: Path) -> list[Row] | None:
     """Return the rows of local state that a restore leaves as they are, or None if they cannot be read."""
     try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True, timeout=30)) as connection:
+        with closing(
+            sqlite3.connect(f"{database_uri(database)}?mode=rw", uri=True, timeout=30)
+        ) as connection:
             select = f"SELECT area, name, value, expires FROM local_state WHERE {MACHINE_STATE}"
             return connection.execute(select).fetchall()
     except sqlite3.Error:
@@ -81,7 +85,7 @@ def machine_state(database: Path) -> list[Row] | None:
 
 def restore(database: Path, backup: Path) -> Path | None:
     """Put a backup in the database's place, and return where the one that it replaced is kept."""
-    with explained(backup), closing(sqlite3.connect(f"{backup.as_uri()}?mode=ro", uri=True)) as source:
+    with explained(backup), closing(sqlite3.connect(f"{database_uri(backup)}?mode=ro", uri=True)) as source:
         _must_be_sound(source, backup)
         if _is_sound(database):
             with explained(database), closing(sqlite3.connect(database, timeout=30)) as live:
@@ -111,13 +115,24 @@ def restore(database: Path, backup: Path) -> Path | None:
 
 
 def _is_sound(database: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True, timeout=30)) as connection:
-            _must_be_sound(connection, database)
-            connection.execute("SELECT value FROM change_sequence")
-    except (sqlite3.Error, StoreError):
+    """Check for damage. A file that is busy or cannot be opened may be sound, so that is an error."""
+    if not database.exists():
         return False
-    return True
+    with explained(database):
+        try:
+            with closing(
+                sqlite3.connect(f"{database_uri(database)}?mode=rw", uri=True, timeout=30)
+            ) as opened:
+                _must_be_sound(opened, database)
+                return bool(
+                    opened.execute("SELECT 1 FROM sqlite_master WHERE name = 'change_sequence'").fetchall()
+                )
+        except StoreError:
+            return False
+        except sqlite3.Error as error:
+            if primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                return False
+            raise
 
 
 def _must_be_sound(connection: sqlite3.Connection, path: Path) -> None:
@@ -127,7 +142,10 @@ def _must_be_sound(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _named(database: Path, reason: str) -> Path:
-    return _folder(database) / f"{reason}-{now():%Y%m%dT%H%M%S}.db"
+    """Return a name that is free. A backup of this same second may be the one that is being restored."""
+    stems = (f"{reason}-{now() + timedelta(seconds=later):%Y%m%dT%H%M%S}" for later in count())
+    folder = _folder(database)
+    return folder / f"{next(stem for stem in stems if not any(folder.glob(f'{stem}.*')))}.db"
 
 
 def _folder(database: Path) -> Path:

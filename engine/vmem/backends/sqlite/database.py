@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from vmem.backends.sql.database import Row
 from vmem.backends.sqlite.failures import explained, primary_code
 from vmem.errors import StoreError
+from vmem.files import database_uri
 from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.ports.storage import LOCK_WAIT
 
@@ -26,7 +27,7 @@ class SqliteDatabase:
     def __init__(self, path: Path, *, frozen: bool = False) -> None:
         """`frozen` reads a file in a read-only folder, where SQLite cannot make its lock files."""
         self.path = path
-        self._uri = f"{path.absolute().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+        self._uri = f"{database_uri(path.absolute())}?{'immutable=1' if frozen else 'mode=rw'}"
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
         self._held = threading.local()

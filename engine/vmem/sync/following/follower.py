@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
 from vmem.journal.journal import Change, Journal
-from vmem.journal.screening import without_purged
+from vmem.journal.purges import without_purged
 from vmem.model.authorship import approval_fields
 from vmem.model.bundle import Note, RuleFile
 from vmem.model.conflict import FORGOTTEN

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vmem.errors import InvalidInputError
-from vmem.files import MEGABYTE, checked_size, failures_named, head
+from vmem.files import MEGABYTE, checked_size, database_uri, failures_named, head
 
 MAX_DATABASE_BYTES = 8192 * MEGABYTE
 _MAGIC = b"SQLite format 3\0"
@@ -65,9 +65,9 @@ def opened(path: Path) -> Iterator[ForeignDatabase]:
             # and then it ignores the log. So a database with a log is read from a private copy.
             if logged := len(before) > 1:
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="vmem-")))
-                uri = _steady_copy(real, folder).as_uri()
+                uri = database_uri(_steady_copy(real, folder))
             else:
-                uri = f"{real.as_uri()}?mode=ro&immutable=1"
+                uri = f"{database_uri(real)}?mode=ro&immutable=1"
             connection = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
             connection.text_factory = _text
             # The last has SQLite pass over indexes and views that use functions which it distrusts or lacks.
