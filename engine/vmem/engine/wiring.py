@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from vmem.health.maintenance import Maintenance
     from vmem.health.tidy import Tidy
     from vmem.injection.context import Context
-    from vmem.injection.triggers import Triggers
+    from vmem.injection.triggers import TriggerInspector
     from vmem.knowledge.collections import Collections
     from vmem.knowledge.ingest import Cutter
     from vmem.knowledge.library import Library
@@ -88,10 +88,10 @@ def injection(engine: Engine) -> Context:
     )
 
 
-def triggers(engine: Engine) -> Triggers:
-    from vmem.injection.triggers import Triggers
+def triggers(engine: Engine) -> TriggerInspector:
+    from vmem.injection.triggers import TriggerInspector
 
-    return Triggers(engine.injection)
+    return TriggerInspector(engine.injection)
 
 
 def calibrator(engine: Engine) -> Calibrator:

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from vmem.curation.editor import Editor
 from vmem.errors import Message
-from vmem.injection.triggers import Triggers
+from vmem.injection.triggers import TriggerInspector
 from vmem.model.clock import now, to_millis
 from vmem.model.health import Finding
 from vmem.model.memory import Changed, Memory
@@ -37,7 +37,7 @@ class Tidy(Struct, frozen=True):
     backend: VectorBackend
     scopes: Scopes
     editor: Editor
-    triggers: Triggers
+    triggers: TriggerInspector
 
     def list(self, scope: str | None = None, limit: int = 1000) -> builtins.list[Finding]:
         """Return up to `limit` findings of each kind in a scope and `global`, most pressing first."""

@@ -11,7 +11,7 @@ from vmem.model.memory import Memory
 from vmem.model.trigger import Trigger
 
 
-class Triggers(Struct, frozen=True):
+class TriggerInspector(Struct, frozen=True):
     context: Context
 
     def describe(self, memory: Memory) -> When:
