@@ -16,12 +16,24 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from vmem import Draft, Engine
-from vmem.presentation.programs import vmem_command
+from vmem.cli.hook import DEADLINE_SECONDS
+from vmem.hosts.claude_code import ClaudeCode
+from vmem.hosts.layouts import hook_groups
+from vmem.ports.hosts import Launch
+from vmem.presentation.programs import hook_client, vmem_command
 
 RULE = "Never push without asking me"
 KEYWORD_NOTE = "Refunds need an idempotency key"
 KEYWORD_PROMPT = "do refunds need an idempotency key?"
 VMEM = vmem_command()
+
+
+@cache
+def installed_hook() -> list[str]:
+    """Return what Claude Code runs for a hook, with the shell that stands before it."""
+    groups = hook_groups(ClaudeCode(), Launch(VMEM, DEADLINE_SECONDS, hook_client()), in_shell=False)
+    [handler] = groups["SessionStart"]["hooks"]
+    return [handler["command"], *handler["args"]]
 
 
 @cache
@@ -74,7 +86,11 @@ class Store:
 
     def hook(self, event: str, session: str, **fields: object) -> str:
         given = {"hook_event_name": event, "session_id": session, "cwd": str(self.project), **fields}
-        return self.run("hook", stdin=json.dumps(given))
+        done = subprocess.run(
+            installed_hook(), input=json.dumps(given).encode(), capture_output=True, **self.options
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode()
 
 
 class Server:

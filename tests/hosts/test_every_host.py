@@ -114,6 +114,7 @@ def test_a_broken_or_missing_vmem_blocks_nothing(host, model, tmp_path, monkeypa
     program.chmod(0o755)
     monkeypatch.setenv("HOME", str(agent.home))
     monkeypatch.setattr(registry, "vmem_command", lambda: [str(program)])
+    monkeypatch.setattr(registry, "hook_client", lambda: [str(program)])
     registry.install(agent.name)
     if host is Codex:
         agent.trust()

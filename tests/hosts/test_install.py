@@ -1,20 +1,27 @@
 import io
 import json
+import os
+import shutil
 import subprocess
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import json5
 import pytest
 
 from tests.servers.processes import VMEM, wait_for
+from tests.support.links import link
 from vmem.cli.app import run
 from vmem.config import jsonc
 from vmem.config.adapters import installed_adapters
 from vmem.hosts import activity
 from vmem.hosts.checks import host_checks
+from vmem.hosts.layouts import hook_groups
+from vmem.ports.hosts import Launch, find_host
 from vmem.presentation.programs import own_script
 
+POWERSHELL = shutil.which("pwsh") or shutil.which("powershell")
 SERVERS = [
     '{\n  // mine\n  "mcpServers": {\n    "other": {"command": "x", "args": ["//", "}"]},'
     " /* 注释 */\n  },\n}\n",
@@ -134,13 +141,12 @@ def test_the_written_hook_runs_without_a_path_and_imports_nothing_from_the_proje
 
 
 def test_vmem_installed_under_a_path_with_spaces_and_chinese_is_started_from_there(user, monkeypatch):
-    link = user / "my bin" / "vmem"
-    link.parent.mkdir()
-    link.symlink_to(own_script("vmem"))
-    monkeypatch.setenv("PATH", str(link.parent))
+    (program := user / "my bin" / "vmem").parent.mkdir()
+    link(program, own_script("vmem"))
+    monkeypatch.setenv("PATH", str(program.parent))
     run(["install", "cursor"])
     server = json.loads((user / ".cursor/mcp.json").read_bytes())["mcpServers"]["vmem"]
-    assert server["command"] == str(link)
+    assert server["command"] == str(program)
     assert "--folder" in subprocess.check_output([server["command"], *server["args"], "--help"], text=True)
 
 
@@ -241,11 +247,86 @@ def test_with_no_host_it_shows_the_agents_that_it_finds_and_asks(user, monkeypat
     assert (str(user / ".gemini/extensions/vmem") in shown, "Codex" in shown) == (True, False)
     assert files_in(user) == before
 
-    type_in(monkeypatch, "y\ny\n")
+    type_in(monkeypatch, "y\n")
     assert run(["install"]) == 1
-    assert "mcp.json was left as it is" in capsys.readouterr().err
+    shown = capsys.readouterr()
+    assert ("mcp.json was left as it is" in shown.err, shown.err.count("?")) == (True, 1)
+    for told in ("Claude Code: haiku", "your Claude plan", "at once", "other agents", "backfill", "import ."):
+        assert told in shown.out
+    assert engine.claude_memory.is_followed()
     assert [check.name for check in host_checks()] == ["Claude Code", "Gemini CLI"]
     assert engine.consents.granted() == ["claude-code"]
+
+
+def test_one_answer_serves_every_agent_and_uninstalling_mirrors_it(user, monkeypatch, engine):
+    put(user / ".claude/settings.json", "{}"), put(user / ".codex/config.toml", 'model = "m"\n')
+    before = files_in(user)
+    type_in(monkeypatch, "i\n")
+    assert run(["install"]) == 0
+    assert [engine.consents.answer(host) for host in ("claude-code", "codex")] == [False, False]
+    assert (len(host_checks()), engine.claude_memory.is_followed()) == (2, False)
+    assert (run(["uninstall"]), len(host_checks())) == (1, 2)
+    type_in(monkeypatch, "y\n")
+    assert (run(["uninstall"]), run(["uninstall"])) == (0, 0)
+    assert (files_in(user), engine.consents.answer("codex")) == (before, None)
+
+
+def test_the_end_of_input_is_no_answer(engine, monkeypatch):
+    type_in(monkeypatch, "")
+    assert run(["install", "codex"]) == 0
+    assert engine.consents.answer("codex") is None
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_the_users_codex_hooks_keep_their_place_and_their_trust(place, user):
+    def trust(position, index):
+        return f"{hooks}:stop:{position}:{index}"
+
+    run(["install", "codex"])
+    hooks, settings = user / ".codex/hooks.json", user / ".codex/config.toml"
+    document, beside, later = json.loads(hooks.read_bytes()), {"command": "beside"}, {"command": "later"}
+    document["hooks"]["Stop"][0]["hooks"].insert(place, beside)
+    document["hooks"]["Stop"].append({"hooks": [later]})
+    document["hooks"]["SessionEnd"].append({"hooks": [later]})
+    put(hooks, json.dumps(document))
+    ending = f"{hooks}:session_end:{{}}:0"
+    records = {trust(0, place): "b", trust(0, 1 - place): "ours", trust(1, 0): "l", ending.format(1): "e"}
+    tables = (
+        f'\n[hooks.state.{json.dumps(k, ensure_ascii=False)}]\ntrusted_hash = "{v}"\n'
+        for k, v in records.items()
+    )
+    put(settings, settings.read_text("utf-8") + "".join(tables))
+    assert (run(["install", "codex", "--deadline", "9"]), run(["uninstall", "codex"])) == (0, 0)
+    assert json.loads(hooks.read_bytes())["hooks"]["Stop"] == [{"hooks": [beside]}, {"hooks": [later]}]
+    state = tomllib.loads(settings.read_text("utf-8"))["hooks"]["state"]
+    kept = {key: record["trusted_hash"] for key, record in state.items()}
+    assert kept == {trust(0, 0): "b", trust(1, 0): "l", ending.format(0): "e"}
+
+
+@pytest.mark.skipif(not POWERSHELL, reason="PowerShell is not installed")
+@pytest.mark.parametrize("host", ["codex", "gemini", "qwen"])
+def test_the_line_for_windows_runs_in_powershell_and_never_blocks(host, user, engine, monkeypatch):
+    def fire(event):
+        [handler] = next(g for name, g in groups.items() if name == event)["hooks"]
+        given = json.dumps(
+            {"hook_event_name": event, "session_id": "s", "prompt": "部署"}, ensure_ascii=False
+        )
+        shell = [POWERSHELL, "-NoProfile", "-Command", handler["command"]]
+        return subprocess.run(shell, input=given.encode(), capture_output=True)
+
+    engine.remember("先迁移数据库", pinned=True)
+    link(program := put(user / "it's $5" / "x", "").with_name("vmem"), own_script("vmem"))
+    monkeypatch.setenv("PATH", os.defpath)
+    monkeypatch.setenv("POWERSHELL_TELEMETRY_OPTOUT", "1")
+    with monkeypatch.context() as patched:
+        patched.setattr("vmem.hosts.layouts.sys", SimpleNamespace(platform="win32"))
+        groups = hook_groups(find_host(host), Launch([str(program)], 60))
+    prompt = "BeforeAgent" if host == "gemini" else "UserPromptSubmit"
+    done = fire(prompt)
+    assert (done.returncode, "先迁移数据库" in str(json.loads(done.stdout))) == (0, True)
+    assert engine.receipts.list()[0].prompt == "部署"
+    program.unlink()
+    assert (fire(prompt).returncode, fire("SessionStart").returncode) == (0, 1)
 
 
 def test_the_model_is_asked_for_once_and_never_taken_without_a_yes(engine, monkeypatch, capsys):

@@ -35,6 +35,7 @@ def run_hook(host: str, event: str, seconds: float, home: str | None = None) -> 
         "repeated": False,
     }
     if (answer := _ask_servers(request, until)) is None:
+        _find_packages()
         from vmem.hosts.launch import answer_alone
 
         answer = answer_alone(request, until - time.monotonic())
@@ -98,11 +99,20 @@ def _ancestors() -> "list[str]":
 def _remove_if_orphaned(address: str) -> None:
     import contextlib
 
+    _find_packages()
     import psutil
 
     if not psutil.pid_exists(int(address.rpartition("-")[2])):
         with contextlib.suppress(OSError):  # Another hook was quicker.
             os.unlink(address)
+
+
+def _find_packages() -> None:
+    """Do what Python was told to skip as it started."""
+    if "site" not in sys.modules:
+        import site
+
+        site.main()
 
 
 def _read_input(until: float) -> bytes:

@@ -31,15 +31,24 @@ def confirm(question: str, *, already_agreed: bool) -> None:
     """Return only if the person agrees to something that cannot be undone."""
     if already_agreed:
         return
-    if not sys.stdin.isatty():
+    if not sys.stdin.isatty() or (answer := answer_to(f"{question} [y/N]")) is None:
         raise InvalidInputError(f"{question}\nNothing was changed. Add --yes to go ahead without a terminal.")
-    if not agrees(question):
+    if answer != "y":
         raise InvalidInputError("Nothing was changed.")
 
 
 def agrees(question: str) -> bool:
-    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes", "是")
+    return answer_to(f"{question} [y/N]") == "y"
+
+
+def answer_to(question: str) -> str | None:
+    """Return what is typed, with any yes as `y`, or None at the end of input."""
+    sys.stdout.flush()
+    print(f"{visible(question)} ", end="", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):  # On Windows, NUL passes for a terminal.
+        print(file=sys.stderr)
+        return None
+    return "y" if (typed := line.strip().lower()) in ("yes", "是") else typed
 
 
 class StderrLog(logging.Handler):

@@ -47,7 +47,7 @@ def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
         paths = [Path(folder, name) for folder in (os.get_exec_path() if folders is None else folders)]
     endings = [""]
     if sys.platform == "win32":
-        endings = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").split(";")
-        endings = [""] if name.upper().endswith(tuple(filter(None, endings))) else endings
+        endings = os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+        endings = [""] if name.lower().endswith(tuple(filter(None, endings))) else endings
     programs = (f"{path}{ending}" for path in paths if path.is_absolute() for ending in endings)
     return next((path for path in programs if os.access(path, os.X_OK) and Path(path).is_file()), None)

@@ -132,7 +132,11 @@ class Codex(Host):
         )
 
     def started_programs(self) -> list[str]:
-        return [text_at(read_toml(self.home() / "config.toml"), "mcp_servers.vmem.command")]
+        lines = [
+            each.value["command"] for each in _handlers(read_json(self.home() / "hooks.json")) if each.is_ours
+        ]
+        words = shlex.split(lines[0]) if lines and os.name == "posix" else []
+        return [text_at(read_toml(self.home() / "config.toml"), "mcp_servers.vmem.command"), *words]
 
     def fault(self) -> tuple[Message, Message] | None:
         assert self.hooks

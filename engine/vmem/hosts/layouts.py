@@ -111,7 +111,14 @@ def hook_groups(host: Host, launch: Launch, *, in_shell: bool = True) -> dict[st
 
 
 def hook_command(host: Host, launch: Launch) -> list[str]:
-    return [*launch.command, "hook", "--host", host.name, "--deadline", str(launch.deadline)]
+    return [
+        *(launch.hook_client or launch.command),
+        "hook",
+        "--host",
+        host.name,
+        "--deadline",
+        str(launch.deadline),
+    ]
 
 
 def _process(words: list[str], status: int, in_shell: bool) -> dict[str, Any]:

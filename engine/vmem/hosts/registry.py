@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vmem.config import jsonc
 from vmem.config.paths import Paths, find_program
@@ -18,7 +19,7 @@ from vmem.hosts import activity
 from vmem.hosts.layouts import as_json
 from vmem.hosts.user_files import changing, read, understanding
 from vmem.ports.hosts import FileEdit, Host, Launch, Setup, all_hosts, find_host
-from vmem.presentation.programs import vmem_command
+from vmem.presentation.programs import hook_client, vmem_command
 from vmem.problems import Problems
 from vmem.servers.turns import DEADLINE_SECONDS
 
@@ -100,7 +101,8 @@ def refresh_plugin(name: str) -> None:
         return
     problems = Problems(Paths.locate())
     try:
-        _write_own_files(host.setup(record.launch), record.launch)
+        launch = replace(record.launch, hook_client=hook_client())
+        _write_own_files(host.setup(launch), launch)
     except VmemError as error:
         problems.report(
             _UPGRADE_AREA, Message("{reason} Run `vmem install {host}`.", reason=error.message, host=name)
@@ -112,7 +114,7 @@ def refresh_plugin(name: str) -> None:
 def started_programs(host: Host) -> list[str]:
     """Return the programs and scripts that the installed files tell the host to start."""
     record = _record(host.setup(_launch()).folder)
-    return record.launch.command[:1] if record else host.started_programs()
+    return [record.launch.command[0], *record.launch.hook_client] if record else host.started_programs()
 
 
 def _agent(host: Host, launch: Launch) -> Agent:
@@ -143,7 +145,7 @@ def _host(name: str) -> Host:
 
 
 def _launch(deadline: float = DEADLINE_SECONDS) -> Launch:
-    return Launch(vmem_command(), deadline)
+    return Launch(vmem_command(), deadline, hook_client())
 
 
 def _is_installed(setup: Setup) -> bool:

@@ -104,6 +104,8 @@ class Launch(Struct, frozen=True):
     command: list[str]
     """What starts vmem."""
     deadline: float
+    hook_client: list[str] = []
+    """What starts it sooner, for a hook, if anything does."""
 
 
 class FileEdit(Protocol):

@@ -4,6 +4,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import msgspec
+
 from vmem.config.paths import find_program
 
 
@@ -17,3 +19,11 @@ def own_script(name: str) -> str | None:
 def vmem_command() -> list[str]:
     # Without -P, Python would import from the project that the host is working in.
     return [script] if (script := own_script("vmem")) else [sys.executable, "-P", "-m", "vmem"]
+
+
+def hook_client() -> list[str]:
+    """Return what starts a hook without a launcher or `site`, if this Python alone finds vmem's packages."""
+    # On Windows the client itself needs packages.
+    if sys.platform == "win32" or not Path(msgspec.__file__).is_relative_to(sys.prefix):
+        return []
+    return [sys.executable, "-PS", str(Path(__file__).parents[1] / "__main__.py")]

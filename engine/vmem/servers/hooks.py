@@ -2,7 +2,9 @@
 
 import logging
 import os
+import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -16,7 +18,7 @@ from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request
 from vmem.servers.lifetime import host_pid
 from vmem.servers.service import Service, report_unexpected
-from vmem.servers.sockets import hook_key, socket_folder
+from vmem.servers.sockets import AUTHOR_VARIABLE, hook_key, socket_folder
 
 _AREA = "a hook"
 _SENDING = ("start", "context", "action")
@@ -99,8 +101,15 @@ def serve_hooks(service: Service, handler: Handler) -> None:
     """Answer the hooks of every session that uses this store with these settings."""
     from vmem.servers.listener import listen
 
+    has_environment = threading.Event()
+
     def answer(message: tuple[Mapping[str, Any], float, bool]) -> tuple[str, int] | None:
         event, seconds, from_own_host = message
+        if from_own_host and not has_environment.is_set():
+            _adopt(event["environment"])
+            has_environment.set()
+        if event["environment"].get(AUTHOR_VARIABLE, "") != os.environ.get(AUTHOR_VARIABLE, ""):
+            return None
 
         def choose(name: str, request: Request) -> Service:
             if from_own_host and request.session:
@@ -120,3 +129,10 @@ def serve_hooks(service: Service, handler: Handler) -> None:
             listen(Path(folder, f"{hook_key()}-{host_pid()}-{os.getpid()}"), answer)
         except OSError as error:
             log.warning("Hooks cannot reach this server, and will answer by themselves: %s", error)
+
+
+def _adopt(environment: Mapping[str, str]) -> None:
+    """Take the keys, proxies and author that a host gives its hooks and not its servers."""
+    for name in environment.keys() - os.environ.keys():
+        with suppress(ValueError, OSError):  # Windows has variables that cannot be set, such as `=C:`.
+            os.environ[name] = environment[name]

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 GREETING = b"v"
+AUTHOR_VARIABLE = "VMEM_AUTHOR"
+"""Gemini CLI takes it for a credential, and keeps it from the server."""
 USES_PIPES = sys.platform == "win32"
 # Hosts strip or change TMPDIR, and the data folder's path may be too long for a socket.
 _FOLDER = os.path.expanduser("~/AppData/Local/vmem/pipes") if USES_PIPES else f"/tmp/vmem-{os.getuid()}"
@@ -42,8 +44,9 @@ def socket_key(*identity: object) -> str:
 
 
 def hook_key() -> str:
-    """Return the key of all in the environment that chooses a store or its settings."""
+    """Return the key of all in the environment that chooses a store or its settings, but for the author."""
     chosen = {name: value for name, value in os.environ.items() if name.startswith("VMEM_") and value}
+    chosen.pop(AUTHOR_VARIABLE, None)
     if home := chosen.pop("VMEM_HOME", None):
         return socket_key(os.path.abspath(os.path.expanduser(home)), sorted(chosen.items()))
     places = [os.environ.get(name, "") for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")]
