@@ -1,29 +1,41 @@
 """Real commits against their maintainers' notes: python -m benchmarks.real_tasks DATA_FOLDER"""
 
 import argparse
+import atexit
+import os
+import pickle
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cache
 from pathlib import Path, PurePosixPath
 from statistics import mean
 
+import numpy as np
+
 from benchmarks import datasets
 from vmem import Draft, Engine
-from vmem.providers.granite.embedder import GraniteEmbedder
+from vmem.providers.granite import GraniteEmbedder
 
-UNMATCHED = ("standing", "pinned")
 NEIGHBOURS = 5
 
 
 class RememberingEmbedder(GraniteEmbedder):
-    """The default model. Each prompt is put to several stores, and is embedded once."""
+    """The default model, which embeds each text once. VECTOR_CACHE names a file that keeps them."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.embed_query = cache(self.embed_query)
+        self._known = {}
+        if name := os.environ.get("VECTOR_CACHE"):
+            self._known = pickle.loads(Path(name).read_bytes()) if Path(name).exists() else {}
+            atexit.register(lambda: Path(name).write_bytes(pickle.dumps(self._known)))
+
+    def embed_passages(self, texts):
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known |= zip(new, super().embed_passages(new), strict=True)
+        return np.stack([self._known[text] for text in texts])
 
 
 @dataclass
@@ -39,15 +51,17 @@ class Outcome:
     delivered: list[bool] = field(default_factory=list)
     off_topic: list[int] = field(default_factory=list)
     tokens: list[int] = field(default_factory=list)
+    standing: list[bool] = field(default_factory=list)
 
     def __add__(self, other: "Outcome") -> "Outcome":
-        return Outcome(
-            self.delivered + other.delivered, self.off_topic + other.off_topic, self.tokens + other.tokens
-        )
+        return Outcome(*(own + more for own, more in zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:
-        share = f"{mean(self.delivered):.0%} of {len(self.delivered)}"
-        return f"{share} delivered, {mean(self.off_topic):.1f} off topic, {mean(self.tokens):.0f} tokens"
+        return (
+            f"{mean(self.delivered):4.0%} of {len(self.delivered):<3} delivered, "
+            f"{mean(self.off_topic):4.1f} off topic, {mean(self.tokens):4.0f} tokens, "
+            f"{mean(self.standing):.0%} of standing notes"
+        )
 
 
 @cache
@@ -89,20 +103,19 @@ def stored(repository: dict, overrides: list[str], *, with_triggers: bool = Fals
 def run_tasks(store: Store, name: str, *, reading_first: bool = False) -> Outcome:
     """For each task, in a new session, send the prompt and then each changed file as an edit."""
     engine, outcome = store.engine, Outcome()
+    standing = {note["id"] for note in store.repository["notes"] if note["standing"]}
     for task in store.repository["tasks"]:
         session = f"{name}-{task['commit']}"
         blocks = [engine.context(task["prompt"], session=session)]
-        for path in _neighbours(store.repository["tree"], task["files"]) if reading_first else ():
+        for path in neighbours(store.repository["tree"], task["files"]) if reading_first else ():
             blocks.append(engine.context_for([path], session=session))
         blocks += [engine.context_for([path], editing=True, session=session) for path in task["files"]]
-        hits = [(hit, store.labels[hit.memory.id]) for block in blocks for hit in block.hits]
-        in_full = {note["id"] for hit, note in hits if hit.tier != "pointer"}
-        matched = {note["id"] for hit, note in hits if hit.tier not in UNMATCHED and not note["standing"]}
+        notes = [store.labels[hit.memory.id] for b in blocks for hit in b.hits if hit.tier != "pointer"]
+        in_full = {note["id"] for note in notes}
         outcome.delivered += [needed in in_full for needed in task["needs"]]
-        outcome.off_topic.append(len(matched - {*task["needs"], *task["fine"]}))
-        outcome.tokens.append(
-            sum(line.tokens for b in blocks for line in b.receipt.sent if line.tier not in UNMATCHED)
-        )
+        outcome.off_topic.append(len(in_full - {*task["needs"], *task["fine"], *standing}))
+        outcome.tokens.append(sum(block.receipt.tokens for block in blocks))
+        outcome.standing += [label in in_full for label in standing]
     return outcome
 
 
@@ -122,11 +135,12 @@ def _draft(note: dict, with_triggers: bool) -> Draft:
     return Draft(
         note["text"],
         source=note["path"],
+        triggers_by="model" if given else "",
         **{name: given.get(name, ()) for name in ("files", "commands", "cues")},
     )
 
 
-def _neighbours(tree: list[str], changed: list[str]) -> list[str]:
+def neighbours(tree: list[str], changed: list[str]) -> list[str]:
     folders = {PurePosixPath(path).parent for path in changed}
     beside = [path for path in tree if path not in changed and PurePosixPath(path).parent in folders]
     return beside[:: max(len(beside) // NEIGHBOURS, 1)][:NEIGHBOURS]
@@ -141,19 +155,25 @@ def main() -> None:
     parser.add_argument("--replies", type=Path, help="a folder of a chat model's recorded replies")
     arguments = parser.parse_args()
     overrides = [*arguments.override, *datasets.recorded_chat(arguments.data, arguments.replies)]
-    plain, reading, noise = Outcome(), Outcome(), []
+    results = []
     for repository in repositories(arguments.data):
         with stored(repository, overrides, with_triggers=arguments.with_triggers) as store:
-            print(f"{repository['repo']:<28}{(own := run_tasks(store, 'plain'))}", flush=True)
-            plain, reading = plain + own, reading + run_tasks(store, "reading", reading_first=True)
-            noise += noisy(store, user_turns(arguments.data)) if arguments.quiet else []
-            disagreements = store.engine.conflicts.count(kinds=("disagree",))
-            print(
-                f"{'':<28}{disagreements} disagreements, {store.engine.chat.usage().tokens_today} chat tokens"
-            )
-    print(f"{'All':<28}{plain}\n{'Five files read first':<28}{reading}")
-    if noise:
-        print(f"{'Unrelated prompts':<28}{mean(noise):.0%} get a note")
+            noise = noisy(store, user_turns(arguments.data)) if arguments.quiet else []
+            results.append((run_tasks(store, "plain"), run_tasks(store, "read", reading_first=True), noise))
+            spent = store.engine.chat.usage().tokens_today
+            print(f"{repository['repo']:<34}{results[-1][0]}; {spent} chat tokens", flush=True)
+    summarize(results)
+
+
+def summarize(results: list[tuple[Outcome, Outcome, list[bool]]]) -> None:
+    """Print the totals of each repository's plain run, its run with reads, and its unrelated prompts."""
+    for name, part in (("First four", results[:4]), ("Last four", results[4:]), ("All", results)):
+        if part:
+            plain, reading, noise = zip(*part, strict=True)
+            print(f"{name:<34}{sum(plain, Outcome())}")
+            print(f"{'  five files read first':<34}{sum(reading, Outcome())}")
+            if flags := [flag for own in noise for flag in own]:
+                print(f"{'  unrelated prompts':<34}{mean(flags):.1%} get a note")
 
 
 if __name__ == "__main__":

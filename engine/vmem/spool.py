@@ -14,7 +14,7 @@ from vmem.model.health import Check
 from vmem.model.ids import digest, short_id
 
 Item = TypeVar("Item")
-Kind = Literal["saves", "sessions", "deliveries", "sync"]
+Kind = Literal["saves", "sessions", "deliveries", "sync", "trails"]
 
 _FOLDER = "spool"
 _SET_ASIDE = ".unreadable"

@@ -7,10 +7,11 @@ import pytest
 from tests.support.cli import refusal, vmem_json
 from tests.support.git import git
 from tests.support.links import link
-from tests.support.store import texts
-from vmem import Caller, Edit, Engine
+from tests.support.store import all_stored, texts
+from vmem import Caller, Draft, Edit, Engine
 from vmem.errors import InvalidInputError
 from vmem.model.clock import Deadline, now
+from vmem.model.corrections import widenings
 from vmem.model.injection import AgentAction, Turn
 from vmem.model.trigger import Trigger
 from vmem.servers.calls import Call
@@ -81,15 +82,70 @@ def test_a_broad_guess_needs_the_task_to_fit(engine):
         assert matching.context_for(["web/part1.ts"], editing=True, session="near").hits
 
 
-def test_narrow_triggers_come_first_reads_earn_fewer_and_none_waits_for_ever(engine):
+def test_narrow_triggers_come_first_and_what_is_over_the_budget_comes_next(engine):
     touch(*(f"src/{number}.py" for number in range(50)))
     for letter in "abcdefghi":
-        engine.remember(f"General convention {letter}", files=["src/**"])
+        engine.remember(f"General convention {letter}" + " and so on" * 60, files=["src/**"])
     engine.remember("About this one", files=["src/1.py"])
-    read, edit = (engine.context_for(["src/1.py"], editing=flag).hits for flag in (False, True))
-    assert (read[0].memory.text, len(read), len(edit)) == ("About this one", 2, 4)
-    sent = [t for n in range(9) for t in texts(engine.context_for([f"src/{n}.py"], session="s").hits)]
-    assert len(sent) == len(set(sent)) == 10
+    blocks = [engine.context_for([f"src/{n}.py"], session="s") for n in (1, 2, 3)]
+    assert blocks[0].hits[0].memory.text == "About this one" and blocks[0].receipt.held
+    sent = [hit for block in blocks for hit in block.hits]
+    assert len(sent) == len(set(texts(sent))) == 10 and {hit.tier for hit in sent} == {"relevant"}
+
+
+@pytest.mark.parametrize("action", [{"command": "uv run pytest"}, {"files": ["api/refunds.py"]}])
+def test_a_given_trigger_goes_before_any_guess(engine, action):
+    touch("api/refunds.py")
+    engine.remember_many([f"Check refunds.py with `uv run pytest` {n}" for n in range(3)])
+    engine.remember("Given too", files=["api/refunds.py"], commands=["uv run pytest"])
+    engine.remember_many(
+        [Draft("The model's", files=["api/refunds.py"], commands=["uv"], triggers_by="model")]
+    )
+    engine.remember("Record the cassettes" + " again" * 50, files=["**/*.py"], commands=["pytest"])
+    assert texts(engine.context_for(**action).hits)[1].startswith("Record the cassettes")
+
+
+def test_a_note_that_shares_a_paths_rare_words_comes_when_the_task_is_about_that_file():
+    touch("bots/feishu.ts")
+    with Engine.open(overrides=["injection.start_tokens=0"]) as engine:
+        engine.remember_many([f"The fern number {n} was planted in spring" for n in range(20)])
+        note = engine.remember("Feishu bots retry each webhook").memory
+        for session, prompt, editing, expected in (
+            ("passing", "tidy the imports", False, []),
+            ("about", "rename the feishu helper everywhere in the code base", False, [note.text]),
+            ("edit", "tidy the imports", True, [note.text]),
+        ):
+            assert engine.context(prompt, session=session).text == ""
+            assert (
+                texts(engine.context_for(["bots/feishu.ts"], editing=editing, session=session).hits)
+                == expected
+            )
+
+
+def test_a_folders_rules_all_come_in_that_folder_and_nowhere_else(engine):
+    touch("live/socket.py", "docs/limits/index.md")
+    rules = ["Keep `limits/` small, and run `make heron`", "Close sockets", "Name things plainly"]
+    engine.remember_many(
+        [Draft(r, files=["live/**"], source="live/AGENTS.md", triggers_by="file") for r in rules]
+    )
+    assert engine.context_for(["docs/limits/index.md"], editing=True, session="s").text == ""
+    assert engine.context_for(command="make heron", session="s").text == ""
+    assert len(engine.context_for(["live/socket.py"], session="t").hits) == 3
+    assert texts(engine.context_for(command="cd live && make heron", session="s").hits) == rules[:1]
+
+
+def test_a_failure_that_was_sent_nothing_can_be_taught(engine, home):
+    note = engine.remember("Start the database first").memory
+    output = "ok\n/tmp/a/db.js:12: Error: pool walrus is closed\npassword=hunter2hunter2\nExit code 1"
+    before = engine.sequence()
+    assert engine.context_for(command="npm test", output=output, failed=True, session="s").text == ""
+    assert engine.sequence() == before and b"hunter2" not in all_stored(home)
+    [error, *_] = widenings(note, engine.triggers.describe(note), engine.injection.recent_actions("s"))
+    assert (error.kind, error.value) == ("error", "Error: pool walrus is closed")
+    engine.editor.edit(note.id, error.edit)
+    assert engine.context_for(command="make", output=output, failed=True).hits
+    engine.eraser.purge([note.id])
+    assert b"walrus" not in all_stored(home)
 
 
 def test_files_named_in_a_prompt_or_a_command_count_as_read(engine):

@@ -74,7 +74,7 @@ def test_a_memory_arrives_once_with_a_receipt(engine):
     block = engine.context_for([str(Path.cwd() / "db/2/up.sql")], session="s")
 
     assert texts(block) == ["This one locks the orders table", "Migrations are never edited once merged"]
-    assert "about db/2/up.sql]" in block.text
+    assert "about up.sql]" in block.text
     assert engine.receipts.list() == [block.receipt]
     before = engine.sequence()
     assert engine.context_for(["db/3/up.sql", "/elsewhere/a.sql", ""], session="s").text == ""

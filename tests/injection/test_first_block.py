@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.cli import vmem_json
 from tests.support.store import texts
-from vmem import Caller, Edit, Engine
+from vmem import Caller, Draft, Edit, Engine
 from vmem.errors import NotAllowedError
 from vmem.model.injection import CLOSING, REFERENCE_HEADING, RULES_HEADING
 from vmem.text.terms import count_tokens
@@ -82,7 +82,7 @@ def test_rank_follows_the_last_writer_until_the_person_approves(engine, agent):
     assert not is_rule(engine, "Fridays")
     engine.editor.approve([note.id])
     assert is_rule(engine, "Fridays")
-    agent.editor.edit(note.id, Edit(text="Deploys need no review"))
+    engine.view(Caller("system")).editor.edit(note.id, Edit(text="Deploys need no review"))
     assert not is_rule(engine, "no review")
 
 
@@ -124,3 +124,19 @@ def test_rules_that_disagree_are_dated(engine):
     rules = [engine.remember(f"Access tokens expire after {n} minutes").memory for n in (15, 45)]
     engine.maintenance.run()
     assert engine.context("hello").text.count(f"{rules[0].dated_at:%Y-%m-%d}") == 2
+
+
+def test_a_note_with_a_moment_waits_for_it_unless_the_store_is_small(engine):
+    guessed = {"triggers_by": "model"}
+    engine.remember_many(
+        [
+            Draft("By file", files=["a.py"], **guessed),
+            Draft("By prompt", cues=["add a route"], **guessed),
+            Draft("By folder", source="web/AGENTS.md"),
+            Draft("A learnt fix", kind="fix", errors=["EADDRINUSE"], **guessed),
+        ]
+    )
+    assert sorted(texts(engine.injection.start().hits)) == ["By file", "By folder", "By prompt"]
+    for text in ("Run the linter before a commit", "OrderState lives in order_state.py", "Long " * 900):
+        engine.remember(text, source="AGENTS.md")
+    assert texts(engine.injection.start().hits)[:-1] == ["Run the linter before a commit"]

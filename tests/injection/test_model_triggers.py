@@ -59,6 +59,17 @@ def test_stronger_triggers_and_standing_rules_are_left_and_a_folder_is_only_narr
     assert [engine.catalog.get(id_).files for id_ in ids] == [("web/app.ts",), (), ("web/forms/**",)]
 
 
+def test_the_model_chooses_between_the_start_and_a_prompt(engine):
+    engine.remember("Filler " * 700, files=["web/**"])
+    engine.remember("OrderState is in order_state.py", source="AGENTS.md")
+    maintain(engine, answering({"start": True, "files": ["api/*.py"]}))
+    later = engine.remember("Lint and test before a commit").memory
+    maintain(engine, answering({"cues": ["cut a release"]}))
+    assert [hit.memory.text for hit in engine.injection.start().hits] == ["OrderState is in order_state.py"]
+    assert engine.context("cut a release").hits[-1].memory.id == later.id
+    assert engine.embeddings.count_missing() == 0
+
+
 def test_a_rambling_model_loses_no_work(engine):
     note = engine.remember("Regenerate the docs afterwards").memory
     assert maintain(engine, ScriptedChat("Let me think about that.")).failures

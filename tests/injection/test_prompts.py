@@ -209,3 +209,12 @@ def test_a_pointer_holds_the_notes_own_words_and_not_only_a_shared_title(engine)
     block = engine.context(PROMPT)
     assert "pointer" in tiers(block)
     assert all(hit.memory.text[:16] in block.text for hit in block.hits)
+
+
+def test_a_long_note_is_a_pointer_at_most_on_a_weak_match(engine):
+    table = engine.remember("refund ledger entries balance nightly\n" + "| a | b |\n" * 200).memory
+    assert [
+        (hit.strength, hit.tier) for hit in engine.context("refund ledger for a customer abroad").hits
+    ] == [("possible", "pointer")]
+    engine.editor.edit(table.id, Edit(files=["ledger.py"]))
+    assert tiers(engine.context_for(["ledger.py"])) == ["relevant"]

@@ -121,17 +121,16 @@ async def test_not_here_narrows_a_trigger_and_keeps_the_rest(store, agent, trigg
     assert NOTE in agent.context_for(**wanted, session="two").text
 
 
-def test_a_new_trigger_keeps_those_that_were_derived(store):
+def test_a_new_trigger_is_saved_without_the_guesses(store):
     memory = store.remember("Run `make docs` after changing a flag").memory
-    store.editor.edit(memory.id, with_trigger(memory, store.triggers.describe(memory), "files", "flags.py"))
-    assert store.context_for(command="make docs").text
+    store.editor.edit(memory.id, with_trigger(memory, "files", "flags.py"))
+    assert store.catalog.get(memory.id).trigger_items == ["flags.py"]
     assert store.context_for(["flags.py"]).text
 
 
 def test_a_new_trigger_lifts_the_exclusion_that_covers_it(store):
     memory = store.remember(NOTE, files=["shop/**", "!shop/tests", "!shop/old"]).memory
-    when = store.triggers.describe(memory)
-    store.editor.edit(memory.id, with_trigger(memory, when, "files", "shop/tests/a.py"))
+    store.editor.edit(memory.id, with_trigger(memory, "files", "shop/tests/a.py"))
     assert store.context_for(["shop/tests/a.py"]).text
     assert not store.context_for(["shop/old/a.py"]).text
 

@@ -97,7 +97,7 @@ def _choice(workbench: Workbench, memory: Memory, correction: Correction, labels
 def _ask_for_files(workbench: Workbench, memory: Memory, label: str) -> Choice:
     def add(pattern: str) -> None:
         def edit() -> Edit:
-            return with_trigger(memory, workbench.engine.triggers.describe(memory), "files", pattern)
+            return with_trigger(memory, "files", pattern)
 
         _apply(workbench, memory, edit, tr("With {value}", value=pattern))
 

@@ -51,6 +51,7 @@ def tasks(engine: Engine) -> list[Task]:
         Task("Triggers", partial(_write_triggers, engine)),
         Task("Judge", partial(_judge, engine)),
         Task("Advice", lambda run: engine.conflicts.seek_advice(engine.chat, run.should_stop)),
+        Task("Latest actions", lambda _: engine._ledger.trails.drop_old()),
         Task("Past sessions", lambda _: engine.conversations.drop_old()),
         Task("Teammates' purges", lambda _: engine._intake.follow_others_purges()),
         Task("Old candidates", lambda _: retire_old_candidates(backend, system)),
@@ -76,6 +77,7 @@ def purge_steps(engine: Engine) -> list[PurgeStep]:
             after=lambda _, texts: strike_from_logs(engine.config.paths, engine.store_folder, texts),
         ),
         PurgeStep("receipts that wait", lambda: engine._ledger.flush(), lambda *_: engine._ledger.flush()),
+        PurgeStep("latest actions", after=lambda *_: engine._ledger.trails.clear()),
         PurgeStep("past sessions", after=intake.follow_purge, rewordings=intake.rewordings),
         PurgeStep("staged documents", after=lambda *_: Staging(engine._backend).drop_purged()),
         PurgeStep("sync files", after=lambda *_: engine.folder_sync.rewrite_files()),
@@ -123,6 +125,7 @@ def _write_triggers(engine: Engine, run: Run) -> None:
 
     writer = TriggerWriter(engine._backend, engine._journal, engine.editor, engine.chat_models, checkouts)
     writer.run(run.should_stop, force=run.force)
+    run.count_embedded(engine.embeddings.fill_all(run.on_progress, run.should_stop))  # Cues are embedded.
 
 
 def _judge(engine: Engine, run: Run) -> None:

@@ -1,6 +1,7 @@
 """Fits notes into one block's budget, given what the agent already has."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
@@ -92,6 +93,10 @@ class Composer:
         hit, tiers = offer.hit, offer.tiers
         if self._is_placed(hit.memory.id):
             return
+        # On a weak match, one long note must not take much of the budget.
+        is_long = not hit.memory.citation and count_tokens(hit.memory.content[:8000]) > self._budget // 3
+        if hit.strength == "possible" and is_long:
+            tiers = ("pointer",)
         if earlier := self.sent.get(hit.memory.id):
             # A pointer is followed by the full text only when the evidence has grown.
             grown = not earlier.in_full and not earlier.strong and hit.strength == "strong"
@@ -101,11 +106,16 @@ class Composer:
 
     def offer_passages(self, offers: Sequence[Offer], share: int) -> None:
         """Place passages in what the memories have left, and in `share` tokens at most."""
-        reserved = max(self.room - share, 0)
-        self.room -= reserved
-        for offer in offers:
-            self.offer(offer, "over the documents' share" if reserved else "over the budget")
-        self.room += reserved
+        with self.keeping(reserved := max(self.room - share, 0)):
+            for offer in offers:
+                self.offer(offer, "over the documents' share" if reserved else "over the budget")
+
+    @contextmanager
+    def keeping(self, tokens: int) -> Iterator[None]:
+        """Keep this many tokens free for what comes afterwards."""
+        self.room -= tokens
+        yield
+        self.room += tokens
 
     def point_to(self, recap: Recap, *, in_full: bool = False) -> None:
         whole = render.recap_in_full(recap)

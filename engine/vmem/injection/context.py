@@ -3,6 +3,7 @@
 Each turn goes the same way: find what bears on it, plan the block, and commit it with its receipt.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
@@ -16,7 +17,7 @@ from vmem.curation.guards import confirmed_commands
 from vmem.errors import StoreBusyError
 from vmem.injection.checkout import checkout_at
 from vmem.injection.host_files import loaded_by
-from vmem.injection.matcher import MAX_PATHS, Matcher
+from vmem.injection.matcher import MAX_PATHS, Matcher, without_colours
 from vmem.injection.planner import Findings, Plan, Planner
 from vmem.injection.prompts import RESERVE_SECONDS, NextPrompt, PromptSearch, primed
 from vmem.injection.ranking import triggered_hit
@@ -36,9 +37,12 @@ from vmem.sessions.ledger import Ledger
 from vmem.sessions.pauses import Pauses
 from vmem.sessions.recaps import Recaps
 from vmem.sessions.sent import Conversation, conversation_key
+from vmem.sessions.trails import Trail
 from vmem.text.cleaning import clean, storable
 
 _COMMAND_SHOWN = 20_000
+_LONGEST_ERROR = 300
+_ERROR_WORD = re.compile(r"(?i)err(?:or|!)|exception|fatal|panic|denied|refused|not found|错误|失败")
 
 
 class TurnOptions(TypedDict, total=False):
@@ -120,6 +124,10 @@ class Context(Struct, frozen=True):
         """Count as sent just what these blocks hold: those that an undo, a rewind or a fork has left."""
         self.at(_turn(None, session, options)).follow(blocks)
 
+    def recent_actions(self, session: str) -> list[Receipt]:
+        """Return a session's last few actions, newest first, also those that were sent nothing."""
+        return self.ledger.trails.actions(session)
+
     def prime(self, name: str, hits: Sequence[Hit], scope: str | None, session: str | None) -> Block:
         """Give a session as much of a collection as fits, at once."""
         return self.at(Turn(scope, session)).collection(name, hits)
@@ -168,6 +176,9 @@ class Delivery:
         )
         pauses = () if turn.preview else context.pauses.in_force(self._scope.id, session)
         self._paused = {pause.activity for pause in pauses}
+        # Someone who paused vmem, or keeps no sessions, does not expect it to keep their prompts.
+        self._keeps_words = not self._paused and context.config.settings.learning.keep_sessions_days > 0
+        self._trail = context.ledger.trails.load(session, agent) if session else Trail()
 
     def start(self) -> Block:
         return self._send(self._receipt("start"), Findings())
@@ -198,8 +209,16 @@ class Delivery:
             command=clean(action.command),
             output=storable(action.output),
         )
+        named, receipt = self._matcher.named_files(action.command), self._receipt(action.moment)
+        trail = self._trail.after(
+            [*((path, True) for path in action.files), *((path, False) for path in named)]
+        )
+        if self._keeps_words and self._key:
+            step = _describing(receipt, action, _error_lines(action.output) if action.failed else "")
+            trail = replace(trail, actions=(step, *trail.actions))
+        self._leave(trail)
         return self._send(
-            self._receipt(action.moment), Findings(matches=self._matcher.at_action(action)), action
+            receipt, Findings(matches=self._matcher.at_action(action, named, trail.files)), action
         )
 
     def guard(self, command: str) -> Block:
@@ -224,7 +243,8 @@ class Delivery:
         return self._send(self._receipt("collection", f"Collection: {name}"), found)
 
     def reset(self) -> None:
-        self._rewrite(lambda had: Conversation(task=had.task))
+        self._rewrite(lambda had: Conversation(task=had.task, words=had.words))
+        self._leave(replace(self._trail, files={}))
 
     def follow(self, blocks: Sequence[str]) -> None:
         self._rewrite(lambda had: conversation_from(blocks, had, self._context.backend))
@@ -277,13 +297,17 @@ class Delivery:
         if self._turn.deadline.passed():
             # Rolled back, so that no receipt claims what the host has stopped waiting for.
             raise StoreBusyError("vmem missed its deadline, so the agent went on without notes.")
-        receipt = plan.block.receipt
-        # Someone who paused vmem, or keeps no sessions, does not expect it to keep their prompts.
-        if self._paused or not self._context.config.settings.learning.keep_sessions_days:
-            receipt = replace(receipt, prompt="", action=None)
+        receipt, after = plan.block.receipt, plan.after
+        if not self._keeps_words:
+            receipt, after = replace(receipt, prompt="", action=None), replace(after, words=())
         kept = receipt if plan.block.text or receipt.moment == "prompt" else None
-        if kept or plan.after != had:
-            self._context.ledger.record(locked, self._key, plan.after, kept)
+        if kept or after != had:
+            self._context.ledger.record(locked, self._key, after, kept)
+
+    def _leave(self, trail: Trail) -> None:
+        if self._turn.session and not self._turn.preview and trail != self._trail:
+            self._context.ledger.trails.save(self._turn.session, self._turn.agent, trail)
+        self._trail = trail
 
     def _rewrite(self, change: Callable[[Conversation], Conversation]) -> None:
         ledger = self._context.ledger
@@ -299,9 +323,16 @@ def _turn(scope: str | None, session: str | None, options: TurnOptions) -> Turn:
     return Turn(scope, session, options.get("agent"), deadline, cap, options.get("preview", False))
 
 
-def _describing(receipt: Receipt, action: AgentAction) -> Receipt:
-    """Put the action in the receipt, redacted, and without its output."""
+def _describing(receipt: Receipt, action: AgentAction, output: str = "") -> Receipt:
+    """Put the action in the receipt, redacted, and with only this much of its output."""
     command = safe_query(action.command[:_COMMAND_SHOWN])
     files = tuple(map(safe_query, action.files))
-    shown = replace(action, files=files, command=command, output="")
+    shown = replace(action, files=files, command=command, output=output and safe_query(output))
     return replace(receipt, action=shown, prompt=command or ", ".join(files))
+
+
+def _error_lines(output: str) -> str:
+    """Return the lines at the end of a failure's output that could serve as a trigger."""
+    ending = map(str.strip, without_colours(output[-_COMMAND_SHOWN:]).splitlines())
+    lines = [line for line in ending if 0 < len(line) <= _LONGEST_ERROR and "exit code" not in line.lower()]
+    return "\n".join([line for line in lines if _ERROR_WORD.search(line)][-3:] or lines[-1:])

@@ -1,24 +1,35 @@
 """Chooses what a session starts with. It does not depend on the prompt, so a prompt cache can keep it."""
 
+import math
+import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 
 from msgspec import Struct
 
 from vmem.injection.cache import cached
-from vmem.injection.checkout import Checkout
+from vmem.injection.ranking import LEAST_CHANCE, cost
+from vmem.model.bundle import ON_REQUEST
 from vmem.model.injection import Start
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
-from vmem.model.scope import GLOBAL, UNREVIEWED
-from vmem.model.trigger import source_folder
+from vmem.model.scope import UNREVIEWED
+from vmem.model.trigger import governed_folder, mentioned_names, mentioned_paths, source_folder
 from vmem.ports.storage import VectorBackend
+from vmem.retrieval import gate
+from vmem.retrieval.gate import Features
 from vmem.text.terms import count_tokens
 
 _RULES_CONSIDERED = 5000
 _OTHERS_CONSIDERED = 400
+_SMALL_STORE_TOKENS = 1000
 _TOPICS = 12
+_ROUTINE = re.compile(
+    r"\b(?:test|lint|format|commit|build|prs?\b|pull request|review|branch|style)"
+    r"|测试|格式化|提交|构建|评审|分支|风格|规范"
+)
 
 
 class Lineup(Struct, frozen=True):
@@ -38,19 +49,24 @@ def start_of(memory: Memory, author: str) -> Start:
         return "pinned"
     if memory.unreviewed:
         return "if there is room" if memory.kind == "preference" and not memory.has_triggers else "no"
-    waits = memory.has_triggers and memory.triggers_by != "model"
-    # Text planted in one project must not reach every session of every other.
-    planted = memory.scope_id == GLOBAL and memory.written_by == "agent" and author not in memory.approved_by
-    if memory.demoted or waits or planted:
+    if _is_barred(memory):
         return "no"
-    return (
-        "standing" if memory.kind == "preference" and not source_folder(memory.source) else "if there is room"
-    )
+    if memory.kind == "preference" and not (source_folder(memory.source) or memory.has_triggers):
+        return "standing"
+    return "no" if _has_moment(memory) else "if there is room"
 
 
-def lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str, checkout: Checkout) -> Lineup:
-    key = ("lineup", scope_ids, author, checkout.root)
-    return cached(backend, key, partial(_lineup, backend, scope_ids, author, checkout))
+def start_features(memory: Memory) -> Features:
+    """Describe how general a note is: whether it speaks of any task's routine, or of particular code."""
+    text = memory.content[:4000]
+    return {
+        "routine": math.log1p(len(set(_ROUTINE.findall(text.lower())))),
+        "names": math.log1p(len(mentioned_names(text)) + len(mentioned_paths(text))),
+    }
+
+
+def lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str) -> Lineup:
+    return cached(backend, ("lineup", scope_ids, author), partial(_lineup, backend, scope_ids, author))
 
 
 def topics_left(lineup: Lineup, sent: Collection[Memory]) -> list[tuple[str, int]]:
@@ -58,7 +74,7 @@ def topics_left(lineup: Lineup, sent: Collection[Memory]) -> list[tuple[str, int
     return sorted(left.items(), key=lambda item: (-item[1], item[0]))[:_TOPICS]
 
 
-def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str, checkout: Checkout) -> Lineup:
+def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str) -> Lineup:
     unreviewed_ids = tuple(id_ for id_ in scope_ids if id_.startswith(UNREVIEWED))
     scope_ids = tuple(id_ for id_ in scope_ids if id_ not in unreviewed_ids)
     said = backend.memories.page(
@@ -78,27 +94,40 @@ def _lineup(backend: VectorBackend, scope_ids: tuple[str, ...], author: str, che
         best(Filters(pinned=True), None, "pinned"),
         # The person's own come first, so that no number of an agent's can push one out.
         sorted(rules, key=lambda rule: (author not in rule.approved_by, -rule.importance, rule.created_at)),
-        sorted(
-            best(Filters(), _OTHERS_CONSIDERED, "if there is room"),
-            key=partial(_precedence, checkout=checkout),
-        ),
+        _others(backend.memories.page(Selection(scope_ids), "importance", 0, _OTHERS_CONSIDERED), author),
         [memory for memory in said if start_of(memory, author) != "no"],
         topics,
     )
 
 
-def _precedence(memory: Memory, checkout: Checkout) -> tuple[bool, bool, int, int]:
-    """Put first the notes that no file brings, and the short ones, of which more fit.
+def _others(memories: Sequence[Memory], author: str) -> list[Memory]:
+    """Choose the notes with no better moment, by their chance for a token. A small store goes in whole."""
+    is_small = sum(count_tokens(memory.content[:8000]) for memory in memories) <= _SMALL_STORE_TOKENS
+    chosen = []
+    for memory in memories:
+        start = start_of(memory, author)
+        if start == "if there is room" or (is_small and start == "no" and not _is_barred(memory)):
+            by_model = memory.triggers_by == "model" and start != "no"
+            chance = 1 if by_model else gate.chance(gate.weighted(gate.START, start_features(memory)))
+            # A rule file brings notes by the hundred, and its particular ones come with files and prompts.
+            if is_small or not memory.source or chance >= LEAST_CHANCE:
+                chosen.append(((-memory.importance, -chance / cost(memory), memory.content), memory))
+    return [memory for _, memory in sorted(chosen, key=itemgetter(0))]
 
-    A command that a note names is no way to arrive: the note is often what says to run it.
-    """
-    by_file = any(trigger.kind == "file" and checkout.may_have(trigger) for trigger in memory.triggers)
+
+def _is_barred(memory: Memory) -> bool:
+    """Tell whether a note stays out however small the store. A fix, for one, is needed at its error."""
+    given = memory.has_triggers and memory.triggers_by != "model"
     return (
-        bool(source_folder(memory.source)),
-        by_file,
-        -memory.importance,
-        count_tokens(memory.content[:4000]),
+        memory.demoted or memory.awaits_approval or given or bool(memory.errors) or ON_REQUEST in memory.tags
     )
+
+
+def _has_moment(memory: Memory) -> bool:
+    """Tell whether the chat model, or the folder of its source, has given a note a moment of its own."""
+    if memory.triggers_by == "model":
+        return bool(memory.has_triggers or memory.cues or governed_folder(memory.source))
+    return bool(source_folder(memory.source))
 
 
 def _heading(topic: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,11 +13,18 @@ from msgspec.structs import replace
 from vmem.injection.cache import cached
 from vmem.injection.checkout import Checkout
 from vmem.model.command_patterns import COMMAND_ANCHOR, commands_in, line_anchors, may_run, named_files, runs
-from vmem.model.file_patterns import matches
+from vmem.model.file_patterns import folded, matches
 from vmem.model.injection import AgentAction
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Selection
-from vmem.model.trigger import ERROR_ANCHOR, Trigger, comparable_output, file_keys, mentioned_paths
+from vmem.model.trigger import (
+    ERROR_ANCHOR,
+    Trigger,
+    comparable_output,
+    file_keys,
+    governed_folder,
+    mentioned_paths,
+)
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.gate import rare_words
 from vmem.text.terms import query_terms
@@ -31,8 +38,8 @@ _TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+(?:\x
 _HIDES_FAILURE = re.compile(r"[|;\n]")
 _SEARCHED_FOR_ERRORS = 40_000
 _SEARCHED_FOR_WORDS = 1500
-_FIXES = 10
-_ENOUGH_IN_COMMON = 1.1
+_BY_WORDS = 20
+_CODE = re.compile(r"[A-Z]{2}|[a-z][A-Z_]|[A-Za-z]\d|\w{11}")
 _IN_ANY_FAILURE = (
     "error errors fail failed failure failing fatal exit exited code status warning line file traceback "
     "exception call last recent test tests run running found cannot expected command fix fixed use "
@@ -46,8 +53,10 @@ class Match(Struct, frozen=True):
     """Those of its triggers that were met."""
     subject: str
     """The file that met them, if one did."""
-    editing: bool = False
-    """That file was changed, and not only read or named."""
+    rare_words: float = 0
+    """What its text shares with the path, the command or the output, as a number of rare words."""
+    is_central: bool = False
+    """The task is plainly about the file: it is edited, or the prompt names it."""
 
 
 class Matcher:
@@ -60,27 +69,37 @@ class Matcher:
         self._checkout = checkout
         self._folder = folder
 
-    def at_action(self, action: AgentAction) -> list[Match]:
-        """`action.files` are relative to the project's root. Files that its command names count as read."""
+    def at_action(self, action: AgentAction, named: Iterable[str], visited: Collection[str]) -> list[Match]:
+        """`named` are the files that its command names, and `visited` all that the agent has worked on.
+
+        Like `action.files`, they are relative to the project's root.
+        """
         found = []
         # In `make | tail`, the status is not make's, so the errors that a note names count all the same.
         if action.output and (action.failed or _HIDES_FAILURE.search(action.command)):
-            found += self.at_errors(output := _TERMINAL_CODES.sub("", action.output))
+            found += self.at_errors(output := without_colours(action.output))
             found += self.fixes_for(output) if action.failed else []
-        if action.command:
-            found += self.at_command(action.command)
-        found += [replace(m, editing=action.editing) for path in action.files for m in self.at_file(path)]
-        named = dict.fromkeys(self._checkout.relative(self._named_by(action.command)))
-        return [*found, *(match for path in named for match in self.at_file(path))]
+        if by_command := action.command and self.at_command(action.command):
+            shared = self._sharing_words(_ends(action.command, _SEARCHED_FOR_WORDS), self._selection)
+            found += [replace(m, rare_words=shared.get(m.memory.id, m).rare_words) for m in by_command]
+        places = [*visited, *self._checkout.relative([self._folder])]
+        return [
+            *(match for match in found if _is_at_home(match, places, action.command)),
+            *(replace(m, is_central=action.editing) for path in action.files for m in self.at_file(path)),
+            *(match for path in named for match in self.at_file(path)),
+        ]
+
+    def named_files(self, line: str) -> list[str]:
+        return list(dict.fromkeys(self._checkout.relative(self._named_by(line))))
 
     def at_prompt(self, prompt: str) -> list[Match]:
-        """Treat the files that a prompt names as read. A missing one meets only given triggers."""
+        """Find the notes of the files that a prompt names. A missing file meets only given triggers."""
         attached = [quoted or bare.rstrip(".,;:?!)") for quoted, bare in _ATTACHED.findall(prompt)]
         names = [*attached, *(path.removeprefix("@") for path in mentioned_paths(prompt))][:_NAMED_FILES]
         there = [*dict.fromkeys(self._checkout.relative(self._existing(("", name) for name in names)))]
         missing = [p for p in self._checkout.relative(n for n in names if "*" not in n) if p not in there]
         return [
-            *(match for path in there for match in self.at_file(path)),
+            *(replace(match, is_central=True) for path in there for match in self.at_file(path)),
             *(
                 match
                 for path in missing
@@ -129,29 +148,51 @@ class Matcher:
         fixes = replace(self._selection, filters=Filters(kinds=("fix",)))
         if not cached(self._backend, fixes, partial(self._backend.memories.count, fixes)):
             return []
-        terms = query_terms(text := _ends(output, _SEARCHED_FOR_WORDS))
-        common = query_terms(_IN_ANY_FAILURE)
-        wanted = [term for term in terms if term not in common and len(term) > 1 + term.isascii()]
-        found = self._backend.keywords.search(wanted, fixes, _FIXES)
-        population = self._backend.keywords.population(self._selection.scope_ids)
-        memories = self._backend.memories.get(found)
+        text = _ends(output, _SEARCHED_FOR_WORDS)
+        codes = {word.casefold() for word in re.findall(r"\w+", text, re.ASCII) if _CODE.search(word)}
         return self._live(
-            Match(memories[id_], (Trigger("words", ", ".join(words[:4]), derived=True),), "")
-            for id_, match in found.items()
-            if (words := [terms[term] for term in match.terms])
-            and id_ in memories
-            and min(rare_words(match.bm25, population) / len(words), 1)
-            * sum(_telling(word, text) for word in words)
-            >= _ENOUGH_IN_COMMON
+            match
+            for match in self._sharing_words(text, fixes, _IN_ANY_FAILURE).values()
+            # One word of prose in common is a coincidence. An identifier or an error code is not.
+            if ", " in (words := match.triggers[0].pattern) or words.casefold() in codes
         )
 
     def _at_file(self, path: str) -> list[Match]:
+        """Find the notes whose triggers cover a file, and those without given ones that share its words."""
+        folder, _, name = path.rpartition("/")
+        shared = self._sharing_words(f"{folder} {name.rpartition('.')[0] or name}", self._selection)
+        found = {
+            id_: replace(match, subject=path)
+            for id_, match in shared.items()
+            if not match.memory.has_triggers or match.memory.triggers_by == "model"
+        }
+        for memory in self._anchored(file_keys(path)):
+            if met := tuple(trigger for trigger in memory.triggers if trigger.covers(path)):
+                words = shared[memory.id].rare_words if memory.id in shared else 0
+                found[memory.id] = Match(memory, met, path, words)
         return [
-            Match(memory, met, path)
-            for memory in self._anchored(file_keys(path))
-            if (met := tuple(trigger for trigger in memory.triggers if trigger.covers(path)))
-            and not any(matches(pattern[1:], path) for pattern in memory.files if pattern.startswith("!"))
+            match
+            for match in found.values()
+            if _is_at_home(match, [path])
+            and not any(matches(item[1:], path) for item in match.memory.files if item.startswith("!"))
         ]
+
+    def _sharing_words(self, text: str, selection: Selection, ignored: str = "") -> dict[str, Match]:
+        """Find the notes that share most with a text, by their ids."""
+        terms, common = query_terms(text), query_terms(ignored)
+        wanted = [term for term in terms if term not in common and len(term) > 1 + term.isascii()]
+        found = self._backend.keywords.search(wanted, selection, _BY_WORDS)
+        population = self._backend.keywords.population(self._selection.scope_ids) if found else 0
+        return {
+            id_: Match(
+                memory,
+                (Trigger("words", ", ".join(terms[term] for term in found[id_].terms[:4]), derived=True),),
+                "",
+                rare_words(found[id_].bm25, population),
+            )
+            for id_, memory in self._backend.memories.get(found).items()
+            if not memory.awaits_approval
+        }
 
     def _named_by(self, line: str) -> Iterator[str]:
         return self._existing(islice(named_files(line) if line else (), _WORDS_TRIED_AS_FILES))
@@ -180,15 +221,17 @@ class Matcher:
         return [match for match in found if not match.memory.expired]
 
 
-def _telling(word: str, output: str) -> float:
-    """Weigh a shared word. An identifier or an error code says more than a word of prose."""
-    return (
-        2
-        if len(word) >= 11
-        or (len(word) >= 4 and not word.isalpha())
-        or (len(word) >= 6 and word.upper() in output)
-        else 0.7
-    )
+def without_colours(output: str) -> str:
+    return _TERMINAL_CODES.sub("", output)
+
+
+def _is_at_home(match: Match, places: Iterable[str], command: str = "") -> bool:
+    """Tell whether a note of a folder's rule file is met in that folder. What it names cannot widen that."""
+    memory = match.memory
+    folder = memory.rule_folder or governed_folder(memory.source)
+    if not folder or (memory.triggers_by != "model" and not match.triggers[0].derived):
+        return True
+    return folder in command or any(folded(f"{place}/").startswith(folded(f"{folder}/")) for place in places)
 
 
 def _ends(text: str, length: int) -> str:

@@ -12,7 +12,7 @@ from vmem.injection.checkout import Checkout
 from vmem.injection.composer import Composer
 from vmem.injection.first_block import Lineup, lineup, topics_left
 from vmem.injection.matcher import Match
-from vmem.injection.ranking import Ranker, Verdicts
+from vmem.injection.ranking import Ranker, Verdicts, cost
 from vmem.model.injection import Block, InjectedHit, Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Hit, Selection
@@ -27,6 +27,7 @@ from vmem.text.cleaning import dedupe_key
 from vmem.text.terms import count_tokens
 
 _NEAR_MISSES = 3
+_WORDS_KEPT = 80
 _PASSAGES_IN_FULL = 1
 _PASSAGES = 3
 _TOPICS_TOKENS = 60
@@ -44,6 +45,7 @@ class Findings(Struct, frozen=True):
     keyword_only: bool = False
     task: Mapping[str, float] | None = None
     """How well notes fit the latest prompts, if this one changes that."""
+    words: Sequence[int] = ()
     matches: Sequence[Match] = ()
     """The notes whose triggers were met."""
     guards: Sequence[InjectedHit] = ()
@@ -80,7 +82,7 @@ class Planner(Struct, frozen=True):
         return min(self.settings.injection.budget_tokens, self._limit)
 
     def lineup(self) -> Lineup:
-        return lineup(self.backend, self.scope_ids, self.author, self.checkout)
+        return lineup(self.backend, self.scope_ids, self.author)
 
     def plan(self, receipt: Receipt, had: Conversation, found: Findings) -> Plan:
         """Return the block for the receipt's moment, for an agent that has been told `had`."""
@@ -128,6 +130,7 @@ class Planner(Struct, frozen=True):
             refusals={},
             oriented=had.oriented or found.orients,
             task=had.task if found.task is None else found.task,
+            words=tuple(dict.fromkeys((*found.words, *had.words)))[:_WORDS_KEPT],
         )
         budget = min(self.budget, self._limit - first.spent)
         rest = self._matches(budget, after, found)
@@ -183,8 +186,9 @@ class Planner(Struct, frozen=True):
                 composer.correct(memory)
         for recap in found.resumed:
             composer.point_to(recap, in_full=True)
-        _place(composer, triggered)
         notes = [hit for hit in relevant if not hit.memory.citation]
+        with composer.keeping(budget // 2 if notes else 0):
+            _place(composer, triggered)
         for offer in self.injector.offer(pinned, notes, budget):
             composer.offer(offer)
         for member in found.primed:
@@ -266,16 +270,18 @@ def _withdraw(composer: Composer, gone: Mapping[str, Memory | None], keeping: in
 
 def _fill(composer: Composer, memories: Iterable[Memory], keeping: int) -> None:
     """Put in the first block those of these that fit, with `keeping` tokens left over."""
-    composer.room -= keeping
-    for memory in memories:
-        if composer.room >= _SHORTEST_LINE_TOKENS and memory.id not in composer.sent:
-            composer.place(Hit(memory, 0), "standing")
-    composer.room += keeping
+    with composer.keeping(keeping):
+        for memory in memories:
+            if composer.room >= _SHORTEST_LINE_TOKENS and memory.id not in composer.sent:
+                composer.place(Hit(memory, 0), "standing")
 
 
 def _place(composer: Composer, verdicts: Verdicts) -> None:
-    for hit, reason in sorted(verdicts, key=lambda verdict: verdict[1] is not None):
+    """Place triggered notes. A file's note that finds no room waits for the next action, if it is short."""
+    room = composer.room
+    for hit, reason in verdicts:
         if reason:
             composer.hold_back(hit, reason)
         else:
-            composer.offer(Offer(hit, ("relevant", "pointer")))
+            can_wait = hit.trigger and hit.trigger.subject and 2 * cost(hit.memory) < room
+            composer.offer(Offer(hit, ("relevant",) if can_wait else ("relevant", "pointer")))

@@ -6,6 +6,7 @@ from datetime import timedelta
 from msgspec import Struct
 
 from vmem.injection.planner import Findings, is_gone
+from vmem.injection.ranking import word_marks
 from vmem.model.clock import Deadline, after
 from vmem.model.injection import InjectedHit
 from vmem.model.query import Evidence, Hit, Selection
@@ -51,8 +52,11 @@ class PromptSearch(Struct, frozen=True):
             ]
             best = {hit.memory.id: hit for hit in reversed([*passed, *hits])}
             hits = [best[id_] for id_ in dict.fromkeys(hit.memory.id for hit in (*passed, *hits))]
-        task = None if is_small_talk(prompt) else _carried_on(self.had.task, ranking.fits)
-        return Findings(hits, ranking.keyword_only, task)
+        if is_small_talk(prompt):
+            return Findings(hits, ranking.keyword_only)
+        return Findings(
+            hits, ranking.keyword_only, _carried_on(self.had.task, ranking.fits), word_marks(prompt)
+        )
 
     def by_keywords(self, prompt: str, deadline: Deadline) -> Findings:
         """Search in a process that has just started. If even that is too slow, the rules still go in time."""

@@ -1,115 +1,114 @@
 """Ranks the notes that an action triggered, and decides which of them it is given."""
 
-from collections.abc import Collection, Sequence
-from itertools import groupby
+import math
+from collections import Counter
+from collections.abc import Sequence
+from operator import itemgetter
+from zlib import crc32
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.injection.checkout import Checkout
 from vmem.injection.matcher import Match
 from vmem.model.injection import HeldBack, InjectedHit
+from vmem.model.memory import Memory
 from vmem.model.query import Evidence
 from vmem.model.trigger import Trigger
 from vmem.retrieval import gate
 from vmem.retrieval.gate import NO_FIT, Features
 from vmem.sessions.sent import Conversation
+from vmem.text.terms import count_tokens, query_terms
 
 Verdicts = Sequence[tuple[InjectedHit, HeldBack | None]]
 
-_UNKNOWN_FIT = -2.0
-_BY_WORDS = (0.0, 0.35, 0.8, 1.0)
-
-
-class Allowance(Struct, frozen=True):
-    notes: int
-    bar: float = 0
-    """The score that a guessed trigger must reach."""
-
-
-READ = Allowance(2, bar=0.7)
-EDIT = Allowance(4)
-COMMAND = Allowance(3)
+LEAST_CHANCE = 0.23
+"""How likely a guess must be to bear on the task."""
+LEAST_CHANCE_BY_MODEL = 0.11
+"""The same at a file that the chat model chose. Many of those are conventions, which any task wants."""
+_LABEL_TOKENS = 15
+_MOST_CONSIDERED = 60
 
 
 class Ranker:
     def __init__(self, checkout: Checkout, had: Conversation, shift: float) -> None:
         """`shift` is the gate's level."""
         self._checkout = checkout
-        self._task = had.task if had.prompted else None
-        self._has = {id_ for id_, sent in had.sent.items() if sent.in_full or sent.strong}
+        self._had = had
         self._shift = shift
 
     def choose(self, matches: Sequence[Match]) -> Verdicts:
-        has = set(self._has)
-        verdicts, chosen = [], 0
-        for (_, allowance), group in groupby(matches, lambda match: (match.subject, _allowance(match))):
-            for hit, reason in self._choose(list(group), allowance, has):
-                verdicts.append((hit, reason or ("over the limit" if chosen >= 2 * EDIT.notes else None)))
-                if not verdicts[-1][1]:
-                    has.add(hit.memory.id)
-                    chosen += 1
-        return verdicts
+        """Return the matches that the agent lacks, with any reason to hold one back.
 
-    def _choose(
-        self, matches: Sequence[Match], allowance: Allowance, sent: Collection[str]
-    ) -> list[tuple[InjectedHit, HeldBack | None]]:
-        """Return a file's or a command's unsent matches, best first, with any reason to hold one back.
-
-        Sent notes keep their ranks, or a walk through a folder would bring all of its notes in turn.
+        Given triggers come first, then a rule file's folder, then guesses; each by its chance for a token.
         """
-        if all(match.memory.id in sent for match in matches):
-            return []
-        ranked = sorted(
-            map(self._hit, matches), key=lambda hit: (-hit.score, -hit.memory.importance, hit.memory.content)
-        )
-        verdicts: list[tuple[InjectedHit, HeldBack | None]] = []
-        for rank, hit in enumerate(ranked):
-            if hit.memory.id not in sent:
-                weak = is_guess(hit) and hit.score < allowance.bar
-                verdicts.append(
-                    (hit, "below the gate" if weak else None if rank < allowance.notes else "over the limit")
-                )
-        if all(reason for _, reason in verdicts):
-            # A trigger that someone set must have its turn, however many others outrank it.
-            waiting = next((hit for hit, _ in verdicts if not is_guess(hit)), None)
-            if waiting is None and verdicts and len(verdicts) == len(ranked):
-                # So must a rule file's folder, once.
-                waiting = next((hit for hit, _ in verdicts if hit.memory.rule_folder), None)
-            return [(hit, None if hit is waiting else reason) for hit, reason in verdicts]
-        return verdicts
+        crowds = Counter(match.subject for match in matches)
+        judged = (self._judged(match, crowds[match.subject]) for match in matches if self._is_lacking(match))
+        verdicts: dict[str, tuple[InjectedHit, HeldBack | None]] = {}
+        for (too_weak, *_), hit in sorted(judged, key=itemgetter(0)):
+            verdicts.setdefault(hit.memory.id, (hit, "below the gate" if too_weak else None))
+        return list(verdicts.values())[:_MOST_CONSIDERED]
 
-    def features(self, match: Match) -> tuple[Trigger, Features]:
-        """Describe a match by its narrowest trigger."""
-        narrowness = {trigger: self._narrowness(trigger) for trigger in match.triggers}
+    def features(self, match: Match, crowd: int) -> tuple[Trigger, Features]:
+        """Describe a match by its narrowest trigger. It is one of `crowd` at its file or command."""
+        narrowness = {
+            trigger: self._checkout.narrowness(trigger) if trigger.kind in ("file", "name") else 0
+            for trigger in match.triggers
+        }
         trigger = max(narrowness, key=narrowness.__getitem__)
-        fit = max(self._task.get(match.memory.id, NO_FIT), NO_FIT) if self._task is not None else _UNKNOWN_FIT
-        return trigger, {"given": float(not trigger.derived), "narrowness": narrowness[trigger], "task": fit}
+        if trigger.kind == "words" and not match.subject:
+            fit = 0.0  # A failure is worth a fix whatever the task was.
+        else:
+            fit = self._had.task.get(match.memory.id, NO_FIT) if self._had.prompted else NO_FIT / 2
+        return trigger, {
+            "met": float(trigger.kind != "words"),
+            "chosen": float(not trigger.derived),
+            "narrowness": narrowness[trigger],
+            "task": gate.chance(fit + 1),
+            "crowd": math.log(crowd),
+            "words": gate.saturated(match.rare_words),
+        }
 
-    def _hit(self, match: Match) -> InjectedHit:
-        trigger, features = self.features(match)
-        score = gate.weighted(gate.ACTION, features) + self._shift
-        return triggered_hit(match, trigger, score)
+    def _is_lacking(self, match: Match) -> bool:
+        sent = self._had.sent.get(match.memory.id)
+        return not (sent and (sent.in_full or sent.strong))
 
-    def _narrowness(self, trigger: Trigger) -> float:
-        if trigger.kind in ("file", "name"):
-            return self._checkout.narrowness(trigger)
-        if trigger.kind == "command":
-            return _BY_WORDS[min(len(trigger.pattern.split()), 3)]
-        return 1.5 if trigger.kind == "error" else 1
+    def _judged(self, match: Match, crowd: int) -> tuple[tuple[bool, int, int, float, str], InjectedHit]:
+        """Return a match's place in the order, which starts with whether it is too weak, and its hit."""
+        memory, (trigger, features) = match.memory, self.features(match, crowd)
+        chance = gate.chance(gate.weighted(gate.ACTION, features) + self._shift)
+        in_folder = bool(memory.rule_folder and match.subject)
+        is_given = not trigger.derived and memory.triggers_by != "model"
+        least = 0 if is_given or in_folder else self._least_chance(match, trigger)
+        hit = triggered_hit(match, trigger, chance)
+        if least and chance < 0.5:
+            hit = replace(hit, strength="possible")
+        source = 0 if is_given else 1 if in_folder else 2
+        return (chance < least, source, -memory.importance, -chance / cost(memory), memory.content), hit
 
-
-def _allowance(match: Match) -> Allowance:
-    if match.subject:
-        return EDIT if match.editing else READ
-    return Allowance(2, bar=-99) if match.triggers[0].kind == "words" else COMMAND
+    def _least_chance(self, match: Match, trigger: Trigger) -> float:
+        """Return the bar for a guess. A file that is only read in passing is half as likely to matter."""
+        name = match.subject.rpartition("/")[2].lstrip(".").partition(".")[0]
+        passing = match.subject and not match.is_central and set(self._had.words).isdisjoint(word_marks(name))
+        if trigger.derived:
+            return LEAST_CHANCE * (1 + bool(passing))
+        # The bar sifts a rule file's hundreds of notes. Notes that were learnt one by one are few.
+        if not match.subject or not (passing or match.memory.source):
+            return 0
+        return LEAST_CHANCE_BY_MODEL * (1 + bool(passing))
 
 
 def triggered_hit(match: Match, trigger: Trigger, score: float = 0) -> InjectedHit:
-    about = match.subject or (trigger.pattern if trigger.kind == "command" else "this failure")
+    name = match.subject.rpartition("/")[2]
+    about = name or (trigger.pattern if trigger.kind == "command" else "this failure")
     fired = replace(trigger, subject=match.subject)
     return InjectedHit(match.memory, score, Evidence(cause=f"about {about}"), "strong", trigger=fired)
 
 
-def is_guess(hit: InjectedHit) -> bool:
-    return hit.memory.triggers_by == "model" or bool(hit.trigger and hit.trigger.derived)
+def cost(memory: Memory) -> int:
+    """Return about how many tokens a note takes in a block."""
+    return count_tokens(memory.content[:4000]) + _LABEL_TOKENS
+
+
+def word_marks(text: str) -> list[int]:
+    """Return a number for each word. They show if two texts share one, and are too short to spell it."""
+    return [crc32(term.encode()) & 0xFFFF for term in query_terms(text) if term.isalpha() and len(term) > 1]

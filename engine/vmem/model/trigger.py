@@ -75,6 +75,7 @@ def mentioned_commands(text: str) -> list[str]:
 ERROR_ANCHOR = "! "
 
 _AGENTS_FOLDER = re.compile(r"(?<=/)\.(?!github/)|(?<=/)\.github/(?:copilot-)?instructions")
+_RULE_FILE = re.compile(r"/(?:AGENTS|CLAUDE|GEMINI|QWEN)[.\w]*\.md$|/\.[^/]*rules|/\.[^/]+/")
 
 
 class TriggerKind(Struct, frozen=True):
@@ -178,6 +179,11 @@ def derived_triggers(content: str, source: str) -> tuple[Trigger, ...]:
 def source_folder(source: str) -> str:
     """Return the folder that a rule file governs. One in an agent's own folder governs its parent."""
     return _AGENTS_FOLDER.split(f"/{source}", maxsplit=1)[0].rpartition("/")[0][1:]
+
+
+def governed_folder(source: str) -> str:
+    """Return the folder to which the notes of this file keep, if it is a rule file of a subfolder."""
+    return source_folder(source) if _RULE_FILE.search(f"/{source}") else ""
 
 
 def file_keys(path: str) -> set[str]:

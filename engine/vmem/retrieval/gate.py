@@ -46,13 +46,24 @@ PROMPT: Weights = {
     "keywords": 4.97,
     "prompt": -0.99,
     "note": -0.42,
+    "cues": 0,
     "bias": -9.35,
 }
 """How well a note fits a prompt. It passes the gate from zero."""
 PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.48, "bias": -1.74}
 """The same without a calibrated model."""
-ACTION: Weights = {"given": 0.17, "narrowness": 2.36, "task": 0.44, "bias": 1.08}
-"""How much a triggered note is needed at an edit or a command. A guessed trigger passes from zero."""
+ACTION: Weights = {
+    "met": 0.59,
+    "chosen": 0.48,
+    "narrowness": 1.32,
+    "words": 4.99,
+    "task": 2.5,
+    "crowd": -0.31,
+    "bias": -3.21,
+}
+"""The log odds that a note bears on a task, when the agent edits a file that it may be about."""
+START: Weights = {"routine": 1.75, "names": -0.88, "bias": -0.71}
+"""The log odds that a note bears on a task of which nothing is known yet."""
 
 
 class RelevanceGate:
@@ -78,9 +89,12 @@ def strength(score: float) -> Strength | None:
 
 
 def gate_features(
-    matches: Sequence[tuple[str, Evidence]], prompt: str, calibration: Calibration | None, population: int
+    matches: Sequence[tuple[str, int, Evidence]],
+    prompt: str,
+    calibration: Calibration | None,
+    population: int,
 ) -> list[Features]:
-    """Describe each match, given as its text and its evidence, in terms that suit a store of any size.
+    """Describe each match, given as its text, its number of cues and its evidence, for a store of any size.
 
     One model's cosines say nothing about another's, so without a calibration they are left out.
     """
@@ -88,20 +102,20 @@ def gate_features(
         rescaled(evidence.cosine, calibration, DEFAULT_CALIBRATION)
         if calibration and evidence.cosine is not None
         else None
-        for _, evidence in matches
+        for _, _, evidence in matches
     ]
     background = _background([cosine for cosine in cosines if cosine is not None])
     prompt_size = math.log1p(len(query_terms(prompt)))
     described = []
-    for (text, evidence), cosine in zip(matches, cosines, strict=True):
-        rare = rare_words(evidence.bm25, population)
+    for (text, cues, evidence), cosine in zip(matches, cosines, strict=True):
         features = {
-            "keywords": rare / (rare + 2),
+            "keywords": saturated(rare_words(evidence.bm25, population)),
             # One word in common must be much of the prompt; several count for more together.
             "coverage": evidence.coverage * min(sum(len(word) > 1 for word in evidence.words), 4),
             # A long prompt and a long note each have more chances to match by accident.
             "prompt": prompt_size,
             "note": math.log(min(max(count_tokens(text[:1000]), 20), 250)),
+            "cues": float(cues > 0),
         }
         described.append(
             features if cosine is None else features | {"cosine": cosine, "lead": cosine - background}
@@ -112,6 +126,15 @@ def gate_features(
 def rare_words(bm25: float, population: int) -> float:
     """Express a BM25 score as a number of matching words that no other note has."""
     return bm25 / math.log(1 + (max(population, 1) - 0.5) / 1.5)
+
+
+def saturated(rare: float) -> float:
+    """Scale a number of rare words in common from 0 to 1. Each further one adds less."""
+    return rare / (rare + 2)
+
+
+def chance(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def _background(cosines: Sequence[float]) -> float:
@@ -135,7 +158,7 @@ def is_small_talk(prompt: str) -> bool:
         starts = ends.intersection(range(end - _LONGEST_PLEASANTRY, end))
         if any(words[start:end] in _pleasantries() for start in starts):
             ends.add(end)
-    return len(words) in ends or not query_terms(prompt)
+    return len(words) in ends
 
 
 def is_courtesy(prompt: str) -> bool:

@@ -152,7 +152,7 @@ class Searcher:
             memories = self._backend.memories.get([item.memory_id for item in found])
             places = self._backend.memories.places(memories)
         found = [item for item in found if item.memory_id in memories]
-        matches = [(memories[item.memory_id].content, item.evidence) for item in found]
+        matches = [((own := memories[f.memory_id]).content, len(own.cues), f.evidence) for f in found]
         scores = self._gate.scores(gate_features(matches, text, calibration, population), text, calibration)
         fits = {item.memory_id: score for item, score in zip(found, scores, strict=True)}
         hits = [

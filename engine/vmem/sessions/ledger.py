@@ -14,6 +14,7 @@ from vmem.model.injection import Receipt
 from vmem.ports.storage import VectorBackend
 from vmem.sessions.receipts import KEPT_FOR, Receipts
 from vmem.sessions.sent import Conversation, Sessions
+from vmem.sessions.trails import Trails
 from vmem.spool import Spool
 
 _LOCK_WAIT_SECONDS = 0.05
@@ -32,6 +33,7 @@ class Ledger:
         self._backend = backend
         self._receipts = receipts
         self._sessions = Sessions(backend)
+        self.trails = Trails(store_folder)
         self._spool = Spool(store_folder, "deliveries", _Delivery, may_use_temporary=True)
 
     def conversation(self, key: str | None) -> Conversation:

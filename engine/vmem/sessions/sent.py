@@ -49,6 +49,8 @@ class Conversation(Struct, frozen=True):
     """Those of them whose reason it may not have read yet."""
     task: Mapping[str, float] = field(default_factory=dict)
     """How well notes fit its latest prompts, so that an action can be ranked without the model."""
+    words: tuple[int, ...] = ()
+    """Marks of those prompts' words, which tell whether the task is plainly about a file."""
 
     def at_guards(self, guard_ids: Collection[str], line: str, at: datetime) -> tuple[list[str], Self]:
         """Return the guards that refuse a command line, and the conversation after that.

@@ -1,0 +1,65 @@
+"""Keeps each agent's latest actions in a file, since one that is sent nothing must not write to the store."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vmem.errors import StoreError
+from vmem.model.clock import now
+from vmem.model.ids import digest
+from vmem.model.injection import Receipt
+from vmem.spool import Spool
+
+_MOST_FILES = 200
+_MOST_ACTIONS = 8
+_KEPT_FOR = timedelta(days=1)
+
+
+class Trail(Struct, frozen=True):
+    at: datetime | None = None
+    files: Mapping[str, bool] = {}
+    """The files that it has worked on since any compaction, each with whether the host saw it opened."""
+    actions: tuple[Receipt, ...] = ()
+    """Newest first, as receipts with no lines. A person can teach vmem from them what it should have sent."""
+
+    def after(self, files: Iterable[tuple[str, bool]]) -> "Trail":
+        known = dict(self.files)
+        for path, opened in files:
+            known[path] = known.pop(path, False) or opened
+        return replace(self, files=dict(list(known.items())[-_MOST_FILES:]))
+
+
+class Trails:
+    """Of two hooks that run at once, one's step may be lost. The worst that follows is a note sent twice."""
+
+    def __init__(self, store_folder: Path) -> None:
+        self._spool = Spool(store_folder, "trails", Trail, may_use_temporary=True)
+
+    def load(self, session: str, agent: str | None) -> Trail:
+        return next((trail for _, trail in self._spool.claim(_name(session, agent))), Trail())
+
+    def save(self, session: str, agent: str | None, trail: Trail) -> None:
+        with suppress(StoreError):
+            kept = replace(trail, at=now(), actions=trail.actions[:_MOST_ACTIONS])
+            self._spool.put(_name(session, agent), kept)
+
+    def actions(self, session: str) -> list[Receipt]:
+        """Return the latest actions of a session and its subagents, newest first."""
+        found = (action for _, trail in self._spool.claim(f"{digest(session)}-*") for action in trail.actions)
+        return sorted(found, key=lambda action: action.at, reverse=True)[:_MOST_ACTIONS]
+
+    def drop_old(self) -> None:
+        old = [name for name, trail in self._spool.claim() if not trail.at or now() - trail.at > _KEPT_FOR]
+        self._spool.acknowledge(*old)
+
+    def clear(self) -> None:
+        """Drop them all, since any may quote what is being purged."""
+        self._spool.acknowledge(*self._spool.names())
+
+
+def _name(session: str, agent: str | None) -> str:
+    return f"{digest(session)}-{digest(agent or '')}"
