@@ -80,7 +80,7 @@ class Capture:
         scope_id = scopes.find_or_create(scope).id
         return Session(self._intake.safe(transcript, scopes, scope_id), scope_id)
 
-    def record(self, session: Session, *, from_start: bool = False) -> Captured:
+    def record(self, session: Session, *, by_agent: bool, from_start: bool = False) -> Captured:
         """Keep the new messages, and bring the session's summary up to date."""
         from vmem.learning.outline import continued, outline
 
@@ -100,7 +100,8 @@ class Capture:
                     )
                     for m in new
                     if m.is_speech
-                ]
+                ],
+                typed=not (by_agent or transcript.scripted),
             )
             summary = outline(transcript)
             if transcript.partial and (earlier := self._recaps.summary_of(name)):

@@ -1,4 +1,4 @@
-"""Searches, shows and erases what was said in past sessions. None of it is ever injected."""
+"""Searches, shows and erases what was said in past sessions."""
 
 from collections.abc import Collection, Iterable
 

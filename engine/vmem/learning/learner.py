@@ -118,7 +118,7 @@ class Learner:
             found = self._capture.admit(transcript, self._scopes_of(transcript), scope, from_start=True)
             if isinstance(found, Session):
                 summarizer = self._choice.best(transcript.account)
-                result += self._capture.record(found, from_start=True)
+                result += self._capture.record(found, by_agent=self._by_agent, from_start=True)
                 found = self._capture.learn(
                     found, summarizer, proposer, by_agent=self._by_agent, from_start=True
                 )
@@ -299,7 +299,7 @@ class Learner:
     ) -> Captured:
         if isinstance(found, Captured):
             return found
-        recorded = self._capture.record(found)
+        recorded = self._capture.record(found, by_agent=by_agent)
         if summarizer is None:
             return recorded + Captured(waiting=1)
         if uses_model := self._choice.needs_model(found.transcript.account):

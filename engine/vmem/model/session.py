@@ -10,6 +10,7 @@ from vmem.model.ids import digest, short_id
 from vmem.model.transcript import Outline
 
 SNAPSHOT = "snapshot"
+EARLIER_SESSION = "earlier session"
 
 
 class Recap(Struct, frozen=True):
@@ -113,6 +114,22 @@ def summary_id(session: str) -> str:
     return digest("summary", session)
 
 
+class Pointer(Struct, frozen=True):
+    """The past session that a prompt clearly matches."""
+
+    session: str
+    at: datetime
+    opening: str
+    """The start of the person's own sentences in it."""
+    messages: tuple[str, ...]
+    """The ids of those that matched."""
+    words: tuple[str, ...]
+
+    @property
+    def id(self) -> str:
+        return summary_id(self.session)
+
+
 class Reference(Struct, frozen=True):
     """Something that an agent can open by id, other than a memory."""
 
@@ -123,6 +140,7 @@ class Reference(Struct, frozen=True):
     scope_id: str
     source: str = ""
     disputed_by: tuple[str, ...] = ()
+    session: str = ""
 
 
 Activity = Literal["injection", "capture"]

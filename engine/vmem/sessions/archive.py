@@ -3,11 +3,11 @@
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vmem.errors import StoreBusyError, StoreError
 from vmem.files import make_private_folder, open_private
@@ -15,7 +15,8 @@ from vmem.model.clock import from_millis, now, to_millis
 from vmem.model.session import KeptSession, Said
 from vmem.text.terms import index_terms
 
-_SCHEMA = """
+_VERSION = 2
+_SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS said (
     id INTEGER PRIMARY KEY, session TEXT NOT NULL, message TEXT NOT NULL, role TEXT NOT NULL,
@@ -28,12 +29,29 @@ CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(words, tokenize = "ascii tok
 CREATE TRIGGER IF NOT EXISTS drop_terms AFTER DELETE ON said
 BEGIN DELETE FROM terms WHERE rowid = old.id; END;
 CREATE TABLE IF NOT EXISTS erased (digest TEXT PRIMARY KEY) WITHOUT ROWID;
-PRAGMA user_version = 1;
+CREATE TABLE IF NOT EXISTS sessions (
+    session TEXT PRIMARY KEY, scope TEXT NOT NULL, length INTEGER NOT NULL, typed INTEGER NOT NULL
+) WITHOUT ROWID;
+PRAGMA user_version = {_VERSION};
 COMMIT;
 """
 _COLUMNS = "session, message, role, text, at, host, scope"
 _KEPT = "captured > :oldest AND (:scopes IS NULL OR instr(:scopes, ' ' || scope || ' '))"
 _WAIT_SECONDS = 10
+_PROMPTS_WAIT_SECONDS = 0.05
+_COMMON = 400
+"""A term in more messages than this says little of any session, and would be slow to follow."""
+
+
+class Postings(NamedTuple):
+    """Where some terms occur in a project's sessions."""
+
+    sessions: int
+    length: int
+    """Of all those sessions, in characters."""
+    lengths: dict[str, int]
+    rows: dict[str, dict[str, set[int]]]
+    """For each term and session, the row numbers of the messages that hold it."""
 
 
 class Archive:
@@ -42,7 +60,8 @@ class Archive:
         self.keeps_words = days > 0
         self._kept_for = timedelta(days=days)
 
-    def add(self, messages: Sequence[Said]) -> None:
+    def add(self, messages: Sequence[Said], *, typed: bool) -> None:
+        """Keep one session's messages. It is pointed to only while all of it is `typed` by a person."""
         if not (self.keeps_words and messages):
             return
         with self._opened(create=True) as database:
@@ -53,10 +72,44 @@ class Archive:
                 )
                 if added.rowcount:
                     _index(database, added.lastrowid, said.text)
+            database.execute(
+                "INSERT INTO sessions SELECT session, :scope, sum(length(text)), :typed FROM said"
+                " WHERE session = :session ON CONFLICT DO UPDATE"
+                " SET scope = :scope, length = excluded.length, typed = min(typed, :typed)",
+                {"session": said.session, "scope": said.scope_id, "typed": typed},
+            )
+
+    def postings(self, terms: Collection[str], scope_ids: Collection[str], but: str | None) -> Postings:
+        """Look terms up in these scopes' typed sessions, but one. It does not wait long for a writer."""
+        wanted = "typed AND instr(:scopes, ' ' || sessions.scope || ' ') AND session IS NOT :but"
+        given = {**self._kept(scope_ids), "but": but}
+        with (
+            suppress(StoreError),
+            self._opened(wait=_PROMPTS_WAIT_SECONDS) as database,
+        ):  # The doctor reports it.
+            totals = database.execute(f"SELECT count(*), total(length) FROM sessions WHERE {wanted}", given)
+            count, total = totals.fetchone()
+            found = Postings(count, total, {}, {})
+            for term in terms if count else ():
+                for session, length, row in database.execute(
+                    f"WITH held AS (SELECT rowid AS id FROM terms WHERE terms MATCH :term LIMIT {_COMMON})"
+                    " SELECT session, length, id FROM held JOIN said USING (id) JOIN sessions USING (session)"
+                    f" WHERE (SELECT count(*) FROM held) < {_COMMON} AND {wanted}",
+                    given | {"term": _quoted(term)},
+                ):
+                    found.lengths[session] = length
+                    found.rows.setdefault(term, {}).setdefault(session, set()).add(row)
+            return found
+        return Postings(0, 0, {}, {})
+
+    def message_ids(self, rows: Collection[int]) -> tuple[str, ...]:
+        with self._opened() as database:
+            found = database.execute(f"SELECT message FROM said WHERE id IN ({','.join(map(str, rows))})")
+            return tuple(message for (message,) in found)
 
     def matching(self, terms: Collection[str], scope_ids: Collection[str] | None, limit: int) -> list[Said]:
         """Return the messages that hold any of the terms, best first."""
-        query = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+        query = " OR ".join(map(_quoted, terms))
         return self._select(
             f"SELECT {_COLUMNS} FROM terms JOIN said ON id = terms.rowid"
             f" WHERE terms MATCH :query AND {_KEPT} ORDER BY rank, at DESC LIMIT :limit",
@@ -153,18 +206,19 @@ class Archive:
             yield database
             if database.total_changes > before:  # The index keeps deleted terms until it is merged.
                 database.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+                database.execute("DELETE FROM sessions WHERE session NOT IN (SELECT session FROM said)")
 
     @contextmanager
-    def _opened(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    def _opened(self, *, create: bool = False, wait: float = _WAIT_SECONDS) -> Iterator[sqlite3.Connection]:
         """Give a connection, and commit. Until something is kept, it is to an empty database in memory."""
         try:
             if create and not self.path.exists():
                 make_private_folder(self.path.parent)
                 os.close(open_private(self.path, os.O_CREAT | os.O_WRONLY))
             place = self.path if self.path.exists() else ":memory:"
-            with closing(sqlite3.connect(place, timeout=_WAIT_SECONDS)) as database, database:
+            with closing(sqlite3.connect(place, timeout=wait)) as database, database:
                 database.execute("PRAGMA secure_delete = ON")
-                if not database.execute("PRAGMA user_version").fetchone()[0]:
+                if database.execute("PRAGMA user_version").fetchone()[0] < _VERSION:
                     database.executescript(_SCHEMA)
                 yield database
         except (sqlite3.Error, OSError) as error:
@@ -172,6 +226,10 @@ class Archive:
                 raise StoreBusyError("Another process is writing {file}.", file=self.path) from None
             template = "The past sessions in {file} cannot be used: {error}. If it is damaged, delete it."
             raise StoreError(template, file=self.path, error=str(error)) from None
+
+
+def _quoted(term: str) -> str:
+    return '"{}"'.format(term.replace('"', '""'))
 
 
 def _index(database: sqlite3.Connection, row_id: int | None, text: str) -> None:

@@ -116,7 +116,7 @@ class Recaps:
         summaries = msgspec.convert(list(self._backend.local.all(_SUMMARIES, prefix).values()), list[Recap])
         scopes = self._backend.scopes.all()
         return [
-            Reference(r.id, r.kind, r.text, r.at, follow_merges(r.scope_id, scopes), r.origin)
+            Reference(r.id, r.kind, r.text, r.at, follow_merges(r.scope_id, scopes), r.origin, (), r.session)
             for r in (*summaries, *self.snapshots_starting(prefix))
         ]
 
