@@ -113,11 +113,17 @@ Outside a text box, full-width characters such as `？` and `／` act as their k
 
 
 def key_reference() -> str:
-    keymap, lines = Keymap({}), [_INTRODUCTION]
+    """Return the text of docs/keys.md. A key that several groups share is described in the first."""
+    keymap, lines, described = Keymap({}), [_INTRODUCTION], set[Binding]()
     for group in GROUPS:
-        lines += [f"## {group.title}", "", "| Key | Does | Id |", "|---|---|---|"]
-        for binding in group.members:
-            labels = " ".join(f"`{label}`" for label in keymap.labels(binding))
-            lines.append(f"| {labels} | {binding.tooltip} | `{binding.id}` |")
-        lines.append("")
+        lines += [f"## {group.title}", ""]
+        if own := [binding for binding in group.members if binding not in described]:
+            lines += ["Key | Does | Id", "---|---|---"]
+            for binding in own:
+                labels = " ".join(f"`{label}`" for label in keymap.labels(binding))
+                lines.append(f"{labels} | {binding.tooltip} | `{binding.id}`")
+            lines.append("")
+        if shared := [f"`{binding.id}`" for binding in group.members if binding in described]:
+            lines += [f"Also {', '.join(shared)}.", ""]
+        described.update(own)
     return "\n".join(lines)

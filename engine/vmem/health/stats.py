@@ -59,6 +59,10 @@ def gather_worth(backend: VectorBackend, receipts: Receipts, chat: BudgetedChat,
             if line.kind == "memory":
                 tokens[line.memory_id] += line.tokens
                 times[line.memory_id] += 1
+    for note in backend.memories.get(tokens).values():
+        if note.became:  # An unreviewed note that was approved.
+            tokens[note.became] += tokens.pop(note.id)
+            times[note.became] += times.pop(note.id)
     memories = backend.memories.get(tokens)
     live = (
         memories[id_] for id_, _ in tokens.most_common() if id_ in memories and not memories[id_].forgotten

@@ -5,10 +5,12 @@ from collections.abc import Hashable, Iterator
 from typing import ClassVar, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 from textual.binding import BindingType
 from textual.content import Content
 
-from vmem.model.scope import GLOBAL, Scope, ScopeSummary
+from vmem.model.query import Selection
+from vmem.model.scope import GLOBAL, Scope, ScopeSummary, unreviewed_in
 from vmem_tui import keys
 from vmem_tui.flows.scopes import merge_scope, purge_scope, rename_scope, rename_topic
 from vmem_tui.language import phrase, tr
@@ -68,7 +70,15 @@ class PlaceTree(VirtualList[TreeRow]):
         return [summary.scope.id for summary in self._summaries]
 
     def read_again(self, *, hold_keys: bool) -> None:
-        summaries = self._workbench.engine.scopes.summaries
+        engine = self._workbench.engine
+
+        def summaries() -> list[ScopeSummary]:
+            found = engine.scopes.summaries()
+            if not engine.config.settings.learning.use_unreviewed:
+                return found
+            waiting = (engine.catalog.count(Selection((unreviewed_in(each.scope.id),))) for each in found)
+            return [replace(each, memories=each.memories + n) for each, n in zip(found, waiting, strict=True)]
+
         self._workbench.calls.read((self, "summaries"), summaries, self._take_summaries, hold_keys=hold_keys)
 
     def on_focus(self) -> None:
