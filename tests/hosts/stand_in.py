@@ -17,6 +17,10 @@ class StandIn(ThreadingHTTPServer):
         """Steps for the agent's next requests: {"tool", "arguments"}, and optionally "tokens" used."""
         self.scripts = {}
         """For agents that work at once: steps for the requests that hold some text. One may be a function."""
+        self.credentials = []
+        """The key or token of each request."""
+        self.refusal = None
+        """A status and a message with which to refuse every request."""
         self.facts = []
         """What it answers when vmem asks it to summarise."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -50,6 +54,11 @@ class _Handler(BaseHTTPRequestHandler):
         if events is None:
             return self.send_error(404)
         self.server.requests.append(body)
+        self.server.credentials.append(self.headers["x-api-key"] or self.headers["authorization"])
+        if self.server.refusal:
+            self.send_response(self.server.refusal[0])
+            self.end_headers()
+            return self.wfile.write(json.dumps({"error": {"message": self.server.refusal[1]}}).encode())
         if events is _openai and any(message["role"] == "system" for message in body["messages"][1:]):
             return self.send_error(400, "System message must be at the beginning")  # As vLLM does.
         named = (steps for text, steps in self.server.scripts.items() if text in sent(body))

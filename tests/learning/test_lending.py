@@ -4,9 +4,9 @@ import pytest
 from filelock import FileLock, Timeout
 
 from tests.support.chat import ScriptedChat
-from tests.support.transcripts import write_claude_transcript
+from tests.support.transcripts import claude_rows, write_claude_transcript, write_lines
 from vmem import Caller, Engine
-from vmem.chat.replies import final_json
+from vmem.chat.replies import final_json, refusal
 from vmem.chat.tries import MAX_TRIES, GivenUpError
 from vmem.errors import InvalidInputError, NotAllowedError, ProviderError
 from vmem.model.clock import as_of, now
@@ -102,3 +102,57 @@ def test_a_rambling_model_is_rested_given_up_on_and_shown_in_health(engine, used
     assert engine.chat_models.for_notes("triggers", used, force=True).ask("a", "b", 10, final_json) == []
     assert {status for status, _ in chat_checks(engine)} == {"green"}
     assert any("Claude Code" in detail and "triggers" in detail for _, detail in chat_checks(engine))
+
+
+@pytest.mark.parametrize(
+    ("said", "minutes"),
+    [
+        ("Rate limit reached. Try again in 90 minutes.", 90),
+        ("You've hit your session limit · resets {hour}", 120),
+        ("You've hit your usage limit. Try again at {time}.", 180),
+        ("Not logged in · Please run /login", 1),
+    ],
+)
+def test_a_refusal_uses_no_tries_or_tokens_and_waits_for_the_reset(said, minutes, engine, tmp_path):
+    start = now().astimezone().replace(minute=0, second=0)
+    reset = start + timedelta(minutes=minutes)
+    with as_of(start):
+        model = lend(
+            engine, "claude-code", refusal(said.format(hour=f"{reset:%I%p}", time=f"{reset:%I:%M %p}"))
+        )
+        path = write_claude_transcript(tmp_path / "s1.jsonl", [("user", "hello there")])
+        engine.learner.enqueue(path, None, engine.config.folder)
+        engine.learner.drain(lambda: False, force=True)
+    with as_of(reset - timedelta(seconds=10)):
+        engine.learner.drain(lambda: False)
+        assert (len(model.calls), engine.chat.usage().tokens_today) == (1, 0)
+    for day in range(1, 8):
+        with as_of(reset + timedelta(days=day)):
+            engine.learner.drain(lambda: False)
+    assert len(model.calls) == 8
+
+
+@pytest.mark.parametrize("routes", [["bedrock"], ["customEndpoint"], ["customEndpoint", "anthropic"]])
+def test_a_session_that_went_elsewhere_is_read_by_the_rules_and_its_notes_stay(routes, engine, tmp_path):
+    model = lend(engine, "claude-code", "[]")
+    rows = [{"type": "api-request-route", "provider": route, "credential": "login"} for route in routes]
+    engine.learner.capture(
+        write_lines(tmp_path / "s1.jsonl", [*rows, *claude_rows([("user", "Never use npm.")])])
+    )
+    assert (model.calls, engine.inbox.count()) == ([], 1)
+    assert engine.chat_models.for_notes("triggers", engine.scopes.find().id) is None
+    assert any(status == "yellow" and "not given" in detail for status, detail in chat_checks(engine))
+
+
+def test_doctor_names_a_lender_whose_program_is_missing(engine, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    engine.consents.record("codex", True)
+    assert any(status == "yellow" and "desktop app" in detail for status, detail in chat_checks(engine))
+
+
+@pytest.mark.parametrize(("profile", "named"), [("", "its default model"), ("arn:mine", "haiku")])
+def test_on_bedrock_haiku_is_asked_for_only_where_the_user_has_named_it(profile, named, engine, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_USE_BEDROCK", "1")
+    monkeypatch.setenv("ANTHROPIC_DEFAULT_HAIKU_MODEL", profile)
+    assert f"Claude Code: {named}," in (terms := engine.consents.offer("claude-code").terms)
+    assert "your account at bedrock" in terms
