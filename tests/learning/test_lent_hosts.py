@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from tests.hosts.agents import PATIENT, ClaudeCode, Codex, Opencode, Pi
 from tests.hosts import conftest
+from tests.hosts.agents import PATIENT, ClaudeCode, Codex, Opencode, Pi
 from tests.hosts.stand_in import REPLY, StandIn
 from tests.hosts.test_opencode import READY
 from tests.servers.processes import VMEM, processes_using, wait_for
@@ -78,7 +78,9 @@ def test_codex_sends_a_session_and_its_notes_only_to_the_provider_it_used(engine
     engine.remember("Ledger amounts are whole cents")
     agent.ask(SAID, "-c", "model_provider=work", "-m", "local")
     company.requests.clear()
-    subprocess.run([*VMEM, "maintain"], env=agent.env, capture_output=True)  # The stand-in writes no triggers.
+    subprocess.run(
+        [*VMEM, "maintain"], env=agent.env, capture_output=True
+    )  # The stand-in writes no triggers.
     assert triggers(engine) == [(FACT["text"], ("make migrate",))]
     assert (model.requests, {request["model"] for request in company.requests}) == ([], {"local"})
     assert any("whole cents" in json.dumps(r) for r in company.requests if r not in asked(company))
