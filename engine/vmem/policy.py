@@ -61,7 +61,7 @@ ALWAYS = {
     "followed_files": "at_session_start on_offer",
     "inbox": "count daily_reminder",
     "injection": "at deliver follow for_action guard reset start take_upgrade_notice",
-    "learner": "backfill capture latest_session status summarize",
+    "learner": "backfill capture latest_session status summarize worth_rereading",
     "pauses": "all in_force",
     "problems": "all clear report",
     "scopes": "find get pending_join project_root related_to summaries visible",

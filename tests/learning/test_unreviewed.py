@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.chat import ScriptedChat
 from tests.support.cli import vmem, vmem_json
+from tests.support.git import commit, repository
 from tests.support.store import live_texts, texts
 from tests.support.sync import send
 from tests.support.transcripts import claude_rows, write_lines
@@ -367,3 +368,26 @@ def test_the_newest_session_is_read_first(engine, session):
     engine.learner.enqueue(session(("user", "Job d"), name="d"), None, engine.config.folder)
     engine.maintenance.run()
     assert [json.loads(call.material)["new"][0]["text"][-1] for call in model.calls] == list("dcba")
+
+
+def test_a_session_that_has_ended_need_not_go_quiet(engine, session):
+    lend(engine, [fact()])
+    engine.learner.enqueue(session(("user", SAID)), "s1", engine.config.folder)
+    for has_ended in (False, True):
+        engine.learner.mark_ended("s1" if has_ended else "another")
+        engine.maintenance.run_eager(lambda: False)
+        assert in_use(engine) == [NOTE] * has_ended
+
+
+def test_the_model_adds_triggers_once_it_has_seen_the_projects_files(engine, session):
+    repository(Path.cwd())
+    commit(Path.cwd(), {"api/orders.py": ""})
+    lend(engine, [fact()], [{"n": 1, "files": ["api/*.py"]}])
+    engine.learner.capture(session(("user", SAID)))
+    engine.maintenance.run()
+    assert [(c.files, c.in_use) for c in engine.inbox.list()] == [((FILE, "api/*.py"), True)]
+
+
+def test_it_cannot_be_shared(engine, note):
+    with pytest.raises(InvalidInputError, match="unreviewed"):
+        engine.sharing.share([note.id])

@@ -123,7 +123,10 @@ def _write_triggers(engine: Engine, run: Run) -> None:
         here = engine.scopes.find().id if root != root.parent else GLOBAL
         return found if here == GLOBAL else {here: root} | found
 
-    writer = TriggerWriter(engine._backend, engine._journal, engine.editor, engine.chat_models, checkouts)
+    unreviewed = engine._settings.learning.use_unreviewed
+    writer = TriggerWriter(
+        engine._backend, engine._journal, engine.editor, engine.chat_models, checkouts, unreviewed
+    )
     writer.run(run.should_stop, force=run.force)
     run.count_embedded(engine.embeddings.fill_all(run.on_progress, run.should_stop))  # Cues are embedded.
 

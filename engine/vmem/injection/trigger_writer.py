@@ -16,8 +16,10 @@ from vmem.chat.tries import BackgroundChat, GivenUpError
 from vmem.curation.editor import Editor
 from vmem.errors import InvalidInputError
 from vmem.injection.checkout import Checkout
-from vmem.journal.journal import Journal
+from vmem.journal.journal import Change, Journal
+from vmem.model.candidate import CANDIDATE
 from vmem.model.memory import LISTS, Edit, Memory
+from vmem.model.scope import unreviewed_in
 from vmem.model.trigger import TRIGGER_KINDS, Trigger, source_folder
 from vmem.ports.storage import VectorBackend
 from vmem.text.terms import count_tokens, query_terms
@@ -139,6 +141,7 @@ class TriggerWriter(Struct, frozen=True):
     models: ChatModels
     checkouts: Callable[[], Mapping[str, PurePath]]
     """The root of a checkout on this machine, for each scope that has one."""
+    uses_unreviewed: bool
 
     def run(self, should_stop: Callable[[], bool], *, force: bool) -> None:
         backlog = Backlog(self.backend, "triggers-asked")
@@ -146,12 +149,13 @@ class TriggerWriter(Struct, frozen=True):
         models = {
             id_: chat for id_ in scopes if (chat := self.models.for_notes("triggers", id_, force=force))
         }
+
+        def waiting_in(scope_id: str) -> list[Memory]:
+            ids = (scope_id, unreviewed_in(scope_id)) if self.uses_unreviewed else (scope_id,)
+            return [note for id_ in ids for note in backlog.waiting(id_)]
+
         for scope_id, root in self.checkouts().items() if models else ():
-            while (
-                (chat := models.get(scope_id))
-                and not should_stop()
-                and (waiting := backlog.waiting(scope_id))
-            ):
+            while (chat := models.get(scope_id)) and not should_stop() and (waiting := waiting_in(scope_id)):
                 backlog.mark_done(memory for memory in waiting if not _is_open(memory))
                 if not self._ask_about(
                     list(filter(_is_open, waiting)), Checkout(root), chat, backlog, should_stop
@@ -197,16 +201,25 @@ class TriggerWriter(Struct, frozen=True):
             if (note := current.get(asked.id)) and _is_open(note)
             if (note.content, note.cues, note.trigger_items)
             == (asked.content, asked.cues, asked.trigger_items)
-            for change in self.editor.changes(note, fields[note.id])
+            for change in (_added if note.unreviewed else self.editor.changes)(note, fields[note.id])
         ]
         system = self.journal.as_system()
         system.write(system.new_action("gave triggers to", "memory", len(changes)), changes)
+
+
+def _added(note: Memory, fields: Mapping[str, Any]) -> list[Change]:
+    """Add to an unreviewed note's triggers. The summarizer gave those without seeing the project's files."""
+    lists = {name: list(dict.fromkeys([*getattr(note, name), *fields.get(name, ())])) for name in LISTS}
+    grown = {name: items for name, items in lists.items() if tuple(items) != getattr(note, name)}
+    return [Change(note.id, CANDIDATE, grown)] if grown else []
 
 
 def _is_open(note: Memory) -> bool:
     """Tell whether the model may set a note's triggers. It never holds back a pin or a standing rule."""
     if note.pinned or note.forgotten:
         return False
+    if note.unreviewed:
+        return True
     if not note.has_triggers:
         return note.kind != "preference" or bool(source_folder(note.source))
     return (note.triggers_by == "model" and note.reworded_at == note.updated_at) or bool(note.rule_folder)

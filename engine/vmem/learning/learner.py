@@ -92,6 +92,12 @@ class Learner:
         """Queue a session at the end of a turn. With no transcript, it is in opencode's store."""
         self._queue.add(_located(transcript, session), session, folder, by_agent=self._by_agent)
 
+    def mark_ended(self, session: str | None) -> None:
+        """Let a chat model read a session that has ended, without waiting for it to go quiet."""
+        for job in self._queue.jobs():
+            if session and job.session == session and job.turn_at:
+                self._queue.update(replace(job, turn_at=None, said_at=job.turn_at))
+
     def capture(
         self,
         path: str | Path | None,

@@ -230,9 +230,12 @@ def _end_turn(call: Call, _given: Arguments) -> Reply:
 def _end_session(call: Call, given: Ending) -> Reply:
     left = call.deadline.left(_HANDOVER_SECONDS)
     seconds = given.seconds if left is None else min(given.seconds, left)
-    finish_session(
-        lambda: call.engine.view(Caller("system", call.engine.caller.origin)), Deadline.after(seconds)
-    )
+
+    def open_engine() -> "Engine":
+        call.engine.learner.mark_ended(call.session)
+        return call.engine.view(Caller("system", call.engine.caller.origin))
+
+    finish_session(open_engine, Deadline.after(seconds))
     return {}
 
 
@@ -297,7 +300,8 @@ def _line(block: Block) -> str:
         return line
     shown = [f'{note.short_id} "{one_line(note.text, 120)}"' for note in unreviewed[:_UNREVIEWED_SHOWN]]
     shown += [note.short_id for note in unreviewed[_UNREVIEWED_SHOWN:]]
-    return f"{line}. Unreviewed: {', '.join(shown)}. /memory-forget ID rejects one."
+    named = unreviewed[0].short_id if len(unreviewed) == 1 else "ID"
+    return f"{line}. Unreviewed: {', '.join(shown)} (to reject: /memory-forget {named})"
 
 
 def receipt_subject(receipt: Receipt) -> str:
