@@ -1,4 +1,3 @@
-import os
 import shutil
 import threading
 from datetime import UTC, datetime
@@ -8,6 +7,7 @@ import pytest
 from tests.support.cli import vmem_json
 from tests.support.git import commit, git, repository
 from tests.support.store import all_stored, live_texts, texts
+from tests.support.transcripts import write_claude_transcript
 from vmem import Engine
 from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
 from vmem.model.revision import Caller
@@ -160,15 +160,16 @@ def test_a_named_scope_belongs_to_the_clones_of_the_project_that_made_it(tmp_pat
     assert seen_from(naming(tmp_path / "other", "team", "https://example.invalid/them/shop")) == []
 
 
-def test_a_checkout_that_used_a_scope_before_projects_were_checked_keeps_it(tmp_path):
-    earlier = naming(tmp_path / "earlier", "shop", "https://example.invalid/me/api")
+def test_of_the_checkouts_from_before_projects_were_checked_only_one_that_was_used_stays_in(tmp_path):
+    used = naming(tmp_path / "used", "shop", "https://example.invalid/me/api")
+    stranger = naming(tmp_path / "stranger", "shop", "https://example.invalid/them/widget")
     with Engine.open(folder=repository(tmp_path / "shop")) as engine:
         engine.remember("note")
-        with engine._backend.transaction():
-            engine._backend.local.remove("scopes", "unchecked-until")
-    later = naming(tmp_path / "later", "shop", "https://example.invalid/them/widget")
-    os.utime(later / ".vmem.jsonc", (0, 0))
-    assert (seen_from(later), seen_from(earlier)) == ([], ["note"])
+        transcript = tmp_path / "home" / ".claude" / "projects" / "used" / "s1.jsonl"
+        write_claude_transcript(transcript, [("user", "Add refunds to the API")], folder=used)
+        engine.learner.capture(transcript, "shop")
+        engine.maintenance.run()
+    assert (seen_from(stranger), seen_from(used)) == ([], ["note"])
 
 
 def test_the_scope_stays_when_git_is_missing_and_the_doctor_says_so(tmp_path, monkeypatch):

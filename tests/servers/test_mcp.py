@@ -78,3 +78,16 @@ async def test_the_clients_roots_stand_in_for_a_folder_variable_that_was_not_exp
         assert "Give folder" in (await reply(client, "memory_list"))["error"]
         assert (await reply(client, "memory_list", folder=str(project)))["total"] == 1
     assert [memory.scope for memory in engine.catalog.list(Selection())] == [project.name]
+
+
+@pytest.mark.parametrize("started_in", ["home", "home/.local/share/client"])
+async def test_a_server_outside_any_project_takes_the_clients_roots_or_asks(engine, tmp_path, started_in):
+    async def roots(_context):
+        return types.ListRootsResult(roots=[types.Root(uri=(tmp_path / "project").as_uri())])
+
+    (folder := tmp_path / started_in).mkdir(parents=True, exist_ok=True)
+    server = StdioServerParameters(command=VMEM[0], args=[*VMEM[1:], "mcp"], env=dict(os.environ), cwd=folder)
+    async with Client(server, list_roots_callback=roots, mode="legacy") as client:
+        assert (await reply(client, "memory_save", content="Use pnpm"))["scope"] == "project"
+    async with Client(server) as client:
+        assert "Give folder" in (await reply(client, "memory_list"))["error"]

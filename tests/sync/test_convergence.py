@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -40,7 +41,7 @@ class World:
     def __init__(self, folder, opened):
         self.folder, self.opened = folder, opened
         self.numbers = count()
-        self.files, self.purged = [], {}
+        self.files, self.purged, self.guards = [], {}, Counter()
         self.nodes = [self._open(f"node{n}") for n in range(3)]
         self.nodes[0].remember(self._text())
         for other in self.nodes[1:]:
@@ -54,6 +55,15 @@ class World:
         match name:
             case "remember" | "duplicate":
                 node.remember(self._text() if name == "remember" else "the same")
+            case "guard":
+                saved = node.remember(
+                    ["Ask me", "Run tests", "Tag it"][pick % 3],
+                    "global",
+                    commands=[f"deploy{pick % 3}"],
+                    guard=True,
+                )
+                node.searcher.count_use([saved.memory.id])
+                self.guards[node, pick % 3] += 1
             case "edit" | "tag" if live:
                 node.editor.edit(*live, Edit(text=self._text()) if name == "edit" else Edit(tags=one("xyz")))
             case "forget" if live:
@@ -155,3 +165,15 @@ def test_machines_converge_when_some_files_held_one_scope_without_its_history(hi
     with lived(history, skews) as world:
         first, *others = (state(node) for node in world.nodes)
         assert all(other == first for other in others)
+
+
+@SEEDED
+@given(
+    st.lists(st.tuples(st.sampled_from(["guard", "export", "take"]), st.integers(0, 3), st.integers(0, 11))),
+    SKEWS,
+)
+def test_what_a_machine_knows_of_a_note_outlasts_the_arrival_of_its_duplicates(history, skews):
+    with lived(history, skews) as world:
+        for (node, number), uses in world.guards.items():
+            [hit] = node.injection.guard(f"deploy{number}", session="s").hits
+            assert node.catalog.usage(hit.memory.id).total == uses + 1

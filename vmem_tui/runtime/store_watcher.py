@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec import Struct
@@ -129,8 +130,11 @@ class StoreWatcher:
             self._report(error)
 
     def _maintain(self) -> None:
-        if not self._stop.wait(POLL_SECONDS):  # The first paint comes first.
-            self._engine.maintenance.run_until_stopped(self._stop, self._note_progress)
+        while not self._stop.wait(POLL_SECONDS):  # The first paint comes first.
+            with suppress(VmemError):  # The config is being edited.
+                engine = self._engine.view(self._engine.caller)
+                if engine.config.opens_the_same(self._engine.config):
+                    engine.maintenance.run_until_stopped(self._stop, self._note_progress)
 
     def _note_progress(self, progress: Progress) -> None:
         self._progress = None if progress.done == progress.total else (progress, time.monotonic())

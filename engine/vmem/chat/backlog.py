@@ -7,7 +7,7 @@ from vmem.chat.replies import json_items, unusable
 from vmem.model.ids import digest, short_id
 from vmem.model.memory import Memory
 from vmem.model.query import Selection
-from vmem.ports.storage import VectorBackend
+from vmem.ports.storage import VectorBackend, twin_ids
 
 Item = TypeVar("Item")
 
@@ -27,7 +27,14 @@ class Backlog:
         ids = self._backend.memories.ids(Selection((scope_id,)), "updated")
         # An edit moves a note to the front, so further back only the unseen ones need reading.
         unsure = [*ids[:_AT_ONCE], *(id_ for id_ in ids[_AT_ONCE:] if id_ not in done)][: 2 * _AT_ONCE]
-        return [m for m in self._backend.memories.get(unsure).values() if done.get(m.id) != _mark(m)]
+        marks = set(done.values())
+
+        def is_done(memory: Memory) -> bool:
+            if (mark := _mark(memory)) not in marks or done.get(memory.id) == mark:
+                return mark in marks
+            return mark in map(done.get, twin_ids(self._backend, memory))
+
+        return [memory for memory in self._backend.memories.get(unsure).values() if not is_done(memory)]
 
     def mark_done(self, memories: Iterable[Memory]) -> None:
         with self._backend.transaction():

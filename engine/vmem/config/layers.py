@@ -15,6 +15,7 @@ from vmem.config.keys import KEYS
 from vmem.config.paths import Paths
 from vmem.config.settings import PROFILES, PROJECT_KEYS, Settings
 from vmem.config.sources import Value
+from vmem.errors import ConfigError
 from vmem.model.scope import GLOBAL
 
 
@@ -36,6 +37,18 @@ class Config(Struct, frozen=True):
     def values(self) -> tuple[Value, ...]:
         """Return each value in force and where it came from, with secrets masked."""
         return tuple(map(_masked, self._values))
+
+    def is_current(self) -> bool:
+        """Check that the files and variables still give these settings."""
+        try:
+            return load_layers(self.paths, self.folder, self.overrides).settings == self.settings
+        except ConfigError:
+            return False
+
+    def opens_the_same(self, other: "Config") -> bool:
+        """Check that an engine that was opened with one can serve the other."""
+        ours, theirs = self.settings, other.settings
+        return (ours.backend, ours.embedder, ours.author) == (theirs.backend, theirs.embedder, theirs.author)
 
 
 def load_config(

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from vmem.engine import wiring
+from vmem.errors import ConfigError
 from vmem.model.clock import Deadline
 from vmem.model.scope import GLOBAL
 from vmem.spool import spool_checks
@@ -31,6 +33,7 @@ def tasks(engine: Engine) -> list[Task]:
         Task(
             "Index", lambda run: update_index(backend, Deadline.after(None if run.force else 1)), eager=True
         ),
+        Task("Projects", lambda _: _join_used_checkouts(engine), eager=True, seconds_between=600),
         Task("Outbox", lambda run: engine._deliver_saves(wait=30 if run.force else 1), eager=True),
         Task("Receipts", lambda _: engine._ledger.flush(), eager=True),
         Task("Queue", partial(_read_sessions, engine), eager=True),
@@ -98,6 +101,24 @@ def checks(engine: Engine) -> dict[str, Callable[[], Iterable[Check]]]:
         "Rule files": engine.followed_files.checks,
         "Maintenance": MaintenanceLock(engine.store_folder).checks,
     }
+
+
+def _join_used_checkouts(engine: Engine) -> None:
+    """Once, let in each checkout whose sessions went to the scope that it names. vmem 0.1 did not ask."""
+    local, flag = engine._backend.local, ("scopes", "older-checkouts")
+    if local.get(*flag):
+        return
+    from vmem.learning.transcripts.reader import past_sessions
+
+    homes = {summary.session: summary.scope_id for summary in engine.recaps.summaries()}
+    pasts = past_sessions() if homes else ()
+    for folder, home in {(past.folder, homes.get(past.session_id)) for past in pasts if past.folder}:
+        with suppress(ConfigError):
+            scopes = engine._scopes_at(folder, engine._journal.as_system())
+            if (named := scopes.pending_join()) and any(home == each.id for each in scopes.members(named.id)):
+                scopes.join()
+    with engine._backend.transaction():
+        local.put(*flag, True, about=())
 
 
 def _read_sessions(engine: Engine, run: Run) -> None:

@@ -384,7 +384,13 @@ def maintenance(engine: Engine) -> Maintenance:
 
     tasks = upkeep.tasks(engine)
     return Maintenance(
-        engine.store_folder, engine._backend, engine.embeddings, engine.receipts, engine.problems, tasks
+        engine.store_folder,
+        engine._backend,
+        engine.embeddings,
+        engine.receipts,
+        engine.problems,
+        tasks,
+        engine.config,
     )
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from vmem.config.layers import Config
 from vmem.errors import Message, StoreBusyError, StoreError, StoreUnreachableError, VmemError
 from vmem.journal.reindex import rebuild
 from vmem.locks import locked
@@ -73,7 +74,9 @@ class Maintenance:
         receipts: Receipts,
         problems: Problems,
         tasks: Sequence[Task],
+        config: Config,
     ) -> None:
+        self._config = config
         self._lock = MaintenanceLock(store_folder)
         self._backend = backend
         self._embeddings = embeddings
@@ -104,21 +107,28 @@ class Maintenance:
             )
 
     def run_until_stopped(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
-        """Work as the body of a background thread, until `stop` is set."""
+        """Work as the body of a background thread, until `stop` is set or the config changes.
+
+        Its tasks were built from the old config, so the caller goes on with a new view of the engine.
+        """
+
+        def should_stop() -> bool:
+            return stop.is_set() or not self._config.is_current()
+
         seen, last_pass = None, -float("inf")
-        while not stop.is_set():
+        while not should_stop():
             with self._reporting(stop):
                 sequence, since = self._backend.sequence(), time.monotonic() - last_pass
                 if since < (_WITHOUT_A_CHANGE_SECONDS if sequence == seen else _AFTER_A_CHANGE_SECONDS):
-                    self.run_eager(stop.is_set)
+                    self.run_eager(should_stop)
                 else:
                     last_pass = time.monotonic()
                     if seen is None:
                         self._receipts.drop_old()
                     if not self._embeddings.is_installed():
-                        self.run_eager(stop.is_set)  # Queued work does not wait for a download.
+                        self.run_eager(should_stop)  # Queued work does not wait for a download.
                         self._embeddings.install(on_progress)
-                    self._work(Run(on_progress, stop.is_set, force=False), self._tasks, wait=0)
+                    self._work(Run(on_progress, should_stop, force=False), self._tasks, wait=0)
                     seen = sequence
             stop.wait(_TICK_SECONDS)
 

@@ -158,6 +158,8 @@ class Projection:
             records = list(self.records(set(self._ids_with(keys)) - visited.keys()).values())
 
         self._backend.memories.remove([record.id for record in visited.values() if record.purged])
+        for ids in (sorted(memory.id for memory in group) for group in groups.values() if len(group) > 1):
+            self._backend.uses.move(ids[1:], ids[0])  # They show under the lowest id.
         self._backend.memories.put(
             [
                 entry

@@ -341,7 +341,6 @@ def merge_duplicates(duplicates: Sequence[Memory]) -> Memory:
         **{name: fields[name] for name in (*_AS_STORED, *LISTS)},
         tags=members(fields, TAG),
         expires_at=fields["expires"] and from_millis(fields["expires"]),
-        written_by=heard[0].written_by,
         approved_by=tuple(
             sorted({who for m in heard if m.title == fields["title"] for who in m.approved_by})
         ),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 from msgspec import Struct
 
 from vmem.model.revision import Fields, Revision
+from vmem.text.cleaning import dedupe_key
 
 if TYPE_CHECKING:
     from vmem.model.bundle import PackedVectors
@@ -355,6 +356,9 @@ class ReceiptTable(Protocol):
 class UseCounts(Protocol):
     def add(self, memory_ids: Collection[str], day: date) -> None: ...
 
+    def move(self, memory_ids: Collection[str], to: str) -> None:
+        """Add these memories' counts to another's, and drop their own."""
+
     def by_day(self, memory_id: str) -> dict[date, int]: ...
 
     def totals(self, since: date) -> dict[str, int]:
@@ -413,3 +417,12 @@ class PurgeIndex(Protocol):
 
     def texts(self) -> PurgedTexts:
         """Return the texts that were purged, and have not been saved again on purpose."""
+
+
+def twin_ids(backend: VectorBackend, memory: Memory) -> list[str]:
+    """Return the ids that a memory shows under, or may have: a duplicate with a lower id takes its place.
+
+    Local state that is keyed by a memory's id must be looked for under each.
+    """
+    key = dedupe_key(memory.text)
+    return list({memory.id, *backend.memories.ids_with_text(memory.scope_id, [key]).get(key, ())})

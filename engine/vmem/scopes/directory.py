@@ -1,3 +1,5 @@
+"""Scopes by name: finding, creating, joining, renaming and merging them."""
+
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -7,6 +9,7 @@ from vmem.config.sources import nearest
 from vmem.errors import InvalidInputError, Message, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.model.health import Check
+from vmem.model.ids import digest
 from vmem.model.query import Selection
 from vmem.model.revision import Action, set_fields
 from vmem.model.scope import (
@@ -22,9 +25,9 @@ from vmem.model.scope import (
 from vmem.policy import Policy
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.git import GitError, git_bytes
-from vmem.scopes.membership import Membership, member_keys
 from vmem.scopes.names import NAME, checked_name, free_id
-from vmem.scopes.project import ROOT, ProjectScope
+from vmem.scopes.places import Place
+from vmem.scopes.project import ROOT, ProjectScope, has_remote
 
 
 class Scopes:
@@ -42,14 +45,12 @@ class Scopes:
         self._backend = backend
         self._journal = journal
         self._project = ProjectScope(backend, journal, folder)
-        self._membership = Membership(backend, journal)
         self._configured = configured
         self._configured_in = configured_in
         self.policy = Policy(journal.caller, lambda: with_merged(backend, self.visible()))
 
     def find(self, name: str | None = None) -> Scope:
         """Return the scope, or the empty one that the first save under this name will create."""
-        self._membership.note_start(writing=False)
         if name is None and (self._configured is None or self.pending_join()):
             return self._project.find()
         wanted = checked_name((self._configured or "") if name is None else name)
@@ -66,10 +67,9 @@ class Scopes:
         scope = self.find(name)
         if scope.id in self._backend.scopes.all():
             return scope
-        self._membership.note_start(writing=True)
         if not scope.keys:
             return self._project.find_or_create()
-        keys = {*scope.keys, *member_keys(self._project.place())}
+        keys = {*scope.keys, *_member_keys(self._project.place())}
         with self._backend.transaction():
             if not _named(scope.name, self._backend.scopes.all()):
                 fields = {"name": scope.name, **set_fields(IDENTITY_KEY, sorted(keys))}
@@ -77,20 +77,26 @@ class Scopes:
             return self.find(name)
 
     def pending_join(self) -> Scope | None:
-        """Return the other project's scope that `.vmem.jsonc` names. Until `join`, the folder has its own."""
+        """Return the other project's scope that `.vmem.jsonc` names. Until `join`, the folder has its own.
+
+        The file arrives with a clone, so a stranger's could name any scope. A scope carries a key for each
+        project that created it or that a person let in, and the keys sync with it.
+        """
         if self._configured is None or self._configured_in is None:
             return None
         if not (scope := _named(checked_name(self._configured), self._backend.scopes.all())):
             return None
-        place, merged = self._project.place(), self.members(scope.id)
-        admitted = self._membership.admits(place, self._configured_in, scope, merged)
+        keys = _member_keys(place := self._project.place())
+        admitted = any(
+            keys.intersection(s.keys) or has_remote(s, place.remote) for s in self.members(scope.id)
+        )
         return None if admitted or self._project.find().id == scope.id else scope
 
     def join(self) -> Action:
         """Let this project, and its other clones, use the scope that its `.vmem.jsonc` names."""
         if not (scope := self.pending_join()):
             raise InvalidInputError("No .vmem.jsonc here waits to join a scope.")
-        return self._write("joined", scope, set_fields(IDENTITY_KEY, member_keys(self._project.place())))
+        return self._write("joined", scope, set_fields(IDENTITY_KEY, _member_keys(self._project.place())))
 
     def checks(self) -> Iterator[Check]:
         """Yield what the doctor should say about this folder's project."""
@@ -204,6 +210,10 @@ def with_merged(backend: VectorBackend, scope_ids: tuple[str, ...]) -> tuple[str
     scopes = backend.scopes.all()
     merged = (id_ for id_ in scopes if follow_merges(id_, scopes) in scope_ids)
     return tuple(dict.fromkeys((*scope_ids, *merged)))
+
+
+def _member_keys(place: Place) -> set[str]:
+    return {f"member:{digest(key)}" for key in (place.remote, place.anchor) if key}
 
 
 def _named(name: str, scopes: Mapping[str, Scope]) -> Scope | None:

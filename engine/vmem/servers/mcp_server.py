@@ -1,6 +1,7 @@
 """The tools over MCP, on the official SDK."""
 
 import json
+import os
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +16,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 
+from vmem.config.sources import find_project_file
 from vmem.errors import InvalidInputError, VmemError
+from vmem.scopes.places import identify
 from vmem.servers.calls import Operation, Request
 from vmem.servers.replies import for_model
 from vmem.servers.service import Service
@@ -34,7 +37,7 @@ class McpTools:
         self,
         service: Service,
         *,
-        project: Literal["server", "agent", "roots"] = "server",
+        project: Literal["server", "agent", "roots", "roots or server"] = "server",
         has_hooks: bool = False,
         hook: Callable[[bytes], str] | None = None,
     ) -> None:
@@ -58,6 +61,12 @@ class McpTools:
         )
 
     def serve_stdio(self, on_ready: Callable[[], None], *, handshake_only: bool = False) -> None:
+        # A desktop client starts one server, from a folder of its own, for all of its projects.
+        if self._project == "server" and not (
+            self._service.folder or self._has_hooks or _is_project(Path.cwd())
+        ):
+            self._project = "roots" if _holds_no_project(Path.cwd()) else "roots or server"
+
         async def serve() -> None:
             server = self.server()
             async with stdio_server() as (incoming, outgoing):
@@ -97,6 +106,8 @@ class McpTools:
     async def _folder(self, context: ServerRequestContext[Any], arguments: dict[str, Any]) -> str | None:
         if self._project == "server":
             return context.request.query_params.get("folder") if context.request else None
+        if self._project == "roots or server":
+            return await _first_root(context) or None
         given = str(arguments.pop("folder", None) or "")
         folder = (self._project == "roots" and await _first_root(context)) or given
         if not Path(folder).is_absolute():
@@ -105,7 +116,7 @@ class McpTools:
 
     def _described(self, tool: Operation) -> types.Tool:
         schema = tool.schema()
-        if self._project != "server":
+        if self._project in ("agent", "roots"):
             schema["properties"]["folder"] = _FOLDER
         if self._project == "agent":
             schema["required"].append("folder")
@@ -118,6 +129,21 @@ class McpTools:
         return types.Tool(
             name=tool.name, description=advice + tool.description, input_schema=schema, annotations=hints
         )
+
+
+def _is_project(folder: Path) -> bool:
+    return folder != Path.home() and bool(identify(str(folder)).is_repository or find_project_file(folder))
+
+
+def _holds_no_project(folder: Path) -> bool:
+    """Check for the home folder or one above it, and for a folder of programs or of their data."""
+    home = Path.home().resolve()
+    if folder.is_relative_to(home) and folder != home:
+        return (first := folder.relative_to(home).parts[0]) == "AppData" or first.startswith(".")
+    is_programs = any(
+        part.startswith(("Program Files", "Windows")) or part.endswith(".app") for part in folder.parts
+    )
+    return home.is_relative_to(folder) or is_programs or not os.access(folder, os.W_OK)
 
 
 async def _first_root(context: ServerRequestContext[Any]) -> str:

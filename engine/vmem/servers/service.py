@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.layers import Config, load_config
 from vmem.config.paths import Paths
-from vmem.errors import InvalidInputError, Message, NotFoundError, VmemError
+from vmem.errors import InvalidInputError, Message, NotFoundError, StoreUnreachableError, VmemError
 from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.model.revision import Caller
 from vmem.ports.providers import ChatProvider, EmbeddingProvider
@@ -61,7 +61,7 @@ class Service:
     ) -> None:
         """`embedder` builds what takes the place of the configured one."""
         self._origin = origin
-        self._folder = folder or "."
+        self.folder = folder
         self._embedder = embedder
         self._embedders: dict[str, EmbeddingProvider | None] = {}
         self._is_lasting = is_lasting
@@ -109,10 +109,9 @@ class Service:
         if self._engine is None:
             return False
         try:
-            now, then = load_config(None, _NO_PROJECT).settings, self._engine.config.settings
+            return not load_config(None, _NO_PROJECT).opens_the_same(self._engine.config)
         except VmemError:  # The call meets the same failure, and reports it.
             return False
-        return (now.backend, now.embedder, now.author) != (then.backend, then.embedder, then.author)
 
     def start_maintenance(self, host_chat: ChatProvider | None = None) -> None:
         """Load the model before the first prompt, then do the background work."""
@@ -131,7 +130,7 @@ class Service:
 
     def _run(self, operation: Operation, request: Request, deadline: Deadline, origin: str) -> Reply:
         arguments = operation.checked(request.arguments)
-        folder = _project_folder(request.folder or self._folder)
+        folder = _project_folder(request.folder or self.folder or ".")
         session, transcript, agent = (
             storable(given or "") or None for given in (request.session, request.transcript, request.agent)
         )
@@ -143,16 +142,18 @@ class Service:
 
     def _view(self, caller: Caller, folder: str) -> "Engine":
         engine = self._opened()
-        view = engine.view(
-            caller, folder, chat=self._host_chat if engine.config.settings.chat.name == "host" else None
-        )
+        with suppress(StoreUnreachableError):  # A save then waits in the outbox.
+            engine.sequence()  # It raises an error once a newer vmem has upgraded the store.
+        is_hosts = self._host_chat and load_config(None, _NO_PROJECT).settings.chat.name == "host"
+        view = engine.view(caller, folder, chat=self._host_chat if is_hosts else None)
         if self._host_chat:
             view.chat_models.attach(self._origin, self._host_chat)
         return view
 
     def _opened(self) -> "Engine":
         with self._opening:
-            if self._engine is None:
+            # Calls that are under way keep the old engine, whose connections close with its last user.
+            if self._engine is None or self.is_outdated():
                 from vmem.engine import Engine
 
                 config = load_config(None, _NO_PROJECT)

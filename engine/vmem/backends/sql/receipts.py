@@ -134,6 +134,15 @@ class SqlUseCounts:
             [(memory_id, day_number(day)) for memory_id in memory_ids],
         )
 
+    def move(self, memory_ids: Collection[str], to: str) -> None:
+        rows = query_in(self._database, "SELECT day, times FROM uses WHERE memory_id IN ({})", memory_ids)
+        self._database.execute_many(
+            "INSERT INTO uses (memory_id, day, times) VALUES (?, ?, ?)"
+            " ON CONFLICT (memory_id, day) DO UPDATE SET times = uses.times + excluded.times",
+            [(to, day, times) for day, times in rows],
+        )
+        self._database.execute_many("DELETE FROM uses WHERE memory_id = ?", [(id_,) for id_ in memory_ids])
+
     def by_day(self, memory_id: str) -> dict[date, int]:
         rows = self._database.query(
             "SELECT day, times FROM uses WHERE memory_id = ? ORDER BY day", (memory_id,)
