@@ -260,6 +260,7 @@ def test_a_new_session_is_pointed_once_to_the_last_summary_and_snapshot_which_an
         name="refunds", given=Outline(open_steps=("handle partial refunds",))
     )
     assert engine.context("thanks", session="s2").text == ""
+    assert "summary" not in engine.context("Make the header blue", session="s4").text
     text, summary = (
         engine.context("continue from yesterday", session="s2").text,
         engine.recaps.summary_of("s1"),

@@ -142,3 +142,13 @@ def test_a_password_that_is_an_ordinary_word_leaves_that_word_alone(engine, tmp_
     printed = Call("Bash", {"command": "cat .env"}, "DB_PASSWORD=ledger")
     engine.learner.capture(write_claude_transcript(tmp_path / "s1", [printed, *BEFORE]))
     assert [said.text for said in engine.conversations.read("s1")] == [text for _, text in BEFORE]
+
+
+def test_a_receipt_leaves_out_what_its_session_hid(engine, home, tmp_path):
+    engine.remember("Ask before you connect", commands=["psql"])
+    engine.learner.capture(
+        write_claude_transcript(tmp_path / "s1", [("user", f"The password is {PASSWORD}")])
+    )
+    engine.context(f"Try {PASSWORD} again", session="s1")
+    assert engine.context_for(command=f"psql {PASSWORD}", session="s1").text
+    assert PASSWORD.lower().encode() not in bytes_under(home).lower()

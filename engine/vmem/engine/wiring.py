@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from vmem.learning.inbox import Inbox
     from vmem.learning.intake import Intake
     from vmem.learning.learner import Learner
+    from vmem.learning.pointers import Pointers
     from vmem.learning.reflection import Reflection
     from vmem.learning.timeline import Timeline
     from vmem.retrieval.calibrator import Calibrator
@@ -83,6 +84,7 @@ def injection(engine: Engine) -> Context:
         engine.pauses,
         engine._ledger,
         engine.recaps,
+        lambda *given: _pointers(engine).find(*given),
         engine._journal.author,
         engine.caller.origin,
     )
@@ -281,7 +283,7 @@ def collections(engine: Engine) -> Collections:
 def references(engine: Engine) -> References:
     from vmem.curation.references import References
 
-    return References([engine.recaps.references, engine.library.references])
+    return References([_pointers(engine).references, engine.library.references])
 
 
 # Exports, imports and sync
@@ -399,6 +401,12 @@ def cutter(engine: Engine) -> Cutter:
 
     chunker = engine._settings.knowledge.chunker
     return Cutter(build_adapter("chunker", chunker), repr(chunker))
+
+
+def _pointers(engine: Engine) -> Pointers:
+    from vmem.learning.pointers import Pointers
+
+    return Pointers(engine._backend, engine._archive, engine.recaps)
 
 
 def _lazily(engine: Engine, port: str, adapter: Adapter) -> Callable[[], Any]:

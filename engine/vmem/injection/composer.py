@@ -9,7 +9,7 @@ from vmem.injection import render
 from vmem.model.injection import TOPICS, HeldBack, InjectedHit, ReceiptLine, Tier
 from vmem.model.memory import Memory
 from vmem.model.query import Hit
-from vmem.model.session import Recap
+from vmem.model.session import EARLIER_SESSION, Pointer, Recap
 from vmem.ports.injection import Offer
 from vmem.retrieval.contradictions import Contradictions
 from vmem.retrieval.decay import Decay
@@ -69,6 +69,11 @@ class Composer:
         """The tokens that the block takes at most."""
         return self._budget - self.room if self._groups or self._closing else 0
 
+    @property
+    def pointed(self) -> list[str]:
+        """The ids of the sessions and snapshots that the block points to."""
+        return [id_ for id_ in self._closing if id_ != TOPICS]
+
     def withdraw(self, memory_id: str, version: str) -> None:
         line = ReceiptLine(
             memory_id, version, "sent earlier", None, 0, "withdrawn", text=render.withdrawal(memory_id)
@@ -123,6 +128,11 @@ class Composer:
         why = "you resumed it" if in_full else f"the latest {recap.kind}"
         tier: Tier = "relevant" if text is whole else "pointer"
         self._close_with(ReceiptLine(recap.id, "", why, None, 0, tier, kind=recap.kind, text=text))
+
+    def point_to_session(self, pointer: Pointer) -> None:
+        why, text = "it shares the prompt's rarer words", render.session_pointer(pointer)
+        line = ReceiptLine(pointer.id, "", why, None, 0, "pointer", kind=EARLIER_SESSION, text=text)
+        self._close_with(replace(line, messages=pointer.messages))
 
     def list_topics(self, counts: Sequence[tuple[str, int]]) -> None:
         if counts:

@@ -27,12 +27,13 @@ from vmem.model.clock import Deadline, now
 from vmem.model.ids import digest, new_id
 from vmem.model.injection import AgentAction, Block, Moment, Receipt, Turn
 from vmem.model.query import Hit
-from vmem.model.session import Recap
+from vmem.model.session import Pointer, Recap
 from vmem.ports.injection import Injector
 from vmem.ports.storage import VectorBackend
-from vmem.retrieval.gate import is_courtesy
+from vmem.retrieval.gate import asks_to_go_on, is_courtesy
 from vmem.retrieval.searcher import Searcher, safe_query
 from vmem.scopes.directory import Scopes, visible_from
+from vmem.sessions.hidden import MARK, hidden_in
 from vmem.sessions.ledger import Ledger
 from vmem.sessions.pauses import Pauses
 from vmem.sessions.recaps import Recaps
@@ -41,6 +42,7 @@ from vmem.sessions.trails import Trail
 from vmem.text.cleaning import clean, storable
 
 _COMMAND_SHOWN = 20_000
+_MOST_POINTERS = 4
 _LONGEST_ERROR = 300
 _ERROR_WORD = re.compile(r"(?i)err(?:or|!)|exception|fatal|panic|denied|refused|not found|错误|失败")
 
@@ -67,6 +69,8 @@ class Context(Struct, frozen=True):
     pauses: Pauses
     ledger: Ledger
     recaps: Recaps
+    find_pointer: Callable[[str, str, str | None], Pointer | None]
+    """Given a prompt, its scope and its session, returns the past session that it clearly matches."""
     author: str
     origin: str
 
@@ -192,12 +196,13 @@ class Delivery:
             self._planner.lineup()  # The rules come first, so the search may use all the time that is left.
         search = PromptSearch(context.searcher, context.recaps, self._scope_ids, main, had)
         found = (search.run if by_meaning else search.by_keywords)(receipt.prompt, turn.deadline)
-        orients = not (had.oriented or is_courtesy(receipt.prompt))
+        points = context.config.settings.learning.use_unreviewed and len(had.pointed) < _MOST_POINTERS
         found = replace(
             found,
             matches=self._matcher.at_prompt(receipt.prompt),
-            recaps=context.recaps.pointers(self._scope.id, main) if main and orients else (),
-            orients=orients,
+            recaps=self._left_off(receipt.prompt, main, had) if main else (),
+            orients=not is_courtesy(receipt.prompt),
+            pointer=context.find_pointer(receipt.prompt, self._scope.id, turn.session) if points else None,
         )
         return self._send(receipt, found)
 
@@ -214,7 +219,7 @@ class Delivery:
             [*((path, True) for path in action.files), *((path, False) for path in named)]
         )
         if self._keeps_words and self._key:
-            step = _describing(receipt, action, _error_lines(action.output) if action.failed else "")
+            step = self._describing(receipt, action, _error_lines(action.output) if action.failed else "")
             trail = replace(trail, actions=(step, *trail.actions))
         self._leave(trail)
         return self._send(
@@ -249,6 +254,29 @@ class Delivery:
     def follow(self, blocks: Sequence[str]) -> None:
         self._rewrite(lambda had: conversation_from(blocks, had, self._context.backend))
 
+    def _left_off(self, prompt: str, session: str, had: Conversation) -> list[Recap]:
+        """Return the latest snapshot at the first prompt, and the latest summary if it asks to go on."""
+        goes_on = asks_to_go_on(prompt)
+        if not goes_on and (had.oriented or is_courtesy(prompt)):
+            return []
+        return [
+            r
+            for r in self._context.recaps.pointers(self._scope.id, session)
+            if goes_on or r.kind == "snapshot"
+        ]
+
+    def _safe(self, text: str) -> str:
+        """Redact text for a receipt, also of what its session hid earlier."""
+        if not text:
+            return text
+        return hidden_in(self._context.backend, self._turn.session or "").strike(safe_query(text), MARK)
+
+    def _describing(self, receipt: Receipt, action: AgentAction, output: str = "") -> Receipt:
+        """Put the action in the receipt, redacted, and with only this much of its output."""
+        command, files = self._safe(action.command[:_COMMAND_SHOWN]), tuple(map(self._safe, action.files))
+        shown = replace(action, files=files, command=command, output=self._safe(output))
+        return replace(receipt, action=shown, prompt=command or ", ".join(files))
+
     def _receipt(self, moment: Moment, prompt: str = "") -> Receipt:
         """Start a receipt, which the plan completes."""
         return Receipt(
@@ -258,7 +286,7 @@ class Delivery:
             self._scope.name,
             self._turn.session,
             self._context.origin,
-            prompt and safe_query(prompt),
+            self._safe(prompt),
             tokens=0,
             budget=self._planner.budget,
             paused="injection" in self._paused,
@@ -274,8 +302,10 @@ class Delivery:
         if not (plan.block.text or is_prompt or self._turn.preview or (self._key and plan.after != had)):
             return plan.block
         if action:
-            plan = replace(plan, block=replace(plan.block, receipt=_describing(plan.block.receipt, action)))
-            receipt = _describing(receipt, action)
+            plan = replace(
+                plan, block=replace(plan.block, receipt=self._describing(plan.block.receipt, action))
+            )
+            receipt = self._describing(receipt, action)
         if self._turn.preview:
             return plan.block
         with ledger.writing() as locked:
@@ -321,14 +351,6 @@ def _turn(scope: str | None, session: str | None, options: TurnOptions) -> Turn:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     deadline, cap = Deadline.after(options.get("timeout")), options.get("max_tokens")
     return Turn(scope, session, options.get("agent"), deadline, cap, options.get("preview", False))
-
-
-def _describing(receipt: Receipt, action: AgentAction, output: str = "") -> Receipt:
-    """Put the action in the receipt, redacted, and with only this much of its output."""
-    command = safe_query(action.command[:_COMMAND_SHOWN])
-    files = tuple(map(safe_query, action.files))
-    shown = replace(action, files=files, command=command, output=output and safe_query(output))
-    return replace(receipt, action=shown, prompt=command or ", ".join(files))
 
 
 def _error_lines(output: str) -> str:

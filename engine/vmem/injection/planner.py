@@ -16,7 +16,7 @@ from vmem.injection.ranking import Ranker, Verdicts, cost
 from vmem.model.injection import Block, InjectedHit, Receipt
 from vmem.model.memory import Memory
 from vmem.model.query import Filters, Hit, Selection
-from vmem.model.session import Recap
+from vmem.model.session import Pointer, Recap
 from vmem.ports.injection import Injector, Offer
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
@@ -54,7 +54,8 @@ class Findings(Struct, frozen=True):
     recaps: Sequence[Recap] = ()
     """Where earlier work left off."""
     orients: bool = False
-    """This is the prompt at which that is told."""
+    """This prompt is more than a courtesy, so later ones are told that only if they ask."""
+    pointer: Pointer | None = None
     primed: Sequence[InjectedHit] = ()
     resumed: Sequence[Recap] = ()
 
@@ -136,7 +137,7 @@ class Planner(Struct, frozen=True):
         rest = self._matches(budget, after, found)
         receipt = replace(receipt, keyword_only=found.keyword_only, budget=budget + first.spent)
         block = replace(self._block(receipt, first, rest), first=bool(receipt.session) and not had.prompted)
-        return Plan(block, replace(after, sent=rest.sent))
+        return Plan(block, replace(after, sent=rest.sent, pointed=(*had.pointed, *rest.pointed)))
 
     def _first_block(self, had: Conversation, receipt: Receipt, reserved: int) -> Composer:
         """`reserved` tokens of the host's cap are kept for the prompt. A subagent gets only the rules."""
@@ -198,8 +199,11 @@ class Planner(Struct, frozen=True):
         for memory in kept:
             if memory.id in composer.sent:
                 composer.add_contradictions(memory)
+        if found.pointer and found.pointer.id not in told.pointed:
+            composer.point_to_session(found.pointer)
         for recap in found.recaps:
-            composer.point_to(recap)
+            if recap.id not in told.pointed:
+                composer.point_to(recap)
         known = [*had.values(), *(hit.memory for hit in offered if hit.memory.id in composer.sent)]
         self._place_passages(composer, [hit for hit in relevant if hit.memory.citation], known, budget)
         for hit in hits:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vmem.model.ids import short_id
 from vmem.model.injection import InjectedHit, framed
 from vmem.model.memory import Memory
-from vmem.model.session import Recap
+from vmem.model.session import EARLIER_SESSION, Pointer, Recap
 from vmem.ports.storage import VectorBackend
 from vmem.sessions.sent import Conversation, Sent, sent_digest
 from vmem.text.display import FRAMING_TAG, one_line, visible
@@ -68,6 +68,12 @@ def recap_pointer(recap: Recap) -> str:
     return f"- [{label}, latest session's summary] Open it with memory_get to go on with earlier work."
 
 
+def session_pointer(pointer: Pointer) -> str:
+    label = f"{short_id(pointer.id)}, {pointer.at:%Y-%m-%d}, {EARLIER_SESSION}"
+    opening = f' The user began: "{as_data(pointer.opening)}"' if pointer.opening else ""
+    return f"- [{label}] It may bear on this; memory_get shows where.{opening}"
+
+
 def recap_in_full(recap: Recap) -> str:
     return f"- [{recap.short_id}, {recap.at:%Y-%m-%d}, snapshot that the user resumed] {as_data(recap.text)}"
 
@@ -124,4 +130,11 @@ def conversation_from(blocks: Sequence[str], had: Conversation, backend: VectorB
             memory.scope_id if earlier is None else earlier.scope_id,
         )
     is_fork = not had.started  # Its blocks came with the prompts of its source.
-    return replace(had, sent=sent, started=bool(blocks), prompted=bool(blocks) and (had.prompted or is_fork))
+    pointed = tuple(id_ for id_ in had.pointed if short_id(id_) in present)
+    return replace(
+        had,
+        sent=sent,
+        pointed=pointed,
+        started=bool(blocks),
+        prompted=bool(blocks) and (had.prompted or is_fork),
+    )

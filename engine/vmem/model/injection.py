@@ -112,6 +112,8 @@ class ReceiptLine(Struct, frozen=True):
     evidence: Evidence | None = None
     """Why a search found it."""
     unreviewed: bool = False
+    messages: tuple[str, ...] = ()
+    """For an earlier session, the ids of the messages that matched."""
 
 
 class Receipt(Struct, frozen=True):

@@ -123,7 +123,6 @@ class Pointer(Struct, frozen=True):
     """The start of the person's own sentences in it."""
     messages: tuple[str, ...]
     """The ids of those that matched."""
-    words: tuple[str, ...]
 
     @property
     def id(self) -> str:

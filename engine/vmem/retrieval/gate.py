@@ -34,7 +34,11 @@ _PLEASANTRIES = """
 """
 _LONGEST_PLEASANTRY = 4
 _WORD = re.compile(r"[a-z0-9]+|\w")
-_GOING_ON = re.compile(r"continu|resum|carry on|keep going|继续|接着", re.IGNORECASE)
+_GOING_ON = re.compile(
+    r"\b(?:continue|resume|carry on|go on|keep going|left off|where (?:were we|we were)|yesterday"
+    r"|(?:last|previous|earlier) (?:time|session|chat))\b|继续|接着|上次|昨天",
+    re.IGNORECASE,
+)
 
 Features = dict[str, float]
 Weights = Mapping[str, float]
@@ -163,7 +167,11 @@ def is_small_talk(prompt: str) -> bool:
 
 def is_courtesy(prompt: str) -> bool:
     """Tell whether it is small talk that does not even ask for earlier work to go on."""
-    return is_small_talk(prompt) and not _GOING_ON.search(prompt)
+    return is_small_talk(prompt) and not asks_to_go_on(prompt)
+
+
+def asks_to_go_on(prompt: str) -> bool:
+    return _GOING_ON.search(prompt, 0, 200) is not None
 
 
 @cache

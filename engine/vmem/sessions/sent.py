@@ -42,7 +42,9 @@ class Conversation(Struct, frozen=True):
     prompted: bool = False
     """It has had a prompt since then."""
     oriented: bool = False
-    """It has been pointed to where work left off."""
+    """It has had its chance to be pointed to where work left off."""
+    pointed: tuple[str, ...] = ()
+    """The ids of the past sessions and snapshots that it has been pointed to."""
     refused: tuple[str, ...] = ()
     """The guards that have acted since it began or was compacted."""
     refusals: Mapping[str, Refusal] = field(default_factory=dict)
