@@ -6,8 +6,8 @@ from filelock import FileLock, Timeout
 from tests.support.chat import ScriptedChat
 from tests.support.transcripts import claude_rows, write_claude_transcript, write_lines
 from vmem import Caller, Engine
+from vmem.chat.budget import MAX_TRIES, GivenUpError
 from vmem.chat.replies import final_json, refusal
-from vmem.chat.tries import MAX_TRIES, GivenUpError
 from vmem.errors import InvalidInputError, NotAllowedError, ProviderError
 from vmem.model.clock import as_of, now
 from vmem.model.transcript import Account

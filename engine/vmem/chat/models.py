@@ -9,9 +9,15 @@ import msgspec
 from msgspec.structs import replace
 
 from vmem.chat.accounts import Accounts
-from vmem.chat.budget import USUAL_CONTEXT_TOKENS, BudgetedChat, ChatUsage
+from vmem.chat.budget import (
+    USUAL_CONTEXT_TOKENS,
+    BackgroundChat,
+    BudgetedChat,
+    ChatUsage,
+    failures,
+    forget_tries,
+)
 from vmem.chat.consent import Consents, Offer
-from vmem.chat.tries import BackgroundChat, failures, forget_tries
 from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
 from vmem.config.paths import find_program
@@ -143,8 +149,9 @@ class ChatModels:
             if model not in self._attached:
                 forget_tries(self._backend, model)
 
-    def checks(self, usage: ChatUsage) -> Iterator[Check]:
+    def checks(self, usage: ChatUsage | None = None) -> Iterator[Check]:
         """Yield the doctor's checks: what was spent, on what, and what is failing or withheld."""
+        usage = usage or BudgetedChat(None, self._backend, self._settings.learning.daily_tokens).usage()
         configured, lenders = self._settings.chat.name, self._consents.granted()
         names = {CONFIGURED: configured} | {host.name: host.title for host in all_hosts()}
         in_use = [*([CONFIGURED] if configured != "none" else []), *lenders]

@@ -23,8 +23,8 @@ _LINE_END = re.compile(r"[ \t`.。]*(?:[\r\n]|\Z)")
 _COMPLAINT = re.compile(r"(?i)quota|limit|credit|balance|log ?in|unauthori|overload|额度|余额|限流|登录")
 _REFUSAL = re.compile(
     r"(?i)(?:rate|usage|spend).?limit|hit your .{0,30}limit|limit reached|quota|credit balance|overload"
-    r"|too many requests|(?:status|error)\W+(?:401|403|429|529)\b|unauthori|forbidden|authenticat|api.?key"
-    r"|log(?:ged)? ?in\b|sign in\b|missing environment variable|额度|余额|限流|登录"
+    r"|too many requests|(?:status|error|rejected)\W+(?:401|403|429|529)\b|unauthori|forbidden"
+    r"|authenticat|api.?key|log(?:ged)? ?in\b|sign in\b|missing environment variable|额度|余额|限流|登录"
 )
 _RESET_AT = re.compile(r"(?i)(?:resets?|try again)\b.{0,30}?\b(1[0-2]|0?[1-9])(?::([0-5]\d))? ?([ap])m\b")
 _RESET_IN = re.compile(r"(?i)(?:resets?|try again|retry) (?:in|after) (\d{1,4})(?:\.\d+)? ?(s|mi?|h|d)(?!s)")

@@ -3,6 +3,7 @@
 # pathlib takes longer to import than a hook takes to run.
 # ruff: noqa: PTH108, PTH109, PTH208
 import _thread
+import gc
 import os
 import sys
 import time
@@ -35,6 +36,7 @@ def run_hook(host: str, event: str, seconds: float, home: str | None = None) -> 
         "repeated": False,
     }
     if (answer := _ask_servers(request, until)) is None:
+        gc.disable()  # The process is about to end, and imports make no garbage.
         _find_packages()
         from vmem.hosts.launch import answer_alone
 

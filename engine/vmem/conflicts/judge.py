@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.chat.backlog import Backlog, batches, numbered_answers
+from vmem.chat.budget import BackgroundChat, GivenUpError
 from vmem.chat.models import ChatModels
-from vmem.chat.tries import BackgroundChat, GivenUpError
 from vmem.conflicts.resolvers import Resolver
 from vmem.curation.detection.pairs import JUDGED, PAIR_KINDS, PairFinder, pair_conflict
 from vmem.model.conflict import ConflictQuery, StoredConflict

@@ -1,6 +1,5 @@
 """When each host's hooks last fired, kept as the times of empty files."""
 
-import shutil
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -29,6 +28,8 @@ def last_fired(host: str) -> dict[str, datetime]:
 
 
 def forget(host: str) -> None:
+    import shutil  # Every hook imports this module.
+
     shutil.rmtree(_folder(host), ignore_errors=True)
 
 

@@ -14,7 +14,6 @@ from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.hosts import activity
 from vmem.ports.hosts import Host, find_host
 from vmem.servers.hooks import Answer, Hook, answer_event, serve_hooks
-from vmem.servers.lifetime import end_children, exit_now, exit_with_host, remove_leftovers
 from vmem.servers.service import Service
 from vmem.servers.shared_model import shared_embedder
 
@@ -70,6 +69,7 @@ def run_http(
     host: str, folder: str | None, port: int, token: str | None, on_listening: Callable[[str], None]
 ) -> None:
     from vmem.servers.http_server import serve_http
+    from vmem.servers.lifetime import remove_leftovers
 
     service = _warm(host, folder)
     service.start_maintenance()
@@ -97,6 +97,8 @@ def _warm(host: str, folder: str | None) -> Service:
 
 
 def _hosted(host: str, folder: str | None) -> Service:
+    from vmem.servers.lifetime import exit_with_host
+
     def refresh() -> None:
         time.sleep(_REFRESH_AFTER_SECONDS)
         service.wait_until_idle()
@@ -114,6 +116,8 @@ def _hosted(host: str, folder: str | None) -> Service:
 
 
 def _end(service: Service) -> NoReturn:
+    from vmem.servers.lifetime import end_children, exit_now
+
     service.finish(_LAST_WORK_SECONDS)
     end_children()
     exit_now()

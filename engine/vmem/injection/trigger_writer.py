@@ -11,8 +11,8 @@ from typing import Any
 from msgspec import Struct
 
 from vmem.chat.backlog import Backlog, batches, numbered_answers
+from vmem.chat.budget import BackgroundChat, GivenUpError
 from vmem.chat.models import ChatModels
-from vmem.chat.tries import BackgroundChat, GivenUpError
 from vmem.curation.editor import Editor
 from vmem.errors import InvalidInputError
 from vmem.injection.checkout import Checkout

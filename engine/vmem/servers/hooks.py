@@ -16,7 +16,6 @@ from vmem.config.paths import Paths
 from vmem.model.clock import Deadline
 from vmem.problems import Problems
 from vmem.servers.calls import Reply, Request
-from vmem.servers.lifetime import host_pid
 from vmem.servers.service import Service, report_unexpected
 from vmem.servers.sockets import AUTHOR_VARIABLE, hook_key, socket_folder
 
@@ -99,6 +98,7 @@ def answer_event(
 
 def serve_hooks(service: Service, handler: Handler) -> None:
     """Answer the hooks of every session that uses this store with these settings."""
+    from vmem.servers.lifetime import host_pid
     from vmem.servers.listener import listen
 
     has_environment = threading.Event()

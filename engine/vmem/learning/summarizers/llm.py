@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from vmem.chat.budget import USUAL_CONTEXT_TOKENS
+from vmem.chat.budget import USUAL_CONTEXT_TOKENS, BackgroundChat
 from vmem.chat.replies import json_items, unusable
-from vmem.chat.tries import BackgroundChat
 from vmem.model.file_patterns import pattern_fault
 from vmem.model.memory import KINDS, Kind
 from vmem.model.transcript import Fact, KnownNote, Message, Quote, Transcript
