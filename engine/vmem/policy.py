@@ -58,7 +58,7 @@ ALWAYS = {
     "doctor": "checks",
     "embeddings": "calibration check has_answered install is_installed model reembed",
     "folder_sync": "request",
-    "followed_files": "at_session_start on_offer",
+    "followed_files": "at_session_start before_first_block on_offer",
     "inbox": "count daily_reminder",
     "injection": "at deliver follow for_action guard reset start take_upgrade_notice",
     "learner": "backfill capture latest_session status summarize worth_rereading",

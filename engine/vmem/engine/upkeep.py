@@ -42,6 +42,9 @@ def tasks(engine: Engine) -> list[Task]:
             lambda run: engine.folder_sync.run_if_requested(at_once=run.is_last, force=run.force),
             eager=True,
         ),
+        Task(
+            "Claude Code's memory", lambda _: engine.claude_memory.refresh(), eager=True, seconds_between=10
+        ),
         Task("Documents", partial(_refresh_documents, engine), seconds_between=30),
         Task("Purging", lambda _: engine.eraser.finish()),
         Task(
@@ -129,7 +132,7 @@ def _read_sessions(engine: Engine, run: Run) -> None:
 
 
 def _refresh_documents(engine: Engine, run: Run) -> None:
-    from vmem.knowledge.refresh import Refresher
+    from vmem.knowledge.ingest import Refresher
 
     Refresher(engine._backend, engine._journal, partial(wiring.cutter, engine)).run(run.should_stop)
 
