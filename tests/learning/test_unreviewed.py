@@ -115,6 +115,7 @@ def test_approving_makes_it_a_rule_in_a_running_session_too(engine, note):
     assert [(line.memory_id, line.rule) for line in block.receipt.sent if NOTE in line.text] == [
         (memory.id, True)
     ]
+    assert "withdrawn" not in block.text
     assert (at_file(engine, "later").count(NOTE), engine.catalog.get(note.short_id)) == (1, memory)
 
 

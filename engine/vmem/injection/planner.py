@@ -179,12 +179,8 @@ class Planner(Struct, frozen=True):
         for memory in kept:
             if memory.scope_id in self.scope_ids and sent_digest(memory) != sent[memory.id].content_digest:
                 composer.correct(memory)
+        self._send_approved(composer, [note for note in gone.values() if note and note.became])
         _withdraw(composer, gone, keeping=budget // 2)
-        # An unreviewed note that was approved goes on under the id of its memory.
-        approved = self.backend.memories.get([m.became for m in gone.values() if m and m.became])
-        for memory in approved.values():
-            if memory.id not in composer.sent and not is_gone(memory) and memory.scope_id in self.scope_ids:
-                composer.correct(memory)
         for recap in found.resumed:
             composer.point_to(recap, in_full=True)
         notes = [hit for hit in relevant if not hit.memory.citation]
@@ -212,6 +208,16 @@ class Planner(Struct, frozen=True):
         for hit in [hit for hit in hits if not hit.strength and hit.memory.id not in sent][:_NEAR_MISSES]:
             composer.hold_back(hit, "below the gate")
         return composer
+
+    def _send_approved(self, composer: Composer, notes: Sequence[Memory]) -> None:
+        """Send unreviewed notes that were approved as the rules that they became."""
+        approved = self.backend.memories.get([note.became for note in notes])
+        for note in notes:
+            if (memory := approved.get(note.became)) and not is_gone(memory):
+                if memory.id not in composer.sent and memory.scope_id in self.scope_ids:
+                    composer.place(Hit(memory, 0), "corrected")
+                if memory.id in composer.sent and memory.text == note.text:
+                    del composer.sent[note.id]  # Its words still hold, so it is not withdrawn.
 
     def _rank(self, found: Findings, had: Conversation) -> Verdicts:
         wanted = [m for m in found.matches if not (m.memory.demoted or self.host_has(m.memory))]
