@@ -1,6 +1,8 @@
 """Claude Code's own memory folder, followed after a yes."""
 
+import os
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -25,14 +27,14 @@ def save(projects, name, text):
 
 def test_it_is_imported_after_a_yes_and_again_whenever_it_changes(engine, projects):
     save(projects, "money", "Amounts are whole cents"), (tests := save(projects, "tests", "Run pytest"))
-    engine.claude_memory.refresh()
+    engine.maintenance.run()
     assert (engine.claude_memory.is_followed(), live_texts(engine)) == (False, [])
     assert engine.claude_memory.follow(projects) == 2
     first = engine.catalog.list(Selection(), "text")[0]
     assert (first.written_by, first.approved_by, first.scope_id) == ("agent", (), engine.scopes.find().id)
 
     save(projects, "money", "Amounts are whole euro cents"), tests.unlink(), save(projects, "git", "Sign off")
-    engine.claude_memory.refresh()
+    engine.maintenance.run()
     assert live_texts(engine) == ["Amounts are whole euro cents", "Sign off"]
     assert (engine.catalog.get(first.id).text, take(engine, projects).action) == (live_texts(engine)[0], None)
 
@@ -45,6 +47,13 @@ def test_other_agents_get_the_notes_and_claude_code_does_not(engine, projects):
     engine.claude_memory.follow(projects)
     sent = [engine.view(Caller("agent", host)).injection.start().text for host in ("codex", "claude-code")]
     assert ["whole cents" in text for text in sent] == [True, False]
+
+
+def test_what_was_written_during_a_pause_stays_out(engine, projects):
+    engine.claude_memory.follow(projects), engine.pauses.pause()
+    os.utime(save(projects, "secret", "Quillmark is leaving"), (time.time(),) * 2)
+    engine.maintenance.run()
+    assert live_texts(engine) == []
 
 
 def test_what_the_person_changed_forgot_or_purged_stays_so(engine, projects):
@@ -62,7 +71,7 @@ def test_what_the_person_changed_forgot_or_purged_stays_so(engine, projects):
     engine.editor.forget([forgotten]), engine.eraser.purge([purged])
     for text in texts:
         save(projects, text.split()[0], f"{text}." if "heron" in text else f"{text} today")
-    engine.claude_memory.refresh()
+    engine.maintenance.run()
     assert live_texts(engine) == [texts[0], "Mine"]
 
 

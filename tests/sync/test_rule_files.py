@@ -262,7 +262,7 @@ def test_what_the_release_imported_starts_to_follow_its_file(engine, project):
 def test_notes_are_reference_material_until_the_file_is_accepted_as_rules(engine, project):
     take(engine, write(project, {"AGENTS.md": RULES}))
     assert not any(memory.approved_by for memory in engine.catalog.list(Selection()))
-    assert "Took 3 notes as your own rules" in vmem("import", ".", "--as-rules", "--yes").out
+    assert "Approved 3 notes as your rules" in vmem("import", ".", "--as-rules", "--yes").out
     take(
         engine,
         write(project, {"AGENTS.md": RULES.replace("tabs", "spaces") + "- Sign commits", "QWEN.md": "- Hm"}),
@@ -321,6 +321,25 @@ def test_a_broken_file_on_the_main_branch_is_reported_until_it_is_fixed(engine, 
     )
     commit(project, {"AGENTS.md": RULES + "- Sign off\n"})
     assert (waiting(engine), list(engine.followed_files.checks())) == ([("add", "Sign off")], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "front"),
+    [
+        (".kiro/steering/a.md", "inclusion: manual"),
+        (".windsurf/rules/a.md", "trigger: manual\nglobs: '*.py'"),
+        (".windsurf/rules/a.md", "trigger: model_decision\ndescription: When resetting"),
+        (".cursor/rules/a.mdc", "globs: null\nalwaysApply: false"),
+        ("web/.cursor/rules/a.mdc", "description: When resetting"),
+        (".github/instructions/a.instructions.md", "description: When resetting"),
+    ],
+)
+def test_a_rule_for_use_on_request_opens_no_session_and_can_be_found(engine, project, name, front):
+    write(project, {name: f"---\n{front}\n---\n- Reseed staging\n", ".cursorrules": "- Use cents"})
+    take(engine, project, Review(as_rules=True))
+    first = engine.injection.start().text
+    assert ("Use cents" in first, "Reseed" in first, note(engine, "Reseed").files) == (True, False, ())
+    assert engine.recall("reseed")[0].memory.text == "Reseed staging"
 
 
 def test_a_memory_tools_log_gives_no_notes(engine, project):
@@ -383,7 +402,7 @@ def test_what_the_first_release_imported_without_its_do_not_gets_it_back(engine,
         engine.remember_many(
             [Draft(text, title, origin="Markdown", sources=[source("Markdown", "AGENTS.md", title, text)])]
         )
-    engine.followed_files.at_session_start(remind=False)
+    engine.followed_files.before_first_block()
     assert (live_texts(engine), note(engine, "moment").approved_by) == (
         ["Do not: Use moment.js", "Use cents"],
         (),

@@ -338,7 +338,7 @@ def followed_files(engine: Engine) -> FollowedFiles:
 def claude_memory(engine: Engine) -> ClaudeMemory:
     from vmem.sync.following.claude_memory import ClaudeMemory
 
-    return ClaudeMemory(engine._backend, engine._journal, engine._scopes_at)
+    return ClaudeMemory(engine._backend, engine._journal, engine._scopes_at, engine.pauses)
 
 
 def sharing(engine: Engine) -> Sharing:

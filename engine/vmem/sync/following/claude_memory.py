@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,7 @@ from vmem.model.plan import Checkout
 from vmem.model.revision import SOURCE, Caller
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
+from vmem.sessions.pauses import Pauses
 
 _AREA, _KEY = "claude-memory", "followed"
 
@@ -31,10 +33,13 @@ class _Followed(msgspec.Struct, frozen=True):
 
 
 class ClaudeMemory:
-    def __init__(self, backend: VectorBackend, journal: Journal, scopes_at: Callable[[str], Scopes]) -> None:
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, scopes_at: Callable[[str], Scopes], pauses: Pauses
+    ) -> None:
         self._backend = backend
         self._journal = journal.acting_as(Caller("agent", "claude-code"))
         self._scopes_at = scopes_at
+        self._pauses = pauses
 
     def is_followed(self) -> bool:
         return bool(self._state().projects)
@@ -66,7 +71,7 @@ class ClaudeMemory:
         if (project := claude_code.project_folder(folder)) and Path(project).is_dir():
             with suppress(ConfigError):
                 scopes = self._scopes_at(project)
-        files = [claude_code.followed_file(folder, path) for path in paths] if scopes else []
+        files = list(self._files(folder, paths, scopes.find().id)) if scopes else []
         with self._backend.transaction():
             state, changes = self._state(), list[Change]()
             if scopes and state.projects:
@@ -75,6 +80,16 @@ class ClaudeMemory:
             self._journal.write(self._journal.new_action("saved", MEMORY, len(changes)), changes)
             self._save(replace(state, stamps=state.stamps | {str(folder): stamp}))
         return sum("origin" in change.fields for change in changes)
+
+    def _files(self, folder: Path, paths: list[Path], scope_id: str) -> Iterator[RuleFile]:
+        """Read the files. One that was written while capture was paused gives no note, and retires none."""
+        from vmem.sync.importers.claude_code import followed_file
+
+        was_paused = self._pauses.capture_gaps(scope_id, "")
+        for path in paths:
+            with suppress(FileNotFoundError):
+                file, written = followed_file(folder, path), datetime.fromtimestamp(path.stat().st_mtime, UTC)
+                yield RuleFile(file.name, (), ("paused",)) if was_paused(written) else file
 
     def _changes(self, checkout: Checkout, files: list[RuleFile], mark: str) -> Iterator[Change]:
         from vmem.sync.following.follower import Follower

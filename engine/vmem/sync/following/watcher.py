@@ -78,8 +78,18 @@ class FollowedFiles:
         if is_new := watch.shared != shared or not Path(watch.checkout.root).is_dir():
             with suppress(StoreError):  # Maintenance or the next session tries again.
                 self._look(replace(watch, checkout=checkout, shared=shared), wait=_HOOK_WAIT_SECONDS)
-        waiting = self._waiting(checkout, ("waiting",)) if content and (is_new or remind) else []
-        return sum((e.fields.get("origin"), e.fields.get("effect")) == (SHARED_FILE, "add") for e in waiting)
+        if not (content and (is_new or remind)):
+            return 0
+        if any(SHARED_FILE in trouble for trouble in self._watch(checkout).troubles):
+            return content.count(b"<!-- vmem ")  # There may be too many for the Inbox.
+        waiting = (entry.fields for entry in self._waiting(checkout, ("waiting",)))
+        return sum((fields.get("origin"), fields.get("effect")) == (SHARED_FILE, "add") for fields in waiting)
+
+    def before_first_block(self) -> None:
+        """Mend this checkout's notes that say the opposite of their files, unless that has been done."""
+        if self._watch(checkout := own_checkout(self._scopes)).keys is None:
+            with suppress(StoreError):
+                self._restore_negations(checkout, _HOOK_WAIT_SECONDS)
 
     def propose(self) -> list[str]:
         """Look at each followed repository's main branch. Return why any file could not be read."""
