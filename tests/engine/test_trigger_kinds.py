@@ -9,7 +9,7 @@ from vmem import Draft, Edit, Engine
 from vmem.model.trigger import TRIGGER_KINDS, Triggers
 from vmem.servers.tools.write import Save
 from vmem_tui.dialogs.form import Form
-from vmem_tui.language.triggers import TRIGGER_WORDS
+from vmem_tui.widgets.triggers import TRIGGER_WORDS
 
 FIELDS = {kind.field for kind in TRIGGER_KINDS}
 

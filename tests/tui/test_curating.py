@@ -73,7 +73,7 @@ async def test_forgotten_memories_are_searched_restored_and_purged_only_on_a_yes
 
 
 async def test_an_agents_change_is_undone_by_its_own_key_or_from_the_history(store, agent):
-    [memory] = save(store, "use npm")
+    [memory] = save(agent, "use npm")
     agent.editor.edit(memory.id, Edit(text="use yarn"))
     async with running(store) as ui:
         await ui.press("U")

@@ -71,6 +71,12 @@ async def test_a_toast_is_shown_to_its_end_however_it_wraps(store):
             40,
             "Things that you must never do here: Use moment.js",
         ),
+        ("These are legacy. Do not extend these: _kill()", 30, "…Do not extend these: _kill()"),
+        (
+            "Keep them in step. Both engines share this: retries",
+            30,
+            "Keep them in step. Both engines share this: retries",
+        ),
         ("Run:\n```sh\nmake docs\n```", 20, "Run: make docs"),
     ],
 )

@@ -30,7 +30,7 @@ async def test_escape_asks_before_it_drops_typed_text(store):
 
 
 async def test_a_stale_edit_shows_the_other_change_and_saves_only_on_a_yes(store, agent):
-    [memory] = save(store, "port 80")
+    [memory] = save(agent, "port 80")
     async with running(store) as ui:
         await ui.press("e", *"80")
         agent.editor.edit(memory.id, Edit(text="port 443", topic="net"))

@@ -63,7 +63,7 @@ async def test_rule_files_are_reference_material_unless_accepted(store):
         await ui.press("5")
         await ui.sees("R reviews 1 rule file: AGENTS.md")
         await ui.press("R")
-        await ui.sees("These are reference material")
+        await ui.sees("Reference material")
         await ui.press("a")
         await ui.sees("Imported 1 memory")
     assert not store.triggers.describe(store.catalog.list(Selection())[0]).rule

@@ -27,9 +27,9 @@ async def test_an_open_screen_sees_a_failure_of_another_process_and_its_end(stor
         await ui.press("6")
         await ui.sees("1 to look at")  # The tests' model is not calibrated.
         problems = Problems(store.config.paths)
-        problems.report("Embedding", "The server refused.")
+        problems.report("Hook", "The server refused.")
         await ui.sees("2 to look at", "The server refused.")
-        problems.clear("Embedding")
+        problems.clear("Hook")
         await ui.sees("1 to look at")
 
 

@@ -143,7 +143,7 @@ async def test_the_inbox_offers_to_borrow_the_model_of_an_agent_in_use(store, ke
         await ui.press("2")
         await ui.sees("L lends Claude Code's model")
         await ui.press("L")
-        await ui.sees("It sends that model", "a day")
+        await ui.sees("A session goes only", "a day")
         await ui.press(key)
         await ui.written()
         await ui.until(lambda: ("L lends" in ui.text()) == (answer is None))
@@ -157,7 +157,7 @@ async def test_the_cursor_stays_in_view_when_the_detail_takes_the_room(store):
         await ui.press("2", "G")
         await ui.sees("3 of 3")
         await ui.press("enter")
-        await ui.until(lambda: f"+ {last.text}" in ui.lines()[4])
+        await ui.until(lambda: f"+ {last.text}" in ui.lines()[3] and "3 of 3" in ui.lines()[4])
 
 
 @pytest.fixture

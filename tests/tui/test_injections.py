@@ -164,3 +164,20 @@ async def test_a_timed_pause_lapses_on_screen_without_a_write(store):
         store.pauses.pause(duration=timedelta(seconds=3))
         await ui.sees("paused everywhere")
         await ui.sees("● injecting")
+
+
+async def test_a_failure_that_was_sent_nothing_is_taught_and_only_that_trigger_is_saved(store, agent):
+    [memory] = save(store, "Start the broker with `make services` first")
+    failure = {"command": "pytest -x", "output": "OSError: AMQP handshake refused", "failed": True}
+    agent.context("why do the tests hang?", session="one")
+    assert not agent.context_for(**failure, session="one").text
+    async with running(store, (60, 24)) as ui:
+        await ui.press("3")
+        await ui.sees("failed pytest -x")
+        await ui.press("G", "+", "enter")
+        await ui.sees("With the error")
+        await ui.press("enter")
+        await ui.written()
+    taught = store.catalog.get(memory.id)
+    assert (len(taught.errors), taught.commands) == (1, ())
+    assert memory.text in agent.context_for(**failure, session="two").text

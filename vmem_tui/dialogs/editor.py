@@ -17,10 +17,10 @@ from vmem_tui.dialogs.completion import PatternSuggester, count_files, files_mat
 from vmem_tui.dialogs.dialog import Dialog, confirm
 from vmem_tui.dialogs.form import SEPARATORS, Form, split_items
 from vmem_tui.language import phrase, tr
-from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.widgets.bars import Hint, Hints
 from vmem_tui.widgets.reader import Block, Reader
 from vmem_tui.widgets.text import line, muted, plain
+from vmem_tui.widgets.triggers import TRIGGER_WORDS
 from vmem_tui.workbench import Workbench
 
 # Each field's label, and what it shows while empty.

@@ -17,7 +17,7 @@ from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.widgets.reader import BLANK, quoted
-from vmem_tui.widgets.text import line, muted, plain
+from vmem_tui.widgets.text import flattened, line, muted, plain
 from vmem_tui.workbench import Workbench
 
 _NAMED_IN_A_QUESTION = 5
@@ -34,7 +34,7 @@ def describe_change(workbench: Workbench, changed: Changed) -> str:
         return tr("Nothing changed.")
     if len(changed.memories) != 1:
         return workbench.undoable(summary(changed.action))
-    text = one_line(changed.memories[0].text, 24)
+    text = flattened(changed.memories[0].text, 24).plain
     return workbench.undoable(f"{translated(changed.action.verb)} “{text}”")
 
 

@@ -15,12 +15,14 @@ from vmem_tui.flows.candidates import edit_unreviewed
 from vmem_tui.flows.changes import change
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr
+from vmem_tui.widgets.text import flattened
 from vmem_tui.workbench import Workbench
 
 _WIDER = {
     "file": phrase("With the file {value}"),
     "folder": phrase("With any file in {value}"),
     "command": phrase("With the command {value}"),
+    "error": phrase("With the error “{value}”"),
     "prompt": phrase("With prompts like “{value}”"),
     "always": phrase("Always, as a standing rule"),
 }
@@ -55,7 +57,7 @@ def _offer_widenings(workbench: Workbench, memory: Memory, receipts: Sequence[Re
         _edit_triggers(workbench, memory),
         Choice(tr("Another memory…"), partial(_find_memory, workbench, receipts)),
     ]
-    Menu(workbench, tr("Send “{text}”", text=one_line(memory.text, 36)), choices).open()
+    Menu(workbench, tr("Send “{text}”", text=flattened(memory.text, 36).plain), choices).open()
 
 
 def not_here(workbench: Workbench, memory: Memory, line: ReceiptLine, receipt: Receipt) -> None:
@@ -72,7 +74,7 @@ def send_less(workbench: Workbench, memory: Memory, narrower: Sequence[Choice] =
     else:
         choices = [*narrower, *_other_ways_to_narrow(workbench, memory), _edit_triggers(workbench, memory)]
         choices.append(Choice(tr("Forget it"), forget, workbench.key(keys.FORGET)))
-    Menu(workbench, tr("Narrow “{text}”", text=one_line(memory.text, 36)), choices).open()
+    Menu(workbench, tr("Narrow “{text}”", text=flattened(memory.text, 36).plain), choices).open()
 
 
 def _other_ways_to_narrow(workbench: Workbench, memory: Memory) -> Iterator[Choice]:
@@ -127,7 +129,7 @@ def _find_memory(workbench: Workbench, receipts: Sequence[Receipt]) -> None:
             else engine.catalog.list(selection, "newest", 0, _NOTES_OFFERED)
         )
         return [
-            Choice(one_line(memory.text, 300), partial(should_have_gone_in, workbench, memory, receipts))
+            Choice(flattened(memory.text).plain, partial(should_have_gone_in, workbench, memory, receipts))
             for memory in memories
         ]
 

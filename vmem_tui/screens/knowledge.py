@@ -15,7 +15,7 @@ from vmem_tui.dialogs.dialog import Notice, confirm
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.runtime.calls import RunningJob
-from vmem_tui.screens.review import ReviewScreen, ScopeIds
+from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
 from vmem_tui.widgets.text import aged, heading, line, markdown, muted, plain, spread
@@ -30,7 +30,7 @@ _STATES = {
 _MOST_PREVIEWED = 200
 
 
-class KnowledgeScreen(ReviewScreen[Document]):
+class KnowledgeScreen(ListScreen[Document]):
     BINDINGS: ClassVar[list[BindingType]] = keys.KNOWLEDGE.bindings
     KEY_GROUPS = (keys.KNOWLEDGE,)
 

@@ -18,8 +18,8 @@ from vmem_tui.flows.changes import approve_as_rule, change, toggle_shared
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import things
-from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.screens.tab import TabScreen
+from vmem_tui.widgets.triggers import TRIGGER_WORDS
 from vmem_tui.workbench import Workbench
 
 _NAMES = {"tags": phrase("tag")} | {name: words.noun for name, words in TRIGGER_WORDS.items()}
@@ -89,7 +89,7 @@ class BulkEdit(Struct, frozen=True):
 class MemoryActions(TabScreen):
     def memory(self) -> Memory | None:
         """Return the memory under the cursor."""
-        raise NotImplementedError
+        return None
 
     def selected_ids(self) -> Sequence[str]:
         return ()

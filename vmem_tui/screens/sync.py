@@ -25,7 +25,7 @@ from vmem_tui.flows.edit import external_text
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import age, summary, things, translated
 from vmem_tui.runtime.calls import RunningJob
-from vmem_tui.screens.review import ReviewScreen, ScopeIds
+from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.conflict import conflict_blocks
 from vmem_tui.widgets.diff import text_diff
@@ -36,7 +36,7 @@ from vmem_tui.widgets.virtual_list import Whole
 from vmem_tui.workbench import Workbench
 
 
-class SyncScreen(ReviewScreen[Item]):
+class SyncScreen(ListScreen[Item]):
     """The items of an import under review or, without one, the state of the sync folders."""
 
     BINDINGS: ClassVar[list[BindingType]] = keys.SYNC.bindings

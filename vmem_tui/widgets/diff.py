@@ -15,9 +15,9 @@ from vmem.presentation.words import local_time
 from vmem.text.terms import CJK
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import translated
-from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.widgets.reader import Block, Labelled
 from vmem_tui.widgets.text import muted, plain
+from vmem_tui.widgets.triggers import TRIGGER_WORDS
 
 REMOVED = "strike $error on $error 12%"
 ADDED = "underline $success on $success 12%"

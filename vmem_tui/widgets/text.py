@@ -18,9 +18,9 @@ UNREVIEWED = Content.assemble(("?", "bold $warning"))
 _HIGHLIGHTED_LENGTH = 5000
 _ROW_LENGTH = 300
 _CODE_RULE = "│ "
-_LAID_OUT = re.compile(r"│ | *\|.*\||    +[^-*•\s]")
-_LEAD_IN = re.compile(r"([^.:。]{1,80}): ")
-_ITEM = re.compile(r" *(?:[-*•]|\d+\.) ")
+_LAID_OUT = re.compile(r"│ | *\|.*\|")
+_LEAD_IN = re.compile(r"([^:]{1,160}\. )?([^.:。]{1,80}): ")
+_ITEM = re.compile(r" *(?:[-*•]|\d+\.) | {4,}")
 _CLOSERS = "，。、；：！？）》」』”’"
 _UNBREAKABLE = re.compile(rf"(?:[{CJK}][{_CLOSERS}]*|[^ {CJK}]+) *| +")
 
@@ -66,9 +66,12 @@ def own_words(text: str, title: str, room: int) -> Content:
     """Draw a note on one line: its own words, and then its heading if there is room for both."""
     words = flattened(text)
     if title and words.cell_length > room and (lead := _LEAD_IN.match(words.plain)):
-        # The items of an imported list all start with its lead-in, which is kept whole if it negates them.
-        cut = words[: lead.end(1)].truncate(max(room // 4, 14), ellipsis=True).stylize("$muted")
-        return words if re.search(NEGATION, lead[1].lower()) else cut + words[lead.end(1) :]
+        # The items of an imported list all start with its lead-in. The sentence that negates them stays.
+        if re.search(NEGATION, lead[2].lower()):
+            return muted("…") + words[lead.start(2) :] if lead[1] else words
+        if not lead[1]:
+            cut = words[: lead.end(2)].truncate(max(room // 4, 14), ellipsis=True).stylize("$muted")
+            return cut + words[lead.end(2) :]
     titled = words + line(title, "$muted").pad_left(2)
     return titled if title and titled.cell_length <= room else words
 
@@ -82,7 +85,7 @@ def wrap(content: Content, width: int) -> list[Content]:
     lines, fenced = [], False
     for paragraph in content.split(allow_blank=True):
         text = paragraph.plain
-        fenced ^= bool(_FENCE.fullmatch(text))
+        fenced ^= bool(_FENCE.fullmatch(text.lstrip()))
         if fenced or _LAID_OUT.match(text):
             margin = paragraph[: len(text) - len(text.lstrip(_CODE_RULE))].truncate(width // 3)
             indent = margin + muted("↪ ")

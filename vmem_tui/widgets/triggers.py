@@ -1,7 +1,8 @@
-"""Says plainly when a memory is sent, and as whose words."""
+"""The words for each kind of trigger, and for when a memory is sent and as whose words."""
 
 from collections.abc import Iterator, Sequence
 
+from msgspec import Struct
 from textual.content import Content
 
 from vmem.model.injection import When
@@ -9,10 +10,47 @@ from vmem.model.memory import Memory
 from vmem.model.trigger import TRIGGER_KINDS, Triggers
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
-from vmem_tui.language.triggers import TRIGGER_WORDS
 from vmem_tui.widgets.reader import Labelled
 from vmem_tui.widgets.text import muted, plain
 from vmem_tui.workbench import Workbench
+
+
+class TriggerWords(Struct, frozen=True):
+    label: str
+    noun: str
+    add: str
+    example: str
+    explanation: str
+    moment: str
+
+
+TRIGGER_WORDS = {
+    "files": TriggerWords(
+        phrase("Files"),
+        phrase("file"),
+        phrase("Add a file or a glob…"),
+        phrase("such as shop/money.py, api/**/*.py"),
+        phrase("Sent when the agent reads or edits these. A pattern that starts with ! excludes."),
+        phrase("on reading or editing"),
+    ),
+    "commands": TriggerWords(
+        phrase("Commands"),
+        phrase("command"),
+        phrase("Add a command…"),
+        phrase("such as git push; make deploy"),
+        phrase("Sent when a command starts with one of these. One that starts with ! excludes."),
+        phrase("on running"),
+    ),
+    "errors": TriggerWords(
+        phrase("Errors"),
+        phrase("error"),
+        phrase("Add an error…"),
+        phrase("such as pg_config executable not found"),
+        phrase("Sent when the output of a failed command holds one of these."),
+        phrase("on the error"),
+    ),
+}
+
 
 _AT_THE_START = {
     "pinned": phrase("first in every session, since it is pinned"),

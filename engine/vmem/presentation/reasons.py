@@ -113,8 +113,16 @@ def _why_fired(trigger: Trigger) -> list[str]:
         ),
         "command": Message("It is tied to the command {pattern}.", pattern=pattern),
         "error": Message("The output held “{pattern}”.", pattern=pattern),
-        "words": Message("Words in common with the failure: {pattern}.", pattern=pattern),
+        "words": Message(
+            "Words in common with the path {subject}: {pattern}.", pattern=pattern, subject=subject
+        )
+        if trigger.subject
+        else Message("Words in common with the failure: {pattern}.", pattern=pattern),
         "collection": Message("It is in the collection {pattern}.", pattern=pattern),
     }
-    guessed = [Message("That was guessed from its text.")] if trigger.derived else []
+    guessed = (
+        [Message("vmem guessed that, and nobody set it.")]
+        if trigger.derived and trigger.kind != "words"
+        else []
+    )
     return [sentences.get(trigger.kind, pattern), *guessed]

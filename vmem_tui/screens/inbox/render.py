@@ -82,18 +82,18 @@ def row(item: Waiting, width: int, *, home: str) -> Content:
     if isinstance(item, Conflict):
         kind, side = kind_of(item), item.sides[0]
         mark, colour, text, title, scope = kind.mark, kind.colour, side.text, "", side.scope
-        right = muted(tr(kind.name)) + aged(max(each.at for each in item.sides))
+        right = muted(f"{tr(kind.name)} ") + aged(max(each.at for each in item.sides))
     elif isinstance(item, Finding):
         mark, colour, word, _ = _REASONS[item.reason]
         text, title, scope = item.memory.text, item.memory.title, item.memory.scope
-        right = muted(tr(word)) + aged(item.memory.created_at)
+        right = muted(f"{tr(word)} ") + aged(item.memory.created_at)
     else:
         mark, colour, _ = (UNREVIEWED.plain, "$warning", "") if item.in_use else _EFFECTS[item.effect]
         text, title, scope = item.text, item.sets.get("title") or "", item.scope
         right = Content.assemble(
             (f"{_UNTRUSTED} " if item.untrusted else "", "$warning"),
-            muted(f"×{len(item.sessions)}" if len(item.sessions) > 1 else ""),
-            (f" {tr('sent {count}', count=item.times_sent)}" if item.times_sent else "", "$warning"),
+            muted(f"×{len(item.sessions)} " if len(item.sessions) > 1 else ""),
+            (f"{tr('sent {count}', count=item.times_sent)} " if item.times_sent else "", "$warning"),
             aged(item.updated_at),
         )
     where = line(scope, "$muted").truncate(width // 5 + 1, ellipsis=True) + " " if scope != home else BLANK

@@ -28,8 +28,7 @@ from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.runtime.store_watcher import Waiting, few_or_many, one_for_each_note
 from vmem_tui.screens.inbox import render
-from vmem_tui.screens.memory_actions import MemoryActions
-from vmem_tui.screens.review import ReviewScreen, ScopeIds
+from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.conflict import conflict_blocks, side_names
 from vmem_tui.widgets.reader import BLANK, Block, Labelled
@@ -54,7 +53,7 @@ _ONLY_ON = {
 _MOST_CONFLICTS = 1000
 
 
-class InboxScreen(ReviewScreen[Waiting], MemoryActions):
+class InboxScreen(ListScreen[Waiting]):
     KEY_GROUPS = (keys.INBOX, keys.ON_A_CONFLICT, keys.TO_TIDY)
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.ON_A_CONFLICT.bindings,
@@ -82,7 +81,7 @@ class InboxScreen(ReviewScreen[Waiting], MemoryActions):
 
         def found(findings: Sequence[Finding]) -> None:
             self._findings = findings
-            ReviewScreen.reload(self, own and needed, go_to if needed else None)
+            ListScreen.reload(self, own and needed, go_to if needed else None)
 
         self.workbench.calls.read(Finding, self.workbench.engine.tidy.list, found, hold_keys=own and needed)
         if not needed:
@@ -186,9 +185,6 @@ class InboxScreen(ReviewScreen[Waiting], MemoryActions):
     def selected_ids(self) -> Sequence[str]:
         selected = self.rows.selected
         return [item.id for item in self.rows.rows if item.id in selected and isinstance(item, Finding)]
-
-    def clear_selection(self) -> None:
-        self.rows.select(())
 
     def action_select_all(self) -> None:
         """Select the rows of the cursor's kind, since one answer means something else to the others."""

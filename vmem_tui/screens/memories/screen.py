@@ -1,13 +1,13 @@
 """Lists, searches and filters memories, and suggests the next step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container, Horizontal, Vertical
+from textual.containers import Container, Horizontal
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
@@ -18,18 +18,18 @@ from vmem_tui import keys
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.edit import MemoryEdit
-from vmem_tui.language import tr
+from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import things
 from vmem_tui.runtime.store_watcher import few_or_many
+from vmem_tui.screens.list_screen import ListScreen
 from vmem_tui.screens.memories import render
 from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, PlaceTree, TreeRow, home_of
 from vmem_tui.screens.memories.view import ORDERS, ListedMemory, View, filter_choices
-from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Labelled, Reader
-from vmem_tui.widgets.text import heading, line, muted, plain
+from vmem_tui.widgets.reader import BLANK, Block, Labelled
+from vmem_tui.widgets.text import heading, muted, plain
 from vmem_tui.widgets.triggers import when_facts
-from vmem_tui.widgets.virtual_list import SearchBox, VirtualList
+from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
 
@@ -106,39 +106,35 @@ def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
     ]
 
 
-class MemoriesScreen(MemoryActions):
+class MemoriesScreen(ListScreen[ListedMemory]):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.MEMORIES.bindings, *keys.ON_A_MEMORY.bindings, keys.REJECT]
     KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.UNREVIEWED, keys.TREE)
+    SEARCH_PROMPT = phrase("Search by word, meaning or id")
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.view = View(EVERY_SCOPE)
-        self.search = SearchBox(tr("Search by word, meaning or id"))
-        self.rows = VirtualList[ListedMemory](workbench.calls, self._draw_row)
         self.places = PlaceTree(workbench, follower=self.rows)
-        self.rows.when_empty = lambda: when_empty(workbench, self.view, self.places.live_total)
-        self.detail = Reader(id="detail", classes="pane")
-        self._frame = Vertical(self.search, self.rows, id="list", classes="pane")
-        self._detailed: str | None = None
         self._home_id = ""
 
     def legend(self) -> Sequence[Labelled]:
         return render.legend()
 
     def body(self) -> ComposeResult:
-        yield Horizontal(self.places, Container(self._frame, self.detail, id="reading"))
+        yield Horizontal(self.places, Container(self.frame, self.detail, id="review"))
 
     def panes(self) -> Sequence[Widget]:
-        return self.rows, self.detail, self.places
+        return *super().panes(), self.places
 
-    def hints(self) -> Sequence[Hint]:
-        if self.focused is self.search:
-            return (keys.OPEN, tr("to the results")), (keys.BACK, tr("clear"))
+    def row_hints(self) -> Sequence[Hint]:
         if self.focused is self.places:
             return keys.OPEN, keys.UNFOLD, keys.RENAME_SCOPE, keys.MERGE_SCOPE, keys.PURGE_SCOPE, keys.BACK
         if (memory := self.memory()) and memory.unreviewed and not self.rows.selected:
             return keys.ADOPT, keys.REJECT, keys.EDIT, keys.SEARCH, keys.UNDO, keys.NEW, keys.FILTER
         return hints_for(self.view, selecting=bool(self.rows.selected), tree_hidden=self.has_class("narrow"))
+
+    def instead_of_rows(self) -> Sequence[Block]:
+        return when_empty(self.workbench, self.view, self.places.live_total)
 
     def reload(self, own: bool, go_to: str | None) -> None:
         if self._home_id == self._home().id:
@@ -148,62 +144,57 @@ class MemoriesScreen(MemoryActions):
             self._go_to(self._home())
         self.places.read_again(hold_keys=own and self.focused is self.places)
 
+    def draw_row(self, row: ListedMemory, width: int) -> Content:
+        scope = self.view.place.scope
+        elsewhere = scope is None or scope.id != row.memory.scope_id
+        return render.row(row, width, self.workbench.watcher.last_visit, with_scope=elsewhere)
+
+    def list_title(self) -> str:
+        return " · ".join([self.view.place.title, *self.view.qualifiers])
+
+    def detail_title(self, row: ListedMemory) -> str:
+        return " › ".join(filter(None, (row.memory.scope, row.memory.topic)))
+
+    def at_a_glance(self, row: ListedMemory) -> Sequence[Block]:
+        return render.detail(row)
+
+    def looked_up(self, row: ListedMemory) -> Sequence[Block]:
+        engine, memory = self.workbench.engine, row.memory
+        when = list(when_facts(self.workbench, memory, engine.triggers.describe(memory)))
+        history = () if memory.unreviewed else engine.catalog.history(row.id)
+        return render.detail(row, when, engine.catalog.usage(row.id), history, numbers=self.workbench.numbers)
+
     def memory(self) -> Memory | None:
         entry = self.rows.current
         return entry.memory if entry and self.focused is not self.places else None
 
     def selected_ids(self) -> Sequence[str]:
-        return () if self.focused is self.places else list(self.rows.selected)
+        return () if self.focused is self.places else super().selected_ids()
 
-    def clear_selection(self) -> None:
-        self.rows.select(())
-
-    def take_out(self, ids: Sequence[str]) -> Callable[[], None]:
-        return self.rows.take_out(ids)
-
-    def on_virtual_list_changed(self, event: VirtualList.Changed) -> None:
-        if event.rows is self.rows:
-            self._show_detail()
-        elif place := self.places.current:
+    def rows_changed(self, event: VirtualList.Changed | None = None) -> None:
+        if event and event.rows is self.places and (place := self.places.current):
             is_complete = place.scope or set(self._scopes_with_unreviewed()) == set(self.view.with_unreviewed)
             if place.id == self.view.place.id and is_complete:
                 self.view = replace(self.view, place=place)
             else:
                 self._show(place=place, keep_cursor=place.id == self.view.place.id)
-        self._label_list()
-        self.refresh_bars()
+        super().rows_changed(event)
 
-    def on_virtual_list_clicked(self, event: VirtualList.Clicked) -> None:
-        if event.twice and event.rows is self.places:
-            self.places.toggle_fold()
-        elif event.twice:
-            self.action_open()
+    def double_clicked(self) -> None:
+        (self.places.toggle_fold if self.focused is self.places else self.action_open)()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
+    def typed(self, event: Input.Changed) -> None:
         if (query := event.value.strip()) != self.view.query:
             self._show(query=query, keep_cursor=not query)
 
-    def on_input_submitted(self) -> None:
-        self.set_focus(self.rows)
-
-    def action_search(self) -> None:
-        self.set_focus(self.search)
-
     def action_open(self) -> None:
-        self.set_focus(self.detail if self.focused is self.rows else self.rows)
+        self.set_focus(self.detail if self.focused is self.rows and self.rows.total else self.rows)
 
-    def action_back(self) -> None:
-        if self.focused in (self.detail, self.places):
-            pass
-        elif self.rows.selected:
-            self.clear_selection()
-        elif self.search.value or self.focused is self.search:
-            self.search.clear()
-        elif self.view.filters != Filters():
+    def back_out(self) -> None:
+        if self.view.filters != Filters():
             self._show(filters=Filters(), keep_cursor=True)
         elif self.view.place.state != "live":
             self._go_to(self._home())
-        super().action_back()
 
     def action_new(self) -> None:
         place = self.view.place if self.view.place.scope else self._home()
@@ -215,14 +206,6 @@ class MemoriesScreen(MemoryActions):
             self.places.toggle_fold()
         else:
             self.rows.toggle_selected()
-
-    def action_select_all(self) -> None:
-        self.set_focus(self.rows)
-        self.rows.select_all()
-
-    def action_select_range(self) -> None:
-        self.set_focus(self.rows)
-        self.rows.toggle_range()
 
     def action_scopes(self) -> None:
         self.set_focus(self.rows if self.focused is self.places else self.places)
@@ -281,7 +264,7 @@ class MemoriesScreen(MemoryActions):
             self.view.source(self.workbench.engine, self._any_conflicts),
             go_to=entry.id if entry and keep_cursor else None,
         )
-        self._label_list()
+        self.rows_changed()
 
     def _scopes_with_unreviewed(self) -> tuple[str, ...]:
         in_use = self.workbench.engine.config.settings.learning.use_unreviewed
@@ -291,44 +274,3 @@ class MemoriesScreen(MemoryActions):
     def _any_conflicts(self) -> bool:
         state = self.workbench.watcher.state
         return state is not None and state.waiting_anywhere > 0
-
-    def _label_list(self) -> None:
-        rows = self.rows
-        notes = [
-            tr("↑ {count} new", count=f"{rows.arrived_above:,}") if rows.arrived_above else "",
-            rows.status,
-        ]
-        self._frame.border_title = line(" · ".join([self.view.place.title, *self.view.qualifiers]))
-        self._frame.border_subtitle = line(" · ".join(filter(None, notes)))
-        self.set_class(rows.is_empty, "empty")
-
-    def _draw_row(self, entry: ListedMemory, width: int) -> Content:
-        scope = self.view.place.scope
-        elsewhere = scope is None or scope.id != entry.memory.scope_id
-        return render.row(entry, width, self.workbench.watcher.last_visit, with_scope=elsewhere)
-
-    def _show_detail(self) -> None:
-        entry, catalog = self.rows.current, self.workbench.engine.catalog
-        if entry is None:
-            self._detailed = self.detail.border_title = None
-            self.detail.show(())
-            return
-        memory = entry.memory
-        self.detail.border_title = line(" › ".join(filter(None, (memory.scope, memory.topic))))
-        if self._detailed != entry.id:
-            self._detailed = entry.id
-            self.detail.show(render.detail(entry), entry.id)
-
-        def in_full() -> list[Block]:
-            when = list(when_facts(self.workbench, memory, self.workbench.engine.triggers.describe(memory)))
-            history = () if memory.unreviewed else catalog.history(entry.id)
-            return render.detail(
-                entry, when, catalog.usage(entry.id), history, numbers=self.workbench.numbers
-            )
-
-        def show(blocks: list[Block]) -> None:
-            if self._detailed == entry.id:
-                self.detail.show(blocks, entry.id)
-
-        # If this fails because the memory has just been purged, the list is about to move on.
-        self.workbench.calls.read(self.detail, in_full, show, failed=lambda _: show(render.detail(entry)))

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from vmem.engine import Engine
 from vmem.model.injection import TOPICS, Receipt
-from vmem.model.session import Said
+from vmem.model.session import EARLIER_SESSION, Said
 from vmem.presentation import reasons
 from vmem.presentation.words import local_time, origin_name
 from vmem_tui.language import phrase, tr, trn
@@ -33,6 +33,7 @@ _SENT, _HELD = plain("● ", "$success"), muted("○ ")
 _SPEAKERS = {"user": ("› ", "bold $primary"), "assistant": ("◆ ", "$accent")}
 _REFERENCES = {
     "summary": phrase("Session summary"),
+    EARLIER_SESSION: phrase("Earlier session"),
     "snapshot": phrase("Snapshot"),
     "passage": phrase("Document"),
     TOPICS: phrase("Topics of what was left out"),
@@ -72,7 +73,7 @@ def row(shown: SessionOrStep, width: int, sought: Sequence[str]) -> Content:
         host = origin_name(shown.host) if width >= _ROOM_FOR_THE_HOST else ""
         cost = f" {_tokens(shown.tokens)}" if shown.receipts else ""
         goal = flattened(shown.goal) if shown.goal else muted(tr("(prompt not kept)"))
-        return spread(goal, line(f"{host}{cost}", "$muted") + aged(shown.at), width)
+        return spread(goal, line(f"{host}{cost} ", "$muted") + aged(shown.at), width)
     receipt, text = (
         shown.receipt,
         highlighted(flattened(shown.text) if shown.said else line(shown.text), sought),
@@ -83,7 +84,7 @@ def row(shown: SessionOrStep, width: int, sought: Sequence[str]) -> Content:
     else:
         lead = plain(*_SPEAKERS["user" if is_prompt(shown) else "assistant"])
         text = text or muted(tr("(prompt not kept)"))
-    return spread(lead + text, (_outcome(receipt) if receipt else BLANK) + aged(shown.at), width)
+    return spread(lead + text, (_outcome(receipt) + " " if receipt else BLANK) + aged(shown.at), width)
 
 
 def note_row(note: ListedNote, width: int) -> Content:
@@ -219,7 +220,7 @@ def _text(note: ListedNote) -> str:
         return kind
     if note.reference is None:
         return tr("{kind}, no longer kept", kind=kind)
-    return f"{' · '.join(filter(None, (kind, note.reference.source)))}:\n{note.reference.text}"
+    return f"{' · '.join(filter(None, (kind, origin_name(note.reference.source))))}:\n{note.reference.text}"
 
 
 def _since(note: ListedNote) -> str:

@@ -23,8 +23,7 @@ from vmem_tui.flows.corrections import not_here, should_have_gone_in
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr, trn
 from vmem_tui.language.engine_words import things
-from vmem_tui.screens.memory_actions import MemoryActions
-from vmem_tui.screens.review import ReviewScreen, ScopeIds
+from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.screens.sessions import render, timeline
 from vmem_tui.screens.sessions.timeline import ListedNote, SessionOrStep, SessionRow, SessionStep
 from vmem_tui.widgets.bars import Hint
@@ -45,7 +44,7 @@ class _Opened(NamedTuple):
     """The row of the list to go back to."""
 
 
-class SessionsScreen(ReviewScreen[SessionOrStep], MemoryActions):
+class SessionsScreen(ListScreen[SessionOrStep]):
     """The sessions or the events of one, the notes of the row under the cursor, and the detail of either."""
 
     KEY_GROUPS = (keys.SESSIONS, keys.ON_A_RECEIPT, keys.ON_A_MEMORY, keys.UNREVIEWED)
@@ -196,7 +195,8 @@ class SessionsScreen(ReviewScreen[SessionOrStep], MemoryActions):
         row, note = self.rows.current, self.notes.current
         if self._on_a_note and note and note.session:
             self.prompt.clear()
-            self._open(note.session, note.receipt.at, note.messages)
+            self._following = False
+            self._open(note.session, note.receipt.at, note.line.messages)
         elif self._opened or self.focused is not self.rows or row is None:
             super().action_open()
         elif isinstance(row, SessionRow):
@@ -208,8 +208,6 @@ class SessionsScreen(ReviewScreen[SessionOrStep], MemoryActions):
         if self.focused is self.prompt or (self._previewed and self.focused is self.panes()[0]):
             self.prompt.clear()
             self.remove_class("previewing")
-            self.set_focus(self.rows)
-        elif self.focused is self.notes:
             self.set_focus(self.rows)
         elif self._opened and self.focused is self.rows:
             self._close_session()
@@ -224,10 +222,20 @@ class SessionsScreen(ReviewScreen[SessionOrStep], MemoryActions):
         others = reversed(self.rows.rows) if self._opened and not self._previewed else ()
         receipts = [receipt for each in (row, *others) for receipt in each.receipts]
         held = note.memory if note and self._on_a_note and not note.line.tier else None
-        if receipts:
-            should_have_gone_in(self.workbench, held, receipts)
-        else:
-            self.workbench.toast(tr("vmem saw nothing of this session as it ran."), "warning")
+        session = row.id if isinstance(row, SessionRow) else row.session
+
+        def offer(recent: list[Receipt]) -> None:
+            failures_first = sorted(recent, key=lambda each: each.moment != "failure")
+            own = len(row.receipts) if isinstance(row, SessionStep) else 0
+            # Only the last actions keep their errors, so those stand in for their receipts.
+            cursors = [next((a for a in recent if a.id == each.id), each) for each in receipts[:own]]
+            if moments := [*cursors, *failures_first, *receipts[own:]]:
+                should_have_gone_in(self.workbench, held, moments)
+            else:
+                self.workbench.toast(tr("vmem saw nothing of this session as it ran."), "warning")
+
+        recent = partial(self.workbench.engine.injection.recent_actions, session)
+        self.workbench.calls.read(should_have_gone_in, recent, offer, hold_keys=True)
 
     def action_not_here(self) -> None:
         if (note := self.notes.current) and note.memory and note.line.tier:

@@ -68,9 +68,11 @@ class ListedNote(Struct, frozen=True):
     memory: Memory | None
     """As it is now. None if it has been purged, or the line is not a memory's."""
     reference: Reference | None = None
-    session: str = ""
-    """The past session that it points to."""
-    messages: tuple[str, ...] = ()
+
+    @property
+    def session(self) -> str:
+        """Return the past session that it points to, if any."""
+        return self.reference.session if self.reference else ""
 
     @property
     def id(self) -> str:
@@ -97,6 +99,12 @@ def read_session(engine: Engine, scope_ids: ScopeIds, session: str, since: datet
     messages = engine.conversations.read(session, _MOST_LISTED)
     start = min([since, *(said.at for said in messages[:1])]) - _IDLE_START
     receipts = [each for each in engine.receipts.since(start, scope_ids) if session_of(each) == session][::-1]
+    # A failure that was sent nothing has no receipt, and is just what a person may want to teach.
+    known = {each.id for each in receipts}
+    unsent = [each for each in engine.injection.recent_actions(session) if each.id not in known]
+    receipts = sorted(
+        [*receipts, *(each for each in unsent if each.moment == "failure")], key=lambda each: each.at
+    )
     prompts: dict[str, deque[Receipt]] = defaultdict(deque)
     for receipt in receipts:
         if receipt.prompt and not receipt.action and not receipt.agent:

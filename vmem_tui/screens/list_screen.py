@@ -1,4 +1,4 @@
-"""A list of things that wait for a person, beside the one under the cursor in full."""
+"""The base of the tabs that show a list, which can be searched and selected, beside its current row."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 from vmem.model.scope import GLOBAL
 from vmem_tui import keys
 from vmem_tui.language import phrase, tr
-from vmem_tui.screens.tab import TabScreen
+from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Block, Reader
 from vmem_tui.widgets.text import line, muted
@@ -23,13 +23,13 @@ T = TypeVar("T")
 ScopeIds = tuple[str, ...] | None
 
 
-class ReviewScreen(TabScreen, Generic[R]):
+class ListScreen(MemoryActions, Generic[R]):
     SEARCH_PROMPT = phrase("Type to narrow the list")
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.rows = VirtualList[R](workbench.calls, self.draw_row)
-        self.rows.when_empty = self._instead_of_rows
+        self.rows.when_empty = self.instead_of_rows
         self.search = SearchBox(tr(self.SEARCH_PROMPT))
         self.sought = ""
         self.detail = Reader(id="item", classes="pane")
@@ -38,6 +38,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         self._banner = Static(id="banner")
         self._listed: ScopeIds = ()
         self._detailed: R | None = None
+        self._is_looked_up = False
 
     def source(self, scope_ids: ScopeIds) -> RowSource[R]:
         raise NotImplementedError
@@ -113,6 +114,15 @@ class ReviewScreen(TabScreen, Generic[R]):
         self._listed = self.scope_ids
         self.rows.show(self.source(self._listed), go_to=go_to)
 
+    def selected_ids(self) -> Sequence[str]:
+        return list(self.rows.selected)
+
+    def clear_selection(self) -> None:
+        self.rows.select(())
+
+    def take_out(self, ids: Sequence[str]) -> Callable[[], None]:
+        return self.rows.take_out(ids)
+
     def targets(self) -> list[str]:
         """Return the selected ids, or else the one under the cursor."""
         return list(self.rows.selected) or ([row.id] if (row := self.one()) else [])
@@ -134,11 +144,12 @@ class ReviewScreen(TabScreen, Generic[R]):
     def rows_changed(self, event: VirtualList.Changed | None = None) -> None:
         """Unlike a handler of Textual's, which runs in every base class, this can be overridden."""
         rows = self.rows
+        arrived = tr("↑ {count} new", count=f"{rows.arrived_above:,}") if rows.arrived_above else ""
         self.frame.border_title = line(self.list_title())
-        self.frame.border_subtitle = line(rows.status)
+        self.frame.border_subtitle = line(" · ".join(filter(None, (arrived, rows.status))))
         self._banner.display = (banner := self.banner()) is not None
         self._banner.update(banner or "", layout=False)
-        self.set_class(not rows.total, "empty")
+        self.set_class(rows.is_empty, "empty")
         if self.focused is self.detail and self.detail not in self.panes():
             self.set_focus(rows)
         self.show_detail()
@@ -146,7 +157,10 @@ class ReviewScreen(TabScreen, Generic[R]):
 
     def on_virtual_list_clicked(self, event: VirtualList.Clicked) -> None:
         if event.twice:
-            self.action_open()
+            self.double_clicked()
+
+    def double_clicked(self) -> None:
+        self.action_open()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self.typed(event)
@@ -169,9 +183,11 @@ class ReviewScreen(TabScreen, Generic[R]):
         self.rows.toggle_selected()
 
     def action_select_all(self) -> None:
+        self.set_focus(self.rows)
         self.rows.select_all()
 
     def action_select_range(self) -> None:
+        self.set_focus(self.rows)
         self.rows.toggle_range()
 
     def action_widen(self) -> None:
@@ -179,7 +195,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         self.start_over()
 
     def action_back(self) -> None:
-        if self.focused is self.detail:
+        if self.focused not in (self.rows, self.search):
             pass
         elif self.rows.selected:
             self.rows.select(())
@@ -196,7 +212,7 @@ class ReviewScreen(TabScreen, Generic[R]):
         self._detailed = None
         self.show_detail()
 
-    def _instead_of_rows(self) -> Sequence[Block]:
+    def instead_of_rows(self) -> Sequence[Block]:
         if not self.sought:
             return self.when_empty()
         clear = self.workbench.hint(keys.BACK, tr("clears the search"))
@@ -209,10 +225,11 @@ class ReviewScreen(TabScreen, Generic[R]):
             self.detail.show(())
             return
         self.detail.border_title = line(self.detail_title(row))
-        if row != before:
+        if before is None or row.id != before.id or not self._is_looked_up:
             self.detail.show(self.at_a_glance(row), row.id)
 
         def show(blocks: Sequence[Block] | None) -> None:
+            self._is_looked_up = blocks is not None
             if blocks is not None and self._detailed == row:
                 self.detail.show(blocks, row.id)
 
