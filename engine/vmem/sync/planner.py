@@ -1,6 +1,7 @@
 """Works out what incoming revisions would change. It writes nothing."""
 
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -216,9 +217,16 @@ class _Planner:
         if is_new and namesakes and not scope.merged_into and not share_a_remote(scope, namesakes[0]):
             template = (
                 'The scope "{name}" there is not known to be the one here, so it arrives as "{name}-{mark}". '
-                "If they are one project, join them with `vmem scope merge`."
+                "If they are one project, run `vmem scope merge {both}`."
             )
-            self._warnings.append(Message(template, name=scope.name, mark=scope.id[:4]))
+            self._warnings.append(
+                Message(
+                    template,
+                    name=scope.name,
+                    mark=scope.id[:4],
+                    both=shlex.join([f"{scope.name}-{scope.id[:4]}", scope.name]),
+                )
+            )
         self._scopes[scope.id] = scope
 
     def _item(self, new: Sequence[Revision], before: Record | None, after: Record | None) -> Iterator[Item]:

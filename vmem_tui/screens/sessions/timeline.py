@@ -135,6 +135,8 @@ def read_notes(engine: Engine, row: SessionOrStep) -> list[ListedNote]:
     lines = [
         (receipt, line) for receipt in row.receipts for line in (receipt.lines if whole else receipt.sent)
     ]
+    if whole:  # What this very moment called up is of more interest than what every session starts with.
+        lines.sort(key=lambda pair: (not pair[1].tier, pair[1].first))
     memories = engine.catalog.existing({line.memory_id for _, line in lines})
     approved = engine.catalog.existing({memory.became for memory in memories.values() if memory.became})
     memories = {id_: approved.get(memory.became, memory) for id_, memory in memories.items()}
