@@ -1,5 +1,6 @@
 """What a session hid, or said while paused, stays out of it and of its forks, whichever file is lost."""
 
+import os
 from datetime import timedelta
 
 import pytest
@@ -70,6 +71,17 @@ def test_a_purged_session_does_not_return_when_a_file_is_lost(home, tmp_path, re
     with opened() as engine:
         engine.learner.summarize(source)
         engine.learner.capture(fork(tmp_path, BEFORE + PAUSED + AFTER, restamped=restamped))
+    assert b"quillmark" not in bytes_under(home).lower()
+    assert b"tapir" in bytes_under(home)
+
+
+def test_backfill_reads_a_paused_session_before_its_newer_fork(engine, home, tmp_path):
+    folder = tmp_path / "home" / ".claude" / "projects" / "shop"
+    os.utime(write_claude_transcript(folder / "s1.jsonl", BEFORE + PAUSED), (START / 1000,) * 2)
+    write_lines(folder / "fork.jsonl", claude_rows(BEFORE + PAUSED + AFTER, "fork"))
+    with as_of(from_millis(START + 1500)):
+        engine.pauses.pause(session="s1")
+    engine.learner.backfill()
     assert b"quillmark" not in bytes_under(home).lower()
     assert b"tapir" in bytes_under(home)
 

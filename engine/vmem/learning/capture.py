@@ -68,6 +68,13 @@ class Capture:
         steps = (_RECORDED, _LEARNT) if to_learn else (_RECORDED,)
         return all(self._first_new(step, end) > _CONTEXT_MESSAGES for step in steps)
 
+    def has_recorded(self, session: str) -> bool:
+        return self._backend.local.get(_RECORDED, session) is not None
+
+    def hiding(self, sessions: set[str]) -> set[str]:
+        """Return those of these sessions that were purged, or ever paused by name."""
+        return self._intake.hiding(sessions)
+
     def admit(
         self, transcript: Transcript, scopes: Scopes, scope: str | None, *, from_start: bool = False
     ) -> Session | Captured:

@@ -53,6 +53,9 @@ class Intake:
             return Captured(paused=1)
         return None
 
+    def hiding(self, sessions: set[str]) -> set[str]:
+        return self.exclusions.purged_among(sessions) | (sessions & self._pauses.sessions_with_gaps())
+
     def safe(self, transcript: Transcript, scopes: Scopes, scope_id: str) -> Transcript:
         """Return it redacted. A message that must stay out is emptied, and keeps its place."""
         session, root, purged = transcript.session_id, scopes.project_root(), self._backend.purged.texts()

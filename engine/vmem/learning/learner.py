@@ -21,6 +21,7 @@ from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.progress import OnProgress, Progress, ignore_progress
 from vmem.model.session import Captured, summary_id
 from vmem.model.transcript import Account, Transcript
+from vmem.ports.hosts import all_hosts
 from vmem.ports.learning import Summarizer
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
@@ -111,7 +112,7 @@ class Learner:
         What a chat model is to read stays queued if it fails, if it is out of reach, or without `wait`.
         """
         run = _Run(self._new_proposer(), calls_left=float("inf") if wait else 0)
-        return self._capture_file(_located(path, session), session, scope, run)
+        return self._noted(self._capture_file(_located(path, session), session, scope, run))
 
     def summarize(
         self, path: str | Path | None, scope: str | None = None, *, session: str | None = None
@@ -166,11 +167,10 @@ class Learner:
 
     def worth_rereading(self, scope: str | None = None) -> list["PastSession"]:
         """Return the scope's sessions that only the rules have read, and that a chat model now could."""
-        read = self._capture.read_by_rules()
+        hosts = {host.name for host in all_hosts() if self._choice.needs_model(Account(host.name))}
+        read = self._capture.read_by_rules() if hosts else set()
         past = self.past_sessions(scope) if read else []
-        return [
-            each for each in past if each.session_id in read and self._choice.needs_model(Account(each.host))
-        ]
+        return [each for each in past if each.session_id in read and each.host in hosts]
 
     def backfill(
         self,
@@ -187,6 +187,9 @@ class Learner:
         for past in self.worth_rereading(scope) if again else ():
             self._capture.rewind(past.session_id)
         sessions, results, run = self.past_sessions(scope), [], _Run(self._new_proposer(), should_stop)
+        # What a session keeps out must be known before a fork of it is read.
+        hiding = self._capture.hiding({past.session_id for past in sessions})
+        sessions.sort(key=lambda past: past.session_id in hiding)
         for done, past in enumerate(reversed(sessions)):
             on_progress(Progress("Reading past sessions", done, len(sessions)))
             if should_stop():
@@ -197,7 +200,7 @@ class Learner:
                 results.append(Captured(skipped=(str(error),)))
             except ProviderError as error:
                 results.append(Captured(sessions=1, skipped=(str(error),), waiting=1))
-        return Captured.total(results)
+        return self._noted(Captured.total(results))
 
     def drain(self, should_stop: Callable[[], bool], *, force: bool = False, ask: bool = True) -> Captured:
         """Work through the queue. Without `force`, a model reads at most one quiet session."""
@@ -278,8 +281,9 @@ class Learner:
             account = self._choice.with_account(end).account
             return not self._choice.needs_model(account) and self._capture.reaches_back(end, to_learn=True)
 
-        result, failure = Captured(), None
-        for transcript in map(self._choice.with_account, read_transcripts(path, session, enough)):
+        result, failure, is_new = Captured(), None, session and not self._capture.has_recorded(session)
+        transcripts = read_transcripts(path, session, None if is_new else enough)
+        for transcript in map(self._choice.with_account, transcripts):
             scopes, account = self._scopes_of(transcript), transcript.account
             found = self._capture.admit(transcript, scopes, scope)
             summarizer = (
@@ -298,7 +302,7 @@ class Learner:
             result += done
         if failure:
             raise failure
-        return self._noted(result)
+        return result
 
     def _advance(
         self, found: Session | Captured, summarizer: Summarizer | None, run: _Run, *, by_agent: bool

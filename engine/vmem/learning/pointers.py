@@ -24,7 +24,7 @@ from vmem.text.terms import query_terms
 _LONGEST_PROMPT = 2000
 _MOST_TERMS = 40
 _FEWEST_SHARED = 3
-_BAR = 1.1
+_BAR = 1.0
 """Fitted, with the exponents below, so that under a tenth of a project's other prompts pass."""
 _UNSEEN_SESSIONS, _UNSEEN_LENGTH = 30, 1000
 """Counted beside the real ones, since in a project with two sessions every word would look common."""

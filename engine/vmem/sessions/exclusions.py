@@ -26,7 +26,11 @@ class Exclusions:
         self._archive = archive
 
     def is_purged(self, session: str) -> bool:
-        return digest("session", session) in self._all()
+        return bool(self.purged_among([session]))
+
+    def purged_among(self, sessions: Collection[str]) -> set[str]:
+        known = self._all()
+        return {session for session in sessions if digest("session", session) in known}
 
     def purge_sessions(self, sessions: Collection[str]) -> None:
         """Erase these sessions and their forks' copies, and keep them from being captured again."""

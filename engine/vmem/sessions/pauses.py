@@ -97,6 +97,9 @@ class Pauses:
             gap.start <= moment < (gap.end or datetime.max.replace(tzinfo=UTC)) for gap in gaps
         )
 
+    def sessions_with_gaps(self) -> set[str]:
+        return {gap.target for gap in self._gaps().values() if gap.level == "session"}
+
     @contextmanager
     def _undoable(self, verb: str) -> Iterator[None]:
         """Make what the block does to the pauses one action."""
