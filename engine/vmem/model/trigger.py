@@ -17,6 +17,7 @@ _URL = re.compile(r"\w{2,10}://\S+")
 _PLACEHOLDER = re.compile(r"<[\w-]{1,40}>|\{[\w-]{0,40}\}")
 _WORD = re.compile(r"[\w.@*/-]++", re.ASCII)
 _FILE_NAME = re.compile(r"(?:[\w*@-][\w*.@-]*)?\.[A-Za-z][A-Za-z0-9]{0,11}|[A-Z]\w*file")
+_SIGN_OF_A_PATH = re.compile(r"[/\\]|\.[A-Za-z]|file")
 _ABBREVIATION = re.compile(r"(?:\w\.)+\w")
 _IDENTIFIER = re.compile(r"[A-Z][a-z0-9]+(?:[A-Z]+[a-z0-9]*)+|[a-z][a-z0-9]+(?:[A-Z_][a-z0-9]+)+")
 _CODE = re.compile(r"`([^`\n]{1,200})`")
@@ -33,6 +34,8 @@ _IN_PROSE = re.compile(
 
 def mentioned_paths(text: str) -> list[str]:
     """Return the paths, globs and file names in a text. Each may lie at any depth of the checkout."""
+    if not _SIGN_OF_A_PATH.search(text, 0, _READ_CHARACTERS):  # Most notes, and a large import has many.
+        return []
     text = _PLACEHOLDER.sub("*", _URL.sub(" ", text[:_READ_CHARACTERS]))
     text = re.sub(r"(?<=[\w.])\\", "/", text)  # As in db\migrations\.
     in_code = " ".join(_CODE.findall(text))
@@ -52,7 +55,7 @@ def mentioned_paths(text: str) -> list[str]:
 
 def mentioned_names(text: str) -> list[str]:
     """Return the identifiers in a text, since a class or module often has a file of that name."""
-    words = re.findall(r"\w+", text[:_READ_CHARACTERS], re.ASCII)
+    words = re.findall(r"\b[A-Za-z][a-z0-9]++[A-Z_]\w*", text[:_READ_CHARACTERS], re.ASCII)
     return list(dict.fromkeys(word for word in words if _IDENTIFIER.fullmatch(word)))[:_MOST]
 
 

@@ -59,7 +59,7 @@ _stemmer_lock = threading.Lock()
 
 def index_terms(text: str) -> Counter[str]:
     """Count each term. A text of nothing but stop words or symbols keeps those, to be findable."""
-    return Counter(term for term, _ in _telling_terms(text))
+    return Counter([term for term, _ in _telling_terms(text)])
 
 
 def query_terms(text: str) -> dict[str, str]:
@@ -67,6 +67,7 @@ def query_terms(text: str) -> dict[str, str]:
     return dict(_telling_terms(text))
 
 
+@lru_cache(maxsize=16_384)
 def is_stop_term(term: str) -> bool:
     return term in STOP_WORDS or all(character in CHINESE_STOP_CHARACTERS for character in term)
 
