@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.cli import refusal, vmem
 from vmem import Engine
+from vmem.config.editing import default_file, json_schema
 from vmem.config.layers import load_config
-from vmem.config.reference import default_file, json_schema
 from vmem.config.settings import Settings
 from vmem.errors import ConfigError
 

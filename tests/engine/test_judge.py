@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from tests.support.chat import ScriptedChat
 from tests.support.embedders import WordEmbedder
 from vmem import Engine
-from vmem.curation.detection.pairs import pair_conflict
+from vmem.curation.detection import pair_conflict
 
 pytestmark = pytest.mark.both_backends
 

@@ -174,7 +174,7 @@ def test_meaning_is_found_across_languages_and_at_the_end_of_a_long_memory(real_
 
 
 def test_kept_posting_lists_follow_another_processs_writes(engine, monkeypatch):
-    monkeypatch.setattr("vmem.backends.sql.posting_cache._WORTH_KEEPING", 1)
+    monkeypatch.setattr("vmem.backends.sql.keywords._WORTH_KEEPING", 1)
     first, second = (saved.memory.id for saved in engine.remember_many(["red fox", "red hen"]))
     with Engine.open() as reader:
         assert sorted(texts(reader.recall("red"))) == ["red fox", "red hen"]

@@ -5,7 +5,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 import vmem
-from vmem.backends.postgres.failures import Server
+from vmem.backends.postgres.database import Server
 from vmem.config.layers import load_config
 
 RECORDS = [name for name in vmem.__all__ if name not in ("Engine", "VmemError", "diagnose")]

@@ -12,7 +12,7 @@ from vmem import Engine
 from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
 from vmem.model.revision import Caller
 from vmem.scopes.history import GitCheckout
-from vmem.scopes.remotes import remote_key
+from vmem.scopes.places import remote_key
 
 pytestmark = pytest.mark.both_backends
 
@@ -222,7 +222,7 @@ def test_the_addresses_of_one_repository_have_one_key(tmp_path, urls):
 
 def test_a_scope_stored_under_an_earlier_spelling_of_its_remote_is_found(tmp_path, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("vmem.scopes.remotes._RESPELLINGS", ())
+        earlier.setattr("vmem.scopes.places._RESPELLINGS", ())
         save_in(repository(tmp_path / "one", "git@ssh.dev.azure.com:v3/org/team/shop"))
     assert seen_from(repository(tmp_path / "two", "https://dev.azure.com/org/team/_git/shop")) == ["note"]
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.cli import vmem, vmem_json
 from vmem import Draft, Edit, Engine
 from vmem.model.trigger import TRIGGER_KINDS, Triggers
-from vmem.servers.tools.write import Save
+from vmem.servers.tools import Save
 from vmem_tui.dialogs.form import Form
 from vmem_tui.widgets.triggers import TRIGGER_WORDS
 

@@ -5,8 +5,7 @@ import pytest
 
 from vmem import Caller, Draft, Selection
 from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
-from vmem.servers.replies import PAGE_TOKENS, for_model
-from vmem.servers.tools import TOOLS
+from vmem.servers.tools import PAGE_TOKENS, TOOLS, for_model
 from vmem.text.terms import count_tokens
 
 

@@ -10,7 +10,7 @@ import pytest
 from tests.support.crowd import acknowledged_by, start_writers
 from tests.support.store import live_texts, texts
 from vmem import Engine, diagnose
-from vmem.backends.sqlite import schema
+from vmem.backends.sqlite import backend as sqlite
 from vmem.errors import StoreBusyError, StoreError
 from vmem.ports.storage import waiting_at_most
 
@@ -61,8 +61,8 @@ def test_an_older_schema_is_backed_up_and_taken_through_every_later_migration(
     steps = [tmp_path / "add.sql", tmp_path / "fill.sql"]
     steps[0].write_text("CREATE TABLE later (n INTEGER);")
     steps[1].write_text("INSERT INTO later VALUES (1);")
-    version = len(schema.MIGRATIONS)
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, *steps])
+    version = len(sqlite.MIGRATIONS)
+    monkeypatch.setattr(sqlite, "MIGRATIONS", [*sqlite.MIGRATIONS, *steps])
     with Engine.open() as engine:
         assert texts(engine.recall("fox")) == ["red fox"]
     [backup] = database.with_name("backups").glob("schema-*.db")
@@ -72,7 +72,7 @@ def test_an_older_schema_is_backed_up_and_taken_through_every_later_migration(
 def test_a_migration_that_fails_changes_nothing(database, tmp_path, monkeypatch):
     (tmp_path / "bad.sql").write_text("DELETE FROM memories; NOT SQL;")
     with monkeypatch.context() as patched:
-        patched.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, tmp_path / "bad.sql"])
+        patched.setattr(sqlite, "MIGRATIONS", [*sqlite.MIGRATIONS, tmp_path / "bad.sql"])
         with pytest.raises(StoreError):
             Engine.open()
     with Engine.open() as engine:
@@ -118,7 +118,7 @@ def test_a_read_only_database_is_read_and_a_write_names_the_cause(database):
 
 def test_on_a_network_filesystem_there_is_no_wal_and_the_doctor_warns(database, home, monkeypatch):
     mount = namedtuple("mount", "mountpoint fstype")
-    monkeypatch.setattr("vmem.backends.sqlite.filesystem._DISKS", home / "no disks")
+    monkeypatch.setattr("vmem.backends.sqlite.backend._DISKS", home / "no disks")
     monkeypatch.setattr("psutil.disk_partitions", lambda all: [mount(str(home), "nfs4"), mount("/", "ext4")])
     assert (statuses()["Filesystem"], statuses()["Database"]) == ("yellow", "green")
     assert pragma(database, "journal_mode") == ("delete",)

@@ -176,8 +176,8 @@ def test_a_read_only_store_delivers_each_note_once_and_keeps_the_receipt(engine,
 def test_a_server_stops_once_a_newer_vmem_has_upgraded_its_store(engine, monkeypatch):
     service = Service("test")
     service.call("memory_save", Request({"content": "Use tabs"}))
-    select, known = engine._backend._schema
-    monkeypatch.setattr(type(engine._backend), "_schema", (select, known - 1))
+    for opened in (engine._backend, service._engine._backend):
+        monkeypatch.setattr(opened, "_schema", (opened._schema[0], 0))
     for attempt in (lambda: service.call("memory_list", Request()), lambda: engine.remember("Use spaces")):
         with pytest.raises(StoreError, match="Restart"):
             attempt()

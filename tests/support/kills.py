@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.support.embedders import WordEmbedder
 from tests.support.store import live_texts
 from vmem import Engine, Selection
-from vmem.backends.sqlite import schema
+from vmem.backends.sqlite import backend as sqlite
 
 SEEDED, IMPORTED, DOCUMENTS = 300, 1500, 40
 # It stands for a later release's migration: it rewrites every revision, and takes a moment.
@@ -62,9 +62,9 @@ def run(folder, kind, kill_after):
 
 
 def _check(folder, kind, acknowledged, done):
-    known = schema.MIGRATIONS[:]
+    known = sqlite.MIGRATIONS[:]
     try:
-        schema.MIGRATIONS += [folder / "later.sql"] * (kind == "migration")
+        sqlite.MIGRATIONS += [folder / "later.sql"] * (kind == "migration")
         with opened(folder / "victim", "another" if kind == "reembed" else "words") as engine:
             live = set(live_texts(engine))
             assert acknowledged | {f"seeded{n}" for n in range(SEEDED)} <= live
@@ -77,13 +77,13 @@ def _check(folder, kind, acknowledged, done):
             engine.embeddings.reembed()
             assert engine.embeddings.count_missing() == 0
     finally:
-        schema.MIGRATIONS[:] = known
+        sqlite.MIGRATIONS[:] = known
     with closing(sqlite3.connect(folder / "victim" / "vmem.db")) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
 def _migrate(folder, _engine):
-    schema.MIGRATIONS.append(folder / "later.sql")
+    sqlite.MIGRATIONS.append(folder / "later.sql")
     opened(folder / "victim").close()
 
 

@@ -7,9 +7,9 @@ from cyclopts import App, Parameter
 
 from vmem.cli.options import COMMON, Common
 from vmem.cli.output import warn
+from vmem.config.editing import json_schema, write_default_file
 from vmem.config.layers import load_config
 from vmem.config.paths import Paths
-from vmem.config.reference import json_schema, write_default_file
 from vmem.presentation.documents import to_json
 
 config = App(

@@ -11,7 +11,7 @@ from vmem.chat.backlog import Backlog, batches, numbered_answers
 from vmem.chat.budget import BackgroundChat, GivenUpError
 from vmem.chat.models import ChatModels
 from vmem.conflicts.resolvers import Resolver
-from vmem.curation.detection.pairs import JUDGED, PAIR_KINDS, PairFinder, pair_conflict
+from vmem.curation.detection import JUDGED, PAIR_KINDS, PairFinder, pair_conflict
 from vmem.model.conflict import ConflictQuery, StoredConflict
 from vmem.model.document import DOCUMENT
 from vmem.model.ids import digest

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from vmem.curation.detection.pairs import pair_conflict
+from vmem.curation.detection import pair_conflict
 from vmem.curation.editor import Editor
 from vmem.errors import NotFoundError
 from vmem.journal.journal import Change, Journal

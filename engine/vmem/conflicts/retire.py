@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from vmem.conflicts.resolvers import Resolver
-from vmem.curation.detection.pairs import PAIR_KINDS
+from vmem.curation.detection import PAIR_KINDS
 from vmem.journal.journal import Journal
 from vmem.model.conflict import DECISION, ConflictQuery, StoredConflict
 from vmem.model.document import DOCUMENT

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from vmem.chat.budget import BudgetedChat
 from vmem.chat.replies import final_json, unusable
 from vmem.conflicts.resolvers import Resolver
-from vmem.curation.detection.pairs import PAIR_KINDS
-from vmem.curation.indexer import Indexer
+from vmem.curation.detection import PAIR_KINDS, Indexer
 from vmem.errors import InvalidInputError, stored_message
 from vmem.journal.journal import Journal
 from vmem.model.conflict import Choice, Conflict, ConflictQuery, StoredConflict

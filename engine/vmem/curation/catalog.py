@@ -1,7 +1,9 @@
+"""Reads memories, and the summaries, snapshots and sections that a block can point to."""
+
 from __future__ import annotations
 
 import builtins
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from vmem.errors import AmbiguousIdError, NotFoundError
@@ -12,10 +14,12 @@ from vmem.model.memory import Memory, Version, memory_from
 from vmem.model.query import Order, Selection
 from vmem.model.revision import Revision
 from vmem.model.scope import GLOBAL, follow_merges
+from vmem.model.session import Reference
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean, dedupe_key
 from vmem.text.display import one_line
+from vmem.validation.lookup import one_by_prefix
 from vmem.validation.selection import checked_selection
 
 if TYPE_CHECKING:
@@ -151,3 +155,20 @@ def _verb(revision: Revision) -> str:
     if not revision.parents:
         return "saved"
     return "forgot" if revision.fields.get("forgotten") else "changed"
+
+
+Finder = Callable[[str], Sequence[Reference]]
+"""The references of one kind whose ids start with a prefix."""
+
+
+class References:
+    """Summaries, snapshots and documents' sections, by id."""
+
+    def __init__(self, finders: Sequence[Finder]) -> None:
+        self._finders = finders
+
+    def find(self, prefix: str) -> list[Reference]:
+        return [reference for finder in self._finders for reference in finder(prefix)]
+
+    def get(self, reference_id: str) -> Reference:
+        return one_by_prefix(reference_id, self.find, "memory", "vmem list")

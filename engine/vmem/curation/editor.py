@@ -1,24 +1,105 @@
-from collections.abc import Callable, Iterable, Sequence
+"""Changes memories: edits, moves, marks, merges and replacements."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
-from vmem.curation.edits import EditRequest, Items, named_version, refuse_if_outdated
+from vmem.curation.detection import Indexer
 from vmem.curation.guards import confirm_guards, confirmed_commands
-from vmem.curation.indexer import Indexer
-from vmem.errors import InvalidInputError, Message, NotFoundError
+from vmem.curation.saver import Saver
+from vmem.errors import InvalidInputError, Message, NotFoundError, StaleEditError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
 from vmem.model.candidate import CANDIDATE, Proposal, proposal_fields
-from vmem.model.ids import new_id, short_id
-from vmem.model.memory import DEFAULTS, LISTS, MEMORY, TAG, TRIGGERS, Changed, Edit, Memory, fields_of, united
+from vmem.model.ids import MIN_PREFIX_LENGTH, new_id, short_id
+from vmem.model.memory import (
+    DEFAULTS,
+    KINDS,
+    LISTS,
+    MEMORY,
+    TAG,
+    TRIGGERS,
+    Changed,
+    Draft,
+    Edit,
+    Memory,
+    fields_of,
+    united,
+)
 from vmem.model.query import STATES, Filters, Selection
-from vmem.model.revision import Fields, Record, members, set_fields
+from vmem.model.revision import Fields, Record, Revision, members, set_fields
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.validation.fields import checked_topic
+from vmem.validation.fields import check_guard, check_length, checked_list, checked_topic, stored_fields
+
+Items = Mapping[str, Sequence[str]]
+"""Items by the name of their list."""
+_LISTS = ("tags", *LISTS)
+
+
+class EditRequest:
+    """An edit that has been checked, with the items that it adds to lists and removes from them."""
+
+    def __init__(self, edit: Edit, add: Items, remove: Items, project_root: Callable[[], PurePath]) -> None:
+        if unknown := {*add, *remove}.difference(_LISTS):
+            template = "{name} is not a list of a memory. Choose from: {names}."
+            raise InvalidInputError(template, name=repr(min(unknown)), names=", ".join(_LISTS))
+        self.edit = edit
+        self._fields = stored_fields(edit, project_root)
+        if edit.tags is not None:
+            self._fields["tags"] = checked_list("tags", edit.tags, project_root)
+        self._add = {name: checked_list(name, items, project_root) for name, items in add.items() if items}
+        self._remove = {
+            name: checked_list(name, items, project_root) for name, items in remove.items() if items
+        }
+        if not (self._fields or self._add or self._remove):
+            raise InvalidInputError("The edit changes nothing. Give a new text, or another field to set.")
+
+    def fields_for(self, memory: Memory) -> Fields:
+        fields: dict[str, Any] = dict(self._fields)
+        for name in {*self._add, *self._remove}:
+            items = (*fields.get(name, getattr(memory, name)), *self._add.get(name, ()))
+            fields[name] = list(
+                dict.fromkeys(item for item in items if item not in self._remove.get(name, ()))
+            )
+            check_length(fields[name], name.removesuffix("s"))
+        check_guard(fields.get("guard", memory.guard), fields.get("commands", memory.commands))
+        if any(tuple(fields[name]) != getattr(memory, name) for name in fields.keys() & set(TRIGGERS)):
+            fields["triggers_by"] = ""
+        if (tags := fields.pop("tags", None)) is not None:
+            fields |= set_fields(TAG, tags, memory.tags)
+        return fields
+
+
+def refuse_if_outdated(catalog: Catalog, memory: Memory, base: str) -> None:
+    if len(base) >= MIN_PREFIX_LENGTH and memory.version.startswith(base.lower()):
+        return
+    history = catalog.history(memory.id)
+    named_version([step.revision for step in history], base)
+    last = history[-1]
+    template = (
+        "The edit was not saved: {id} changed after it was read ({verb} by {author} through an agent). "
+        "Read it again, and edit version {version}."
+        if last.revision.actor == "agent"
+        else "The edit was not saved: {id} changed after it was read ({verb} by {author}). "
+        "Read it again, and edit version {version}."
+    )
+    who = {"verb": last.verb, "author": last.revision.author}
+    raise StaleEditError(template, id=memory.short_id, version=short_id(memory.version), **who)
+
+
+def named_version(revisions: Sequence[Revision], version: str) -> Revision:
+    matches = [revision for revision in revisions if revision.id.startswith(version.lower())]
+    if len(matches) != 1 or len(version) < MIN_PREFIX_LENGTH:
+        template = "This memory has no version {version}. `vmem history {id}` lists them."
+        raise NotFoundError(template, version=repr(version), id=short_id(revisions[0].record_id))
+    return matches[0]
+
 
 _CONTENT = ("text", "title", "kind", "topic", "metadata", "importance")
 Wanted = Callable[[Memory, Record], Fields]
@@ -267,3 +348,66 @@ def _differences(record: Record, wanted: Fields) -> Fields:
     if "triggers_by" in wanted and changed.keys() & set(TRIGGERS):
         changed["triggers_by"] = wanted["triggers_by"]
     return changed
+
+
+_WAIT_SECONDS = 2
+
+
+class Replaced(Struct, frozen=True):
+    memory: Memory | None
+    """None if the replacement only waits in the Inbox, since it touches a person's rule."""
+    forgotten: tuple[Memory, ...] = ()
+
+
+class Replacer(Struct, frozen=True):
+    backend: VectorBackend
+    journal: Journal
+    scopes: Scopes
+    catalog: Catalog
+    saver: Saver
+    editor: Editor
+    indexer: Indexer
+
+    def replace(self, memory_ids: Sequence[str], draft: Draft, scope: str | None = None) -> Replaced:
+        """Save the draft and forget these memories. With no scope, a global note's successor is global."""
+        with self.backend.transaction(_WAIT_SECONDS):
+            old = [memory for memory in self.catalog.get_many(memory_ids) if not memory.forgotten]
+            if any(memory.citation for memory in old):
+                raise InvalidInputError("A document's passage cannot be replaced. Edit its file.")
+            everywhere = scope is None and any(memory.scope_id == GLOBAL for memory in old)
+            scope_id = self.scopes.find_or_create(GLOBAL if everywhere else scope).id
+            policy = self.scopes.policy
+            if any(map(policy.protects, old)):
+                self.journal.write(None, [self._proposal(old, draft, scope_id)])
+                return Replaced(None)
+            action = self.journal.new_action("replaced" if old else "saved", "memory", len(old) or 1)
+            self.backend.actions.add(action)
+            kind = draft.kind or next((kind for kind in KINDS if old and kind == old[0].kind), None)
+            new = self.saver.save_within(action, replace(draft, kind=kind), scope_id)
+            same = self.catalog.duplicate_ids(new)
+            old = [memory for memory in old if memory.id not in same]
+            changes = self.editor.merging([new, *old], None)[1] if old else []
+            if policy.protects(new):  # It repeated a person's rule, which must gain nothing by that.
+                changes = [change for change in changes if change.record_id not in same]
+            self.journal.extend(action, changes)
+            new = self.catalog.get(new.id)
+        self.indexer.run([new.id, *(memory.id for memory in old)])
+        return Replaced(new, tuple(old))
+
+    def _proposal(self, old: Sequence[Memory], draft: Draft, scope_id: str) -> Change:
+        fields = stored_fields(draft, self.scopes.project_root)
+        lists: dict[str, Any] = {name: tuple(fields.get(name) or ()) for name in LISTS}
+        rule = next(memory for memory in old if self.scopes.policy.protects(memory))
+        proposal = Proposal(
+            fields["text"],
+            scope_id,
+            "agent",
+            "replace",
+            rule.kind,
+            rule.importance,
+            Message("An agent wants to change one of your rules."),
+            targets=tuple(memory.id for memory in old),
+            origin=self.journal.caller.origin,
+            **lists,
+        )
+        return Change(new_id(), CANDIDATE, proposal_fields(proposal))

@@ -11,8 +11,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.config.layers import Config
+from vmem.curation.detection import Indexer
 from vmem.curation.guards import confirm_guards
-from vmem.curation.indexer import Indexer
 from vmem.errors import ConfigError, InvalidInputError, NotAllowedError, StoreBusyError, StoreUnreachableError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
@@ -24,7 +24,7 @@ from vmem.model.revision import SOURCE, Action, Caller, Fields, Record, Revision
 from vmem.model.scope import Scope, follow_merges
 from vmem.ports.storage import VectorBackend, waiting_at_most
 from vmem.scopes.directory import Scopes
-from vmem.scopes.names import checked_name
+from vmem.scopes.project import checked_name
 from vmem.spool import Spool
 from vmem.text.cleaning import clean, dedupe_key
 from vmem.text.secrets import redact

@@ -1,13 +1,18 @@
+"""What was done on this machine: listing it, undoing it, and when the person last looked."""
+
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from msgspec.structs import replace
 
-from vmem.curation.indexer import Indexer
-from vmem.errors import Message, UndoError
+from vmem.curation.detection import Indexer
+from vmem.errors import Message, StoreError, UndoError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.withdrawal import imported_in, withdraw
+from vmem.model.clock import from_millis, now, to_millis
 from vmem.model.ids import short_id
 from vmem.model.revision import Action, Actor, Fields, Record, Revision, Undone, fold
 from vmem.ports.storage import VectorBackend
@@ -125,3 +130,22 @@ def _refusal(action: Action, revisions: Sequence[Revision], kept: Sequence[str])
         reason = Message("it is no longer in effect")
     template = 'Cannot undo "{action}": {reason}. Undoing again goes to the action before it.'
     return Message(template, action=action.summary, reason=reason)
+
+
+_LAST_VISIT = ("visits", "last")
+
+
+class Visits:
+    """When the person last looked, so that what is new since can be shown."""
+
+    def __init__(self, backend: VectorBackend) -> None:
+        self._backend = backend
+
+    def last(self) -> datetime | None:
+        millis = self._backend.local.get(*_LAST_VISIT)
+        return None if millis is None else from_millis(millis)
+
+    def record(self) -> None:
+        """Best effort: browsing must work on a locked or read-only store."""
+        with suppress(StoreError), self._backend.transaction(wait=0.2):
+            self._backend.local.put(*_LAST_VISIT, to_millis(now()), about=())

@@ -40,14 +40,11 @@ from vmem.scopes.directory import Scopes
 from vmem.spool import Spool, adopt_older
 
 if TYPE_CHECKING:
-    from vmem.curation.detection.pairs import PairFinder
-    from vmem.curation.editor import Editor
+    from vmem.curation.detection import Indexer, PairFinder
+    from vmem.curation.editor import Editor, Replacer
     from vmem.curation.eraser import Eraser
-    from vmem.curation.indexer import Indexer
-    from vmem.curation.replacer import Replacer
     from vmem.curation.saver import Saver
-    from vmem.curation.undo import Actions
-    from vmem.curation.visits import Visits
+    from vmem.curation.undo import Actions, Visits
 
 log = logging.getLogger(__name__)
 _NO_FILTERS = Filters()
@@ -288,7 +285,7 @@ class Engine:
 
     @cached_property
     def replacer(self) -> Replacer:
-        from vmem.curation.replacer import Replacer
+        from vmem.curation.editor import Replacer
 
         return Replacer(
             self._backend,
@@ -322,19 +319,19 @@ class Engine:
 
     @cached_property
     def visits(self) -> Visits:
-        from vmem.curation.visits import Visits
+        from vmem.curation.undo import Visits
 
         return Visits(self._backend)
 
     @cached_property
     def _pairs(self) -> PairFinder:
-        from vmem.curation.detection.pairs import PairFinder
+        from vmem.curation.detection import PairFinder
 
         return PairFinder(self._backend, self.embeddings)
 
     @cached_property
     def _indexer(self) -> Indexer:
-        from vmem.curation.indexer import Indexer
+        from vmem.curation.detection import Indexer
 
         return Indexer(self.embeddings, self._pairs)
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from vmem.chat.models import ChatModels
     from vmem.conflicts.resolvers import Resolver
     from vmem.conflicts.service import Conflicts
-    from vmem.curation.references import References
+    from vmem.curation.catalog import References
     from vmem.engine.engine import Engine
     from vmem.health.doctor import Doctor
     from vmem.health.maintenance import Maintenance
@@ -131,7 +131,7 @@ def ledger(engine: Engine) -> Ledger:
 
 def resolvers(engine: Engine) -> dict[str, Resolver]:
     from vmem.conflicts.resolvers import DocumentResolver, EditResolver, PairResolver
-    from vmem.curation.detection.pairs import PAIR_KINDS
+    from vmem.curation.detection import PAIR_KINDS
     from vmem.model.conflict import EDIT
     from vmem.model.document import DOCUMENT
 
@@ -281,7 +281,7 @@ def collections(engine: Engine) -> Collections:
 
 
 def references(engine: Engine) -> References:
-    from vmem.curation.references import References
+    from vmem.curation.catalog import References
 
     return References([_pointers(engine).references, engine.library.references])
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from vmem.ports.hosts import Hooks, Host, Launch, Moment, Setup, Use
 
 if TYPE_CHECKING:
-    from vmem.servers.slash.catalogue import SlashCommand
+    from vmem.servers.slash import SlashCommand
 
 TYPED_COMMAND = r"(?P<name>memory-[a-z]+)(?:\s+(?P<text>.*))?"
 _DESCRIPTION = "Long-term memory that you can see and correct"

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vmem.curation.detection.pairs import DocumentScanner
+from vmem.curation.detection import DocumentScanner
 from vmem.errors import InvalidInputError, Message
 from vmem.files import stamp_of
 from vmem.journal.journal import Change, Journal

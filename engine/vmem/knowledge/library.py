@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from vmem.curation.detection.pairs import DocumentScanner
+from vmem.curation.detection import DocumentScanner
 from vmem.curation.eraser import Eraser
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal

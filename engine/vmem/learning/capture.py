@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.chat.models import ChatModels
-from vmem.curation.indexer import Indexer
+from vmem.curation.detection import Indexer
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import candidates_by_id
 from vmem.learning.inbox import Inbox

@@ -11,9 +11,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
+from vmem.curation.detection import Indexer
 from vmem.curation.editor import Editor
 from vmem.curation.guards import confirm_guards, confirmed_commands
-from vmem.curation.indexer import Indexer
 from vmem.curation.saver import Saver
 from vmem.errors import InvalidInputError, StoreError
 from vmem.journal.journal import Change, Journal

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from vmem.curation.erasure import Erased
+from vmem.curation.eraser import Erased
 from vmem.errors import StoreError
 from vmem.learning.outline import MAX_LINE
 from vmem.model.candidate import source_key

@@ -25,9 +25,8 @@ from vmem.model.scope import (
 from vmem.policy import Policy
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.git import GitError, git_bytes
-from vmem.scopes.names import NAME, checked_name, free_id
 from vmem.scopes.places import Place
-from vmem.scopes.project import ROOT, ProjectScope, has_remote
+from vmem.scopes.project import NAME, ROOT, ProjectScope, checked_name, free_id, has_remote
 
 
 class Scopes:

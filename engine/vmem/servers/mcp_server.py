@@ -20,9 +20,8 @@ from vmem.config.sources import find_project_file
 from vmem.errors import InvalidInputError, VmemError
 from vmem.scopes.places import identify
 from vmem.servers.calls import Operation, Request
-from vmem.servers.replies import for_model
 from vmem.servers.service import Service
-from vmem.servers.tools import TOOLS
+from vmem.servers.tools import TOOLS, for_model
 from vmem.servers.turns import GUIDE_WITHOUT_HOOKS
 
 HOOK_TOOL = "hook"

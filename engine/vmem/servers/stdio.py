@@ -22,8 +22,8 @@ from vmem.model.transcript import Account
 from vmem.ports.providers import Completion
 from vmem.presentation.documents import to_json
 from vmem.servers.calls import MAX_REQUEST_BYTES, Reply, Request, json_object
-from vmem.servers.replies import for_model
 from vmem.servers.service import Service
+from vmem.servers.tools import for_model
 from vmem.text.cleaning import clean
 from vmem.text.terms import count_tokens
 

@@ -27,7 +27,7 @@ from vmem.model.revision import Revision, fold, with_ancestors
 from vmem.model.scope import SCOPE, scope_from
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.scopes.names import checked_name
+from vmem.scopes.project import checked_name
 from vmem.spool import Spool
 from vmem.sync.exchange import from_bundle
 from vmem.sync.exporter import Exporter

@@ -9,8 +9,8 @@ from itertools import combinations, groupby
 from msgspec.structs import replace
 
 from vmem.conflicts.service import Conflicts
+from vmem.curation.detection import MOST_COMPARED_AT_ONCE, Indexer
 from vmem.curation.eraser import Eraser
-from vmem.curation.indexer import MOST_COMPARED_AT_ONCE, Indexer
 from vmem.errors import StaleEditError
 from vmem.journal.journal import Change, Journal
 from vmem.model.conflict import DECISION, Choice

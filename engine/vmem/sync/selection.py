@@ -18,7 +18,7 @@ from vmem.model.record import ABOUT
 from vmem.model.revision import Fields, Record, Revision, fold, members, with_ancestors
 from vmem.model.scope import GLOBAL, SCOPE, Scope, follow_merges
 from vmem.model.session import SNAPSHOT
-from vmem.scopes.names import NAME
+from vmem.scopes.project import NAME
 
 # They hold ids, not words.
 _PLACES = ("scope", "merged_into", "left")

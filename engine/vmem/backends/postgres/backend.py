@@ -4,8 +4,7 @@ from functools import partial
 from psycopg.sql import SQL, Identifier
 
 from vmem.backends.postgres.administration import PostgresAdministration
-from vmem.backends.postgres.database import PostgresDatabase
-from vmem.backends.postgres.failures import Server
+from vmem.backends.postgres.database import PostgresDatabase, Server
 from vmem.backends.postgres.schema import MIGRATIONS, prepare
 from vmem.backends.postgres.team import PostgresTeam, TeamMemoryTable, TeamRevisionLog
 from vmem.backends.postgres.vectors import PostgresVectorIndex

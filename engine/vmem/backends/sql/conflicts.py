@@ -5,7 +5,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from vmem.backends.sql.database import Database, Row, marks, prefix_range, query_in
-from vmem.backends.sql.scopes import UNREVIEWED_PARTITIONS, scope_numbers
+from vmem.backends.sql.selection import UNREVIEWED_PARTITIONS, scope_numbers
 from vmem.model.clock import now, to_millis
 from vmem.model.conflict import ConflictQuery, StoredConflict
 

@@ -1,10 +1,13 @@
+"""The log of revisions, and of the actions that they are part of."""
+
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import json
 
-from vmem.backends.sql.database import Database, Row, marks, query_in
-from vmem.model.revision import Fields, Revision
+from vmem.backends.sql.database import Database, Row, marks, prefix_range, query_in
+from vmem.model.clock import from_millis, to_millis
+from vmem.model.revision import Action, Fields, Revision
 
 _COLUMNS = "id, record_id, record_type, parents, clock, node, author, actor, action, fields, resolves, undoes"
 
@@ -93,3 +96,50 @@ def _revision(row: Row) -> Revision:
         tuple(resolves.split()),
         undoes,
     )
+
+
+_ACTION_COLUMNS = "id, at, actor, author, origin, verb, noun, records, undoable"
+_SELECT_ACTIONS = f"SELECT {_ACTION_COLUMNS} FROM actions"
+
+
+class SqlActionLog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, action: Action) -> None:
+        who = (action.actor, action.author, action.origin)
+        what = (action.verb, action.noun, action.count, int(action.undoable))
+        self._database.query(
+            f"INSERT INTO actions ({_ACTION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET records = actions.records + excluded.records",
+            (action.id, to_millis(action.at), *who, *what),
+        )
+
+    def get(self, action_ids: Collection[str]) -> dict[str, Action]:
+        rows = query_in(self._database, f"{_SELECT_ACTIONS} WHERE id IN ({{}})", action_ids)
+        return {row[0]: _action(row) for row in rows}
+
+    def matching(self, prefix: str) -> list[Action]:
+        rows = self._database.query(f"{_SELECT_ACTIONS} WHERE id BETWEEN ? AND ?", prefix_range(prefix))
+        return [_action(row) for row in rows]
+
+    def recent(self, limit: int) -> list[Action]:
+        return [
+            _action(row)
+            for row in self._database.query(f"{_SELECT_ACTIONS} ORDER BY seq DESC LIMIT ?", (limit,))
+        ]
+
+    def last_undoable(self, actor: str, author: str) -> Action | None:
+        select = (
+            f"{_SELECT_ACTIONS} WHERE undoable = 1 AND actor = ? AND author = ? ORDER BY seq DESC LIMIT 1"
+        )
+        rows = self._database.query(select, (actor, author))
+        return _action(rows[0]) if rows else None
+
+    def close(self, action_id: str) -> None:
+        self._database.query("UPDATE actions SET undoable = 0 WHERE id = ?", (action_id,))
+
+
+def _action(row: Row) -> Action:
+    id_, at, actor, author, origin, verb, noun, count, undoable = row
+    return Action(id_, from_millis(at), actor, author, origin, verb, noun, count, bool(undoable))

@@ -6,19 +6,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from vmem.backends.sql.database import CURRENT_SEQUENCE
-from vmem.backends.sql.local import SqlLocalState
+from vmem.backends.sql.local import SqlLocalState, SqlPurgeIndex
 from vmem.backends.sql.memories import SqlMemoryTable
-from vmem.backends.sql.purged import SqlPurgeIndex
 from vmem.backends.sql.revisions import SqlRevisionLog
-from vmem.backends.sql.scopes import SqlScopeTable
+from vmem.backends.sql.selection import SqlScopeTable
 from vmem.errors import StoreError
 
 if TYPE_CHECKING:
-    from vmem.backends.sql.actions import SqlActionLog
     from vmem.backends.sql.conflicts import SqlConflictTable
     from vmem.backends.sql.database import Database
     from vmem.backends.sql.entries import SqlEntryTable
     from vmem.backends.sql.receipts import SqlReceiptTable, SqlUseCounts
+    from vmem.backends.sql.revisions import SqlActionLog
     from vmem.ports.storage import KeywordIndex, VectorBackend
 
 
@@ -41,7 +40,7 @@ class SqlTables:
 
     @cached_property
     def actions(self) -> SqlActionLog:
-        from vmem.backends.sql.actions import SqlActionLog
+        from vmem.backends.sql.revisions import SqlActionLog
 
         return SqlActionLog(self._tables)
 

@@ -1,4 +1,8 @@
+"""The SQLite backend: opening the file, upgrading it, checking it and erasing its free space."""
+
 import os
+import sqlite3
+import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cached_property, partial
@@ -6,14 +10,126 @@ from pathlib import Path
 
 from vmem.backends.sql.tables import SqlTables
 from vmem.backends.sqlite import backups
-from vmem.backends.sqlite.database import SqliteDatabase, busy_timeout
-from vmem.backends.sqlite.failures import damaged
-from vmem.backends.sqlite.filesystem import network_filesystem
-from vmem.backends.sqlite.schema import MIGRATIONS, migrate, prepare
+from vmem.backends.sqlite.database import (
+    LOCK_WAIT_SECONDS,
+    SqliteDatabase,
+    busy_timeout,
+    damaged,
+    primary_code,
+)
 from vmem.errors import InvalidInputError, Message, StoreBusyError, StoreError
 from vmem.files import make_private_folder, replacing
+from vmem.locks import locked
 from vmem.model.health import Check
 from vmem.ports.storage import VectorBackend, VectorIndex
+
+_NETWORK_TYPES = ("nfs", "cifs", "smb", "afp", "webdav", "9p", "fuse.sshfs", "fuse.rclone", "ceph", "lustre")
+_DISKS = Path("/sys/dev/block")
+
+
+def network_filesystem(path: Path) -> str | None:
+    """Return the type of the network filesystem that holds `path`, if any. WAL is unsafe there."""
+    real = path.resolve()
+    if real.drive.startswith("\\\\"):
+        return "smb"
+    if _is_on_a_disk(real):
+        return None
+
+    import psutil  # Only here, since loading it takes half as long as Python's own start.
+
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if real.is_relative_to(mount.mountpoint)]
+    if not mounts:
+        return None
+    # Of several mounts on one folder, the last is the one in force.
+    mount = max(reversed(mounts), key=lambda mount: len(mount.mountpoint))
+    return mount.fstype if mount.fstype.startswith(_NETWORK_TYPES) else None
+
+
+def _is_on_a_disk(path: Path) -> bool:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            device = path.stat().st_dev
+            return (_DISKS / f"{os.major(device)}:{os.minor(device)}").exists()
+    return False
+
+
+APPLICATION_ID = int.from_bytes(b"vmem")
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+
+
+def prepare(database: SqliteDatabase, journal_mode: str) -> None:
+    with database.connection() as connection:
+        version = _version(connection, database.path)
+        if version == len(MIGRATIONS) and _journal(connection) == journal_mode:
+            return
+        if 0 < version < len(MIGRATIONS) and _is_read_only(connection):
+            return  # Reading needs no later schema, and a write will name the cause.
+        busy = StoreBusyError("The database {path} is busy with an upgrade. Try again.", path=database.path)
+        # SQLite does not wait for other connections when the journal mode changes.
+        with locked(database.path.with_suffix(".lock"), LOCK_WAIT_SECONDS, busy):
+            if 0 < (version := _version(connection, database.path)) < len(MIGRATIONS):
+                backups.make(connection, database.path, f"schema-{version}")
+            migrate(connection, database.path)
+            _set_journal(connection, journal_mode)
+
+
+def _version(connection: sqlite3.Connection, path: Path) -> int:
+    [(version, application, tables)] = connection.execute(
+        "SELECT user_version, application_id, (SELECT COUNT(*) FROM sqlite_master)"
+        " FROM pragma_user_version, pragma_application_id"
+    )
+    if tables and application != APPLICATION_ID:
+        raise StoreError(
+            "The database {path} belongs to another program, and has not been touched. "
+            "Move it aside, or point VMEM_HOME at another folder.",
+            path=path,
+        )
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            "The database {path} was written by a newer vmem (schema {version}; this one knows {known}) "
+            "and has not been touched. Upgrade vmem.",
+            path=path,
+            version=version,
+            known=len(MIGRATIONS),
+        )
+    return int(version)
+
+
+def _is_read_only(connection: sqlite3.Connection) -> bool:
+    try:
+        connection.executescript("BEGIN IMMEDIATE; UPDATE change_sequence SET value = value;")
+    except sqlite3.OperationalError as error:
+        if primary_code(error) != sqlite3.SQLITE_READONLY:
+            raise
+        return True
+    finally:
+        connection.rollback()
+    return False
+
+
+def migrate(connection: sqlite3.Connection, path: Path) -> None:
+    if (version := _version(connection, path)) == len(MIGRATIONS):
+        return
+    steps = "\n".join(migration.read_text(encoding="utf-8") for migration in MIGRATIONS[version:])
+    stamps = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)};"
+    try:
+        connection.executescript(f"BEGIN IMMEDIATE;\n{steps}\n{stamps}\nCOMMIT;")
+    finally:
+        connection.rollback()
+
+
+def _journal(connection: sqlite3.Connection) -> str:
+    return str(connection.execute("PRAGMA journal_mode").fetchone()[0])
+
+
+def _set_journal(connection: sqlite3.Connection, mode: str) -> None:
+    try:
+        connection.execute(f"PRAGMA journal_mode = {mode}")
+    except sqlite3.OperationalError as error:
+        # The store works in either mode, and the next process to open it tries again.
+        if primary_code(error) not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY):
+            raise
+
 
 _FILE = "vmem.db"
 _KEY_FILE = "purge.key"
@@ -22,7 +138,6 @@ _CHECKPOINT_WAIT_SECONDS = 5
 
 class SqliteBackend(SqlTables):
     team = None
-    _schema = "PRAGMA user_version", len(MIGRATIONS)
 
     def __init__(self, data_folder: Path) -> None:
         self._network = network_filesystem(data_folder)
@@ -30,6 +145,7 @@ class SqliteBackend(SqlTables):
 
     def _use(self, database: SqliteDatabase, data_folder: Path) -> None:
         self._path, self._database = database.path, database
+        self._schema = "PRAGMA user_version", len(MIGRATIONS)
         super().__init__(database, partial(_key_in, data_folder / _KEY_FILE))
 
     @cached_property

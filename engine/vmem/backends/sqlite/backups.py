@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vmem import locks
 from vmem.backends.sql.database import Row
-from vmem.backends.sqlite.failures import damaged, explained, primary_code
+from vmem.backends.sqlite.database import damaged, explained, primary_code
 from vmem.errors import StoreBusyError, StoreError
 from vmem.files import database_uri, make_private_folder, replacing
 from vmem.model.clock import now

@@ -1,13 +1,17 @@
-"""Finds memories and passages that are close, and records those that disagree or say the same."""
+"""Embeds and compares what has changed, and records the pairs that disagree or say the same."""
 
+import logging
+import re
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, product
+from math import ceil
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from vmem.curation.detection.sentences import Sentence, SentenceIndex, sentences_of
-from vmem.errors import message_parts
+from vmem.errors import StoreError, message_parts
 from vmem.journal.passages import sentence_key
 from vmem.model.conflict import Party, StoredConflict
 from vmem.model.document import DOCUMENT
@@ -20,7 +24,78 @@ from vmem.ports.storage import VectorBackend, twin_ids
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import visible_from
 from vmem.text.comparison import MIN_COSINE, compare
+from vmem.text.overlap import TermIndex, held
+from vmem.text.sentences import on_one_line, sentence_spans
 from vmem.text.terms import query_terms
+
+_LONGEST = 400
+_PER_CLAIM = 3
+_ALIKE = 0.7
+_MOST_ALIKE = 2
+# These say nothing by themselves: what "it" or an imperative is about stands in a heading or a signature.
+_DEPENDENT = re.compile(
+    r"(?i:it|its|this|that|these|those|they|otherwise|if|when|returns?|raises?|see|note|for example|"
+    r"(?:the )?defaults?|new in|changed in|added in|deprecated)\b|[^\w`*\"“]|[a-z]|它|该|此|这|否则|默认|返回"
+)
+_CODE = re.compile(r"[=(){};<>|]|::|--")
+
+
+class Sentence(Struct, frozen=True):
+    holder: Memory
+    text: str
+    terms: tuple[str, ...]
+    """Less the numbers, which are where such sentences tend to differ."""
+
+    @property
+    def source(self) -> str:
+        return self.holder.citation.document_id if self.holder.citation else self.holder.id
+
+    @property
+    def stands_alone(self) -> bool:
+        return not (_DEPENDENT.match(self.text) or _CODE.search(self.text) or self.text.endswith(":"))
+
+
+def sentences_of(holder: Memory) -> Iterator[Sentence]:
+    for start, end in sentence_spans(holder.text):
+        if end - start <= _LONGEST:
+            text = on_one_line(holder.text[start:end])
+            terms = tuple(sys.intern(term) for term in query_terms(text) if not term[0].isdigit())
+            if len(terms) > 1:
+                yield Sentence(holder, text, terms)
+
+
+class SentenceIndex:
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
+        # Chunks overlap, so a sentence can come twice.
+        self._sentences = list({(s.source, s.text): s for s in reversed(list(sentences))}.values())
+        self._index = TermIndex[int]()
+        for place, sentence in enumerate(self._sentences):
+            self._index.add(place, sentence.terms)
+
+    def about(self, claim: Sentence) -> list[Sentence]:
+        """The sentences most like a memory's, of those that hold half its terms."""
+        found = sorted(self._sharing(claim, 0.5), key=lambda pair: -pair[0])
+        return [sentence for _, sentence in found if sentence.text != claim.text][:_PER_CLAIM]
+
+    def look_alikes(self, others: Iterable[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
+        """Pairs from different documents. A form of words that recurs is a template, and no claim."""
+        pairs = []
+        partners: dict[str, set[str]] = defaultdict(set)
+        for other in chain(others, self._sentences):
+            for shared, sentence in self._sharing(other, _ALIKE) if other.stands_alone else ():
+                if sentence.text != other.text and shared >= _ALIKE:
+                    partners[sentence.text].add(other.text)
+                    partners[other.text].add(sentence.text)
+                    if sentence.source != other.source and sentence.stands_alone:
+                        pairs.append((sentence, other))
+        return (pair for pair in pairs if all(len(partners[each.text]) <= _MOST_ALIKE for each in pair))
+
+    def _sharing(self, wanted: Sentence, share: float) -> Iterator[tuple[float, Sentence]]:
+        """Yield each sentence that holds this share of its terms, with the share of its own that they are."""
+        terms = set(wanted.terms)
+        for place in self._index.sharing(terms, max(ceil(share * len(terms)), 2)):
+            yield held(set(self._sentences[place].terms), terms), self._sentences[place]
+
 
 _PASSAGES_PER_MEMORY = 5
 _PER_SENTENCE = 8
@@ -257,3 +332,25 @@ def record_conflicts(backend: VectorBackend, conflicts: Sequence[StoredConflict]
 
 def _pair_id(parties: Sequence[Party]) -> str:
     return digest("pair", *sorted(f"{party.memory_id}:{party.content_digest}" for party in parties))
+
+
+MOST_COMPARED_AT_ONCE = 200
+"""Comparing costs as much as embedding, so a larger change leaves it to maintenance."""
+
+log = logging.getLogger(__name__)
+
+
+class Indexer:
+    """Embeds and compares memories after a change is committed. Maintenance does whatever this could not."""
+
+    def __init__(self, embeddings: Embeddings, pairs: PairFinder) -> None:
+        self._embeddings = embeddings
+        self._pairs = pairs
+
+    def run(self, memory_ids: Iterable[str]) -> None:
+        ids = list(dict.fromkeys(memory_ids))
+        self._embeddings.fill(ids)
+        try:
+            self._pairs.examine(ids if len(ids) <= MOST_COMPARED_AT_ONCE else ())
+        except StoreError as error:
+            log.info("Looking for conflicts is put off: %s", error)

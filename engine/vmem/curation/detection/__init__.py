@@ -1,1 +1,0 @@
-"""Finds memories and documents that repeat or contradict each other."""
