@@ -53,3 +53,11 @@ async def test_one_key_answers_it_on_a_receipt(store, agent, key, since, still_s
         await ui.press(key)
         await ui.sees(since)
     assert (UTC in agent.context("how do we store timestamps?", session="three").text) == still_sent
+
+
+async def test_a_change_to_the_whole_list_passes_it_over(store):
+    save(store, "Deploys are on Tuesday", "Refunds use the ledger")
+    async with running(store) as ui:
+        await ui.until(lambda: ui.screen.places.live_total == 3)
+        await ui.press("*", "p")
+        await ui.sees("Pinned 2 memories", f"? {UTC}")

@@ -9,7 +9,6 @@ from vmem.errors import StaleEditError
 from vmem.model.candidate import Candidate
 from vmem.model.memory import LISTS, Memory
 from vmem.model.scope import ScopeSummary
-from vmem.text.display import one_line
 from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
@@ -17,7 +16,7 @@ from vmem_tui.flows.changes import describe_purge
 from vmem_tui.flows.edit import TextEdit
 from vmem_tui.language import tr
 from vmem_tui.language.engine_words import things
-from vmem_tui.widgets.text import plain
+from vmem_tui.widgets.text import flattened, plain
 from vmem_tui.workbench import Workbench
 
 _OFFERED_FOR_MERGING = 30
@@ -71,7 +70,7 @@ def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
 
         choices = [
             Choice(
-                one_line(memory.text, 300),
+                flattened(memory.text).plain,
                 partial(_write_merged, workbench, chosen, memory),
                 memory.short_id,
             )

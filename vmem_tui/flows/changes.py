@@ -9,7 +9,7 @@ from vmem.model.bundle import SHARED_FILE
 from vmem.model.memory import Changed, Edit, Memory, Purged, Version
 from vmem.model.revision import Actor, Undone
 from vmem.model.scope import ScopeSummary
-from vmem.text.display import one_line, visible
+from vmem.text.display import visible
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.history import Decision, History
@@ -17,7 +17,7 @@ from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.language import phrase, tr
 from vmem_tui.language.engine_words import summary, things, translated
 from vmem_tui.widgets.reader import BLANK, quoted
-from vmem_tui.widgets.text import flattened, line, muted, plain
+from vmem_tui.widgets.text import flattened, muted, plain
 from vmem_tui.workbench import Workbench
 
 _NAMED_IN_A_QUESTION = 5
@@ -65,7 +65,7 @@ def purge(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]
             else []
         )
         warning = plain(tr("The text and all its history are erased. This cannot be undone."), "$warning")
-        texts = [line(f"· {one_line(memory.text, 90)}") for memory in named]
+        texts = [plain("· ") + flattened(memory.text, 90) for memory in named]
         confirm(
             workbench,
             tr("Purge {things}?", things=things(len(ids), "memory")),

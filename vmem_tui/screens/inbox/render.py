@@ -185,7 +185,12 @@ def _in_context(quote: Quotation, turns: Sequence[Said]) -> list[Block]:
     place = next((at for at, said in enumerate(turns) if said.message == quote.message), None)
     if place is None:
         return [_quote(quote), BLANK]
-    return [*map(neighbour, turns[:place]), _quote(quote), *map(neighbour, turns[place + 1 :]), BLANK]
+    return [
+        *(neighbour(said, 90) for said in turns[:place]),
+        _quote(quote),
+        *map(neighbour, turns[place + 1 :]),
+        BLANK,
+    ]
 
 
 def _quote(quote: Quotation) -> Block:

@@ -126,7 +126,10 @@ class InboxScreen(ListScreen[Waiting]):
             return None
         engine = self.workbench.engine
         targets = [memory for memory in engine.catalog.existing(row.targets).values() if not memory.forgotten]
-        nearest = [hit for hit in engine.inbox.nearest(row) if hit.strength] if row.effect == "add" else ()
+        found = engine.inbox.nearest(row) if row.effect == "add" else ()
+        nearest = [
+            hit for hit in found if hit.strength == "strong"
+        ]  # One shared word makes a possible match.
         around = partial(engine.conversations.around, each_side=1)
         return render.candidate_detail(row, targets, nearest, lambda said: around(said.session, said.message))
 

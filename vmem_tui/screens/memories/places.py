@@ -61,6 +61,7 @@ class PlaceTree(VirtualList[TreeRow]):
         self.follower = follower
         self.border_title = tr("Scopes")
         self.live_total = 0
+        self.unreviewed: set[str] = set()
         self._workbench = workbench
         self._summaries: list[ScopeSummary] = []
         self._unfolded: set[str] = set()
@@ -76,8 +77,9 @@ class PlaceTree(VirtualList[TreeRow]):
             found = engine.scopes.summaries()
             if not engine.config.settings.learning.use_unreviewed:
                 return found
-            waiting = (engine.catalog.count(Selection((unreviewed_in(each.scope.id),))) for each in found)
-            return [replace(each, memories=each.memories + n) for each, n in zip(found, waiting, strict=True)]
+            own = [engine.catalog.ids(Selection((unreviewed_in(each.scope.id),)), "newest") for each in found]
+            self.unreviewed = {id_ for ids in own for id_ in ids}
+            return [replace(s, memories=s.memories + len(ids)) for s, ids in zip(found, own, strict=True)]
 
         self._workbench.calls.read((self, "summaries"), summaries, self._take_summaries, hold_keys=hold_keys)
 

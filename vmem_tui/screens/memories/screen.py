@@ -169,7 +169,9 @@ class MemoriesScreen(ListScreen[ListedMemory]):
         return entry.memory if entry and self.focused is not self.places else None
 
     def selected_ids(self) -> Sequence[str]:
-        return () if self.focused is self.places else super().selected_ids()
+        """Leave unreviewed notes out of a selection that has memories too, since few changes suit both."""
+        ids = () if self.focused is self.places else super().selected_ids()
+        return [id_ for id_ in ids if id_ not in self.places.unreviewed] or ids
 
     def rows_changed(self, event: VirtualList.Changed | None = None) -> None:
         if event and event.rows is self.places and (place := self.places.current):
