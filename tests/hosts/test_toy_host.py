@@ -9,13 +9,13 @@ from tests.servers.processes import VMEM
 
 MODULE = """
 from vmem.hosts import layouts
-from vmem.ports.hosts import EventFields, Hooks, Host, Opening
+from vmem.ports.hosts import RuleFiles, EventFields, Hooks, Host, Opening
 
 
 class Toy(Host):
     name, title, program, folder = "toy", "Toy", "toy", ".toy"
     hooks = Hooks({"asked": "prompt", "done": "turn_end"}, fields=EventFields(("chat",), transcript="log"))
-    rule_files = (("AGENTS.md",),)
+    rule_files = RuleFiles((("AGENTS.md",),))
 
     def setup(self, launch):
         return layouts.own_folder(self.home() / "vmem", {"run.json": layouts.hook_command(self, launch)})

@@ -60,18 +60,6 @@ def test_a_note_without_its_vector_competes_from_the_middle(engine):
     assert order(engine, ("aa", 0.8, 0), ("bb", 0.7, 0), ("cc", 0.6, 0), ("dd", None, 1))[1] == "dd"
 
 
-def test_a_note_gains_a_little_from_a_match_saved_beside_it_whether_or_not_that_asks(engine):
-    def scores(first):
-        memories = [engine.remember(text, f"scope{ord(first[1])}").memory for text in (first, "bb", "cc")]
-        found = zip(memories, (0.9, 0.6, 0.6), (1, 2, 9), strict=True)
-        hits = [Hit(memory, 0, Evidence(cosine, place=place)) for memory, cosine, place in found]
-        return [hit.score for hit in RawScoreReranker().rerank("", hits)]
-
-    _, beside, apart = scores("a.")
-    assert apart < beside < apart + 0.05
-    assert scores("a?") == scores("a.")
-
-
 @pytest.mark.parametrize("important", [0, 1])
 def test_importance_breaks_a_tie_and_a_demotion_outweighs_it(engine, important):
     drafts = [

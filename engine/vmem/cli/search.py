@@ -75,6 +75,7 @@ def context(
     output: Text | None = None,
     session: str | None = None,
     preview: bool = False,
+    host: str = "",
     common: Common = COMMON,
 ) -> None:
     """Print the notes that an agent is given for a prompt or an action, or nothing if none fits.
@@ -89,19 +90,21 @@ def context(
         output: The output of a command that failed, or - to read it from standard input.
         session: Within one session, nothing is sent twice.
         preview: Leave no receipt, and ignore pauses.
+        host: Preview what this agent would get, such as claude-code. It loads some rule files by itself.
     """
     if (prompt is None) != bool(file or command or output is not None):
         raise CycloptsError(msg="Give either a PROMPT, or any of --file, --command and --output.")
+    preview = preview or bool(host)
     with common.engine() as engine:
         if prompt is None:
             action = AgentAction(
                 tuple(cited(engine, file)), command, read_text(output or ""), output is not None, editing
             )
             block = engine.injection.for_action(
-                action, common.scope, None if preview else session, preview=preview
+                action, common.scope, None if preview else session, preview=preview, host=host
             )
         elif preview:
-            block = engine.injection.preview(read_words(prompt, more), common.scope)
+            block = engine.injection.preview(read_words(prompt, more), common.scope, host=host)
         else:
             block = engine.context(read_words(prompt, more), common.scope, session=session)
     common.report(block_document(block), [block.text] if block.text else [])

@@ -31,7 +31,7 @@ from vmem.learning.transcripts.rows import (
 )
 from vmem.model.ids import digest
 from vmem.model.transcript import Account, Route
-from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, RuleFiles, Setup, ToolCall
 from vmem.ports.providers import Completion
 
 # What a person types when refusing a tool call arrives as that call's result.
@@ -103,7 +103,15 @@ class ClaudeCode(Host):
     program = "claude"
     folder = ".claude"
     moved_by = ("CLAUDE_CONFIG_DIR", "")
-    rule_files = (("**/CLAUDE.md", "**/CLAUDE.local.md", ".claude/rules/**"), ("**/AGENTS.md",))
+    rule_files = RuleFiles(
+        (("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"), ("AGENTS.md",)),
+        falls_back_as_a_whole=True,
+        nested=True,
+        folders=(".claude/rules/",),
+        includes=(".md",),
+        reading_line=r"(?:(?:cat|head|tail|nl|grep|echo|sed -n) [^|&;<>$`\n]*+(?:&& *|$))++",
+        bare_agents=("Explore", "Plan"),
+    )
     has_common_rows = True
     lends_model = True
     hooks = Hooks(

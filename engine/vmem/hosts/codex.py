@@ -31,7 +31,7 @@ from vmem.learning.transcripts.rows import (
 )
 from vmem.model.ids import digest
 from vmem.model.transcript import Account, Route
-from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, RuleFiles, Setup, ToolCall
 from vmem.ports.providers import Completion
 
 _MARK = " hook --host codex "
@@ -96,7 +96,7 @@ class Codex(Host):
     moved_by = ("CODEX_HOME", "")
     next_step = Message("Restart it, and trust vmem's hooks when it asks. Until then it has only the tools.")
     lends_model = True
-    rule_files = (("AGENTS.override.md",), ("AGENTS.md",))
+    rule_files = RuleFiles((("AGENTS.override.md",), ("AGENTS.md",)))
     hooks = Hooks(
         {
             "SessionStart": "start",
@@ -130,6 +130,12 @@ class Codex(Host):
         return Setup(
             edits=[hooks, TomlTable(settings, ("mcp_servers", "vmem"), server), _TrustEdit(settings, hooks)]
         )
+
+    def rule_bytes(self) -> int:
+        path, name, limit = self.home() / "config.toml", "project_doc_max_bytes", None
+        with suppress(ConfigError):  # Parsing takes a hook too long to do it for nothing.
+            limit = read_toml(path).get(name) if name in read(path) else None
+        return limit if isinstance(limit, int) else 32 * 1024
 
     def started_programs(self) -> list[str]:
         lines = [

@@ -11,7 +11,19 @@ from msgspec.structs import replace
 from vmem.hosts import layouts
 from vmem.hosts.user_files import JsonEntry
 from vmem.learning.transcripts.rows import fitting, moment, shaped, text_at, text_in
-from vmem.ports.hosts import Collector, Event, EventFields, Hooks, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.hosts import (
+    Collector,
+    Event,
+    EventFields,
+    Hooks,
+    Host,
+    Launch,
+    Opening,
+    Row,
+    RuleFiles,
+    Setup,
+    ToolCall,
+)
 
 _HOOK_LEAD_IN = re.compile(r'^Tool "[^"\n]+" \w+\. Additional guidance from \w+ hooks:$', re.MULTILINE)
 _TOOLS = {"view": "read", "create": "write"}
@@ -55,11 +67,11 @@ class Copilot(Host):
     moved_by = ("COPILOT_HOME", "")
     session_variable = "COPILOT_AGENT_SESSION_ID"
     needs_handshake = True  # It may give up its probe of the newer protocol, and then be refused the older.
-    rule_files = (
-        (
-            *("**/AGENTS.md", "**/CLAUDE.md", "**/GEMINI.md", ".claude/rules/**"),
-            *(".github/copilot-instructions.md", ".github/instructions/**"),
-        ),
+    rule_files = RuleFiles(
+        (("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),),
+        nested=True,
+        folders=(".claude/rules/", ".github/instructions/"),
+        includes=("AGENTS.md", "CLAUDE.md"),
     )
     hooks = Hooks(
         {  # There is no preToolUse: a hook that fails there refuses the tool.

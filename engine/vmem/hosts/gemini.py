@@ -24,7 +24,7 @@ from vmem.learning.transcripts.rows import (
     text_at,
     text_in,
 )
-from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row, RuleFiles, Setup, ToolCall
 
 _HOST_TEXT = ("<session_context>", "<hook_context>", "<state_snapshot>", "Here is the user's editor context")
 _ATTACHED = "--- Content from referenced files ---"
@@ -86,7 +86,7 @@ class Gemini(Host):
     program = "gemini"
     folder = ".gemini"
     moved_by = ("GEMINI_CLI_HOME", ".gemini")
-    rule_files = (("**/GEMINI.md",),)
+    rule_files = RuleFiles((("GEMINI.md",),), nested=True, includes=(".md",))
     hooks = Hooks(
         {
             "SessionStart": "greeting",  # Context given here can cost a resumed session its first prompt.

@@ -196,6 +196,7 @@ class _Responder(Struct, frozen=True):
 
     def _notes(self, operation: str, /, reserve: int = 0, **arguments: object) -> Reply:
         cap = self.hooks.max_characters
+        arguments["agent_type"] = text_at(self.event.data, "agent_type") if self.event.agent else None
         return self._call(operation, max_characters=cap and cap - reserve, **arguments)
 
     def _call(self, operation: str, /, **arguments: object) -> Reply:

@@ -26,7 +26,7 @@ from vmem.learning.transcripts.rows import (
     text_in,
 )
 from vmem.model.transcript import Route
-from vmem.ports.hosts import Collector, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.hosts import Collector, Host, Launch, Opening, Row, RuleFiles, Setup, ToolCall
 
 # 2.x loads server.js and tui.js from each folder in plugins/. 1.x loads only files, and what tui.json lists.
 _LOADER = """// Written by `vmem install opencode`, for opencode 1.x. 2.x loads the vmem folder itself.
@@ -132,7 +132,7 @@ class Opencode(Host):
     has_plugin = True
     lends_model = True
     keeps_database = True
-    rule_files = (("**/AGENTS.md",),)
+    rule_files = RuleFiles((("AGENTS.md",),), nested=True)
 
     def setup(self, launch: Launch) -> Setup:
         """Write one layout that both 1.x and 2.x load."""

@@ -12,7 +12,7 @@ from vmem.hosts import layouts
 from vmem.hosts.user_files import setting
 from vmem.learning.transcripts.rows import fitting, moment, shaped, text_in
 from vmem.model.transcript import Route
-from vmem.ports.hosts import Collector, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.hosts import Collector, Host, Launch, Opening, Row, RuleFiles, Setup, ToolCall
 
 # pi puts the whole of a skill, and of each attached file, ahead of what was typed.
 _EXPANDED = re.compile(r'\A(?:<(skill|file) name="[^\n>]*>.*?</\1>(?:\n+|\Z))++', re.DOTALL)
@@ -53,7 +53,7 @@ class Pi(Host):
     moved_by = ("PI_CODING_AGENT_DIR", "")
     has_plugin = True
     lends_model = True
-    rule_files = (("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",))
+    rule_files = RuleFiles((("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",)))
 
     def setup(self, launch: Launch) -> Setup:
         """pi loads each folder under extensions/ by itself, so no setting is touched."""

@@ -12,7 +12,7 @@ from vmem.hosts import layouts
 from vmem.hosts.gemini import Function, Part
 from vmem.hosts.user_files import setting
 from vmem.learning.transcripts.rows import fitting, moment, shaped, text_in
-from vmem.ports.hosts import Collector, Hooks, Host, Launch, Opening, Row, Setup, ToolCall
+from vmem.ports.hosts import Collector, Hooks, Host, Launch, Opening, Row, RuleFiles, Setup, ToolCall
 
 
 class _Message(Struct):
@@ -38,7 +38,7 @@ class Qwen(Host):
     folder = ".qwen"
     moved_by = ("QWEN_HOME", "")
     session_variable = "QWEN_CODE_SESSION_ID"
-    rule_files = (("QWEN.md", "AGENTS.md", ".qwen/rules/**"),)
+    rule_files = RuleFiles((("QWEN.md", "AGENTS.md"),), folders=(".qwen/rules/",), includes=(".md",))
     hooks = Hooks(
         {
             "SessionStart": "greeting",  # Context given here goes into the system prompt, and is not stored.

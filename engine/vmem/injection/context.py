@@ -12,11 +12,12 @@ from typing import TypedDict, Unpack
 from msgspec import Struct
 from msgspec.structs import replace
 
+from vmem.config.adapters import load_adapter
 from vmem.config.layers import Config
 from vmem.curation.guards import confirmed_commands
 from vmem.errors import StoreBusyError
 from vmem.injection.checkout import checkout_at
-from vmem.injection.host_files import loaded_by
+from vmem.injection.host_files import HostFiles
 from vmem.injection.matcher import MAX_PATHS, Matcher, without_colours
 from vmem.injection.planner import Findings, Plan, Planner
 from vmem.injection.prompts import RESERVE_SECONDS, NextPrompt, PromptSearch, primed
@@ -56,6 +57,8 @@ class TurnOptions(TypedDict, total=False):
     """The host's own cap."""
     preview: bool
     """Record nothing, and ignore pauses."""
+    host: str
+    """Preview what this host would get."""
 
 
 class Context(Struct, frozen=True):
@@ -95,10 +98,12 @@ class Context(Struct, frozen=True):
         """Give the notes for a prompt, after the first block if this agent lacks it."""
         return self.at(_turn(scope, session, options)).prompt(prompt, by_meaning=by_meaning)
 
-    def preview(self, prompt: str, scope: str | None = None, *, timeout: float | None = None) -> Block:
+    def preview(
+        self, prompt: str, scope: str | None = None, *, timeout: float | None = None, host: str = ""
+    ) -> Block:
         """Return what a new session would get, pauses aside. It leaves no receipt and counts as no use."""
         allowed = None if timeout is None else timeout + RESERVE_SECONDS
-        return self.deliver(prompt, scope, timeout=allowed, preview=True)
+        return self.deliver(prompt, scope, timeout=allowed, preview=True, host=host)
 
     def for_action(
         self,
@@ -159,7 +164,8 @@ class Delivery:
     def __init__(self, context: Context, turn: Turn) -> None:
         session, agent = (clean(given or "") or None for given in (turn.session, turn.agent))
         self._context = context
-        self._turn = turn = replace(turn, session=session, agent=agent)
+        began_in = turn.began_in or context.config.folder
+        self._turn = turn = replace(turn, session=session, agent=agent, began_in=began_in)
         self._key = conversation_key(session, agent) if session else None
         self._scope = context.scopes.find(turn.scope)
         self._scope_ids = visible_from(
@@ -168,6 +174,7 @@ class Delivery:
         self._checkout = checkout_at(context.scopes.project_root())
         folder = str(Path(context.config.folder, clean(turn.folder)))
         self._matcher = Matcher(context.backend, self._scope_ids, self._checkout, folder)
+        self._host_files = HostFiles(turn.host or context.origin, self._checkout.root, turn)
         self._planner = Planner(
             context.backend,
             context.injector,
@@ -175,7 +182,7 @@ class Delivery:
             self._scope_ids,
             context.author,
             self._checkout,
-            loaded_by(context.origin, self._checkout.root),
+            self._host_files.has,
             turn.max_tokens,
         )
         pauses = () if turn.preview else context.pauses.in_force(self._scope.id, session)
@@ -183,6 +190,7 @@ class Delivery:
         # Someone who paused vmem, or keeps no sessions, does not expect it to keep their prompts.
         self._keeps_words = not self._paused and context.config.settings.learning.keep_sessions_days > 0
         self._trail = context.ledger.trails.load(session, agent) if session else Trail()
+        self._host_files.contacts = self._trail.within(self._checkout.root)
 
     def start(self) -> Block:
         return self._send(self._receipt("start"), Findings())
@@ -215,16 +223,13 @@ class Delivery:
             output=storable(action.output),
         )
         named, receipt = self._matcher.named_files(action.command), self._receipt(action.moment)
-        trail = self._trail.after(
-            [*((path, True) for path in action.files), *((path, False) for path in named)]
-        )
+        trail = self._trail.after(self._checkout.root, self._host_files.met_in(action, named))
         if self._keeps_words and self._key:
             step = self._describing(receipt, action, _error_lines(action.output) if action.failed else "")
             trail = replace(trail, actions=(step, *trail.actions))
         self._leave(trail)
-        return self._send(
-            receipt, Findings(matches=self._matcher.at_action(action, named, trail.files)), action
-        )
+        matches = self._matcher.at_action(action, named, self._host_files.contacts)
+        return self._send(receipt, Findings(matches=matches), action)
 
     def guard(self, command: str) -> Block:
         command = clean(command)
@@ -337,7 +342,7 @@ class Delivery:
     def _leave(self, trail: Trail) -> None:
         if self._turn.session and not self._turn.preview and trail != self._trail:
             self._context.ledger.trails.save(self._turn.session, self._turn.agent, trail)
-        self._trail = trail
+        self._trail, self._host_files.contacts = trail, trail.within(self._checkout.root)
 
     def _rewrite(self, change: Callable[[Conversation], Conversation]) -> None:
         ledger = self._context.ledger
@@ -349,8 +354,12 @@ class Delivery:
 def _turn(scope: str | None, session: str | None, options: TurnOptions) -> Turn:
     if unknown := options.keys() - TurnOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    deadline, cap = Deadline.after(options.get("timeout")), options.get("max_tokens")
-    return Turn(scope, session, options.get("agent"), deadline, cap, options.get("preview", False))
+    if host := options.get("host", ""):
+        load_adapter("host", host)  # It refuses an unknown name.
+    deadline, preview = Deadline.after(options.get("timeout")), options.get("preview", False) or bool(host)
+    return Turn(
+        scope, session, options.get("agent"), deadline, options.get("max_tokens"), preview=preview, host=host
+    )
 
 
 def _error_lines(output: str) -> str:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from msgspec import Struct
 
 from vmem.injection.cache import cached
-from vmem.injection.ranking import LEAST_CHANCE, cost
+from vmem.injection.ranking import cost
 from vmem.model.bundle import ON_REQUEST
 from vmem.model.injection import Start
 from vmem.model.memory import Memory
@@ -25,6 +25,7 @@ from vmem.text.terms import count_tokens
 _RULES_CONSIDERED = 5000
 _OTHERS_CONSIDERED = 400
 _SMALL_STORE_TOKENS = 1000
+_LEAST_CHANCE = 0.3
 _TOPICS = 12
 _ROUTINE = re.compile(
     r"\b(?:test|lint|format|commit|build|prs?\b|pull request|review|branch|style)"
@@ -110,7 +111,7 @@ def _others(memories: Sequence[Memory], author: str) -> list[Memory]:
             by_model = memory.triggers_by == "model" and start != "no"
             chance = 1 if by_model else gate.chance(gate.weighted(gate.START, start_features(memory)))
             # A rule file brings notes by the hundred, and its particular ones come with files and prompts.
-            if is_small or not memory.source or chance >= LEAST_CHANCE:
+            if is_small or not memory.source or chance >= _LEAST_CHANCE:
                 chosen.append(((-memory.importance, -chance / cost(memory), memory.content), memory))
     return [memory for _, memory in sorted(chosen, key=itemgetter(0))]
 

@@ -1,39 +1,148 @@
-"""Knows which rule files each host loads by itself, so that their notes are not sent to it again."""
+"""Works out which rule files a host has loaded by itself, so that their notes are not sent to it again.
+
+Where that is unsure, a note is sent: a duplicate costs little, and a missing rule a lot.
+"""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 
 from vmem.errors import InvalidInputError
 from vmem.files import MEGABYTE, read_text
 from vmem.model.bundle import CLAUDE_MEMORY
+from vmem.model.injection import AgentAction, Turn
 from vmem.model.memory import Memory
 from vmem.ports.hosts import Host, find_host
+from vmem.sessions.trails import Contact
+
+_CODE = re.compile(r"(?ms)^ *```.*?(?:^ *```|\Z)|`[^`\n]*`")
+_INCLUDE = re.compile(r"(?<!\S)@((?:\\ |\S)+)")
+_SCOPED = re.compile(r"\A---\s(?:(?!\n---).){0,4000}?^(?:paths|applyTo):", re.DOTALL | re.MULTILINE)
+_DEEPEST_INCLUDE = 4
+_TELLING_LENGTH = 25
 
 
-def loaded_by(host: str, root: PurePath) -> Callable[[Memory], bool]:
-    """Return the test for a note that this host reads from its file in this checkout."""
+class HostFiles:
+    """What one agent's requests hold of the project's rule files."""
 
-    agent = find_host(host) or Host()
-    loads = cache(partial(agent.loads, root))
+    def __init__(self, host: str, root: PurePath, turn: Turn) -> None:
+        self.contacts: dict[str, Contact] = {}
+        """How the agent has met each file, by its path from the root. Set it before `has` is asked."""
+        self._name = host
+        self._host = find_host(host) or Host()
+        self._rules = self._host.rule_files
+        self._root = Path(root)
+        self._turn = turn
 
-    @cache
-    def words_in(source: str) -> str:
-        with suppress(InvalidInputError):
-            return "".join(read_text(Path(root, source), MEGABYTE).split())
-        return ""
-
-    def has(memory: Memory) -> bool:
+    def has(self, memory: Memory) -> bool:
         if isinstance(folder := memory.metadata.get(CLAUDE_MEMORY), str) and memory.written_by == "agent":
-            # Another machine's Claude Code has its own folder.
-            return host == "claude-code" and os.path.isdir(folder)  # noqa: PTH112 - Path's own may raise
-        if not (memory.source and loads(memory.source)):
+            # Another machine's Claude Code has its own folder, and a subagent is not given it.
+            return self._name == "claude-code" and not self._turn.agent and os.path.isdir(folder)  # noqa: PTH112
+        if not memory.source:
             return False
-        # Once someone has reworded a note in vmem, the host has only its old words.
-        return not memory.reworded_at or "".join(memory.text.splitlines()[-1].split()) in words_in(
-            memory.source
-        )
+        path = os.path.realpath(self._root / memory.source)
+        own = _text(path) if self._is_rule_in_force(memory, path) else self._loaded.get(path)
+        if own is not None and own == _text(path) and not memory.reworded_at:
+            return True
+        # The file was cut off, the note was reworded in vmem, or another file has the same words.
+        lines = [_squeezed(line) for line in memory.text.splitlines()]
+        texts = [own, *self._loaded.values()] if sum(map(len, lines)) >= _TELLING_LENGTH else [own]
+        return any(all(line in _squeezed_file(text) for line in lines) for text in texts if text)
 
-    return has
+    def met_in(self, action: AgentAction, named: Collection[str]) -> Iterator[tuple[str, Contact]]:
+        """Say how an action meets each of its files, and each that its command names."""
+        yield from ((path, Contact.OPENED | Contact.SHOWN) for path in action.files)
+        only_reads = self._rules.reading_line and re.fullmatch(self._rules.reading_line, action.command)
+        for path in named:
+            text = _text(str(self._root / path)) if action.output and path.endswith((".md", ".mdc")) else ""
+            is_shown = text and _squeezed(text) in _squeezed(action.output)
+            yield path, Contact((Contact.OPENED if only_reads else 0) | (Contact.SHOWN if is_shown else 0))
+
+    @cached_property
+    def _loaded(self) -> dict[str, str]:
+        """The text that the agent has of each file, by the file's real path."""
+        rules, loaded, room = self._rules, {}, self._host.rule_bytes()
+        began_in = Path(os.path.realpath(self._turn.began_in))
+        chain = [
+            folder for folder in (*reversed(began_in.parents), began_in) if folder.is_relative_to(self._root)
+        ]
+        opened = (self._root / path for path in self._met(Contact.OPENED) if rules.nested)
+        below = [folder for path in opened for folder in path.parents if began_in in folder.parents]
+        names = rules.names
+        if rules.falls_back_as_a_whole and any(
+            _present(up, names[0]) for up in (began_in, *began_in.parents)
+        ):
+            names = names[:1]
+        for folder in dict.fromkeys(
+            [*(chain if self._turn.agent_type not in rules.bare_agents else ()), *below]
+        ):
+            for path in next(filter(None, (_present(folder, group) for group in names)), ()):
+                text = _text(path)
+                if room is not None:
+                    text, room = (
+                        text.encode()[:room].decode(errors="ignore"),
+                        max(room - len(text.encode()), 0),
+                    )
+                loaded[os.path.realpath(path)] = text
+                loaded |= _included(path, began_in, _DEEPEST_INCLUDE) if path.endswith(rules.includes) else {}
+        sources = (os.path.realpath(self._root / path) for path in self._met(Contact.SHOWN))
+        return loaded | {path: _text(path) for path in sources if path.endswith((".md", ".mdc"))}
+
+    def _is_rule_in_force(self, memory: Memory, path: str) -> bool:
+        """Tell whether a note's file is in one of the host's folders of rules, and applies by now."""
+        if not (memory.source.startswith(self._rules.folders) and (text := _text(path))):
+            return False
+        if not _SCOPED.search(text):
+            is_bare = self._turn.agent_type in self._rules.bare_agents
+            return not is_bare and not memory.source.endswith(".instructions.md")
+        # The file's globs are the note's triggers, until someone changes those.
+        globs = memory.given_triggers if memory.triggers_by == "file" else ()
+        return any(glob.covers(opened) for glob in globs for opened in self._met(Contact.OPENED))
+
+    def _met(self, how: Contact) -> list[str]:
+        return [path for path, contact in self.contacts.items() if how in contact]
+
+
+def _present(folder: Path, names: Iterable[str]) -> list[str]:
+    """Return the files of these names in a folder. What a host keeps in the home folder is no project's."""
+    own = (name for name in names if "/" not in name or folder != Path.home())
+    return [path for name in own if os.path.isfile(path := str(folder / name))]  # noqa: PTH113
+
+
+def _included(path: str, within: Path, depth: int) -> dict[str, str]:
+    """Return the files that this one takes in with `@path`. One from outside may need a yes that it lacks."""
+    found: dict[str, str] = {}
+    for name in _include_names(_text(path)) if depth else ():
+        target = os.path.realpath(Path(path).parent / name)
+        if target not in found and Path(target).is_relative_to(within) and (text := _text(target)):
+            found |= {target: text, **_included(target, within, depth - 1)}
+    return found
+
+
+@lru_cache(maxsize=64)
+def _include_names(text: str) -> list[str]:
+    names = _INCLUDE.findall(_CODE.sub("", text)) if "@" in text else ()
+    return list(dict.fromkeys(name.replace("\\ ", " ") for name in names if "\0" not in name))[:20]
+
+
+def _text(path: str) -> str:
+    """Return a file's text, or nothing if it cannot be read."""
+    with suppress(OSError, ValueError, InvalidInputError):
+        status = os.stat(path)  # noqa: PTH116
+        return _read(path, status.st_mtime_ns, status.st_size)
+    return ""
+
+
+@lru_cache(maxsize=64)
+def _read(path: str, *_version: int) -> str:
+    return read_text(Path(path), MEGABYTE)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+_squeezed_file = lru_cache(maxsize=64)(_squeezed)

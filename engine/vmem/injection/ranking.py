@@ -21,9 +21,9 @@ from vmem.text.terms import count_tokens, query_terms
 
 Verdicts = Sequence[tuple[InjectedHit, HeldBack | None]]
 
-LEAST_CHANCE = 0.23
+_LEAST_CHANCE = 0.23
 """How likely a guess must be to bear on the task."""
-LEAST_CHANCE_BY_MODEL = 0.11
+_LEAST_CHANCE_BY_MODEL = 0.13
 """The same at a file that the chat model chose. Many of those are conventions, which any task wants."""
 _LABEL_TOKENS = 15
 _MOST_CONSIDERED = 60
@@ -90,11 +90,11 @@ class Ranker:
         name = match.subject.rpartition("/")[2].lstrip(".").partition(".")[0]
         passing = match.subject and not match.is_central and set(self._had.words).isdisjoint(word_marks(name))
         if trigger.derived:
-            return LEAST_CHANCE * (1 + bool(passing))
+            return _LEAST_CHANCE * (1 + bool(passing))
         # The bar sifts a rule file's hundreds of notes. Notes that were learnt one by one are few.
         if not match.subject or not (passing or match.memory.source):
             return 0
-        return LEAST_CHANCE_BY_MODEL * (1 + bool(passing))
+        return _LEAST_CHANCE_BY_MODEL * (1 + bool(passing))
 
 
 def triggered_hit(match: Match, trigger: Trigger, score: float = 0) -> InjectedHit:

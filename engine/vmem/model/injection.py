@@ -54,6 +54,11 @@ class Turn(Struct, frozen=True):
     """The most that the host takes in one answer."""
     preview: bool = False
     """Nothing is recorded, and pauses are ignored."""
+    host: str = ""
+    """The host to preview it for, in place of the caller."""
+    agent_type: str = ""
+    began_in: str = ""
+    """The folder in which the host was started. The default is the project's."""
     folder: str = ""
     """Where the agent's commands run, if that is not the project's folder."""
 

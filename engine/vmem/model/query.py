@@ -64,8 +64,6 @@ class Evidence(Struct, frozen=True):
     coverage: float = 0.0
     cause: str = ""
     """What called it up, if not a search: a file, or a collection."""
-    place: int | None = None
-    """Its place in the order in which this store was given its memories."""
 
     def __str__(self) -> str:
         reasons = [self.cause] if self.cause else []

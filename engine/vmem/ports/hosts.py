@@ -9,14 +9,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import cache
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
 from vmem.config.adapters import installed_adapters, is_installed, load_adapter
 from vmem.errors import Message
-from vmem.model.file_patterns import matches
 from vmem.model.ids import digest
 from vmem.model.transcript import Account, Route
 
@@ -96,6 +95,25 @@ class Event(Struct, frozen=True):
     failed: bool
     blocks: list[str] | None = None
     """vmem's blocks that are still in the conversation, if they may differ from those that were sent."""
+
+
+class RuleFiles(Struct, frozen=True):
+    """The rule files that a host loads by itself, in each folder from the project's root down to its own."""
+
+    names: tuple[tuple[str, ...], ...] = ()
+    """Groups of files' names. It loads the first group of which the folder has a file."""
+    falls_back_as_a_whole: bool = False
+    """A file of the first group, in or above the folder that it starts in, turns the other groups off."""
+    nested: bool = False
+    """It loads those of the folders below too, once it opens a file there."""
+    folders: tuple[str, ...] = ()
+    """Folders of rules, each of which applies always or to the files that its front matter names."""
+    includes: tuple[str, ...] = ()
+    """The endings of the names of those in which `@path` takes in another file."""
+    reading_line: str = ""
+    """A regular expression for the command lines that it counts as opening their files."""
+    bare_agents: tuple[str, ...] = ()
+    """The types of subagent that start without any."""
 
 
 class Launch(Struct, frozen=True):
@@ -227,8 +245,7 @@ class Host:
     """Names the session in the MCP server's environment."""
     needs_handshake = False
     """Its MCP client can be served only in the older protocol."""
-    rule_files: tuple[tuple[str, ...], ...] = ()
-    """Groups of globs. It falls back on a group only if the project has no file of those before."""
+    rule_files = RuleFiles()
     lends_model = False
     """Through its plugin, or else through the adapter of its name in `vmem.chats`."""
     keeps_database = False
@@ -280,19 +297,9 @@ class Host:
     def _specific(self, event: Event, **fields: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
 
-    def loads(self, root: PurePath, source: str) -> bool:
-        """Check whether the host reads this rule file by itself. `source` is its path from `root`."""
-
-        def exists(glob: str) -> bool:
-            name = glob.removeprefix("**/").removesuffix("/**")
-            return any(os.path.lexists(root / folder / name) for folder in ("", ".claude"))
-
-        for group in self.rule_files:
-            if any(matches(glob, source) for glob in group):
-                return os.path.lexists(root / source)
-            if any(map(exists, group)):
-                break
-        return False
+    def rule_bytes(self) -> int | None:
+        """Return how much of all its rule files the host loads, if it cuts them off."""
+        return None
 
     def transcripts(self, project: Path) -> Iterable[Path]:
         """Return the host's transcripts on this machine, which are to include all of this project's."""

@@ -40,8 +40,8 @@ class _Sample(msgspec.Struct):
 
 class _Asked(Struct, frozen=True):
     prompt: _Prompt
-    matches: dict[str, tuple[str, int, Evidence]]
-    """Each note's text, number of cues and evidence, by its id."""
+    matches: dict[str, tuple[str, Evidence]]
+    """Each note's text and evidence, by its id."""
 
 
 class Calibrator:
@@ -87,7 +87,7 @@ class Calibrator:
 
 def _evidence(
     prompt: _Prompt, notes: Sequence[_Note], cosines: Sequence[float]
-) -> dict[str, tuple[str, int, Evidence]]:
+) -> dict[str, tuple[str, Evidence]]:
     """Return each note's evidence, with keyword scores as BM25 gives them for notes of equal length."""
     held = [query_terms(note.text).keys() for note in notes]
     holders = Counter(term for terms in held for term in terms)
@@ -101,7 +101,6 @@ def _evidence(
         )
         evidence[note.id] = (
             note.text,
-            0,
             Evidence(cosine, bm25=bm25, words=words, coverage=bm25 / sum(weights.values())),
         )
     return evidence

@@ -45,28 +45,27 @@ Weights = Mapping[str, float]
 
 # `python -m benchmarks.fit` refits these logistic scores.
 PROMPT: Weights = {
-    "cosine": 15.44,
-    "lead": 10.67,
-    "keywords": 4.97,
-    "prompt": -0.99,
-    "note": -0.42,
-    "cues": 0,
-    "bias": -9.35,
+    "cosine": 9.5,
+    "lead": 12.11,
+    "keywords": 5.59,
+    "prompt": -0.73,
+    "note": -0.82,
+    "bias": -5.34,
 }
 """How well a note fits a prompt. It passes the gate from zero."""
 PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.48, "bias": -1.74}
 """The same without a calibrated model."""
 ACTION: Weights = {
-    "met": 0.59,
-    "chosen": 0.48,
-    "narrowness": 1.32,
-    "words": 4.99,
-    "task": 2.5,
-    "crowd": -0.31,
-    "bias": -3.21,
+    "met": 0.68,
+    "chosen": 0.56,
+    "narrowness": 1.27,
+    "words": 4.03,
+    "task": 2.72,
+    "crowd": -0.22,
+    "bias": -3.08,
 }
 """The log odds that a note bears on a task, when the agent edits a file that it may be about."""
-START: Weights = {"routine": 1.75, "names": -0.88, "bias": -0.71}
+START: Weights = {"routine": 1.69, "names": -0.97, "bias": -0.35}
 """The log odds that a note bears on a task of which nothing is known yet."""
 
 
@@ -93,12 +92,12 @@ def strength(score: float) -> Strength | None:
 
 
 def gate_features(
-    matches: Sequence[tuple[str, int, Evidence]],
+    matches: Sequence[tuple[str, Evidence]],
     prompt: str,
     calibration: Calibration | None,
     population: int,
 ) -> list[Features]:
-    """Describe each match, given as its text, its number of cues and its evidence, for a store of any size.
+    """Describe each match, given as its text and its evidence, in terms that suit a store of any size.
 
     One model's cosines say nothing about another's, so without a calibration they are left out.
     """
@@ -106,12 +105,12 @@ def gate_features(
         rescaled(evidence.cosine, calibration, DEFAULT_CALIBRATION)
         if calibration and evidence.cosine is not None
         else None
-        for _, _, evidence in matches
+        for _, evidence in matches
     ]
     background = _background([cosine for cosine in cosines if cosine is not None])
     prompt_size = math.log1p(len(query_terms(prompt)))
     described = []
-    for (text, cues, evidence), cosine in zip(matches, cosines, strict=True):
+    for (text, evidence), cosine in zip(matches, cosines, strict=True):
         features = {
             "keywords": saturated(rare_words(evidence.bm25, population)),
             # One word in common must be much of the prompt; several count for more together.
@@ -119,7 +118,6 @@ def gate_features(
             # A long prompt and a long note each have more chances to match by accident.
             "prompt": prompt_size,
             "note": math.log(min(max(count_tokens(text[:1000]), 20), 250)),
-            "cues": float(cues > 0),
         }
         described.append(
             features if cosine is None else features | {"cosine": cosine, "lead": cosine - background}

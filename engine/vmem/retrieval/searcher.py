@@ -150,20 +150,11 @@ class Searcher:
         with self._backend.snapshot():
             found = self._retriever.retrieve(self._backend, query, max(size, self._shortlist))
             memories = self._backend.memories.get([item.memory_id for item in found])
-            places = self._backend.memories.places(memories)
         found = [item for item in found if item.memory_id in memories]
-        matches = [((own := memories[f.memory_id]).content, len(own.cues), f.evidence) for f in found]
+        matches = [(memories[f.memory_id].content, f.evidence) for f in found]
         scores = self._gate.scores(gate_features(matches, text, calibration, population), text, calibration)
         fits = {item.memory_id: score for item, score in zip(found, scores, strict=True)}
-        hits = [
-            Hit(
-                memories[id_ := f.memory_id],
-                f.score,
-                replace(f.evidence, place=places[id_]),
-                strength(fits[id_]),
-            )
-            for f in found
-        ]
+        hits = [Hit(memories[f.memory_id], f.score, f.evidence, strength(fits[f.memory_id])) for f in found]
         hits = [_demoted(hit) if hit.memory.demoted else hit for hit in reranker.rerank(text, hits)]
         hits.sort(key=lambda hit: (-round(hit.score, 6), -hit.memory.importance))
         return hits, fits

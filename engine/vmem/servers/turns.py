@@ -69,6 +69,8 @@ class Timed(Arguments, frozen=True, kw_only=True):
 class Capped(Timed, frozen=True, kw_only=True):
     max_characters: Annotated[int, Meta(ge=2000)] | None = None
     """The text stays within as many bytes of UTF-8, too."""
+    agent_type: str = ""
+    """The host's name for the kind of subagent."""
 
 
 class Start(Capped, frozen=True, kw_only=True):
@@ -260,6 +262,7 @@ def _send(call: Call, given: Capped, deliver: Callable[[Turn], Block]) -> Block 
     # A token is at most four bytes.
     cap = given.max_characters and (given.max_characters - len(_GUIDE_BLOCK.encode()) - 1) // 4
     turn = Turn(None, call.session, call.agent, Deadline.after(deadline.left(_HANDOVER_SECONDS)), cap)
+    turn = replace(turn, agent_type=given.agent_type, began_in=call.folder)
 
     def work() -> None:
         if turn.deadline.passed():

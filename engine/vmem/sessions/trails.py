@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
-from pathlib import Path
+from enum import IntFlag
+from pathlib import Path, PurePath
+from time import time_ns
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,18 +21,35 @@ _MOST_ACTIONS = 8
 _KEPT_FOR = timedelta(days=1)
 
 
+class Contact(IntFlag):
+    """How an agent has met a file, beyond naming it in a command."""
+
+    OPENED = 1
+    """Its host saw that, and may have loaded the rule files that apply."""
+    SHOWN = 2
+    """It has the file's text."""
+
+
 class Trail(Struct, frozen=True):
     at: datetime | None = None
-    files: Mapping[str, bool] = {}
-    """The files that it has worked on since any compaction, each with whether the host saw it opened."""
+    files: Mapping[str, int] = {}
+    """The `Contact` with each file that it has worked on since any compaction."""
     actions: tuple[Receipt, ...] = ()
     """Newest first, as receipts with no lines. A person can teach vmem from them what it should have sent."""
 
-    def after(self, files: Iterable[tuple[str, bool]]) -> "Trail":
+    def after(self, root: PurePath, met: Iterable[tuple[str, Contact]]) -> "Trail":
         known = dict(self.files)
-        for path, opened in files:
-            known[path] = known.pop(path, False) or opened
+        for path, contact in met:
+            whole = f"{root}/{path}"
+            known[whole] = known.pop(whole, 0) | contact.value
         return replace(self, files=dict(list(known.items())[-_MOST_FILES:]))
+
+    def within(self, root: PurePath) -> dict[str, Contact]:
+        """Return the files of one checkout, by their paths from its root."""
+        start = f"{root}/"
+        return {
+            path[len(start) :]: Contact(how) for path, how in self.files.items() if path.startswith(start)
+        }
 
 
 class Trails:
@@ -40,12 +59,15 @@ class Trails:
         self._spool = Spool(store_folder, "trails", Trail, may_use_temporary=True)
 
     def load(self, session: str, agent: str | None) -> Trail:
-        return next((trail for _, trail in self._spool.claim(_name(session, agent))), Trail())
+        return [Trail(), *(trail for _, trail in self._spool.claim(f"{_name(session, agent)}-*"))][-1]
 
     def save(self, session: str, agent: str | None, trail: Trail) -> None:
+        """Write a new file. Renaming over the old one would make ext4 flush it, which takes milliseconds."""
+        older = self._spool.names(f"{(name := _name(session, agent))}-*")
         with suppress(StoreError):
             kept = replace(trail, at=now(), actions=trail.actions[:_MOST_ACTIONS])
-            self._spool.put(_name(session, agent), kept)
+            self._spool.put(new := f"{name}-{time_ns()}", kept)
+            self._spool.acknowledge(*(old for old in older if old != new))  # Windows' clock is coarse.
 
     def actions(self, session: str) -> list[Receipt]:
         """Return the latest actions of a session and its subagents, newest first."""
