@@ -43,3 +43,11 @@ def test_a_file_brings_its_notes_in_any_letter_case(engine):
     assert engine.context_for([str(Path("Api/Pay.py").resolve())]).hits
     assert engine.context_for(["API\\PAY.py"]).hits
     assert engine.tidy.list() == []
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows has drives")
+def test_a_folder_as_git_bash_spells_it_is_followed(engine):
+    Path("api").mkdir(), Path("api/pay.py").touch()
+    engine.remember("Whole cents only", files=["api/pay.py"])
+    drive, rest = Path("api").resolve().as_posix().split(":")
+    assert engine.context_for(command=f"cd '/{drive.lower()}{rest}' && cat pay.py").hits

@@ -25,8 +25,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
-from vmem.validation.fields import checked_text
-from vmem.validation.lookup import one_by_prefix
+from vmem.validation import checked_text, one_by_prefix
 
 _NOTE_LENGTH = 1500
 _ADVICE_LENGTH = 240

@@ -19,8 +19,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.text.cleaning import clean, dedupe_key
 from vmem.text.display import one_line
-from vmem.validation.lookup import one_by_prefix
-from vmem.validation.selection import checked_selection
+from vmem.validation import checked_selection, one_by_prefix
 
 if TYPE_CHECKING:
     from vmem.model.injection import Usage

@@ -35,7 +35,7 @@ from vmem.model.revision import Fields, Record, Revision, members, set_fields
 from vmem.model.scope import GLOBAL
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.validation.fields import check_guard, check_length, checked_list, checked_topic, stored_fields
+from vmem.validation import check_guard, check_length, checked_list, checked_topic, stored_fields
 
 Items = Mapping[str, Sequence[str]]
 """Items by the name of their list."""

@@ -28,7 +28,7 @@ from vmem.scopes.project import checked_name
 from vmem.spool import Spool
 from vmem.text.cleaning import clean, dedupe_key
 from vmem.text.secrets import redact
-from vmem.validation.fields import check_guard, checked_tags, stored_fields
+from vmem.validation import check_guard, checked_tags, stored_fields
 
 # One transaction a batch, so that a bulk save never holds other writers up for long.
 _BATCH = 500

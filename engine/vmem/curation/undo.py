@@ -17,7 +17,7 @@ from vmem.model.ids import short_id
 from vmem.model.revision import Action, Actor, Fields, Record, Revision, Undone, fold
 from vmem.ports.storage import VectorBackend
 from vmem.sessions.pauses import Pauses
-from vmem.validation.lookup import one_by_prefix
+from vmem.validation import one_by_prefix
 
 
 class Actions:

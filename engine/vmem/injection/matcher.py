@@ -207,7 +207,9 @@ class Matcher:
             yield from islice(filter(os.path.isfile, paths), 1)
 
     def _path(self, *parts: str) -> str:
-        spelled = (os.path.expanduser(part.replace("\\", "/")) for part in parts)  # noqa: PTH111
+        spelled = [os.path.expanduser(part.replace("\\", "/")) for part in parts]  # noqa: PTH111
+        if os.name == "nt":  # Git Bash writes C:/Work as /c/Work.
+            spelled = [re.sub(r"^/([A-Za-z])(?:/|$)", r"\1:/", part) for part in spelled]
         return os.path.normpath(Path(self._folder, *spelled))
 
     def _anchors(self, start: str) -> Sequence[str]:

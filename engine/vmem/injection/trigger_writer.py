@@ -23,7 +23,7 @@ from vmem.model.scope import unreviewed_in
 from vmem.model.trigger import TRIGGER_KINDS, Trigger, source_folder
 from vmem.ports.storage import VectorBackend
 from vmem.text.terms import count_tokens, query_terms
-from vmem.validation.fields import stored_fields
+from vmem.validation import stored_fields
 
 _KINDS_SHOWN = 2
 

@@ -18,7 +18,7 @@ from vmem.model.revision import Action
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, with_merged
-from vmem.validation.fields import checked_kind, checked_tags, checked_text, checked_topic
+from vmem.validation import checked_kind, checked_tags, checked_text, checked_topic
 
 _MOST_MEMBERS = 200
 _LONGEST_NAME = 100

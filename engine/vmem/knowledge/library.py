@@ -31,7 +31,7 @@ from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, with_merged
-from vmem.validation.lookup import one_by_prefix
+from vmem.validation import one_by_prefix
 
 MOST_PASSAGES_AT_ONCE = 5000
 

@@ -41,8 +41,7 @@ from vmem.model.revision import SOURCE, Action, Fields, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.searcher import Searcher
 from vmem.scopes.directory import Scopes, visible_from, with_merged
-from vmem.validation.fields import check_guard, checked_tags, checked_text, stored_fields
-from vmem.validation.lookup import one_by_prefix
+from vmem.validation import check_guard, checked_tags, checked_text, one_by_prefix, stored_fields
 
 ARCHIVED_AFTER = timedelta(days=30)
 

@@ -38,7 +38,7 @@ from vmem.scopes.directory import visible_from, with_merged
 from vmem.text.cleaning import clean
 from vmem.text.overlap import TermIndex, terms_of
 from vmem.text.secrets import redact
-from vmem.validation.fields import MAX_TEXT_LENGTH
+from vmem.validation import MAX_TEXT_LENGTH
 
 _QUOTE_LENGTH = 600
 _MOST_EVIDENCE = 24

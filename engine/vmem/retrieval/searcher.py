@@ -20,7 +20,7 @@ from vmem.retrieval.rerankers import RawScoreReranker
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
-from vmem.validation.selection import checked_selection
+from vmem.validation import checked_selection
 
 _PLACES_PER_PASSAGE = 3
 

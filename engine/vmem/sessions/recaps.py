@@ -19,7 +19,7 @@ from vmem.scopes.directory import Scopes, with_merged
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
-from vmem.validation.lookup import one_by_prefix
+from vmem.validation import one_by_prefix
 
 _SUMMARIES = "summaries"
 _LATEST = "latest-summaries"

@@ -27,7 +27,7 @@ from vmem.scopes.directory import Scopes
 from vmem.sync.following.follower import acceptances
 from vmem.sync.planner import by_record, label_of, make_plan, share_a_remote
 from vmem.sync.selection import outdated_stand_ins
-from vmem.validation.fields import checked_text
+from vmem.validation import checked_text
 
 _UNCONFIRMED = "unconfirmed-purges"
 _MOST_AT_ONCE = 10_000

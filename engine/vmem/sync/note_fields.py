@@ -21,7 +21,7 @@ from vmem.text.markdown import code_lines
 from vmem.text.overlap import TermIndex, held
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
-from vmem.validation.fields import check_guard, checked_tags, stored_fields
+from vmem.validation import check_guard, checked_tags, stored_fields
 
 
 def note_fields(note: Note) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from vmem.sync.following.link import Link
 from vmem.sync.selection import DEPARTURE
 from vmem.text.cleaning import storable
 from vmem.text.secrets import redact
-from vmem.validation.fields import MAX_TEXT_LENGTH
+from vmem.validation import MAX_TEXT_LENGTH
 
 _Millis = Annotated[int, Meta(ge=0, le=200_000_000_000_000)]
 _Id = Annotated[str, Meta(max_length=100)]

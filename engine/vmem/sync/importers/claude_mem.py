@@ -9,7 +9,7 @@ import msgspec
 from vmem.model.bundle import Note
 from vmem.sync.formats.databases import ForeignDatabase
 from vmem.sync.importers.rows import Found, from_epoch, from_iso, from_rows, kind_of, source
-from vmem.validation.fields import MAX_LIST_LENGTH
+from vmem.validation import MAX_LIST_LENGTH
 
 TOOL = "claude-mem"
 _List = str | tuple[str, ...] | None

@@ -15,7 +15,7 @@ from vmem.model.ids import digest
 from vmem.model.memory import Kind
 from vmem.sync.formats.records import UNREADABLE
 from vmem.text.display import visible
-from vmem.validation.fields import MAX_LABEL_LENGTH
+from vmem.validation import MAX_LABEL_LENGTH
 
 MAX_JSON_BYTES = 256 * MEGABYTE
 

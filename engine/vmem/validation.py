@@ -1,18 +1,22 @@
-"""Checks, cleans and redacts what a caller gives, before any of it is written."""
+"""Checks, cleans and redacts what a caller gives, before any of it is written or searched for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import PurePath, PurePosixPath
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import AmbiguousIdError, InvalidInputError, Message, NotFoundError
 from vmem.model.clock import after, to_millis
 from vmem.model.file_patterns import pattern_fault, with_slashes
+from vmem.model.ids import MIN_PREFIX_LENGTH
 from vmem.model.memory import KINDS, LISTS, Draft, Edit
+from vmem.model.query import Filters, Selection
 from vmem.model.trigger import TRIGGER_KINDS
 from vmem.text.cleaning import clean
+from vmem.text.display import one_line
 from vmem.text.secrets import is_secret_name, redact, redact_under
 
 MAX_TEXT_LENGTH = 100_000
@@ -182,3 +186,46 @@ def _safe_value(name: str, value: Any) -> Any:
     if value and not isinstance(value, bool) and is_secret_name(name):
         return "[redacted:secret]"
     return redact(clean(value)) if isinstance(value, str) else value
+
+
+class _Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=_Identified)
+
+
+def one_by_prefix(given: str, find: Callable[[str], Sequence[Item]], noun: str, listing: str) -> Item:
+    """Return the one item whose id starts as given. `listing` is the command that shows such ids."""
+    prefix = clean(given).lower()
+    matches = find(prefix) if len(prefix) >= MIN_PREFIX_LENGTH else []
+    if not matches:
+        raise NotFoundError(
+            "No {noun} has the id {id}. `{listing}` shows their ids.",
+            noun=Message(noun),
+            id=repr(one_line(given, 40)),
+            listing=listing,
+        )
+    if len(matches) > 1:
+        raise AmbiguousIdError(
+            "The id {id} could mean any of: {ids}.", id=prefix, ids=", ".join(item.id for item in matches)
+        )
+    return matches[0]
+
+
+def checked_selection(selection: Selection) -> Selection:
+    """Spell the filters the way that the fields are stored."""
+    given = selection.filters
+    if given == Filters():
+        return selection
+    filters = replace(
+        given,
+        topic=given.topic and checked_topic(given.topic),
+        tags=checked_tags(given.tags),
+        kinds=tuple(map(checked_kind, given.kinds)),
+        origin=given.origin and clean(given.origin),
+        source=given.source and clean(given.source).replace("\\", "/").removeprefix("./").rstrip("/"),
+        containing=given.containing and clean(given.containing)[:1000],
+    )
+    return replace(selection, filters=filters)
