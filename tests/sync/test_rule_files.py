@@ -1,5 +1,6 @@
 """Rule files: which are found, the notes that they give, and how those follow them."""
 
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from tests.support.store import bytes_under, live_texts, texts
 from tests.support.sync import take
 from vmem import Draft, Edit, Engine, Selection
 from vmem.model.plan import Review
+from vmem.servers.calls import Request
+from vmem.servers.service import Service
 from vmem.sync.importers.markdown import pieces
 from vmem.sync.importers.rows import source
 
@@ -402,7 +405,8 @@ def test_what_the_first_release_imported_without_its_do_not_gets_it_back(engine,
         engine.remember_many(
             [Draft(text, title, origin="Markdown", sources=[source("Markdown", "AGENTS.md", title, text)])]
         )
-    engine.followed_files.before_first_block()
+    with closing(Service("test")) as service:
+        assert "Do not: Use moment.js" in service.call("start", Request(session="s"))["text"]
     assert (live_texts(engine), note(engine, "moment").approved_by) == (
         ["Do not: Use moment.js", "Use cents"],
         (),

@@ -116,6 +116,7 @@ class Ending(Arguments, frozen=True):
 
 def _start(call: Call, given: Start) -> Reply:
     def first_block(turn: Turn) -> Block:
+        call.engine.followed_files.before_first_block()
         delivery = call.engine.injection.at(turn)
         if given.reset:
             delivery.reset()
