@@ -1,6 +1,7 @@
 """Export, diff and import at 10,000 and 100,000 memories: python -m benchmarks.exchange DOCS WORK"""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,9 +24,25 @@ def costs(corpus: Corpus, size: int, name: str) -> dict[str, tuple[float, float]
         }
 
 
+def against(corpus: Corpus, python: str) -> None:
+    """Import the same JSON file, without the model, with this vmem and with the one that `python` has."""
+    with tempfile.TemporaryDirectory(dir=corpus.work) as folder:
+        path, env = Path(folder, "all.json"), os.environ | {"VMEM_EMBEDDER": "none"}
+        command_costs("export", path, env=env | {"VMEM_HOME": str(corpus.store(LARGEST))})
+        ours, theirs = (
+            command_costs("import", path, "--yes", env=env | {"VMEM_HOME": f"{folder}/{n}"}, python=each)[0]
+            for n, each in enumerate((sys.executable, python))
+        )
+    print(f"Importing {LARGEST:,}: {ours:.1f} s against {theirs:.1f} s  × {ours / theirs:.2f}", flush=True)
+
+
 if __name__ == "__main__":
-    given = parser(__doc__).parse_args()
+    command = parser(__doc__)
+    command.add_argument("--against", metavar="PYTHON", help="only compare an import with another release's")
+    given = command.parse_args()
     texts = Corpus(given.docs, given.work)
+    if given.against:
+        sys.exit(against(texts, given.against))
     for file in ("all.memdb", "all.json", "markdown"):
         small, large = (costs(texts, size, file) for size in (10_000, LARGEST))
         for step, (seconds, megabytes) in large.items():

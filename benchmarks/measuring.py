@@ -40,11 +40,14 @@ def in_a_process(*arguments: object, **options: object) -> str:
 
 
 def command_costs(
-    *arguments: object, env: dict[str, str], kill_when: Callable[[], bool] | None = None
+    *arguments: object,
+    env: dict[str, str],
+    kill_when: Callable[[], bool] | None = None,
+    python: str = sys.executable,
 ) -> tuple[float, float]:
     """The seconds and the peak megabytes of one vmem command, on Linux."""
     started, peak = time.perf_counter(), 0.0
-    command = [sys.executable, "-m", "vmem", *map(str, arguments)]
+    command = [python, "-m", "vmem", *map(str, arguments)]
     with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())

@@ -6,11 +6,13 @@ Each line is p50 / p99, then both as multiples of the p50 that it is held agains
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -145,7 +147,25 @@ def tui(corpus: Corpus) -> None:
         show(f"{size:,}: a key press in the list", presses, smallest := smallest or presses)
 
 
-MEASURES = {measure.__name__: measure for measure in (recall, chroma, saving, cold, serving, tui)}
+def purge(corpus: Corpus) -> None:
+    """The longest that another writer waits while `vmem purge` runs."""
+    with copy_of(corpus.store(LARGEST)) as home:
+        with Engine.open(home, overrides=["embedder=none"]) as engine:
+            memory = engine.remember("Quillmark owes us 4000", "s0").memory
+        command, waits = [sys.executable, "-m", "vmem", "purge", memory.id, "--yes"], []
+        env = os.environ | {"VMEM_HOME": str(home)}
+        with (
+            closing(sqlite3.connect(home / "vmem.db", timeout=600)) as other,
+            subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as purging,
+        ):
+            while purging.poll() is None:
+                waits.append(timed(lambda: other.executescript("BEGIN IMMEDIATE; ROLLBACK")))
+                time.sleep(0.02)
+        assert purging.returncode == 0
+        print(f"{LARGEST:,}: a purge keeps another writer waiting for at most {max(waits):.0f} ms")
+
+
+MEASURES = {measure.__name__: measure for measure in (recall, chroma, saving, cold, serving, tui, purge)}
 
 if __name__ == "__main__":
     command = parser(__doc__)

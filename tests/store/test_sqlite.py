@@ -1,8 +1,13 @@
 import logging
 import os
+import random
+import re
 import sqlite3
+import subprocess
+import sys
 import threading
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -141,3 +146,35 @@ def test_the_log_rotates(home, monkeypatch):
     sizes = [path.stat().st_size for path in (home / "logs").glob("vmem.log*")]
     assert len(sizes) == 4
     assert max(sizes) <= 1000
+
+
+def test_a_large_store_is_scrubbed_in_place_while_another_thread_writes(engine, home, monkeypatch):
+    rng = random.Random(0)
+    words = [f"w{rng.getrandbits(64):016x}" for _ in range(6000)]
+    saved = [
+        each.memory
+        for start in range(0, len(words), 300)
+        for each in engine.remember_many(" ".join(words[n : n + 3]) for n in range(start, start + 300, 3))
+    ]
+    doomed = {word.encode() for memory in saved[::2] for word in memory.text.split()}
+
+    def strays():
+        # Read by another process, since closing the files here would drop this one's locks on them.
+        script = "import sys; [sys.stdout.buffer.write(open(name, 'rb').read()) for name in sys.argv[1:]]"
+        files = subprocess.check_output(
+            [sys.executable, "-c", script, home / "vmem.db", home / "vmem.db-wal"]
+        )
+        return doomed.intersection(re.findall(rb"w[0-9a-f]{16}", files))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(engine._backend, "scrub", list)
+        engine.eraser.purge([memory.id for memory in saved[::2]])
+    engine._backend._query("PRAGMA wal_checkpoint(TRUNCATE)")
+    assert strays()  # Or this would show nothing.
+
+    monkeypatch.setattr(sqlite, "_MOST_VACUUMED_BYTES", 0)
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(lambda: [engine.remember(f"Meanwhile {number}") for number in range(20)])
+        engine._backend.scrub()
+    assert (strays(), len(writing.result()), len(live_texts(engine))) == (set(), 20, len(saved) // 2 + 20)
+    assert engine._backend._query("PRAGMA integrity_check") == [("ok",)]

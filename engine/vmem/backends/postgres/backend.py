@@ -1,3 +1,5 @@
+"""The PostgreSQL backend: the shared SQL tables on a server, with pgvector and a team's privacy."""
+
 import re
 from functools import partial
 

@@ -1,3 +1,5 @@
+"""The table of conflicts, and the rule by which one is open."""
+
 from collections.abc import Collection, Sequence
 from typing import Any
 

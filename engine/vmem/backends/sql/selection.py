@@ -51,7 +51,6 @@ def scope_numbers(database: Database, scope_ids: Collection[str] | None) -> list
     return [row[0] for row in query_in(database, "SELECT num FROM scopes WHERE id IN ({})", scope_ids)]
 
 
-# So a search, a list or a term's statistics take in one kind and never see the other.
 IS_OF: dict[Corpus, str] = {
     "memories": "m.document_id IS NULL",
     "passages": "m.document_id IS NOT NULL",

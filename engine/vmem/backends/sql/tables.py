@@ -1,3 +1,5 @@
+"""Puts the tables together, as the part of a backend that is the same in every SQL database."""
+
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class SqlTables:
-    """The part of a backend that is the same in every SQL database. Most tables load on first use."""
+    """Most tables load on first use."""
 
     address = ""
     _schema: tuple[str, int]
