@@ -5,6 +5,7 @@ Run it from an ordinary installation: an editable one makes Python's own start s
 """
 
 import argparse
+import json
 import subprocess
 import sys
 import time
@@ -15,7 +16,18 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measuring import WARM_UP, in_a_process, show, spread, timed
-from benchmarks.stores import KEYWORD_NOTE, KEYWORD_PROMPT, RULE, VMEM, Server, Store, prompts, store_of
+from benchmarks.stores import (
+    KEYWORD_NOTE,
+    KEYWORD_PROMPT,
+    RULE,
+    VMEM,
+    Server,
+    Store,
+    prompts,
+    sentences,
+    store_of,
+)
+from vmem.model.clock import now
 
 _WARM_UP_SECONDS = 4
 _TURNS_A_SESSION = 20
@@ -62,6 +74,9 @@ def warm(work: Path) -> None:
         with warmed_up(Server(store, mcp=True)):
             against_python("A prompt's hook, with a server, at 1,000", lambda n: _prompt_hook(store, n))
             against_python("A tool's hook, with a server, at 1,000", lambda n: _tool_hook(store, n))
+            against_python(
+                "`vmem recall`, with a server, at 1,000", lambda n: store.run("recall", prompts()[n]), 40
+            )
         with warmed_up(Server(store)) as server:
             against_python(
                 "A prompt in opencode, at 1,000",
@@ -82,6 +97,25 @@ def cold(work: Path) -> None:
         against_python("A tool's hook, with no server, at 1,000", lambda n: _tool_hook(store, n), 40)
         against_python("`vmem --version`", lambda _: store.run("--version"), 40)
         against_python("`vmem list`, at 1,000", lambda _: store.run("list"), 40)
+        _capture_sessions(store)
+        against_python(
+            "`vmem sessions search`, in 100 sessions",
+            lambda n: store.run("sessions", "search", prompts()[n]),
+            40,
+        )
+
+
+def _capture_sessions(store: Store) -> None:
+    with store.open() as engine:
+        for number in range(100):
+            path = store.home / f"session-{number}.jsonl"
+            with path.open("w", encoding="utf-8") as file:
+                for place, text in enumerate(sentences()[number * 10 :][:10]):
+                    role = "assistant" if place % 2 else "user"
+                    ids = {"uuid": f"{number}-{place}", "sessionId": path.stem, "cwd": str(store.project)}
+                    said = {"timestamp": now().isoformat(), "message": {"role": role, "content": text}}
+                    print(json.dumps({"type": role, **ids, **said}), file=file)
+            engine.learner.capture(path)
 
 
 def memory(work: Path) -> None:

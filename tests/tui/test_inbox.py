@@ -51,7 +51,7 @@ async def test_edit_and_approve_comes_back_when_the_text_is_refused(store):
 
 
 async def test_a_candidate_is_merged_into_its_nearest_memory(store):
-    save(store, "Store timestamps in a column type of their own.", "Deploys are on Tuesday.")
+    save(store, "Always store timestamps in UTC, in a column type of their own.", "Deploys are on Tuesday.")
     propose(store, UTC)
     async with running(store) as ui:
         await ui.press("2")
@@ -59,7 +59,7 @@ async def test_a_candidate_is_merged_into_its_nearest_memory(store):
         assert "Deploys" not in ui.text()
         await ui.press("M", "enter", "ctrl+s")
         await ui.sees("Merged into", "Nothing to review")
-    assert f"Store timestamps in a column type of their own.\n{UTC}" in texts(store)
+    assert f"Always store timestamps in UTC, in a column type of their own.\n{UTC}" in texts(store)
 
 
 async def test_rescoping_filtering_and_purging(store):

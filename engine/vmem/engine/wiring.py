@@ -242,7 +242,7 @@ def timeline(engine: Engine) -> Timeline:
 def conversations(engine: Engine) -> Conversations:
     from vmem.learning.conversations import Conversations
 
-    return Conversations(engine._backend, engine._archive, engine.recaps, engine.eraser)
+    return Conversations(engine._backend, engine._archive, engine.recaps, lambda: engine.eraser)
 
 
 def archive(engine: Engine) -> Archive:

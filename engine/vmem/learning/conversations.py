@@ -1,10 +1,10 @@
 """Searches, shows and erases what was said in past sessions."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from vmem.curation.eraser import Eraser
 from vmem.errors import AmbiguousIdError, NotFoundError
 from vmem.learning.candidates import candidates_in
 from vmem.model.candidate import CANDIDATE
@@ -21,17 +21,22 @@ from vmem.text.cleaning import clean
 from vmem.text.sentences import sentence_spans
 from vmem.text.terms import query_terms
 
+if TYPE_CHECKING:
+    from vmem.curation.eraser import Eraser
+
 EXCERPT_LENGTH = 400
 
 
 class Conversations:
     """Wherever `scope_ids` is taken, None selects every scope."""
 
-    def __init__(self, backend: VectorBackend, archive: Archive, recaps: Recaps, eraser: Eraser) -> None:
+    def __init__(
+        self, backend: VectorBackend, archive: Archive, recaps: Recaps, eraser: Callable[[], "Eraser"]
+    ) -> None:
         self._backend = backend
         self._archive = archive
         self._recaps = recaps
-        self._eraser = eraser
+        self._eraser = eraser  # Building it loads every purge step, which a search has no use for.
 
     def search(
         self, query: str, scope_ids: tuple[str, ...] | None, limit: int = 10, *, each_side: int = 1
@@ -79,7 +84,7 @@ class Conversations:
         snapshots = self._backend.entries.select(EntryQuery(SNAPSHOT))
         doomed = [c.id for c in quoting if c.status != "approved"]
         doomed += [snapshot.id for snapshot in snapshots if snapshot.fields.get("session") in sessions]
-        purged = self._eraser.purge_sessions(sessions, doomed)
+        purged = self._eraser().purge_sessions(sessions, doomed)
         places = ["the agent's own transcript", *purged.out_of_reach]
         if any(candidate.status == "approved" for candidate in quoting):
             places.insert(0, "memories that you approved from it, with their quotations")

@@ -15,6 +15,7 @@ from textual.widgets import Input
 from vmem.model.clock import now
 from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
+from vmem.ports.hosts import find_host
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.form import Form
@@ -336,10 +337,11 @@ class SessionsScreen(ListScreen[SessionOrStep]):
 
         def read() -> tuple[SessionOrStep, list[ListedNote], list[Block]] | None:
             row = chosen
-            if prompt:
-                row = timeline.event_of(
-                    engine.injection.preview(prompt, timeout=_PREVIEW_MODEL_SECONDS).receipt
-                )
+            if prompt:  # For the agent of the session in view, which loads some rule files itself.
+                origin = chosen.receipts[0].origin if chosen and chosen.receipts else ""
+                host = origin if find_host(origin) else ""
+                block = engine.injection.preview(prompt, timeout=_PREVIEW_MODEL_SECONDS, host=host)
+                row = timeline.event_of(block.receipt)
             if row is None:
                 return None
             notes = timeline.read_notes(engine, row)
