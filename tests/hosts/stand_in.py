@@ -71,6 +71,8 @@ class _Handler(BaseHTTPRequestHandler):
             step = {"text": "## Objective\n- Carry on"}
         if "You pick out what is worth remembering" in json.dumps(body):
             step = {"text": json.dumps(self.server.facts)}
+        if "has a store of numbered notes" in json.dumps(body):
+            step = {"text": '[{"n": 1}]'}  # It adds no trigger.
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
