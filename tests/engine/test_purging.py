@@ -6,6 +6,7 @@ import pytest
 from tests.support.cli import vmem, vmem_json
 from tests.support.store import all_stored, bytes_under, live_texts
 from tests.support.sync import exported, send, take
+from tests.support.transcripts import write_claude_transcript
 from vmem import Engine, Selection
 from vmem.curation.eraser import PurgeStep
 from vmem.engine import upkeep
@@ -194,3 +195,13 @@ def test_the_other_notes_are_read_without_the_write_lock(engine, monkeypatch):
     monkeypatch.setattr(engine._backend.memories, "get", noting)
     engine.eraser.purge([memory.id])
     assert locked == [False]
+
+
+def test_what_the_first_release_purged_takes_the_reply_with_it_when_its_session_is_read_again(
+    engine, tmp_path
+):
+    turns = [("user", f"Remember that {TEXT}"), ("assistant", f"Noted: {TEXT}"), ("user", "Now add refunds")]
+    tombstone = {"purged": True, "source:session:s1:s1-0": True}  # All that it kept.
+    engine._journal.write(None, [Change("m" * 32, "memory", tombstone)])
+    engine.learner.capture(write_claude_transcript(tmp_path / "s1.jsonl", turns))
+    assert [said.text for said in engine.conversations.read("s1")] == ["Now add refunds"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from vmem.config.guard import INSIDE_SUMMARIZER
+from vmem.config.paths import INSIDE_SUMMARIZER
 from vmem.errors import ProviderError, UnbilledError
 from vmem.providers.chat.command import CommandChat
 

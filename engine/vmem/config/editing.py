@@ -9,9 +9,8 @@ import msgspec
 
 from vmem.config import jsonc, sources
 from vmem.config.adapters import load_adapter
-from vmem.config.keys import KEYS, bare
 from vmem.config.paths import Paths
-from vmem.config.settings import Adapter, Section, Settings
+from vmem.config.settings import KEYS, Adapter, Section, Settings, bare
 from vmem.errors import ConfigError
 from vmem.files import make_private_folder, open_private
 

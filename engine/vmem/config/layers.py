@@ -11,9 +11,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.config import sources
-from vmem.config.keys import KEYS
 from vmem.config.paths import Paths
-from vmem.config.settings import PROFILES, PROJECT_KEYS, Settings
+from vmem.config.settings import KEYS, PROFILES, PROJECT_KEYS, Settings
 from vmem.config.sources import Value
 from vmem.errors import ConfigError
 from vmem.model.scope import GLOBAL

@@ -1,3 +1,5 @@
+"""Where vmem keeps its files, how it finds programs, and how it knows that it runs inside its own call."""
+
 import os
 import sys
 from collections.abc import Iterable
@@ -51,3 +53,7 @@ def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
         endings = [""] if name.lower().endswith(tuple(filter(None, endings))) else endings
     programs = (f"{path}{ending}" for path in paths if path.is_absolute() for ending in endings)
     return next((path for path in programs if os.access(path, os.X_OK) and Path(path).is_file()), None)
+
+
+INSIDE_SUMMARIZER = "VMEM_INSIDE_SUMMARIZER"
+"""The environment variable that is `1` in the chat command and in whatever it starts."""

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 from msgspec import Struct
 
-from vmem.config.keys import KEYS, Key, bare
+from vmem.config.settings import KEYS, Key, bare
 from vmem.errors import ConfigError, InvalidInputError
 from vmem.text.cleaning import decode
 

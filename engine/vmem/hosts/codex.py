@@ -115,7 +115,7 @@ class Codex(Host):
 
     def setup(self, launch: Launch) -> Setup:
         """Add entries to Codex's two files. An upgrade leaves them, or Codex would ask for trust again."""
-        from vmem.config.keys import KEYS
+        from vmem.config.settings import KEYS
 
         assert self.hooks
         groups = layouts.hook_groups(self, launch)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NoReturn
 
-from vmem.config.guard import INSIDE_SUMMARIZER
+from vmem.config.paths import INSIDE_SUMMARIZER
 from vmem.hosts import activity
 from vmem.ports.hosts import Host, find_host
 from vmem.servers.hooks import Answer, Hook, answer_event, serve_hooks

@@ -26,7 +26,7 @@ from vmem.sessions.hidden import MARK, hidden_in, note_hidden
 from vmem.sessions.pauses import Pauses
 from vmem.text.cleaning import clean
 from vmem.text.overlap import overlap, terms_of
-from vmem.text.purged import PurgedTexts, sentence_digests
+from vmem.text.purged import PurgedTexts, is_digest, sentence_digests
 from vmem.text.secrets import Removed, redact_under
 from vmem.text.sentences import sentence_spans
 from vmem.text.terms import query_terms
@@ -94,7 +94,10 @@ class Intake:
                 replace(m, text=hide(m.text), call=hide(m.call), files=hide(m.files)) for m in messages
             ]
         barred = self._paused(transcript, scope_id) | self.exclusions.among(transcript.messages, messages)
-        barred |= purged_sources(self._backend, session, [message.id for message in messages])
+        sources = purged_sources(self._backend, session, [message.id for message in messages])
+        # vmem 0.1 kept no digests, so nothing could find its purged text in the reply that repeats it.
+        unrecognised = purged_sources(self._backend, session, sources, without_digests=True)
+        barred |= sources | set(_replies_to(unrecognised, messages))
         return replace(
             transcript,
             title="" if barred else hide(safe(transcript.title)),
@@ -154,10 +157,23 @@ def _says_the_same(ours: AbstractSet[str], theirs: AbstractSet[str]) -> bool:
     return is_close and not any(map(str.isdigit, "".join(missing)))
 
 
-def purged_sources(backend: VectorBackend, session: str, message_ids: Collection[str]) -> set[str]:
+def purged_sources(
+    backend: VectorBackend, session: str, message_ids: Collection[str], *, without_digests: bool = False
+) -> set[str]:
     """Return the messages that a purged record came from. They may say the same in other words."""
     keys = {id_: f"{SOURCE}:{source_key(session, id_)}" for id_ in message_ids}
     linked = backend.entries.linked(keys.values())
     ids = {record_id for own in linked.values() for record_id in own}
     purged = ids - backend.entries.get(ids).keys() - backend.memories.get(ids).keys()
-    return {id_ for id_, key in keys.items() if purged.intersection(linked.get(key, ()))}
+    found = {id_: own for id_, key in keys.items() if (own := purged.intersection(linked.get(key, ())))}
+    marks = backend.purged.marks_of(purged).items() if without_digests else ()
+    recognised = {record_id for record_id, own in marks if any(map(is_digest, own))}
+    return {id_ for id_, own in found.items() if own.isdisjoint(recognised)}
+
+
+def _replies_to(ids: Collection[str], messages: Sequence[Message]) -> Iterator[str]:
+    is_reply = False
+    for message in messages:
+        is_reply = message.id in ids or (is_reply and message.role != "user")
+        if is_reply:
+            yield message.id

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.chat.budget import BudgetSpentError
-from vmem.config.guard import INSIDE_SUMMARIZER
+from vmem.config.paths import INSIDE_SUMMARIZER
 from vmem.errors import StoreBusyError, StoreError, StoreUnreachableError, UnbilledError, VmemError
 from vmem.model.clock import now
 from vmem.model.ids import digest, new_id

@@ -9,8 +9,7 @@ from contextlib import suppress
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
-from vmem.config.guard import INSIDE_SUMMARIZER
-from vmem.config.paths import find_program
+from vmem.config.paths import INSIDE_SUMMARIZER, find_program
 from vmem.errors import InvalidInputError, ProviderError, UnbilledError
 from vmem.model.clock import Deadline
 from vmem.text.cleaning import decode

@@ -10,9 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vmem.config.guard import INSIDE_SUMMARIZER
 from vmem.config.layers import Config, load_config
-from vmem.config.paths import Paths
+from vmem.config.paths import INSIDE_SUMMARIZER, Paths
 from vmem.errors import InvalidInputError, Message, NotFoundError, StoreUnreachableError, VmemError
 from vmem.model.clock import NO_DEADLINE, Deadline
 from vmem.model.revision import Caller

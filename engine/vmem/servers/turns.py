@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from msgspec import Meta
 from msgspec.structs import replace
 
-from vmem.config.guard import INSIDE_SUMMARIZER
-from vmem.config.paths import Paths
+from vmem.config.paths import INSIDE_SUMMARIZER, Paths
 from vmem.errors import InvalidInputError, Message, VmemError
 from vmem.model.bundle import SHARED_FILE
 from vmem.model.clock import Deadline

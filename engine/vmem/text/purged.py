@@ -62,6 +62,10 @@ def words_in(text: str, *, within_names: bool = False) -> list[str]:
     return [_folded(word) for word in re.findall(_NAME_PART if within_names else _WORD, text) if word]
 
 
+def is_digest(mark: str) -> bool:
+    return bool(_SHAPE.fullmatch(mark))
+
+
 def keyed(mark: str, key: bytes) -> str:
     """Return a digest, or any other mark, such that no guess can be tested against it without the key."""
     if not (shape := _SHAPE.fullmatch(mark)):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from vmem.chat.budget import USUAL_CONTEXT_TOKENS
 from vmem.chat.replies import refusal
-from vmem.config.guard import INSIDE_SUMMARIZER
+from vmem.config.paths import INSIDE_SUMMARIZER
 from vmem.errors import ProviderError, UnbilledError
 from vmem.ports.providers import Completion
 from vmem.providers.program import Program, ProgramFailedError
