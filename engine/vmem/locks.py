@@ -9,14 +9,14 @@ from vmem.files import make_private_folder
 
 
 @contextmanager
-def locked(path: Path, wait: float, busy: Exception) -> Iterator[None]:
+def locked(path: Path, wait: float, busy: Exception, *, poll: float = 0.05) -> Iterator[None]:
     """Hold the lock on a file, or raise `busy` after `wait` seconds without it."""
     from filelock import FileLock, Timeout
 
     with ExitStack() as held:
         try:
             make_private_folder(path.parent)
-            held.enter_context(FileLock(path, timeout=wait, mode=0o600))
+            held.enter_context(FileLock(path, mode=0o600, thread_local=False).acquire(wait, poll))
         except Timeout:
             raise busy from None
         except OSError as error:

@@ -10,7 +10,7 @@ import msgspec
 from vmem.config import jsonc, sources
 from vmem.config.adapters import load_adapter
 from vmem.config.paths import Paths
-from vmem.config.settings import KEYS, Adapter, Section, Settings, bare
+from vmem.config.settings import KEYS, Adapter, SettingGroup, Settings, bare
 from vmem.errors import ConfigError
 from vmem.files import make_private_folder, open_private
 
@@ -105,11 +105,11 @@ def write_default_file(paths: Paths) -> Path:
     return paths.config_file
 
 
-def _lines(section: Section, indent: str) -> Iterator[str]:
+def _lines(section: SettingGroup, indent: str) -> Iterator[str]:
     for info in msgspec.structs.fields(section):
         value = getattr(section, info.name)
         yield ""
-        if isinstance(value, Section) and not isinstance(value, Adapter):
+        if isinstance(value, SettingGroup) and not isinstance(value, Adapter):
             yield f'{indent}"{info.name}": {{'
             yield from list(_lines(value, f"{indent}  "))[1:]
             yield f"{indent}}},"

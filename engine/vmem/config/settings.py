@@ -10,16 +10,16 @@ Gate = Literal["strict", "normal", "loose"]
 DecayMode = Literal["none", "exponential", "hybrid"]
 
 
-class Section(Struct, frozen=True, forbid_unknown_fields=True):
+class SettingGroup(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Adapter(Section, frozen=True):
+class Adapter(SettingGroup, frozen=True):
     name: str
     options: dict[str, Any] = field(default_factory=dict)
 
 
-class Retrieval(Section, frozen=True):
+class Retrieval(SettingGroup, frozen=True):
     retriever: Annotated[Adapter, Meta(description="How candidates are found: hybrid, vector or bm25.")] = (
         Adapter("hybrid")
     )
@@ -35,7 +35,7 @@ class Retrieval(Section, frozen=True):
     half_life_days: Annotated[float, Meta(gt=0, description="The age at which decay halves a score.")] = 30
 
 
-class Injection(Section, frozen=True):
+class Injection(SettingGroup, frozen=True):
     injector: Annotated[
         Adapter,
         Meta(
@@ -56,7 +56,7 @@ class Injection(Section, frozen=True):
     ] = "normal"
 
 
-class Learning(Section, frozen=True):
+class Learning(SettingGroup, frozen=True):
     summarizer: Annotated[Adapter, Meta(description="What finds facts in a session: rules, llm or none.")] = (
         Adapter("rules")
     )
@@ -88,7 +88,7 @@ class Learning(Section, frozen=True):
     ] = 90
 
 
-class Knowledge(Section, frozen=True):
+class Knowledge(SettingGroup, frozen=True):
     chunker: Annotated[
         Adapter,
         Meta(description="How documents are cut: semantic (options.size 800, options.overlap 100)."),
@@ -98,7 +98,7 @@ class Knowledge(Section, frozen=True):
     ] = 0.35
 
 
-class Sync(Section, frozen=True):
+class Sync(SettingGroup, frozen=True):
     merger: Annotated[
         Adapter,
         Meta(description="For edits made in two places: lww, or manual to apply none until you decide."),
@@ -109,7 +109,7 @@ class Sync(Section, frozen=True):
     ] = None
 
 
-class Ui(Section, frozen=True):
+class Ui(SettingGroup, frozen=True):
     theme: Annotated[
         str, Meta(description="dark, light, high-contrast, or the name of a file in the themes folder.")
     ] = "dark"
@@ -121,7 +121,7 @@ class Ui(Section, frozen=True):
     )
 
 
-class Settings(Section, frozen=True):
+class Settings(SettingGroup, frozen=True):
     profile: Annotated[
         Profile, Meta(description="A set of defaults for the gate, the budget and approval.")
     ] = "balanced"
@@ -200,10 +200,10 @@ def bare(annotation: Any) -> Any:
     return get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation
 
 
-def _keys(section: Section, prefix: str) -> Iterator[Key]:
+def _keys(section: SettingGroup, prefix: str) -> Iterator[Key]:
     for info in structs.fields(section):
         value = getattr(section, info.name)
-        if isinstance(value, Section):
+        if isinstance(value, SettingGroup):
             yield from _keys(value, f"{prefix}{info.name}.")
         else:
             yield Key(prefix + info.name, info.type, value)

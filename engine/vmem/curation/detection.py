@@ -40,7 +40,7 @@ _DEPENDENT = re.compile(
 _CODE = re.compile(r"[=(){};<>|]|::|--")
 
 
-class Sentence(Struct, frozen=True):
+class ComparedSentence(Struct, frozen=True):
     holder: Memory
     text: str
     terms: tuple[str, ...]
@@ -55,29 +55,31 @@ class Sentence(Struct, frozen=True):
         return not (_DEPENDENT.match(self.text) or _CODE.search(self.text) or self.text.endswith(":"))
 
 
-def sentences_of(holder: Memory) -> Iterator[Sentence]:
+def sentences_of(holder: Memory) -> Iterator[ComparedSentence]:
     for start, end in sentence_spans(holder.text):
         if end - start <= _LONGEST:
             text = on_one_line(holder.text[start:end])
             terms = tuple(sys.intern(term) for term in query_terms(text) if not term[0].isdigit())
             if len(terms) > 1:
-                yield Sentence(holder, text, terms)
+                yield ComparedSentence(holder, text, terms)
 
 
 class SentenceIndex:
-    def __init__(self, sentences: Iterable[Sentence]) -> None:
+    def __init__(self, sentences: Iterable[ComparedSentence]) -> None:
         # Chunks overlap, so a sentence can come twice.
         self._sentences = list({(s.source, s.text): s for s in reversed(list(sentences))}.values())
         self._index = TermIndex[int]()
         for place, sentence in enumerate(self._sentences):
             self._index.add(place, sentence.terms)
 
-    def about(self, claim: Sentence) -> list[Sentence]:
+    def about(self, claim: ComparedSentence) -> list[ComparedSentence]:
         """The sentences most like a memory's, of those that hold half its terms."""
         found = sorted(self._sharing(claim, 0.5), key=lambda pair: -pair[0])
         return [sentence for _, sentence in found if sentence.text != claim.text][:_PER_CLAIM]
 
-    def look_alikes(self, others: Iterable[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
+    def look_alikes(
+        self, others: Iterable[ComparedSentence]
+    ) -> Iterator[tuple[ComparedSentence, ComparedSentence]]:
         """Pairs from different documents. A form of words that recurs is a template, and no claim."""
         pairs = []
         partners: dict[str, set[str]] = defaultdict(set)
@@ -90,7 +92,7 @@ class SentenceIndex:
                         pairs.append((sentence, other))
         return (pair for pair in pairs if all(len(partners[each.text]) <= _MOST_ALIKE for each in pair))
 
-    def _sharing(self, wanted: Sentence, share: float) -> Iterator[tuple[float, Sentence]]:
+    def _sharing(self, wanted: ComparedSentence, share: float) -> Iterator[tuple[float, ComparedSentence]]:
         """Yield each sentence that holds this share of its terms, with the share of its own that they are."""
         terms = set(wanted.terms)
         for place in self._index.sharing(terms, max(ceil(share * len(terms)), 2)):
@@ -154,7 +156,7 @@ class DocumentScanner:
             with self._backend.transaction():
                 self._backend.memories.mark_examined(passages)
 
-    def _near(self, sentences: Sequence[Sentence], scope_id: str, corpus: Corpus) -> Iterator[Memory]:
+    def _near(self, sentences: Sequence[ComparedSentence], scope_id: str, corpus: Corpus) -> Iterator[Memory]:
         """Yield the best keyword matches of each sentence, or all that is live if that is no more."""
         keywords, selection = self._backend.keywords, _around(scope_id, corpus)
         if keywords.population(selection.scope_ids, corpus) <= _PER_SENTENCE * len(sentences):
@@ -171,7 +173,7 @@ class DocumentScanner:
                 None, (self._stored_conflict(sentence, claim) for sentence in index.about(claim))
             )
 
-    def _stored_conflict(self, sentence: Sentence, other: Sentence) -> StoredConflict | None:
+    def _stored_conflict(self, sentence: ComparedSentence, other: ComparedSentence) -> StoredConflict | None:
         # A heading says what its sentences are about, and those of two documents seldom say it alike.
         titles = (other.holder.title, sentence.holder.title) if other.holder.citation else ("", "")
         verdict = compare(other.text, sentence.text, None, (_subject(titles[0]), _subject(titles[1])))

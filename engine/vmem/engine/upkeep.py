@@ -17,7 +17,7 @@ from vmem.spool import spool_checks
 if TYPE_CHECKING:
     from vmem.curation.eraser import PurgeStep
     from vmem.engine.engine import Engine
-    from vmem.health.maintenance import Run, Task
+    from vmem.health.maintenance import Round, Task
     from vmem.model.health import Check
 
 
@@ -124,20 +124,20 @@ def _join_used_checkouts(engine: Engine) -> None:
         local.put(*flag, True, about=())
 
 
-def _read_sessions(engine: Engine, run: Run) -> None:
+def _read_sessions(engine: Engine, run: Round) -> None:
     if run.force:
         engine.chat_models.retry_unreachable()
     # A process that is about to end would pay for a reply that it never reads.
     engine.learner.drain(run.should_stop, force=run.force, ask=not run.is_last)
 
 
-def _refresh_documents(engine: Engine, run: Run) -> None:
+def _refresh_documents(engine: Engine, run: Round) -> None:
     from vmem.knowledge.ingest import Refresher
 
     Refresher(engine._backend, engine._journal, partial(wiring.cutter, engine)).run(run.should_stop)
 
 
-def _write_triggers(engine: Engine, run: Run) -> None:
+def _write_triggers(engine: Engine, run: Round) -> None:
     from vmem.injection.trigger_writer import TriggerWriter
     from vmem.scopes.project import known_checkouts
 
@@ -155,7 +155,7 @@ def _write_triggers(engine: Engine, run: Run) -> None:
     run.count_embedded(engine.embeddings.fill_all(run.on_progress, run.should_stop))  # Cues are embedded.
 
 
-def _judge(engine: Engine, run: Run) -> None:
+def _judge(engine: Engine, run: Round) -> None:
     from vmem.conflicts.judge import Judge
 
     judge = Judge(engine._backend, engine._pairs, engine._resolvers, engine.chat_models)

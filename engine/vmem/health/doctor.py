@@ -1,3 +1,5 @@
+"""The doctor: it checks the config, the store, the model and all else, and says how to mend each."""
+
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from vmem.config.layers import Config

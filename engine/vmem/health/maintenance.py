@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
-class Run:
+class Round:
     """One pass over the tasks."""
 
     on_progress: OnProgress
@@ -52,7 +52,7 @@ class Run:
 
 class Task(Struct, frozen=True):
     name: str
-    work: Callable[[Run], object]
+    work: Callable[[Round], object]
     eager: bool = False
     """Cheap when there is nothing to do, and its work can arrive without a change to the store."""
     seconds_between: float = 0
@@ -94,7 +94,7 @@ class Maintenance:
         """Do all that is owed now, retrying what failed."""
         self._receipts.drop_old()
         installed = self._embeddings.install(on_progress, force=True)
-        run = Run(on_progress, lambda: False, force=True)
+        run = Round(on_progress, lambda: False, force=True)
         self._work(run, self._tasks, wait=30)
         return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
 
@@ -103,7 +103,7 @@ class Maintenance:
         eager = [task for task in self._tasks if task.eager]
         with self._reporting():
             self._work(
-                Run(ignore_progress, should_stop, force=False, is_last=is_last), eager, wait=0.5 * is_last
+                Round(ignore_progress, should_stop, force=False, is_last=is_last), eager, wait=0.5 * is_last
             )
 
     def run_until_stopped(self, stop: threading.Event, on_progress: OnProgress = ignore_progress) -> None:
@@ -128,11 +128,11 @@ class Maintenance:
                     if not self._embeddings.is_installed():
                         self.run_eager(should_stop)  # Queued work does not wait for a download.
                         self._embeddings.install(on_progress)
-                    self._work(Run(on_progress, should_stop, force=False), self._tasks, wait=0)
+                    self._work(Round(on_progress, should_stop, force=False), self._tasks, wait=0)
                     seen = sequence
             stop.wait(_TICK_SECONDS)
 
-    def _work(self, run: Run, tasks: Sequence[Task], wait: float) -> None:
+    def _work(self, run: Round, tasks: Sequence[Task], wait: float) -> None:
         with ExitStack() as held:
             try:
                 held.enter_context(self._lock.held(wait))
@@ -147,7 +147,7 @@ class Maintenance:
                     self._do(task, run)
         self._problems.clear(_AREA)
 
-    def _do(self, task: Task, run: Run) -> None:
+    def _do(self, task: Task, run: Round) -> None:
         """Run one task, whose failure stops no other."""
         try:
             task.work(run)

@@ -1,6 +1,6 @@
 """Decides what of a transcript may be kept, and makes it safe: paused, purged and secret text is left out."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from functools import partial

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import logging
-import os
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
-from vmem.errors import ProviderError
-from vmem.files import open_private
+from vmem.errors import ProviderError, StoreError
+from vmem.locks import locked
 from vmem.model.clock import Deadline
 from vmem.model.progress import OnProgress
 from vmem.ports.providers import BadTextError, EmbeddingProvider, Unpinned, Vectors
-from vmem.servers import sockets
 from vmem.servers.sockets import connect, exchange, socket_folder, socket_key
 
 # These load nothing in vmem's process, and may need a key that only this process's environment has.
@@ -26,6 +24,7 @@ _METHODS = ("embed_query", "embed_passages", "embed_together")
 _GREETING_SECONDS = 3
 _GREETING_AFTER_A_HANG_SECONDS = 0.05
 _TAKEOVER_SECONDS = 5
+_FOREVER, _POLL_SECONDS = -1, 0.25
 _REPLY_SECONDS = 120
 # The holder embeds one request at a time, and another session's prompt may be next.
 _BATCH = 16
@@ -47,15 +46,16 @@ def shared_embedder(config: Config, *, may_hold: bool) -> EmbeddingProvider | No
     if adapter.name in _NOT_SHARED or not (folder := socket_folder(create=may_hold)):
         return own
     address = Path(folder, f"{socket_key(str(config.paths.data), adapter)}.model")
-    return (_SharedUnpinned if isinstance(own, Unpinned) else _Shared)(own, address, may_hold)
+    return (_SharedUnpinned if isinstance(own, Unpinned) else _SharedEmbedder)(own, address, may_hold)
 
 
-class _Shared:
+class _SharedEmbedder:
     def __init__(self, own: EmbeddingProvider, address: Path, may_hold: bool) -> None:
         self._own = own
         self._address = address
         self._may_hold = may_hold
         self._uses_own = threading.Event()
+        self._held = ExitStack()
         self._holder_hung = False
         self._is_needed = False
         if may_hold:
@@ -123,10 +123,11 @@ class _Shared:
         from vmem.servers.listener import listen
 
         try:
-            self._lock = _wait_for_lock(lock := self._address.with_suffix(".lock"))
+            lock = self._address.with_suffix(".lock")
+            self._held.enter_context(locked(lock, _FOREVER, TimeoutError(), poll=_POLL_SECONDS))
             remove_at_exit(lock)
             listen(self._address, self._answer)
-        except OSError as error:
+        except (OSError, StoreError) as error:
             log.warning("The embedding model cannot be shared: %s", error)
         self._uses_own.set()
         if self._is_needed and self.is_installed():
@@ -144,24 +145,6 @@ class _Shared:
         return {"vectors": vectors.astype("float32").tobytes(), "shape": vectors.shape}
 
 
-class _SharedUnpinned(_Shared):
+class _SharedUnpinned(_SharedEmbedder):
     def embed_together(self, queries: Sequence[str], passages: Sequence[str]) -> Vectors:
         return self._embed("embed_together", list(queries), list(passages))
-
-
-def _wait_for_lock(path: Path) -> object:
-    """Return the lock once it is held. The system frees it however the process ends."""
-    if sockets.USES_PIPES:
-        from filelock import FileLock
-
-        return FileLock(path, thread_local=False).acquire(poll_interval=0.25)
-
-    import fcntl
-
-    while True:
-        descriptor = open_private(path, os.O_RDWR | os.O_CREAT)
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        with suppress(FileNotFoundError):  # The holder removes the file as it exits.
-            if os.path.samestat(os.fstat(descriptor), path.stat()):
-                return descriptor
-        os.close(descriptor)

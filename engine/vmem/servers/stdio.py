@@ -76,7 +76,7 @@ class HostChat:
 _DRAIN_SECONDS = 10
 
 
-class _Message(Request, frozen=True, kw_only=True):
+class _LineRequest(Request, frozen=True, kw_only=True):
     id: int | str | None = None
     operation: str
 
@@ -131,7 +131,7 @@ def _reply(service: Service, chat: HostChat, line: bytes, on_answered: Callable[
             chat.take_answer(fields)
             return {}
         request_id = given if isinstance(given := fields.get("id"), int | str) else None
-        message = msgspec.convert(fields, _Message)
+        message = msgspec.convert(fields, _LineRequest)
         chat.folders.add(message.folder)
         result = service.call(message.operation, message, for_person=True)
         on_answered(message.operation)

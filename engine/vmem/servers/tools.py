@@ -263,7 +263,7 @@ class Save(Arguments, frozen=True):
     replaces: Annotated[list[str], Meta(description="Ids of the notes that it outdates", max_length=50)] = []
 
 
-class Change(Arguments, frozen=True):
+class Correction(Arguments, frozen=True):
     id: str
     old: Annotated[str | UnsetType, Meta(description="Exact text to replace")] = UNSET
     new: str | UnsetType = UNSET
@@ -323,7 +323,7 @@ def _nearest(call: Call, saved: Memory) -> list[Reply]:
     return [{"id": memory.short_id, "text": one_line(memory.content, 200)} for memory in near[:_NEAREST]]
 
 
-def _edit(call: Call, given: Change) -> Reply:
+def _edit(call: Call, given: Correction) -> Reply:
     editor, memory = call.engine.editor, call.engine.catalog.get(given.id)
     if memory.forgotten:
         raise InvalidInputError(f"{memory.short_id} is forgotten. Only the user can restore it.")
@@ -361,7 +361,7 @@ SAVE = Operation(
 )
 EDIT = Operation(
     "memory_edit",
-    Change,
+    Correction,
     _edit,
     "Correct a memory that is wrong or outdated (改成, 更正) instead of saving a second one: replace old "
     "with new, or move it to another topic.",

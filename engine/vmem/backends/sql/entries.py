@@ -1,3 +1,5 @@
+"""The table of records other than memories and scopes, and the links by which any record is found."""
+
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any

@@ -1,3 +1,5 @@
+"""The tables of receipts and of use counts."""
+
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from datetime import date, datetime
