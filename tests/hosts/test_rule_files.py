@@ -12,6 +12,7 @@ from tests.hosts.agents import ClaudeCode, Codex, Copilot, Gemini, Opencode, Pi,
 from vmem import Draft
 from vmem.injection.host_files import HostFiles
 from vmem.model.injection import AgentAction, Turn
+from vmem.sessions.trails import Trail
 
 NAMES = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md"]
 SCOPED = {
@@ -47,9 +48,10 @@ def notes(engine):
 
 
 def believed(name, notes, actions, **turn):
-    files = HostFiles(re.sub(r"-\d", "", name), Path.cwd(), Turn(began_in=str(Path.cwd()), **turn))
+    trail, root = Trail(), Path.cwd()
+    files = HostFiles(re.sub(r"-\d", "", name), root, Turn(began_in=str(root), **turn), lambda: trail)
     for action in actions:
-        files.contacts |= files.met_in(action, action.command.split()[-1:])
+        trail = trail.after(root, files.met_in(action, action.command.split()[-1:]))
     return {note.source for note in notes if files.has(note)}
 
 

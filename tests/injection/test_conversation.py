@@ -89,3 +89,11 @@ def test_a_store_that_keeps_no_sessions_keeps_no_prompts_or_commands(engine, hom
         forgetful.context("the walrus plan", session="s")
         assert forgetful.context_for(command="git push walrus", session="s").text
     assert engine.receipts.count() == 2 and b"walrus" not in all_stored(home)
+
+
+def test_a_text_that_was_sent_is_not_sent_again_under_another_id(engine):
+    engine.remember("Ask first", files=["a.py"])
+    assert engine.context_for(["a.py"], session="s").text
+    engine.remember("Ask first", "global", commands=["git push"], guard=True)
+    assert engine.context_for(command="git push", session="s").text == ""
+    assert "Ask first" in engine.injection.guard("git push", session="s").text

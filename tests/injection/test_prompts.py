@@ -7,7 +7,7 @@ import pytest
 from tests.support.clock import shifted
 from tests.support.embedders import WordEmbedder
 from tests.support.store import texts
-from vmem import Edit, Engine, Filters, Hit, Selection
+from vmem import Draft, Edit, Engine, Filters, Hit, Selection
 from vmem.text.terms import count_tokens
 
 pytestmark = pytest.mark.both_backends
@@ -218,3 +218,11 @@ def test_a_long_note_is_a_pointer_at_most_on_a_weak_match(engine):
     ] == [("possible", "pointer")]
     engine.editor.edit(table.id, Edit(files=["ledger.py"]))
     assert tiers(engine.context_for(["ledger.py"])) == ["relevant"]
+
+
+def test_a_pointer_is_followed_by_the_whole_note_at_its_file():
+    with Engine.open(overrides=["injection.injector.options.full=0"]) as engine:
+        text = "refund ledger entries balance nightly" + " detail" * 30
+        engine.remember_many([Draft(text, files=["a.py"], triggers_by="model")])
+        assert tiers(engine.context("refund ledger for a customer abroad", session="s")) == ["pointer"]
+        assert tiers(engine.context_for(["a.py"], editing=True, session="s")) == ["relevant"]

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PurePath
 
 from vmem.model.file_patterns import folded, literal_part
@@ -63,9 +63,10 @@ class Checkout:
     def inner_repositories(self, paths: Iterable[str]) -> list[PurePath]:
         """Return the other repositories below the root that hold these files or folders."""
         roots = []
-        for path in dict.fromkeys(Path(os.path.realpath(each)) for each in paths):
+        for path in map(Path, dict.fromkeys(map(os.path.realpath, dict.fromkeys(paths)))):
             # This runs at every tool call, and nearly always finds no .git on the way up.
-            below = (each for each in (path, *path.parents) if self.root in each.parents)
+            depth = len(path.parts) - len(self.root.parts) if path.is_relative_to(self.root) else 0
+            below = islice(chain([path], path.parents), depth)
             if any(os.path.exists(each / ".git") for each in below) and os.path.exists(path):  # noqa: PTH110
                 inner = identify(str(path))
                 roots += [inner.root] if inner.path != identify(str(self.root)).path else []

@@ -102,9 +102,13 @@ class Composer:
         is_long = not hit.memory.citation and count_tokens(hit.memory.content[:8000]) > self._budget // 3
         if hit.strength == "possible" and is_long:
             tiers = ("pointer",)
-        if earlier := self.sent.get(hit.memory.id):
+        # After a sync, a note can show under the id of a duplicate.
+        words = sent_digest(hit.memory)
+        same = (sent for sent in self.sent.values() if sent.content_digest == words and sent.in_full)
+        if earlier := self.sent.get(hit.memory.id) or next(same, None):
             # A pointer is followed by the full text only when the evidence has grown.
-            grown = not earlier.in_full and not earlier.strong and hit.strength == "strong"
+            is_triggered = isinstance(hit, InjectedHit) and hit.trigger
+            grown = not (earlier.in_full or earlier.strong) and (hit.strength == "strong" or is_triggered)
             tiers = tuple(tier for tier in tiers if grown and tier != "pointer")
         if not any(self.place(hit, tier) for tier in tiers):
             self.hold_back(hit, "already sent" if earlier else reason)

@@ -6,6 +6,7 @@ Each turn goes the same way: find what bears on it, plan the block, and commit i
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import TypedDict, Unpack
 
@@ -167,14 +168,14 @@ class Delivery:
         began_in = turn.began_in or context.config.folder
         self._turn = turn = replace(turn, session=session, agent=agent, began_in=began_in)
         self._key = conversation_key(session, agent) if session else None
-        self._scope = context.scopes.find(turn.scope)
+        self._scope, root = context.scopes.find_with_root(turn.scope)
         self._scope_ids = visible_from(
             self._scope.id, unreviewed=context.config.settings.learning.use_unreviewed
         )
-        self._checkout = checkout_at(context.scopes.project_root())
+        self._checkout = checkout_at(root)
         folder = str(Path(context.config.folder, clean(turn.folder)))
         self._matcher = Matcher(context.backend, self._scope_ids, self._checkout, folder)
-        self._host_files = HostFiles(turn.host or context.origin, self._checkout.root, turn)
+        self._host_files = HostFiles(turn.host or context.origin, root, turn, lambda: self._trail)
         self._planner = Planner(
             context.backend,
             context.injector,
@@ -189,8 +190,6 @@ class Delivery:
         self._paused = {pause.activity for pause in pauses}
         # Someone who paused vmem, or keeps no sessions, does not expect it to keep their prompts.
         self._keeps_words = not self._paused and context.config.settings.learning.keep_sessions_days > 0
-        self._trail = context.ledger.trails.load(session, agent) if session else Trail()
-        self._host_files.contacts = self._trail.within(self._checkout.root)
 
     def start(self) -> Block:
         return self._send(self._receipt("start"), Findings())
@@ -199,7 +198,7 @@ class Delivery:
         context, turn, receipt = self._context, self._turn, self._receipt("prompt", text)
         if receipt.paused:
             return self._send(receipt, Findings())
-        had, main = context.ledger.conversation(self._key), None if turn.agent else turn.session
+        had, main = self._had, None if turn.agent else turn.session
         if not (by_meaning or had.started):
             self._planner.lineup()  # The rules come first, so the search may use all the time that is left.
         search = PromptSearch(context.searcher, context.recaps, self._scope_ids, main, had)
@@ -228,7 +227,7 @@ class Delivery:
             step = self._describing(receipt, action, _error_lines(action.output) if action.failed else "")
             trail = replace(trail, actions=(step, *trail.actions))
         self._leave(trail)
-        matches = self._matcher.at_action(action, named, self._host_files.contacts)
+        matches = self._matcher.at_action(action, named, trail.within(self._checkout.root))
         return self._send(receipt, Findings(matches=matches), action)
 
     def guard(self, command: str) -> Block:
@@ -282,6 +281,16 @@ class Delivery:
         shown = replace(action, files=files, command=command, output=self._safe(output))
         return replace(receipt, action=shown, prompt=command or ", ".join(files))
 
+    @cached_property
+    def _trail(self) -> Trail:
+        session = self._turn.session
+        return self._context.ledger.trails.load(session, self._turn.agent) if session else Trail()
+
+    @cached_property
+    def _had(self) -> Conversation:
+        """What the agent had been told as this turn began. The commit checks that it still holds."""
+        return self._context.ledger.conversation(self._key)
+
     def _receipt(self, moment: Moment, prompt: str = "") -> Receipt:
         """Start a receipt, which the plan completes."""
         return Receipt(
@@ -302,8 +311,9 @@ class Delivery:
     def _send(self, receipt: Receipt, found: Findings, action: AgentAction | None = None) -> Block:
         """Plan a block and commit it. Planning can be slow, so it is done before the lock is taken."""
         ledger, is_prompt = self._context.ledger, receipt.moment == "prompt"
-        had = ledger.conversation(self._key)
-        plan = self._planner.plan(receipt, had, found)
+        if action and not (found.matches or found.guards or self._turn.preview):
+            return Block("", (), receipt)
+        plan = self._planner.plan(receipt, had := self._had, found)
         if not (plan.block.text or is_prompt or self._turn.preview or (self._key and plan.after != had)):
             return plan.block
         if action:
@@ -342,7 +352,7 @@ class Delivery:
     def _leave(self, trail: Trail) -> None:
         if self._turn.session and not self._turn.preview and trail != self._trail:
             self._context.ledger.trails.save(self._turn.session, self._turn.agent, trail)
-        self._trail, self._host_files.contacts = trail, trail.within(self._checkout.root)
+        self._trail = trail
 
     def _rewrite(self, change: Callable[[Conversation], Conversation]) -> None:
         ledger = self._context.ledger

@@ -25,7 +25,7 @@ from vmem.text.terms import count_tokens
 _RULES_CONSIDERED = 5000
 _OTHERS_CONSIDERED = 400
 _SMALL_STORE_TOKENS = 1000
-_LEAST_CHANCE = 0.3
+_LEAST_CHANCE = 0.32
 _TOPICS = 12
 _ROUTINE = re.compile(
     r"\b(?:test|lint|format|commit|build|prs?\b|pull request|review|branch|style)"

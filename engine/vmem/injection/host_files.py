@@ -5,7 +5,7 @@ Where that is unsure, a note is sent: a duplicate costs little, and a missing ru
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
@@ -16,7 +16,7 @@ from vmem.model.bundle import CLAUDE_MEMORY
 from vmem.model.injection import AgentAction, Turn
 from vmem.model.memory import Memory
 from vmem.ports.hosts import Host, find_host
-from vmem.sessions.trails import Contact
+from vmem.sessions.trails import Contact, Trail
 
 _CODE = re.compile(r"(?ms)^ *```.*?(?:^ *```|\Z)|`[^`\n]*`")
 _INCLUDE = re.compile(r"(?<!\S)@((?:\\ |\S)+)")
@@ -28,9 +28,8 @@ _TELLING_LENGTH = 25
 class HostFiles:
     """What one agent's requests hold of the project's rule files."""
 
-    def __init__(self, host: str, root: PurePath, turn: Turn) -> None:
-        self.contacts: dict[str, Contact] = {}
-        """How the agent has met each file, by its path from the root. Set it before `has` is asked."""
+    def __init__(self, host: str, root: PurePath, turn: Turn, trail: Callable[[], Trail]) -> None:
+        self._trail = trail
         self._name = host
         self._host = find_host(host) or Host()
         self._rules = self._host.rule_files
@@ -89,7 +88,9 @@ class HostFiles:
                 loaded[os.path.realpath(path)] = text
                 loaded |= _included(path, began_in, _DEEPEST_INCLUDE) if path.endswith(rules.includes) else {}
         sources = (os.path.realpath(self._root / path) for path in self._met(Contact.SHOWN))
-        return loaded | {path: _text(path) for path in sources if path.endswith((".md", ".mdc"))}
+        return loaded | {
+            path: text for path in sources if path.endswith((".md", ".mdc")) and (text := _text(path))
+        }
 
     def _is_rule_in_force(self, memory: Memory, path: str) -> bool:
         """Tell whether a note's file is in one of the host's folders of rules, and applies by now."""
@@ -103,7 +104,7 @@ class HostFiles:
         return any(glob.covers(opened) for glob in globs for opened in self._met(Contact.OPENED))
 
     def _met(self, how: Contact) -> list[str]:
-        return [path for path, contact in self.contacts.items() if how in contact]
+        return list(self._trail().within(self._root, how))
 
 
 def _present(folder: Path, names: Iterable[str]) -> list[str]:

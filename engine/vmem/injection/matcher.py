@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -69,7 +69,7 @@ class Matcher:
         self._checkout = checkout
         self._folder = folder
 
-    def at_action(self, action: AgentAction, named: Iterable[str], visited: Collection[str]) -> list[Match]:
+    def at_action(self, action: AgentAction, named: Iterable[str], visited: Iterable[str]) -> list[Match]:
         """`named` are the files that its command names, and `visited` all that the agent has worked on.
 
         Like `action.files`, they are relative to the project's root.
@@ -82,7 +82,7 @@ class Matcher:
         if by_command := action.command and self.at_command(action.command):
             shared = self._sharing_words(_ends(action.command, _SEARCHED_FOR_WORDS), self._selection)
             found += [replace(m, rare_words=shared.get(m.memory.id, m).rare_words) for m in by_command]
-        places = [*visited, *self._checkout.relative([self._folder])]
+        places = [*visited, *self._checkout.relative([self._folder])] if found else []
         return [
             *(match for match in found if _is_at_home(match, places, action.command)),
             *(replace(m, is_central=action.editing) for path in action.files for m in self.at_file(path)),

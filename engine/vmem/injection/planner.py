@@ -101,7 +101,10 @@ class Planner(Struct, frozen=True):
         if not verdicts:
             return Plan(Block("", (), receipt), had)
         # A guard's note is the reason for the refusal, so it is sent even if the agent has it.
-        lacking = {id_: sent for id_, sent in had.sent.items() if id_ not in due}
+        reasons = {sent_digest(hit.memory) for hit in due.values()}
+        lacking = {
+            id_: s for id_, s in had.sent.items() if id_ not in due and s.content_digest not in reasons
+        }
         composer = self._composer(self.budget, lacking, (hit.memory.id for hit, why in verdicts if not why))
         _place(composer, verdicts)
         after = replace(had, sent={**had.sent, **composer.sent})

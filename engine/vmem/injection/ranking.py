@@ -21,7 +21,7 @@ from vmem.text.terms import count_tokens, query_terms
 
 Verdicts = Sequence[tuple[InjectedHit, HeldBack | None]]
 
-_LEAST_CHANCE = 0.23
+_LEAST_CHANCE = 0.18
 """How likely a guess must be to bear on the task."""
 _LEAST_CHANCE_BY_MODEL = 0.13
 """The same at a file that the chat model chose. Many of those are conventions, which any task wants."""

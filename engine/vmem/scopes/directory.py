@@ -126,6 +126,11 @@ class Scopes:
         """Return the ids of the scopes that a recall from this one sees."""
         return visible_from(self.find(name).id)
 
+    def find_with_root(self, name: str | None) -> tuple[Scope, PurePath]:
+        """Return what `find` and `project_root` do, with one look at the disk. Every hook needs both."""
+        place, is_own = self._project.place(), name is None and self._configured is None
+        return self._project.find(place) if is_own else self.find(name), place.root
+
     def project_root(self) -> PurePath:
         return self._project.place().root
 

@@ -164,11 +164,13 @@ def _checkout(path: Path) -> Place | None:
 
 def _nearest_tree(path: Path) -> tuple[Path, Path] | None:
     """Return the root of the working tree at or above `path`, and its own git folder."""
-    for root in (path, *path.parents):
-        if os.path.lexists(dot_git := root / ".git"):
-            own_folder = dot_git.resolve() if dot_git.is_dir() else _target(dot_git)
+    folder, below = str(path), None  # Every hook comes this way, and pathlib would double its cost.
+    while folder != below:
+        if os.path.lexists(name := f"{folder.rstrip(os.sep)}{os.sep}.git"):
+            own_folder = dot_git.resolve() if (dot_git := Path(name)).is_dir() else _target(dot_git)
             if os.path.lexists(own_folder / "HEAD"):
-                return root, own_folder
+                return dot_git.parent, own_folder
+        folder, below = os.path.dirname(folder), folder  # noqa: PTH120
     return None
 
 

@@ -70,9 +70,9 @@ class ProjectScope:
     def place(self) -> Place:
         return identify(self._folder)
 
-    def find(self) -> Scope:
+    def find(self, place: Place | None = None) -> Scope:
         """Return the folder's scope, or the one that the first save will create."""
-        place, scopes = self.place(), self._backend.scopes.all()
+        place, scopes = place or self.place(), self._backend.scopes.all()
         scope_id = self._known_id(place, scopes)
         if scope_id is None:
             return self._proposed(place, scopes)

@@ -1,6 +1,6 @@
 """Keeps each agent's latest actions in a file, since one that is sent nothing must not write to the store."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 from enum import IntFlag
@@ -44,12 +44,12 @@ class Trail(Struct, frozen=True):
             known[whole] = known.pop(whole, 0) | contact.value
         return replace(self, files=dict(list(known.items())[-_MOST_FILES:]))
 
-    def within(self, root: PurePath) -> dict[str, Contact]:
-        """Return the files of one checkout, by their paths from its root."""
-        start = f"{root}/"
-        return {
-            path[len(start) :]: Contact(how) for path, how in self.files.items() if path.startswith(start)
-        }
+    def within(self, root: PurePath, how: Contact | None = None) -> Iterator[str]:
+        """Yield the files of one checkout, or those met in this way, by their paths from its root."""
+        start, wanted = f"{root}/", how.value if how else 0
+        for path, contact in self.files.items():
+            if path.startswith(start) and contact & wanted == wanted:
+                yield path.removeprefix(start)
 
 
 class Trails:
