@@ -2,8 +2,9 @@
 
 from vmem.errors import Message
 from vmem.model.health import Worth
-from vmem.model.injection import ReceiptLine
+from vmem.model.injection import TOPICS, ReceiptLine
 from vmem.model.query import Evidence, Strength
+from vmem.model.session import EARLIER_SESSION, SNAPSHOT
 from vmem.model.trigger import Trigger
 
 _MOST_WORDS = 6
@@ -20,6 +21,12 @@ _WHY_UNASKED = {
     "standing": Message("It is among the notes that a session starts with."),
     "corrected": Message("It changed after this session was sent it."),
     "withdrawn": Message("It stopped holding after this session was sent it."),
+}
+_WHY_MENTIONED = {
+    EARLIER_SESSION: Message("That session shares the prompt's rarer words."),
+    TOPICS: Message("It tells the agent what else it can look up."),
+    "summary": Message("It sums up the latest session."),
+    SNAPSHOT: Message("It says where earlier work stood."),
 }
 # Each cause in a word or two, and in a sentence.
 _HELD_BACK = {
@@ -51,7 +58,7 @@ def why_sent(line: ReceiptLine) -> list[str]:
         found = _why_fired(line.trigger)
     else:
         found = why_matched(line.evidence, None if line.held_back else line.strength) if line.evidence else []
-    found = found or [_WHY_UNASKED.get(line.tier or "", line.why)]
+    found = found or [_WHY_MENTIONED.get(line.kind) or _WHY_UNASKED.get(line.tier or "", line.why)]
     return [*filter(None, found), *_HELD_BACK.get(line.held_back or "", ())[1:]]
 
 

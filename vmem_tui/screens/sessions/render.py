@@ -73,7 +73,7 @@ def row(shown: SessionOrStep, width: int, sought: Sequence[str]) -> Content:
         host = origin_name(shown.host) if width >= _ROOM_FOR_THE_HOST else ""
         cost = f" {_tokens(shown.tokens)}" if shown.receipts else ""
         goal = flattened(shown.goal) if shown.goal else muted(tr("(prompt not kept)"))
-        return spread(goal, line(f"{host}{cost} ", "$muted") + aged(shown.at), width)
+        return spread(goal, line(f"{host}{cost}", "$muted") + " " + aged(shown.at), width)
     receipt, text = (
         shown.receipt,
         highlighted(flattened(shown.text) if shown.said else line(shown.text), sought),
