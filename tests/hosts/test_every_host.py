@@ -13,6 +13,7 @@ from tests.servers.processes import VMEM, processes_using, wait_for
 from vmem import Selection
 from vmem.hosts import registry
 from vmem.hosts.checks import host_checks
+from vmem.learning.transcripts.reader import past_sessions, read_transcripts
 
 RULE = "Do not push without asking me"
 FILE_NOTE = "Ledger amounts are whole cents"
@@ -85,6 +86,12 @@ def test_each_note_arrives_once_at_its_moment(host, notes, engine, model, tmp_pa
     assert not any(note in found for note in NOTES)
     monkeypatch.setenv("HOME", str(agent.home))
     assert all("Last fired" in check.detail for check in host_checks())
+    [past] = [
+        session
+        for session in past_sessions()
+        if session.host == agent.name and PROMPT in session.path.read_text("utf-8")
+    ]
+    assert read_transcripts(past.path)[0].scripted == (host not in (Gemini, Qwen))  # These do not record it.
 
     assert agent.ask(f"{agent.slash}memory-status pause", check=False) == []
     model.script = work(agent)[:3]
@@ -123,6 +130,14 @@ def test_a_broken_or_missing_vmem_blocks_nothing(host, model, tmp_path, monkeypa
         assert len(agent.ask(PROMPT)) == 2
         assert (agent.project / "log").read_text() == "ran\n" * runs
         program.unlink(missing_ok=True)
+
+
+def test_the_author_reaches_the_server_although_gemini_keeps_it_back(engine, model, tmp_path):
+    agent = Gemini(tmp_path, model).install()
+    agent.env["VMEM_AUTHOR"] = "ada"
+    model.script = [agent.shell("true"), agent.own("memory_save", content=SAVED)]
+    agent.ask(PROMPT)
+    assert [memory.author for memory in engine.catalog.list(Selection())] == ["ada"]
 
 
 @pytest.mark.parametrize("host", [ClaudeCode, Codex])

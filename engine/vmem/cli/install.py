@@ -163,7 +163,7 @@ def _ask(
     if not wishes:
         confirm(f"Install in {_titles(agents)}?", already_agreed=False)
         return None
-    answer = answer_to(f"Install in {_titles(agents)}, and {wishes}? [y]es, [i]nstall only, [N]o")
+    answer = answer_to(f"Install, and let vmem {wishes}? [y]es, [i]nstall only, [N]o")
     if answer not in ("y", "i"):
         raise InvalidInputError("Nothing was changed.")
     return answer == "y"

@@ -73,7 +73,9 @@ class Pi(Host):
 
     def read(self, rows: Iterable[Row], collector: Collector) -> None:
         calls: dict[str, dict[str, Any]] = {}
+        is_marked = False
         for row in rows:
+            is_marked = is_marked or row.data.get("customType") == "vmem-scripted"
             with collector.reading(row.place):
                 entry = shaped(row.data, _Line)
                 if entry.type == "session_info":
@@ -88,6 +90,7 @@ class Pi(Host):
                 calls |= {part.id: part.arguments for part in parts if part.type == "toolCall"}
                 message_id, at = entry.id or row.id, moment(entry.timestamp)
                 if message.role == "user":
+                    collector.scripted, is_marked = is_marked, False
                     collector.user(message_id, _EXPANDED.sub("", text), at)
                 elif message.role == "assistant":
                     collector.sent_to(Route(message.provider, model=message.model))

@@ -38,6 +38,7 @@ export default function (pi) {
   on("session_start", () => {})
 
   on("before_agent_start", async ({ prompt }) => {
+    if (!latest.hasUI) pi.appendEntry("vmem-scripted") // pi does not record that a program gave the prompt.
     const { text, line } = await memory.notes(session(), prompt)
     mention(line)
     return text ? { message: note(text) } : undefined
