@@ -137,7 +137,8 @@ def test_the_author_reaches_the_server_although_gemini_keeps_it_back(engine, mod
     agent.env["VMEM_AUTHOR"] = "ada"
     model.script = [agent.shell("true"), agent.own("memory_save", content=SAVED)]
     agent.ask(PROMPT)
-    assert [memory.author for memory in engine.catalog.list(Selection())] == ["ada"]
+    [saved] = engine.catalog.list(Selection())
+    assert engine.catalog.history(saved.id)[0].revision.author == "ada"
 
 
 @pytest.mark.parametrize("host", [ClaudeCode, Codex])

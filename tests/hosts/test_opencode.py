@@ -199,20 +199,24 @@ def test_a_broken_store_is_mentioned_once_and_a_plain_terminal_is_lent_and_retur
     assert CENTS not in sent(request)
 
 
-def test_what_a_session_taught_waits_in_the_inbox_and_one_key_sends_it_to_the_next(
+def test_what_a_session_taught_reaches_the_next_unreviewed_and_one_key_approves_it(
     opencode, model, real_engine, tmux
 ):
-    opencode.ask("From now on always use pnpm in this repo, never npm.")
+    tmux.start(["env", opencode.program, *opencode.standalone], opencode.project, opencode.env)
+    tmux.see(READY)
+    tmux.enter("From now on always use pnpm in this repo, never npm.")
     wait_for(real_engine.inbox.list)
+    tmux("kill-server")
+    model.take()
     [unreviewed] = opencode.ask("install the dependencies with npm or pnpm?")
-    assert "never npm" not in sent(unreviewed)
+    assert ("never npm" in sent(unreviewed), "unreviewed, summary" in sent(unreviewed)) == (True, True)
 
     tmux.start(["env", *tui_command()], opencode.project, opencode.env)
     tmux.see("Inbox(1)")
     tmux("send-keys", "2", "a")
     tmux.see("Approved")
     [taught] = opencode.ask("install the dependencies with npm or pnpm?")
-    assert "never npm" in sent(taught)
+    assert ("never npm" in sent(taught), "unreviewed, summary" in sent(taught)) == (True, False)
     real_engine.maintenance.run()
     assert (real_engine.inbox.count(), real_engine.catalog.count(Selection())) == (0, 1)
 
