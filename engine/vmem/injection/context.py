@@ -270,10 +270,12 @@ class Delivery:
         ]
 
     def _safe(self, text: str) -> str:
-        """Redact text for a receipt, also of what its session hid earlier."""
+        """Redact text for a receipt, also of what its session hid earlier and of what is purged."""
         if not text:
             return text
-        return hidden_in(self._context.backend, self._turn.session or "").strike(safe_query(text), MARK)
+        backend = self._context.backend
+        shown = hidden_in(backend, self._turn.session or "").strike(safe_query(text), MARK)
+        return backend.purged.texts().strike(shown)  # A receipt may wait in a file, outside the store.
 
     def _describing(self, receipt: Receipt, action: AgentAction, output: str = "") -> Receipt:
         """Put the action in the receipt, redacted, and with only this much of its output."""
