@@ -84,6 +84,14 @@ def warm(work: Path) -> None:
             )
 
 
+def lived_in(work: Path) -> None:
+    with store_of(work, 1000, sessions=2000) as store, warmed_up(Server(store, mcp=True)):
+        assert "tool0" in store.run("list", "--unreviewed", "--limit", 200)
+        against_python(
+            "A prompt's hook, with unreviewed notes and 2,000 sessions", lambda n: _prompt_hook(store, n)
+        )
+
+
 def large(work: Path) -> None:
     with store_of(work, 100_000, model=False) as store, Server(store, mcp=True) as server:
         time.sleep(_WARM_UP_SECONDS)
@@ -201,7 +209,9 @@ def importing(work: Path) -> None:
     print(f"The import was running for {sum(during)} of them")
 
 
-MEASURES = {each.__name__: each for each in (warm, large, cold, memory, busy_hook, busy_server, importing)}
+MEASURES = {
+    each.__name__: each for each in (warm, lived_in, large, cold, memory, busy_hook, busy_server, importing)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

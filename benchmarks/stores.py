@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from pydoc_data.topics import topics
@@ -60,6 +61,23 @@ def drafts(count: int, seed: int = 0) -> list[Draft]:
         return kinds[number % 10] if number % 10 < len(kinds) else {}
 
     return [Draft(" ".join(rng.sample(pool, 2)), **triggers(number)) for number in range(count)]
+
+
+def _capture_sessions(engine: Engine, project: Path, file: Path, count: int) -> None:
+    """Capture sessions of ten messages. One in twenty states a rule, which becomes an unreviewed note."""
+    rng, at = random.Random(1), datetime.now(UTC).isoformat()
+    for number in range(count):
+        texts = [" ".join(rng.sample(sentences()[200:], 2)) for _ in range(10)]
+        if number % 20 == 0:
+            texts[2] = f"From now on, always use tool{number} for the job{number} report."
+        common = {"sessionId": f"past{number}", "cwd": str(project), "timestamp": at}
+        rows = (
+            common
+            | {"type": ("user", "assistant")[n % 2], "uuid": f"{number}-{n}", "message": {"content": text}}
+            for n, text in enumerate(texts)
+        )
+        file.write_text("\n".join(map(json.dumps, rows)))
+        engine.learner.capture(file)
 
 
 @dataclass(frozen=True)
@@ -123,17 +141,20 @@ class Server:
 
 
 @contextmanager
-def store_of(work: Path, size: int, *, model: bool = True) -> Iterator[Store]:
+def store_of(work: Path, size: int, *, model: bool = True, sessions: int = 0) -> Iterator[Store]:
     """Yield a copy of the store of this size, which is built once and kept in `work`."""
     work = work.absolute()
     if not (project := work / "project").exists():
         subprocess.run(["git", "init", "-q", project], check=True)
-    if not (kept := work / f"{size}-{'vectors' if model else 'keywords'}").exists():
+    if not (
+        kept := work / f"{size}-{'vectors' if model else 'keywords'}{f'-{sessions}' * bool(sessions)}"
+    ).exists():
         print(f"Building a store of {size:,} notes, once.", file=sys.stderr, flush=True)
         shutil.rmtree(draft := work / "draft", ignore_errors=True)
         with Store(draft, project, model).open() as engine:
             rule, note = Draft(RULE, kind="preference"), Draft(KEYWORD_NOTE, files=["refunds.py"])
             engine.remember_many([rule, note, *drafts(size - 2)])
+            _capture_sessions(engine, project, draft / "session.jsonl", sessions)
             if model:  # The largest store is left as after an import, with its background work still to do.
                 engine.maintenance.run()
         draft.rename(kept)

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from vmem import Caller, Draft, Selection
-from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError
+from tests.support.embedders import WordEmbedder
+from vmem import Caller, Draft, Engine, Selection
+from vmem.errors import InvalidInputError, NotAllowedError, NotFoundError, ProviderError
 from vmem.servers.tools import PAGE_TOKENS, TOOLS, for_model
 from vmem.text.terms import count_tokens
 
@@ -217,3 +218,16 @@ def test_an_edit_and_a_replacement_say_that_private_text_was_left_out(call):
     saved = call("memory_save", content="Use pnpm")["id"]
     assert call("memory_edit", id=saved, old="pnpm", new="bun <private>for now")["redacted"]
     assert call("memory_save", content="Use yarn <private>for now", replaces=[saved])["redacted"]
+
+
+def test_recall_says_when_it_fell_back_on_keywords(call, engine, monkeypatch):
+    def fail(_):
+        raise ProviderError("The variable KEY is not set.")
+
+    with Engine.open(embedder=(embedder := WordEmbedder())) as embedding:
+        monkeypatch.setattr("vmem.engine.Engine.open", lambda **_: embedding)
+        embedding.remember("Refunds go through the ledger")
+        assert "search" not in call("memory_recall", query="refunds")
+        embedder.embed_query = fail
+        reply = call("memory_recall", query="the ledger")
+        assert (len(reply["memories"]), "keywords" in reply["search"]) == (1, True)

@@ -13,7 +13,6 @@ from vmem.chat.budget import (
     USUAL_CONTEXT_TOKENS,
     BackgroundChat,
     BudgetedChat,
-    ChatUsage,
     failures,
     forget_tries,
 )
@@ -149,9 +148,9 @@ class ChatModels:
             if model not in self._attached:
                 forget_tries(self._backend, model)
 
-    def checks(self, usage: ChatUsage | None = None) -> Iterator[Check]:
+    def checks(self) -> Iterator[Check]:
         """Yield the doctor's checks: what was spent, on what, and what is failing or withheld."""
-        usage = usage or BudgetedChat(None, self._backend, self._settings.learning.daily_tokens).usage()
+        usage = BudgetedChat(None, self._backend, self._settings.learning.daily_tokens).usage()
         configured, lenders = self._settings.chat.name, self._consents.granted()
         names = {CONFIGURED: configured} | {host.name: host.title for host in all_hosts()}
         in_use = [*([CONFIGURED] if configured != "none" else []), *lenders]

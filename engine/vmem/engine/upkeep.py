@@ -98,7 +98,7 @@ def checks(engine: Engine) -> dict[str, Callable[[], Iterable[Check]]]:
 
     return {
         "Capture": lambda: learning_checks(engine.learner, engine._archive),
-        "Chat": lambda: engine.chat_models.checks(engine.chat.usage()),
+        "Chat": lambda: engine.chat_models.checks(),
         "Outbox": lambda: spool_checks(engine.config.paths.data, engine.store_folder),
         "Sync": engine.folder_sync.checks,
         "Rule files": engine.followed_files.checks,

@@ -20,6 +20,7 @@ from vmem.model.query import Filters, Hit, Selection
 from vmem.model.scope import GLOBAL
 from vmem.model.session import Reference, SessionHit
 from vmem.presentation.documents import to_json
+from vmem.retrieval.embeddings import EMBEDDING
 from vmem.scopes.directory import visible_from
 from vmem.servers.calls import Arguments, Call, Ids, Operation, Reply
 from vmem.text.display import FRAMING_TAG, one_line
@@ -65,6 +66,7 @@ def pieces(text: str, tokens: int) -> Iterator[str]:
         start += len(piece)
 
 
+_BY_KEYWORDS = "Only keywords were matched, as the embedding model is not available. Try other words too."
 _EXCERPT_TOKENS = 300
 _NEIGHBOUR_LENGTH = 300
 _LINES_LISTED = 40
@@ -106,7 +108,15 @@ def _recall(call: Call, given: Recall) -> Reply:
     hits = recall_here(call, given.query, given.limit)
     reply = page_of([_found(hit) for hit in hits], given.page)
     _count_use(call, [hit.memory for hit in hits if hit.strength], reply)
-    return reply
+    return reply | ({"search": _BY_KEYWORDS} if _fell_back(call, hits) else {})
+
+
+def _fell_back(call: Call, hits: Sequence[Hit]) -> bool:
+    """Check whether an embedding model is set, and failed or is not here yet."""
+    embeddings = call.engine.embeddings
+    if not embeddings.model or any(hit.why.cosine is not None for hit in hits):
+        return False
+    return not embeddings.is_installed() or any(each.area == EMBEDDING for each in call.engine.problems.all())
 
 
 def _get(call: Call, given: Get) -> Reply:
