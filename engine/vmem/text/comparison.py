@@ -51,6 +51,12 @@ _ASIDE = re.compile(
     r";|,(?!\d| ?(?:再|然后|then))|\s[-—–]\s|\(|\b(?:because|since|so that|rather than|instead of)\b|因为"
     r"|\b(?:and|but) (?=not\b|never\b)"
 )
+# How a person brings in a rule, or takes one back, is no part of what it claims.
+_LEAD_IN = re.compile(
+    r"^(?:(?:(?:actually|also|and|btw|ok|okay|please)\b,?|(?:no|wait),|remember[,:]|记住[,:]?|还是|请) ?"
+    r"|(?:from now on|going forward|from here on|in (?:the )?future,|as a rule|[以今]后|从现在(?:起|开始))"
+    r",? ?)+|,? (?:from now on|going forward|any ?more)$"
+)
 _CONDITION = re.compile(r"(?:if|when|for|in|on|after|before)\b|如果|当|在|.*[时后前里中下]$")
 _LEADS_TO_A_VALUE = {"is", "are", "be", "in", "on", "to", "with", "from", "as", "by", "at", "use", "uses"}
 _LEADS_TO_A_VALUE |= {*"是为用在按走到", "使用", "改成", "改为", "改用", "换成", "迁到"}
@@ -244,7 +250,7 @@ def _sameness(a: str, b: str, cosine: float | None) -> Verdict | None:
 
 
 def _sentences(text: str) -> list[str]:
-    return [_plain(text[start:end]).rstrip(".。!") for start, end in sentence_spans(text)]
+    return [_LEAD_IN.sub("", _plain(text[start:end]).rstrip(".。!")) for start, end in sentence_spans(text)]
 
 
 def _plain(text: str) -> str:
