@@ -94,6 +94,17 @@ def test_another_session_that_runs_during_a_pause_is_kept(engine, tmp_path):
     assert len(engine.conversations.read("s2")) == 3
 
 
+@pytest.mark.parametrize(
+    "asked, done", [("Commit and push it", "It is pushed to main."), ("继续", "好的，我继续处理。")]
+)
+def test_an_everyday_exchange_does_not_make_a_session_the_fork_of_a_purged_one(engine, tmp_path, asked, done):
+    everyday = [("user", asked), ("assistant", done)]
+    engine.learner.capture(write_claude_transcript(tmp_path / "s1", BEFORE + everyday))
+    engine.conversations.purge(["s1"])
+    engine.learner.capture(fork(tmp_path, AFTER + everyday, restamped=True))
+    assert len(engine.conversations.read("fork")) == 4
+
+
 def test_keeping_sessions_for_no_days_keeps_no_words_in_summaries(home, tmp_path):
     with Engine.open(overrides=["learning.keep_sessions_days=0"]) as engine:
         with as_of(from_millis(START)):

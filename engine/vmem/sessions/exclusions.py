@@ -16,8 +16,9 @@ from vmem.sessions.archive import Archive
 
 _AREA = "exclusions"
 _PAUSED = "paused-"
-_SHORTEST_EXCHANGE = 30
-"""Two shorter messages in a row, such as "go on" and "Done.", recur in sessions that are no copies."""
+_SHORTEST_RUN, _SHORTEST_OPENING = 120, 30
+"""In bytes. Shorter runs, such as "Run the tests" and "They pass.", recur in sessions that are no copies."""
+_MOST_IN_A_RUN = 6
 
 
 class Exclusions:
@@ -98,9 +99,13 @@ def _marks(messages: Sequence[Message]) -> Iterator[tuple[str, str]]:
     for place, message in enumerate(speech):
         if message.at:
             yield message.id, digest("message", str(to_millis(message.at)), message.text)
-        for side, other in (("after", speech[place - 1 : place]), ("before", speech[place + 1 : place + 2])):
-            if other and len((message.text + other[0].text).encode()) >= _SHORTEST_EXCHANGE:
-                yield message.id, digest(side, message.text, other[0].text)
+        for side, step in (("after", -1), ("before", 1)):
+            run = [message.text]
+            for other in range(place, len(speech) if step > 0 else -1, step)[1:_MOST_IN_A_RUN]:
+                run.append(speech[other].text)
+                if len("".join(run).encode()) >= (_SHORTEST_RUN if place and other else _SHORTEST_OPENING):
+                    yield message.id, digest(side, *run)
+                    break
 
 
 def _messages(said: Sequence[Said]) -> list[Message]:
