@@ -98,3 +98,8 @@ def test_a_purged_session_leaves_the_receipts_that_pointed_to_it(engine, capture
     engine.conversations.purge(["s1"])
     assert b"billing page" not in bytes_under(home)
     assert pointer(engine, session="later") is None
+
+
+def test_no_pointer_is_sent_that_cannot_be_opened_after_a_purge(engine, capture):
+    engine.eraser.purge(capture([*CHAT, ("user", "Never use temporary tables.")]).candidates)
+    assert pointer(engine) is None

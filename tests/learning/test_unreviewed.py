@@ -162,6 +162,26 @@ def test_a_change_outlasts_the_memory_that_it_would_change(engine, session):
     assert texts(engine.inbox.approve([change]).memories) == ["Refunds stay open for 45 days."]
 
 
+@pytest.mark.parametrize(
+    ("actor", "days_ago", "returns"), [("agent", -1, 1), ("agent", 2, 0), ("person", -1, 0)]
+)
+def test_saying_it_again_brings_back_only_what_an_agent_forgot(
+    engine, note, session, actor, days_ago, returns
+):
+    engine.view(Caller(actor, "codex")).editor.forget([note.id])
+    model = lend(engine, [fact()])
+    engine.learner.capture(session(("user", SAID), name="s2", days_ago=days_ago))
+    assert (in_use(engine), NOTE in model.calls[0].material) == ([NOTE] * returns, not returns)
+
+
+def test_the_command_line_restores_a_replaced_one_and_approves_it(engine, note, session):
+    lend(engine, amendment)
+    engine.learner.capture(session(("user", "Make the refund window 45 days."), name="s2"))
+    vmem("restore", note.short_id)
+    vmem("approve", note.short_id)
+    assert live_texts(engine) == [NOTE]
+
+
 def test_an_agents_save_can_replace_it(engine, note):
     engine.view(Caller("agent", "codex")).replacer.replace([note.short_id], Draft("Refunds take 60 days."))
     assert (in_use(engine), "60 days" in at_file(engine)) == ([], True)
@@ -281,7 +301,7 @@ def test_with_no_model_what_is_marked_as_lasting_is_used_for_30_days(
 
 
 def test_with_no_model_the_opposite_replaces_it(engine, session):
-    first, second = "Always use pnpm, not npm.", "Always use npm, not pnpm."
+    first, second = "From now on, use pnpm, not npm.", "No, always use npm, not pnpm."
     engine.learner.capture(session(("user", first), days_ago=1))
     engine.learner.capture(session(("user", second), name="s2"))
     assert in_use(engine) == [second]

@@ -140,11 +140,16 @@ def edit(
 
 
 def approve(ids: Ids, /, *, common: Common = COMMON) -> None:
-    """Make what an agent, a teammate or an import wrote your own rule.
+    """Make an unreviewed note, or what an agent, a teammate or an import wrote, your own rule.
 
     Example: `vmem approve 4bdf699c`
     """
-    _change(common, ids, lambda engine, full: engine.editor.approve(full))
+
+    def approve_all(engine: Engine, full: list[str]) -> Changed:
+        waiting = [memory.id for memory in engine.catalog.get_many(full) if memory.unreviewed]
+        return engine.inbox.approve(full) if waiting == full else engine.editor.approve(full)
+
+    _change(common, ids, approve_all)
 
 
 def rename_topic(old: str, new: str, /, *, common: Common = COMMON) -> None:

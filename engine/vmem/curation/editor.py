@@ -334,8 +334,10 @@ def _change(record: Record, wanted: Fields) -> Change | None:
         raise InvalidInputError(
             "{id} is unreviewed, so it can only be approved, forgotten or replaced.", id=short_id(record.id)
         )
-    before, after = ("waiting", "rejected") if wanted["forgotten"] else ("rejected", "waiting")
-    return Change(record.id, CANDIDATE, {"status": after}) if record.fields["status"] == before else None
+    before, after = (
+        (["waiting"], "rejected") if wanted["forgotten"] else (["rejected", "withdrawn"], "waiting")
+    )
+    return Change(record.id, CANDIDATE, {"status": after}) if record.fields["status"] in before else None
 
 
 def _differences(record: Record, wanted: Fields) -> Fields:

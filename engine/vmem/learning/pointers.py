@@ -74,6 +74,7 @@ class Pointers:
         if (
             score < _BAR
             or len(evidence[session]) < _FEWEST_SHARED
+            or not self._recaps.summary_of(session)  # It opens by its summary, which a purge may have taken.
             or not (said := self._archive.read(session))
         ):
             return None

@@ -88,10 +88,11 @@ class Proposer:
         terms = frozenset[str]().union(*(terms_of(message.text) for message in asked))
         near = candidates_by_id(self._backend, self._index_of(scope_id).nearest(terms, _MOST_KNOWN))
         own = [c for c in near if session in c.sessions and c.status in UNANSWERED]
-        others = [c for c in near if c.status in ("waiting", "rejected")][: _MOST_KNOWN // 4]
+        ended, left_out = max((m.at for m in speech if m.at), default=None), {guess.id for guess in guesses}
+        standing = (c for c in near if c.status in ("waiting", "rejected") and not self._may_return(c, ended))
+        others = list(standing)[: _MOST_KNOWN // 4]
         best = list({note.id: note for note in notes}.values())
         ordered: list[Memory | Candidate] = [*own, *best[: _MOST_KNOWN // 2], *others, *best]
-        ended, left_out = max((m.at for m in speech if m.at), default=None), {guess.id for guess in guesses}
         return tuple(
             KnownNote(note.id, note.text, later=not _is_later(ended, _dated(note)))
             for note in {note.id: note for note in ordered if note.id not in left_out}.values()
@@ -140,7 +141,9 @@ class Proposer:
             proposal = replace(proposal, usable=True, use_ends_at=ends_at)
         proposal = self._in_place_of(older, proposal, is_own=is_own)
 
-        alike = self._notes(same)
+        alike = [
+            note for note in self._notes(same) if not (is_own and self._may_return(note, proposal.said_at))
+        ]
         # One that was approved and then corrected must not come back in its first wording either.
         if any(
             isinstance(note, Memory) or note.status in ("rejected", "approved") for note in alike
@@ -181,6 +184,13 @@ class Proposer:
             targets=tuple(memory.id for memory in live),
             reason="The session corrects or adds to this memory.",
         )
+
+    def _may_return(self, note: Memory | Candidate, said_at: datetime | None) -> bool:
+        """Check whether an agent forgot this note before that moment. Only a person's no is final."""
+        if isinstance(note, Memory) or note.status != "rejected" or _is_later(note.updated_at, said_at):
+            return False
+        answers = (r for r in self._backend.revisions.of_records([note.id])[note.id] if "status" in r.fields)
+        return max(answers, key=lambda revision: revision.at).actor == "agent"
 
     def _withdraw(self, candidate: Candidate) -> None:
         self._changes.append(Change(candidate.id, CANDIDATE, {"status": "withdrawn"}))
