@@ -125,6 +125,8 @@ class Codex(Host):
         # Codex gives a server only the variables that are named here.
         names = [*layouts.FOLDER_VARIABLES, "XDG_RUNTIME_DIR", "CODEX_HOME", "VMEM_DATABASE_URL"]
         names += sorted(key.variable for key in KEYS.values())
+        # The rest come with its first hook, but the embedding model may be fetched before that.
+        names += [case(f"{kind}_proxy") for kind in ("https", "all", "no") for case in (str.upper, str.lower)]
         server = layouts.server(self, launch) | {"env_vars": names, "default_tools_approval_mode": "approve"}
         hooks, settings = _HooksEdit(self.home() / "hooks.json", groups), self.home() / "config.toml"
         return Setup(
