@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from vmem import Selection
 from vmem.model.bundle import Export
 from vmem.model.plan import Review
-from vmem.sync.formats.jsonfile import JsonSerializer
+from vmem.sync.formats.exports import JsonSerializer
 
 
 def exported(engine, name="out.json", *scopes):

@@ -15,7 +15,7 @@ from tests.support.store import bytes_under
 from tests.support.sync import exported, send, state, take
 from vmem import Edit, Engine, Selection
 from vmem.errors import UndoError
-from vmem.sync.formats.jsonfile import JsonSerializer
+from vmem.sync.formats.exports import JsonSerializer
 
 # A step is repeated to make it more likely. Those that come first are what a failure shrinks to.
 STEPS = [

@@ -41,8 +41,7 @@ if TYPE_CHECKING:
     from vmem.sessions.pauses import Pauses
     from vmem.sessions.recaps import Recaps
     from vmem.sessions.receipts import Receipts
-    from vmem.sync.exchange import Exchange
-    from vmem.sync.exporter import Exporter
+    from vmem.sync.exchange import Exchange, Exporter
     from vmem.sync.folder import FolderSync
     from vmem.sync.following.claude_memory import ClaudeMemory
     from vmem.sync.following.sharing import Sharing
@@ -263,12 +262,14 @@ def intake(engine: Engine) -> Intake:
 def library(engine: Engine) -> Library:
     from vmem.knowledge.ingest import Ingest
     from vmem.knowledge.library import Library
+    from vmem.knowledge.staging import Staging
 
     def ingest() -> Ingest:
         return Ingest(engine._backend, engine.embeddings, cutter(engine), engine._journal.author)
 
+    staging = Staging(engine._backend)
     return Library(
-        engine._backend, engine._journal, engine.scopes, engine.embeddings, engine.searcher, ingest
+        engine._backend, engine._journal, engine.scopes, engine.embeddings, engine.searcher, staging, ingest
     )
 
 
@@ -323,7 +324,7 @@ def importer(engine: Engine) -> Importer:
 
 
 def exporter(engine: Engine) -> Exporter:
-    from vmem.sync.exporter import Exporter
+    from vmem.sync.exchange import Exporter
 
     machine = engine._settings.sync.machine or socket.gethostname()
     return Exporter(engine._backend, engine._journal, engine.embeddings, machine)

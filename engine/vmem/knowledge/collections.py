@@ -24,20 +24,12 @@ _MOST_MEMBERS = 200
 _LONGEST_NAME = 100
 
 
-class Collections:
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        scopes: Scopes,
-        searcher: Searcher,
-        context: Callable[[], Context],
-    ) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._scopes = scopes
-        self._searcher = searcher
-        self._context = context
+class Collections(msgspec.Struct, frozen=True):
+    _backend: VectorBackend
+    _journal: Journal
+    _scopes: Scopes
+    _searcher: Searcher
+    _context: Callable[[], Context]
 
     def save(
         self,

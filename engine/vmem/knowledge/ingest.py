@@ -1,7 +1,6 @@
 """Stages documents, and keeps the published ones in step with their files. A run that is stopped resumes."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,8 +11,8 @@ from vmem.errors import InvalidInputError, Message
 from vmem.files import stamp_of
 from vmem.journal.journal import Change, Journal
 from vmem.knowledge.reader import SourceFile
-from vmem.knowledge.sources import FileStamps, Roots, files_of_sources, is_under, source_name, walk
-from vmem.knowledge.staging import StagedDocument, Staging, published_fields
+from vmem.knowledge.sources import Roots, files_of_sources, is_under, source_name, walk
+from vmem.knowledge.staging import STAMPS, StagedDocument, Staging, published_fields
 from vmem.model.clock import now
 from vmem.model.conflict import ConflictQuery
 from vmem.model.document import DOCUMENT, Staged, State, named_id
@@ -32,6 +31,8 @@ _READER_VERSION = "2"
 
 
 class Cutter(Struct, frozen=True):
+    """The chunker, with the settings that built it."""
+
     chunker: Chunker
     settings: str
 
@@ -40,8 +41,7 @@ class Cutter(Struct, frozen=True):
         return digest(file.digest, self.settings, _READER_VERSION)
 
 
-@dataclass(slots=True)
-class _Run:
+class _Run(Struct):
     scope_id: str
     published: dict[str, Entry]
     waiting: dict[str, StagedDocument]
@@ -49,9 +49,9 @@ class _Run:
     named: Collection[Path]
     """The files that the person named, which alone bring purged text back."""
     stamps: dict[str, str]
-    staged: dict[str, StagedDocument] = field(default_factory=dict)
+    staged: dict[str, StagedDocument] = {}
     unchanged: int = 0
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[str] = []
 
 
 class Ingest:
@@ -59,7 +59,6 @@ class Ingest:
         self._backend = backend
         self._embeddings = embeddings
         self._cutter = cutter
-        self._stamps = FileStamps(backend)
         self._author = author
         self._staging = Staging(backend)
 
@@ -72,7 +71,7 @@ class Ingest:
             {entry.fields["path"]: entry for entry in self._backend.entries.select(query)},
             {waiting.path: waiting for waiting in self._staging.all((scope_id,)).values()},
             set(paths) if named else (),
-            self._stamps.all(),
+            self._backend.local.all(STAMPS),
         )
         files = {source: file for path in paths for source, file in self._files(path, roots, run)}
         for done, (source, file) in enumerate(files.items()):
@@ -131,7 +130,7 @@ class Ingest:
             if earlier or run.stamps.get(id_) != stamp:
                 with self._backend.transaction():
                     self._staging.remove(id_)
-                    self._stamps.put(id_, stamp)
+                    self._backend.local.put(STAMPS, id_, stamp, about=())
         elif earlier and earlier.digest == content and not revives:
             run.staged[source] = earlier
         else:
@@ -142,7 +141,7 @@ class Ingest:
             run.staged[source] = StagedDocument(id_, run.scope_id, source, state, now(), content, passages)
             with self._backend.transaction():
                 self._staging.put(run.staged[source], sections)
-                self._stamps.put(id_, stamp)
+                self._backend.local.put(STAMPS, id_, stamp, about=())
 
     def _stage_deletion(self, source: str, run: _Run) -> None:
         with self._backend.transaction():
@@ -169,7 +168,7 @@ class Ingest:
 
 
 class Refresher:
-    """Acts only when a file changes on this machine, so it overrides no undo and no version that synced in.
+    """Republishes a document when its file changes here, so it overrides no undo and nothing that synced in.
 
     A file that nobody has published, or whose change is staged, is left for the person to commit.
     """
@@ -178,11 +177,10 @@ class Refresher:
         self._backend = backend
         self._journal = journal.as_system()
         self._cutter = cutter
-        self._stamps = FileStamps(backend)
 
     def run(self, should_stop: Callable[[], bool]) -> int:
         """Return how many documents changed. Their vectors and conflicts are left to other tasks."""
-        stamps, staged, changed = self._stamps.all(), Staging(self._backend).all(None), 0
+        stamps, staged, changed = self._backend.local.all(STAMPS), Staging(self._backend).all(None), 0
         entries = self._backend.entries.select(EntryQuery(DOCUMENT))
         for entry, root, path in files_of_sources(self._backend, entries):
             seen, stamp = stamps.get(entry.id), stamp_of(path)
@@ -206,7 +204,7 @@ class Refresher:
             if self._backend.entries.get([entry.id]).get(entry.id) != entry:
                 return False
             self._journal.write(None, [Change(entry.id, DOCUMENT, fields)] if fields else [])
-            self._stamps.put(entry.id, stamp)
+            self._backend.local.put(STAMPS, entry.id, stamp, about=())
         return bool(fields)
 
     def _read(self, entry: Entry, path: Path) -> dict[str, object]:

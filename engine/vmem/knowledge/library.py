@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.curation.detection import DocumentScanner
@@ -16,8 +17,8 @@ from vmem.errors import InvalidInputError, NotFoundError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import overruled_in, passages_of, sections_in, without
 from vmem.knowledge.ingest import Ingest
-from vmem.knowledge.sources import FileStamps, Roots, changes_in, is_under
-from vmem.knowledge.staging import StagedDocument, Staging, published_fields
+from vmem.knowledge.sources import Roots, changes_in, is_under
+from vmem.knowledge.staging import STAMPS, StagedDocument, Staging, published_fields
 from vmem.model.conflict import CONTRADICTIONS, ConflictQuery
 from vmem.model.document import DOCUMENT, Document, Staged
 from vmem.model.memory import Memory, Purged
@@ -36,23 +37,14 @@ from vmem.validation import one_by_prefix
 MOST_PASSAGES_AT_ONCE = 5000
 
 
-class Library:
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        scopes: Scopes,
-        embeddings: Embeddings,
-        searcher: Searcher,
-        ingest: Callable[[], Ingest],
-    ) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._scopes = scopes
-        self._embeddings = embeddings
-        self._searcher = searcher
-        self._ingest = ingest
-        self._staging = Staging(backend)
+class Library(Struct, frozen=True):
+    _backend: VectorBackend
+    _journal: Journal
+    _scopes: Scopes
+    _embeddings: Embeddings
+    _searcher: Searcher
+    _staging: Staging
+    _ingest: Callable[[], Ingest]
 
     def add(
         self,
@@ -92,18 +84,11 @@ class Library:
     def list(self, scope_ids: tuple[str, ...] | None = None) -> builtins.list[Document]:
         """Return what waits for a commit, then what is published, each in order of source."""
         homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
-        published = {
-            e.id: Document(
-                e.id,
-                e.fields.get("path") or "",
-                e.scope_id,
-                "published",
-                e.fields.get("passages") or 0,
-                e.updated_at,
-            )
-            for e in self._backend.entries.select(EntryQuery(DOCUMENT, "live", homes))
-        }
-        documents = published | {id_: each.listed() for id_, each in self._staging.all(scope_ids).items()}
+        documents = {}
+        for e in self._backend.entries.select(EntryQuery(DOCUMENT, "live", homes)):
+            path, passages = e.fields.get("path") or "", e.fields.get("passages") or 0
+            documents[e.id] = Document(e.id, path, e.scope_id, "published", passages, e.updated_at)
+        documents |= {id_: each.listed() for id_, each in self._staging.all(scope_ids).items()}
         return sorted(
             documents.values(), key=lambda document: (document.state == "published", document.source)
         )
@@ -128,11 +113,8 @@ class Library:
         """Publish what is staged, as one action. Conflicts that nobody has decided stay open."""
         scope_id = self._scopes.find(scope).id
         self._ingest().finish(scope_id, on_progress)
-        waiting, action, count = (
-            self._waiting(scope_id, only),
-            self._journal.new_action("published", DOCUMENT, 1),
-            0,
-        )
+        waiting, count = self._waiting(scope_id, only), 0
+        action = self._journal.new_action("published", DOCUMENT, 1)
         # A very large commit takes a transaction for each document, which lets other writers in between.
         is_large = sum(each.passages for each in waiting) > MOST_PASSAGES_AT_ONCE
         with nullcontext() if is_large else self._backend.transaction():
@@ -184,7 +166,7 @@ class Library:
         with self._backend.transaction():
             for document in documents:
                 self._staging.remove(document.id)
-                FileStamps(self._backend).put(document.id, "removed")
+                self._backend.local.put(STAMPS, document.id, "removed", about=())
             changes = [Change(d.id, DOCUMENT, {"forgotten": True}) for d in documents if d.state != "new"]
             self._journal.write(action, changes)
             self._forget_empty_roots(documents)
@@ -225,16 +207,11 @@ class Library:
         text = without(section.text, overruled_in(self._backend, id_)).strip("\n")
         source = str(replace(citation, first=section.lines[0][0], last=section.lines[-1][1]))
         siblings = tuple(each.id for each, own in made if own is section)
-        conflicts = self._backend.conflicts.open(
-            ConflictQuery(self._scopes.visible(), CONTRADICTIONS, siblings)
-        )
-        others = {party.memory_id for conflict in conflicts for party in conflict.parties}.difference(
-            siblings
-        )
+        query = ConflictQuery(self._scopes.visible(), CONTRADICTIONS, siblings)
+        parties = {party.memory_id for each in self._backend.conflicts.open(query) for party in each.parties}
+        others = tuple(sorted(parties.difference(siblings)))
         titled = f"{section.heading}\n\n{text}".lstrip("\n")
-        return Reference(
-            passage.id, "section", titled, passage.updated_at, scope.id, source, tuple(sorted(others))
-        )
+        return Reference(passage.id, "section", titled, passage.updated_at, scope.id, source, others)
 
     def _change(self, waiting: StagedDocument) -> Change:
         if waiting.state == "deleted":

@@ -16,7 +16,6 @@ from vmem.ports.storage import VectorBackend
 from vmem.text.cleaning import storable
 
 _AREA = "document-roots"
-_STAMPS = "document-stamps"
 
 
 class Roots:
@@ -62,19 +61,6 @@ class Roots:
             if path.is_relative_to(root):
                 return source_name(name, path.relative_to(root))
         return given.rstrip("/")
-
-
-class FileStamps:
-    """For each document, what `stamp_of` said when its file was last read on this machine."""
-
-    def __init__(self, backend: VectorBackend) -> None:
-        self._local = backend.local
-
-    def all(self) -> dict[str, str]:
-        return self._local.all(_STAMPS)
-
-    def put(self, document_id: str, stamp: str) -> None:
-        self._local.put(_STAMPS, document_id, stamp, about=())
 
 
 def files_of_sources(
@@ -152,9 +138,8 @@ def _rules_in(folder: Path) -> _Rules:
 
 def _is_ignored(path: Path, is_folder: bool, rules: _Rules) -> bool:
     for folder, spec in reversed(rules):
-        if (
-            verdict := spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
-        ) is not None:
+        verdict = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
+        if verdict is not None:
             return verdict
     return False
 

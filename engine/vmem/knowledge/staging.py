@@ -13,6 +13,9 @@ from vmem.model.memory import Memory
 from vmem.model.scope import follow_merges
 from vmem.ports.storage import VectorBackend
 
+STAMPS = "document-stamps"
+"""The area of local state with, for each document, what `stamp_of` said when its file was last read here."""
+
 
 class StagedDocument(Struct, frozen=True):
     id: str
@@ -44,11 +47,9 @@ class Staging:
     def all(self, scope_ids: Collection[str] | None) -> dict[str, StagedDocument]:
         scopes = self._backend.scopes.all()
         waiting = msgspec.convert(self._backend.local.all(STAGING), dict[str, StagedDocument])
-        return {
-            id_: w
-            for id_, w in waiting.items()
-            if scope_ids is None or follow_merges(w.scope, scopes) in scope_ids
-        }
+        if scope_ids is None:
+            return waiting
+        return {id_: each for id_, each in waiting.items() if follow_merges(each.scope, scopes) in scope_ids}
 
     def get(self, document_id: str) -> StagedDocument | None:
         stored = self._backend.local.get(STAGING, document_id)

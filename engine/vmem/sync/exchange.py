@@ -1,47 +1,127 @@
 """Exports, and imports with a plan that is seen first."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.config.adapters import build_adapter, installed_adapters
 from vmem.config.settings import Adapter
 from vmem.errors import InvalidInputError, Message
-from vmem.model.bundle import Bundle, Notes
+from vmem.journal.journal import Journal
+from vmem.journal.purges import bare_tombstone
+from vmem.model.bundle import Bundle, Export, Notes
+from vmem.model.clock import now
+from vmem.model.memory import Memory
 from vmem.model.plan import Exported, ImportConflict, Imported, Incoming, Plan, Resolution, Review
 from vmem.model.progress import OnProgress, Progress, ignore_progress
+from vmem.model.query import Selection
+from vmem.model.revision import PURGED, Revision, fold
+from vmem.model.scope import SCOPE
 from vmem.ports.storage import VectorBackend
 from vmem.ports.sync import Serializer
+from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import Scopes
 from vmem.scopes.places import Place, identify
-from vmem.sync.exporter import Exporter
 from vmem.sync.following.watcher import FollowedFiles
 from vmem.sync.importer import Importer
 from vmem.sync.notes import NoteReader
-from vmem.sync.planner import make_plan, must_hold_scope
+from vmem.sync.planner import make_plan
+from vmem.sync.sanitizer import redacted, screened
+from vmem.sync.selection import (
+    as_it_stands,
+    departure_notice,
+    forgetting_notice,
+    named_scopes,
+    within,
+)
 from vmem.text.cleaning import noting_encodings
 from vmem.text.display import one_line
+
+_BATCH = 2000
+
+
+class Exporter(Struct, frozen=True):
+    """Gathers what an export holds, for a serializer to write."""
+
+    _backend: VectorBackend
+    _journal: Journal
+    _embeddings: Embeddings
+    _machine: str
+
+    def write(
+        self,
+        serializer: Serializer,
+        path: Path,
+        scopes: Sequence[str],
+        on_progress: OnProgress,
+        *,
+        overwrite: bool,
+    ) -> Exported:
+        """Export the whole store with its history, or the named `scopes` as they stand."""
+        bundle = Bundle(self._journal.node(), self._machine, now(), ())
+        memories: list[Memory] = []
+        with self._backend.snapshot():
+            scope_ids = tuple(named_scopes(scopes, self._backend.scopes.all())) if scopes else None
+            count = self._backend.memories.count(Selection(scope_ids))
+            if serializer.carries == "memories":
+                memories = list(
+                    map(redacted, self._backend.memories.page(Selection(scope_ids), "oldest", 0, None))
+                )
+            else:
+                bundle = replace(bundle, revisions=self._revisions(scope_ids, on_progress))
+            if serializer.carries == "vectors" and (model := self._embeddings.model):
+                ids = self._backend.memories.ids(Selection(scope_ids, corpus="both"), "oldest")
+                bundle = replace(bundle, model=model, vectors=self._backend.vectors.packed(model, ids))
+        on_progress(Progress("Writing the export"))
+        serializer.write(Export(bundle, memories), path, overwrite=overwrite)
+        return Exported(str(path), count, len(bundle.revisions))
+
+    def _revisions(self, scope_ids: tuple[str, ...] | None, on_progress: OnProgress) -> list[Revision]:
+        logs = dict(self._logs(on_progress))
+        return [
+            revision
+            for log in (logs.values() if scope_ids is None else _partial(logs, set(scope_ids)))
+            for revision in screened(log, purged=any(revision.is_tombstone for revision in log))
+        ]
+
+    def _logs(self, on_progress: OnProgress) -> Iterator[tuple[str, list[Revision]]]:
+        ids = self._backend.revisions.record_ids()
+        for start in range(0, len(ids), _BATCH):
+            if start:
+                on_progress(Progress("Reading the store", start, len(ids)))
+            logs = self._backend.revisions.of_records(batch := ids[start : start + _BATCH])
+            yield from ((record_id, list(map(_without_marks, logs[record_id]))) for record_id in batch)
+
+
+def _without_marks(revision: Revision) -> Revision:
+    return replace(revision, fields=bare_tombstone(revision.fields)) if revision.is_tombstone else revision
+
+
+def _partial(logs: Mapping[str, list[Revision]], scope_ids: set[str]) -> Iterator[list[Revision]]:
+    records = list(filter(None, map(fold, logs.values())))
+    chosen = within(scope_ids, records)
+    for record in records:
+        if record.purged:
+            yield [replace(r, fields={PURGED: True}) if r.is_tombstone else r for r in logs[record.id]]
+        elif record.id in chosen:
+            notice = forgetting_notice(record)
+            yield [notice] if notice else as_it_stands(record, scope_ids)
+        elif notice := departure_notice(record, scope_ids):
+            yield [notice]
+
 
 _NO_REVIEW = Review()
 
 
-class Exchange:
-    def __init__(
-        self,
-        backend: VectorBackend,
-        scopes: Scopes,
-        exporter: Exporter,
-        importer: Importer,
-        note_reader: Callable[[str | None, Mapping[str, str]], NoteReader],
-        files: FollowedFiles,
-    ) -> None:
-        self._backend = backend
-        self._scopes = scopes
-        self._exporter = exporter
-        self._importer = importer
-        self._note_reader = note_reader
-        self._files = files
+class Exchange(Struct, frozen=True):
+    _backend: VectorBackend
+    _scopes: Scopes
+    _exporter: Exporter
+    _importer: Importer
+    _note_reader: Callable[[str | None, Mapping[str, str]], NoteReader]
+    _files: FollowedFiles
 
     def export(
         self,
@@ -94,13 +174,14 @@ class Exchange:
             return make_plan(self._backend, incoming, on_progress)
         if len(reads) > 1:
             raise InvalidInputError("Import a .memdb or JSON export of vmem's by itself.")
-        content = bundles[0]
         if mapping:
             template = "{name} keeps its own scopes. Import it, then use `vmem scope merge NAME INTO`."
             raise InvalidInputError(template, name=name)
-        incoming = from_bundle(name, content)
-        if scope is not None:
-            must_hold_scope(incoming, scope, self._backend.scopes.all())
+        incoming = from_bundle(name, bundles[0])
+        names = (r.fields.get("name") for r in incoming.revisions if r.record_type == SCOPE)
+        if not (scope is None or scope in names or named_scopes([scope], self._backend.scopes.all())):
+            template = '{source} has no scope named "{name}". Leave --scope out to see all.'
+            raise InvalidInputError(template, source=name, name=scope)
         return make_plan(self._backend, incoming, on_progress, () if scope is None else (scope,))
 
     def resolution(self, conflict: ImportConflict, review: Review) -> Resolution:
@@ -153,16 +234,16 @@ def _by_suffix(path: Path) -> Serializer:
 
 
 def _read(source: str, own: Place) -> tuple[str, Bundle | Notes]:
-    from vmem.sync.importers import opcode_pg_memory
+    from vmem.sync.importers.data_files import read_pg_memory
     from vmem.sync.importers.recognition import read_notes, read_project
 
-    if opcode_pg_memory.is_url(source):
-        return f"The {opcode_pg_memory.TOOL} database", opcode_pg_memory.read_database(source)
+    if source.startswith(("postgresql://", "postgres://")):
+        notes = read_pg_memory(source)
+        return f"The {notes.tool} database", notes
     path = Path(source).expanduser()
     if rules := read_project(path, own):
         return source, rules
-    serializers = _serializers()
-    for serializer in serializers:
+    for serializer in _serializers():
         if serializer.recognises(path):
             return source, serializer.read(path)
     if path.suffix.lower() == ".memdb":  # No other tool has this suffix, so say what is wrong with the file.

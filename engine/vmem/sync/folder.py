@@ -29,9 +29,8 @@ from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
 from vmem.scopes.project import checked_name
 from vmem.spool import Spool
-from vmem.sync.exchange import from_bundle
-from vmem.sync.exporter import Exporter
-from vmem.sync.formats.jsonfile import JsonSerializer
+from vmem.sync.exchange import Exporter, from_bundle
+from vmem.sync.formats.exports import JsonSerializer
 from vmem.sync.importer import Importer
 from vmem.sync.planner import by_record, make_plan
 from vmem.sync.selection import named_scopes
@@ -39,6 +38,7 @@ from vmem.sync.selection import named_scopes
 _AREA = "folder-progress"
 _REWRITE_AFTER = timedelta(days=1)
 _ABANDONED_AFTER_SECONDS = 600
+_LEAST_SECONDS_BETWEEN = 120
 _MACHINE_ID = re.compile("vmem-[0-9a-f]{12}")
 _IN_TRANSIT = re.compile(r"\A[.~]|\.(?:tmp|part|partial|!sync)\Z")
 
@@ -50,6 +50,8 @@ class FolderChoice(msgspec.Struct, frozen=True):
 
 
 class _Contact(msgspec.Struct):
+    """What is known of one machine's file."""
+
     stamp: str = ""
     """The file's size and time when it was last merged whole, or written."""
     name: str = ""
@@ -59,7 +61,7 @@ class _Contact(msgspec.Struct):
 
 
 class _Progress(msgspec.Struct):
-    """It is kept in the database, so that what a restore takes away is merged again."""
+    """What has been merged and written. It is in the database, so what a restore takes is merged again."""
 
     files: dict[str, _Contact] = {}
     mark: str = ""
@@ -67,7 +69,7 @@ class _Progress(msgspec.Struct):
     last_sync: datetime | None = None
 
 
-class SyncFolder:
+class _Folder:
     """One folder: merges the other machines' files, and writes this machine's own."""
 
     def __init__(
@@ -265,10 +267,9 @@ def _writer(path: Path) -> str:
     return ""
 
 
-_LEAST_SECONDS_BETWEEN = 120
-
-
 class FolderSync:
+    """Sets up the sync folders, and syncs with each in turn."""
+
     def __init__(
         self,
         backend: VectorBackend,
@@ -366,7 +367,7 @@ class FolderSync:
         out_of_reach: list[str] = []
         settings = self._settings.load()
         for choice in settings.folders:
-            folder = SyncFolder(self._backend, self._exporter, self._importer, choice, settings.own_file)
+            folder = _Folder(self._backend, self._exporter, self._importer, choice, settings.own_file)
             if choice.active and folder.path.is_dir():
                 with self._locked():
                     folder.run(ignore_progress, own_only=True)
@@ -399,10 +400,10 @@ class FolderSync:
             fix = Message("Confirm them in the Sync tab, or run `vmem sync`.")
             yield Check("Purges", "yellow", detail, fix)
 
-    def _folders(self) -> list[SyncFolder]:
+    def _folders(self) -> list[_Folder]:
         settings = self._settings.load()
         return [
-            SyncFolder(self._backend, self._exporter, self._importer, folder, settings.own_file)
+            _Folder(self._backend, self._exporter, self._importer, folder, settings.own_file)
             for folder in settings.folders
             if folder.active
         ]

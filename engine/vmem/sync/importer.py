@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from itertools import combinations, groupby
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from vmem.conflicts.service import Conflicts
@@ -36,8 +36,9 @@ _BATCH = 1000
 _DEPARTING = ("scope", "forgotten")
 
 
-@dataclass(slots=True)
-class _Work:
+class _Work(Struct):
+    """One import while it runs."""
+
     plan: Plan
     review: Review
     action: Action | None
@@ -48,26 +49,15 @@ class _Work:
     held: int = 0
 
 
-class Importer:
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        scopes_at: Callable[[str | None], Scopes],
-        conflicts: Conflicts,
-        eraser: Eraser,
-        embeddings: Embeddings,
-        indexer: Indexer,
-        merger: Merger,
-    ) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._scopes_at = scopes_at
-        self._conflicts = conflicts
-        self._eraser = eraser
-        self._embeddings = embeddings
-        self._indexer = indexer
-        self._merger = merger
+class Importer(Struct, frozen=True):
+    _backend: VectorBackend
+    _journal: Journal
+    _scopes_at: Callable[[str | None], Scopes]
+    _conflicts: Conflicts
+    _eraser: Eraser
+    _embeddings: Embeddings
+    _indexer: Indexer
+    _merger: Merger
 
     def resolution(self, conflict: ImportConflict, review: Review) -> Resolution:
         if conflict.conflict.id in review.texts:

@@ -24,9 +24,8 @@ from vmem.model.revision import SOURCE, Fields, Record, Revision, fold, members,
 from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, Scope, follow_merges
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.sync.following.follower import Follower, revisions_for
-from vmem.sync.following.history import without_unmerged
-from vmem.sync.following.link import FOLLOWED
+from vmem.sync.following.follower import FOLLOWED, Follower, revisions_for
+from vmem.sync.following.proposals import without_unmerged
 from vmem.sync.importers import claude_code, markdown
 from vmem.sync.importers.rule_files import content_of
 from vmem.sync.note_fields import (
@@ -254,12 +253,10 @@ class NoteReader:
         if record is None:
             given = first_fields(note, fields, fields["scope"], tool) | {mark: True}
             revision = self._new_revision(Change(note.memory_id or new_id(), MEMORY, given), ())
-            # Dated back, so that it cannot beat the memory's real history if that arrives later.
-            yield (
-                replace(revision, clock=tick(0, from_millis(given["created"])))
-                if note.memory_id
-                else revision
-            )
+            if note.memory_id:
+                # Dated back, so that it cannot beat the memory's real history if that arrives later.
+                revision = replace(revision, clock=tick(0, from_millis(given["created"])))
+            yield revision
         elif record.type == MEMORY and not record.purged and note.version:
             yield from self._edits(record, fields, mark, note.version)
         elif record.type == MEMORY and not record.purged and not record.fields.get(FORGOTTEN):
@@ -269,12 +266,8 @@ class NoteReader:
         """Yield a child of the revision that the note was made from, so that a later change conflicts."""
         memory = self._backend.memories.get([record.id])[record.id]
         duplicates = self._journal.records(self._catalog.duplicate_ids(memory))
-        bases = [
-            r
-            for duplicate in duplicates.values()
-            for r in duplicate.revisions
-            if mark in r.fields or r.id == version
-        ]
+        revisions = (revision for duplicate in duplicates.values() for revision in duplicate.revisions)
+        bases = [revision for revision in revisions if mark in revision.fields or revision.id == version]
         base = max(bases, key=lambda revision: revision.clock, default=None)
         # An export shows concurrent revisions and duplicates as one, which no single ancestry does.
         views = [fold(list(duplicate.revisions)) for duplicate in duplicates.values()]

@@ -10,7 +10,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from vmem.conflicts.resolvers import edit_conflict_sides
-from vmem.errors import InvalidInputError, Message
+from vmem.errors import Message
 from vmem.journal.purges import tombstones_for_copies
 from vmem.model.candidate import CANDIDATE
 from vmem.model.clock import is_far_ahead
@@ -39,51 +39,6 @@ from vmem.text.cleaning import dedupe_key
 
 _ID = re.compile("[0-9a-f]{32}")
 _CHANGED_DIGITS = 12
-
-
-def _with_own_copies(backend: VectorBackend, incoming: Incoming) -> Incoming:
-    """Give new ids to the private records whose ids a teammate on the same server holds already."""
-    if not (team := backend.team):
-        return incoming
-    person = team.person
-    own = {revision.record_id: _own_id(revision.record_id, person) for revision in incoming.revisions}
-    # A copy stays in use after the teammate has undone their import.
-    copied = backend.revisions.of_records(own.values())
-    taken = team.hidden(own) | {id_ for id_ in own if own[id_] in copied}
-    logs: dict[str, list[Revision]] = {id_: [] for id_ in taken}
-    for revision in (revision for revision in incoming.revisions if revision.record_id in taken):
-        logs[revision.record_id].append(revision)
-    ids = {id_: own[id_] for id_ in taken}
-    for log in logs.values():
-        ids |= {revision.id: _own_id(revision.id, person) for revision in log}
-        # The id of an edit conflict derives from those of its two revisions.
-        for pair in combinations([r.id for r in log], 2) if any(r.resolves for r in log) else ():
-            ids[digest("edit", *sorted(pair))] = digest("edit", *sorted(ids[id_] for id_ in pair))
-    return replace(
-        incoming,
-        revisions=[_renamed(r, ids) if r.record_id in taken else r for r in incoming.revisions],
-        vectors=[replace(v, record_id=ids.get(v.record_id, v.record_id)) for v in incoming.vectors],
-    )
-
-
-def _own_id(id_: str, person: str) -> str:
-    """Return the same id for a record and for anyone's copy of it, so that copies cannot multiply by sync."""
-    rest = id_[_CHANGED_DIGITS:]
-    return digest(person, rest)[:_CHANGED_DIGITS] + rest
-
-
-def _renamed(revision: Revision, ids: Mapping[str, str]) -> Revision:
-    fields = _ID.sub(lambda found: ids.get(found[0], found[0]), json.encode(revision.fields).decode())
-    return replace(
-        revision,
-        id=ids[revision.id],
-        record_id=ids[revision.record_id],
-        parents=tuple(ids.get(id_, id_) for id_ in revision.parents),
-        resolves=tuple(ids.get(id_, id_) for id_ in revision.resolves),
-        fields=json.decode(fields),
-    )
-
-
 _BATCH = 2000
 _LISTED_WHEN_NEW = (MEMORY, DOCUMENT, SNAPSHOT, COLLECTION, CANDIDATE)
 _NAMING_FIELDS = ("text", "path", "name", "goal")
@@ -219,14 +174,9 @@ class _Planner:
                 'The scope "{name}" there is not known to be the one here, so it arrives as "{name}-{mark}". '
                 "If they are one project, run `vmem scope merge {both}`."
             )
-            self._warnings.append(
-                Message(
-                    template,
-                    name=scope.name,
-                    mark=scope.id[:4],
-                    both=shlex.join([f"{scope.name}-{scope.id[:4]}", scope.name]),
-                )
-            )
+            mark = scope.id[:4]
+            both = shlex.join([f"{scope.name}-{mark}", scope.name])
+            self._warnings.append(Message(template, name=scope.name, mark=mark, both=both))
         self._scopes[scope.id] = scope
 
     def _item(self, new: Sequence[Revision], before: Record | None, after: Record | None) -> Iterator[Item]:
@@ -240,7 +190,7 @@ class _Planner:
             item = replace(item, **details)
         if after.purged:
             yield replace(item, difference="purged")
-        elif conflicts := self._import_conflicts(new, before, after):
+        elif conflicts := tuple(self._import_conflicts(new, before, after)):
             yield replace(
                 item, difference="conflicting", before=label_of(before or after), conflicts=conflicts
             )
@@ -255,22 +205,15 @@ class _Planner:
 
     def _import_conflicts(
         self, new: Sequence[Revision], before: Record | None, after: Record
-    ) -> tuple[ImportConflict, ...]:
-        conflicts = []
-        edit_conflicts = open_edit_conflicts(after) if after.type == MEMORY else []
-        known = (
-            {conflict.id for conflict in open_edit_conflicts(before)} if before and edit_conflicts else set()
-        )
-        for conflict in (conflict for conflict in edit_conflicts if conflict.id not in known):
+    ) -> Iterator[ImportConflict]:
+        found = open_edit_conflicts(after) if after.type == MEMORY else []
+        known = {conflict.id for conflict in open_edit_conflicts(before)} if before and found else set()
+        for conflict in (conflict for conflict in found if conflict.id not in known):
             winner, loser = edit_conflict_sides(after, conflict, self._scopes)
             incoming_wins = all(revision.id != conflict.loser.id for revision in new)
             sides = (loser, winner) if incoming_wins else (winner, loser)
-            conflicts.append(
-                ImportConflict(
-                    Conflict(conflict.id, EDIT, edit_conflict_reason(conflict), sides), incoming_wins
-                )
-            )
-        return tuple(conflicts)
+            shown = Conflict(conflict.id, EDIT, edit_conflict_reason(conflict), sides)
+            yield ImportConflict(shown, incoming_wins)
 
     def _without_duplicates(self, found: Sequence[tuple[Item, Record]]) -> list[Item]:
         """Drop each text that its scope has already, with the same triggers: the two will show as one."""
@@ -312,16 +255,6 @@ def share_a_remote(one: Scope, other: Scope) -> bool:
     return any(key.startswith("remote:") for key in set(one.keys) & set(other.keys))
 
 
-def must_hold_scope(incoming: Incoming, name: str, scopes: Mapping[str, Scope]) -> None:
-    names = {r.fields.get("name") for r in incoming.revisions if r.record_type == SCOPE}
-    if name not in names and not named_scopes([name], scopes):
-        raise InvalidInputError(
-            '{source} has no scope named "{name}". Leave --scope out to see all.',
-            source=incoming.source,
-            name=name,
-        )
-
-
 def _changed_fields(before: Record, after: Record) -> tuple[str, ...]:
     changed = (
         name.partition(":")[0]
@@ -330,3 +263,44 @@ def _changed_fields(before: Record, after: Record) -> tuple[str, ...]:
         and (value_of(value, name) or None) != (value_of(before.fields.get(name), name) or None)
     )
     return tuple(name for name in dict.fromkeys(changed) if name not in _BOOKKEEPING)
+
+
+def _with_own_copies(backend: VectorBackend, incoming: Incoming) -> Incoming:
+    """Give new ids to the private records whose ids a teammate on the same server holds already."""
+    if not (team := backend.team):
+        return incoming
+    person = team.person
+    own = {revision.record_id: _own_id(revision.record_id, person) for revision in incoming.revisions}
+    # A copy stays in use after the teammate has undone their import.
+    copied = backend.revisions.of_records(own.values())
+    taken = team.hidden(own) | {id_ for id_ in own if own[id_] in copied}
+    logs = by_record(revision for revision in incoming.revisions if revision.record_id in taken)
+    ids = {id_: own[id_] for id_ in taken}
+    for log in logs.values():
+        ids |= {revision.id: _own_id(revision.id, person) for revision in log}
+        # The id of an edit conflict derives from those of its two revisions.
+        for pair in combinations([r.id for r in log], 2) if any(r.resolves for r in log) else ():
+            ids[digest("edit", *sorted(pair))] = digest("edit", *sorted(ids[id_] for id_ in pair))
+    return replace(
+        incoming,
+        revisions=[_renamed(r, ids) if r.record_id in taken else r for r in incoming.revisions],
+        vectors=[replace(v, record_id=ids.get(v.record_id, v.record_id)) for v in incoming.vectors],
+    )
+
+
+def _own_id(id_: str, person: str) -> str:
+    """Return the same id for a record and for anyone's copy of it, so that copies cannot multiply by sync."""
+    rest = id_[_CHANGED_DIGITS:]
+    return digest(person, rest)[:_CHANGED_DIGITS] + rest
+
+
+def _renamed(revision: Revision, ids: Mapping[str, str]) -> Revision:
+    fields = _ID.sub(lambda found: ids.get(found[0], found[0]), json.encode(revision.fields).decode())
+    return replace(
+        revision,
+        id=ids[revision.id],
+        record_id=ids[revision.record_id],
+        parents=tuple(ids.get(id_, id_) for id_ in revision.parents),
+        resolves=tuple(ids.get(id_, id_) for id_ in revision.resolves),
+        fields=json.decode(fields),
+    )

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from vmem.model.candidate import CANDIDATE, USABLE, Effect
 from vmem.model.conflict import DECISION
 from vmem.model.document import COLLECTION, DOCUMENT, Section
-from vmem.model.memory import MEMORY
+from vmem.model.memory import LISTS, MEMORY, Memory
 from vmem.model.revision import Revision, tombstone
 from vmem.model.scope import SCOPE
 from vmem.model.session import SNAPSHOT
-from vmem.sync.following.link import Link
+from vmem.sync.following.follower import Link
 from vmem.sync.selection import DEPARTURE
 from vmem.text.cleaning import storable
 from vmem.text.secrets import redact
@@ -161,6 +161,13 @@ def screened(log: Sequence[Revision], *, purged: bool) -> list[Revision]:
     ]
 
 
+def redacted(memory: Memory) -> Memory:
+    """Redact it again: this vmem may know a kind of secret that the one that saved it did not."""
+    fields: dict[str, Any] = {name: redact(getattr(memory, name)) for name in ("text", "title", "source")}
+    fields |= {name: tuple(map(redact, getattr(memory, name))) for name in LISTS}
+    return replace(memory, **fields)
+
+
 def unusable(revision: Revision) -> Revision:
     """Return a candidate's revision such that its words wait for review: anyone may have written them."""
     if revision.fields.get(USABLE) or (revision.parents and "text" in revision.fields):
@@ -170,11 +177,11 @@ def unusable(revision: Revision) -> Revision:
 
 def _safe(text: str) -> str:
     # Kinds, origins and scopes' ids are most of the strings, and recur in every record.
-    return (_redacted if len(text) <= _SHORT else _redacted.__wrapped__)(text)
+    return (_safe_cached if len(text) <= _SHORT else _safe_cached.__wrapped__)(text)
 
 
 @lru_cache(maxsize=1024)
-def _redacted(text: str) -> str:
+def _safe_cached(text: str) -> str:
     return redact(storable(text))
 
 

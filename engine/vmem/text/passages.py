@@ -1,3 +1,5 @@
+"""Cuts a long memory into the pieces that are embedded."""
+
 from functools import cache
 from typing import TYPE_CHECKING
 

@@ -65,10 +65,10 @@ class ClaudeMemory:
         return count
 
     def _import(self, folder: Path, paths: list[Path], stamp: str) -> int:
-        from vmem.sync.importers import claude_code
+        from vmem.sync.importers.claude_code import project_folder
 
         scopes = None
-        if (project := claude_code.project_folder(folder)) and Path(project).is_dir():
+        if (project := project_folder(folder)) and Path(project).is_dir():
             with suppress(ConfigError):
                 scopes = self._scopes_at(project)
         files = list(self._files(folder, paths, scopes.find().id)) if scopes else []
@@ -92,8 +92,7 @@ class ClaudeMemory:
                 yield RuleFile(file.name, (), ("paused",)) if was_paused(written) else file
 
     def _changes(self, checkout: Checkout, files: list[RuleFile], mark: str) -> Iterator[Change]:
-        from vmem.sync.following.follower import Follower
-        from vmem.sync.following.link import note_digest
+        from vmem.sync.following.follower import Follower, note_digest
         from vmem.sync.importers.claude_code import TOOL
 
         follower = Follower(self._backend, self._journal, checkout, mark)

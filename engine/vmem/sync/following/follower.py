@@ -2,10 +2,10 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -13,26 +13,15 @@ from vmem.errors import InvalidInputError
 from vmem.journal.journal import Change, Journal
 from vmem.journal.purges import without_purged
 from vmem.model.authorship import approval_fields
-from vmem.model.bundle import Note, RuleFile
-from vmem.model.conflict import FORGOTTEN
-from vmem.model.ids import digest, new_id
+from vmem.model.bundle import SHARED_FILE, Note, RuleFile
+from vmem.model.conflict import FORGOTTEN, value_of
+from vmem.model.ids import digest, new_id, short_id
 from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS
 from vmem.model.plan import Checkout
 from vmem.model.revision import SOURCE, Fields, Record, Revision, members, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import with_merged
 from vmem.scopes.places import identify
-from vmem.sync.following.link import (
-    ACCEPTED,
-    FOLLOWED,
-    FOLLOWING,
-    Link,
-    link_of,
-    link_to,
-    said,
-    value_in,
-    words_digest,
-)
 from vmem.sync.importers.markdown import TOOL
 from vmem.sync.note_fields import (
     Subjects,
@@ -43,15 +32,81 @@ from vmem.sync.note_fields import (
     why_skipped,
     without_lines,
 )
+from vmem.text.cleaning import dedupe_key
 from vmem.text.markdown import rendered
 
+FOLLOWED = "followed"
+ACCEPTED = "accepted:"
+"""Followed by an author: they take this note's file as their own rules."""
+FOLLOWING = ("text", "title", "kind", "topic", "importance", "guard", "source", *LISTS, "tags")
+"""The fields that a file can set."""
 
-@dataclass(slots=True, eq=False)
-class StoredNote:
+
+class Link(Struct, frozen=True, omit_defaults=True):
+    """The link from a memory to the file that it follows. It holds digests, and none of the file's words."""
+
+    file: str
+    note: str = ""
+    """The digest of the note as the file last had it."""
+    words: str = ""
+    """The digest of its text alone."""
+    id: str = ""
+    """Its id in the shared file."""
+    said: dict[str, str] = {}
+    """The digest of each value that the file last gave, which tells the person's edits from the file's."""
+    gone: Literal["", "forgotten", "kept"] = ""
+    """What became of the memory when the note left the file."""
+
+    def fields(self) -> dict[str, Any]:
+        return {FOLLOWED: msgspec.to_builtins(self)}
+
+    def differs(self, name: str, fields: Fields) -> bool:
+        """Check whether these fields have another value than the file last gave."""
+        return self.said.get(name) != said(fields, (name,)).get(name)
+
+
+def link_of(record: Record) -> Link | None:
+    stored = record.fields.get(FOLLOWED)
+    return msgspec.convert(stored, Link) if stored else None
+
+
+def link_to(file: str, note: Note, fields: Fields) -> Link:
+    note_id = note.source if file == SHARED_FILE and ":" not in note.source else ""
+    return Link(file, note_digest(note), words_digest(note.text), note_id, said(fields))
+
+
+def versions_seen(record: Record) -> set[str]:
+    """Return the digests of the versions of its note that this store has taken in or written."""
+    return {link.get("note", "") for revision in record.revisions if (link := revision.fields.get(FOLLOWED))}
+
+
+def note_digest(note: Note) -> str:
+    shown = (note.text, note.title, note.kind, note.topic, note.importance, note.guard, note.tags)
+    return digest(msgspec.json.encode([*shown, *(getattr(note, name) for name in LISTS)]).decode())[:16]
+
+
+def words_digest(text: str) -> str:
+    return dedupe_key(text)[:16]
+
+
+def value_in(fields: Fields, name: str) -> Any:
+    return list(members(fields, TAG)) if name == "tags" else value_of(fields.get(name), name)
+
+
+def said(fields: Fields, names: tuple[str, ...] = FOLLOWING) -> dict[str, str]:
+    values = {name: value_in(fields, name) for name in names}
+    return {
+        name: short_id(digest(msgspec.json.encode(value).decode()))
+        for name, value in values.items()
+        if value != value_in({}, name)
+    }
+
+
+class StoredNote(Struct, eq=False):
     """A note as the store holds it. Two machines may each have made a record of it."""
 
     link: Link
-    records: list[Record] = field(default_factory=list)
+    records: list[Record] = []
 
     @property
     def text(self) -> str:
@@ -62,8 +117,7 @@ class StoredNote:
         return next((own["text"] for own in reversed(fields) if FOLLOWED in own), fields[0]["text"]) or ""
 
 
-@dataclass(slots=True, eq=False)
-class FileNote:
+class FileNote(Struct, eq=False):
     """A note as its file has it now."""
 
     note: Note
@@ -125,17 +179,21 @@ class FileChange(Struct, frozen=True):
     """What the file has changed, and the person too."""
 
     @property
+    def held(self) -> Link | None:
+        """The memory's link before this change."""
+        return link_of(self.record) if self.record else None
+
+    @property
     def shown(self) -> set[str]:
         """The fields in which a person would see a difference."""
         names = {"tags" if name.startswith(f"{TAG}:") else name for name in self.fields}
         return names & {*FOLLOWING, FORGOTTEN} | self.conflicting.keys() & {"text", "title"}
 
 
-@dataclass(slots=True)
-class Comparison:
-    changes: list[FileChange] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    matched: dict[str, str] = field(default_factory=dict)
+class Comparison(Struct):
+    changes: list[FileChange] = []
+    skipped: list[str] = []
+    matched: dict[str, str] = {}
     """By record id, the file that still has its note."""
 
 
@@ -152,7 +210,7 @@ class Follower:
 
     @cached_property
     def held(self) -> list[StoredNote]:
-        links = [_link(scope_id, mark) for scope_id in self._scope_ids for mark in self._marks]
+        links = [_repository_key(scope_id, mark) for scope_id in self._scope_ids for mark in self._marks]
         ids = {id_ for found in self._backend.entries.linked(links).values() for id_ in found}
         held: dict[tuple[str, ...], StoredNote] = {}
         for record in self._journal.records(sorted(ids)).values():
@@ -167,7 +225,8 @@ class Follower:
 
     def link_fields(self, link: Link) -> dict[str, Any]:
         """Return the fields that make a memory follow a file of this repository."""
-        return link.fields() | {_link(self._checkout.scope_id, mark): True for mark in sorted(self._marks)}
+        keys = (_repository_key(self._checkout.scope_id, mark) for mark in sorted(self._marks))
+        return link.fields() | dict.fromkeys(keys, True)
 
     def compare(self, files: Sequence[RuleFile]) -> Comparison:
         """Return the changes. A file that could not be read in full retires nothing."""
@@ -296,7 +355,8 @@ def _merged(current: Fields, before: Link, wanted: Fields) -> tuple[dict[str, An
     return fields, conflicting
 
 
-def _link(scope_id: str, mark: str) -> str:
+def _repository_key(scope_id: str, mark: str) -> str:
+    """Return the source key by which the memories that follow a repository are found."""
     return f"{SOURCE}:rules:{digest(scope_id, mark)[:16]}"
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,94 @@ from vmem.model.plan import Checkout
 from vmem.model.record import ABOUT, Entry
 from vmem.model.revision import SOURCE, members
 from vmem.ports.storage import VectorBackend
-from vmem.scopes.git import GitError, git
-from vmem.sync.following.follower import FileChange, Follower
-from vmem.sync.following.history import FileHistory
-from vmem.sync.following.link import FOLLOWED, link_of, value_in, versions_seen
-from vmem.sync.importers.markdown import NEGATIVE
-from vmem.sync.importers.rule_files import find_rule_files, is_rule_file, read_rule_file
+from vmem.scopes.git import GitError, git, git_bytes
+from vmem.scopes.places import identify
+from vmem.sync.following.follower import (
+    FOLLOWED,
+    FileChange,
+    Follower,
+    link_of,
+    note_digest,
+    value_in,
+    versions_seen,
+)
+from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES, NEGATIVE
+from vmem.sync.importers.rule_files import (
+    content_of,
+    find_rule_files,
+    is_rule_file,
+    read_rule_file,
+    rule_file_from,
+)
+from vmem.text.cleaning import decode
 from vmem.text.markdown import rendered
+
+_MOST_VERSIONS = 30
+
+
+class FileHistory:
+    """Reads rule files as git's commits have them."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._read: dict[tuple[str, str], RuleFile] = {}
+
+    def commits(self, span: str, names: Collection[str]) -> list[str]:
+        """Return the latest commits in a span that changed these files."""
+        options = ("--literal-pathspecs", "rev-list", f"--max-count={_MOST_VERSIONS}", span)
+        return git(self._root, *options, "--", *self._paths(names)).split()
+
+    def blobs(self, commit: str, names: Collection[str]) -> dict[str, str]:
+        """Return the id and size of each of these files that the commit has. Links lead where they do now."""
+        options = ("--literal-pathspecs", "ls-tree", "--long", "-z", commit)
+        listed = git_bytes(self._root, *options, "--", *self._paths(names)).decode(errors="replace")
+        entries = (entry.partition("\t") for entry in listed.split("\0") if entry.startswith("100"))
+        blobs = {path: details.split(maxsplit=2)[2] for details, _, path in entries}
+        found = {name: blobs.get(name) or blobs.get(content_of(self._root, name)) for name in names}
+        return {name: blob for name, blob in found.items() if blob}
+
+    def files(self, commit: str, names: Collection[str]) -> tuple[list[RuleFile], list[str]]:
+        """Return the files, with no notes if they are absent, and why each of the others cannot be read."""
+        blobs, files, troubles = self.blobs(commit, names), [], []
+        for name in sorted(names):
+            try:
+                files.append(self._file(name, blobs[name]) if name in blobs else RuleFile(name, ()))
+            except (InvalidInputError, GitError) as error:
+                troubles.append(str(error))
+        return files, troubles
+
+    def _file(self, name: str, blob: str) -> RuleFile:
+        if (name, blob) not in self._read:
+            blob_id, size = blob.split()
+            if not size.isdigit() or int(size) > MAX_MARKDOWN_BYTES:
+                raise InvalidInputError("{file} is too large, or git does not have it here.", file=name)
+            text = decode(git_bytes(self._root, "cat-file", "blob", blob_id), name)
+            self._read[name, blob] = rule_file_from(name, text)
+        return self._read[name, blob]
+
+    def _paths(self, names: Collection[str]) -> set[str]:
+        return {*names, *(content_of(self._root, name) for name in names)} - {""}
+
+
+def without_unmerged(root: Path, changes: Sequence[FileChange]) -> list[FileChange]:
+    """Leave out the changes that would undo a shared note, or its edit, which this branch has yet to get."""
+    history = FileHistory(root)
+
+    @cache
+    def committed() -> set[str]:
+        files = (history.files(each, [SHARED_FILE])[0] for each in history.commits("HEAD", [SHARED_FILE]))
+        return {note_digest(note) for version in files for file in version for note in file.notes}
+
+    def is_unmerged(change: FileChange) -> bool:
+        link, held = change.link, change.held
+        if not (link.id and change.record and held and not held.gone and identify(str(root)).is_repository):
+            return False
+        if link.gone:
+            return not git(root, "log", "-1", "--format=%h", f"-S{link.id}", "--", SHARED_FILE)
+        return link.note in versions_seen(change.record) and held.note not in committed()
+
+    return [change for change in changes if not is_unmerged(change)]
+
 
 _MOST_PROPOSED = 200
 _FROM_THE_PATH = ("source", "files", "topic", "triggers_by")
@@ -53,7 +135,7 @@ class MainBranch:
         self._history = FileHistory(Path(checkout.root))
         self.troubles: list[str] = []
         self.keys: set[str] = set()
-        """Those of all the changes that any version would make."""
+        """The keys of the changes that any version of the files would make."""
 
     def moves(self, names: Collection[str]) -> tuple[list[Change], set[str]]:
         """Return what lets notes follow a renamed file, and the files that notes have gone to."""
@@ -64,10 +146,8 @@ class MainBranch:
         root = Path(self._checkout.root)
         changed = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", self._base, self._main)
         others = {*filter(is_rule_file, changed.split("\0")), *find_rule_files(root, quickly=True)} - {*names}
-        others = {
-            name
-            for name, _ in self._blobs(self._main, others).items() - self._blobs(self._base, others).items()
-        }
+        rewritten = self._blobs(self._main, others).items() - self._blobs(self._base, others).items()
+        others = {name for name, _ in rewritten}
         comparison = self._follower().compare(self._history.files(self._main, {*names, *others})[0])
         moves = [move for change in comparison.changes for move in _move(change, before.keys() - now.keys())]
         return moves, set(comparison.matched.values())
@@ -116,7 +196,7 @@ class MainBranch:
         old_words = {_words(group[0]) for group in at_base.values()}
 
         def is_news(key: str, change: FileChange) -> bool:
-            held = link_of(change.record) if change.record else None
+            held = change.held
             if held and not held.gone and held.file not in present:
                 return False
             if change.record and change.record.id in in_step:
@@ -189,7 +269,7 @@ def restored_negations(follower: Follower, root: Path) -> Iterator[Change]:
 
 def _move(change: FileChange, deleted: Collection[str]) -> Iterator[Change]:
     """Yield the part of a change that only follows its note out of a deleted file."""
-    held = link_of(change.record) if change.record else None
+    held = change.held
     if change.record and held and held.file in deleted and not (held.gone or change.link.gone):
         said = {name: value for name, value in held.said.items() if name not in _FROM_THE_PATH}
         said |= {name: value for name, value in change.link.said.items() if name in _FROM_THE_PATH}
@@ -202,7 +282,7 @@ def _grouped(changes: Sequence[FileChange]) -> _Groups:
     """Group the changes under keys that are the same on every machine, however the file is formatted."""
     groups: _Groups = defaultdict(list)
     for change in (change for change in changes if change.shown):
-        link, held = change.link, link_of(change.record) if change.record else None
+        link, held = change.link, change.held
         values = sorted(f"{name}={value}" for name, value in link.said.items() if name != "text")
         before = (held.file, held.words, held.said.get("title", "")) if held else ()
         parts = (link.file, link.id, link.gone, _words(change), *values, *before, *sorted(change.shown))

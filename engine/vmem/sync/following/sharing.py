@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
@@ -15,28 +16,24 @@ from vmem.model.plan import Shared
 from vmem.model.revision import Record
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
-from vmem.sync.exporter import redacted
-from vmem.sync.following.follower import Follower
-from vmem.sync.following.link import Link, link_of, link_to, versions_seen
+from vmem.sync.following.follower import Follower, Link, link_of, link_to, versions_seen
 from vmem.sync.following.watcher import FollowedFiles, own_checkout
 from vmem.sync.formats import shared_file
 from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES
 from vmem.sync.importers.rule_files import rule_file_from
 from vmem.sync.note_fields import note_fields
+from vmem.sync.sanitizer import redacted
 from vmem.text.purged import PurgedTexts
 
 _ID_LENGTH = 12
 
 
-class Sharing:
-    def __init__(
-        self, backend: VectorBackend, journal: Journal, catalog: Catalog, scopes: Scopes, files: FollowedFiles
-    ) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._catalog = catalog
-        self._scopes = scopes
-        self._files = files
+class Sharing(Struct, frozen=True):
+    _backend: VectorBackend
+    _journal: Journal
+    _catalog: Catalog
+    _scopes: Scopes
+    _files: FollowedFiles
 
     def share(self, memory_ids: Iterable[str], *, from_any_scope: bool = False) -> Shared:
         """Write these memories' present text and triggers into the shared file, for the person to commit."""
@@ -91,9 +88,8 @@ class Sharing:
             changes = []
             for note_id, record, memory in entries:
                 if not sharing:
-                    fields = replace(link_of(record) or Link(SHARED_FILE), gone="kept").fields() | {
-                        "source": ""
-                    }
+                    link = replace(link_of(record) or Link(SHARED_FILE), gone="kept")
+                    fields = link.fields() | {"source": ""}
                 elif note := written.get(note_id):
                     link = link_to(SHARED_FILE, note, note_fields(note))
                     fields = follower.link_fields(link) | {"source": SHARED_FILE}
@@ -120,7 +116,7 @@ class Sharing:
         rule_files = [link.file for link in links.values() if link.file != SHARED_FILE]
         values = {"id": memory.short_id, "file": SHARED_FILE}
         if not (sharing or shared):
-            raise InvalidInputError("{id} is not in {file}.", id=memory.short_id, file=SHARED_FILE)
+            raise InvalidInputError("{id} is not in {file}.", **values)
         if sharing and (memory.forgotten or memory.citation):
             raise InvalidInputError("{id} is not a live memory, so it cannot be shared.", **values)
         if sharing and memory.unreviewed:
@@ -133,7 +129,7 @@ class Sharing:
                 raise InvalidInputError("{id} was written into {file} by hand. Edit it there.", **values)
             if sharing and id_ in unseen:
                 template = "{id} has changed in {file}. Review that first, with `vmem import {file}`."
-                raise StaleEditError(template, id=memory.short_id, file=SHARED_FILE)
+                raise StaleEditError(template, **values)
             yield link.id, records[id_]
         if not shared:
             earlier = link_of(records[memory.id])

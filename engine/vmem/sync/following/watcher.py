@@ -45,13 +45,12 @@ class _Watch(msgspec.Struct, frozen=True):
     """vmem 0.2 kept a commit for each file."""
 
 
-class FollowedFiles:
+class FollowedFiles(msgspec.Struct, frozen=True):
     """A session's start passes through here, so what reads Markdown and git is imported late."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._scopes = scopes
+    _backend: VectorBackend
+    _journal: Journal
+    _scopes: Scopes
 
     def on_offer(self) -> list[str]:
         """Return this project's rule files that hold notes and that no memory follows yet."""
@@ -86,7 +85,7 @@ class FollowedFiles:
         return sum((fields.get("origin"), fields.get("effect")) == (SHARED_FILE, "add") for fields in waiting)
 
     def before_first_block(self) -> None:
-        """Mend this checkout's notes that say the opposite of their files, unless that has been done."""
+        """Mend, once, the notes that vmem 0.1 imported without the "Do not" that stood above them."""
         if self._watch(checkout := own_checkout(self._scopes)).keys is None:
             with suppress(StoreError):
                 self._restore_negations(checkout, _HOOK_WAIT_SECONDS)
@@ -140,28 +139,27 @@ class FollowedFiles:
 
         checkout, root = watch.checkout, Path(watch.checkout.root)
         waiting = self._waiting(checkout, UNANSWERED)
-        names = {each.link.file for each in self._follower(checkout).held} | {
-            e.fields["origin"] for e in waiting
-        }
+        asked = {key for entry in waiting for key in members(entry.fields, SOURCE)}
+        names = {each.link.file for each in self._follower(checkout).held}
+        names |= {entry.fields["origin"] for entry in waiting}
         names |= {SHARED_FILE} if checkout.cited and (names or (root / SHARED_FILE).is_file()) else set()
         if not (names and (main := GitCheckout(root).main_commit)):
             return watch, []
         base = watch.commit or next(iter(watch.commits.values()), main if SHARED_FILE in reviewed else "")
         if base == main and not waiting:
             return replace(watch, commit=main, troubles=()), []
-        known = {key for e in waiting for key in members(e.fields, SOURCE)} if watch.commits else watch.keys
+        known = asked if watch.commits else set(watch.keys or ())
         branch = MainBranch(self._backend, self._journal, checkout, base, main)
         try:
             moves, new_files = branch.moves(names)
             if moves:
                 with self._backend.transaction(wait):
                     self._journal.write(None, moves)
-            changes = branch.candidates(names | new_files, waiting, known or ())
+            changes = branch.candidates(names | new_files, waiting, known)
         except GitError as error:
             changes, branch.troubles = [], [str(error)]
         troubles = tuple(f"On the main branch of {root}: {trouble}" for trouble in branch.troubles)
-        still_asked = {key for e in waiting for key in members(e.fields, SOURCE)}.intersection(known or ())
-        keys = frozenset(branch.keys | still_asked | (set(known or ()) if base == main else set()))
+        keys = frozenset(branch.keys | (known if base == main else known & asked))
         return replace(watch, commit=base if troubles else main, keys=keys, troubles=troubles), changes
 
     def _restore_negations(self, checkout: Checkout, wait: float | None) -> None:

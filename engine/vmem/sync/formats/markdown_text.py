@@ -8,7 +8,6 @@ import msgspec
 from vmem.text.cleaning import tidied
 from vmem.text.display import UNSAFE
 from vmem.text.markdown import blocks
-from vmem.text.secrets.private import private_spans, unclosed_notice
 
 # vmem's own comments, and git's merge markers.
 _MARKER_START = r"<(?=!--\s{0,20}vmem)|(?m:^)(?:<(?=<{6})|>(?=>{6}))"
@@ -37,19 +36,6 @@ def text_of(lines: Sequence[str]) -> str:
             parts += [_bare(lines[copied : block.start]), text]
             copied = block.end
     return "\n\n".join(filter(None, [*parts, _bare(lines[copied:])]))
-
-
-def without_private(text: str, name: str) -> tuple[str, tuple[str, ...]]:
-    """Blank a page's private spans, which may cover several notes. Also return what to tell the person.
-
-    Secrets are redacted note by note, since the page's own ids would be taken for some.
-    """
-    parts, copied = [], 0
-    for start, end, _ in sorted(private_spans(text)):
-        parts += [text[copied:start], "\n" * text.count("\n", max(start, copied), end)]
-        copied = max(copied, end)
-    notice = unclosed_notice(text, name)
-    return "".join([*parts, text[copied:]]), (notice,) if notice else ()
 
 
 def _bare(lines: Sequence[str]) -> str:

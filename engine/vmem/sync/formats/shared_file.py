@@ -9,8 +9,9 @@ from vmem.errors import InvalidInputError
 from vmem.model.bundle import SHARED_FILE, Note
 from vmem.model.ids import digest
 from vmem.model.memory import DEFAULTS, KINDS, LISTS, TRIGGERS, Memory
-from vmem.sync.formats.markdown_text import from_inline, inline, text_of, without_private, written
+from vmem.sync.formats.markdown_text import from_inline, inline, text_of, written
 from vmem.text.markdown import MarkedSection, marked_sections
+from vmem.text.secrets import without_private
 
 _HEADER = "<!-- vmem-shared 1 -->"
 _INTRODUCTION = """# Shared notes

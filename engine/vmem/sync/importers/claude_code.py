@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from vmem.files import MEGABYTE, head, is_markdown, markdown_files
 from vmem.model.bundle import Note, RuleFile
-from vmem.sync.formats.records import UNREADABLE
+from vmem.sync.formats.exports import UNREADABLE
 from vmem.sync.importers.markdown import opening_document, pieces, read_document
 from vmem.sync.importers.rows import Found, from_files, gathered, kind_of, source
 

@@ -17,9 +17,11 @@ from vmem.text.front_matter import FrontMatter, split_front_matter
 from vmem.text.markdown import MarkdownBlock, blocks, code_lines, sections
 from vmem.text.secrets import redact, unclosed_notice
 
+TOOL = "Markdown"
 MAX_MARKDOWN_BYTES = 16 * MEGABYTE
 _GENERATED = re.compile(r"(?ms)^ {0,3}<((?:\w{1,30}-)?mem(?:ory)?-context|vmem-\w{1,30})>.*?(?:</\1>|\Z)")
 """The log or the notes that a memory tool, such as claude-mem, writes into a rule file."""
+_UNTELLING_NAMES = ("agents", "claude", "copilot-instructions", "gemini", "index", "memory", "qwen", "readme")
 
 
 class MarkdownFile(Struct, frozen=True):
@@ -48,9 +50,8 @@ def read_document(path: Path) -> MarkdownFile:
 def opening_document(path: Path) -> MarkdownFile:
     """Read only the start of a file, to tell from its front matter which tool wrote it."""
     with suppress(InvalidInputError):
-        return MarkdownFile(
-            split_front_matter(opening(path).decode(errors="replace").replace("\r", ""), ""), ()
-        )
+        start = opening(path).decode(errors="replace").replace("\r", "")
+        return MarkdownFile(split_front_matter(start, ""), ())
     return MarkdownFile(FrontMatter({}, ""), ())
 
 
@@ -215,19 +216,6 @@ def _without_bullet(lines: list[str]) -> str:
     return "\n".join([first, *(line.removeprefix(indent) for line in lines[1:])]).strip()
 
 
-TOOL = "Markdown"
-_NAMES_THAT_SAY_NOTHING = (
-    "agents",
-    "claude",
-    "copilot-instructions",
-    "gemini",
-    "index",
-    "memory",
-    "qwen",
-    "readme",
-)
-
-
 def read_file(path: Path, place: PurePath, cited: str) -> Found:
     """Read one file. `place` is its path in the folder that was named, and `cited` that in the project."""
     document = read_document(path)
@@ -237,7 +225,7 @@ def read_file(path: Path, place: PurePath, cited: str) -> Found:
 
 def topic_of(file: PurePath) -> str:
     stem = file.name.partition(".")[0]
-    return "/".join((*file.parent.parts, *([] if stem.lower() in ("", *_NAMES_THAT_SAY_NOTHING) else [stem])))
+    return "/".join((*file.parent.parts, *([] if stem.lower() in ("", *_UNTELLING_NAMES) else [stem])))
 
 
 def notes_in(document: MarkdownFile, name: str, topic: str, cited: str) -> Iterator[Note]:

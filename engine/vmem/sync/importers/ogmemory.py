@@ -5,9 +5,9 @@ from pathlib import Path
 
 from vmem.files import opening, read_lines
 from vmem.model.bundle import Note
-from vmem.sync.formats.markdown_text import without_private
 from vmem.sync.importers.markdown import MAX_MARKDOWN_BYTES
 from vmem.sync.importers.rows import Found, from_files, from_iso, source
+from vmem.text.secrets import without_private
 
 TOOL = "oG-Memory"
 _FOLDER = ".ogmemory"

@@ -9,15 +9,12 @@ import msgspec
 from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError
-from vmem.files import MEGABYTE
 from vmem.model.bundle import Note, Notes
 from vmem.model.ids import digest
 from vmem.model.memory import Kind
-from vmem.sync.formats.records import UNREADABLE
+from vmem.sync.formats.exports import UNREADABLE
 from vmem.text.display import visible
 from vmem.validation import MAX_LABEL_LENGTH
-
-MAX_JSON_BYTES = 256 * MEGABYTE
 
 _Row = TypeVar("_Row")
 

@@ -21,6 +21,7 @@ __all__ = [
     "redacted_ends",
     "unclosed_notice",
     "without_password",
+    "without_private",
 ]
 
 # The most exact come first, since the first to find a secret names its kind.
@@ -58,6 +59,15 @@ def redact_under(label: str, text: str, removed: list[Removed] | None = None) ->
         Span(start - len(lead), end - len(lead), kind) for start, end, kind in found if start >= len(lead)
     ]
     return _without(sorted(spans), text, False, removed)
+
+
+def without_private(text: str, name: str) -> tuple[str, tuple[str, ...]]:
+    """Blank a page's private spans, which may cover several notes. Also return what to tell the person.
+
+    Secrets are redacted note by note, since the page's own ids would be taken for some.
+    """
+    notice = unclosed_notice(text, name)
+    return _without(sorted(private_spans(text)), text, True, None), (notice,) if notice else ()
 
 
 def redacted_ends(text: str, length: int) -> str:
