@@ -3,6 +3,7 @@
 import pytest
 
 from tests.tui.driver import propose, running, save, texts
+from vmem import Selection
 from vmem.model.clock import now, to_millis
 
 pytestmark = pytest.mark.both_backends
@@ -37,7 +38,8 @@ async def test_it_is_found_in_all_scopes_and_edited_into_a_rule(store):
         await ui.sees(f"? {UTC}", "1 of 1")
         await ui.press("e", *" Always!", "ctrl+s")
         await ui.sees("Approved with your changes")
-    assert f"{UTC} Always!" in texts(store)
+    [approved] = (memory for memory in store.catalog.list(Selection()) if "UTC" in memory.text)
+    assert (approved.text, approved.expires_at) == (f"{UTC} Always!", None)
 
 
 @pytest.mark.parametrize(
