@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from vmem.curation.detection import pair_conflict
+from vmem.curation.detection import PAIR_KINDS, pair_conflict
 from vmem.curation.editor import Editor
 from vmem.errors import NotFoundError
 from vmem.journal.journal import Change, Journal
@@ -16,19 +16,21 @@ from vmem.model.conflict import (
     DECISION,
     FORGOTTEN,
     Choice,
+    ConflictQuery,
     EditConflict,
     Side,
     StoredConflict,
     open_edit_conflicts,
     value_of,
 )
-from vmem.model.document import OVERRULES
+from vmem.model.document import DOCUMENT, OVERRULES
 from vmem.model.ids import new_id, short_id
 from vmem.model.memory import MEMORY, Memory, memory_from
 from vmem.model.record import ABOUT
 from vmem.model.revision import SOURCE, Record, Revision, set_fields
 from vmem.model.scope import GLOBAL, Scope, follow_merges
 from vmem.ports.storage import VectorBackend
+from vmem.text.comparison import compare
 from vmem.text.sentences import on_one_line, sentence_spans
 
 
@@ -202,3 +204,38 @@ def _described(name: str, value: Any) -> str:
     if name == "expires" and value:
         value = f"{from_millis(value):%Y-%m-%d}"
     return f"{name}: {value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)}"
+
+
+_DONE = ("conflicts", "retired")
+_CLOSE_ENOUGH = 1.0
+
+
+def retire_old_conflicts(backend: VectorBackend, journal: Journal, resolvers: Mapping[str, Resolver]) -> None:
+    """Close the conflicts that an earlier version's rules raised and today's would not.
+
+    Both sides of each are kept. It happens once, in one action that can be undone.
+    """
+    if backend.local.get(*_DONE):
+        return
+
+    def stands(conflict: StoredConflict) -> bool:
+        found = backend.memories.get([party.memory_id for party in conflict.parties])
+        a, b = (found[party.memory_id] for party in conflict.parties)
+        if conflict.kind == DOCUMENT:
+            left, right = resolvers[DOCUMENT].sides(conflict)
+            verdict = compare(left.text, right.text, None)
+        else:
+            verdict = compare(a.text, b.text, _CLOSE_ENOUGH, (a.title, b.title))
+        return verdict is not None and (verdict.kind == "same") == (conflict.kind == "same")
+
+    with backend.transaction():
+        raised = backend.conflicts.open(ConflictQuery(kinds=(*PAIR_KINDS, DOCUMENT)))
+        old = [conflict for conflict in raised if "by" not in conflict.details and not stands(conflict)]
+        decisions = [
+            replace(change, fields={**change.fields, "retired": True})
+            for conflict in old
+            for change in resolvers[conflict.kind].resolve(conflict, "both", None)
+            if change.record_type == DECISION
+        ]
+        journal.write(journal.new_action("retired", "conflict", len(old)), decisions)
+        backend.local.put(*_DONE, True, about=())

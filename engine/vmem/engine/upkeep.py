@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def tasks(engine: Engine) -> list[Task]:
     """Return the background work in order: each task comes after those that bring it something to do."""
-    from vmem.conflicts.retire import retire_old_conflicts
+    from vmem.conflicts.resolvers import retire_old_conflicts
     from vmem.health.maintenance import Task
     from vmem.journal.reindex import update_index
     from vmem.learning.candidates import retire_old_candidates

@@ -187,8 +187,7 @@ def inbox(engine: Engine) -> Inbox:
 
 def learner(engine: Engine) -> Learner:
     from vmem.learning.capture import Capture
-    from vmem.learning.choice import SummarizerChoice
-    from vmem.learning.learner import Learner
+    from vmem.learning.learner import Learner, SummarizerChoice
     from vmem.learning.proposer import Proposer
     from vmem.learning.queue import CaptureQueue
     from vmem.learning.resemblance import Resemblance
