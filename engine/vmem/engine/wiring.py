@@ -37,10 +37,9 @@ if TYPE_CHECKING:
     from vmem.retrieval.calibrator import Calibrator
     from vmem.retrieval.searcher import Searcher
     from vmem.sessions.archive import Archive
-    from vmem.sessions.ledger import Ledger
+    from vmem.sessions.ledger import Ledger, Receipts
     from vmem.sessions.pauses import Pauses
     from vmem.sessions.recaps import Recaps
-    from vmem.sessions.receipts import Receipts
     from vmem.sync.exchange import Exchange, Exporter
     from vmem.sync.folder import FolderSync
     from vmem.sync.following.claude_memory import ClaudeMemory
@@ -53,9 +52,8 @@ if TYPE_CHECKING:
 
 
 def searcher(engine: Engine) -> Searcher:
-    from vmem.retrieval.decay import Decay
     from vmem.retrieval.gate import RelevanceGate
-    from vmem.retrieval.rerankers import RawScoreReranker
+    from vmem.retrieval.rerankers import Decay, RawScoreReranker
     from vmem.retrieval.searcher import Searcher
 
     retrieval = engine._settings.retrieval
@@ -108,7 +106,7 @@ def pauses(engine: Engine) -> Pauses:
 
 
 def receipts(engine: Engine) -> Receipts:
-    from vmem.sessions.receipts import Receipts
+    from vmem.sessions.ledger import Receipts
 
     return Receipts(engine._backend)
 

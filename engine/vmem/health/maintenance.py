@@ -21,7 +21,7 @@ from vmem.model.progress import OnProgress, ignore_progress
 from vmem.ports.storage import VectorBackend
 from vmem.problems import Problems
 from vmem.retrieval.embeddings import Embeddings
-from vmem.sessions.receipts import Receipts
+from vmem.sessions.ledger import Receipts
 
 _AREA = "Maintenance"
 _TICK_SECONDS = 1

@@ -10,7 +10,7 @@ from vmem.model.query import Filters, Selection
 from vmem.model.scope import Scope
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.embeddings import Embeddings
-from vmem.sessions.receipts import Receipts
+from vmem.sessions.ledger import Receipts
 from vmem.text.display import one_line
 
 _DAYS = 30

@@ -12,7 +12,7 @@ from vmem.model.query import Hit
 from vmem.model.session import EARLIER_SESSION, Pointer, Recap
 from vmem.ports.injection import Offer
 from vmem.retrieval.contradictions import Contradictions
-from vmem.retrieval.decay import Decay
+from vmem.retrieval.rerankers import Decay
 from vmem.sessions.sent import Sent, sent_digest
 from vmem.text.sentences import sentence_spans
 from vmem.text.terms import count_tokens, index_terms, query_terms

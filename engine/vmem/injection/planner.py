@@ -20,8 +20,8 @@ from vmem.model.session import Pointer, Recap
 from vmem.ports.injection import Injector, Offer
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
-from vmem.retrieval.decay import Decay
 from vmem.retrieval.gate import RelevanceGate
+from vmem.retrieval.rerankers import Decay
 from vmem.sessions.sent import Conversation, Sent, sent_digest
 from vmem.text.cleaning import dedupe_key
 from vmem.text.terms import count_tokens

@@ -17,6 +17,7 @@ from vmem.model.trigger import Trigger
 from vmem.retrieval import gate
 from vmem.retrieval.gate import NO_FIT, Features
 from vmem.sessions.sent import Conversation
+from vmem.text.display import one_line
 from vmem.text.terms import count_tokens, query_terms
 
 Verdicts = Sequence[tuple[InjectedHit, HeldBack | None]]
@@ -27,6 +28,7 @@ _LEAST_CHANCE_BY_MODEL = 0.13
 """The same at a file that the chat model chose. Many of those are conventions, which any task wants."""
 _LABEL_TOKENS = 15
 _MOST_CONSIDERED = 60
+_NAME_SHOWN = 32
 
 
 class Ranker:
@@ -98,7 +100,7 @@ class Ranker:
 
 
 def triggered_hit(match: Match, trigger: Trigger, score: float = 0) -> InjectedHit:
-    name = match.subject.rpartition("/")[2]
+    name = one_line(match.subject.rpartition("/")[2], _NAME_SHOWN)
     about = name or (trigger.pattern if trigger.kind == "command" else "this failure")
     fired = replace(trigger, subject=match.subject)
     return InjectedHit(match.memory, score, Evidence(cause=f"about {about}"), "strong", trigger=fired)

@@ -1,10 +1,14 @@
-"""Gives a shortlist its final scores, without a model."""
+"""Gives a shortlist its final order without a model: by raw scores, and then by age."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import TypeVar
 
 from msgspec.structs import replace
 
+from vmem.config.settings import DecayMode
+from vmem.model.clock import now
 from vmem.model.query import Hit
 from vmem.text.terms import count_tokens
 
@@ -49,3 +53,24 @@ def _shortness(hit: Hit) -> float:
     """Return the share that a text loses for being short, since such a text is fairly close to everything."""
     tokens = count_tokens(hit.memory.content[: 4 * _SHORT_TOKENS])
     return _SHORTNESS_COST * math.log(_SHORT_TOKENS / min(max(tokens, 4), _SHORT_TOKENS))
+
+
+AnyHit = TypeVar("AnyHit", bound=Hit)
+
+
+class Decay:
+    """Reorders hits that have already been chosen, so that age can never hide a memory."""
+
+    def __init__(self, mode: DecayMode, half_life_days: float) -> None:
+        self._mode = mode
+        self._half_life_days = half_life_days
+
+    def order(self, hits: Iterable[AnyHit]) -> list[AnyHit]:
+        if self._mode == "none":
+            return list(hits)
+        return sorted((replace(hit, score=self._score(hit)) for hit in hits), key=lambda hit: -hit.score)
+
+    def _score(self, hit: Hit) -> float:
+        age_days = max((now() - hit.memory.updated_at) / timedelta(days=1), 0)
+        freshness: float = 2 ** (-age_days / self._half_life_days)
+        return hit.score * freshness if self._mode == "exponential" else 0.7 * hit.score + 0.3 * freshness

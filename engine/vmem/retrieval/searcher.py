@@ -13,10 +13,9 @@ from vmem.model.query import Corpus, Hit, Selection
 from vmem.ports.retrieval import Query, Reranker, Retriever
 from vmem.ports.storage import VectorBackend
 from vmem.retrieval.contradictions import Contradictions
-from vmem.retrieval.decay import Decay
 from vmem.retrieval.embeddings import Embeddings
 from vmem.retrieval.gate import RelevanceGate, gate_features, strength
-from vmem.retrieval.rerankers import RawScoreReranker
+from vmem.retrieval.rerankers import Decay, RawScoreReranker
 from vmem.text.cleaning import clean
 from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
