@@ -195,9 +195,10 @@ def test_an_export_changes_nothing_in_its_own_store(root, monkeypatch):
 def test_its_candidates_stay_unused_and_its_user_is_told_once_what_has_changed(upgrade):
     upgrade()
     assert vmem_json("list", "--unreviewed", "--all-scopes") == []
-    service = Service("claude-code")
-    try:
-        lines = [service.call("start", Request({}, None, session))["line"] for session in ("a", "b")]
-    finally:
-        service.close()
-    assert ["learning.use_unreviewed false" in line for line in lines] == [True, False]
+    for host in ("copilot", "claude-code"):  # Copilot shows no line, so it must not use the notice up.
+        service = Service(host)
+        try:
+            lines = [service.call("start", Request({}, None, host + session))["line"] for session in "ab"]
+        finally:
+            service.close()
+        assert ["learning.use_unreviewed false" in line for line in lines] == [True, False]

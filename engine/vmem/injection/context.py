@@ -6,6 +6,7 @@ Each turn goes the same way: find what bears on it, plan the block, and commit i
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import TypedDict, Unpack
@@ -150,11 +151,15 @@ class Context(Struct, frozen=True):
         """Give the whole snapshot with the scope's next prompt."""
         NextPrompt(self.backend, self.recaps).resume(self.scopes.find(scope).id, snapshot)
 
-    def take_upgrade_notice(self) -> bool:
-        """Return True once, if the person has yet to hear that agents are now given unreviewed notes."""
-        if self.config.settings.learning.use_unreviewed and self.backend.local.get(*NOTICE_OWED):
+    def take_upgrade_notice(self, host: str) -> bool:
+        """Return True if the person has yet to hear that agents are now given unreviewed notes.
+
+        For a month, each host says it once: the first may be a script, or have no line to show it on.
+        """
+        owed = self.config.settings.learning.use_unreviewed and self.backend.local.get(*NOTICE_OWED)
+        if owed and host not in (told := [] if owed is True else owed):
             with suppress(StoreBusyError), self.backend.transaction(wait=0.05):
-                self.backend.local.remove(*NOTICE_OWED)
+                self.backend.local.put(*NOTICE_OWED, [*told, host], now() + timedelta(days=30), about=())
             return True
         return False
 

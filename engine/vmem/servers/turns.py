@@ -206,7 +206,7 @@ def _begin(call: Call, given: Timed) -> Reply:
         engine.folder_sync.request()
         if engine.pauses.in_force(engine.scopes.find().id, call.session) or os.environ.get(INSIDE_SUMMARIZER):
             return ""
-        notices = [_UPGRADE_NOTICE] if engine.injection.take_upgrade_notice() else []
+        notices = [_UPGRADE_NOTICE] if engine.injection.take_upgrade_notice(engine.caller.origin) else []
         waiting = engine.inbox.daily_reminder()
         if shared := engine.followed_files.at_session_start(remind=waiting > 0):
             path = os.path.relpath(engine.scopes.project_root() / SHARED_FILE, os.path.realpath(call.folder))
@@ -269,7 +269,8 @@ def _send(call: Call, given: Capped, deliver: Callable[[Turn], Block]) -> Block 
             raise TimeoutError
         block = deliver(turn)
         # Some hosts begin a session only after its first prompt.
-        if block.text and block.receipt.moment != "guard" and call.engine.injection.take_upgrade_notice():
+        is_shown = block.text and block.receipt.moment != "guard"
+        if is_shown and call.engine.injection.take_upgrade_notice(call.engine.caller.origin):
             block = replace(block, notice=f"vmem: {_UPGRADE_NOTICE}")
         ready.append(block)
         if not claim.acquire(blocking=False) and (block.text or block.first):
