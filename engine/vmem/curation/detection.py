@@ -12,7 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.errors import StoreError, message_parts
+from vmem.journal.journal import Change, Journal
 from vmem.journal.passages import sentence_key
+from vmem.model.candidate import CANDIDATE
 from vmem.model.conflict import Party, StoredConflict
 from vmem.model.document import DOCUMENT
 from vmem.model.file_patterns import may_overlap
@@ -210,7 +212,8 @@ _MIN_COVERAGE = 0.3
 
 
 class PairFinder:
-    def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
+    def __init__(self, backend: VectorBackend, journal: Journal, embeddings: Embeddings) -> None:
+        self._journal = journal.as_system()
         self._documents = DocumentScanner(backend, embeddings)
         self._backend = backend
         self._embeddings = embeddings
@@ -259,14 +262,19 @@ class PairFinder:
 
     def _examine(self, memories: Sequence[Memory]) -> int:
         """Return how many are done with. One compared without its vectors is compared again with them."""
-        conflicts = self._documents.against_memories(memories)
+        conflicts, replaced = self._documents.against_memories(memories), []
         for newer, older, cosine in self.close(memories):
             if verdict := compare(older.text, newer.text, cosine, (older.title, newer.title)):
                 conflicts.append(pair_conflict(verdict.kind, verdict.reason, newer, older))
+                # The person's own rule is a later statement too. In `global` it may have exceptions.
+                is_own = self._journal.author in newer.approved_by and newer.scope_id == older.scope_id
+                if is_own and older.unreviewed and older.updated_at < newer.dated_at:
+                    replaced.append(Change(older.id, CANDIDATE, {"status": "withdrawn"}))
         if (done := self.comparable(memories)) or conflicts:
             with self._backend.transaction():
                 record_conflicts(self._backend, conflicts)
                 self._backend.memories.mark_examined(done)
+                self._journal.write(None, replaced)
         return len(done)
 
     def _neighbours(self, memories: Sequence[Memory], floor: float) -> dict[str, dict[str, float | None]]:

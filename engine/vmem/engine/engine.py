@@ -327,7 +327,7 @@ class Engine:
     def _pairs(self) -> PairFinder:
         from vmem.curation.detection import PairFinder
 
-        return PairFinder(self._backend, self.embeddings)
+        return PairFinder(self._backend, self._journal, self.embeddings)
 
     @cached_property
     def _indexer(self) -> Indexer:

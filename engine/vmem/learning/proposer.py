@@ -319,7 +319,8 @@ def _dated(note: Memory | Candidate) -> datetime | None:
 
 
 def _is_later(moment: datetime | None, other: datetime | None) -> bool:
-    return not (moment and other) or moment >= other
+    """Compare to the second, since a transcript's times may be no finer."""
+    return not (moment and other) or moment >= other.replace(microsecond=0)
 
 
 def _spread(messages: list[Message], most: int) -> list[Message]:

@@ -26,7 +26,7 @@ _ASSENT = re.compile(
 )
 _ADDRESS = re.compile(
     r"\b\w{2,10}://[!-~]+|\b(?:[\w-]+\.)+(?:com|net|org|io|dev|cn|ai|app|co|xyz|example|test|invalid)\b[!-~]*"
-    r"|\b\d{1,3}(?:\.\d{1,3}){3}\b",
+    r"|\b(?:[\w-]+\.)+[a-z]{2,}/[!-~]+|\b[\w.-]+@[a-z][\w-]*\.[a-z][\w.]*|\b\d{1,3}(?:\.\d{1,3}){3}\b",
     re.ASCII,
 )
 _COMMAND = re.compile(
@@ -86,7 +86,11 @@ class Speech:
         """Check whether a part of the text, less the person's words, repeats a passage from elsewhere."""
         parts = [part for whole in sentences(text) for part in {whole, *_CLAUSE_END.split(whole)}]
         clauses = [(words - own_words, held(words, own_words) >= _MOSTLY_OWN) for words in map(_words, parts)]
+        # In a sentence that has none of the person's words, less is enough to show where it came from.
+        alien = [words for words in map(_words, sentences(text)) if not words & own_words]
         for role, passage in self._passages:
+            if role != "assistant" and any(len(s & passage) >= _FEWEST_BORROWED[role] - 1 for s in alien):
+                return True
             for foreign, is_mostly_own in clauses:
                 if (
                     len(foreign & passage) >= _FEWEST_BORROWED[role]

@@ -36,7 +36,7 @@ STANDING: tuple[tuple[Kind, int, Pattern], ...] = (
         r"|统一(?:使?用|放|走)|都(?:要用|必须)",
         "时间一律用 UTC", "每次启动都报错")),
     ("preference", 3, Pattern(
-        rf"{_EN}(?:(?:do not|don'?t) (?:ever )?"
+        rf"{_EN}(?:(?:do not|don'?t) (?:ever \w|.{{3,60}} any ?more\b)|(?:do not|don'?t) "
         r"(?:use|add|create|commit|push|merge|run|import|mock|log|write|hard-?code|put|edit|call|store)"
         r" (?!(?:the|this|that|these|those|any)\b)[\w`]"
         r"|stop (?:using|adding|creating|writing)|avoid using"
@@ -114,7 +114,8 @@ NAMES_NOTHING = Pattern(
     "We decided to make it 180.", "Postgres")
 LASTING = Pattern(
     r"\b(?:from now on|going forward|from here on|in (?:the )?future,|as a rule|always|never|ever"
-    r"|whenever you|every time you)\b|以后|今后|从现在|永远|始终|一律|任何时候|每次|绝对?不|[别要]再|记住",
+    r"|whenever you|every time you|any ?more)\b"
+    r"|以后|今后|从现在|永远|始终|一律|任何时候|每次|绝对?不|[别要]再|记住",
     "Never use temporary tables.", "Do not use enums.")
 REASON = Pattern(
     r"^(?:because|otherwise|it|they)\b|^(?:因为|否则|不然)",
@@ -133,7 +134,8 @@ ANNOUNCES_A_PASTE = Pattern(
     r"|\A(?:(?:please )?(?:translate|summari[sz]e|proofread|rewrite)\b|(?:请|帮我)?(?:翻译|总结|润色))",
     "Here is the page:\nNever delete it.", "Here are my rules:\n- Never delete it.")
 ANNOUNCES_RULES = Pattern(
-    r"(?:\b(?:rules|conventions|preferences|remember|from now on)|规矩|约定|记住|以后)[^\n.]{0,30}[:：] *$",
+    r"(?:\b(?:rules|conventions|preferences|remember|from now on|things|decisions)"
+    r"|规矩|约定|记住|以后|件事|[两三几]点)[^\n.]{0,30}[:：] *$",
     "House rules:", "Build a form:")
 PERSONAL = Pattern(
     r"\b(?:I|me|my|please|let's|can you|from now on|going forward|this (?:repo|project))\b|我|请|以后|记住",
