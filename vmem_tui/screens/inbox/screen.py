@@ -1,5 +1,6 @@
 """One list of all that waits for a decision, and one set of keys to answer it with."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar, TypeVar
@@ -51,6 +52,7 @@ _ONLY_ON = {
 }
 """Actions that share a key with a candidate's, which gets it on any other row."""
 _MOST_CONFLICTS = 1000
+_REST_FOR_EACH_SECOND = 5
 
 
 class InboxScreen(ListScreen[Waiting]):
@@ -65,6 +67,8 @@ class InboxScreen(ListScreen[Waiting]):
     _view = ""
     _offers: Sequence[Offer] = ()
     _findings: Sequence[Finding] = ()
+    _rested_at = 0.0
+    _will_look = False
 
     def legend(self) -> Sequence[Labelled]:
         return render.legend()
@@ -77,15 +81,23 @@ class InboxScreen(ListScreen[Waiting]):
             self.workbench.view_wanted = ""
             self._filter(view)
         # Finding what to tidy reads every memory, so keys wait for it only where they are about to need it.
-        needed = self._view == "tidy" or self.rows.is_empty or isinstance(self.rows.current, Finding)
+        if own and (self._view == "tidy" or self.rows.is_empty or isinstance(self.rows.current, Finding)):
+            self._find_untidy(go_to, urgent=True)
+            return
+        super().reload(own, go_to)
+        if not self._will_look:
+            self._will_look = True
+            self.set_timer(max(self._rested_at - time.monotonic(), 0.01), self._find_untidy)
+
+    def _find_untidy(self, go_to: str | None = None, *, urgent: bool = False) -> None:
+        self._will_look, started = False, time.monotonic()
 
         def found(findings: Sequence[Finding]) -> None:
-            self._findings = findings
-            ListScreen.reload(self, own and needed, go_to if needed else None)
+            ended = time.monotonic()
+            self._findings, self._rested_at = findings, ended + (ended - started) * _REST_FOR_EACH_SECOND
+            ListScreen.reload(self, urgent, go_to)
 
-        self.workbench.calls.read(Finding, self.workbench.engine.tidy.list, found, hold_keys=own and needed)
-        if not needed:
-            super().reload(own, go_to)
+        self.workbench.calls.read(Finding, self.workbench.engine.tidy.list, found, hold_keys=urgent)
 
     def source(self, scope_ids: ScopeIds) -> Whole[Waiting]:
         engine, view = self.workbench.engine, self._view
