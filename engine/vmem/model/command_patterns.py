@@ -47,33 +47,42 @@ _CONTAINER = _Wrapper("-e -u -w -v -p -c -n --env --user --workdir --name", oper
 _WRAPPERS = {
     **dict.fromkeys(("builtin", "command", "coproc", "nohup", "setsid", "caffeinate", "call"), _PLAIN),
     **dict.fromkeys(("source", ".", "cross-env", "bundle exec", "op run", "doppler run"), _PLAIN),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run"), _PLAIN),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "rye run"), _PLAIN),
+    **dict.fromkeys(("rtk", "unbuffer", "chronic", "busybox", "devbox run", "asdf exec"), _PLAIN),
+    **dict.fromkeys(("node", "tsx", "ruby", "php", "coverage run", "xvfb-run", "nix develop"), _PLAIN),
+    **dict.fromkeys(("proxychains", "proxychains4", "sshpass", "strace"), _Wrapper("-o -p")),
     **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
     **dict.fromkeys(("npx", "bunx", "npm exec", "pnpm", "pnpm dlx", "yarn", "yarn dlx"), _NODE),
+    **dict.fromkeys(("bun x", "bun run"), _NODE),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run", "pixi run"), _Wrapper("-n -p -e --name")),
     **dict.fromkeys(("docker exec", "docker run", "podman exec", "kubectl exec"), _CONTAINER),
     **dict.fromkeys(("docker compose exec", "docker compose run", "docker-compose exec"), _CONTAINER),
-    **dict.fromkeys(("direnv exec", "aws-vault exec"), _Wrapper(operands=1)),
+    **dict.fromkeys(("direnv exec", "aws-vault exec", "yarn workspace"), _Wrapper(operands=1)),
+    **dict.fromkeys(("timeout", "gtimeout"), _Wrapper("-k -s --kill-after --signal", operands=1)),
+    **dict.fromkeys(("eval", "trap", "git submodule foreach"), _Wrapper(joins=True)),
     **dict.fromkeys(("sudo", "doas"), _Wrapper("-u -g -h -p -C -D -R -T -U --user --group")),
     **dict.fromkeys(("nice", "ionice"), _Wrapper("-n -c")),
     "dotenv": _Wrapper("-e -f -v"),
     "env": _Wrapper("-u -C --unset --chdir"),
-    "eval": _Wrapper(joins=True),
     "exec": _Wrapper("-a"),
     "flock": _Wrapper("-w -E", operands=1, joins=True),
-    "git submodule foreach": _Wrapper(joins=True),
     "python": _Wrapper("-c -W -X"),
     "ssh": _Wrapper("-b -c -D -E -F -i -J -l -L -o -p -R", operands=1, joins=True),
     "stdbuf": _Wrapper("-i -o -e"),
     "time": _Wrapper("-f -o"),
-    "timeout": _Wrapper("-k -s --kill-after --signal", operands=1),
     "watch": _Wrapper("-n --interval", joins=True),
     "wsl": _Wrapper("-d -u"),
     "xargs": _Wrapper("-a -d -E -I -L -n -P -s"),
 }
 _WRAPPER_PROGRAMS = {name.split()[0] for name in _WRAPPERS}
-_POSIX_SHELLS = {"bash", "sh", "zsh", "dash", "ksh", "fish", "su"}
+_POSIX_SHELLS = {"bash", "sh", "zsh", "dash", "ksh", "fish", "su", "script", "nix-shell"}
 _WINDOWS_SHELLS = {"cmd", "powershell", "pwsh"}
+_TAKE_SEVERAL_GOALS = {"make", "mvn", "mvnw", "gradle", "gradlew", "rake", "rails"}
+_SYNONYMS = {
+    "git": {"--force": "-f"},
+    "npm": {"i": "install"},
+    "rm": {"--force": "-f", "--recursive": "-r", "-R": "-r", "-Rf": "-rf", "-fR": "-rf"},
+}
 
 
 @lru_cache(maxsize=16)
@@ -100,7 +109,9 @@ def runs(trigger: str, command: Command) -> bool:
             del waiting[: not value]
         elif value or not _has_option(command.words, name):
             return False
-    return bool(_places_after(plain, given))
+    if wanted[0] in _TAKE_SEVERAL_GOALS:
+        return set(plain) <= set(given)
+    return bool(_places_after([*map(_bare_path, plain)], [*map(_bare_path, given)]))
 
 
 @lru_cache(maxsize=4096)
@@ -133,8 +144,8 @@ def named_files(line: str) -> Iterator[tuple[str, str]]:
     """Yield each word of a line that could be a file, after the folder that its command runs in."""
     for command in commands_in(line):
         for word in (*command.words[1:], *command.redirected):
-            # As in --config=a.toml, tests/a.py::test_b and a.py:12.
-            name = re.sub(r"^--?[\w-]+=|::.*|:\d+(?::\d+)?$", "", word)
+            # As in --config=a.toml, tests/a.py::test_b, HEAD:a.py and a.py:12.
+            name = re.sub(r"^--?[\w-]+=|^HEAD[~^\d]*:|::.*|:\d+(?::\d+)?$", "", word)
             if name and not name.startswith("-"):
                 yield command.folder, name
 
@@ -151,14 +162,14 @@ def _run_by(line: str, dialect: Dialect | None, folder: str, depth: int) -> Iter
             here = joined(start, words[2]) if words[1:2] == ("-C",) and words[2:] else start
             yield replace(parsed, words=words, folder=here)
             for inner, joins in islice(_wrapped(words), _MOST_UNWRAPPINGS):
-                if joins:
+                if joins and _POSIX_SHELLS.isdisjoint(inner[:1] if parsed.input else ()):
                     yield from _run_by(" ".join(inner) or parsed.input, "bash", here, depth + 1)
                 else:
                     waiting.append(_normal(inner))
-            if script := _script(words, parsed.input or piped * (len(words) == 1)):
+            if script := _script(words, parsed.input or piped * (words[1:] in ((), ("-s",)))):
                 yield from _run_by(*script, here, depth + 1)
         # As in `echo make | sh`. An agent starts a bare shell only at the end of a pipe.
-        piped = " ".join(parsed.words[1:]) if parsed.words[0] == "echo" else parsed.input
+        piped = " ".join(parsed.words[1:]) if parsed.words[0] in ("echo", "printf") else parsed.input
 
 
 def _wrapped(words: Words) -> Iterator[tuple[Words, bool]]:
@@ -166,7 +177,11 @@ def _wrapped(words: Words) -> Iterator[tuple[Words, bool]]:
     program, arguments = words[0], words[1:]
     if program == "find":
         yield from ((arguments[n + 1 :], False) for n, word in enumerate(arguments) if word[:5] == "-exec")
-    if program in _POSIX_SHELLS:  # As in `bash deploy.sh`.
+    if program == "mise" and "--" in arguments:
+        yield arguments[arguments.index("--") + 1 :], False
+    if program in ("npm", "pnpm", "yarn") and "run" in arguments:  # `pnpm run build` is `pnpm build`.
+        yield tuple(word for word in words if word != "run"), False
+    if program in _POSIX_SHELLS and arguments[:1] != ("-n",):  # As in `bash deploy.sh`.
         yield from ((arguments[place:], False) for place in _command_places(_PLAIN, arguments, 0))
     if program not in _WRAPPER_PROGRAMS or (program == "command" and arguments[:1] in (("-v",), ("-V",))):
         return
@@ -203,7 +218,7 @@ def _script(words: Words, given: str) -> tuple[str, Dialect] | None:
     if program in ("iex", "invoke-expression"):
         return " ".join(arguments), "powershell"
     for place, word in enumerate(arguments, 1):
-        if program in _POSIX_SHELLS and re.fullmatch(r"-[a-z]*c[a-z]*|--command", word):
+        if program in _POSIX_SHELLS and re.fullmatch(r"-[a-z]*c[a-z]*|--command|--run", word):
             return next((each for each in arguments[place:] if not each.startswith("-")), ""), "bash"
         if program in _WINDOWS_SHELLS and re.fullmatch(r"//?[ck]|-c|-command|-file", word.lower()):
             line = " ".join(arguments[place:])
@@ -263,8 +278,13 @@ def _normal(words: Sequence[str]) -> Words:
     if not (words := [*dropwhile(lambda word: word in ("!", "{") or _ASSIGNMENT.match(word), words)]):
         return ()
     program = _PROGRAM_ENDING.sub("", re.split(r"[/\\]", words[0])[-1].lower())
-    return "python" if program == "py" else program, *words[1:]
+    synonyms = _SYNONYMS.get(program, {})
+    return "python" if program == "py" else program, *(synonyms.get(word, word) for word in words[1:])
+
+
+def _bare_path(word: str) -> str:
+    return word.replace("\\", "/").removeprefix("./").removesuffix("/") or word
 
 
 def _anchor(*words: str) -> str:
-    return COMMAND_ANCHOR + " ".join(words)[:200]
+    return COMMAND_ANCHOR + " ".join(map(_bare_path, words))[:200]

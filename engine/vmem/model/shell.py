@@ -24,8 +24,8 @@ _QUOTED = {
 }
 _ESCAPED_IN_QUOTES = {"bash": re.compile(r'\\([\\"$`])'), "powershell": re.compile(r"`(.)")}
 _AFTER_DELIMITER = re.compile(r"""(<<-?[ \t]*+['"]?[A-Za-z_][\w-]*+['"]?)(?:[ \t]*+(;)|(?=[|&>]))""")
-# Bash's grammar takes these without complaint: C:\x, .\x, `src\;`, a\b.cmd, a block as an argument, `$x = …`.
-_POWERSHELL_WORD = re.compile(r"(?:[A-Za-z]:|\.\.?)\\|[\w\\.-]+\\(?:;|[\w-]+\.(?:bat|cmd|exe|ps1))$|\{$")
+# Bash's grammar takes these without complaint: C:\x, .\x, `src\;`, a\b, a block as an argument, `$x = …`.
+_POWERSHELL_WORD = re.compile(r"(?:[A-Za-z]:|\.\.?)\\|[\w.-]++\\[\w;]|\{$")
 _POWERSHELL_START = re.compile(r"\$[\w:]++(?:, ?\$\w++)*+\s*\+?=|[A-Z][a-z]+-[A-Z]\w+(?:\s|$)")
 
 
