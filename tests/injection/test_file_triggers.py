@@ -27,7 +27,11 @@ def texts(block):
         ("src/**", "src/deep/Makefile", True),
         ("**/test_*", "tests/test_pay.py", True),
         ("web/**/*.{ts,tsx}", "web/app/page.tsx", True),
+        ("*.{ts, tsx}", "web/page.tsx", True),
+        ("*.{ts}", "web/page.ts", True),
+        ("web/**.ts", "web/app/page.ts", True),
         ("*.[ch]", "lib/io.h", True),
+        ("*.[^c]", "lib/io.c", False),
         ("app/[id]/page.tsx", "app/[id]/page.tsx", True),
         ("services/*/migrations", "services/cart/migrations/deep/1.sql", True),
         ("services/*/conf.d", "services/cart/conf.d/a.ini", True),
@@ -81,6 +85,20 @@ def test_a_memory_arrives_once_with_a_receipt(engine):
     assert engine.sequence() == before
     assert texts(engine.context("which one locks the orders table", session="s")) == []
     assert len(engine.context_for(["db/3/up.sql"], session="another").hits) == 1
+
+
+@pytest.mark.parametrize("path", ["支付/退款.py", "说明.md", "app/(shop)/[id]/page.tsx"])
+def test_a_prompt_names_a_file_whose_ends_no_space_marks(engine, path):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).touch()
+    engine.remember("Whole cents only", files=[path])
+    assert texts(engine.context(f"帮我改一下{path}里的错字")) == ["Whole cents only"]
+
+
+def test_an_error_that_is_pasted_into_a_prompt_brings_its_note(engine):
+    engine.remember("The local database listens on 5544", errors=["ECONNREFUSED"])
+    assert not engine.context("Why is this?").hits
+    assert engine.context("Why is this?\nError: connect ECONNREFUSED").hits
 
 
 def test_a_file_does_not_use_up_the_first_turn(engine):

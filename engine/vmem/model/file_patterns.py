@@ -12,7 +12,7 @@ from itertools import takewhile
 
 _WILDCARD = re.compile(r"[*?\[]")
 _LINES = re.compile(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$")
-_ALTERNATIVES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
+_ALTERNATIVES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*|(?<=\.\{)\w+)\}")
 _ESCAPED = re.compile(r"\\([\[\]{}()*?!# ])")
 _MOST_ALTERNATIVES = 64
 
@@ -131,11 +131,12 @@ def _extension(name: str) -> str:
 def _spelled_out(pattern: str) -> list[str]:
     """Return one folded pattern for each choice in `*.{ts,tsx}`, as fnmatch reads it. Drop a line number."""
     done: list[str] = []
-    waiting = [folded(_LINES.sub("", pattern))]
+    waiting = [re.sub(r"\*\*(?=\.)", "**/*", folded(_LINES.sub("", pattern))).replace("[^", "[!")]
     while waiting and len(done) <= _MOST_ALTERNATIVES:
         each = waiting.pop()
         if choice := _ALTERNATIVES.search(each):
-            waiting += [each[: choice.start()] + item + each[choice.end() :] for item in choice[1].split(",")]
+            items = map(str.strip, choice[1].split(","))
+            waiting += [each[: choice.start()] + item + each[choice.end() :] for item in items]
         else:
             each = _ESCAPED.sub(lambda mark: f"[{mark[1]}]" if mark[1] in "[*?" else mark[1], each)
             done.append(each if _WILDCARD.search(each) else each.rstrip("/"))
