@@ -110,10 +110,10 @@ def answers(cents):
 
 SCREENS = {
     "memories": ([], ["your rule", "never", "billing"]),
-    "inbox": (["2"], ["Changed to UTC"]),
-    "conflict": (["2", "j"], ["These disagree"]),
-    "tidy": (["2", "G"], ["Its file has gone"]),
-    "receipts": (["3"], ["Exactly this"]),
+    "inbox": (["2"], ["Changed to UTC", "1 of 3"]),
+    "conflict": (["2", "j"], ["These disagree", "2 of 3"]),
+    "tidy": (["2", "f", *"jjj", "enter"], ["Its file has gone"]),
+    "receipts": (["3"], ["Exactly this", "Following", "3 of 3"]),
     "sessions": (["3", "escape"], ["2 messages", "1 in this session"]),
     "knowledge": (["4"], ["every night"]),
     "import": (["5", "i", "x", "enter"], ["on running"]),
