@@ -263,3 +263,11 @@ def test_a_file_with_nothing_to_read_says_so(engine, tmp_path, name, content, ca
     (tmp_path / name).write_text(content, "utf-8")
     with pytest.raises(InvalidInputError, match=cause):
         engine.exchange.plan(tmp_path / name)
+
+
+def test_a_scope_is_refused_by_name_though_the_export_has_a_name_that_is_no_text(laptop, engine):
+    def mangled(revisions):
+        return [replace(r, fields={"name": ["shop"]}) if r.record_type == "scope" else r for r in revisions]
+
+    with pytest.raises(InvalidInputError, match="no scope named"):
+        engine.exchange.plan(rewritten(exported(laptop), mangled), "shop")

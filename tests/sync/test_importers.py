@@ -223,3 +223,41 @@ def test_a_worktree_another_case_and_a_personal_note_reach_the_right_scopes(engi
 def test_a_sound_database_of_another_program_is_not_called_damaged(tmp_path):
     script = "CREATE TABLE item (body); CREATE INDEX by_kind ON item (json_extract(body, '$.kind'));"
     assert "holds nothing that vmem can import" in refusal("import", database(tmp_path / "other.db", script))
+
+
+def test_a_folder_gives_its_database_and_not_the_older_export_beside_it(engine, tmp_path):
+    (folder := tmp_path / "theirs").mkdir()
+    engram(folder)
+    older = {"exported_at": "", "sessions": [], "observations": [{"id": 2, "content": "gone"}]}
+    text_file(folder / "export.json", json.dumps(older))
+    text_file(folder / "half.json", '{"exported_at": ')
+    assert "half.json is cut short" in engine.exchange.plan(folder).skipped[0]
+    take(engine, folder)
+    assert live_texts(engine) == [FACT]
+    SAMPLES["mem0"](folder)
+    assert "the data of several tools" in refusal("import", folder)
+
+
+def test_opencode_mem_is_read_through_its_list_of_shards_or_its_export(engine, tmp_path):
+    (shards := tmp_path / "theirs" / "projects").mkdir(parents=True)
+    SAMPLES["opencode-mem"](shards)
+    take(
+        engine, database(shards.parent / "list.db", "CREATE TABLE shards (scope_hash, shard_index, db_path)")
+    )
+    assert live_texts(engine) == [FACT]
+    rows = [{"id": "b", "content": "Use pnpm\n\nTags: js", "isPinned": True}]
+    export = {"schemaVersion": 1, "source": {"projectName": "shop"}, "memories": rows}
+    take(engine, text_file(tmp_path / "export.json", json.dumps(export)))
+    [memory] = (memory for memory in engine.catalog.list(Selection()) if memory.pinned)
+    assert (memory.text, memory.tags, memory.scope) == ("Use pnpm", ("js",), "shop")
+    newer = text_file(tmp_path / "export.json", json.dumps(export | {"schemaVersion": 2}))
+    assert "schemaVersion is not 1" in refusal("import", newer)
+
+
+def test_claude_mem_gives_its_summaries_and_not_what_it_marks_as_sensitive(engine, tmp_path):
+    observations = [{"id": 1, "type": "sensitive", "text": "Salaries"}]
+    summaries = [{"id": 1, "request": "Fix the cart", "learned": "Prices are cents"}]
+    export = {"exportedAt": "", "observations": observations, "summaries": summaries}
+    take(engine, text_file(tmp_path / "export.json", json.dumps(export)))
+    [memory] = engine.catalog.list(Selection())
+    assert (memory.content, memory.kind) == ("Fix the cart\nLearned: Prices are cents", "summary")
