@@ -43,7 +43,7 @@ def test_a_program_is_never_taken_from_the_current_folder(tmp_path, monkeypatch)
 
 
 def test_an_editor_with_arguments_is_found_as_a_cmd_file_on_windows(tmp_path, monkeypatch):
-    program(tmp_path / "bin" / "code.CMD", 'echo "$1" > "$2"')
+    program(tmp_path / "bin" / "code.cmd", 'echo "$1" > "$2"')
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("EDITOR", "code --wait")
     with monkeypatch.context() as windows:
