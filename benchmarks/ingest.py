@@ -8,13 +8,13 @@ from benchmarks.corpus import parser
 from benchmarks.measuring import command_costs, timed
 from vmem import Engine, Selection
 from vmem.knowledge.chunkers import SemanticChunker
-from vmem.knowledge.reader import SourceFile
+from vmem.knowledge.reader import DocumentFile
 from vmem.providers.granite import GraniteEmbedder
 
 if __name__ == "__main__":
     given = parser(__doc__).parse_args()
     files = sorted(given.docs.rglob("*.txt"))
-    sections = [section for file in files for section in SourceFile(file).sections(SemanticChunker())]
+    sections = [section for file in files for section in DocumentFile(file).sections(SemanticChunker())]
     chunks = [f"{each.heading}\n{each.text[start:end]}" for each in sections for start, end in each.spans]
     (model := GraniteEmbedder()).embed_query("ready")
     alone = timed(lambda: model.embed_passages(chunks)) / 1000

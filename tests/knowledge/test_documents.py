@@ -12,7 +12,7 @@ from tests.support.store import bytes_under, live_texts, texts
 from tests.support.sync import send
 from vmem import Engine
 from vmem.knowledge.chunkers import SemanticChunker
-from vmem.knowledge.reader import SourceFile
+from vmem.knowledge.reader import DocumentFile
 from vmem.servers.calls import Request
 from vmem.servers.service import Service
 
@@ -254,7 +254,7 @@ def test_a_passage_is_a_whole_section_or_whole_blocks(engine):
 )
 def test_a_megabyte_of_unbroken_or_unclosed_text_is_read(name, filler):
     """A quadratic step would run into the time limit here."""
-    file = SourceFile(write(name, "Otters swim.\n\n" + filler * (1_000_000 // len(filler))))
+    file = DocumentFile(write(name, "Otters swim.\n\n" + filler * (1_000_000 // len(filler))))
     assert file.sections(SemanticChunker())[0].text.startswith("Otters swim.")
 
 

@@ -10,7 +10,7 @@ from vmem.curation.detection import DocumentScanner
 from vmem.errors import InvalidInputError, Message
 from vmem.files import stamp_of
 from vmem.journal.journal import Change, Journal
-from vmem.knowledge.reader import SourceFile
+from vmem.knowledge.reader import DocumentFile
 from vmem.knowledge.sources import Roots, files_of_sources, is_under, source_name, walk
 from vmem.knowledge.staging import STAMPS, StagedDocument, Staging, published_fields
 from vmem.model.clock import now
@@ -36,12 +36,12 @@ class Cutter(Struct, frozen=True):
     chunker: Chunker
     settings: str
 
-    def digest(self, file: SourceFile) -> str:
+    def digest(self, file: DocumentFile) -> str:
         """Return what changes when the file does, or the way in which it is read and cut."""
         return digest(file.digest, self.settings, _READER_VERSION)
 
 
-class _Run(Struct):
+class _IngestRun(Struct):
     scope_id: str
     published: dict[str, Entry]
     waiting: dict[str, StagedDocument]
@@ -66,7 +66,7 @@ class Ingest:
         self, paths: Sequence[Path], scope_id: str, roots: Roots, on_progress: OnProgress, *, named: bool
     ) -> Staged:
         query = EntryQuery(DOCUMENT, "live", with_merged(self._backend, (scope_id,)))
-        run = _Run(
+        run = _IngestRun(
             scope_id,
             {entry.fields["path"]: entry for entry in self._backend.entries.select(query)},
             {waiting.path: waiting for waiting in self._staging.all((scope_id,)).values()},
@@ -100,7 +100,7 @@ class Ingest:
                     self._staging.update(replace(each, scanned=True))
         return embedded
 
-    def _files(self, root: Path, roots: Roots, run: _Run) -> Iterator[tuple[str, Path]]:
+    def _files(self, root: Path, roots: Roots, run: _IngestRun) -> Iterator[tuple[str, Path]]:
         """Yield the files under a root, and stage the deletion of those that have gone from it."""
         known = run.published.keys() | run.waiting.keys()
         found = list(walk(root)) if root.exists() else []
@@ -120,10 +120,10 @@ class Ingest:
                 self._stage_deletion(source, run)
         yield from ((source, path) for source, (path, reason) in sources.items() if not reason)
 
-    def _stage(self, source: str, path: Path, run: _Run) -> None:
+    def _stage(self, source: str, path: Path, run: _IngestRun) -> None:
         published, earlier, is_named = run.published.get(source), run.waiting.get(source), path in run.named
         id_ = published.id if published else earlier.id if earlier else self._free_id(path, source, run)
-        stamp, file, purged = stamp_of(path), SourceFile(path), self._backend.purged.texts()
+        stamp, file, purged = stamp_of(path), DocumentFile(path), self._backend.purged.texts()
         content, revives = self._cutter.digest(file), is_named and purged.quoted_in(file.text)
         if published and published.fields.get("digest") == content and not revives:
             run.unchanged += 1
@@ -143,7 +143,7 @@ class Ingest:
                 self._staging.put(run.staged[source], sections)
                 self._backend.local.put(STAMPS, id_, stamp, about=())
 
-    def _stage_deletion(self, source: str, run: _Run) -> None:
+    def _stage_deletion(self, source: str, run: _IngestRun) -> None:
         with self._backend.transaction():
             if published := run.published.get(source):
                 run.staged[source] = StagedDocument(
@@ -153,7 +153,7 @@ class Ingest:
             else:
                 self._staging.remove(run.waiting[source].id)
 
-    def _free_id(self, path: Path, source: str, run: _Run) -> str:
+    def _free_id(self, path: Path, source: str, run: _IngestRun) -> str:
         """Return an id that is the same on every machine. A purged file comes back under the next one."""
         team = self._backend.team
         first = id_ = named_id(DOCUMENT, run.scope_id, source, team.person if team else self._author)
@@ -209,7 +209,7 @@ class Refresher:
 
     def _read(self, entry: Entry, path: Path) -> dict[str, object]:
         try:
-            file, cutter = SourceFile(path), self._cutter()
+            file, cutter = DocumentFile(path), self._cutter()
             content = cutter.digest(file)
             if entry.status == "live" and content == entry.fields.get("digest"):
                 return {}

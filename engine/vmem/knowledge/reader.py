@@ -183,7 +183,7 @@ def is_document(path: Path) -> bool:
     return path.suffix.lower() in (*_OUTLINES, *_HTML, ".pdf")
 
 
-class SourceFile:
+class DocumentFile:
     """A file that is read at once and parsed later, so that an unchanged one costs little."""
 
     def __init__(self, path: Path) -> None:

@@ -40,6 +40,7 @@ from vmem.text.cleaning import noting_encodings
 from vmem.text.display import one_line
 
 _BATCH = 2000
+_NO_REVIEW = Review()
 
 
 class Exporter(Struct, frozen=True):
@@ -110,9 +111,6 @@ def _partial(logs: Mapping[str, list[Revision]], scope_ids: set[str]) -> Iterato
             yield [notice] if notice else as_it_stands(record, scope_ids)
         elif notice := departure_notice(record, scope_ids):
             yield [notice]
-
-
-_NO_REVIEW = Review()
 
 
 class Exchange(Struct, frozen=True):

@@ -23,6 +23,9 @@ from vmem.text.secrets import redact
 from vmem.text.terms import query_terms
 from vmem.validation import check_guard, checked_tags, stored_fields
 
+_LEAST_SHARED = 0.5
+_SHORTEST_LINE_BYTES = 12
+
 
 def note_fields(note: Note) -> dict[str, Any]:
     """Return a note's fields, checked and redacted, other than its scope."""
@@ -55,7 +58,7 @@ def why_skipped(note: Note, reason: object) -> str:
 
 
 class Subjects:
-    """Keeps equal texts about different subjects apart, which their scope would show as one memory."""
+    """Puts a title into its note's text where equal texts under other titles would show as one memory."""
 
     def __init__(self, backend: VectorBackend, scope_id: str, notes: Iterable[Note]) -> None:
         self._titles: dict[str, set[tuple[str, str]]] = defaultdict(set)
@@ -83,12 +86,8 @@ class Subjects:
         return dict(fields)
 
 
-_LEAST_SHARED = 0.5
-_SHORTEST_LINE_BYTES = 12
-
-
 def rewordings(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """Return the place of the old text for each new one that shares half its terms, the closest first."""
+    """Map each new text's index to that of the old text that it rewords: the two share half their terms."""
     if not (old and new):
         return {}
     old_terms, index = [query_terms(text).keys() for text in old], TermIndex[int]()

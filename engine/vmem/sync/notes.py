@@ -39,6 +39,10 @@ from vmem.sync.note_fields import (
 )
 from vmem.text.secrets import unclosed_notice
 
+_BATCH = 1000
+_WITHOUT_IDS = (markdown.TOOL, claude_code.TOOL)
+"""Their notes are known by their words, so an edit there makes another note."""
+
 
 class Projects:
     """Chooses the scope for each project that an import names."""
@@ -122,11 +126,6 @@ class Projects:
 
 def _dashed(name: str) -> str:
     return re.sub("[^a-z0-9]", "-", name.lower())
-
-
-_BATCH = 1000
-_WITHOUT_IDS = (markdown.TOOL, claude_code.TOOL)
-"""Their notes are known by their words, so an edit there makes another note."""
 
 
 class NoteReader:

@@ -30,7 +30,7 @@ _LONGEST_NAME = 1000
 _SHORT = 40
 
 
-class _Record(Struct):
+class _AnyRecord(Struct):
     scope: _Id | None = None
     status: _Id | None = None
     rank: Annotated[int, Meta(ge=-(2**31), lt=2**31)] | None = None
@@ -39,7 +39,7 @@ class _Record(Struct):
     origin: _Label | None = None
 
 
-class _Worded(_Record):
+class _Worded(_AnyRecord):
     text: Annotated[str, Meta(max_length=2 * MAX_TEXT_LENGTH)] | None = None
     kind: _Id | None = None
     importance: Annotated[int, Meta(ge=1, le=5)] | None = None
@@ -97,7 +97,7 @@ class _Scope(Struct):
     merged_into: _Id | None = None
 
 
-class _Snapshot(_Record):
+class _Snapshot(_AnyRecord):
     name: str | None = None
     session: str | None = None
     goal: str | None = None
@@ -107,17 +107,17 @@ class _Snapshot(_Record):
     files: list[str] | None = None
 
 
-class _Document(_Record):
+class _Document(_AnyRecord):
     path: str | None = None
     passages: int | None = None
     content: list[Section] | None = None
 
 
-class _Decision(_Record):
+class _Decision(_AnyRecord):
     overrules: list[tuple[_Id, _Id]] | None = None
 
 
-class _Collection(_Record):
+class _Collection(_AnyRecord):
     name: str | None = None
     query: str | None = None
     topic: str | None = None
@@ -140,7 +140,7 @@ _SHAPES: dict[str, type[Struct]] = {
 def flaw_in(revision: Revision) -> str:
     """Return why a revision cannot be stored, if it cannot. Unknown types and fields are no flaw."""
     try:
-        msgspec.convert(revision.fields, _SHAPES.get(revision.record_type, _Record))
+        msgspec.convert(revision.fields, _SHAPES.get(revision.record_type, _AnyRecord))
         for name, value in revision.fields.items():
             if len(name) > _LONGEST_NAME:
                 return "the name of a field is too long"

@@ -44,6 +44,12 @@ from vmem.text.cleaning import decode
 from vmem.text.markdown import rendered
 
 _MOST_VERSIONS = 30
+_MOST_PROPOSED = 200
+_FROM_THE_PATH = ("source", "files", "topic", "triggers_by")
+"""The fields that a note takes from where its file is."""
+
+_Groups = dict[str, list[FileChange]]
+"""By key, the changes that one candidate proposes: one for each record of a note."""
 
 
 class FileHistory:
@@ -108,14 +114,6 @@ def without_unmerged(root: Path, changes: Sequence[FileChange]) -> list[FileChan
         return link.note in versions_seen(change.record) and held.note not in committed()
 
     return [change for change in changes if not is_unmerged(change)]
-
-
-_MOST_PROPOSED = 200
-_FROM_THE_PATH = ("source", "files", "topic", "triggers_by")
-"""The fields that a note takes from where its file is."""
-
-_Groups = dict[str, list[FileChange]]
-"""By key, the changes that one candidate proposes: one for each record of a note."""
 
 
 class MainBranch:

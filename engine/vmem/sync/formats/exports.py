@@ -58,7 +58,7 @@ class _Vectors(msgspec.Struct):
     data: bytes
 
 
-def checksum(content: object, tail: bytes = b"") -> str:
+def _checksum(content: object, tail: bytes = b"") -> str:
     return hashlib.sha256(_canonical(content) + tail).hexdigest()[:32]
 
 
@@ -72,7 +72,7 @@ def _revision_from(encoded: object, stated_checksum: object) -> Revision:
     if not isinstance(encoded, str | bytes | msgspec.Raw):
         raise ValueError("it is not JSON text")
     content = msgspec.json.decode(encoded)
-    _compare(checksum(content), stated_checksum)
+    _compare(_checksum(content), stated_checksum)
     read = msgspec.convert(content, _Revision)
     if (clock := int(read.clock)) >= _CLOCK_LIMIT:
         raise ValueError("its clock is out of range")
@@ -83,7 +83,7 @@ def _revision_from(encoded: object, stated_checksum: object) -> Revision:
 
 
 def _vectors_checksum(vectors: PackedVectors) -> str:
-    return checksum([vectors.record_id, vectors.content_digest, vectors.passages], vectors.data)
+    return _checksum([vectors.record_id, vectors.content_digest, vectors.passages], vectors.data)
 
 
 def _vectors_from(row: Mapping[str, Any], stated_checksum: object) -> PackedVectors:
@@ -111,7 +111,7 @@ class _Manifest(msgspec.Struct):
     vectors: int
 
 
-class RecordTable(msgspec.Struct, Generic[_Record]):
+class _RecordTable(msgspec.Struct, Generic[_Record]):
     """The records of one kind that a file holds."""
 
     records: list[_Record] = []
@@ -122,8 +122,8 @@ class RecordTable(msgspec.Struct, Generic[_Record]):
 
 def _read_table(
     noun: str, rows: Iterable[tuple[_Stored, object]], parse: Callable[[_Stored, object], _Record]
-) -> RecordTable[_Record]:
-    table: RecordTable[_Record] = RecordTable()
+) -> _RecordTable[_Record]:
+    table: _RecordTable[_Record] = _RecordTable()
     for number, (stored, stated) in enumerate(rows, 1):
         table.checksums.append(stated if isinstance(stated, str) else "")
         try:
@@ -143,12 +143,12 @@ def _manifest_of(bundle: Bundle, revisions: Sequence[str], vectors: Sequence[str
         "revisions": len(revisions),
         "vectors": len(vectors),
     }
-    return manifest | {"checksum": checksum([manifest, revisions, vectors])}
+    return manifest | {"checksum": _checksum([manifest, revisions, vectors])}
 
 
 def check_version(path: Path, version: object) -> None:
     if type(version) is not int or version < 1:
-        raise damaged(path, "it states no format version")
+        raise _damaged(path, "it states no format version")
     if version > VERSION:
         raise InvalidInputError(
             "{path} was written by a newer vmem: its format is version {version}, and this one reads "
@@ -162,27 +162,27 @@ def check_version(path: Path, version: object) -> None:
 def _verified_bundle(
     path: Path,
     encoded: str | msgspec.Raw,
-    revisions: RecordTable[Revision],
-    vectors: RecordTable[PackedVectors],
+    revisions: _RecordTable[Revision],
+    vectors: _RecordTable[PackedVectors],
 ) -> Bundle:
     try:
         content = msgspec.json.decode(encoded, type=dict[str, Any])
         stated = content.pop("checksum", None)
-        computed = checksum([content, revisions.checksums, vectors.checksums])
+        computed = _checksum([content, revisions.checksums, vectors.checksums])
         manifest = msgspec.convert(content, _Manifest)
         exported_at = manifest.exported_at.astimezone(UTC)
     except (*UNREADABLE, OverflowError) as error:
-        raise damaged(path, f"its manifest cannot be read ({error})") from None
+        raise _damaged(path, f"its manifest cannot be read ({error})") from None
     for noun, listed, held in (
         ("revisions", manifest.revisions, len(revisions.checksums)),
         ("vectors", manifest.vectors, len(vectors.checksums)),
     ):
         if held != listed:
-            raise damaged(path, f"it holds {held:,} {noun}, and its manifest lists {listed:,}")
+            raise _damaged(path, f"it holds {held:,} {noun}, and its manifest lists {listed:,}")
     if computed != stated:
-        raise damaged(path, "its checksum does not match")
+        raise _damaged(path, "its checksum does not match")
     if len(revisions.skipped) > len(revisions.records):
-        raise damaged(path, f"most of its revisions cannot be read ({revisions.skipped[0]})")
+        raise _damaged(path, f"most of its revisions cannot be read ({revisions.skipped[0]})")
     return Bundle(
         node=manifest.node,
         machine=manifest.machine,
@@ -194,13 +194,15 @@ def _verified_bundle(
     )
 
 
-def damaged(path: Path, reason: str) -> InvalidInputError:
+def _damaged(path: Path, reason: str) -> InvalidInputError:
     return InvalidInputError(
         "{path} is damaged, or was changed after the export: {reason}. Export it again.",
         path=path,
         reason=reason,
     )
 
+
+# JSON
 
 MAX_JSON_BYTES = 1024 * MEGABYTE
 _FORMAT = "vmem-export"
@@ -237,7 +239,7 @@ class JsonSerializer:
             file.write(f'{{"format":"{_FORMAT}","version":{VERSION},"revisions":[')
             for content in map(_revision_content, export.bundle.revisions):
                 file.write(",\n" if checksums else "\n")
-                checksums.append(checksum(content))
+                checksums.append(_checksum(content))
                 file.write(safe_json({"checksum": checksums[-1], "revision": content}))
             file.write(f'\n],\n"manifest":{safe_json(_manifest_of(export.bundle, checksums))}}}\n')
 
@@ -249,7 +251,7 @@ class JsonSerializer:
         body = self._body(path)
         rows = ((entry.revision, entry.checksum) for entry in body.revisions)
         return _verified_bundle(
-            path, body.manifest, _read_table("revision", rows, _revision_from), RecordTable()
+            path, body.manifest, _read_table("revision", rows, _revision_from), _RecordTable()
         )
 
     def _body(self, path: Path) -> _JsonBody:
@@ -265,8 +267,10 @@ class JsonSerializer:
         except UNREADABLE as error:
             if not self.recognises(path):
                 raise foreign from None
-            raise damaged(path, f"it is cut short or malformed ({error})") from None
+            raise _damaged(path, f"it is cut short or malformed ({error})") from None
 
+
+# .memdb
 
 _APPLICATION_ID = b"vmdb"
 _APPLICATION_ID_OFFSET = 68
@@ -316,7 +320,7 @@ class MemdbSerializer:
         with opened(path) as database:
             manifests = [row.get("manifest") for row in database.rows("manifest")]
             if len(manifests) != 1 or not isinstance(manifest := manifests[0], str):
-                raise damaged(path, "it has no manifest")
+                raise _damaged(path, "it has no manifest")
             rows = ((row.get("revision"), row.get("checksum")) for row in database.rows("revisions"))
             revisions = _read_table("revision", rows, _revision_from)
             packed = ((row, row.get("checksum")) for row in database.rows("vectors"))
@@ -327,7 +331,7 @@ class MemdbSerializer:
 def _fill(connection: sqlite3.Connection, bundle: Bundle) -> None:
     revisions, vectors = [], []
     for content in map(_revision_content, bundle.revisions):
-        revisions.append(checksum(content))
+        revisions.append(_checksum(content))
         row: tuple[object, ...] = (revisions[-1], msgspec.json.encode(content).decode())
         connection.execute("INSERT INTO revisions VALUES (NULL, ?, ?)", row)
     for packed in bundle.vectors:
