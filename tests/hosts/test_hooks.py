@@ -12,6 +12,7 @@ import pytest
 
 from tests.servers.processes import VMEM
 from tests.support.embedders import WordEmbedder
+from tests.support.git import commit, repository
 from tests.support.transcripts import write_claude_transcript
 from vmem import Draft, Engine, Selection, diagnose
 from vmem.hosts.hooks import answer
@@ -238,6 +239,12 @@ def test_a_subagents_task_cannot_run_the_persons_commands(host, prompt, engine, 
     fire(name, host, prompt=prompt, agent_id="a1", agentId="a1")
     assert engine.stats().memories == 0
     assert "Saved" in json.dumps(fire(name, host, prompt=prompt))
+
+
+@pytest.mark.parametrize(("host", "mark"), [("codex", "$"), ("claude-code", "/")])
+def test_the_line_names_a_command_as_that_host_takes_it(host, mark, fire):
+    commit(repository(Path.cwd()), {"VMEM.md": f"<!-- vmem-shared 1 -->\n\n## Fact\n\n{CENTS}\n"})
+    assert f" {mark}memory-import VMEM.md" in fire("SessionStart", host)["systemMessage"]
 
 
 @pytest.mark.parametrize("host", [host.name for host in all_hosts() if host.hooks])

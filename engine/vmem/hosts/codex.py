@@ -35,7 +35,7 @@ from vmem.ports.hosts import Collector, Event, Hooks, Host, Launch, Opening, Row
 from vmem.ports.providers import Completion
 
 _MARK = " hook --host codex "
-_LOOKS_FAILED = re.compile(r"\b(?:error|failed|fatal|traceback|not found)\b", re.IGNORECASE)
+_LOOKS_FAILED = re.compile(r"(?i)error\b|\b(?:failed|fatal|traceback|not found)\b|错误|失败")
 # The editor extension and the app put open files, selections and the like above what was typed.
 _EDITOR_CONTEXT = re.compile(r"\A\s*# .*^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
 _RECENT_ROWS = 200
@@ -170,6 +170,10 @@ class Codex(Host):
             if text_at(row, "payload.item.id") == text_at(event.data, "tool_use_id"):
                 return replace(event, failed=bool(row["payload"]["item"].get("exit_code")))
         return replace(event, failed=bool(_LOOKS_FAILED.search(event.output)))
+
+    def notes_reply(self, event: Event, text: str, line: str) -> dict[str, Any]:
+        """Name vmem's commands as they are typed here. Codex refuses a `/name` that is not its own."""
+        return super().notes_reply(event, text, line.replace(" /memory-", " $memory-"))
 
     def transcripts(self, project: Path) -> Iterable[Path]:
         paths = self.home().glob("*sessions/**/rollout-*.jsonl*")
