@@ -115,6 +115,7 @@ def test_a_repository_without_rule_files_says_so_and_several_paths_can_be_named(
         ("web/.cursor/rules/a.mdc", "globs: ['*.css', '/src/**']", ("web/**/*.css", "web/src/**"), "fact"),
         (".github/instructions/a.instructions.md", 'applyTo: "**/*.py, ./a/**"', ("**/*.py", "a/**"), "fact"),
         (".github/instructions/a.instructions.md", 'applyTo: "**"', (), "preference"),
+        (".claude/rules/a.md", "paths: [Makefile, db/, /a.py]", ("**/Makefile", "**/db", "a.py"), "fact"),
         (".claude/rules/a.md", "paths:\n  - src/**", ("src/**",), "fact"),
         (".kiro/steering/a.md", "inclusion: fileMatch\nfileMatchPattern: '*.tsx'", ("*.tsx",), "fact"),
         (".continue/rules/a.md", "globs: *.py, *.pyi # Python", ("*.py", "*.pyi"), "fact"),
@@ -335,6 +336,7 @@ def test_a_broken_file_on_the_main_branch_is_reported_until_it_is_fixed(engine, 
         (".cursor/rules/a.mdc", "globs: null\nalwaysApply: false"),
         ("web/.cursor/rules/a.mdc", "description: When resetting"),
         (".github/instructions/a.instructions.md", "description: When resetting"),
+        (".github/instructions/a.instructions.md", ""),
     ],
 )
 def test_a_rule_for_use_on_request_opens_no_session_and_can_be_found(engine, project, name, front):
@@ -382,6 +384,23 @@ def test_notes_follow_a_renamed_folder_unasked_and_only_its_edits_wait(engine, p
     assert {(m.source, m.files) for m in engine.catalog.list(Selection())} == {
         ("server/AGENTS.md", ("server/**",))
     }
+
+
+def test_the_check_of_the_checkout_leaves_a_moved_folders_rules_to_their_file(engine, project):
+    commit(project, {"api/AGENTS.md": RULES, "api/a.py": ""})
+    take(engine, project)
+    git(project, "mv", "api", "server"), commit(project, {})
+    vmem("maintain")
+    assert (waiting(engine), note(engine, "tabs").files) == ([], ("server/**",))
+
+
+def test_the_main_branch_is_followed_after_the_remote_renames_it(engine, project):
+    commit(project, {"AGENTS.md": RULES})
+    take(engine, project)
+    git(project, "branch", "old")
+    git(project, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/old")
+    commit(project, {"AGENTS.md": RULES + "- Sign off\n"})
+    assert waiting(engine) == [("add", "Sign off")]
 
 
 def test_a_reset_of_the_main_branch_proposes_to_drop_its_rules(engine, project):

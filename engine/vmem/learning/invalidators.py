@@ -54,7 +54,8 @@ class NoInvalidator:
 
 
 def cited_files(memory: Memory) -> list[str]:
-    return list(dict.fromkeys([*memory.files, *_PATH.findall(memory.text)]))
+    files = () if memory.rule_folder else memory.files  # That trigger follows the rule file.
+    return list(dict.fromkeys([*files, *_PATH.findall(memory.text)]))
 
 
 def _proposal(

@@ -61,7 +61,7 @@ class GitCheckout:
     @cached_property
     def main_commit(self) -> str:
         """Return the main branch's commit, or "" if there is none or it is unclear which branch that is."""
-        default = git(self._root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+        default = git(self._root, "rev-parse", "--verify", "-q", "--abbrev-ref", "refs/remotes/origin/HEAD")
         for name in filter(None, (default.partition("/")[2], default, "main", "master", "trunk")):
             if commit := git(self._root, "rev-parse", "--verify", "-q", f"{name}^{{commit}}"):
                 return commit

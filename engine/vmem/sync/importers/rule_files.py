@@ -122,7 +122,9 @@ def _triggered(note: Note, name: str, front: FrontMatter, folder: str) -> Note:
     description = front.value("description")
     note = replace(note, cues=(description[:500],) if description else ())
     # Cursor and Copilot load a rule that names no files only when someone asks for it.
-    needs_globs = "false" in modes or (front.fields and name.endswith((".mdc", ".instructions.md")))
+    needs_globs = (
+        "false" in modes or name.endswith(".instructions.md") or (front.fields and name.endswith(".mdc"))
+    )
     if modes & _ON_REQUEST or (needs_globs and not (always or globs)):
         return replace(note, tags=(*note.tags, ON_REQUEST))
     kind: Kind | None = "preference" if always and not files else None
@@ -133,9 +135,10 @@ def _under(folder: str, glob: str) -> str:
     """Return a glob of a rule file in this folder as one from the repository's root."""
     excluding = "!" * glob.startswith("!")
     pattern = glob.removeprefix("!").removeprefix("./").lstrip("/")
-    if pattern.startswith(folder):
-        return excluding + pattern
-    return f"{excluding}{folder}{'' if '/' in pattern else '**/'}{pattern}"
+    # As in .gitignore, a lone name fits at any depth. At the root, vmem's own `*.sql` does so already.
+    if "/" not in glob.rstrip("/") and f"{pattern.rstrip('/')}/" != folder and (folder or "*" not in pattern):
+        pattern = f"**/{pattern}"
+    return excluding + folder + pattern.removeprefix(folder)
 
 
 def _quoted_merge_markers(name: str, text: str, is_shared: bool) -> list[str]:
