@@ -273,7 +273,7 @@ class Save(Arguments, frozen=True):
     replaces: Annotated[list[str], Meta(description="Ids of the notes that it outdates", max_length=50)] = []
 
 
-class Correction(Arguments, frozen=True):
+class Amend(Arguments, frozen=True):
     id: str
     old: Annotated[str | UnsetType, Meta(description="Exact text to replace")] = UNSET
     new: str | UnsetType = UNSET
@@ -333,7 +333,7 @@ def _nearest(call: Call, saved: Memory) -> list[Reply]:
     return [{"id": memory.short_id, "text": one_line(memory.content, 200)} for memory in near[:_NEAREST]]
 
 
-def _edit(call: Call, given: Correction) -> Reply:
+def _edit(call: Call, given: Amend) -> Reply:
     editor, memory = call.engine.editor, call.engine.catalog.get(given.id)
     if memory.forgotten:
         raise InvalidInputError(f"{memory.short_id} is forgotten. Only the user can restore it.")
@@ -371,7 +371,7 @@ SAVE = Operation(
 )
 EDIT = Operation(
     "memory_edit",
-    Correction,
+    Amend,
     _edit,
     "Correct a memory that is wrong or outdated (改成, 更正) instead of saving a second one: replace old "
     "with new, or move it to another topic.",

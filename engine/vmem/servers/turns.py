@@ -88,7 +88,7 @@ class Located(Capped, frozen=True, kw_only=True):
     """Where the agent's commands run, if that is not the project's folder."""
 
 
-class ToolCall(Located, frozen=True, kw_only=True):
+class ReportedAction(Located, frozen=True, kw_only=True):
     files: list[str] = []  # noqa: RUF012
     command: str = ""
     output: str = ""
@@ -100,7 +100,7 @@ class Files(Capped, frozen=True, kw_only=True):
     paths: list[str]
 
 
-class Command(Located, frozen=True, kw_only=True):
+class CommandToRun(Located, frozen=True, kw_only=True):
     command: str
 
 
@@ -146,7 +146,7 @@ def _context(call: Call, given: Prompt) -> Reply:
     return _reply(block, _GUIDE_BLOCK if block and block.first and not has_guide else "")
 
 
-def _action(call: Call, given: ToolCall) -> Reply:
+def _action(call: Call, given: ReportedAction) -> Reply:
     action = AgentAction(
         tuple(given.files), _both_ends(given.command), _both_ends(given.output), given.failed, given.editing
     )
@@ -155,11 +155,11 @@ def _action(call: Call, given: ToolCall) -> Reply:
 
 def _files(call: Call, given: Files) -> Reply:
     return _action(
-        call, ToolCall(files=given.paths, deadline=given.deadline, max_characters=given.max_characters)
+        call, ReportedAction(files=given.paths, deadline=given.deadline, max_characters=given.max_characters)
     )
 
 
-def _guard(call: Call, given: Command) -> Reply:
+def _guard(call: Call, given: CommandToRun) -> Reply:
     action, block = AgentAction(command=_both_ends(given.command)), None
     with suppress(VmemError):  # It is reported. A guard is a reminder, so the command runs.
         block = _send(call, given, lambda turn: _at_work(call, turn, given.folder, action, has_run=False))
@@ -348,9 +348,9 @@ TURNS = (
     Operation("begin", Timed, _begin),
     Operation("start", Start, _start),
     Operation("context", Prompt, _context),
-    Operation("action", ToolCall, _action),
+    Operation("action", ReportedAction, _action),
     Operation("files", Files, _files),
-    Operation("guard", Command, _guard),
+    Operation("guard", CommandToRun, _guard),
     Operation("follow", Follow, _follow),
     Operation("reset", Timed, _reset),
     # These read a file that the caller names, and sync, so they are for the host alone.
