@@ -152,6 +152,15 @@ def test_what_a_session_hid_stays_hidden_in_all_of_it(engine, home, tmp_path, hi
     assert engine.conversations.search("tapir", None)
 
 
+def test_a_private_name_in_lower_case_is_known_by_the_reply(engine, home, tmp_path):
+    turns = [
+        ("user", "<private>my doctor is quillmark</private> Write"),
+        ("assistant", "Dear Quillmark, hello."),
+    ]
+    engine.learner.capture(write_claude_transcript(tmp_path / "s1", turns))
+    assert b"quillm" not in bytes_under(home).lower()
+
+
 def test_it_also_leaves_the_turns_that_were_kept_before_it_was_hidden(engine, home, tmp_path):
     turns = [*BEFORE, ("assistant", f"The file only says {PASSWORD}."), *AFTER]
     engine.learner.capture(write_claude_transcript(tmp_path / "s1", turns))

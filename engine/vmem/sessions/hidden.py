@@ -15,6 +15,7 @@ from vmem.text.terms import is_stop_term
 
 MARK = "[redacted]"
 _AREA = "hidden"
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _SHORTEST = 3
 _LONGEST_PLAIN_WORD = 11
 _LONGEST_SPAN = 20_000
@@ -33,6 +34,8 @@ def note_hidden(
     phrases: set[tuple[str, ...]] = set()
     said_openly: set[tuple[str, ...]] = set()
     last = max((place for place, taken in enumerate(removed) if taken), default=-1)
+    # People type names in lower case, and the agent's reply shows that they are names.
+    names = {name.lower() for m in messages if last >= 0 and m.is_speech for name in _NAME.findall(m.text)}
     for message, taken in zip(messages[: last + 1], removed, strict=False):
         if message.is_speech:
             words = words_in(message.text, within_names=True)
@@ -44,7 +47,7 @@ def note_hidden(
             if not is_plain or (message.role == "user" and whole not in said_openly):
                 phrases.add(whole)
             if not each.kind:
-                phrases.update(set(_telling_parts(each.text[:_LONGEST_SPAN])) - said_openly)
+                phrases.update(set(_telling_parts(each.text[:_LONGEST_SPAN], names)) - said_openly)
     telling = (p for p in phrases if len("".join(p).encode()) >= _SHORTEST and not all(map(is_stop_term, p)))
     known = hidden_in(backend, session).digests
     if new := {backend.purged.keyed(found) for phrase in telling for found in phrase_digests(phrase)} - known:
@@ -53,11 +56,10 @@ def note_hidden(
     return bool(new)
 
 
-def _telling_parts(private: str) -> Iterator[tuple[str, ...]]:
+def _telling_parts(private: str, names: Collection[str]) -> Iterator[tuple[str, ...]]:
     """Yield the names, numbers and pairs of words in a private span, since a reply rarely repeats it all."""
     yield from (
         pair for pair in pairwise(words_in(private, within_names=True)) if not any(map(is_stop_term, pair))
     )
-    yield from (
-        (word.lower(),) for word in re.findall(r"[A-Za-z0-9]+", private) if re.search("[A-Z0-9]", word)
-    )
+    words = re.findall(r"[A-Za-z0-9]+", private)
+    yield from ((word.lower(),) for word in words if word in names or re.search("[A-Z0-9]", word))
