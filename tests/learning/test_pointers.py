@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.chat import ScriptedChat
 from tests.support.cli import vmem
 from tests.support.embedders import WordEmbedder
 from tests.support.store import bytes_under
@@ -103,3 +104,14 @@ def test_a_purged_session_leaves_the_receipts_that_pointed_to_it(engine, capture
 def test_no_pointer_is_sent_that_cannot_be_opened_after_a_purge(engine, capture):
     engine.eraser.purge(capture([*CHAT, ("user", "Never use temporary tables.")]).candidates)
     assert pointer(engine) is None
+
+
+def test_a_statement_that_a_model_reworded_is_not_marked_as_replaced(engine, capture, tmp_path):
+    rule = "Always round a merchant's partial refunds down to the cent."
+    capture([("user", rule), ("assistant", "I will.")])
+    engine.consents.record("claude-code", True)
+    reply = [{"text": "Partial refunds are rounded down.", "quote": rule, "importance": 4}]
+    engine.chat_models.attach("claude-code", ScriptedChat(reply))
+    engine.learner.summarize(tmp_path / "s1")
+    assert [candidate.text for candidate in engine.inbox.list()] == [reply[0]["text"]]
+    assert "replaced" not in engine.references.get(pointer(engine).memory_id).text

@@ -116,11 +116,15 @@ class Pointers:
         marks = {}
         keys = {f"{SOURCE}:{source_key(each.session, each.message)}": each.message for each in said}
         for key, ids in self._backend.entries.linked(keys).items():
-            for entry in self._backend.entries.get(ids).values():
+            for entry in (entries := self._backend.entries.get(ids).values()):
+                # A model that rereads a message withdraws what the rules made of it, though that still holds.
+                is_reworded = any(e is not entry and e.created_at >= entry.updated_at for e in entries)
                 became = self._backend.memories.get([entry.fields.get("became") or ""]).values()
                 if entry.status == "rejected":
                     marks[keys[key]] = " (the user has since rejected a statement here)"
-                elif entry.status == "withdrawn" or any(memory.forgotten for memory in became):
+                elif (entry.status == "withdrawn" and not is_reworded) or any(
+                    memory.forgotten for memory in became
+                ):
                     marks[keys[key]] = " (a statement here has since been replaced or forgotten)"
         return marks
 
