@@ -344,6 +344,20 @@ def test_a_later_memory_of_the_persons_replaces_it(engine, note, saved, actor, l
     assert in_use(engine) == left
 
 
+@pytest.mark.parametrize("later", [RULE, "Never squash commits before merging."])
+def test_what_is_said_later_on_another_machine_replaces_it(engine, session, tmp_path, later):
+    (folder := tmp_path / "folder").mkdir()
+    engine.learner.capture(session(("user", RULE)))
+    with Engine.open(tmp_path / "other") as other:
+        said = other.learner.capture(session(("user", later), name="s2", days_ago=-0.01)).candidates
+        for each in (engine, other):
+            each.folder_sync.set_up(folder)
+        for each in (engine, other) * 2:
+            each.folder_sync.request()
+            each.maintenance.run()
+        assert [tuple(c.id for c in each.inbox.list()) for each in (engine, other)] == [said, said]
+
+
 def test_age_takes_a_models_note_out_of_the_count_and_not_out_of_use(engine, note):
     with as_of(now() + timedelta(days=90)):
         assert (engine.inbox.count(), NOTE in at_file(engine)) == (0, True)

@@ -266,9 +266,7 @@ class PairFinder:
         for newer, older, cosine in self.close(memories):
             if verdict := compare(older.text, newer.text, cosine, (older.title, newer.title)):
                 conflicts.append(pair_conflict(verdict.kind, verdict.reason, newer, older))
-                # The person's own rule is a later statement too. In `global` it may have exceptions.
-                is_own = self._journal.author in newer.approved_by and newer.scope_id == older.scope_id
-                if is_own and older.unreviewed and older.updated_at < newer.dated_at:
+                if older.unreviewed and self._replaces(newer, older, verdict.kind):
                     replaced.append(Change(older.id, CANDIDATE, {"status": "withdrawn"}))
         if (done := self.comparable(memories)) or conflicts:
             with self._backend.transaction():
@@ -276,6 +274,13 @@ class PairFinder:
                 self._backend.memories.mark_examined(done)
                 self._journal.write(None, replaced)
         return len(done)
+
+    def _replaces(self, newer: Memory, note: Memory, kind: str) -> bool:
+        """Check for a later statement of the person's: a rule of theirs, or a note from another machine."""
+        is_own = newer.unreviewed or self._journal.author in newer.approved_by
+        ends_sooner = kind == "same" and newer.expires_at and not note.expires_at
+        is_later = note.updated_at < newer.dated_at
+        return is_own and is_later and newer.scope_id == note.scope_id and not ends_sooner
 
     def _neighbours(self, memories: Sequence[Memory], floor: float) -> dict[str, dict[str, float | None]]:
         by_scope: dict[str, list[Memory]] = defaultdict(list)
