@@ -5,7 +5,7 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
-from vmem.errors import ProviderError, UnbilledError
+from vmem.errors import Message, ProviderError, UnbilledError
 from vmem.model.clock import now
 from vmem.text.display import one_line
 from vmem.text.secrets import redact
@@ -39,12 +39,13 @@ class LimitedError(UnbilledError):
     """When the provider said that the limit is lifted."""
 
 
-def refusal(said: str) -> LimitedError | None:
+def refusal(said: str, message: str = "") -> LimitedError | None:
     """Return the error for a provider's complaint, if it says that the account cannot be used now."""
     if not _REFUSAL.search(said):
         return None
+    reply = one_line(redact(said), 300)
     error = LimitedError(
-        'The chat provider said "{reply}". Check its account.', reply=one_line(redact(said), 300)
+        message or Message('The chat provider said "{reply}". Check its account.', reply=reply)
     )
     if wait := _RESET_IN.search(said):
         error.until = now() + timedelta(seconds=int(wait[1]) * _SECONDS[wait[2][0].lower()])

@@ -49,7 +49,7 @@ class CommandChat:
             failure = (
                 ProviderError("{name} failed, and said: {said}", name=name, said=said) if said else error
             )
-            raise refusal(said or error.said) or failure from None
+            raise (refusal(said) if said else refusal(error.said, error.message)) or failure from None
         if not text:
             raise ProviderError(
                 "{name} printed nothing. It must read standard input and print a reply.", name=name
