@@ -403,6 +403,14 @@ def test_the_main_branch_is_followed_after_the_remote_renames_it(engine, project
     assert waiting(engine) == [("add", "Sign off")]
 
 
+@pytest.mark.parametrize("stub", ["@AGENTS.md\n", "AGENTS.md"], ids=["include", "link on Windows"])
+def test_notes_follow_a_rename_that_leaves_a_stub_behind(engine, project, stub):
+    commit(project, {"CLAUDE.md": RULES})
+    take(engine, project)
+    commit(project, {"AGENTS.md": RULES, "CLAUDE.md": stub})
+    assert (waiting(engine), note(engine, "tabs").source) == ([], "AGENTS.md")
+
+
 def test_a_reset_of_the_main_branch_proposes_to_drop_its_rules(engine, project):
     commit(project, {"AGENTS.md": RULES}), commit(project, {"AGENTS.md": RULES + "- Sign off\n"})
     take(engine, project)

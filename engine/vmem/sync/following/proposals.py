@@ -139,15 +139,17 @@ class MainBranch:
         """Return what lets notes follow a renamed file, and the files that notes have gone to."""
         if not self._base or not (before := self._blobs(self._base, names)):
             return [], set()
-        if before == (now := self._blobs(self._main, names)):
+        if before == self._blobs(self._main, names):
             return [], set()
         root = Path(self._checkout.root)
         changed = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", self._base, self._main)
         others = {*filter(is_rule_file, changed.split("\0")), *find_rule_files(root, quickly=True)} - {*names}
         rewritten = self._blobs(self._main, others).items() - self._blobs(self._base, others).items()
         others = {name for name, _ in rewritten}
-        comparison = self._follower().compare(self._history.files(self._main, {*names, *others})[0])
-        moves = [move for change in comparison.changes for move in _move(change, before.keys() - now.keys())]
+        files = self._history.files(self._main, {*names, *others})[0]
+        emptied = {file.name for file in files if file.name in before and not file.notes}
+        comparison = self._follower().compare(files)
+        moves = [move for change in comparison.changes for move in _move(change, emptied)]
         return moves, set(comparison.matched.values())
 
     def candidates(
@@ -265,10 +267,10 @@ def restored_negations(follower: Follower, root: Path) -> Iterator[Change]:
                 yield Change(record.id, MEMORY, words | marks)
 
 
-def _move(change: FileChange, deleted: Collection[str]) -> Iterator[Change]:
-    """Yield the part of a change that only follows its note out of a deleted file."""
+def _move(change: FileChange, emptied: Collection[str]) -> Iterator[Change]:
+    """Yield the part of a change that only follows its note out of a file that is gone, or is now a stub."""
     held = change.held
-    if change.record and held and held.file in deleted and not (held.gone or change.link.gone):
+    if change.record and held and held.file in emptied and not (held.gone or change.link.gone):
         said = {name: value for name, value in held.said.items() if name not in _FROM_THE_PATH}
         said |= {name: value for name, value in change.link.said.items() if name in _FROM_THE_PATH}
         link = change.link if said == change.link.said else replace(held, file=change.link.file, said=said)

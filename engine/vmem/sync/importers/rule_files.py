@@ -89,6 +89,8 @@ def read_rule_file(root: Path, name: str) -> RuleFile:
 def rule_file_from(name: str, text: str) -> RuleFile:
     """Read a rule file's text. Merge markers or broken front matter are an error that names the line."""
     text = re.sub(r"\r\n?", "\n", text)
+    if re.fullmatch(r"[\w./-]+\.mdc?", text):  # git writes a link so where it cannot make one, as on Windows.
+        return RuleFile(name, ())
     is_shared = name == SHARED_FILE and shared_file.has_header(text)
     quoted = _quoted_merge_markers(name, text, is_shared)
     if is_shared:
