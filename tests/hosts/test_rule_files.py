@@ -12,6 +12,7 @@ from tests.hosts.agents import ClaudeCode, Codex, Copilot, Gemini, Opencode, Pi,
 from vmem import Draft
 from vmem.injection.host_files import HostFiles
 from vmem.model.injection import AgentAction, Turn
+from vmem.ports.hosts import find_host
 from vmem.sessions.trails import Trail
 
 NAMES = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md"]
@@ -65,7 +66,11 @@ def test_a_note_is_kept_from_a_host_just_when_the_host_loads_its_file(name, note
     commands = ["cat web/app.py", "sed -i s/x/y/ lib/app.py"] if name in HOSTS else []
     model.script = [agent.read("api/app.py"), *map(getattr(agent, "shell", None), commands)]
     actions = [AgentAction(("api/app.py",)), *(AgentAction(command=command) for command in commands)]
-    assert believed(name, notes, actions) == loaded(agent.ask("hello")[-1])
+    host = find_host(re.sub(r"-\d", "", name))
+    for file in host.rule_files.personal:
+        agent.write(f"{host.folder}/{file}", f"- Written in (~/{file}).\n")
+    personal = {f"~/{file}" for file in host.rule_files.personal[:1]}
+    assert believed(name, notes, actions) | personal == loaded(agent.ask("hello")[-1])
 
 
 def test_claude_code_falls_back_on_agents_md_and_some_subagents_start_bare(notes, model, tmp_path):

@@ -24,7 +24,7 @@ def host(engine, name, folder=None):
 def test_a_rule_that_reaches_the_host_by_another_file_is_not_sent(engine, route):
     write("AGENTS.md", f"- {RULE}\n")
     engine.remember(RULE, source="AGENTS.md")
-    write("CLAUDE.md", "- Not `@AGENTS.md`\n")
+    write("CLAUDE.md", "- Not `@AGENTS.md`\n\n<!-- @AGENTS.md -->\n\n~~~\n@AGENTS.md\n~~~\n")
     assert texts(host(engine, "claude-code").context("hello").hits) == [RULE]
     Path("CLAUDE.md").unlink()
     if route == "link":
@@ -35,6 +35,23 @@ def test_a_rule_that_reaches_the_host_by_another_file_is_not_sent(engine, route)
     assert vmem_json("context", "hello", "--host", "claude-code")["text"] == ""
     assert RULE in vmem_json("context", "hello", "--host", "gemini")["text"]
     assert "claude-code" in refusal("context", "hello", "--host", "cloud")
+
+
+def test_a_hosts_settings_change_which_files_it_has(engine):
+    for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
+        write(name, f"- In {name}\n")
+        engine.remember(f"In {name}", source=name)
+    write(".claude/settings.local.json", '{"claudeMdExcludes": ["**/CLAUDE.md"]}')
+    write(".gemini/settings.json", '{"context": {"fileName": ["AGENTS.md"]}} // Shared')
+    assert "In CLAUDE.md" in texts(host(engine, "claude-code").context("hello").hits)
+    assert sorted(texts(host(engine, "gemini").context("hello").hits)) == ["In CLAUDE.md", "In GEMINI.md"]
+
+
+def test_a_hosts_personal_file_is_sent_only_to_the_others(engine):
+    write(path := Path.home() / ".claude/CLAUDE.md", f"- {RULE}\n")
+    vmem_json("import", str(path), "--scope", "global", "--yes")
+    assert host(engine, "claude-code").context("hello").text == ""
+    assert texts(host(engine, "codex").context("hello").hits) == [RULE]
 
 
 def test_codex_is_sent_what_it_cut_off(engine):

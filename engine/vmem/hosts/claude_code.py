@@ -111,6 +111,7 @@ class ClaudeCode(Host):
         includes=(".md",),
         reading_line=r"(?:(?:cat|head|tail|nl|grep|echo|sed -n) [^|&;<>$`\n]*+(?:&& *|$))++",
         bare_agents=("Explore", "Plan"),
+        personal=("CLAUDE.md",),
     )
     has_common_rows = True
     lends_model = True
@@ -148,6 +149,11 @@ class ClaudeCode(Host):
             **layouts.markdown_commands("commands/{}.md"),
         }
         return layouts.own_folder(self.home() / "skills/vmem", own)
+
+    def rule_files_in(self, project: Path) -> RuleFiles:
+        lists = (each.get("claudeMdExcludes") for each in self._settings(os.environ, str(project)))
+        globs = (str(glob) for found in lists if isinstance(found, list) for glob in found)
+        return replace(self.rule_files, excluded=tuple(globs))
 
     def fault(self) -> tuple[Message, Message] | None:
         if not read_json(path := self.home() / "settings.json").get("disableAllHooks"):

@@ -96,7 +96,9 @@ class Codex(Host):
     moved_by = ("CODEX_HOME", "")
     next_step = Message("Restart it, and trust vmem's hooks when it asks. Until then it has only the tools.")
     lends_model = True
-    rule_files = RuleFiles((("AGENTS.override.md",), ("AGENTS.md",)))
+    rule_files = RuleFiles(
+        (("AGENTS.override.md",), ("AGENTS.md",)), personal=("AGENTS.override.md", "AGENTS.md")
+    )
     hooks = Hooks(
         {
             "SessionStart": "start",
@@ -133,11 +135,11 @@ class Codex(Host):
             edits=[hooks, TomlTable(settings, ("mcp_servers", "vmem"), server), _TrustEdit(settings, hooks)]
         )
 
-    def rule_bytes(self) -> int:
+    def rule_files_in(self, project: Path) -> RuleFiles:
         path, name, limit = self.home() / "config.toml", "project_doc_max_bytes", None
         with suppress(ConfigError):  # Parsing takes a hook too long to do it for nothing.
             limit = read_toml(path).get(name) if name in read(path) else None
-        return limit if isinstance(limit, int) else 32 * 1024
+        return replace(self.rule_files, max_bytes=limit if isinstance(limit, int) else 32 * 1024)
 
     def started_programs(self) -> list[str]:
         lines = [

@@ -13,7 +13,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from vmem.errors import ConfigError
 from vmem.hosts import layouts
+from vmem.hosts.user_files import read_json
 from vmem.learning.transcripts.rows import (
     blocks_in,
     fitting,
@@ -86,7 +88,7 @@ class Gemini(Host):
     program = "gemini"
     folder = ".gemini"
     moved_by = ("GEMINI_CLI_HOME", ".gemini")
-    rule_files = RuleFiles((("GEMINI.md",),), nested=True, includes=(".md",))
+    rule_files = RuleFiles((("GEMINI.md",),), nested=True, includes=(".md",), personal=("GEMINI.md",))
     hooks = Hooks(
         {
             "SessionStart": "greeting",  # Context given here can cost a resumed session its first prompt.
@@ -113,6 +115,15 @@ class Gemini(Host):
             for name, command in layouts.commands().items()
         }
         return layouts.extension(self, launch, groups, commands)
+
+    def rule_files_in(self, project: Path) -> RuleFiles:
+        for folder in (project / ".gemini", self.home()):
+            with suppress(ConfigError):
+                match read_json(folder / "settings.json"):
+                    case {"context": {"fileName": str() | [_, *_] as given}}:
+                        names = (given,) if isinstance(given, str) else tuple(map(str, given))
+                        return replace(self.rule_files, names=(names,), personal=names)
+        return self.rule_files
 
     def complete(self, event: Event) -> Event:
         """Add the subagent whose tool this is, or else the blocks that a compaction or a rewind has left."""

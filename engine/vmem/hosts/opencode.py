@@ -132,7 +132,7 @@ class Opencode(Host):
     has_plugin = True
     lends_model = True
     keeps_database = True
-    rule_files = RuleFiles((("AGENTS.md",),), nested=True)
+    rule_files = RuleFiles((("AGENTS.md",),), nested=True, personal=("AGENTS.md",))
 
     def setup(self, launch: Launch) -> Setup:
         """Write one layout that both 1.x and 2.x load."""

@@ -53,7 +53,10 @@ class Pi(Host):
     moved_by = ("PI_CODING_AGENT_DIR", "")
     has_plugin = True
     lends_model = True
-    rule_files = RuleFiles((("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",)))
+    rule_files = RuleFiles(
+        (("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",)),
+        personal=("AGENTS.override.md", "AGENTS.md"),
+    )
 
     def setup(self, launch: Launch) -> Setup:
         """pi loads each folder under extensions/ by itself, so no setting is touched."""

@@ -38,7 +38,9 @@ class Qwen(Host):
     folder = ".qwen"
     moved_by = ("QWEN_HOME", "")
     session_variable = "QWEN_CODE_SESSION_ID"
-    rule_files = RuleFiles((("QWEN.md", "AGENTS.md"),), folders=(".qwen/rules/",), includes=(".md",))
+    rule_files = RuleFiles(
+        (("QWEN.md", "AGENTS.md"),), folders=(".qwen/rules/",), includes=(".md",), personal=("QWEN.md",)
+    )
     hooks = Hooks(
         {
             "SessionStart": "greeting",  # Context given here goes into the system prompt, and is not stored.

@@ -8,18 +8,20 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from pathlib import Path, PurePath
 
 from vmem.errors import InvalidInputError
 from vmem.files import MEGABYTE, read_text
 from vmem.model.bundle import CLAUDE_MEMORY
+from vmem.model.file_patterns import matches
 from vmem.model.injection import AgentAction, Turn
 from vmem.model.memory import Memory
-from vmem.ports.hosts import Host, find_host
+from vmem.ports.hosts import Host, RuleFiles, find_host
 from vmem.sessions.trails import Contact, Trail
 
-_CODE = re.compile(r"(?ms)^ *```.*?(?:^ *```|\Z)|`[^`\n]*`")
-_INCLUDE = re.compile(r"(?<!\S)@((?:\\ |\S)+)")
+_CODE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)")
+_INCLUDE = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
 _SCOPED = re.compile(r"\A---\s(?:(?!\n---).){0,4000}?^(?:paths|applyTo):", re.DOTALL | re.MULTILINE)
 _DEEPEST_INCLUDE = 4
 _TELLING_LENGTH = 25
@@ -32,7 +34,6 @@ class HostFiles:
         self._trail = trail
         self._name = host
         self._host = find_host(host) or Host()
-        self._rules = self._host.rule_files
         self._root = Path(root)
         self._turn = turn
 
@@ -40,7 +41,7 @@ class HostFiles:
         if isinstance(folder := memory.metadata.get(CLAUDE_MEMORY), str) and memory.written_by == "agent":
             # Another machine's Claude Code has its own folder, and a subagent is not given it.
             return self._name == "claude-code" and not self._turn.agent and os.path.isdir(folder)  # noqa: PTH112
-        if not memory.source:
+        if not (memory.source or memory.origin == "Markdown"):  # A global note cites no file.
             return False
         path = os.path.realpath(self._root / memory.source)
         own = _text(path) if self._is_rule_in_force(memory, path) else self._loaded.get(path)
@@ -54,16 +55,23 @@ class HostFiles:
     def met_in(self, action: AgentAction, named: Collection[str]) -> Iterator[tuple[str, Contact]]:
         """Say how an action meets each of its files, and each that its command names."""
         yield from ((path, Contact.OPENED | Contact.SHOWN) for path in action.files)
-        only_reads = self._rules.reading_line and re.fullmatch(self._rules.reading_line, action.command)
+        only_reads = (line := self._host.rule_files.reading_line) and re.fullmatch(line, action.command)
         for path in named:
             text = _text(str(self._root / path)) if action.output and path.endswith((".md", ".mdc")) else ""
             is_shown = text and _squeezed(text) in _squeezed(action.output)
             yield path, Contact((Contact.OPENED if only_reads else 0) | (Contact.SHOWN if is_shown else 0))
 
     @cached_property
+    def _rules(self) -> RuleFiles:
+        return self._host.rule_files_in(self._root)
+
+    @cached_property
     def _loaded(self) -> dict[str, str]:
         """The text that the agent has of each file, by the file's real path."""
-        rules, loaded, room = self._rules, {}, self._host.rule_bytes()
+        rules, room = self._rules, self._rules.max_bytes
+        is_bare = self._turn.agent_type in rules.bare_agents
+        personal = _present(self._host.home(), rules.personal)[:1] if rules.personal and not is_bare else ()
+        loaded = {path: _text(path) for path in personal}
         began_in = Path(os.path.realpath(self._turn.began_in))
         chain = [
             folder for folder in (*reversed(began_in.parents), began_in) if folder.is_relative_to(self._root)
@@ -75,10 +83,9 @@ class HostFiles:
             _present(up, names[0]) for up in (began_in, *began_in.parents)
         ):
             names = names[:1]
-        for folder in dict.fromkeys(
-            [*(chain if self._turn.agent_type not in rules.bare_agents else ()), *below]
-        ):
-            for path in next(filter(None, (_present(folder, group) for group in names)), ()):
+        for folder in dict.fromkeys(below if is_bare else [*chain, *below]):
+            present = next(filter(None, (_present(folder, group) for group in names)), [])
+            for path in filterfalse(self._is_excluded, present):
                 text = _text(path)
                 if room is not None:
                     text, room = (
@@ -94,7 +101,8 @@ class HostFiles:
 
     def _is_rule_in_force(self, memory: Memory, path: str) -> bool:
         """Tell whether a note's file is in one of the host's folders of rules, and applies by now."""
-        if not (memory.source.startswith(self._rules.folders) and (text := _text(path))):
+        is_ours = memory.source.startswith(self._rules.folders) and not self._is_excluded(path)
+        if not (is_ours and (text := _text(path))):
             return False
         if not _SCOPED.search(text):
             is_bare = self._turn.agent_type in self._rules.bare_agents
@@ -102,6 +110,9 @@ class HostFiles:
         # The file's globs are the note's triggers, until someone changes those.
         globs = memory.given_triggers if memory.triggers_by == "file" else ()
         return any(glob.covers(opened) for glob in globs for opened in self._met(Contact.OPENED))
+
+    def _is_excluded(self, path: str) -> bool:
+        return any(matches(glob, Path(path).as_posix()) for glob in self._rules.excluded)
 
     def _met(self, how: Contact) -> list[str]:
         return list(self._trail().within(self._root, how))

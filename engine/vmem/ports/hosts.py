@@ -114,6 +114,12 @@ class RuleFiles(Struct, frozen=True):
     """A regular expression for the command lines that it counts as opening their files."""
     bare_agents: tuple[str, ...] = ()
     """The types of subagent that start without any."""
+    personal: tuple[str, ...] = ()
+    """Files in its own folder, of which it loads the first that exists, in every project."""
+    excluded: tuple[str, ...] = ()
+    """Globs for the absolute paths of those that it leaves out."""
+    max_bytes: int | None = None
+    """Where it cuts off the project's files, taken together."""
 
 
 class Launch(Struct, frozen=True):
@@ -297,9 +303,9 @@ class Host:
     def _specific(self, event: Event, **fields: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
 
-    def rule_bytes(self) -> int | None:
-        """Return how much of all its rule files the host loads, if it cuts them off."""
-        return None
+    def rule_files_in(self, project: Path) -> RuleFiles:
+        """Return `rule_files` as the host's settings change them."""
+        return self.rule_files
 
     def transcripts(self, project: Path) -> Iterable[Path]:
         """Return the host's transcripts on this machine, which are to include all of this project's."""
