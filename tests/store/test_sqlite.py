@@ -148,7 +148,7 @@ def test_the_log_rotates(home, monkeypatch):
     assert max(sizes) <= 1000
 
 
-def test_a_large_store_is_scrubbed_in_place_while_another_thread_writes(engine, home, monkeypatch):
+def test_stray_copies_of_purged_rows_are_scrubbed_while_another_thread_writes(engine, home, monkeypatch):
     rng = random.Random(0)
     words = [f"w{rng.getrandbits(64):016x}" for _ in range(6000)]
     saved = [
@@ -172,7 +172,6 @@ def test_a_large_store_is_scrubbed_in_place_while_another_thread_writes(engine, 
     engine._backend._query("PRAGMA wal_checkpoint(TRUNCATE)")
     assert strays()  # Or this would show nothing.
 
-    monkeypatch.setattr(sqlite, "_MOST_VACUUMED_BYTES", 0)
     with ThreadPoolExecutor() as pool:
         writing = pool.submit(lambda: [engine.remember(f"Meanwhile {number}") for number in range(20)])
         engine._backend.scrub()

@@ -134,8 +134,6 @@ def _set_journal(connection: sqlite3.Connection, mode: str) -> None:
 _FILE = "vmem.db"
 _KEY_FILE = "purge.key"
 _CHECKPOINT_WAIT_SECONDS = 5
-_MOST_VACUUMED_BYTES = 40_000_000
-"""VACUUM also shrinks the file, but keeps other writers waiting for about a second for each 150 MB."""
 
 
 class SqliteBackend(SqlTables):
@@ -191,27 +189,11 @@ class SqliteBackend(SqlTables):
         return list(map(str, discarded))
 
     def scrub(self) -> list[str]:
-        import subprocess
-
-        from vmem.backends.sqlite import scrub
-
-        [(pages, used_bytes, is_plain_wal)] = self._query(
-            "SELECT page_count, (page_count - freelist_count) * page_size,"
-            " journal_mode = 'wal' AND NOT auto_vacuum FROM pragma_page_count, pragma_freelist_count,"
-            " pragma_page_size, pragma_journal_mode, pragma_auto_vacuum"
-        )
-        if used_bytes > _MOST_VACUUMED_BYTES and is_plain_wal and pages < scrub.MOST_PAGES:
-            command = [sys.executable, "-I", scrub.__file__, str(self._path)]
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-            if done.returncode not in (0, scrub.BUSY):
-                reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-                raise StoreError("Cannot write {path}: {reason}.", path=self._path, reason=reason)
-            blocked = done.returncode
-        else:
-            with self._database.connection() as connection:
-                connection.execute("VACUUM")
-                with busy_timeout(connection, _CHECKPOINT_WAIT_SECONDS):
-                    [(blocked, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        # secure_delete clears what is deleted, but page splits leave stray copies that only VACUUM drops.
+        with self._database.connection() as connection:
+            connection.execute("VACUUM")
+            with busy_timeout(connection, _CHECKPOINT_WAIT_SECONDS):
+                [(blocked, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
             raise StoreBusyError("another process is in the middle of reading {path}", path=self._path)
         return []
