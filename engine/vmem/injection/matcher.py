@@ -34,7 +34,7 @@ MAX_PATHS = 200
 _WORDS_TRIED_AS_FILES = 40
 _NAMED_FILES = 10
 _ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]{1,500})"|([^\s，。；：？！#]{1,500}))')
-_UNUSUAL_PATH = re.compile(r"[^\0-\x7f](?:/|\.[a-z])|/[^\0-\x7f]|[)\]]/")
+_UP_TO_EXTENSION = re.compile(r"[^ \n]{1,100}?\.[A-Za-z]\w*+(?![\]/]|\.\w)", re.ASCII)
 _TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+(?:\x07|\x1b\\)|\(B)")
 _HIDES_FAILURE = re.compile(r"[|;\n]")
 _SEARCHED_FOR_ERRORS = 40_000
@@ -96,8 +96,9 @@ class Matcher:
     def at_prompt(self, prompt: str) -> list[Match]:
         """Find the notes of a prompt's files and pasted errors. A missing file meets only given triggers."""
         attached = [quoted or bare.rstrip(".,;:?!)") for quoted, bare in _ATTACHED.findall(prompt)]
-        if _UNUSUAL_PATH.search(start := prompt[:_SEARCHED_FOR_WORDS]):  # No space need mark its ends.
-            attached += [path for path in self._checkout.files if path in start]
+        for run in _UP_TO_EXTENSION.findall(prompt[:_SEARCHED_FOR_WORDS])[:_NAMED_FILES]:
+            if not run.isascii() or re.search(r"[)\]]/", run):  # In Chinese, no space marks a path's start.
+                attached += islice(self._existing(("", run[n:].lstrip("/")) for n in range(len(run))), 1)
         names = [*attached, *(path.removeprefix("@") for path in mentioned_paths(prompt))][:_NAMED_FILES]
         there = [*dict.fromkeys(self._checkout.relative(self._existing(("", name) for name in names)))]
         missing = [p for p in self._checkout.relative(n for n in names if "*" not in n) if p not in there]
