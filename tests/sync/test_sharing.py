@@ -85,6 +85,12 @@ def clones(tmp_path, monkeypatch):
         yield found
 
 
+def test_an_imports_plan_says_that_a_shared_guard_waits_to_be_confirmed(clones):
+    a, _ = clones
+    a.share(Draft("Deploy on Tuesdays", commands=["make deploy"], guard=True))
+    assert "once you confirm it" in vmem("import", str(a.file), "--dry-run").out
+
+
 def test_two_clones_share_review_edit_and_remove_and_end_with_the_same_notes(clones):
     a, b = clones
     a.share(

@@ -72,7 +72,9 @@ def item_lines(item: Item) -> Iterator[str]:
     title = f" ({one_line(item.title, 60)})" if item.title else ""
     yield f"  {short_id(item.id)}  {scope}{kind}{one_line(item.text, 200)}{title}"
     if triggers := ", ".join(item.trigger_items):
-        yield f"{'':12}{'a guard, ' * item.guard}sent with: {one_line(triggers, 200)}"
+        yield f"{'':12}sent with: {one_line(triggers, 200)}"
+    if item.guard:
+        yield f"{'':12}a guard, which acts once you confirm it: vmem edit ID --guard"
     if item.difference == "changed":
         what = f"was: {one_line(item.before, 200)}" if item.before != item.text else ", ".join(item.fields)
         yield f"{'':12}{what}"
