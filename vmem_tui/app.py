@@ -63,7 +63,7 @@ class VmemApp(App[None], inherit_bindings=False):
         self.set_interval(POLL_SECONDS, self.workbench.watcher.poll)
         self.run_worker(self.keyboard.run())
         if self._warnings:
-            self.workbench.toast("\n".join(self._warnings), "warning")
+            self.workbench.warn("\n".join(self._warnings))
 
     def on_unmount(self) -> None:
         self.workbench.watcher.stop()

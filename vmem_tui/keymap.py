@@ -51,10 +51,6 @@ class Keymap:
     def keys(self, binding: Binding) -> list[str]:
         return self.remapped.get(binding.id or "", binding.key).split(",")
 
-    def label(self, binding: Binding) -> str:
-        """Return the first of the binding's keys, as a person would write it."""
-        return self.labels(binding)[0]
-
     def labels(self, binding: Binding) -> list[str]:
         keys = self.keys(binding)
         return [_label(key) for key in (self.keys(PALETTE) if keys[0].startswith(NO_KEY) else keys)]

@@ -37,9 +37,10 @@ class Group(Struct, frozen=True):
     beside: tuple["Group", ...] = ()
     """The groups that are active at the same time, with which it cannot share a key."""
 
-    @property
-    def bindings(self) -> list[BindingType]:
-        return list(self.members)
+
+def bindings(*sources: Group | Binding) -> list[BindingType]:
+    """Return what a widget binds. Of two bindings that share a key, the first is tried first."""
+    return [each for s in sources for each in (s.members if isinstance(s, Group) else (s,))]
 
 
 GO_TO_TAB = {

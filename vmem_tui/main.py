@@ -29,18 +29,13 @@ def run(
 
     Example: `vmem-tui laptop.memdb`
 
-    Parameters
-    ----------
-    file
-        Open straight into the review of this export, or of another tool's memories.
-    scope
-        Open on this scope instead of the current folder's.
-    demo
-        Open a throwaway store of sample memories.
-    split
-        Open in a new pane beside this one: in tmux, zellij, WezTerm, kitty, iTerm2 or Windows Terminal.
-    override
-        KEY=VALUE: change one setting for this run. Can be repeated.
+    Args:
+        file: Open straight into the review of this export, or of another tool's memories.
+        scope: Open on this scope instead of the current folder's.
+        demo: Open a throwaway store of sample memories.
+        split: Open in a new pane beside this one: in tmux, zellij, WezTerm, kitty, iTerm2 or Windows
+            Terminal.
+        override: KEY=VALUE: change one setting for this run. Can be repeated.
     """
     overrides = [*override, *([] if scope is None else [f"scope={scope}"])]
     if split:

@@ -15,9 +15,8 @@ from vmem.model.revision import Caller
 from vmem.text.display import visible
 from vmem_tui import keys
 from vmem_tui.keymap import Keymap
-from vmem_tui.language import tr
-from vmem_tui.language.engine_words import explained
-from vmem_tui.runtime.calls import Calls, Jobs, OnFailure, RunningJob
+from vmem_tui.language import explained, phrase, tr
+from vmem_tui.runtime.calls import Calls, Cancelled, OnFailure, RunningJob
 from vmem_tui.runtime.store_watcher import StoreWatcher
 
 T = TypeVar("T")
@@ -32,8 +31,8 @@ class Workbench:
         self.engine = engine
         self.keymap = keymap
         self.demo = demo
-        self.calls = Calls(app.call_later, self.report, self._report_read)
-        self.jobs = Jobs(self.calls)
+        self.calls = Calls(app.call_later, self._report_read)
+        self.job: RunningJob | None = None
         self.watcher = StoreWatcher(engine, self.calls, self.report, self._store_changed)
         self.on_change: Callable[[bool, str | None], None] = lambda _own, _record_id: None
         """Set by the open tab. Told whether the change was made here, and the record to go to."""
@@ -46,7 +45,8 @@ class Workbench:
         self._last_error = ""
 
     def key(self, binding: Binding) -> str:
-        return self.keymap.label(binding)
+        """Return the first of the binding's keys, as a person would write it."""
+        return self.keymap.labels(binding)[0]
 
     def hint(self, binding: Binding, words: str = "") -> Content:
         return Content.assemble((self.key(binding), "bold $primary"), " ", words or tr(binding.description))
@@ -58,6 +58,9 @@ class Workbench:
         self._last_error = message if severity == "error" else ""
         seconds = 4 + min(len(message), _LONGEST_TOAST) / 25
         self.app.notify(visible(message[:_LONGEST_TOAST]), severity=severity, timeout=seconds, markup=False)
+
+    def warn(self, message: str) -> None:
+        self.toast(message, "warning")
 
     def report(self, error: VmemError) -> None:
         self.toast(explained(error), "error")
@@ -74,10 +77,14 @@ class Workbench:
     def undoable(self, message: str) -> str:
         return f"{message[:1].upper()}{message[1:]}  ·  {tr('{key} undoes', key=self.key(keys.UNDO))}"
 
+    def fetch(self, read: Callable[[], T], then: Callable[[T], object]) -> None:
+        """Read what a key needs, in a thread, and go on with it. Later keys wait until then."""
+        self.calls.read(object(), read, then, hold_keys=True)
+
     def act(
         self,
         work: Callable[[], T],
-        describe: Callable[[T], str],
+        describe: str | Callable[[T], str],
         *,
         go_to: Callable[[T], str | None] = lambda _: None,
         failed: OnFailure | None = None,
@@ -86,53 +93,46 @@ class Workbench:
     ) -> None:
         """Make a change, say what happened in a toast, and show the result."""
 
-        def refresh(record_id: str | None) -> None:
-            finished()
-            self.show_changes(record_id)
-
         def done(result: T) -> None:
-            self.toast(describe(result))
-            refresh(go_to(result))
+            self.toast(describe if isinstance(describe, str) else describe(result))
+            finished()
+            self.show_changes(go_to(result))
 
         def fail(error: VmemError) -> None:
             (failed or self.report)(error)
-            refresh(None)
+            finished()
+            self.show_changes()
 
-        self.calls.write(work, done, failed=fail, typed=typed)
+        self.calls.write(work, done, fail, typed)
 
-    def run_job(
-        self,
-        label: str,
-        work: Callable[[RunningJob], T],
-        describe: Callable[[T], str],
-        *,
-        failed: OnFailure | None = None,
-    ) -> None:
+    def run_job(self, label: str, work: Callable[[RunningJob], T], describe: Callable[[T], str]) -> None:
         """Start long work, with progress above the footer. `describe` gives the toast, or "" for none."""
-        if self.refuse_if_busy():
+        if self.job:
+            busy = phrase("One job at a time: “{job}” is running. {key} cancels it.")
+            self.warn(tr(busy, job=self.job.label, key=self.key(keys.CANCEL)))
             return
+        job = self.job = RunningJob(label)
 
-        def ended(message: str) -> None:
-            if message:
+        def run() -> list[T]:
+            try:
+                return [work(job)]
+            except Cancelled:
+                return []
+            finally:
+                job.ended.set()
+
+        def ended(results: list[T]) -> None:
+            self.job = None
+            if message := describe(results[0]) if results else tr("Stopped. It can be started again."):
                 self.toast(message)
             self.show_changes()
 
-        def fail(error: VmemError) -> None:
-            (failed or self.report)(error)
+        def failed(error: VmemError) -> None:
+            self.job = None
+            self.report(error)
             self.show_changes()
 
-        stopped = tr("Stopped. It can be started again.")
-        self.jobs.start(label, work, lambda result: ended(describe(result)), lambda: ended(stopped), fail)
-
-    def refuse_if_busy(self) -> bool:
-        if job := self.jobs.current:
-            busy = tr(
-                "One job at a time: “{job}” is running. {key} cancels it.",
-                job=job.label,
-                key=self.key(keys.CANCEL),
-            )
-            self.toast(busy, "warning")
-        return job is not None
+        self.calls.read(job, run, ended, failed=failed)
 
     def review(self, path: str, then: Callable[[], None] = lambda: None) -> None:
         """Open the review of an import on the Sync tab."""
@@ -147,10 +147,11 @@ class Workbench:
     def finish(self, on_wait: Callable[[], None]) -> list[str]:
         """End the writes in flight once the screen has closed, and return any failures among them."""
         self.watcher.stop()
-        self.jobs.cancel()
-        if self.calls.writing or self.jobs.current:
+        if self.job:
+            self.job.stopping.set()
+        if self.calls.writing or self.job:
             on_wait()
-        if job := self.jobs.current:  # Each job survives a kill, so one that is slow to stop is left.
+        if job := self.job:  # Each job survives a kill, so one that is slow to stop is left.
             job.ended.wait(_JOB_STOPS_WITHIN_SECONDS)
         failures = self.calls.finish()
         if not self.watcher.failure:

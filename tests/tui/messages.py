@@ -9,7 +9,7 @@ from typing import get_args
 from vmem.model.injection import HeldBack
 from vmem.model.memory import KINDS
 from vmem_tui.keys import GO_TO_TAB, GROUPS
-from vmem_tui.language.engine_words import STORED_WORDS
+from vmem_tui.language import STORED_WORDS
 
 SOURCE = Path(__file__).parents[2] / "vmem_tui"
 ENGINE = Path(__file__).parents[2] / "engine" / "vmem"

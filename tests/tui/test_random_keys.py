@@ -16,7 +16,7 @@ KEYS = [
 
 @pytest.mark.parametrize(("seed", "size"), [(0, (60, 20)), (1, (24, 8)), (2, (160, 45))])
 async def test_no_run_of_keys_and_clicks_crashes_it(seed, size, monkeypatch):
-    monkeypatch.setattr("vmem_tui.flows.edit.edit_externally", lambda text: text)
+    monkeypatch.setattr("vmem_tui.dialogs.form.edit_externally", lambda text: text)
     rng = random.Random(seed)
     with demo_engine(load_config()) as engine:
         async with running(engine, size, demo=True, review=f"{engine.config.folder}/laptop.memdb") as ui:

@@ -69,7 +69,7 @@ async def test_another_tools_project_is_mapped_to_a_scope(store):
         await ui.sees("Otters swim")
         await ui.press("m", "enter", *"pond", "enter")
         await ui.sees("pond")
-        await ui.until(lambda: not ui.app.workbench.jobs.current)
+        await ui.until(lambda: not ui.app.workbench.job)
         await ui.press("a")
         await ui.sees("Imported 1 memory")
     assert store.recall("otters", "pond")

@@ -192,10 +192,8 @@ class _Replay:
         engine.learner.capture(path)
 
     def _ask(self, prompt: _SamplePrompt, days: float) -> None:
-        engine, session = (
-            self._acting_as(prompt.by, self._sample.scope),
-            f"{prompt.session}-{prompt.by[0]}{int(days)}",
-        )
+        engine = self._acting_as(prompt.by, self._sample.scope)
+        session = f"{prompt.session}-{prompt.by[0]}{int(days)}"
         engine.context(prompt.text, session=session)
         for step, action in enumerate(prompt.actions, 1):
             verb, _, rest = action.partition(": ")
@@ -217,10 +215,8 @@ def _message(session: str, place: int, turn: str) -> dict[str, object]:
     part: dict[str, object] = {"type": "text", "text": text}
     if speaker != "agent":
         command, _, output = text.partition(" -> ")
-        outcome = (
-            {"status": "error", "error": output}
-            if speaker == "fails"
-            else {"status": "completed", "output": output}
-        )
+        outcome = {"status": "completed", "output": output}
+        if speaker == "fails":
+            outcome = {"status": "error", "error": output}
         part = {"type": "tool", "name": "bash", "state": {"input": {"command": command}, **outcome}}
     return {**common, "type": "assistant", "content": [part]}

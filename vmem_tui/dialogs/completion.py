@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import ClassVar
 
-from textual.binding import BindingType
 from textual.suggester import Suggester
 from textual.widgets import Input
 
@@ -22,34 +20,29 @@ _MOST_READ = 5000
 _PATH_ROWS = 10
 
 
-class PathMenu(Menu):
+class _CompletingMenu(Menu):
     """A menu of what was typed, and of the names that start like it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [keys.COMPLETE]
+    BINDINGS = keys.bindings(keys.COMPLETE)
     TYPING_REPLACES = False
-
-    def __init__(
-        self, workbench: Workbench, title: str, chosen: Callable[[str], object], typed: str = ""
-    ) -> None:
-        super().__init__(
-            workbench,
-            title,
-            (),
-            prompt=tr("Type a path"),
-            typed=typed,
-            from_typed=self._completions,
-            rows=_PATH_ROWS,
-        )
-        self._chosen = chosen
 
     def hints(self) -> Sequence[Hint]:
         return keys.COMPLETE, *super().hints()
 
+
+class PathMenu(_CompletingMenu):
+    def __init__(
+        self, workbench: Workbench, title: str, chosen: Callable[[str], object], typed: str = ""
+    ) -> None:
+        prompt, complete = tr("Type a path"), self._completions
+        super().__init__(workbench, title, prompt=prompt, typed=typed, from_typed=complete, rows=_PATH_ROWS)
+        self._chosen = chosen
+
     def action_complete(self) -> None:
         box = self.query_one(Input)
         paths = [box.value, *self._starting_like(box.value.strip())]
-        if self.cursor and self.cursor < len(paths):
-            box.value = paths[self.cursor]
+        if self.rows.cursor and self.rows.cursor < len(paths):
+            box.value = paths[self.rows.cursor]
         elif paths[1:]:
             box.value = os.path.commonprefix(paths[1:])  # noqa: RUF071 - by character, as a shell does
         box.cursor_position = len(box.value)
@@ -112,32 +105,28 @@ class PatternSuggester(Suggester):
         return value + found[0][len(last) :] if last and found else None
 
 
-class PatternMenu(Menu):
-    BINDINGS: ClassVar[list[BindingType]] = [keys.COMPLETE]
-    TYPING_REPLACES = False
-
-    def __init__(self, workbench: Workbench, title: str, chosen: Callable[[str], object]) -> None:
-        super().__init__(
-            workbench, title, (), prompt=tr("A file, a folder or a glob"), look_up=self._choices_for
-        )
+class PatternMenu(_CompletingMenu):
+    def __init__(self, workbench: Workbench, chosen: Callable[[str], object]) -> None:
+        title, prompt = tr("Which files?"), tr("A file, a folder or a glob")
+        super().__init__(workbench, title, prompt=prompt, look_up=self._choices_for)
         self._chosen = chosen
         self._files: Sequence[str] = ()
 
-    def hints(self) -> Sequence[Hint]:
-        return keys.COMPLETE, *super().hints()
-
     def action_complete(self) -> None:
-        if self._files or (self.current and self.cursor):
+        if self._files or (self.rows.current and self.rows.cursor):
             self._complete(self._files)
         else:  # The key came before the checkout was listed.
-            files = self.workbench.engine.triggers.files
-            self.workbench.calls.read(object(), files, self._complete, hold_keys=True)
+            self.workbench.fetch(self.workbench.engine.triggers.files, self._complete)
 
     def _complete(self, files: Sequence[str]) -> None:
         if self.app.screen is not self:
             return
         box = self.query_one(Input)
-        picked = [self.current.label] if self.current and self.cursor else completions(files, box.value)
+        picked = (
+            [self.rows.current.label]
+            if self.rows.current and self.rows.cursor
+            else completions(files, box.value)
+        )
         if picked:
             box.value = picked[0]
             box.action_end()

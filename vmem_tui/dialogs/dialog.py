@@ -1,10 +1,10 @@
 """The base of every dialog, and those that only show text: a question, a notice and the help."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import ClassVar, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
@@ -16,20 +16,23 @@ from vmem_tui.widgets.text import heading, line, plain
 from vmem_tui.workbench import Workbench
 
 T = TypeVar("T")
+Mark = tuple[str, str, str]
+"""A mark in a list's rows, its style, and what it means."""
 
 
 class Dialog(ModalScreen[T]):
     """A titled box with its keys along the bottom. Backing out dismisses it with None."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [keys.BACK]
+    BINDINGS = keys.bindings(keys.BACK)
 
-    def __init__(self, workbench: Workbench, title: str) -> None:
+    def __init__(self, workbench: Workbench, title: str, blocks: Sequence[Block] = ()) -> None:
         super().__init__()
         self.workbench = workbench
         self._title = title
+        self._blocks = blocks
 
     def body(self) -> ComposeResult:
-        raise NotImplementedError
+        yield Reader(self._blocks)
 
     def hints(self) -> Sequence[Hint]:
         return (keys.BACK,)
@@ -50,19 +53,15 @@ class Dialog(ModalScreen[T]):
 
 
 class Question(Dialog[bool]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.QUESTION.bindings
+    BINDINGS = keys.bindings(keys.QUESTION)
 
     def __init__(
         self, workbench: Workbench, title: str, blocks: Sequence[Block], verb: str, *, refusal: str = ""
     ) -> None:
         """Ask for a yes. `refusal` words a no that is an answer, and more than backing out."""
-        super().__init__(workbench, title)
+        super().__init__(workbench, title, blocks)
         self._refusal = refusal
-        self._blocks = blocks
         self._verb = verb
-
-    def body(self) -> ComposeResult:
-        yield Reader(self._blocks)
 
     def hints(self) -> Sequence[Hint]:
         if self._refusal:
@@ -81,53 +80,32 @@ def confirm(
     title: str,
     blocks: Sequence[Block],
     verb: str,
-    go_ahead: Callable[[], object],
-    otherwise: Callable[[], object] = lambda: None,
+    go_ahead: Callable[[], Any],
+    otherwise: Callable[[], Any] = lambda: None,
 ) -> None:
     """Ask a yes-or-no question. Enter is not a yes, since it is so easily pressed twice."""
-
-    def answered(yes: bool | None) -> None:
-        (go_ahead if yes else otherwise)()
-
-    workbench.app.push_screen(Question(workbench, title, blocks, verb), answered)
+    question = Question(workbench, title, blocks, verb)
+    workbench.app.push_screen(question, lambda yes: go_ahead() if yes else otherwise())
 
 
 class Notice(Dialog[None]):
     """An outcome that is too long for a toast."""
 
-    def __init__(self, workbench: Workbench, title: str, blocks: Sequence[Block]) -> None:
-        super().__init__(workbench, title)
-        self._blocks = blocks
-
-    def body(self) -> ComposeResult:
-        yield Reader(self._blocks)
-
 
 class Help(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(binding.key, "back", id=binding.id) for binding in (keys.HELP, keys.QUIT)
-    ]
+    BINDINGS = keys.bindings(*(Binding(each.key, "back", id=each.id) for each in (keys.HELP, keys.QUIT)))
 
-    def __init__(
-        self, workbench: Workbench, groups: Sequence[keys.Group], legend: Sequence[Labelled]
-    ) -> None:
-        super().__init__(workbench, tr("Keys"))
-        self._groups = groups
-        self._legend = legend
-
-    def body(self) -> ComposeResult:
-        yield Reader(list(self._blocks())[1:])
+    def __init__(self, workbench: Workbench, groups: Sequence[keys.Group], legend: Sequence[Mark]) -> None:
+        blocks: list[Block] = []
+        for group in groups:
+            blocks += [BLANK, heading(tr(group.title))]
+            for binding in group.members:
+                label = " ".join(workbench.keymap.labels(binding)[:2])
+                blocks.append(Labelled(label, plain(tr(binding.tooltip)), "$accent"))
+        if legend:
+            blocks += [BLANK, heading(tr("Marks"))]
+            blocks += [Labelled(mark, plain(tr(meaning)), style) for mark, style, meaning in legend]
+        super().__init__(workbench, tr("Keys"), blocks[1:])
 
     def hints(self) -> Sequence[Hint]:
         return (keys.DOWN, tr("scroll")), keys.BACK
-
-    def _blocks(self) -> Iterator[Block]:
-        for group in self._groups:
-            yield from (BLANK, heading(tr(group.title)))
-            for binding in group.members:
-                yield Labelled(
-                    " ".join(self.workbench.keymap.labels(binding)[:2]), plain(tr(binding.tooltip)), "$accent"
-                )
-        if self._legend:
-            yield from (BLANK, heading(tr("Marks")))
-            yield from self._legend

@@ -1,11 +1,9 @@
 """The form for a new or changed memory. It saves nothing itself."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
 
 from msgspec.structs import replace
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Grid
 from textual.content import Content
 from textual.widgets import Input, Label, Select, TextArea
@@ -15,7 +13,7 @@ from vmem.text.display import UNSAFE, visible
 from vmem_tui import keys
 from vmem_tui.dialogs.completion import PatternSuggester, count_files, files_matched
 from vmem_tui.dialogs.dialog import Dialog, confirm
-from vmem_tui.dialogs.form import SEPARATORS, Form, split_items
+from vmem_tui.dialogs.form import SEPARATORS, Form, external_text, split_items
 from vmem_tui.language import phrase, tr
 from vmem_tui.widgets.bars import Hint, Hints
 from vmem_tui.widgets.reader import Block, Reader
@@ -50,29 +48,23 @@ _MOST_COUNTED = 8
 
 class FormDialog(Dialog[Form]):
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = keys.EDITOR.bindings
+    BINDINGS = keys.bindings(keys.EDITOR)
 
     def __init__(
         self,
         workbench: Workbench,
         title: str,
-        form: Form,
         saved: Form,
-        *,
-        edit_externally: Callable[[str], str | None],
+        form: Form | None = None,
+        problem: str = "",
         notice: Sequence[Block] = (),
-        overwrites: bool = False,
         fields: Sequence[str] = (),
         focus: str = "",
-        verb: str = "",
     ) -> None:
-        """Edit the text and `fields`. Leaving goes back to `saved`. With `overwrites`, saving asks first."""
-        super().__init__(workbench, title)
-        self._start = form
+        """Edit the text and `fields` of `form`, or else of `saved`, which is what leaving goes back to."""
+        super().__init__(workbench, title, [*([plain(problem, "$error")] if problem else []), *notice])
+        self._start = form = form or saved
         self._saved = saved
-        self._edit_externally = edit_externally
-        self._notice = notice
-        self._overwrites = overwrites
         self._text = TextArea(
             visible(form.text), compact=True, placeholder=tr("What should the agent remember?")
         )
@@ -82,7 +74,6 @@ class FormDialog(Dialog[Form]):
         self._focus_first = self._fields.get(focus, self._text)
         self._advice = Reader(classes="advice")
         self._advice.can_focus = False
-        self._verb = tr("save over it") if overwrites else verb
         self.set_class(not fields, "text-only")
 
     @property
@@ -93,13 +84,14 @@ class FormDialog(Dialog[Form]):
         same = (name for name in SEPARATORS if form.items(name) == self._start.items(name))
         return replace(form, **{name: getattr(self._start, name) for name in same})
 
-    @property
-    def unsaved(self) -> bool:
-        return self.form != self._saved
+    def open(self, save: Callable[[Form], None], *, verb: str = "", overwrites: bool = False) -> None:
+        """Show the form, and call `save` unless it is left. With `overwrites`, saving asks first."""
+        self._overwrites, self._verb = overwrites, tr("save over it") if overwrites else verb
+        self.workbench.app.push_screen(self, lambda form: save(form) if form else None)
 
     def body(self) -> ComposeResult:
-        if self._notice:
-            yield Reader(self._notice, classes="notice")
+        if self._blocks:
+            yield Reader(self._blocks, classes="notice")
         yield self._text
         with Grid():
             for name, widget in self._fields.items():
@@ -131,24 +123,19 @@ class FormDialog(Dialog[Form]):
 
     def action_save(self) -> None:
         if self._overwrites:
-            confirm(self.workbench, tr("Save over their change?"), self._notice, tr("save mine"), self._save)
+            confirm(self.workbench, tr("Save over their change?"), self._blocks, tr("save mine"), self._save)
         else:
             self._save()
 
     def action_to_external(self) -> None:
-        if (text := self._edit_externally(self.form.text)) is not None:
+        if (text := external_text(self.workbench, self.form.text)) is not None:
             self._start = replace(self._start, text=text)
             self._text.replace(visible(text), (0, 0), self._text.document.end)
 
     def action_back(self) -> None:
-        if self.unsaved:
-            confirm(
-                self.workbench,
-                tr("Discard your changes?"),
-                [plain(tr("They have not been saved."))],
-                tr("discard"),
-                self.close,
-            )
+        if self.form != self._saved:
+            warning = [plain(tr("They have not been saved."))]
+            confirm(self.workbench, tr("Discard your changes?"), warning, tr("discard"), self.close)
         else:
             self.close()
 

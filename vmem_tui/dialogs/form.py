@@ -6,13 +6,17 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
+from textual.app import SuspendNotSupported
 
+from vmem.errors import VmemError
 from vmem.model.candidate import Candidate
 from vmem.model.clock import parse_expiry
 from vmem.model.memory import LISTS, Edit, Memory
 from vmem.model.trigger import TRIGGER_KINDS
+from vmem.presentation.external_editor import edit_externally
 from vmem.presentation.words import local_time
 from vmem_tui.language import tr
+from vmem_tui.workbench import Workbench
 
 SEPARATORS = {"tags": ",，、", "cues": ";；"} | {kind.field: kind.separators for kind in TRIGGER_KINDS}
 """For each list, the marks that end an item. An item that holds one goes in double quotes."""
@@ -90,3 +94,22 @@ def join_items(field: str, items: Iterable[str]) -> str:
         return item if is_plain else '"{}"'.format(item.replace('"', '""'))
 
     return f"{SEPARATORS[field][0]} ".join(map(typed, items))
+
+
+def external_text(workbench: Workbench, text: str) -> str | None:
+    """Hand the terminal to the person's own editor. Return the new text, or say why there is none."""
+    outcome: str | VmemError | None
+    try:
+        with workbench.app.suspend():
+            try:  # An error that leaves this block would keep the screen from coming back.
+                outcome = edit_externally(text)
+            except VmemError as error:
+                outcome = error
+            except KeyboardInterrupt:
+                outcome = None
+    except SuspendNotSupported:
+        outcome = VmemError(tr("This terminal cannot be handed to an editor."))
+    if isinstance(outcome, str):
+        return outcome.replace("\r\n", "\n").strip()
+    workbench.report(outcome or VmemError(tr("The editor gave up, so nothing was changed.")))
+    return None

@@ -1,19 +1,17 @@
 """A memory's versions, each with what it changed."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Literal
+from typing import Literal
 
 from msgspec import Struct
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.content import Content
 
 from vmem.model.memory import Memory, Version
 from vmem.presentation.words import local_time
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Dialog
-from vmem_tui.language import tr
-from vmem_tui.language.engine_words import translated
+from vmem_tui.language import tr, translated
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.diff import memory_diff
 from vmem_tui.widgets.reader import BLANK, Block, Reader
@@ -50,7 +48,7 @@ def steps(history: Sequence[Version]) -> list[Step]:
 
 
 class History(Dialog[Decision]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.VERSIONS.bindings
+    BINDINGS = keys.bindings(keys.VERSIONS)
 
     def __init__(self, workbench: Workbench, history: Sequence[Version]) -> None:
         super().__init__(workbench, tr("History of {id}", id=history[-1].memory.short_id))

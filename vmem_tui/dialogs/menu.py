@@ -1,11 +1,10 @@
 """Choosing one thing: from a short menu, by typing to narrow a long one, or by typing a name."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
 
 from msgspec import Struct
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input
 
@@ -36,18 +35,16 @@ class Choice(Struct, frozen=True):
 
 
 class Menu(Dialog[Choice]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        keys.OPEN,
-        Binding("down,ctrl+n", "step(1)", show=False),
-        Binding("up,ctrl+p", "step(-1)", show=False),
-    ]
+    BINDINGS = keys.bindings(
+        keys.OPEN, Binding("down,ctrl+n", "step(1)", show=False), Binding("up,ctrl+p", "step(-1)", show=False)
+    )
     TYPING_REPLACES = True
 
     def __init__(
         self,
         workbench: Workbench,
         title: str,
-        choices: Sequence[Choice],
+        choices: Sequence[Choice] = (),
         *,
         prompt: str = "",
         typed: str = "",
@@ -63,9 +60,6 @@ class Menu(Dialog[Choice]):
         """
         super().__init__(workbench, title)
         self._choices = choices
-        self._rows = rows or min(
-            len(choices) + (_LOOKED_UP_ROWS if look_up else 2 * bool(prompt)), _MOST_ROWS
-        )
         self._start_on = start_on
         self._unticked = "○ " if ticks else "  " * any(choice.ticked for choice in choices)
         self._prompt = prompt
@@ -73,44 +67,33 @@ class Menu(Dialog[Choice]):
         self._from_typed = from_typed
         self._look_up = look_up
         self._awaited: str | None = None
-        self._list = VirtualList[Choice](workbench.calls, self._draw)
-        self._list.can_focus = not prompt
-        self._list.when_empty = lambda: [muted(tr("Nothing here matches.") if choices or look_up else "")]
-
-    @property
-    def cursor(self) -> int:
-        return self._list.cursor
-
-    @property
-    def current(self) -> Choice | None:
-        return self._list.current
+        self.rows = VirtualList[Choice](workbench.calls, self._draw)
+        spare = _LOOKED_UP_ROWS if look_up else 2 * bool(prompt)
+        self.rows.styles.height = rows or min(len(choices) + spare, _MOST_ROWS)
+        self.rows.can_focus = not prompt
+        self.rows.when_empty = lambda: [muted(tr("Nothing here matches.") if choices or look_up else "")]
 
     def open(self) -> None:
         self.workbench.app.push_screen(self, lambda choice: choice.run() if choice else None)
 
     def body(self) -> ComposeResult:
         if self._prompt:
-            yield Input(
-                self._typed,
-                self._prompt,
-                compact=True,
-                max_length=_LONGEST_NAME,
-                select_on_focus=self.TYPING_REPLACES,
-            )
-        self._list.styles.height = self._rows
-        yield self._list
+            box = Input(self._typed, self._prompt, compact=True, max_length=_LONGEST_NAME)
+            box.select_on_focus = self.TYPING_REPLACES
+            yield box
+        yield self.rows
 
     def hints(self) -> Sequence[Hint]:
         return (keys.OPEN, tr("choose")), keys.BACK
 
     def on_mount(self) -> None:
-        self.set_focus(self.query_one(Input) if self._prompt else self._list)
+        self.set_focus(self.query_one(Input) if self._prompt else self.rows)
         self._narrow(self._typed)
         if self._start_on:
-            self._list.action_step(self._choices.index(self._start_on))
+            self.rows.action_step(self._choices.index(self._start_on))
 
     def on_resize(self) -> None:
-        self._list.styles.max_height = max(self.size.height - 8, 1)
+        self.rows.styles.max_height = max(self.size.height - 8, 1)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow(event.value)
@@ -122,13 +105,13 @@ class Menu(Dialog[Choice]):
         self.action_open()
 
     def action_step(self, lines: int) -> None:
-        self._list.action_step(lines)
+        self.rows.action_step(lines)
 
     def action_open(self) -> None:
         if self._awaited is not None:
             self.set_focus(None)  # Later keys now wait for the answer, which is chosen from as it arrives.
-        elif self._list.current:
-            self.close(self._list.current)
+        elif self.rows.current:
+            self.close(self.rows.current)
 
     def _narrow(self, typed: str) -> None:
         wanted = typed.strip().casefold()
@@ -136,13 +119,13 @@ class Menu(Dialog[Choice]):
         matches.sort(key=lambda c: (c.label.casefold() != wanted, not c.label.casefold().startswith(wanted)))
         further = self._from_typed(typed.strip()) if wanted else ()
         if (look_up := self._look_up) is None:
-            self._list.show_rows([*matches, *further], from_start=True)
+            self.rows.show_rows([*matches, *further], from_start=True)
             return
 
         def show(found: Sequence[Choice]) -> None:
             if typed == self._awaited and self.app.screen is self:
                 self._awaited = None
-                self._list.show_rows([*matches, *further, *found], from_start=True)
+                self.rows.show_rows([*matches, *further, *found], from_start=True)
                 if self.focused is None:
                     self.set_focus(self.query_one(Input))
                     self.action_open()

@@ -9,13 +9,11 @@ from vmem.errors import StaleEditError
 from vmem.model.candidate import Candidate
 from vmem.model.memory import LISTS, Memory
 from vmem.model.scope import ScopeSummary
-from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.flows.changes import describe_purge
+from vmem_tui.flows.changes import confirm_purge
 from vmem_tui.flows.edit import TextEdit
-from vmem_tui.language import tr
-from vmem_tui.language.engine_words import things
+from vmem_tui.language import things, tr
 from vmem_tui.widgets.text import flattened, plain
 from vmem_tui.workbench import Workbench
 
@@ -46,11 +44,8 @@ def edit_and_approve(
 
 
 def edit_unreviewed(workbench: Workbench, note: Memory, *, focus: str) -> None:
-    read, edit = (
-        partial(workbench.engine.inbox.get, note.id),
-        partial(edit_and_approve, workbench, focus=focus),
-    )
-    workbench.calls.read(edit_unreviewed, read, edit, hold_keys=True)
+    read = partial(workbench.engine.inbox.get, note.id)
+    workbench.fetch(read, partial(edit_and_approve, workbench, focus=focus))
 
 
 def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
@@ -62,24 +57,17 @@ def merge_into(workbench: Workbench, ids: Sequence[str]) -> None:
 
     def offer(found: tuple[list[Candidate], list[Memory]]) -> None:
         chosen, nearest = found
+        write = partial(_write_merged, workbench, chosen)
 
         def by_id(typed: str) -> list[Choice]:
-            get, then = partial(engine.catalog.get, typed), partial(_write_merged, workbench, chosen)
-            fetch = partial(workbench.calls.read, merge_into, get, then, hold_keys=True)
+            fetch = partial(workbench.fetch, partial(engine.catalog.get, typed), write)
             return [Choice(tr("The memory with the id {id}", id=typed), fetch)]
 
-        choices = [
-            Choice(
-                flattened(memory.text).plain,
-                partial(_write_merged, workbench, chosen, memory),
-                memory.short_id,
-            )
-            for memory in nearest
-        ]
+        choices = [Choice(flattened(m.text).plain, partial(write, m), m.short_id) for m in nearest]
         prompt = tr("Nearest first. Type to narrow, or give an id")
         Menu(workbench, tr("Merge into which memory?"), choices, prompt=prompt, from_typed=by_id).open()
 
-    workbench.calls.read(merge_into, read, offer, hold_keys=True)
+    workbench.fetch(read, offer)
 
 
 def _write_merged(workbench: Workbench, chosen: Sequence[Candidate], memory: Memory) -> None:
@@ -95,10 +83,8 @@ def _write_merged(workbench: Workbench, chosen: Sequence[Candidate], memory: Mem
         engine.inbox.merge_into([candidate.id for candidate in chosen], memory.id, form.text)
 
     start = "\n".join([memory.text, *(candidate.text for candidate in chosen)])
-    title, outcome = (
-        tr("Merge into {name}", name=memory.short_id),
-        tr("Merged into {name}", name=memory.short_id),
-    )
+    title = tr("Merge into {name}", name=memory.short_id)
+    outcome = tr("Merged into {name}", name=memory.short_id)
     TextEdit(workbench, title, Form(start), save, outcome, verb=tr("merge")).open()
 
 
@@ -107,7 +93,7 @@ def rescope(workbench: Workbench, ids: Sequence[str]) -> None:
 
     def to(name: str) -> None:
         outcome = workbench.undoable(tr("Moved {things} to {place}", things=what, place=name))
-        workbench.act(lambda: workbench.engine.inbox.rescope(ids, name), lambda _: outcome)
+        workbench.act(lambda: workbench.engine.inbox.rescope(ids, name), outcome)
 
     def offer(summaries: list[ScopeSummary]) -> None:
         Menu(
@@ -118,16 +104,10 @@ def rescope(workbench: Workbench, ids: Sequence[str]) -> None:
             from_typed=lambda name: [Choice(name, partial(to, name), tr("as a new scope"))],
         ).open()
 
-    workbench.calls.read(rescope, workbench.engine.scopes.summaries, offer, hold_keys=True)
+    workbench.fetch(workbench.engine.scopes.summaries, offer)
 
 
 def purge(workbench: Workbench, ids: Sequence[str]) -> None:
-    warning = plain(tr("The text and its evidence are erased. This cannot be undone."), "$warning")
-    erase = partial(
-        workbench.act,
-        lambda: workbench.engine.eraser.purge_records(ids, "candidate"),
-        partial(describe_purge, noun="candidate"),
-    )
-    confirm(
-        workbench, tr("Purge {things}?", things=things(len(ids), "candidate")), [warning], tr("purge"), erase
-    )
+    warning = tr("The text and its evidence are erased. This cannot be undone.")
+    erase = partial(workbench.engine.eraser.purge_records, ids, "candidate")
+    confirm_purge(workbench, len(ids), "candidate", warning, erase)

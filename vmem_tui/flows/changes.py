@@ -6,7 +6,7 @@ from functools import partial
 
 from vmem.errors import VmemError
 from vmem.model.bundle import SHARED_FILE
-from vmem.model.memory import Changed, Edit, Memory, Purged, Version
+from vmem.model.memory import Changed, Edit, Memory, Purged
 from vmem.model.revision import Actor, Undone
 from vmem.model.scope import ScopeSummary
 from vmem.text.display import visible
@@ -14,24 +14,21 @@ from vmem_tui import keys
 from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.history import Decision, History
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import summary, things, translated
-from vmem_tui.widgets.reader import BLANK, quoted
+from vmem_tui.language import phrase, summary, things, tr, translated
+from vmem_tui.widgets.reader import BLANK, Block, quoted
 from vmem_tui.widgets.text import flattened, muted, plain
 from vmem_tui.workbench import Workbench
 
 _NAMED_IN_A_QUESTION = 5
 
 
-def change(
-    workbench: Workbench, work: Callable[[], Changed], finished: Callable[[], None] = lambda: None
-) -> None:
-    workbench.act(work, partial(describe_change, workbench), finished=finished)
+def change(workbench: Workbench, work: Callable[[], Changed], unchanged: str = "") -> None:
+    workbench.act(work, partial(describe_change, workbench, unchanged=unchanged))
 
 
-def describe_change(workbench: Workbench, changed: Changed) -> str:
+def describe_change(workbench: Workbench, changed: Changed, unchanged: str = "") -> str:
     if changed.action is None:
-        return tr("Nothing changed.")
+        return unchanged or tr("Nothing changed.")
     if len(changed.memories) != 1:
         return workbench.undoable(summary(changed.action))
     text = flattened(changed.memories[0].text, 24).plain
@@ -40,9 +37,8 @@ def describe_change(workbench: Workbench, changed: Changed) -> str:
 
 def undo(workbench: Workbench, action_id: str | None = None, *, by: Actor = "person") -> None:
     def describe(undone: Undone) -> str:
-        whose = (
-            phrase("Undone: an agent {did}.") if undone.action.actor == "agent" else phrase("Undone: {did}.")
-        )
+        by_agent = undone.action.actor == "agent"
+        whose = phrase("Undone: an agent {did}.") if by_agent else phrase("Undone: {did}.")
         kept = tr("{count} changed again since, and stayed.", count=f"{len(undone.kept):,}")
         return " ".join([tr(whose, did=summary(undone.action)), *([kept] if undone.kept else [])])
 
@@ -54,29 +50,32 @@ def undo(workbench: Workbench, action_id: str | None = None, *, by: Actor = "per
 
 
 def purge(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None]) -> None:
-    def erase() -> None:
-        go_ahead()
-        workbench.act(lambda: workbench.engine.eraser.purge(ids), describe_purge)
-
     def ask(named: list[Memory]) -> None:
-        more = (
-            [muted(tr("and {count} more", count=f"{len(ids) - len(named):,}"))]
-            if len(ids) > len(named)
-            else []
-        )
-        warning = plain(tr("The text and all its history are erased. This cannot be undone."), "$warning")
         texts = [plain("· ") + flattened(memory.text, 90) for memory in named]
-        confirm(
-            workbench,
-            tr("Purge {things}?", things=things(len(ids), "memory")),
-            [warning, BLANK, *texts, *more],
-            tr("purge"),
-            erase,
-        )
+        if len(ids) > len(named):
+            texts.append(muted(tr("and {count} more", count=f"{len(ids) - len(named):,}")))
+        warning = tr("The text and all its history are erased. This cannot be undone.")
+        erase = partial(workbench.engine.eraser.purge, ids)
+        confirm_purge(workbench, len(ids), "memory", warning, erase, texts, go_ahead)
 
-    workbench.calls.read(
-        purge, lambda: workbench.engine.catalog.get_many(ids[:_NAMED_IN_A_QUESTION]), ask, hold_keys=True
-    )
+    workbench.fetch(lambda: workbench.engine.catalog.get_many(ids[:_NAMED_IN_A_QUESTION]), ask)
+
+
+def confirm_purge(
+    workbench: Workbench,
+    count: int,
+    noun: str,
+    warning: str,
+    erase: Callable[[], Purged],
+    named: Sequence[Block] = (),
+    go_ahead: Callable[[], None] = lambda: None,
+) -> None:
+    def agreed() -> None:
+        go_ahead()
+        workbench.act(erase, partial(describe_purge, noun=noun))
+
+    blocks = [plain(warning, "$warning"), *([BLANK, *named] if named else [])]
+    confirm(workbench, tr("Purge {things}?", things=things(count, noun)), blocks, tr("purge"), agreed)
 
 
 def describe_purge(purged: Purged, noun: str = "memory") -> str:
@@ -94,18 +93,14 @@ def move(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None],
             workbench.report(error)
             move(workbench, ids, go_ahead, name)
 
+        def describe(moved: Changed) -> str:
+            if moved.action is None:
+                return tr("Already there.")
+            what = things(moved.action.count, "memory")
+            return workbench.undoable(tr("Moved {things} to {place}", things=what, place=name))
+
         go_ahead()
-        workbench.act(
-            lambda: engine.editor.move(ids, scope=scope, topic=topic),
-            lambda moved: (
-                workbench.undoable(
-                    tr("Moved {things} to {place}", things=things(moved.action.count, "memory"), place=name)
-                )
-                if moved.action
-                else tr("Already there.")
-            ),
-            failed=failed,
-        )
+        workbench.act(lambda: engine.editor.move(ids, scope=scope, topic=topic), describe, failed=failed)
 
     def new_places(name: str) -> list[Choice]:
         return [
@@ -115,12 +110,10 @@ def move(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None],
 
     def offer(found: tuple[Memory, list[ScopeSummary]]) -> None:
         memory, summaries = found
+        scopes = [s.scope.name for s in summaries]
         topics = sorted(t for s in summaries if s.scope.id == memory.scope_id for t in s.topics if t)
         choices = [
-            *(
-                Choice(s.scope.name, partial(to, s.scope.name, scope=s.scope.name), tr("scope"))
-                for s in summaries
-            ),
+            *(Choice(name, partial(to, name, scope=name), tr("scope")) for name in scopes),
             *(Choice(topic, partial(to, topic, topic=topic), tr("topic")) for topic in topics),
             Choice(tr("No topic"), partial(to, tr("no topic"), topic="")),
         ]
@@ -129,9 +122,7 @@ def move(workbench: Workbench, ids: Sequence[str], go_ahead: Callable[[], None],
             workbench, title, choices, prompt=tr("A scope or a topic"), typed=typed, from_typed=new_places
         ).open()
 
-    workbench.calls.read(
-        move, lambda: (engine.catalog.get(ids[0]), engine.scopes.summaries()), offer, hold_keys=True
-    )
+    workbench.fetch(lambda: (engine.catalog.get(ids[0]), engine.scopes.summaries()), offer)
 
 
 def copy(workbench: Workbench, read: Callable[[], str], what: str) -> None:
@@ -159,12 +150,8 @@ def show_history(workbench: Workbench, memory_id: str) -> None:
             case "undo", version:
                 undo(workbench, version.revision.action)
 
-    def show(history: list[Version]) -> None:
-        workbench.app.push_screen(History(workbench, history), decided)
-
-    workbench.calls.read(
-        show_history, lambda: workbench.engine.catalog.history(memory_id), show, hold_keys=True
-    )
+    read = partial(workbench.engine.catalog.history, memory_id)
+    workbench.fetch(read, lambda history: workbench.app.push_screen(History(workbench, history), decided))
 
 
 def approve_as_rule(workbench: Workbench, ids: Sequence[str], under_way: Callable[[], None]) -> None:
@@ -173,11 +160,8 @@ def approve_as_rule(workbench: Workbench, ids: Sequence[str], under_way: Callabl
 
     def unconfirmed_guard() -> Memory | None:
         memory = engine.catalog.get(ids[0])
-        return (
-            memory
-            if len(ids) == 1 and memory.guard and not engine.triggers.describe(memory).guarding
-            else None
-        )
+        is_guard = len(ids) == 1 and memory.guard
+        return memory if is_guard and not engine.triggers.describe(memory).guarding else None
 
     def approve() -> Changed:
         """Approve the unreviewed notes among them or, if there are none, the memories."""
@@ -187,16 +171,11 @@ def approve_as_rule(workbench: Workbench, ids: Sequence[str], under_way: Callabl
     def go_on(guard: Memory | None) -> None:
         if guard:
             _confirm_guard(workbench, guard)
-            return
-        under_way()
-        workbench.act(
-            approve,
-            lambda changed: (
-                describe_change(workbench, changed) if changed.action else tr("It is your rule already.")
-            ),
-        )
+        else:
+            under_way()
+            change(workbench, approve, unchanged=tr("It is your rule already."))
 
-    workbench.calls.read(approve_as_rule, unconfirmed_guard, go_on, hold_keys=True)
+    workbench.fetch(unconfirmed_guard, go_on)
 
 
 def toggle_shared(workbench: Workbench, ids: Sequence[str]) -> None:
@@ -205,18 +184,13 @@ def toggle_shared(workbench: Workbench, ids: Sequence[str]) -> None:
 
     def work() -> str:
         if all(memory.source == SHARED_FILE for memory in engine.catalog.get_many(ids)):
-            outcome, done = (
-                phrase("Took {things} out of {file}  ·  {key} shares again"),
-                engine.sharing.unshare(ids),
-            )
+            outcome = phrase("Took {things} out of {file}  ·  {key} shares again")
+            done = engine.sharing.unshare(ids)
         else:
-            outcome, done = (
-                phrase("Wrote {things} into {file}, for you to commit  ·  {key} takes it back"),
-                engine.sharing.share(ids, from_any_scope=True),
-            )
-        return tr(
-            outcome, things=things(done.count, "memory"), file=SHARED_FILE, key=workbench.key(keys.SHARE)
-        )
+            outcome = phrase("Wrote {things} into {file}, for you to commit  ·  {key} takes it back")
+            done = engine.sharing.share(ids, from_any_scope=True)
+        what = things(done.count, "memory")
+        return tr(outcome, things=what, file=SHARED_FILE, key=workbench.key(keys.SHARE))
 
     def ask(others: list[Memory]) -> None:
         share = partial(workbench.act, work, str)
@@ -227,21 +201,17 @@ def toggle_shared(workbench: Workbench, ids: Sequence[str]) -> None:
         else:
             share()
 
-    workbench.calls.read(toggle_shared, partial(engine.sharing.from_other_scopes, ids), ask, hold_keys=True)
+    workbench.fetch(partial(engine.sharing.from_other_scopes, ids), ask)
 
 
 def _confirm_guard(workbench: Workbench, memory: Memory) -> None:
     edit = partial(workbench.engine.editor.edit, memory.id, Edit(guard=True), base=memory.version)
-    blocks = [
+    blocks: list[Block] = [
         plain(tr("It will refuse these commands once a session:")),
         plain("\n".join(memory.commands), "$accent"),
         BLANK,
         plain(tr("The agent is given this as the reason:")),
+        quoted(plain(memory.content)),
     ]
-    confirm(
-        workbench,
-        tr("Confirm this guard?"),
-        [*blocks, quoted(plain(memory.content))],
-        tr("confirm"),
-        partial(workbench.act, edit, lambda _: tr("The guard is in force.")),
-    )
+    enforce = partial(workbench.act, edit, tr("The guard is in force."))
+    confirm(workbench, tr("Confirm this guard?"), blocks, tr("confirm"), enforce)

@@ -40,17 +40,15 @@ def should_have_gone_in(workbench: Workbench, memory: Memory | None, receipts: S
     if memory is None or memory.unreviewed:
         _find_memory(workbench, receipts)
         return
-    describe = partial(workbench.engine.triggers.describe, memory)
     offer = partial(_offer_widenings, workbench, memory, receipts)
-    workbench.calls.read(should_have_gone_in, describe, offer, hold_keys=True)
+    workbench.fetch(lambda: workbench.engine.triggers.describe(memory), offer)
 
 
 def _offer_widenings(workbench: Workbench, memory: Memory, receipts: Sequence[Receipt], when: When) -> None:
     choices = [_choice(workbench, memory, each, _WIDER) for each in widenings(memory, when, receipts)]
     if memory.unhelpful:
-        unmark = partial(
-            change, workbench, lambda: workbench.engine.editor.mark_unhelpful([memory.id], False)
-        )
+        editor = workbench.engine.editor
+        unmark = partial(change, workbench, lambda: editor.mark_unhelpful([memory.id], False))
         choices.insert(0, Choice(tr("Take back “unhelpful”"), unmark))
     choices += [
         _ask_for_files(workbench, memory, tr("With other files…")),
@@ -90,20 +88,17 @@ def _other_ways_to_narrow(workbench: Workbench, memory: Memory) -> Iterator[Choi
 
 def _choice(workbench: Workbench, memory: Memory, correction: Correction, labels: dict[str, str]) -> Choice:
     label = tr(labels[correction.kind], value=correction.value)
-    note = {True: tr("then sent at the start"), False: tr("then not at the start"), None: ""}[
-        correction.at_start
-    ]
-    return Choice(label, partial(_apply, workbench, memory, lambda: correction.edit, label), note)
+    notes = {True: tr("then sent at the start"), False: tr("then not at the start"), None: ""}
+    apply = partial(_apply, workbench, memory, lambda: correction.edit, label)
+    return Choice(label, apply, notes[correction.at_start])
 
 
 def _ask_for_files(workbench: Workbench, memory: Memory, label: str) -> Choice:
     def add(pattern: str) -> None:
-        def edit() -> Edit:
-            return with_trigger(memory, "files", pattern)
-
+        edit = partial(with_trigger, memory, "files", pattern)
         _apply(workbench, memory, edit, tr("With {value}", value=pattern))
 
-    return Choice(label, lambda: PatternMenu(workbench, tr("Which files?"), add).open())
+    return Choice(label, lambda: PatternMenu(workbench, add).open())
 
 
 def _edit_triggers(workbench: Workbench, memory: Memory) -> Choice:
@@ -134,4 +129,4 @@ def _find_memory(workbench: Workbench, receipts: Sequence[Receipt]) -> None:
         ]
 
     title = tr("Which memory should have gone in?")
-    Menu(workbench, title, (), prompt=tr("Search by word or meaning"), look_up=search).open()
+    Menu(workbench, title, prompt=tr("Search by word or meaning"), look_up=search).open()

@@ -5,15 +5,12 @@ from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
-from textual.app import SuspendNotSupported
 
 from vmem.errors import NotFoundError, StaleEditError, VmemError
 from vmem.model.memory import Changed, Draft, Memory, Saved
-from vmem.presentation.external_editor import edit_externally
 from vmem_tui import keys
-from vmem_tui.dialogs.form import Form
-from vmem_tui.language import tr
-from vmem_tui.language.engine_words import explained
+from vmem_tui.dialogs.form import Form, external_text
+from vmem_tui.language import explained, tr
 from vmem_tui.widgets.diff import memory_diff
 from vmem_tui.widgets.reader import Block
 from vmem_tui.widgets.text import plain
@@ -36,31 +33,19 @@ class MemoryEdit(Struct, frozen=True):
     def open(self, form: Form | None = None, problem: str = "", *, focus: str = "") -> None:
         from vmem_tui.dialogs.editor import ALL_FIELDS, FormDialog  # Its widgets would slow the first paint.
 
-        title = (
-            tr("Edit {id}", id=self.memory.short_id)
-            if self.memory
-            else tr("New memory in {scope}", scope=self.scope)
-        )
-        editor = FormDialog(
-            self.workbench,
-            title,
-            form or self.start,
-            self.start,
-            edit_externally=partial(external_text, self.workbench),
-            notice=[*([plain(problem, "$error")] if problem else []), *self.changed_meanwhile],
-            overwrites=bool(self.changed_meanwhile),
-            fields=ALL_FIELDS,
-            focus=focus,
-        )
-        self.workbench.app.push_screen(editor, self._save)
+        if self.memory:
+            title = tr("Edit {id}", id=self.memory.short_id)
+        else:
+            title = tr("New memory in {scope}", scope=self.scope)
+        notice = self.changed_meanwhile
+        editor = FormDialog(self.workbench, title, self.start, form, problem, notice, ALL_FIELDS, focus)
+        editor.open(self._save, overwrites=bool(notice))
 
     def open_externally(self) -> None:
         if (text := external_text(self.workbench, self.start.text)) is not None:
             self._save(replace(self.start, text=text))
 
-    def _save(self, form: Form | None) -> None:
-        if form is None:
-            return
+    def _save(self, form: Form) -> None:
         failed = partial(self._come_back, form)
         if self.memory is None:
             self.workbench.act(
@@ -94,12 +79,8 @@ class MemoryEdit(Struct, frozen=True):
             return tr("That is remembered already, as {id}.", id=saved.memory.short_id)
         notes = [tr("Saved in {scope}", scope=saved.memory.scope), *_redaction(saved.redacted)]
         if saved.conflicts:
-            notes.append(
-                tr(
-                    "It disagrees with another: see the Inbox ({key})",
-                    key=self.workbench.key(keys.INBOX_TAB),
-                )
-            )
+            key = self.workbench.key(keys.INBOX_TAB)
+            notes.append(tr("It disagrees with another: see the Inbox ({key})", key=key))
         return self.workbench.undoable("  ·  ".join(notes))
 
     def _describe_edited(self, form: Form, changed: Changed) -> str:
@@ -131,24 +112,6 @@ class MemoryEdit(Struct, frozen=True):
         replace(self, memory=latest, changed_meanwhile=(lead, *memory_diff(self.memory, latest))).open(form)
 
 
-def external_text(workbench: Workbench, text: str) -> str | None:
-    outcome: str | VmemError | None
-    try:
-        with workbench.app.suspend():
-            try:  # An error that leaves this block would keep the screen from coming back.
-                outcome = edit_externally(text)
-            except VmemError as error:
-                outcome = error
-            except KeyboardInterrupt:
-                outcome = None
-    except SuspendNotSupported:
-        outcome = VmemError(tr("This terminal cannot be handed to an editor."))
-    if isinstance(outcome, str):
-        return outcome.replace("\r\n", "\n").strip()
-    workbench.report(outcome or VmemError(tr("The editor gave up, so nothing was changed.")))
-    return None
-
-
 def _redaction(redacted: bool) -> list[str]:
     return [tr("A secret was taken out")] if redacted else []
 
@@ -169,24 +132,14 @@ class TextEdit(Struct, frozen=True):
     def open(self, form: Form | None = None, problem: str = "", *, focus: str = "") -> None:
         from vmem_tui.dialogs.editor import FormDialog
 
-        editor = FormDialog(
-            self.workbench,
-            self.title,
-            form or self.start,
-            self.start,
-            edit_externally=partial(external_text, self.workbench),
-            notice=[*([plain(problem, "$error")] if problem else []), *self.notice],
-            fields=self.fields,
-            focus=focus,
-            verb=self.verb,
-        )
-        self.workbench.app.push_screen(editor, self._save)
+        workbench, start = self.workbench, self.start
+        editor = FormDialog(workbench, self.title, start, form, problem, self.notice, self.fields, focus)
+        editor.open(self._save, verb=self.verb)
 
-    def _save(self, form: Form | None) -> None:
-        if form is not None:
-            self.workbench.act(
-                partial(self.save, form),
-                lambda _: self.workbench.undoable(self.outcome),
-                failed=lambda error: self.open(form, explained(error)),
-                typed=form.text,
-            )
+    def _save(self, form: Form) -> None:
+        self.workbench.act(
+            partial(self.save, form),
+            self.workbench.undoable(self.outcome),
+            failed=lambda error: self.open(form, explained(error)),
+            typed=form.text,
+        )

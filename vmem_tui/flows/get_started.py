@@ -12,8 +12,7 @@ from vmem.model.session import Captured
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Question, confirm
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.language import tr, trn
-from vmem_tui.language.engine_words import translated
+from vmem_tui.language import tr, translated, trn
 from vmem_tui.runtime.calls import Cancelled, RunningJob
 from vmem_tui.widgets.reader import BLANK, Block
 from vmem_tui.widgets.text import muted, plain
@@ -22,7 +21,7 @@ from vmem_tui.workbench import Workbench
 
 def backfill(workbench: Workbench) -> None:
     if workbench.demo:
-        workbench.toast(tr("The demo does not read your own sessions."), "warning")
+        workbench.warn(tr("The demo does not read your own sessions."))
         return
 
     def work(job: RunningJob) -> Captured:
@@ -31,51 +30,41 @@ def backfill(workbench: Workbench) -> None:
             raise Cancelled
         return captured
 
-    workbench.run_job(tr("Looking for past sessions"), work, lambda captured: _outcome(workbench, captured))
+    workbench.run_job(
+        tr("Looking for past sessions"), work, lambda found: " ".join(_outcome(workbench, found))
+    )
 
 
-def _outcome(workbench: Workbench, captured: Captured) -> str:
+def _outcome(workbench: Workbench, captured: Captured) -> Iterator[str]:
     if not (captured.sessions or captured.skipped or captured.paused):
-        return tr("No unread session of this project was found.")
-    found, unread = len(captured.candidates), len(captured.skipped)
-    sentences = [trn("Read {count} session.", "Read {count} sessions.", captured.sessions)]
-    if found:
-        one_or_more = trn(
+        yield tr("No unread session of this project was found.")
+        return
+    yield trn("Read {count} session.", "Read {count} sessions.", captured.sessions)
+    if captured.candidates:
+        yield trn(
             "{count} candidate waits in the Inbox ({key}).",
             "{count} candidates wait in the Inbox ({key}).",
-            found,
+            len(captured.candidates),
             key=workbench.key(keys.INBOX_TAB),
         )
-        sentences.append(one_or_more)
     elif not captured.waiting:
-        sentences.append(tr("Nothing new was worth proposing."))
+        yield tr("Nothing new was worth proposing.")
     if captured.waiting:
-        sentences.append(
-            tr("Sessions that wait for the model to read them: {count}.", count=captured.waiting)
+        yield tr("Sessions that wait for the model to read them: {count}.", count=captured.waiting)
+    if paused := captured.paused:
+        yield trn("Capture is paused for {count} session.", "Capture is paused for {count} sessions.", paused)
+    if captured.skipped:
+        yield trn(
+            "{count} part could not be read: {first}",
+            "{count} parts could not be read. The first: {first}",
+            len(captured.skipped),
+            first=translated(captured.skipped[0]),
         )
-    if captured.paused:
-        sentences.append(
-            trn(
-                "Capture is paused for {count} session.",
-                "Capture is paused for {count} sessions.",
-                captured.paused,
-            )
-        )
-    if unread:
-        sentences.append(
-            trn(
-                "{count} part could not be read: {first}",
-                "{count} parts could not be read. The first: {first}",
-                unread,
-                first=translated(captured.skipped[0]),
-            )
-        )
-    return " ".join(sentences)
 
 
 def choose_lender(workbench: Workbench) -> None:
     if workbench.demo:
-        workbench.toast(tr("The demo does not touch your own agents."), "warning")
+        workbench.warn(tr("The demo does not touch your own agents."))
         return
     engine = workbench.engine
 
@@ -94,7 +83,7 @@ def choose_lender(workbench: Workbench) -> None:
         ]
         Menu(workbench, tr("Whose model?"), choices).open()
 
-    workbench.calls.read(choose_lender, read, choose, hold_keys=True)
+    workbench.fetch(read, choose)
 
 
 def ask_to_lend(workbench: Workbench, offer: Offer, then: Callable[[], None] = lambda: None) -> None:
@@ -107,9 +96,7 @@ def ask_to_lend(workbench: Workbench, offer: Offer, then: Callable[[], None] = l
         name = offer.title
         lent = tr("vmem will use {host}'s model. Health shows what it spends.", host=name)
         outcome = lent if yes else tr("vmem will not use {host}'s model.", host=name)
-        workbench.act(
-            lambda: workbench.engine.consents.record(offer.host, yes), lambda _: outcome, finished=then
-        )
+        workbench.act(lambda: workbench.engine.consents.record(offer.host, yes), outcome, finished=then)
 
     question, terms, sends, costs = map(translated, (offer.question, offer.terms, offer.sends, offer.costs))
     blocks = [plain(question, "bold"), BLANK, plain(terms), BLANK, plain(sends), BLANK, plain(costs)]
@@ -127,9 +114,9 @@ class Checklist:
 
     def open(self) -> None:
         if self.workbench.demo:
-            self.workbench.toast(tr("The demo does not touch your own agents."), "warning")
+            self.workbench.warn(tr("The demo does not touch your own agents."))
         else:
-            self.workbench.calls.read(Checklist, lambda: list(self._steps()), self._show, hold_keys=True)
+            self.workbench.fetch(lambda: list(self._steps()), self._show)
 
     def _show(self, steps: list[Choice]) -> None:
         first = next((step for step in steps if not step.ticked and step.id not in self._tried), steps[-1])
@@ -182,14 +169,12 @@ class Checklist:
             self.workbench.engine.consents.forget(agent.name)
             return tr("Disconnected {host}.", host=agent.title)
 
-        question = [
-            plain(tr("{host} is connected. Take vmem out of it? Your memories stay.", host=agent.title))
-        ]
+        question = tr("{host} is connected. Take vmem out of it? Your memories stay.", host=agent.title)
         uninstall = partial(self.workbench.act, work, str, finished=self.open)
-        confirm(self.workbench, agent.title, question, tr("disconnect"), uninstall, self.open)
+        confirm(self.workbench, agent.title, [plain(question)], tr("disconnect"), uninstall, self.open)
 
     def _explain(self, advice: str) -> None:
-        self.workbench.toast(advice, "warning")
+        self.workbench.warn(advice)
         self.open()
 
     def _review_rule_files(self) -> None:

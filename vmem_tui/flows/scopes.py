@@ -8,60 +8,42 @@ from vmem.model.scope import Extent
 from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.changes import describe_purge
-from vmem_tui.language import tr
-from vmem_tui.language.engine_words import things
+from vmem_tui.language import things, tr
 from vmem_tui.widgets.text import plain
 from vmem_tui.workbench import Workbench
 
 
-def rename_scope(workbench: Workbench, name: str) -> None:
-    _rename(workbench, name, partial(workbench.engine.scopes.rename, name))
+def rename(workbench: Workbench, name: str, work: Callable[[str], object], typed: str = "") -> None:
+    """Ask for a new name, and give it to `work`. A name that is refused comes back to be corrected."""
 
-
-def rename_topic(workbench: Workbench, scope: str, topic: str) -> None:
-    _rename(workbench, topic, partial(workbench.engine.editor.rename_topic, scope, topic))
-
-
-def _rename(workbench: Workbench, name: str, work: Callable[[str], object], typed: str = "") -> None:
-    def rename(new_name: str) -> None:
+    def chosen(new_name: str) -> None:
         def failed(error: VmemError) -> None:
             workbench.report(error)
-            _rename(workbench, name, work, new_name)
+            rename(workbench, name, work, new_name)
 
         if new_name == name:
             workbench.toast(tr("Nothing changed."))
             return
-        workbench.act(
-            partial(work, new_name),
-            lambda _: workbench.undoable(tr("Renamed {name} to {new_name}", name=name, new_name=new_name)),
-            failed=failed,
-        )
+        outcome = workbench.undoable(tr("Renamed {name} to {new_name}", name=name, new_name=new_name))
+        workbench.act(partial(work, new_name), outcome, failed=failed)
 
     def from_typed(new_name: str) -> list[Choice]:
-        return [Choice(tr("Rename to {name}", name=new_name), partial(rename, new_name))]
+        return [Choice(tr("Rename to {name}", name=new_name), partial(chosen, new_name))]
 
-    Menu(
-        workbench,
-        tr("Rename {name}", name=name),
-        (),
-        prompt=tr("The new name"),
-        typed=typed or name,
-        from_typed=from_typed,
-    ).open()
+    title = tr("Rename {name}", name=name)
+    Menu(workbench, title, prompt=tr("The new name"), typed=typed or name, from_typed=from_typed).open()
 
 
 def merge_scope(workbench: Workbench, name: str, others: Sequence[str]) -> None:
     def merge(into: str) -> None:
-        workbench.act(
-            lambda: workbench.engine.scopes.merge(name, into),
-            lambda _: workbench.undoable(tr("Merged {name} into {other}", name=name, other=into)),
-        )
+        outcome = workbench.undoable(tr("Merged {name} into {other}", name=name, other=into))
+        workbench.act(lambda: workbench.engine.scopes.merge(name, into), outcome)
 
     if others:
         choices = [Choice(other, partial(merge, other)) for other in others]
         Menu(workbench, tr("Merge {name} into", name=name), choices, prompt=tr("A scope")).open()
     else:
-        workbench.toast(tr("There is no other project's scope to merge it into."), "warning")
+        workbench.warn(tr("There is no other project's scope to merge it into."))
 
 
 def purge_scope(workbench: Workbench, name: str) -> None:
@@ -74,20 +56,15 @@ def purge_scope(workbench: Workbench, name: str) -> None:
             things=things(extent.memories, "memory"),
         )
         erase = partial(workbench.act, lambda: eraser.purge_scope(name, agreed=extent), describe_purge)
-        confirm(
-            workbench,
-            tr("Purge the whole of {name}?", name=extent.scope.name),
-            [plain(warning, "$warning")],
-            tr("purge"),
-            erase,
-        )
+        title = tr("Purge the whole of {name}?", name=extent.scope.name)
+        confirm(workbench, title, [plain(warning, "$warning")], tr("purge"), erase)
 
-    workbench.calls.read(purge_scope, lambda: eraser.extent(name), ask, hold_keys=True)
+    workbench.fetch(lambda: eraser.extent(name), ask)
 
 
 def join_scope(workbench: Workbench) -> None:
     if not (workbench.watcher.state and (scope := workbench.watcher.state.to_join)):
-        workbench.toast(tr("This folder's config asks to join no scope."), "warning")
+        workbench.warn(tr("This folder's config asks to join no scope."))
         return
     question = tr(
         "This folder's config names {name}, another project's scope. If you join it, agents here "
@@ -95,5 +72,5 @@ def join_scope(workbench: Workbench) -> None:
         name=scope.name,
     )
     joined = workbench.undoable(tr("Joined {name}", name=scope.name))
-    join = partial(workbench.act, workbench.engine.scopes.join, lambda _: joined)
+    join = partial(workbench.act, workbench.engine.scopes.join, joined)
     confirm(workbench, tr("Join {name}?", name=scope.name), [plain(question)], tr("join"), join)

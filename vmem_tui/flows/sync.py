@@ -10,8 +10,7 @@ from vmem.model.scope import GLOBAL
 from vmem_tui.dialogs.completion import PathMenu
 from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.menu import Choice, Menu
-from vmem_tui.language import tr
-from vmem_tui.language.engine_words import things, translated
+from vmem_tui.language import things, tr, translated
 from vmem_tui.runtime.calls import RunningJob
 from vmem_tui.widgets.reader import BLANK, quoted
 from vmem_tui.widgets.text import line, plain
@@ -37,15 +36,12 @@ def export(workbench: Workbench) -> None:
         else:
             write(path, scopes, False)
 
-    title, suggested = (
-        tr("Export to a .memdb, a .json, a .md or a folder"),
-        f"~/vmem-{now().astimezone():%Y%m%d}.memdb",
-    )
-    _choose_scopes(
-        workbench,
-        tr("Export"),
-        lambda scopes: PathMenu(workbench, title, partial(chosen, scopes), suggested).open(),
-    )
+    def ask_path(scopes: Sequence[str]) -> None:
+        title = tr("Export to a .memdb, a .json, a .md or a folder")
+        suggested = f"~/vmem-{now().astimezone():%Y%m%d}.memdb"
+        PathMenu(workbench, title, partial(chosen, scopes), suggested).open()
+
+    _choose_scopes(workbench, tr("Export"), ask_path)
 
 
 def set_up(workbench: Workbench) -> None:
@@ -62,7 +58,7 @@ def stop(workbench: Workbench, folders: Sequence[SyncState]) -> None:
     def ask(folder: str) -> None:
         work = partial(workbench.engine.folder_sync.stop, folder)
         question = plain(tr("Stop syncing through {folder}? The files stay.", folder=folder))
-        go_ahead = partial(workbench.act, work, lambda _: tr("Stopped syncing."))
+        go_ahead = partial(workbench.act, work, tr("Stopped syncing."))
         confirm(workbench, tr("Sync folder"), [question], tr("stop"), go_ahead)
 
     if len(folders) == 1:
@@ -80,28 +76,17 @@ def sync_now(workbench: Workbench, first: Callable[[], None] = lambda: None) -> 
 
     def describe(synced: Synced) -> str:
         count = sum(synced.counts.values())
-        outcome = (
-            tr("Synced: {what} came in.", what=things(count, "record"))
-            if count
-            else tr("Synced: nothing new.")
-        )
-        return " ".join([outcome, *map(translated, synced.remarks)])
+        came_in = tr("Synced: {what} came in.", what=things(count, "record"))
+        return " ".join([came_in if count else tr("Synced: nothing new."), *map(translated, synced.remarks)])
 
     workbench.run_job(tr("Syncing"), work, describe)
 
 
 def confirm_purges(workbench: Workbench, purges: Sequence[Item], go_ahead: Callable[[], object]) -> None:
     what = things(len(purges), "record")
-    question = plain(
-        tr("Another machine purged {what}. Erase them here too? This cannot be undone.", what=what)
-    )
-    confirm(
-        workbench,
-        tr("Purge"),
-        [question, BLANK, *(quoted(line(item.text)) for item in purges)],
-        tr("erase"),
-        go_ahead,
-    )
+    question = tr("Another machine purged {what}. Erase them here too? This cannot be undone.", what=what)
+    named = [quoted(line(item.text)) for item in purges]
+    confirm(workbench, tr("Purge"), [plain(question), BLANK, *named], tr("erase"), go_ahead)
 
 
 def _choose_scopes(workbench: Workbench, title: str, chosen: Callable[[Sequence[str]], object]) -> None:

@@ -35,12 +35,9 @@ class _EngineCall:
 class Calls:
     """Runs engine calls in threads. Use it from the UI thread only."""
 
-    def __init__(
-        self, on_ui_thread: Callable[[Callable[[], None]], object], report: OnFailure, report_read: OnFailure
-    ) -> None:
+    def __init__(self, on_ui_thread: Callable[[Callable[[], None]], object], report: OnFailure) -> None:
         self._on_ui_thread = on_ui_thread
         self._report = report
-        self._report_read = report_read
         self._writer = ThreadPoolExecutor(1, "vmem-write")
         self._writes: list[_EngineCall] = []
         self._lanes: dict[Hashable, list[_EngineCall]] = {}
@@ -64,9 +61,7 @@ class Calls:
         hold_keys: bool = False,
     ) -> None:
         """Queue a read. A lane runs one at a time, and of those that arrive meanwhile only the last."""
-        call = _EngineCall(
-            work, done, failed or self._report_read, time.monotonic() + _READ_PATIENCE * hold_keys
-        )
+        call = _EngineCall(work, done, failed or self._report, time.monotonic() + _READ_PATIENCE * hold_keys)
         queue = self._lanes.setdefault(lane, [])
         if len(queue) > 1:
             call.holds_keys_until = max(call.holds_keys_until, queue.pop().holds_keys_until)
@@ -75,15 +70,10 @@ class Calls:
             self._start(lane)
 
     def write(
-        self,
-        work: Callable[[], T],
-        done: Callable[[T], object],
-        *,
-        failed: OnFailure | None = None,
-        typed: str = "",
+        self, work: Callable[[], T], done: Callable[[T], object], failed: OnFailure, typed: str
     ) -> None:
         """Queue a write. `typed` is text that would be lost if it failed after quitting."""
-        call = _EngineCall(work, done, failed or self._report, time.monotonic() + _WRITE_PATIENCE, typed)
+        call = _EngineCall(work, done, failed, time.monotonic() + _WRITE_PATIENCE, typed)
         self._writes.append(call)
         self._writer.submit(self._run, call, lambda: self._writes.remove(call))
 
@@ -155,44 +145,3 @@ class RunningJob:
         if self.should_stop():
             raise Cancelled
         self.progress = progress
-
-
-class Jobs:
-    def __init__(self, calls: Calls) -> None:
-        self.current: RunningJob | None = None
-        self._calls = calls
-
-    def start(
-        self,
-        label: str,
-        work: Callable[[RunningJob], T],
-        done: Callable[[T], object],
-        cancelled: Callable[[], object],
-        failed: OnFailure,
-    ) -> None:
-        job = self.current = RunningJob(label)
-
-        def run() -> list[T]:
-            try:
-                return [work(job)]
-            except Cancelled:
-                return []
-            finally:
-                job.ended.set()
-
-        def ended(results: list[T]) -> None:
-            self.current = None
-            if results:
-                done(results[0])
-            else:
-                cancelled()
-
-        def fail(error: VmemError) -> None:
-            self.current = None
-            failed(error)
-
-        self._calls.read(job, run, ended, failed=fail)
-
-    def cancel(self) -> None:
-        if self.current:
-            self.current.stopping.set()

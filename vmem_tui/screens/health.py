@@ -3,10 +3,8 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widget import Widget
@@ -24,8 +22,7 @@ from vmem.presentation.words import trial_rows
 from vmem_tui import keys
 from vmem_tui.dialogs.dialog import Notice
 from vmem_tui.flows.corrections import send_less
-from vmem_tui.language import tr
-from vmem_tui.language.engine_words import things, translated
+from vmem_tui.language import things, tr, translated
 from vmem_tui.screens.memory_actions import MemoryActions
 from vmem_tui.widgets.bars import Hint
 from vmem_tui.widgets.reader import BLANK, Labelled, Reader
@@ -43,7 +40,7 @@ _REST_FOR_EACH_SECOND = 20
 
 class HealthScreen(MemoryActions):
     KEY_GROUPS = (keys.HEALTH, keys.ON_A_MEMORY, keys.UNREVIEWED)
-    BINDINGS: ClassVar[list[BindingType]] = [binding for group in KEY_GROUPS for binding in group.members]
+    BINDINGS = keys.bindings(*KEY_GROUPS)
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -65,14 +62,8 @@ class HealthScreen(MemoryActions):
     def hints(self) -> Sequence[Hint]:
         checking = (keys.CHECK_AGAIN, keys.REEMBED, keys.CALIBRATE)
         if self.memory():
-            return (
-                keys.SEND_LESS,
-                (keys.NEXT_PANE, tr("checks")),
-                keys.FORGET,
-                keys.EDIT,
-                keys.UNDO,
-                *checking,
-            )
+            on_a_note = (keys.SEND_LESS, (keys.NEXT_PANE, tr("checks")), keys.FORGET, keys.EDIT, keys.UNDO)
+            return *on_a_note, *checking
         return *checking, keys.NEXT_PANE, (keys.DOWN, tr("scroll"))
 
     def memory(self) -> Memory | None:
@@ -123,12 +114,8 @@ class HealthScreen(MemoryActions):
         self._rested_at, self._is_stale, started = float("inf"), False, time.monotonic()
 
         def run() -> list[Check]:
-            engine = self.workbench.engine
-            return (
-                engine.doctor.checks()
-                if self.workbench.demo
-                else [*_as_doctor_sees_it(engine), *host_checks()]
-            )
+            engine, demo = self.workbench.engine, self.workbench.demo
+            return engine.doctor.checks() if demo else [*_as_doctor_sees_it(engine), *host_checks()]
 
         def show(checks: list[Check]) -> None:
             ended = time.monotonic()

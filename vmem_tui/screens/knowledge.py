@@ -1,9 +1,8 @@
 """The tab of documents: staging, publishing and removing them."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from functools import partial
 
-from textual.binding import BindingType
 from textual.content import Content
 
 from vmem.model.document import DOCUMENT, Document, Staged
@@ -12,12 +11,11 @@ from vmem.model.revision import Action
 from vmem_tui import keys
 from vmem_tui.dialogs.completion import PathMenu
 from vmem_tui.dialogs.dialog import Notice, confirm
-from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import summary, things, translated
+from vmem_tui.language import phrase, summary, things, tr, translated, trn
 from vmem_tui.runtime.calls import RunningJob
 from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
+from vmem_tui.widgets.reader import BLANK, Block, quoted
 from vmem_tui.widgets.text import aged, heading, line, markdown, muted, plain, spread
 from vmem_tui.widgets.virtual_list import Whole
 
@@ -31,14 +29,12 @@ _MOST_PREVIEWED = 200
 
 
 class KnowledgeScreen(ListScreen[Document]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.KNOWLEDGE.bindings
+    BINDINGS = keys.bindings(keys.KNOWLEDGE)
     KEY_GROUPS = (keys.KNOWLEDGE,)
+    LEGEND = tuple(_STATES.values())
 
     _documents: Sequence[Document] = ()
     _conflicts = 0
-
-    def legend(self) -> Sequence[Labelled]:
-        return [Labelled(mark, plain(tr(meaning)), colour) for mark, colour, meaning in _STATES.values()]
 
     def source(self, scope_ids: ScopeIds) -> Whole[Document]:
         def read() -> Sequence[Document]:
@@ -96,16 +92,8 @@ class KnowledgeScreen(ListScreen[Document]):
             return keys.ADD_DOCUMENTS, keys.UNDO, self.widen_hint
         staged = (keys.PUBLISH, keys.DISCARD) if self._staged() else ()
         conflicts = (keys.INBOX_TAB,) if self._conflicts else ()
-        return (
-            *staged,
-            *conflicts,
-            keys.ADD_DOCUMENTS,
-            keys.RESCAN,
-            keys.REMOVE,
-            keys.UNDO,
-            keys.SEARCH,
-            self.widen_hint,
-        )
+        always = (keys.ADD_DOCUMENTS, keys.RESCAN, keys.REMOVE, keys.UNDO, keys.SEARCH, self.widen_hint)
+        return *staged, *conflicts, *always
 
     def action_add_documents(self) -> None:
         PathMenu(self.workbench, tr("Add a file or folder"), lambda path: self._add([path])).open()
@@ -117,15 +105,12 @@ class KnowledgeScreen(ListScreen[Document]):
         library, documents = self.workbench.engine.library, self._chosen_staged()
         ids = {document.id for document in documents}
 
-        def work(job: RunningJob) -> list[Action | None]:
-            return [library.commit(scope, job.report_or_stop, only=ids) for scope in _scopes_of(documents)]
+        def work(job: RunningJob) -> Action | None:
+            actions = [library.commit(scope, job.report_or_stop, only=ids) for scope in _scopes_of(documents)]
+            return actions[-1]
 
         if documents:
-            self.workbench.run_job(
-                tr("Publishing"),
-                work,
-                lambda done: self.workbench.undoable(summary(done[-1])) if done[-1] else "",
-            )
+            self.workbench.run_job(tr("Publishing"), work, self._outcome)
 
     def action_discard(self) -> None:
         library, documents = self.workbench.engine.library, self._chosen_staged()
@@ -134,7 +119,7 @@ class KnowledgeScreen(ListScreen[Document]):
         def discard() -> None:
             self.workbench.act(
                 lambda: [library.discard(scope, only=ids) for scope in _scopes_of(documents)],
-                lambda _: tr("Discarded {what}", what=what),
+                tr("Discarded {what}", what=what),
             )
 
         if documents:
@@ -143,31 +128,25 @@ class KnowledgeScreen(ListScreen[Document]):
 
     def action_remove(self) -> None:
         ids = set(self.targets())
-        documents = [
-            document for document in self._documents if document.id in ids and document.state != "new"
-        ]
-        if documents:
-            library = self.workbench.engine.library
-            removed = [document.id for document in documents]
-            self.answer(
-                removed,
-                lambda: library.remove(documents),
-                lambda done: self.workbench.undoable(summary(done)),
-            )
+        if documents := [each for each in self._documents if each.id in ids and each.state != "new"]:
+            remove = partial(self.workbench.engine.library.remove, documents)
+            self.answer([document.id for document in documents], remove, self._outcome)
         elif ids:
-            self.workbench.toast(
-                tr("That is only staged. {key} discards it.", key=self.workbench.key(keys.DISCARD)), "warning"
+            self.workbench.warn(
+                tr("That is only staged. {key} discards it.", key=self.workbench.key(keys.DISCARD))
             )
+
+    def _outcome(self, action: Action | None) -> str:
+        return self.workbench.undoable(summary(action)) if action else ""
 
     def _staged(self) -> list[Document]:
         return [document for document in self._documents if document.state != "published"]
 
     def _chosen_staged(self) -> list[Document]:
         selected = self.rows.selected
-        if not (
-            chosen := [document for document in self._staged() if not selected or document.id in selected]
-        ):
-            self.workbench.toast(tr("Nothing is staged."), "warning")
+        chosen = [document for document in self._staged() if not selected or document.id in selected]
+        if not chosen:
+            self.workbench.warn(tr("Nothing is staged."))
         return chosen
 
     def _add(self, paths: list[str]) -> None:

@@ -129,7 +129,7 @@ class ListScreen(MemoryActions, Generic[R]):
 
     def one(self) -> R | None:
         if (row := self.rows.current) is None:
-            self.workbench.toast(tr("There is nothing here for that key to act on."), "warning")
+            self.workbench.warn(tr("There is nothing here for that key to act on."))
         return row
 
     def answer(self, ids: Sequence[str], work: Callable[[], T], describe: Callable[[T], str]) -> None:
@@ -213,10 +213,11 @@ class ListScreen(MemoryActions, Generic[R]):
         self.show_detail()
 
     def instead_of_rows(self) -> Sequence[Block]:
-        if not self.sought:
-            return self.when_empty()
-        clear = self.workbench.hint(keys.BACK, tr("clears the search"))
-        return [muted(tr("Nothing here matches.")), BLANK, clear]
+        return self.no_match() if self.sought else self.when_empty()
+
+    def no_match(self) -> list[Block]:
+        clears = tr("clears the search") if self.sought else tr("clears the filters")
+        return [muted(tr("Nothing here matches.")), BLANK, self.workbench.hint(keys.BACK, clears)]
 
     def show_detail(self) -> None:
         row, before = self.rows.current, self._detailed

@@ -14,10 +14,9 @@ from vmem_tui.dialogs.form import split_items
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows import changes
 from vmem_tui.flows.candidates import edit_unreviewed
-from vmem_tui.flows.changes import approve_as_rule, change, toggle_shared
+from vmem_tui.flows.changes import change, describe_change
 from vmem_tui.flows.edit import MemoryEdit
-from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import things
+from vmem_tui.language import phrase, things, tr, trn
 from vmem_tui.screens.tab import TabScreen
 from vmem_tui.widgets.triggers import TRIGGER_WORDS
 from vmem_tui.workbench import Workbench
@@ -46,16 +45,14 @@ class BulkEdit(Struct, frozen=True):
 
     def _adding(self, field: str, label: str) -> Choice:
         if field == "files":
-            return Choice(
-                label, PatternMenu(self.workbench, tr("Which files?"), partial(self._add, field)).open
-            )
+            return Choice(label, PatternMenu(self.workbench, partial(self._add, field)).open)
         return Choice(label, partial(self._ask, field, label.rstrip("…")))
 
     def _ask(self, field: str, title: str) -> None:
         def from_typed(typed: str) -> list[Choice]:
             return [Choice(typed, partial(self._add, field, typed), tr(_NAMES[field]))]
 
-        Menu(self.workbench, title, (), prompt=tr("Type it"), from_typed=from_typed).open()
+        Menu(self.workbench, title, prompt=tr("Type it"), from_typed=from_typed).open()
 
     def _add(self, field: str, typed: str) -> None:
         self._apply(add={field: split_items(field, typed) if field == "tags" else [typed]})
@@ -76,10 +73,10 @@ class BulkEdit(Struct, frozen=True):
             if choices:
                 Menu(self.workbench, tr("Remove"), choices, prompt=tr("Type to narrow the list")).open()
             else:
-                self.workbench.toast(tr("They have none to remove."), "warning")
+                self.workbench.warn(tr("They have none to remove."))
 
         read = partial(self.workbench.engine.catalog.get_many, self.ids)
-        self.workbench.calls.read(BulkEdit, read, offer, hold_keys=True)
+        self.workbench.fetch(read, offer)
 
     def _apply(self, edit: Edit | None = None, **lists: Any) -> None:
         self.under_way()
@@ -109,16 +106,13 @@ class MemoryActions(TabScreen):
 
     def action_adopt(self) -> None:
         if ids := self._targets():
-            approve_as_rule(self.workbench, ids, self.clear_selection)
+            changes.approve_as_rule(self.workbench, ids, self.clear_selection)
 
     def action_reject(self) -> None:
         if (memory := self.memory()) and not memory.unreviewed:
-            self._explain(
-                tr(
-                    "Only an unreviewed note can be rejected. {key} forgets a memory.",
-                    key=self.workbench.key(keys.FORGET),
-                )
-            )
+            key = self.workbench.key(keys.FORGET)
+            reason = tr("Only an unreviewed note can be rejected. {key} forgets a memory.", key=key)
+            self.workbench.warn(reason)
         elif ids := self._targets():
             engine = self.workbench.engine
             self._change(
@@ -128,7 +122,7 @@ class MemoryActions(TabScreen):
     def action_share(self) -> None:
         if ids := self._targets():
             self.clear_selection()
-            toggle_shared(self.workbench, ids)
+            changes.toggle_shared(self.workbench, ids)
 
     def action_edit_externally(self) -> None:
         if memory := self._editable():
@@ -136,13 +130,13 @@ class MemoryActions(TabScreen):
 
     def action_forget(self) -> None:
         if (memory := self.memory()) and memory.forgotten:
-            self._explain(f"{tr('It is forgotten already.')} {self._ways_on()}")
+            self.workbench.warn(f"{tr('It is forgotten already.')} {self._ways_on()}")
         elif ids := self._targets():
             self._change(lambda: self.workbench.engine.editor.forget(ids), leaving=ids)
 
     def action_restore(self) -> None:
         if (memory := self.memory()) and not (memory.forgotten or memory.expired):
-            self._explain(tr("Only a forgotten or expired memory can be restored."))
+            self.workbench.warn(tr("Only a forgotten or expired memory can be restored."))
         elif ids := self._targets():
             self._change(lambda: self.workbench.engine.editor.restore(ids), leaving=ids)
 
@@ -192,28 +186,22 @@ class MemoryActions(TabScreen):
 
     def _change(self, work: Callable[[], Changed], leaving: Sequence[str] = ()) -> None:
         self.clear_selection()
-        changes.change(self.workbench, work, self.take_out(leaving))
+        self.workbench.act(work, partial(describe_change, self.workbench), finished=self.take_out(leaving))
 
     def _targets(self) -> list[str]:
         return list(self.selected_ids()) or ([memory.id] if (memory := self._one()) else [])
 
     def _one(self) -> Memory | None:
         if (memory := self.memory()) is None:
-            self._explain(tr("That key acts on a memory, and the cursor is not on one."))
+            self.workbench.warn(tr("That key acts on a memory, and the cursor is not on one."))
         return memory
 
     def _editable(self) -> Memory | None:
         if (memory := self._one()) and memory.forgotten:
-            self._explain(f"{tr('A forgotten memory cannot be edited.')} {self._ways_on()}")
+            self.workbench.warn(f"{tr('A forgotten memory cannot be edited.')} {self._ways_on()}")
             return None
         return memory
 
     def _ways_on(self) -> str:
-        return tr(
-            "{restore} restores it, {purge} purges it.",
-            restore=self.workbench.key(keys.RESTORE),
-            purge=self.workbench.key(keys.PURGE),
-        )
-
-    def _explain(self, reason: str) -> None:
-        self.workbench.toast(reason, "warning")
+        restore, purge = map(self.workbench.key, (keys.RESTORE, keys.PURGE))
+        return tr("{restore} restores it, {purge} purges it.", restore=restore, purge=purge)

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import PurePath
-from typing import ClassVar
 
 from msgspec.structs import replace
-from textual.binding import BindingType
 from textual.content import Content
 
 from vmem.model.conflict import Choice as Side
@@ -21,26 +19,43 @@ from vmem_tui.dialogs.editor import FormDialog
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows import sync
-from vmem_tui.flows.edit import external_text
-from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import age, summary, things, translated
+from vmem_tui.language import age, phrase, summary, things, tr, translated, trn
 from vmem_tui.runtime.calls import RunningJob
 from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.conflict import conflict_blocks
-from vmem_tui.widgets.diff import text_diff
+from vmem_tui.widgets.diff import conflict_blocks, text_diff
 from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
 from vmem_tui.widgets.text import heading, line, muted, own_words, plain, spread
 from vmem_tui.widgets.triggers import trigger_facts
 from vmem_tui.widgets.virtual_list import Whole
 from vmem_tui.workbench import Workbench
 
+DIFFERENCES: dict[Difference, tuple[str, str, str]] = {
+    "conflicting": ("⇄", "$warning", phrase("Changed in both places")),
+    "purged": ("✗", "$error", phrase("Purged there: it is erased here for good")),
+    "forgotten": ("-", "$error", phrase("Forgotten there")),
+    "changed": ("~", "$accent", phrase("Changed there")),
+    "new": ("+", "$success", phrase("New")),
+}
+_RESOLUTIONS: dict[Resolution, tuple[str, str]] = {
+    "left": (phrase("here"), phrase("The side here stays.")),
+    "right": (phrase("incoming"), phrase("The incoming side takes its place.")),
+    "both": (phrase("both"), phrase("Both are kept.")),
+    "review": (
+        phrase("undecided"),
+        phrase("Undecided: the ticked side wins, and the other waits in the Inbox."),
+    ),
+    "hold": (phrase("undecided"), phrase("Undecided: this record is not imported.")),
+}
+_MOST_REMARKS = 50
+
 
 class SyncScreen(ListScreen[Item]):
     """The items of an import under review or, without one, the state of the sync folders."""
 
-    BINDINGS: ClassVar[list[BindingType]] = keys.SYNC.bindings
+    BINDINGS = keys.bindings(keys.SYNC)
     KEY_GROUPS = (keys.SYNC,)
+    LEGEND = tuple(DIFFERENCES.values())
 
     _plan: Plan | None = None
     _review = Review()
@@ -50,9 +65,6 @@ class SyncScreen(ListScreen[Item]):
     _purges: Sequence[Item] = ()
     _rule_files: Sequence[str] = ()
     _after_review: Callable[[], None] | None = None
-
-    def legend(self) -> Sequence[Labelled]:
-        return [Labelled(mark, plain(tr(meaning)), colour) for mark, colour, meaning in DIFFERENCES.values()]
 
     def reload(self, own: bool, go_to: str | None) -> None:
         if self.workbench.to_review:
@@ -79,7 +91,8 @@ class SyncScreen(ListScreen[Item]):
     def list_title(self) -> str:
         if not (plan := self._plan):
             return tr("Sync")
-        return f"{tally(plan)} · {PurePath(plan.incoming.source).name} · {plan.incoming.sender}"
+        tally = " ".join(f"{DIFFERENCES[kind][0]}{count:,}" for kind, count in plan.counts.items() if count)
+        return f"{tally} · {PurePath(plan.incoming.source).name} · {plan.incoming.sender}"
 
     def when_empty(self) -> Sequence[Block]:
         return list(overview(self.workbench, self._folders, self._purges, self._rule_files))
@@ -102,15 +115,8 @@ class SyncScreen(ListScreen[Item]):
         deciding = (keys.KEEP_LEFT, tr("here")), (keys.KEEP_RIGHT, tr("incoming")), keys.KEEP_BOTH
         conflicting = self.rows.selected or ((item := self.rows.current) and item.conflicts)
         mapping = (keys.MAP_PROJECT,) if plan.incoming.projects else ()
-        return (
-            keys.APPLY,
-            *(deciding if conflicting else ()),
-            keys.LEAVE_OUT,
-            *mapping,
-            keys.SEARCH,
-            keys.SELECT_ALL,
-            keys.BACK,
-        )
+        always = (keys.SEARCH, keys.SELECT_ALL, keys.BACK)
+        return keys.APPLY, *(deciding if conflicting else ()), keys.LEAVE_OUT, *mapping, *always
 
     def action_import(self) -> None:
         PathMenu(self.workbench, tr("Import from"), lambda path: self._read(path, {})).open()
@@ -123,7 +129,7 @@ class SyncScreen(ListScreen[Item]):
             self._review = replace(self._review, as_rules=not self._review.as_rules)
             self.rows_changed()
         else:
-            self.workbench.toast(tr("Only rule files can be approved as your rules."), "warning")
+            self.workbench.warn(tr("Only rule files can be approved as your rules."))
 
     def action_export(self) -> None:
         sync.export(self.workbench)
@@ -136,56 +142,42 @@ class SyncScreen(ListScreen[Item]):
 
     def action_stop_sync(self) -> None:
         if self._plan or not self._folders:
-            self.workbench.toast(tr("There is nothing here for that key to act on."), "warning")
+            self.workbench.warn(tr("There is nothing here for that key to act on."))
         else:
             sync.stop(self.workbench, self._folders)
 
     def action_confirm_purges(self) -> None:
         if not (purges := self._purges):
-            self.workbench.toast(tr("No purge waits to be confirmed."), "warning")
+            self.workbench.warn(tr("No purge waits to be confirmed."))
             return
         erase = partial(self.workbench.engine.folder_sync.confirm_purges, [item.id for item in purges])
         erased = tr("Erased {what}", what=things(len(purges), "record"))
-        sync.confirm_purges(self.workbench, purges, lambda: self.workbench.act(erase, lambda _: erased))
+        sync.confirm_purges(self.workbench, purges, lambda: self.workbench.act(erase, erased))
 
     def action_keep(self, keep: Side) -> None:
         if ids := self._conflict_ids():
             texts = {id_: text for id_, text in self._review.texts.items() if id_ not in ids}
-            self._decide(
-                replace(
-                    self._review, choices={**self._review.choices, **dict.fromkeys(ids, keep)}, texts=texts
-                )
-            )
+            self._decide(choices={**self._review.choices, **dict.fromkeys(ids, keep)}, texts=texts)
 
     def action_write_merged(self) -> None:
         self.rows.select(())
         if not (ids := self._conflict_ids()) or not (item := self.rows.current):
             return
 
-        def written(form: Form | None) -> None:
-            if form:
-                self._decide(
-                    replace(self._review, texts={**self._review.texts, **dict.fromkeys(ids, form.text)})
-                )
+        def written(form: Form) -> None:
+            self._decide(texts={**self._review.texts, **dict.fromkeys(ids, form.text)})
 
-        start = Form(self._review.texts.get(ids[0], item.text))
-        title, outside = tr("Write one text in place of both"), partial(external_text, self.workbench)
-        notice = self.at_a_glance(item)[2:3]
-        self.app.push_screen(
-            FormDialog(self.workbench, title, start, start, edit_externally=outside, notice=notice),
-            written,
-        )
+        start, notice = Form(self._review.texts.get(ids[0], item.text)), self.at_a_glance(item)[2:3]
+        FormDialog(self.workbench, tr("Write one text in place of both"), start, notice=notice).open(written)
 
     def action_leave_out(self) -> None:
         if ids := frozenset(self.targets()):
             left_out = self._review.left_out
-            self._decide(
-                replace(self._review, left_out=left_out - ids if ids <= left_out else left_out | ids)
-            )
+            self._decide(left_out=left_out - ids if ids <= left_out else left_out | ids)
 
     def action_map_project(self) -> None:
         if not (self._plan and (projects := self._plan.incoming.projects)):
-            self.workbench.toast(tr("Only another tool's projects can be mapped."), "warning")
+            self.workbench.warn(tr("Only another tool's projects can be mapped."))
             return
         choices = [
             Choice(name or tr("(no project)"), partial(self._map, name), f"→ {to}")
@@ -241,23 +233,14 @@ class SyncScreen(ListScreen[Item]):
             def new(typed: str) -> list[Choice]:
                 return [] if typed in names else [to(typed, tr("a new scope"))]
 
-            Menu(
-                self.workbench,
-                tr("To which scope?"),
-                list(map(to, names)),
-                prompt=tr("Type a name"),
-                from_typed=new,
-            ).open()
+            title, choices = tr("To which scope?"), list(map(to, names))
+            Menu(self.workbench, title, choices, prompt=tr("Type a name"), from_typed=new).open()
 
-        scopes = self.workbench.engine.scopes
-        self.workbench.calls.read(
-            self,
-            lambda: list(
-                dict.fromkeys([scopes.find().name, *(each.scope.name for each in scopes.summaries())])
-            ),
-            ask,
-            hold_keys=True,
-        )
+        def read() -> list[str]:
+            scopes = self.workbench.engine.scopes
+            return list(dict.fromkeys([scopes.find().name, *(s.scope.name for s in scopes.summaries())]))
+
+        self.workbench.fetch(read, ask)
 
     def _applied(self, done: Imported) -> str:
         self._show(None)
@@ -286,49 +269,25 @@ class SyncScreen(ListScreen[Item]):
         wanted, items = set(self.targets()), self._plan.of("conflicting") if self._plan else []
         ids = [conflict.conflict.id for item in items if item.id in wanted for conflict in item.conflicts]
         if wanted and not ids:
-            self.workbench.toast(tr("That is no conflict, so there is nothing to decide."), "warning")
+            self.workbench.warn(tr("That is no conflict, so there is nothing to decide."))
         return ids
 
-    def _decide(self, review: Review) -> None:
-        self._review, in_bulk = review, bool(self.rows.selected)
+    def _decide(self, **changes: object) -> None:
+        self._review, in_bulk = replace(self._review, **changes), bool(self.rows.selected)
         self.redraw_detail()
         self.rows.select(())
         self.rows.action_step(0 if in_bulk else 1)
 
 
-DIFFERENCES: dict[Difference, tuple[str, str, str]] = {
-    "conflicting": ("⇄", "$warning", phrase("Changed in both places")),
-    "purged": ("✗", "$error", phrase("Purged there: it is erased here for good")),
-    "forgotten": ("-", "$error", phrase("Forgotten there")),
-    "changed": ("~", "$accent", phrase("Changed there")),
-    "new": ("+", "$success", phrase("New")),
-}
-_RESOLUTIONS: dict[Resolution, tuple[str, str]] = {
-    "left": (phrase("here"), phrase("The side here stays.")),
-    "right": (phrase("incoming"), phrase("The incoming side takes its place.")),
-    "both": (phrase("both"), phrase("Both are kept.")),
-    "review": (
-        phrase("undecided"),
-        phrase("Undecided: the ticked side wins, and the other waits in the Inbox."),
-    ),
-    "hold": (phrase("undecided"), phrase("Undecided: this record is not imported.")),
-}
-_MOST_REMARKS = 50
-
-
 def _item_row(item: Item, width: int, resolutions: Sequence[Resolution], review: Review) -> Content:
     mark, colour, _ = DIFFERENCES[item.difference]
     left_out = item.id in review.left_out
-    merged = any(conflict.conflict.id in review.texts for conflict in item.conflicts)
-    state = (
-        tr("left out")
-        if left_out
-        else tr("merged")
-        if merged
-        else tr(_RESOLUTIONS[resolutions[0]][0])
-        if resolutions
-        else ""
-    )
+    if left_out:
+        state = tr("left out")
+    elif any(conflict.conflict.id in review.texts for conflict in item.conflicts):
+        state = tr("merged")
+    else:
+        state = tr(_RESOLUTIONS[resolutions[0]][0]) if resolutions else ""
     right = line(state, "$warning") if state else line(item.source or item.scope, "$muted")
     right = right.truncate(max(width // 4, 10), ellipsis=True)
     words = own_words(item.text, item.title, width - right.cell_length - 3).stylize(
@@ -361,10 +320,6 @@ def detail(
             yield Labelled(tr("Source"), plain(item.source))
         if item.fields:
             yield Labelled(tr("Fields"), plain(", ".join(item.fields)))
-
-
-def tally(plan: Plan) -> str:
-    return " ".join(f"{DIFFERENCES[kind][0]}{count:,}" for kind, count in plan.counts.items() if count)
 
 
 def remarks(plan: Plan) -> list[Block]:
@@ -410,11 +365,8 @@ def _folder(state: SyncState) -> Iterator[Block]:
     if not state.machines:
         yield muted(tr("No other machine has written there yet."))
     for machine in state.machines:
-        when = (
-            f"{local_time(machine.last_contact)} · {age(machine.last_contact)}"
-            if machine.last_contact
-            else ""
-        )
+        contact = machine.last_contact
+        when = f"{local_time(contact)} · {age(contact)}" if contact else ""
         yield line(machine.name or machine.file, "bold") + muted(f"  {when}")
         if machine.trouble:
             yield plain(translated(machine.trouble), "$warning")

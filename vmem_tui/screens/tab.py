@@ -5,28 +5,27 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
 from vmem_tui import keys
-from vmem_tui.dialogs.dialog import Help
+from vmem_tui.dialogs.dialog import Help, Mark
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.changes import undo
 from vmem_tui.flows.pause import choose_pause, toggle_pause
 from vmem_tui.flows.scopes import join_scope
 from vmem_tui.language import tr
 from vmem_tui.widgets.bars import Bar, Header, Hint, Hints, Status, run_binding
-from vmem_tui.widgets.reader import Labelled
 from vmem_tui.workbench import Workbench
 
 
 class TabScreen(Screen[None], inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = keys.EVERYWHERE.bindings
+    BINDINGS = keys.bindings(keys.EVERYWHERE)
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (76, "medium"), (116, "wide")]  # noqa: RUF012
     AUTO_FOCUS = ""
     KEY_GROUPS: ClassVar[tuple[keys.Group, ...]] = ()
     """The tab's own, for help and the palette."""
+    LEGEND: ClassVar[Sequence[Mark]] = ()
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -46,10 +45,6 @@ class TabScreen(Screen[None], inherit_bindings=False):
     def reload(self, own: bool, go_to: str | None) -> None:
         """Read the store again. `own` is true after a change made here, which later keys should see."""
         raise NotImplementedError
-
-    def legend(self) -> Sequence[Labelled]:
-        """Return what the tab's marks mean, for help."""
-        return ()
 
     def compose(self) -> ComposeResult:
         yield Header(self.workbench)
@@ -117,14 +112,14 @@ class TabScreen(Screen[None], inherit_bindings=False):
         join_scope(self.workbench)
 
     def action_cancel(self) -> None:
-        if self.workbench.jobs.current:
-            self.workbench.jobs.cancel()
+        if self.workbench.job:
+            self.workbench.job.stopping.set()
         else:
-            self.workbench.toast(tr("No job that you started is running."), "warning")
+            self.workbench.warn(tr("No job that you started is running."))
 
     def action_help(self) -> None:
         self.app.push_screen(
-            Help(self.workbench, (*self.KEY_GROUPS, keys.EVERYWHERE, keys.MOVING), self.legend())
+            Help(self.workbench, (*self.KEY_GROUPS, keys.EVERYWHERE, keys.MOVING), self.LEGEND)
         )
 
     def action_palette(self) -> None:

@@ -14,8 +14,7 @@ from vmem.model.clock import now
 from vmem.model.progress import Progress
 from vmem.presentation.words import byte_size
 from vmem_tui import keys
-from vmem_tui.language import tr, trn
-from vmem_tui.language.engine_words import translated
+from vmem_tui.language import tr, translated, trn
 from vmem_tui.runtime.store_watcher import StoreState, few_or_many
 from vmem_tui.widgets.text import line, muted
 from vmem_tui.workbench import Workbench
@@ -142,7 +141,7 @@ class Status(Bar):
         if not (workbench.watcher.progress or workbench.calls.writing):
             self._idle_at = moment
         self.display = bool(
-            workbench.jobs.current
+            workbench.job
             or workbench.watcher.failure
             or self._to_join()
             or self._shows_pause()
@@ -157,7 +156,7 @@ class Status(Bar):
         if workbench.watcher.failure:
             trouble = line(f" ✗ {tr('The store cannot be reached. Trying again…')}", "bold $error")
             return self._spread([(trouble, None)], [(workbench.hint(keys.HEALTH_TAB) + " ", keys.HEALTH_TAB)])
-        if job := workbench.jobs.current:
+        if job := workbench.job:
             cancel = muted(tr("stopping…")) if job.should_stop() else workbench.hint(keys.CANCEL)
             right = Content.assemble(" ", cancel, " ")
             left = _progress(job.progress, self.size.width - right.cell_length)

@@ -1,23 +1,26 @@
-"""The one way to draw a change: by word, and by character in Chinese."""
+"""Draws changes and the two sides of a conflict, compared by word, and by character in Chinese."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from operator import eq
 
+from msgspec import Struct
 from textual.content import Content
 
+from vmem.model.conflict import Conflict, Side
 from vmem.model.memory import Memory
-from vmem.model.trigger import TRIGGER_KINDS, TriggerKind
-from vmem.presentation.words import local_time
+from vmem.model.trigger import TRIGGER_KINDS
+from vmem.presentation.words import local_time, origin_name
 from vmem.text.terms import CJK
-from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import translated
-from vmem_tui.widgets.reader import Block, Labelled
-from vmem_tui.widgets.text import muted, plain
+from vmem_tui import keys
+from vmem_tui.language import phrase, tr, translated
+from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
+from vmem_tui.widgets.text import line, muted, plain
 from vmem_tui.widgets.triggers import TRIGGER_WORDS
+from vmem_tui.workbench import Workbench
 
 REMOVED = "strike $error on $error 12%"
 ADDED = "underline $success on $success 12%"
@@ -28,30 +31,26 @@ _MOST_PIECES = 1000
 _CONTEXT = 120
 
 
-def _items_of(kind: TriggerKind) -> Callable[[Memory], str]:
-    return lambda memory: kind.join(getattr(memory, kind.field))
-
-
-_FIELDS: dict[str, Callable[[Memory], str]] = {
-    phrase("Title"): lambda memory: memory.title,
-    phrase("Scope"): lambda memory: memory.scope,
-    phrase("Topic"): lambda memory: memory.topic,
-    phrase("Kind"): lambda memory: translated(memory.kind),
-    phrase("Tags"): lambda memory: ", ".join(memory.tags),
-    phrase("Importance"): lambda memory: str(memory.importance),
-    **{TRIGGER_WORDS[kind.field].label: _items_of(kind) for kind in TRIGGER_KINDS},
-    phrase("Guard"): lambda memory: tr("yes") if memory.guard else tr("no"),
-    phrase("Source"): lambda memory: memory.source,
-    phrase("Approved by"): lambda memory: ", ".join(memory.approved_by),
-    phrase("Cues"): lambda memory: "; ".join(memory.cues),
-    phrase("Metadata"): lambda memory: (
-        json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else ""
-    ),
-    phrase("Expires"): lambda memory: local_time(memory.expires_at) if memory.expires_at else tr("never"),
-    phrase("Pinned"): lambda memory: tr("yes") if memory.pinned else tr("no"),
-    phrase("Helpful"): lambda memory: tr("no") if memory.unhelpful else tr("yes"),
-    phrase("State"): lambda memory: tr("forgotten") if memory.forgotten else tr("live"),
-}
+def _fields(memory: Memory) -> dict[str, str]:
+    """Return each field but the text, under its label."""
+    return {
+        tr("Title"): memory.title,
+        tr("Scope"): memory.scope,
+        tr("Topic"): memory.topic,
+        tr("Kind"): translated(memory.kind),
+        tr("Tags"): ", ".join(memory.tags),
+        tr("Importance"): str(memory.importance),
+        **{tr(TRIGGER_WORDS[k.field].label): k.join(getattr(memory, k.field)) for k in TRIGGER_KINDS},
+        tr("Guard"): tr("yes") if memory.guard else tr("no"),
+        tr("Source"): memory.source,
+        tr("Approved by"): ", ".join(memory.approved_by),
+        tr("Cues"): "; ".join(memory.cues),
+        tr("Metadata"): json.dumps(memory.metadata, ensure_ascii=False) if memory.metadata else "",
+        tr("Expires"): local_time(memory.expires_at) if memory.expires_at else tr("never"),
+        tr("Pinned"): tr("yes") if memory.pinned else tr("no"),
+        tr("Helpful"): tr("no") if memory.unhelpful else tr("yes"),
+        tr("State"): tr("forgotten") if memory.forgotten else tr("live"),
+    }
 
 
 def text_diff(before: str, after: str) -> Content:
@@ -76,12 +75,10 @@ def side_by_side(left: str, right: str, styles: Sequence[str]) -> list[Content]:
 
 def memory_diff(before: Memory, after: Memory) -> list[Block]:
     blocks: list[Block] = [text_diff(before.text, after.text)] if before.text != after.text else []
-    for label, read in _FIELDS.items():
-        if (old := read(before)) != (new := read(after)):
+    for (label, old), new in zip(_fields(before).items(), _fields(after).values(), strict=True):
+        if old != new:
             arrow = muted(" → " if old and new else "")
-            blocks.append(
-                Labelled(tr(label), Content.assemble(plain(old, REMOVED), arrow, plain(new, ADDED)))
-            )
+            blocks.append(Labelled(label, Content.assemble(plain(old, REMOVED), arrow, plain(new, ADDED))))
     return blocks
 
 
@@ -118,3 +115,84 @@ def _unchanged(text: str) -> Content:
         return plain(text)
     start, end = text[:_CONTEXT].rsplit(" ", 1)[0], text[-_CONTEXT:].split(" ", 1)[-1]
     return Content.assemble(plain(start), muted(" […] "), plain(end))
+
+
+_ROOM_FOR_TWO_COLUMNS = 72
+_COLOURS = ("$primary", "$accent")
+
+
+class _Kind(Struct, frozen=True):
+    mark: str
+    colour: str
+    name: str
+    headline: str
+
+
+KINDS = {
+    "disagree": _Kind("!", "$error", phrase("disagree"), phrase("These disagree")),
+    "same": _Kind("=", "$muted", phrase("alike"), phrase("Probably the same")),
+    "edit": _Kind("⇄", "$warning", phrase("edits"), phrase("Changed in two places at once")),
+    "document": _Kind("§", "$warning", phrase("document"), phrase("A document says otherwise")),
+}
+_OTHER = _Kind("?", "$warning", phrase("conflict"), phrase("These conflict"))
+# A side's title, and the hint for choosing it.
+_NEWER, _OLDER = (phrase("Newer"), phrase("keep newer")), (phrase("Older"), phrase("keep older"))
+_WINNER = (phrase("In force"), phrase("keep this one"))
+_LOSER = (phrase("Set aside"), phrase("take the other"))
+_DOCUMENT = (phrase("Document"), phrase("trust document"))
+_MEMORY = (phrase("Memory"), phrase("trust memory"))
+
+
+def kind_of(conflict: Conflict) -> _Kind:
+    return KINDS.get(conflict.kind, _OTHER)
+
+
+def side_names(conflict: Conflict) -> Sequence[tuple[str, str]]:
+    if conflict.kind == "document" and any(side.memory_id for side in conflict.sides):
+        return [_MEMORY if side.memory_id else _DOCUMENT for side in conflict.sides]
+    return (_WINNER, _LOSER) if conflict.kind == "edit" else (_NEWER, _OLDER)
+
+
+def conflict_blocks(
+    workbench: Workbench,
+    conflict: Conflict,
+    titles: Sequence[str] = (),
+    chosen: Sequence[bool] = (False, False),
+) -> list[Block]:
+    """Draw both sides: in two columns where they fit, else one above the other."""
+    kind = kind_of(conflict)
+    titles = titles or [tr(title) for title, _ in side_names(conflict)]
+    left, right = conflict.sides
+    texts = side_by_side(left.text, right.text, [f"bold {c} on {c} 18%" for c in _COLOURS])
+    labels = [workbench.key(binding) for binding in (keys.KEEP_LEFT, keys.KEEP_RIGHT)]
+
+    def column(place: int, width: int) -> list[Content]:
+        colour, side = _COLOURS[place], conflict.sides[place]
+        title = Content.assemble(
+            line(f"{labels[place]} {titles[place]}", f"bold {colour}"),
+            (" ✓" if chosen[place] else "", "bold $success"),
+            "  ",
+            _about(side),
+        )
+        return [piece for text in (title, texts[place]) for piece in quoted(text, colour)(width)]
+
+    def draw(width: int) -> list[Content]:
+        if width < _ROOM_FOR_TWO_COLUMNS:
+            return [*column(0, width), BLANK, *column(1, width)]
+        half = (width - 2) // 2
+        pairs = zip_longest(column(0, half), column(1, half), fillvalue=BLANK)
+        return [left.truncate(half + 2, pad=True) + right for left, right in pairs]
+
+    def gap(width: int) -> list[Content]:
+        return [BLANK] if width >= _ROOM_FOR_TWO_COLUMNS else []
+
+    reason = muted(f"  {translated(conflict.reason)}")
+    advice = [BLANK, muted(tr("The chat model says: {advice}", advice=conflict.advice))]
+    headline = plain(tr(kind.headline), f"bold {kind.colour}") + reason
+    return [headline, gap, draw, *(advice if conflict.advice else ())]
+
+
+def _about(side: Side) -> Content:
+    facts = (local_time(side.at), side.scope, origin_name(side.origin))
+    where = line(" · ".join(filter(None, facts)), "$muted")
+    return where + muted(" · ") + line(translated(side.note), "$warning") if side.note else where

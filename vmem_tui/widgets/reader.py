@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import ClassVar
 
 from msgspec import Struct
 from rich.cells import cell_len
 from textual import events
-from textual.binding import BindingType
 from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Size
@@ -22,7 +20,7 @@ _WHEEL_LINES = 3
 
 
 class Lines(Widget, can_focus=True, inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = keys.MOVING.bindings
+    BINDINGS = keys.bindings(keys.MOVING)
     ALLOW_SELECT = False
 
     total = 0

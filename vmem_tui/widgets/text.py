@@ -11,8 +11,7 @@ from vmem.model.session import Said
 from vmem.text.comparison import NEGATION
 from vmem.text.display import one_line, visible
 from vmem.text.terms import CJK
-from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import age
+from vmem_tui.language import age, phrase, tr
 
 UNREVIEWED = Content.assemble(("?", "bold $warning"))
 _HIGHLIGHTED_LENGTH = 5000

@@ -61,7 +61,7 @@ _SET_BY = {"file": phrase("(set by its rule file)"), "model": phrase("(set by th
 
 
 def trigger_facts(holder: Triggers) -> list[Labelled]:
-    """Describe the triggers that were given, for what cannot be asked more about."""
+    """Describe the triggers that were given, for a record that is not stored yet or is not looked up."""
     lines = list(_given(holder))
     return [Labelled(tr("Sent"), Content("\n").join(lines))] if lines else []
 
@@ -77,15 +77,13 @@ def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Lab
         lines.append(plain(tr("with a prompt that clearly matches")))
     is_live = not (memory.forgotten or memory.expired)
     yield Labelled(tr("Sent"), Content("\n").join(lines) if is_live else muted(tr("never")))
+    approve = workbench.hint(keys.ADOPT, tr("makes it your rule"))
     if memory.unreviewed:
-        answers = workbench.hint(keys.ADOPT, tr("makes it your rule")) + "  " + workbench.hint(keys.REJECT)
-        yield Labelled(
-            tr("As"), plain(tr("your words, summarised and unreviewed"), "$warning") + "\n" + answers
-        )
+        words = plain(tr("your words, summarised and unreviewed"), "$warning")
+        yield Labelled(tr("As"), words + "\n" + approve + "  " + workbench.hint(keys.REJECT))
     elif when.rule:
         yield Labelled(tr("As"), plain(tr("your rule"), "$success"))
     else:
-        approve = workbench.hint(keys.ADOPT, tr("makes it your rule"))
         is_offered = is_live and when.guarding == memory.guard
         yield Labelled(tr("As"), plain(tr("reference material")) + ("  " + approve if is_offered else ""))
     if when.guarding:
@@ -96,18 +94,13 @@ def when_facts(workbench: Workbench, memory: Memory, when: When) -> Iterator[Lab
 
 
 def _given(holder: Triggers) -> Iterator[Content]:
-    items = [(kind, item) for kind in TRIGGER_KINDS for item in getattr(holder, kind.field)]
-    lists = {
-        **{
-            tr(TRIGGER_WORDS[kind.field].moment): [
-                t.pattern for t in holder.given_triggers if t.kind == kind.name
-            ]
-            for kind in TRIGGER_KINDS
-        },
-        tr("but not with"): [item[1:] for kind, item in items if kind.excludes(item)],
-        tr("with prompts like"): getattr(holder, "cues", ()),
-    }
-    return (_listed(lead, items) for lead, items in lists.items() if items)
+    for kind in TRIGGER_KINDS:
+        if patterns := [trigger.pattern for trigger in holder.given_triggers if trigger.kind == kind.name]:
+            yield _listed(tr(TRIGGER_WORDS[kind.field].moment), patterns)
+    if excluded := [item[1:] for k in TRIGGER_KINDS for item in getattr(holder, k.field) if k.excludes(item)]:
+        yield _listed(tr("but not with"), excluded)
+    if cues := getattr(holder, "cues", ()):
+        yield _listed(tr("with prompts like"), cues)
 
 
 def _listed(lead: str, items: Sequence[str]) -> Content:

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from typing import ClassVar, Generic, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.geometry import Size
 from textual.message import Message
 from textual.widgets import Input
 
+from vmem_tui import keys
 from vmem_tui.language import tr
 from vmem_tui.runtime.calls import Calls
 from vmem_tui.widgets.reader import BLANK, Block, Lines, lay_out
@@ -42,13 +44,6 @@ class Window(Struct, Generic[R], frozen=True):
         return next((places[id_] for id_ in ids if id_ in places), None)
 
 
-class RowSource(Protocol[R]):
-    def window(self, around: int, total_before: int, seek: Sequence[str]) -> Window[R]:
-        """Return the rows near the first of `seek` that still exists, or else near the index `around`."""
-
-    def ids(self) -> Sequence[str]: ...
-
-
 class Whole(Struct, Generic[R], frozen=True):
     """Rows that are few enough to read at once, such as the hits of a search."""
 
@@ -66,31 +61,29 @@ class Paged(Struct, Generic[R], frozen=True):
     count: Callable[[], int]
     page: Callable[[int, int], Sequence[R]]
     """Given an offset and a limit."""
-    all_ids: Callable[[], Sequence[str]] = tuple
-    """Asked only when a sought row has moved far, or has gone."""
+    ids: Callable[[], Sequence[str]]
+    """Asked only to select, or when a sought row has moved far or has gone."""
 
     def window(self, around: int, total_before: int, seek: Sequence[str]) -> Window[R]:
+        """Return the rows near the first of `seek` that still exists, or else near the index `around`."""
         total = self.count()
         # Most changes add rows at the top, which moves the cursor's row down by as many.
         for guess in dict.fromkeys((around, around + total - total_before)):
             window = self._near(guess, total)
             if not seek or window.find(seek[:1]) is not None:
                 return window
-        places = {id_: index for index, id_ in enumerate(self.all_ids())}
+        places = {id_: index for index, id_ in enumerate(self.ids())}
         return self._near(next((places[id_] for id_ in seek if id_ in places), around), total)
-
-    def ids(self) -> Sequence[str]:
-        return self.all_ids()
 
     def _near(self, index: int, total: int) -> Window[R]:
         offset = max(0, min(index, total) - REACH)
         rows = self.page(offset, 2 * REACH)
         # Another process may have written since the count.
-        return Window(
-            max(total, offset + len(rows)) if len(rows) == 2 * REACH else offset + len(rows), offset, rows
-        )
+        end = offset + len(rows)
+        return Window(max(total, end) if len(rows) == 2 * REACH else end, offset, rows)
 
 
+RowSource = Whole[R] | Paged[R]
 _NEIGHBOURS_SOUGHT = 20
 _QUIET_SECONDS = 0.2
 
@@ -106,18 +99,15 @@ class _Range(Struct, frozen=True):
 class VirtualList(Lines, Generic[R]):
     """A list whose cursor stays on its row, and if it can on its screen line, through every reload."""
 
+    @dataclass
     class Changed(Message):
         """The cursor, the rows or the selection changed."""
 
-        def __init__(self, rows: Lines) -> None:
-            super().__init__()
-            self.rows = rows
+        rows: Lines
 
+    @dataclass
     class Clicked(Message):
-        def __init__(self, rows: Lines, *, twice: bool) -> None:
-            super().__init__()
-            self.rows = rows
-            self.twice = twice
+        twice: bool
 
     def __init__(
         self,
@@ -166,13 +156,9 @@ class VirtualList(Lines, Generic[R]):
         """Return the words for the pane's border: what is selected and where the cursor is, or a wait."""
         if self._from_start and time.monotonic() - self._asked_at >= _QUIET_SECONDS:
             return tr("searching…")
-        notes = [
-            tr("range") if self._range else "",
-            tr("{count} selected", count=f"{len(self.selected):,}") if self.selected else "",
-            tr("{done} of {total}", done=f"{self.cursor + 1:,}", total=f"{self.total:,}")
-            if self.total
-            else "",
-        ]
+        place = tr("{done} of {total}", done=f"{self.cursor + 1:,}", total=f"{self.total:,}")
+        selected = tr("{count} selected", count=f"{len(self.selected):,}") if self.selected else ""
+        notes = [tr("range") if self._range else "", selected, place if self.total else ""]
         return " · ".join(filter(None, notes))
 
     def show(self, source: RowSource[R], *, go_to: str | None = None) -> None:
@@ -258,17 +244,11 @@ class VirtualList(Lines, Generic[R]):
         self._keep_cursor_in_view()
         self.refresh()
 
-    def on_focus(self) -> None:
-        self.refresh()
-
-    def on_blur(self) -> None:
-        self.refresh()
-
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset and offset.x < self.line_width and self.top + offset.y < self.total:
             self.action_step(self.top + offset.y - self.cursor)
-            self.post_message(self.Clicked(self, twice=event.chain > 1))
+            self.post_message(self.Clicked(twice=event.chain > 1))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return max(self.total, 1)
@@ -290,13 +270,12 @@ class VirtualList(Lines, Generic[R]):
         return drawn.stylize_before("$accent") if row.id in self.selected else drawn
 
     def _with_all_ids(self, use: Callable[[Sequence[str]], None]) -> None:
+        def arrived(ids: Sequence[str]) -> None:
+            if source is self._source:
+                use(ids)
+
         if source := self._source:
-            self._calls.read(
-                (self, "all"),
-                source.ids,
-                lambda ids: use(ids) if source is self._source else None,
-                hold_keys=True,
-            )
+            self._calls.read((self, "all"), source.ids, arrived, hold_keys=True)
 
     def _extend_range(self) -> None:
         if (span := self._range) and (row := self.current) and row.id in span.ids:
@@ -356,7 +335,7 @@ MAX_TYPED_LENGTH = 100_000
 class SearchBox(Input):
     """One line above a list. It shows only while it has the focus or holds text."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "submit", show=False)]
+    BINDINGS = keys.bindings(Binding("down", "submit", show=False))
 
     def __init__(self, placeholder: str) -> None:
         super().__init__(placeholder=placeholder, compact=True, max_length=MAX_TYPED_LENGTH)

@@ -12,11 +12,9 @@ from vmem.model.memory import LISTS, Memory
 from vmem.model.query import Hit
 from vmem.model.session import Said
 from vmem.presentation.words import origin_name
-from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import age, translated
+from vmem_tui.language import age, phrase, tr, translated, trn
 from vmem_tui.runtime.store_watcher import Waiting
-from vmem_tui.widgets.conflict import KINDS, kind_of, side_names
-from vmem_tui.widgets.diff import memory_diff
+from vmem_tui.widgets.diff import KINDS, kind_of, memory_diff, side_names
 from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
 from vmem_tui.widgets.text import (
     UNREVIEWED,
@@ -66,15 +64,14 @@ Turns = Callable[[Quotation], Sequence[Said]]
 """Finds the messages around a quotation."""
 
 
-def legend() -> list[Labelled]:
-    return [
-        *(Labelled(mark, plain(tr(meaning)), colour) for mark, colour, meaning in _EFFECTS.values()),
-        Labelled(_UNTRUSTED, plain(tr("It rests on tool output or a fetched page")), "$warning"),
-        Labelled("×3", plain(tr("It came up in that many sessions"))),
-        Labelled(UNREVIEWED.plain, plain(tr("Unreviewed: your words, in use while they wait")), "$warning"),
-        *(Labelled(kind.mark, plain(tr(kind.headline)), kind.colour) for kind in KINDS.values()),
-        *(Labelled(mark, plain(tr(meaning)), colour) for mark, colour, _, meaning in _REASONS.values()),
-    ]
+LEGEND = (
+    *_EFFECTS.values(),
+    (_UNTRUSTED, "$warning", phrase("It rests on tool output or a fetched page")),
+    ("×3", "$muted", phrase("It came up in that many sessions")),
+    (UNREVIEWED.plain, "$warning", phrase("Unreviewed: your words, in use while they wait")),
+    *((kind.mark, kind.colour, kind.headline) for kind in KINDS.values()),
+    *((mark, colour, meaning) for mark, colour, _, meaning in _REASONS.values()),
+)
 
 
 def row(item: Waiting, width: int, *, home: str) -> Content:
@@ -138,9 +135,9 @@ def candidate_detail(
     blocks: list[Block] = [Labelled(tr("Title"), plain(title, "bold"))] if title else []
     blocks += [plain(candidate.text, "bold"), plain(f"{mark} {tr(effect)}", colour)]
     if candidate.in_use:
-        blocks.append(
-            UNREVIEWED + plain(f" {tr('In use while it waits.')} {_times_sent(candidate)}", "$warning")
-        )
+        times = candidate.times_sent
+        sent = trn("Sent {count} time.", "Sent {count} times.", times) if times else ""
+        blocks.append(UNREVIEWED + plain(f" {tr('In use while it waits.')} {sent}", "$warning"))
     if candidate.sets.get("pinned"):
         blocks.append(Labelled(tr("Pinned"), plain(tr("yes"), "$warning")))
     if candidate.sets.get("guard"):
@@ -167,12 +164,6 @@ def candidate_detail(
     return [*blocks, BLANK, *_facts(candidate)]
 
 
-def _times_sent(candidate: Candidate) -> str:
-    return (
-        trn("Sent {count} time.", "Sent {count} times.", candidate.times_sent) if candidate.times_sent else ""
-    )
-
-
 def _updated(memory: Memory, candidate: Candidate) -> Memory:
     """Return the memory with the proposed text and, where the proposal is an exact edit, its triggers."""
     if candidate.source not in ("agent", "file"):
@@ -185,12 +176,8 @@ def _in_context(quote: Quotation, turns: Sequence[Said]) -> list[Block]:
     place = next((at for at, said in enumerate(turns) if said.message == quote.message), None)
     if place is None:
         return [_quote(quote), BLANK]
-    return [
-        *(neighbour(said, 90) for said in turns[:place]),
-        _quote(quote),
-        *map(neighbour, turns[place + 1 :]),
-        BLANK,
-    ]
+    before = [neighbour(said, 90) for said in turns[:place]]
+    return [*before, _quote(quote), *map(neighbour, turns[place + 1 :]), BLANK]
 
 
 def _quote(quote: Quotation) -> Block:

@@ -3,10 +3,9 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
-from textual.binding import BindingType
 from textual.content import Content
 
 from vmem.chat.consent import Offer
@@ -25,15 +24,14 @@ from vmem_tui.flows import candidates
 from vmem_tui.flows.changes import copy, describe_change
 from vmem_tui.flows.edit import TextEdit
 from vmem_tui.flows.get_started import choose_lender
-from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import summary, things, translated
+from vmem_tui.language import phrase, summary, things, tr, translated
 from vmem_tui.runtime.store_watcher import Waiting, few_or_many, one_for_each_note
 from vmem_tui.screens.inbox import render
 from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.conflict import conflict_blocks, side_names
-from vmem_tui.widgets.reader import BLANK, Block, Labelled
-from vmem_tui.widgets.text import heading, muted, plain
+from vmem_tui.widgets.diff import conflict_blocks, side_names
+from vmem_tui.widgets.reader import BLANK, Block
+from vmem_tui.widgets.text import heading, plain
 from vmem_tui.widgets.virtual_list import Whole
 
 W = TypeVar("W", bound=Waiting)
@@ -46,9 +44,10 @@ _VIEWS = {
     **render.SOURCES,
     "archived": phrase("Archived"),
 }
+_TIDYING = [binding for binding in keys.TO_TIDY.members if binding is not keys.FIX]
 _ONLY_ON = {
     **{binding.action.partition("(")[0]: Conflict for binding in keys.ON_A_CONFLICT.members},
-    **{binding.action: Finding for binding in keys.TO_TIDY.members if binding is not keys.FIX},
+    **{binding.action: Finding for binding in _TIDYING},
 }
 """Actions that share a key with a candidate's, which gets it on any other row."""
 _MOST_CONFLICTS = 1000
@@ -57,21 +56,14 @@ _REST_FOR_EACH_SECOND = 5
 
 class InboxScreen(ListScreen[Waiting]):
     KEY_GROUPS = (keys.INBOX, keys.ON_A_CONFLICT, keys.TO_TIDY)
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *keys.ON_A_CONFLICT.bindings,
-        *(binding for binding in keys.TO_TIDY.members if binding is not keys.FIX),
-        *keys.INBOX.bindings,
-        keys.FIX,
-    ]
+    BINDINGS = keys.bindings(keys.ON_A_CONFLICT, *_TIDYING, keys.INBOX, keys.FIX)
+    LEGEND = render.LEGEND
 
     _view = ""
     _offers: Sequence[Offer] = ()
     _findings: Sequence[Finding] = ()
     _rested_at = 0.0
     _will_look = False
-
-    def legend(self) -> Sequence[Labelled]:
-        return render.legend()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in _ONLY_ON or isinstance(self.rows.current, _ONLY_ON[action])
@@ -139,9 +131,7 @@ class InboxScreen(ListScreen[Waiting]):
         engine = self.workbench.engine
         targets = [memory for memory in engine.catalog.existing(row.targets).values() if not memory.forgotten]
         found = engine.inbox.nearest(row) if row.effect == "add" else ()
-        nearest = [
-            hit for hit in found if hit.strength == "strong"
-        ]  # One shared word makes a possible match.
+        nearest = [hit for hit in found if hit.strength == "strong"]  # One shared word is a possible match.
         around = partial(engine.conversations.around, each_side=1)
         return render.candidate_detail(row, targets, nearest, lambda said: around(said.session, said.message))
 
@@ -156,8 +146,7 @@ class InboxScreen(ListScreen[Waiting]):
     def when_empty(self) -> Sequence[Block]:
         workbench, state = self.workbench, self.workbench.watcher.state
         if self._view:
-            clear = workbench.hint(keys.BACK, tr("clears the filters"))
-            return [muted(tr("Nothing here matches.")), BLANK, clear]
+            return self.no_match()
         elsewhere = state.waiting_anywhere if state and not self.all_scopes else 0
         widen = tr("shows {count} in other scopes", count=few_or_many(elsewhere))
         return [
@@ -184,14 +173,8 @@ class InboxScreen(ListScreen[Waiting]):
         if isinstance(item, Conflict):
             more = ((keys.KEEP_RIGHT, tr(side_names(item)[1][1])), keys.WRITE_MERGED, keys.UNDO, keys.FILTER)
         elif isinstance(item, Candidate):
-            more = (
-                keys.EDIT_AND_APPROVE,
-                keys.UNDO,
-                keys.FILTER,
-                keys.APPROVE_AS,
-                keys.RESCOPE,
-                keys.MERGE_INTO,
-            )
+            rarer = (keys.APPROVE_AS, keys.RESCOPE, keys.MERGE_INTO)
+            more = (keys.EDIT_AND_APPROVE, keys.UNDO, keys.FILTER, *rarer)
         return *answers, *more, keys.SEARCH, keys.SELECT, self.widen_hint
 
     def memory(self) -> Memory | None:
@@ -294,10 +277,8 @@ class InboxScreen(ListScreen[Waiting]):
             copy(self.workbench, lambda: texts, things(len(chosen), noun))
 
     def action_filter(self) -> None:
-        notes = {
-            "archived": tr("minor, or left for 30 days"),
-            **dict.fromkeys(render.SOURCES, tr("Candidates")),
-        }
+        notes = dict.fromkeys(render.SOURCES, tr("Candidates"))
+        notes["archived"] = tr("minor, or left for 30 days")
         choices = [
             Choice(tr(label), partial(self._filter, view), notes.get(view, ""), view == self._view)
             for view, label in _VIEWS.items()
@@ -319,15 +300,15 @@ class InboxScreen(ListScreen[Waiting]):
         chosen = [item for item in self.rows.rows if item.id in ids]
         if len({type(item) for item in chosen}) <= 1:
             return chosen
-        self.workbench.toast(
-            tr("Answer one kind at a time. {key} filters.", key=self.workbench.key(keys.FILTER)), "warning"
+        self.workbench.warn(
+            tr("Answer one kind at a time. {key} filters.", key=self.workbench.key(keys.FILTER))
         )
         return []
 
     def _only(self, kind: type[W]) -> list[W]:
         chosen = self._chosen()
         if chosen and not isinstance(chosen[0], kind):
-            self.workbench.toast(tr("That key acts on another kind of item."), "warning")
+            self.workbench.warn(tr("That key acts on another kind of item."))
         return [item for item in chosen if isinstance(item, kind)]
 
     def _tidy(self, findings: list[Finding], change: Callable[[list[Finding]], Changed]) -> None:

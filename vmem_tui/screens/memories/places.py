@@ -2,17 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from typing import ClassVar, Literal
+from functools import partial
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
-from textual.binding import BindingType
 from textual.content import Content
 
 from vmem.model.query import Selection
 from vmem.model.scope import GLOBAL, Scope, ScopeSummary, unreviewed_in
 from vmem_tui import keys
-from vmem_tui.flows.scopes import merge_scope, purge_scope, rename_scope, rename_topic
+from vmem_tui.flows.scopes import merge_scope, purge_scope, rename
 from vmem_tui.language import phrase, tr
 from vmem_tui.widgets.text import line, muted, spread
 from vmem_tui.widgets.virtual_list import VirtualList
@@ -54,7 +54,7 @@ def home_of(scope: Scope) -> TreeRow:
 
 
 class PlaceTree(VirtualList[TreeRow]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.TREE.bindings
+    BINDINGS = keys.bindings(keys.TREE)
 
     def __init__(self, workbench: Workbench, follower: Hashable) -> None:
         super().__init__(workbench.calls, self._draw_place, id="tree", classes="pane", stay_at_top=True)
@@ -107,10 +107,12 @@ class PlaceTree(VirtualList[TreeRow]):
             self._rebuild()
 
     def action_rename_scope(self) -> None:
+        engine = self._workbench.engine
         if (place := self.current) and place.scope and place.topic:
-            rename_topic(self._workbench, place.scope.name, place.topic)
+            work = partial(engine.editor.rename_topic, place.scope.name, place.topic)
+            rename(self._workbench, place.topic, work)
         elif scope := self._scope_under_cursor(global_too=False):
-            rename_scope(self._workbench, scope.name)
+            rename(self._workbench, scope.name, partial(engine.scopes.rename, scope.name))
 
     def action_merge_scope(self) -> None:
         if scope := self._scope_under_cursor(global_too=False):
@@ -124,9 +126,9 @@ class PlaceTree(VirtualList[TreeRow]):
     def _scope_under_cursor(self, *, global_too: bool) -> Scope | None:
         place = self.current
         if not place or not place.scope or place.topic:
-            self._workbench.toast(tr("That key acts on a scope, and the cursor is not on one."), "warning")
+            self._workbench.warn(tr("That key acts on a scope, and the cursor is not on one."))
         elif place.scope.id == GLOBAL and not global_too:
-            self._workbench.toast(tr("The global scope cannot be renamed or merged."), "warning")
+            self._workbench.warn(tr("The global scope cannot be renamed or merged."))
         else:
             return place.scope
         return None
@@ -171,15 +173,14 @@ class PlaceTree(VirtualList[TreeRow]):
                 counts[topic] += count
                 below[parent := topic.rpartition("/")[0]].add(topic)
                 topic = parent
-        waiting = _last_first(below[""])
+        waiting = sorted(below[""], key=str.casefold, reverse=True)
         while waiting:
             topic = waiting.pop()
-            place = TreeRow(
-                topic.rpartition("/")[2], summary.scope, topic, "live", counts[topic], bool(below[topic])
-            )
+            name = topic.rpartition("/")[2]
+            place = TreeRow(name, summary.scope, topic, "live", counts[topic], bool(below[topic]))
             yield place
             if place.id in self._unfolded:
-                waiting += _last_first(below[topic])
+                waiting += sorted(below[topic], key=str.casefold, reverse=True)
 
     def _draw_place(self, place: TreeRow, width: int) -> Content:
         state = self._workbench.watcher.state
@@ -188,7 +189,3 @@ class PlaceTree(VirtualList[TreeRow]):
         indent = "  " * (place.topic.count("/") + 1) if place.topic else ""
         label = line(place.name, "bold $primary" if is_home else "" if place.scope else "italic")
         return spread(Content.assemble(indent, muted(arrow), label), muted(f"{place.count:,}"), width)
-
-
-def _last_first(topics: set[str]) -> list[str]:
-    return sorted(topics, key=str.casefold, reverse=True)

@@ -11,10 +11,9 @@ from vmem.model.injection import Usage
 from vmem.model.memory import Memory, Version
 from vmem.presentation.words import local_time, origin_name, sparkline
 from vmem_tui.dialogs.history import steps
-from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import age, translated
+from vmem_tui.language import age, phrase, tr, translated, trn
 from vmem_tui.screens.memories.view import ListedMemory
-from vmem_tui.widgets.conflict import kind_of
+from vmem_tui.widgets.diff import kind_of
 from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
 from vmem_tui.widgets.text import (
     UNREVIEWED,
@@ -30,7 +29,7 @@ from vmem_tui.widgets.text import (
 )
 from vmem_tui.widgets.triggers import trigger_facts
 
-_MARKS = (
+LEGEND = (
     (UNREVIEWED.plain, "bold $warning", phrase("Unreviewed: your words, in use while they wait")),
     ("!", "bold $error", phrase("In a conflict: see the Inbox")),
     ("⊘", "bold $warning", phrase("A guard")),
@@ -39,15 +38,11 @@ _MARKS = (
     ("•", "$success", phrase("New since your last visit")),
     ("◆", "$accent", phrase("Written by an agent")),
 )
-_IN_CONFLICT, _GUARD, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in _MARKS[1:])
+_IN_CONFLICT, _GUARD, _PINNED, _DEMOTED, _NEW, _BY_AGENT = (Content.assemble(mark[:2]) for mark in LEGEND[1:])
 _DAYS_OF_USE = 14
 _STEPS_SHOWN = 5
 _CONFLICTS_SHOWN = 3
 _ROOM_FOR_A_TOPIC = 70
-
-
-def legend() -> list[Labelled]:
-    return [Labelled(mark, plain(tr(meaning)), style) for mark, style, meaning in _MARKS]
 
 
 def row(entry: ListedMemory, width: int, last_visit: datetime | None, *, with_scope: bool) -> Content:
@@ -63,13 +58,8 @@ def row(entry: ListedMemory, width: int, last_visit: datetime | None, *, with_sc
     )
     mark = next((mark for holds, mark in marks if holds), Content(" "))
     # An imported note's topic only repeats its heading.
-    where = (
-        memory.scope
-        if with_scope
-        else memory.topic
-        if width >= _ROOM_FOR_A_TOPIC and not memory.title
-        else ""
-    )
+    topic = memory.topic if width >= _ROOM_FOR_A_TOPIC and not memory.title else ""
+    where = memory.scope if with_scope else topic
     right = Content.assemble(
         line(where, "$muted").truncate(width // 5 + 1, ellipsis=True),
         " " if where else "",
@@ -97,19 +87,13 @@ def detail(
     blocks.append(highlighted(markdown(memory.text), entry.words))
     for conflict in entry.conflicts[:_CONFLICTS_SHOWN]:
         other = conflict.sides[conflict.sides[0].memory_id == memory.id]
-        blocks += [
-            BLANK,
-            plain(f"! {tr(kind_of(conflict).headline)}", "$error"),
-            quoted(line(other.text), "$error"),
-        ]
+        headline = plain(f"! {tr(kind_of(conflict).headline)}", "$error")
+        blocks += [BLANK, headline, quoted(line(other.text), "$error")]
     blocks += [BLANK, *(when or trigger_facts(memory)), *_facts(memory, usage)]
     if len(history) > 1:
         blocks += [BLANK, heading(tr("History"))]
         for step in steps(history)[:_STEPS_SHOWN]:
-            blocks += [
-                Content.assemble(muted(f"{age(step.version.revision.at)} · "), step.summary),
-                *step.changes(),
-            ]
+            blocks += [muted(f"{age(step.version.revision.at)} · ") + step.summary, *step.changes()]
         if len(history) > _STEPS_SHOWN:
             blocks.append(muted(tr("and {count} earlier", count=f"{len(history) - _STEPS_SHOWN:,}")))
     return blocks

@@ -1,114 +1,40 @@
 """Lists, searches and filters memories, and suggests the next step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec.structs import replace
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Horizontal
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from vmem.model.memory import Memory
-from vmem.model.query import Filters
+from vmem.model.memory import KINDS, Memory
+from vmem.presentation.words import origin_name
 from vmem_tui import keys
 from vmem_tui.dialogs.form import Form
 from vmem_tui.dialogs.menu import Choice, Menu
 from vmem_tui.flows.edit import MemoryEdit
-from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import things
+from vmem_tui.language import phrase, things, tr, translated
 from vmem_tui.runtime.store_watcher import few_or_many
 from vmem_tui.screens.list_screen import ListScreen
 from vmem_tui.screens.memories import render
 from vmem_tui.screens.memories.places import EVERY_SCOPE, FORGOTTEN, PlaceTree, TreeRow, home_of
-from vmem_tui.screens.memories.view import ORDERS, ListedMemory, View, filter_choices
+from vmem_tui.screens.memories.view import NO_FILTERS, ORDERS, ListedMemory, View
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Labelled
+from vmem_tui.widgets.reader import BLANK, Block
 from vmem_tui.widgets.text import heading, muted, plain
 from vmem_tui.widgets.triggers import when_facts
 from vmem_tui.widgets.virtual_list import VirtualList
 from vmem_tui.workbench import Workbench
 
 
-def hints_for(view: View, *, selecting: bool, tree_hidden: bool) -> Sequence[Hint]:
-    if view.place.state != "live":
-        return keys.RESTORE, keys.PURGE, keys.UNDO, keys.BACK, keys.SELECT, keys.SEARCH
-    if selecting:
-        return (
-            keys.EDIT,
-            keys.FORGET,
-            keys.MOVE,
-            keys.PIN,
-            (keys.BACK, tr("deselect")),
-            keys.SELECT_RANGE,
-            keys.ADOPT,
-            keys.SHARE,
-            keys.COPY,
-        )
-    first: Hint = (keys.BACK, tr("clear")) if view.query or view.filters != Filters() else keys.SEARCH
-    scopes = [keys.SCOPES] if tree_hidden else []
-    return (
-        *(
-            first,
-            *([keys.NUMBERS] if view.query else []),
-            keys.NEW,
-            keys.EDIT,
-            keys.FORGET,
-            *scopes,
-            keys.UNDO,
-            keys.TRIGGERS,
-            keys.PIN,
-            keys.MOVE,
-        ),
-        *(keys.COPY, keys.FILTER, keys.SORT, keys.HISTORY),
-    )
-
-
-def when_empty(workbench: Workbench, view: View, stored: int) -> list[Block]:
-    """Say what to do about an empty list. `stored` counts the live memories of every scope."""
-    place = view.place
-    widen = [
-        workbench.hint(keys.WIDEN, tr("looks in all scopes ({things})", things=things(stored, "memory")))
-    ]
-    elsewhere = widen if place.scope and stored > place.count else []
-    if view.query or view.filters != Filters():
-        return [
-            muted(tr("Nothing here matches.")),
-            BLANK,
-            workbench.hint(keys.BACK, tr("clears the search") if view.query else tr("clears the filters")),
-            *elsewhere,
-        ]
-    if place.state != "live":
-        nothing = tr("Nothing is forgotten.") if place.state == "forgotten" else tr("Nothing has expired.")
-        return [muted(nothing), BLANK, workbench.hint(keys.BACK, tr("goes back"))]
-    waiting = workbench.watcher.state.waiting if workbench.watcher.state else 0
-    review = tr("reviews what waits in the Inbox ({count})", count=few_or_many(waiting))
-    return [
-        BLANK,
-        heading(
-            tr("No memories in {place} yet", place=place.title) if place.scope else tr("No memories yet")
-        ),
-        BLANK,
-        workbench.hint(keys.GET_STARTED, tr("gets you started, in about a minute")).stylize_before("bold"),
-        muted(tr("Connect agents, lend their model, import rule files, read past sessions.")),
-        BLANK,
-        workbench.hint(keys.NEW, tr("writes the first one")),
-        workbench.hint(keys.INBOX_TAB, review)
-        if waiting
-        else workbench.hint(keys.BACKFILL, tr("reads this project's past sessions")),
-        *elsewhere,
-        BLANK,
-        muted(tr("To look around with sample memories:")),
-        plain("vmem-tui --demo", "$accent"),
-    ]
-
-
 class MemoriesScreen(ListScreen[ListedMemory]):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.MEMORIES.bindings, *keys.ON_A_MEMORY.bindings, keys.REJECT]
+    BINDINGS = keys.bindings(keys.MEMORIES, keys.ON_A_MEMORY, keys.REJECT)
     KEY_GROUPS = (keys.MEMORIES, keys.ON_A_MEMORY, keys.UNREVIEWED, keys.TREE)
+    LEGEND = render.LEGEND
     SEARCH_PROMPT = phrase("Search by word, meaning or id")
 
     def __init__(self, workbench: Workbench) -> None:
@@ -116,9 +42,6 @@ class MemoriesScreen(ListScreen[ListedMemory]):
         self.view = View(EVERY_SCOPE)
         self.places = PlaceTree(workbench, follower=self.rows)
         self._home_id = ""
-
-    def legend(self) -> Sequence[Labelled]:
-        return render.legend()
 
     def body(self) -> ComposeResult:
         yield Horizontal(self.places, Container(self.frame, self.detail, id="review"))
@@ -131,10 +54,44 @@ class MemoriesScreen(ListScreen[ListedMemory]):
             return keys.OPEN, keys.UNFOLD, keys.RENAME_SCOPE, keys.MERGE_SCOPE, keys.PURGE_SCOPE, keys.BACK
         if (memory := self.memory()) and memory.unreviewed and not self.rows.selected:
             return keys.ADOPT, keys.REJECT, keys.EDIT, keys.SEARCH, keys.UNDO, keys.NEW, keys.FILTER
-        return hints_for(self.view, selecting=bool(self.rows.selected), tree_hidden=self.has_class("narrow"))
+        if self.view.place.state != "live":
+            return keys.RESTORE, keys.PURGE, keys.UNDO, keys.BACK, keys.SELECT, keys.SEARCH
+        if self.rows.selected:
+            bulk = (keys.EDIT, keys.FORGET, keys.MOVE, keys.PIN)
+            return *bulk, (keys.BACK, tr("deselect")), keys.SELECT_RANGE, keys.ADOPT, keys.SHARE, keys.COPY
+        first: Hint = (keys.BACK, tr("clear")) if self._is_narrowed else keys.SEARCH
+        numbers = [keys.NUMBERS] if self.view.query else []
+        scopes = [keys.SCOPES] if self.has_class("narrow") else []
+        rarer = (keys.TRIGGERS, keys.PIN, keys.MOVE, keys.COPY, keys.FILTER, keys.SORT, keys.HISTORY)
+        return first, *numbers, keys.NEW, keys.EDIT, keys.FORGET, *scopes, keys.UNDO, *rarer
 
     def instead_of_rows(self) -> Sequence[Block]:
-        return when_empty(self.workbench, self.view, self.places.live_total)
+        place, stored, hint = self.view.place, self.places.live_total, self.workbench.hint
+        widen = hint(keys.WIDEN, tr("looks in all scopes ({things})", things=things(stored, "memory")))
+        elsewhere = [widen] if place.scope and stored > place.count else []
+        if self._is_narrowed:
+            return [*self.no_match(), *elsewhere]
+        if place.state != "live":
+            nothing = tr("Nothing has expired.") if place.state == "expired" else tr("Nothing is forgotten.")
+            return [muted(nothing), BLANK, hint(keys.BACK, tr("goes back"))]
+        title = tr("No memories in {place} yet", place=place.title) if place.scope else tr("No memories yet")
+        waiting = state.waiting if (state := self.workbench.watcher.state) else 0
+        review = tr("reviews what waits in the Inbox ({count})", count=few_or_many(waiting))
+        backfill = hint(keys.BACKFILL, tr("reads this project's past sessions"))
+        return [
+            BLANK,
+            heading(title),
+            BLANK,
+            hint(keys.GET_STARTED, tr("gets you started, in about a minute")).stylize_before("bold"),
+            muted(tr("Connect agents, lend their model, import rule files, read past sessions.")),
+            BLANK,
+            hint(keys.NEW, tr("writes the first one")),
+            hint(keys.INBOX_TAB, review) if waiting else backfill,
+            *elsewhere,
+            BLANK,
+            muted(tr("To look around with sample memories:")),
+            plain("vmem-tui --demo", "$accent"),
+        ]
 
     def reload(self, own: bool, go_to: str | None) -> None:
         if self._home_id == self._home().id:
@@ -186,15 +143,16 @@ class MemoriesScreen(ListScreen[ListedMemory]):
         (self.places.toggle_fold if self.focused is self.places else self.action_open)()
 
     def typed(self, event: Input.Changed) -> None:
-        if (query := event.value.strip()) != self.view.query:
+        if (query := event.value.strip()) != self.sought:
+            self.sought = query
             self._show(query=query, keep_cursor=not query)
 
     def action_open(self) -> None:
         self.set_focus(self.detail if self.focused is self.rows and self.rows.total else self.rows)
 
     def back_out(self) -> None:
-        if self.view.filters != Filters():
-            self._show(filters=Filters(), keep_cursor=True)
+        if self.view.filters != NO_FILTERS:
+            self._show(filters=NO_FILTERS, keep_cursor=True)
         elif self.view.place.state != "live":
             self._go_to(self._home())
 
@@ -220,7 +178,7 @@ class MemoriesScreen(ListScreen[ListedMemory]):
 
     def action_sort(self) -> None:
         if self.view.query and self.view.place.state == "live":
-            self.workbench.toast(tr("Search results come best first. Clear the search to sort."), "warning")
+            self.workbench.warn(tr("Search results come best first. Clear the search to sort."))
             return
         choices = [
             Choice(tr(label), partial(self._show, order=order), ticked=order == self.view.order)
@@ -229,27 +187,50 @@ class MemoriesScreen(ListScreen[ListedMemory]):
         Menu(self.workbench, tr("Sort"), choices).open()
 
     def action_filter(self) -> None:
-        view, entry = self.view, self.rows.current
-
-        def use(filters: Filters) -> None:
-            self._show(filters=filters)
-
         def by_tag(typed: str) -> list[Choice]:
-            return [Choice(tr("Tag: {tag}", tag=typed), partial(use, replace(view.filters, tags=(typed,))))]
+            return [Choice(tr("Tag: {tag}", tag=typed), partial(self._filter, tags=(typed,)))]
 
         def offer(counts: tuple[dict[str, int], dict[str, int]]) -> None:
-            tags = entry.memory.tags if entry else ()
-            choices = list(
-                filter_choices(view.filters, self.workbench.watcher.last_visit, *counts, tags, use)
-            )
-            Menu(
-                self.workbench, tr("Filter"), choices, prompt=tr("Type a filter, or a tag"), from_typed=by_tag
-            ).open()
+            choices, prompt = list(self._filters(*counts)), tr("Type a filter, or a tag")
+            Menu(self.workbench, tr("Filter"), choices, prompt=prompt, from_typed=by_tag).open()
 
-        catalog, place = self.workbench.engine.catalog, View(view.place).selection
-        self.workbench.calls.read(
-            (self, "origins"), lambda: (catalog.origins(place), catalog.sources(place)), offer, hold_keys=True
-        )
+        catalog, place = self.workbench.engine.catalog, View(self.view.place).selection
+        self.workbench.fetch(lambda: (catalog.origins(place), catalog.sources(place)), offer)
+
+    def _filters(self, origins: dict[str, int], sources: dict[str, int]) -> Iterator[Choice]:
+        """List the filters as choices. Choosing one that is on turns it off."""
+        filters, entry = self.view.filters, self.rows.current
+
+        def toggle(label: str, field: str, value: Any, note: str = "") -> Choice:
+            is_on = getattr(filters, field) == value
+            change = {field: getattr(NO_FILTERS, field) if is_on else value}
+            return Choice(label, partial(self._filter, **change), note, is_on)
+
+        if filters != NO_FILTERS:
+            yield Choice(tr("Clear all filters"), partial(self._show, filters=NO_FILTERS))
+        if last_visit := self.workbench.watcher.last_visit:
+            yield toggle(tr("New since your last visit"), "since", last_visit)
+        yield toggle(tr("Never used"), "never_used", True)
+        yield toggle(tr("Pinned"), "pinned", True)
+        yield toggle(tr("Written by an agent"), "created_by", "agent")
+        yield toggle(tr("Written by a person"), "created_by", "person")
+        for origin, count in origins.items():
+            if origin:
+                yield toggle(tr("From {origin}", origin=origin_name(origin)), "origin", origin, f"{count:,}")
+        for source, count in sources.items():
+            if source:
+                yield toggle(tr("Source: {source}", source=source), "source", source, f"{count:,}")
+        for kind in KINDS:
+            yield toggle(tr("Kind: {kind}", kind=translated(kind)), "kinds", (kind,))
+        for tag in dict.fromkeys((*filters.tags, *(entry.memory.tags if entry else ()))):
+            yield toggle(tr("Tag: {tag}", tag=tag), "tags", (tag,))
+
+    def _filter(self, **changes: Any) -> None:
+        self._show(filters=replace(self.view.filters, **changes))
+
+    @property
+    def _is_narrowed(self) -> bool:
+        return bool(self.view.query) or self.view.filters != NO_FILTERS
 
     def _home(self) -> TreeRow:
         state = self.workbench.watcher.state

@@ -1,10 +1,8 @@
 """Which memories the list shows, and in what order."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,14 +11,12 @@ from vmem.engine import Engine
 from vmem.errors import AmbiguousIdError, NotFoundError
 from vmem.model.conflict import Conflict
 from vmem.model.ids import MIN_PREFIX_LENGTH
-from vmem.model.memory import KINDS, Memory
+from vmem.model.memory import Memory
 from vmem.model.query import Filters, Hit, Order, Selection
 from vmem.model.scope import unreviewed_in
 from vmem.presentation.reasons import figures, why_matched
 from vmem.presentation.words import origin_name
-from vmem_tui.dialogs.menu import Choice
-from vmem_tui.language import phrase, tr
-from vmem_tui.language.engine_words import sentences, translated
+from vmem_tui.language import phrase, sentences, tr, translated
 from vmem_tui.screens.memories.places import TreeRow
 from vmem_tui.widgets.virtual_list import Paged, RowSource, Whole
 
@@ -33,7 +29,7 @@ ORDERS: dict[Order, str] = {
     "text": phrase("By text, A to Z"),
 }
 _ID_PREFIX = re.compile(f"[0-9a-fA-F]{{{MIN_PREFIX_LENGTH},32}}")
-_NO_FILTERS = Filters()
+NO_FILTERS = Filters()
 
 
 class ListedMemory(Struct, frozen=True):
@@ -53,7 +49,7 @@ class View(Struct, frozen=True):
     place: TreeRow
     query: str = ""
     order: Order = "newest"
-    filters: Filters = _NO_FILTERS
+    filters: Filters = NO_FILTERS
     with_unreviewed: tuple[str, ...] = ()
     """The ids of all scopes, if unreviewed notes are in use. A selection must name those to see them."""
 
@@ -115,41 +111,6 @@ class View(Struct, frozen=True):
         return found
 
 
-def filter_choices(
-    filters: Filters,
-    last_visit: datetime | None,
-    origins: Mapping[str, int],
-    sources: Mapping[str, int],
-    tags: tuple[str, ...],
-    use: Callable[[Filters], None],
-) -> Iterator[Choice]:
-    """List the filters as choices. Choosing one that is on turns it off."""
-
-    def toggle(label: str, field: str, value: Any, note: str = "") -> Choice:
-        is_on = getattr(filters, field) == value
-        changed = replace(filters, **{field: getattr(_NO_FILTERS, field) if is_on else value})
-        return Choice(label, lambda: use(changed), note, is_on)
-
-    if filters != _NO_FILTERS:
-        yield Choice(tr("Clear all filters"), lambda: use(_NO_FILTERS))
-    if last_visit:
-        yield toggle(tr("New since your last visit"), "since", last_visit)
-    yield toggle(tr("Never used"), "never_used", True)
-    yield toggle(tr("Pinned"), "pinned", True)
-    yield toggle(tr("Written by an agent"), "created_by", "agent")
-    yield toggle(tr("Written by a person"), "created_by", "person")
-    for origin, count in origins.items():
-        if origin:
-            yield toggle(tr("From {origin}", origin=origin_name(origin)), "origin", origin, f"{count:,}")
-    for source, count in sources.items():
-        if source:
-            yield toggle(tr("Source: {source}", source=source), "source", source, f"{count:,}")
-    for kind in KINDS:
-        yield toggle(tr("Kind: {kind}", kind=translated(kind)), "kinds", (kind,))
-    for tag in dict.fromkeys((*filters.tags, *tags)):
-        yield toggle(tr("Tag: {tag}", tag=tag), "tags", (tag,))
-
-
 def _entry(hit: Hit) -> ListedMemory:
     numbers = ", ".join(map(translated, figures(hit.why)))
     return ListedMemory(hit.memory, sentences(why_matched(hit.why, hit.strength)), hit.why.words, numbers)
@@ -157,9 +118,4 @@ def _entry(hit: Hit) -> ListedMemory:
 
 def _with_conflicts(engine: Engine, entries: list[ListedMemory]) -> list[ListedMemory]:
     found = engine.conflicts.involving([entry.id for entry in entries])
-    return [
-        replace(entry, conflicts=tuple(each for each in found[entry.id] if each.kind != "same"))
-        if entry.id in found
-        else entry
-        for entry in entries
-    ]
+    return [replace(e, conflicts=tuple(c for c in found.get(e.id, ()) if c.kind != "same")) for e in entries]

@@ -9,8 +9,7 @@ from vmem.model.injection import TOPICS, Receipt
 from vmem.model.session import EARLIER_SESSION, Said
 from vmem.presentation import reasons
 from vmem.presentation.words import local_time, origin_name
-from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import sentences, translated
+from vmem_tui.language import phrase, sentences, tr, translated, trn
 from vmem_tui.screens.sessions.timeline import ListedNote, SessionOrStep, SessionRow, SessionStep
 from vmem_tui.widgets.reader import BLANK, Block, Labelled, quoted
 from vmem_tui.widgets.text import (
@@ -52,14 +51,13 @@ _MESSAGES_PREVIEWED = 20
 _ROOM_FOR_THE_HOST = 70
 
 
-def legend() -> list[Labelled]:
-    return [
-        Labelled("›", plain(tr("You")), "$primary"),
-        Labelled("◆", plain(tr("The agent")), "$accent"),
-        Labelled("●", plain(tr("Went in")), "$success"),
-        Labelled("○", plain(tr("Held back"))),
-        Labelled("↳", plain(tr("For a subagent"))),
-    ]
+LEGEND = (
+    ("›", "$primary", phrase("You")),
+    ("◆", "$accent", phrase("The agent")),
+    ("●", "$success", phrase("Went in")),
+    ("○", "$muted", phrase("Held back")),
+    ("↳", "$muted", phrase("For a subagent")),
+)
 
 
 def is_prompt(event: SessionStep) -> bool:
@@ -72,12 +70,10 @@ def row(shown: SessionOrStep, width: int, sought: Sequence[str]) -> Content:
     if isinstance(shown, SessionRow):
         host = origin_name(shown.host) if width >= _ROOM_FOR_THE_HOST else ""
         cost = f" {_tokens(shown.tokens)}" if shown.receipts else ""
-        goal = flattened(shown.goal) if shown.goal else muted(tr("(prompt not kept)"))
+        goal = flattened(shown.text) if shown.text else muted(tr("(prompt not kept)"))
         return spread(goal, line(f"{host}{cost}", "$muted") + " " + aged(shown.at), width)
-    receipt, text = (
-        shown.receipt,
-        highlighted(flattened(shown.text) if shown.said else line(shown.text), sought),
-    )
+    receipt = shown.receipt
+    text = highlighted(flattened(shown.text) if shown.said else line(shown.text), sought)
     if receipt and receipt.moment in _MOMENTS:
         word, colour = _MOMENTS[receipt.moment]
         lead = Content.assemble(muted("↳ " if receipt.agent else "  "), plain(f"{tr(word)} ", colour))
@@ -135,7 +131,7 @@ def detail(
         opening = engine.conversations.read(shown.id, _MESSAGES_PREVIEWED)
         messages = [_message(said, said.text[:600], ()) for said in opening]
         ids = _ids(shown.id, None) if numbers else ()
-        return [*ids, *([count, *messages] if messages else [plain(shown.goal, "bold")])]
+        return [*ids, *([count, *messages] if messages else [plain(shown.text, "bold")])]
     blocks: list[Block] = list(_ids(shown.session, shown.receipt)) if numbers and not preview else []
     if shown.receipt:
         occasion = [] if preview or not shown.text else [plain(shown.text, "bold")]
@@ -186,11 +182,9 @@ def _receipt(receipt: Receipt, notes: Sequence[ListedNote], preview: bool, numbe
 
 
 def _ids(session: str, receipt: Receipt | None) -> Iterator[Labelled]:
-    facts = {
-        tr("Session"): session,
-        tr("Scope"): receipt and receipt.scope,
-        tr("Subagent"): receipt and receipt.agent,
-    }
+    facts: dict[str, str | None] = {tr("Session"): session}
+    if receipt:
+        facts |= {tr("Scope"): receipt.scope, tr("Subagent"): receipt.agent}
     return (Labelled(label, line(value, "$accent")) for label, value in facts.items() if value)
 
 

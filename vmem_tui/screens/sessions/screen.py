@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widget import Widget
@@ -17,18 +16,16 @@ from vmem.model.injection import Receipt
 from vmem.model.memory import Memory
 from vmem.ports.hosts import find_host
 from vmem_tui import keys
-from vmem_tui.dialogs.dialog import confirm
 from vmem_tui.dialogs.form import Form
-from vmem_tui.flows.changes import copy, describe_purge
+from vmem_tui.flows.changes import confirm_purge, copy
 from vmem_tui.flows.corrections import not_here, should_have_gone_in
 from vmem_tui.flows.edit import MemoryEdit
 from vmem_tui.language import phrase, tr, trn
-from vmem_tui.language.engine_words import things
 from vmem_tui.screens.list_screen import ListScreen, ScopeIds
 from vmem_tui.screens.sessions import render, timeline
 from vmem_tui.screens.sessions.timeline import ListedNote, SessionOrStep, SessionRow, SessionStep
 from vmem_tui.widgets.bars import Hint
-from vmem_tui.widgets.reader import BLANK, Block, Labelled
+from vmem_tui.widgets.reader import BLANK, Block
 from vmem_tui.widgets.text import heading, line, plain
 from vmem_tui.widgets.virtual_list import SearchBox, VirtualList, Whole
 from vmem_tui.workbench import Workbench
@@ -49,9 +46,8 @@ class SessionsScreen(ListScreen[SessionOrStep]):
     """The sessions or the events of one, the notes of the row under the cursor, and the detail of either."""
 
     KEY_GROUPS = (keys.SESSIONS, keys.ON_A_RECEIPT, keys.ON_A_MEMORY, keys.UNREVIEWED)
-    BINDINGS: ClassVar[list[BindingType]] = [
-        binding for group in (keys.ON_A_RECEIPT, keys.SESSIONS, *KEY_GROUPS[2:]) for binding in group.members
-    ]
+    BINDINGS = keys.bindings(keys.ON_A_RECEIPT, keys.SESSIONS, keys.ON_A_MEMORY, keys.UNREVIEWED)
+    LEGEND = render.LEGEND
     SEARCH_PROMPT = phrase("Search what was said")
 
     def __init__(self, workbench: Workbench) -> None:
@@ -65,9 +61,6 @@ class SessionsScreen(ListScreen[SessionOrStep]):
         self._most_receipts = _RECEIPTS_AT_A_TIME
         self._shown: tuple[SessionOrStep, Sequence[Block]] | None = None
         self._shown_for = ""
-
-    def legend(self) -> Sequence[Labelled]:
-        return render.legend()
 
     def body(self) -> ComposeResult:
         yield self.prompt
@@ -131,16 +124,8 @@ class SessionsScreen(ListScreen[SessionOrStep]):
         teaching = (*reviewing, keys.SHOULD_HAVE, keys.NOT_HERE) if note else (keys.SHOULD_HAVE,)
         if self._on_a_note or self._previewed:
             pointer = ((keys.OPEN, tr("open that session")),) if note and note.session else ()
-            return (
-                *pointer,
-                *teaching,
-                keys.NUMBERS,
-                keys.BACK,
-                keys.TRIGGERS,
-                keys.FORGET,
-                keys.EDIT,
-                keys.UNDO,
-            )
+            changing = (keys.TRIGGERS, keys.FORGET, keys.EDIT, keys.UNDO)
+            return *pointer, *teaching, keys.NUMBERS, keys.BACK, *changing
         if row is None:
             return keys.SEARCH, keys.PREVIEW, keys.BACKFILL, self.widen_hint
         remember = (keys.REMEMBER,) if isinstance(row, SessionStep) and row.said else ()
@@ -217,13 +202,12 @@ class SessionsScreen(ListScreen[SessionOrStep]):
 
     def action_should_have(self) -> None:
         if self._shown is None:
-            self.workbench.toast(tr("There is nothing here for that key to act on."), "warning")
+            self.workbench.warn(tr("There is nothing here for that key to act on."))
             return
         row, note = self._shown[0], self.notes.current
         others = reversed(self.rows.rows) if self._opened and not self._previewed else ()
         receipts = [receipt for each in (row, *others) for receipt in each.receipts]
         held = note.memory if note and self._on_a_note and not note.line.tier else None
-        session = row.id if isinstance(row, SessionRow) else row.session
 
         def offer(recent: list[Receipt]) -> None:
             failures_first = sorted(recent, key=lambda each: each.moment != "failure")
@@ -233,24 +217,21 @@ class SessionsScreen(ListScreen[SessionOrStep]):
             if moments := [*cursors, *failures_first, *receipts[own:]]:
                 should_have_gone_in(self.workbench, held, moments)
             else:
-                self.workbench.toast(tr("vmem saw nothing of this session as it ran."), "warning")
+                self.workbench.warn(tr("vmem saw nothing of this session as it ran."))
 
-        recent = partial(self.workbench.engine.injection.recent_actions, session)
-        self.workbench.calls.read(should_have_gone_in, recent, offer, hold_keys=True)
+        self.workbench.fetch(lambda: self.workbench.engine.injection.recent_actions(row.session), offer)
 
     def action_not_here(self) -> None:
         if (note := self.notes.current) and note.memory and note.line.tier:
             not_here(self.workbench, note.memory, note.line, note.receipt)
         else:
-            self.workbench.toast(tr("That key acts on a memory that went in."), "warning")
+            self.workbench.warn(tr("That key acts on a memory that went in."))
 
     def action_remember(self) -> None:
         if row := self.one():
-            self.workbench.calls.read(
-                self,
+            self.workbench.fetch(
                 partial(self.workbench.engine.scopes.find, row.scope_id),
                 lambda scope: MemoryEdit(self.workbench, scope.name, Form()).open(Form(row.text)),
-                hold_keys=True,
             )
 
     def action_copy(self) -> None:
@@ -260,22 +241,12 @@ class SessionsScreen(ListScreen[SessionOrStep]):
             copy(self.workbench, lambda: row.text, trn("{count} message", "{count} messages", 1))
 
     def action_purge_session(self) -> None:
-        if (row := self.one()) is None:
-            return
-        session = row.id if isinstance(row, SessionRow) else row.session
-
-        def erase() -> None:
-            self._close_session()
-            work = partial(self.workbench.engine.conversations.purge, [session])
-            self.workbench.act(work, partial(describe_purge, noun="session"))
-
-        warning = tr(
-            "Its messages, summary, snapshots and waiting candidates are erased. This cannot be undone."
-        )
-        title = tr("Purge {things}?", things=things(1, "session"))
-        confirm(
-            self.workbench, title, [plain(warning, "$warning"), BLANK, line(row.text)], tr("purge"), erase
-        )
+        if row := self.one():
+            warning = tr(
+                "Its messages, summary, snapshots and waiting candidates are erased. This cannot be undone."
+            )
+            erase = partial(self.workbench.engine.conversations.purge, [row.session])
+            confirm_purge(self.workbench, 1, "session", warning, erase, [line(row.text)], self._close_session)
 
     @property
     def _previewed(self) -> str:
@@ -313,7 +284,7 @@ class SessionsScreen(ListScreen[SessionOrStep]):
 
         def show(events: list[SessionStep]) -> None:
             if not events:
-                self.workbench.toast(tr("That session is no longer kept."), "warning")
+                self.workbench.warn(tr("That session is no longer kept."))
                 return
             wanted = (each.id for each in events if each.id in at or (each.said and each.said.message in at))
             self._opened = _Opened(session, since, came_from)

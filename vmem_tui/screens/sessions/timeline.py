@@ -12,6 +12,7 @@ from vmem.model.injection import TOPICS, Receipt, ReceiptLine
 from vmem.model.memory import Memory
 from vmem.model.session import KeptSession, Reference, Said
 from vmem.text.display import one_line
+from vmem_tui.screens.list_screen import ScopeIds
 
 _MOST_LISTED = 5000
 _MOST_HITS = 100
@@ -19,13 +20,12 @@ _MOST_HITS = 100
 _IDLE_START = timedelta(hours=12)
 _COMPARED_LENGTH = 60
 
-ScopeIds = tuple[str, ...] | None
-
 
 class SessionRow(Struct, frozen=True):
     id: str
     """The host's id for it. Receipts that name no session are grouped by where they came from."""
-    goal: str
+    text: str
+    """Its goal, or else its first prompt."""
     host: str
     scope_id: str
     at: datetime
@@ -34,8 +34,8 @@ class SessionRow(Struct, frozen=True):
     """Newest first."""
 
     @property
-    def text(self) -> str:
-        return self.goal
+    def session(self) -> str:
+        return self.id
 
     @property
     def tokens(self) -> int:
@@ -90,7 +90,7 @@ def list_sessions(engine: Engine, scope_ids: ScopeIds, receipts: Sequence[Receip
         own[session_of(receipt)].append(receipt)
     kept = {each.session: each for each in engine.conversations.latest(scope_ids, _MOST_LISTED)}
     goals = {recap.session: recap.outline.goal for recap in engine.recaps.summaries(scope_ids)}
-    rows = (_session(id_, goals.get(id_, ""), kept.get(id_), own[id_]) for id_ in {**own, **kept})
+    rows = (_session(id_, goals.get(id_, ""), kept.get(id_), tuple(own[id_])) for id_ in {**own, **kept})
     return sorted(rows, key=lambda row: row.at, reverse=True)
 
 
@@ -102,9 +102,8 @@ def read_session(engine: Engine, scope_ids: ScopeIds, session: str, since: datet
     # A failure that was sent nothing has no receipt, and is just what a person may want to teach.
     known = {each.id for each in receipts}
     unsent = [each for each in engine.injection.recent_actions(session) if each.id not in known]
-    receipts = sorted(
-        [*receipts, *(each for each in unsent if each.moment == "failure")], key=lambda each: each.at
-    )
+    receipts += (each for each in unsent if each.moment == "failure")
+    receipts.sort(key=lambda each: each.at)
     prompts: dict[str, deque[Receipt]] = defaultdict(deque)
     for receipt in receipts:
         if receipt.prompt and not receipt.action and not receipt.agent:
@@ -153,12 +152,10 @@ def _said(said: Said, text: str, receipt: Receipt | None = None) -> SessionStep:
     return SessionStep(id_, said.session, said.scope_id, said.at, text, said, receipt)
 
 
-def _session(id_: str, goal: str, kept: KeptSession | None, receipts: Sequence[Receipt]) -> SessionRow:
-    first_prompt = next((each.prompt for each in reversed(receipts) if each.prompt and not each.action), "")
+def _session(id_: str, goal: str, kept: KeptSession | None, receipts: tuple[Receipt, ...]) -> SessionRow:
     if kept is None:
+        opening = next((each.prompt for each in reversed(receipts) if each.prompt and not each.action), "")
         latest = receipts[0]
-        return SessionRow(
-            id_, goal or first_prompt, latest.origin, latest.scope_id, latest.at, 0, tuple(receipts)
-        )
+        return SessionRow(id_, goal or opening, latest.origin, latest.scope_id, latest.at, 0, receipts)
     at = max([kept.at, *(receipt.at for receipt in receipts[:1])])
-    return SessionRow(id_, goal or kept.opening, kept.host, kept.scope_id, at, kept.messages, tuple(receipts))
+    return SessionRow(id_, goal or kept.opening, kept.host, kept.scope_id, at, kept.messages, receipts)
