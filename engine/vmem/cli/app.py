@@ -39,6 +39,7 @@ COMMANDS = {
     "Upkeep": "health.maintain health.backup health.reembed health.calibrate app.completion",
     "What agents run": "serve.mcp serve.serve serve.hook",
 }
+_COMMON_OPTIONS = ("--override", "--scope", "--json")
 
 log = logging.getLogger(__name__)
 
@@ -98,11 +99,7 @@ def run(arguments: Sequence[str]) -> int:
 def _command_first(arguments: list[str]) -> list[str]:
     """Let the options that every command takes also stand before the command."""
     place = 0
-    while place < len(arguments) and arguments[place].partition("=")[0] in (
-        "--override",
-        "--scope",
-        "--json",
-    ):
+    while place < len(arguments) and arguments[place].partition("=")[0] in _COMMON_OPTIONS:
         place += 1 if arguments[place] == "--json" or "=" in arguments[place] else 2
     leading, rest = arguments[:place], arguments[place:]
     end = rest.index("--") if "--" in rest else len(rest)

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from cyclopts import App
 
-from vmem.cli.options import COMMON, Common, Id, Text, Word, read_words, report_purge
+from vmem.cli.options import COMMON, Common, Id, Text, Word, read_words
 from vmem.cli.output import confirm, showing_progress, warn
 from vmem.model.ids import short_id
 from vmem.model.revision import counted
@@ -93,9 +93,7 @@ def timeline(memory_id: Id, /, *, around: int = 5, common: Common = COMMON) -> N
 def list_sessions(*, all_scopes: bool = False, common: Common = COMMON) -> None:
     """List them, newest first. `vmem show ID` gives one in full."""
     with common.engine() as engine:
-        _report_recaps(
-            common, engine.recaps.summaries(None if all_scopes else engine.scopes.visible(common.scope))
-        )
+        _report_recaps(common, engine.recaps.summaries(common.scope_ids(engine, all_scopes)))
 
 
 @sessions.command(name="search")
@@ -118,7 +116,7 @@ def search_sessions(
     """
     query = read_words(query, more)
     with common.engine() as engine:
-        scope_ids = None if all_scopes else engine.scopes.visible(common.scope)
+        scope_ids = common.scope_ids(engine, all_scopes)
         recaps = engine.recaps.search(query, scope_ids)
         hits = engine.conversations.search(query, scope_ids, max(limit, 0), each_side=around)
     lines = [*_recap_lines(recaps), *(line for hit in hits for line in _hit_lines(hit))]
@@ -142,7 +140,7 @@ def purge_sessions(ids: list[str], /, *, yes: bool = False, common: Common = COM
     with common.engine() as engine:
         found = engine.conversations.resolve(ids)
         confirm(f"Erase {counted(len(found), 'session')}? This cannot be undone.", already_agreed=yes)
-        report_purge(common, engine.conversations.purge(found), "session")
+        common.report_purge(engine.conversations.purge(found), "session")
 
 
 @snapshot.command(name="save")
@@ -174,10 +172,9 @@ def save_snapshot(
         saved = engine.recaps.save_snapshot(
             common.scope, session=session, name=name, given=Outline(goal, decision, step, file)
         )
-    for notice in filter(
-        None, (unclosed_notice(text, "The text") for text in (name, goal, *decision, *step))
-    ):
-        warn(notice)
+    for text in (name, goal, *decision, *step):
+        if notice := unclosed_notice(text, "The text"):
+            warn(notice)
     common.report(recap_document(saved), [f"Saved snapshot {saved.short_id}.", "", saved.text])
 
 
@@ -185,9 +182,7 @@ def save_snapshot(
 def list_snapshots(*, all_scopes: bool = False, common: Common = COMMON) -> None:
     """List them, newest first."""
     with common.engine() as engine:
-        _report_recaps(
-            common, engine.recaps.snapshots(None if all_scopes else engine.scopes.visible(common.scope))
-        )
+        _report_recaps(common, engine.recaps.snapshots(common.scope_ids(engine, all_scopes)))
 
 
 @snapshot.command(name="resume")
@@ -214,7 +209,7 @@ def purge_snapshot(snapshot_id: Id, /, *, yes: bool = False, common: Common = CO
         confirm(
             f'Erase the snapshot "{one_line(found.headline, 60)}"? This cannot be undone.', already_agreed=yes
         )
-        report_purge(common, engine.eraser.purge_records([found.id], "snapshot"), "snapshot")
+        common.report_purge(engine.eraser.purge_records([found.id], "snapshot"), "snapshot")
 
 
 @sessions.default
@@ -235,13 +230,12 @@ def reread_offer(sessions: int) -> list[str]:
 def _report(common: Common, captured: Captured, *more: str) -> None:
     for reason in captured.skipped:
         warn(f"Skipped: {reason}")
-    queued = (
-        [f"Queued for the chat model: {counted(captured.waiting, 'session')}."] if captured.waiting else []
-    )
-    review = [f"Review them with {common.in_scope('vmem inbox list')}, or in vmem-tui."] * bool(
-        captured.candidates
-    )
-    common.report(captured, [captured_sentence(captured), *queued, *review, *more])
+    lines = [captured_sentence(captured)]
+    if captured.waiting:
+        lines.append(f"Queued for the chat model: {counted(captured.waiting, 'session')}.")
+    if captured.candidates:
+        lines.append(f"Review them with {common.in_scope('vmem inbox list')}, or in vmem-tui.")
+    common.report(captured, [*lines, *more])
 
 
 def _report_recaps(common: Common, recaps: list[Recap]) -> None:

@@ -1,24 +1,12 @@
 """The commands that change memories, show their history and undo."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from vmem.cli.options import (
-    COMMON,
-    Common,
-    Id,
-    Ids,
-    Text,
-    cited,
-    read_pairs,
-    read_text,
-    report_change,
-    report_purge,
-)
+from vmem.cli.options import COMMON, Common, Id, Ids, Text, cited, read_pairs, read_text
 from vmem.cli.output import confirm, warn
 from vmem.cli.search import memory_line
 from vmem.engine import Engine
@@ -136,7 +124,7 @@ def edit(
             changed = engine.editor.edit_many(full_ids, change, add=add, remove=remove)
         else:
             raise InvalidInputError("--base takes one memory, and none of the --add and --remove options.")
-    report_change(common, changed, "The guard is on." if guard else "")
+    common.report_change(changed, "The guard is on." if guard else "")
 
 
 def approve(ids: Ids, /, *, common: Common = COMMON) -> None:
@@ -162,7 +150,7 @@ def rename_topic(old: str, new: str, /, *, common: Common = COMMON) -> None:
         new: Its new path. An empty one removes it.
     """
     with common.engine() as engine:
-        report_change(common, engine.editor.rename_topic(common.scope, old, new))
+        common.report_change(engine.editor.rename_topic(common.scope, old, new))
 
 
 def move(ids: Ids, /, *, to: str | None = None, topic: str | None = None, common: Common = COMMON) -> None:
@@ -177,9 +165,9 @@ def move(ids: Ids, /, *, to: str | None = None, topic: str | None = None, common
     """
     with common.engine() as engine:
         if to is None:
-            report_change(common, engine.editor.move(ids, scope=common.scope, topic=topic))
+            common.report_change(engine.editor.move(ids, scope=common.scope, topic=topic))
         else:
-            report_change(common, engine.editor.move(common.full_ids(engine, ids), scope=to, topic=topic))
+            common.report_change(engine.editor.move(common.full_ids(engine, ids), scope=to, topic=topic))
 
 
 def pin(ids: Ids, /, *, common: Common = COMMON) -> None:
@@ -237,7 +225,7 @@ def purge(ids: Ids, /, *, yes: bool = False, common: Common = COMMON) -> None:
         memories = engine.catalog.get_many(common.full_ids(engine, ids))
         question = f"Erase {counted(len(memories), 'memory')} for good? This cannot be undone."
         confirm("\n".join(["Purging:", *map(memory_line, memories), question]), already_agreed=yes)
-        report_purge(common, engine.eraser.purge(memory.id for memory in memories))
+        common.report_purge(engine.eraser.purge(memory.id for memory in memories))
 
 
 def _edit_one(engine: Engine, memory_id: str, change: Edit, base: str | None) -> Changed:
@@ -246,8 +234,14 @@ def _edit_one(engine: Engine, memory_id: str, change: Edit, base: str | None) ->
         if (edited := edit_externally(memory.text)) is None:
             raise InvalidInputError("The editor ended with an error, so nothing was changed.")
         change, base = Edit(text=edited), base or memory.version
-    with _handing_back(change.text, VmemError if typed_in_editor else (StaleEditError, StoreError)):
+    try:
         changed = engine.editor.edit(memory_id, change, base=base)
+    except VmemError as error:
+        text = (change.text or "").strip()
+        if text and (typed_in_editor or isinstance(error, StaleEditError | StoreError)):
+            # The text may exist nowhere else.
+            raise type(error)(f"{error}\nYour text was:\n{text}") from error
+        raise
     if notice := unclosed_notice(change.text or "", "The text"):
         warn(notice)
     return changed
@@ -255,20 +249,7 @@ def _edit_one(engine: Engine, memory_id: str, change: Edit, base: str | None) ->
 
 def _change(common: Common, ids: list[str], change: Callable[[Engine, list[str]], Changed]) -> None:
     with common.engine() as engine:
-        report_change(common, change(engine, common.full_ids(engine, ids)))
-
-
-@contextmanager
-def _handing_back(
-    text: str | None, refusals: type[VmemError] | tuple[type[VmemError], ...]
-) -> Iterator[None]:
-    """Repeat the text in a refusal, since it may exist nowhere else."""
-    try:
-        yield
-    except refusals as error:
-        if not text or not text.strip():
-            raise
-        raise type(error)(f"{error}\nYour text was:\n{text.strip()}") from error
+        common.report_change(change(engine, common.full_ids(engine, ids)))
 
 
 def history(
@@ -289,12 +270,12 @@ def history(
     with common.engine() as engine:
         if memory_id is None:
             actions = engine.actions.recent(max(min(limit, 100_000), 0))
-            common.report(
-                list(map(action_document, actions)), list(map(_action_line, actions)) or ["Nothing yet."]
-            )
-            return
-        versions = engine.catalog.history(*common.full_ids(engine, [memory_id]))
-    common.report(list(map(version_document, versions)), [line for step in versions for line in _lines(step)])
+            lines = [_action_line(action) for action in actions]
+            common.report(list(map(action_document, actions)), lines or ["Nothing yet."])
+        else:
+            versions = engine.catalog.history(*common.full_ids(engine, [memory_id]))
+            lines = [line for version in versions for line in _lines(version)]
+            common.report(list(map(version_document, versions)), lines)
 
 
 def revert(memory_id: Id, version: str, /, *, common: Common = COMMON) -> None:
@@ -307,7 +288,7 @@ def revert(memory_id: Id, version: str, /, *, common: Common = COMMON) -> None:
         version: As `vmem history ID` shows it.
     """
     with common.engine() as engine:
-        report_change(common, engine.editor.revert(common.full_ids(engine, [memory_id])[0], version))
+        common.report_change(engine.editor.revert(common.full_ids(engine, [memory_id])[0], version))
 
 
 def undo(action: str | None = None, /, *, agent: bool = False, common: Common = COMMON) -> None:
@@ -330,9 +311,8 @@ def undo(action: str | None = None, /, *, agent: bool = False, common: Common = 
 
 
 def _action_line(action: Action) -> str:
-    return (
-        f"{short_id(action.id)}  {local_time(action.at)}  {action.summary} ({action.actor}, {action.origin})"
-    )
+    who = f"{action.actor}, {action.origin}"
+    return f"{short_id(action.id)}  {local_time(action.at)}  {action.summary} ({who})"
 
 
 def _lines(version: Version) -> Iterator[str]:

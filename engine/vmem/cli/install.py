@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import CycloptsError, Parameter, validators
+from cyclopts import CycloptsError, Parameter
 
 from vmem.cli.hook import DEADLINE_SECONDS
 from vmem.cli.output import answer_to, confirm, say, warn
+from vmem.cli.serve import Seconds
 from vmem.config.adapters import installed_adapters
 from vmem.config.paths import Paths
 from vmem.errors import ConfigError, InvalidInputError, NotFoundError, VmemError
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 else:
     HostName = Literal[tuple(installed_adapters("host"))]
 
-Seconds = Annotated[float, Parameter(validator=validators.Number(gte=0.5, lte=120))]
 Yes = Annotated[bool, Parameter(name=["--yes", "-y"])]
 _KEEPS_NOTES = "claude-code"
 
@@ -69,10 +69,8 @@ def install(
         raise NotFoundError(f"No agent was found on this machine. Name one: {names}.")
     consents = _consents()
     may_ask = not json and sys.stdin.isatty() and shell_caller("cli").actor == "person"
-    offers = [
-        consents.offer(agent.name) for agent in agents if agent.lends_model and may_ask and learn is None
-    ]
-    offers = [offer for offer in offers if offer.answer is None]
+    lenders = [agent.name for agent in agents if agent.lends_model and may_ask and learn is None]
+    offers = [offer for offer in map(consents.offer, lenders) if offer.answer is None]
     notes_folder = _unfollowed_notes(agents) if may_ask else None
     agreed = _ask(agents, offers, notes_folder, is_settled=bool(host or yes), quiet=json)
     answers = {offer.host: agreed for offer in offers}
@@ -127,11 +125,8 @@ def uninstall(host: HostName | None = None, /, *, yes: Yes = False, json: bool =
         if agent.name == _KEEPS_NOTES and removed:
             _with_engine(lambda engine: engine.claude_memory.stop())
         done.append({"host": agent.name, "installed": False, "removed": removed})
-        gone, absent = (
-            f"Removed from {agent.title}. Your memories are kept.",
-            f"{agent.title} did not have vmem.",
-        )
-        lines.append(gone if removed else absent)
+        gone = f"Removed from {agent.title}. Your memories are kept."
+        lines.append(gone if removed else f"{agent.title} did not have vmem.")
     if json:
         print(to_json(done[0] if host else done))
     else:
@@ -248,19 +243,9 @@ def _list_hosts(agents: Sequence["Agent"], as_json: bool) -> None:
     for agent in agents:
         if agent.problem:
             warn(agent.problem)
+    rows = [{"host": a.name, "installed": a.installed, "found": a.found, "paths": a.paths} for a in agents]
+    lines = [f"{a.name:<13}{'installed' if a.installed else 'not installed':<15}{a.paths[0]}" for a in agents]
     if as_json:
-        print(
-            to_json(
-                [
-                    {"host": a.name, "installed": a.installed, "found": a.found, "paths": a.paths}
-                    for a in agents
-                ]
-            )
-        )
+        print(to_json(rows))
     else:
-        say(
-            *(
-                f"{a.name:<13}{'installed' if a.installed else 'not installed':<15}{a.paths[0]}"
-                for a in agents
-            )
-        )
+        say(*lines)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from vmem.cli.options import COMMON, Common, Id, Location, Text, Word, read_words, report_purge
+from vmem.cli.options import COMMON, Common, Id, Location, Text, Word, read_words
 from vmem.cli.output import confirm, showing_progress
 from vmem.cli.search import report_hits
 from vmem.errors import InvalidInputError
@@ -16,7 +16,7 @@ from vmem.files import expanded
 from vmem.model.document import DOCUMENT, Document
 from vmem.model.memory import Kind
 from vmem.model.revision import Action, counted
-from vmem.presentation.documents import action_document, block_document
+from vmem.presentation.documents import block_document
 from vmem.presentation.plans import skipped_lines, staged_lines
 
 kb = App(
@@ -96,7 +96,7 @@ def list_documents(*, all_scopes: bool = False, common: Common = COMMON) -> None
         all_scopes: From every scope.
     """
     with common.engine() as engine:
-        documents = engine.library.list(None if all_scopes else engine.scopes.visible(common.scope))
+        documents = engine.library.list(common.scope_ids(engine, all_scopes))
     common.report(
         documents, list(map(_line, documents)) or ["No documents here. Add some with `vmem kb add PATH`."]
     )
@@ -122,7 +122,7 @@ def remove(
         documents = engine.library.named(paths, common.scope)
         if purge:
             confirm(f"Erase {counted(len(documents), DOCUMENT)}? This cannot be undone.", already_agreed=yes)
-            report_purge(common, engine.library.purge(documents, engine.eraser), DOCUMENT)
+            common.report_purge(engine.library.purge(documents, engine.eraser), DOCUMENT)
         else:
             _report(common, engine.library.remove(documents))
 
@@ -156,9 +156,8 @@ def watch(paths: Paths = (), /, *, common: Common = COMMON) -> None:
     with common.engine() as engine, suppress(KeyboardInterrupt):
         for turn, staged in enumerate(engine.library.watch(expanded(paths), common.scope, threading.Event())):
             states = Counter(document.state for document in staged.documents)
-            lines = (
-                [f"Published: {', '.join(f'{n} {state}' for state, n in states.items())}."] if states else []
-            )
+            tally = ", ".join(f"{count} {state}" for state, count in states.items())
+            lines = [f"Published: {tally}."] if states else []
             lines += [f"Open conflicts: {staged.conflicts}."] if states and staged.conflicts else []
             lines += [f"Skipped: {reason}" for reason in staged.skipped if reason not in said]
             said.update(staged.skipped)
@@ -239,4 +238,4 @@ def _report(common: Common, action: Action | None) -> None:
     if action is None:
         common.report({"count": 0}, ["Nothing is staged."])
     else:
-        common.report(action_document(action), [f"{action.summary.capitalize()}. `vmem undo` takes it back."])
+        common.report_action(action)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,13 +18,11 @@ from vmem.config.layers import load_config
 from vmem.engine import Engine
 from vmem.errors import InvalidInputError, NotFoundError
 from vmem.model.authorship import shell_caller
-from vmem.model.clock import parse_moment
 from vmem.model.file_patterns import with_slashes
 from vmem.model.ids import short_id
-from vmem.model.memory import Changed, Kind, Purged
-from vmem.model.query import Filters
-from vmem.model.revision import counted
-from vmem.presentation.documents import changed_document, to_json
+from vmem.model.memory import Changed, Purged
+from vmem.model.revision import Action, counted
+from vmem.presentation.documents import action_document, changed_document, to_json
 from vmem.servers.shared_model import shared_embedder
 from vmem.text.cleaning import decode
 
@@ -52,12 +51,8 @@ class Common:
     def engine(self) -> Iterator[Engine]:
         caller = shell_caller("cli")
         embedder = shared_embedder(load_config(overrides=self.override), may_hold=False)
-        with (
-            showing_progress() as on_progress,
-            Engine.open(
-                overrides=self.override, caller=caller, on_progress=on_progress, embedder=embedder
-            ) as engine,
-        ):
+        open_engine = partial(Engine.open, overrides=self.override, caller=caller, embedder=embedder)
+        with showing_progress() as on_progress, open_engine(on_progress=on_progress) as engine:
             yield engine
 
     def report(self, document: Any, lines: Iterable[str]) -> None:
@@ -65,6 +60,25 @@ class Common:
             print(to_json(document))
         else:
             say(*lines)
+
+    def report_action(self, action: Action, outcome: str = "") -> None:
+        self.report(action_document(action), [_undoable(outcome or action.summary.capitalize())])
+
+    def report_change(self, changed: Changed, unchanged: str = "") -> None:
+        lines = [_undoable(changed.action.summary.capitalize())] if changed.action else []
+        if ids := ", ".join(map(short_id, changed.proposed)):
+            lines += [f"Only the user can change their own rule, so the change waits in their Inbox: {ids}."]
+        document = {**changed_document(changed), "proposed": changed.proposed}
+        self.report(document, lines or [unchanged or "Nothing changed: it was that way already."])
+
+    def report_purge(self, purged: Purged, noun: str = "memory") -> None:
+        lines = [f"Deleted {p}, which was too damaged to erase the text from." for p in purged.discarded]
+        lines += [f"Copies may remain in {place}." for place in purged.out_of_reach]
+        self.report(purged, [f"Purged {counted(purged.count, noun)}.", *lines])
+
+    def scope_ids(self, engine: Engine, all_scopes: bool = False) -> tuple[str, ...] | None:
+        """Return the scopes to look in, or None for all."""
+        return None if all_scopes else engine.scopes.visible(self.scope)
 
     def in_scope(self, command: str) -> str:
         """Return a command to suggest, with the --scope that it needs to see what this one did."""
@@ -82,46 +96,7 @@ class Common:
         return [memory.id for memory in memories]
 
 
-@Parameter(name="*", group=Group("Filters", sort_key=1))
-@dataclass(frozen=True, kw_only=True)
-class FilterOptions:
-    all_scopes: bool = False
-    """Look in every scope."""
-    topic: str | None = None
-    """Only this topic and those below it."""
-    tag: tuple[str, ...] = ()
-    """Only memories with this tag. Repeat it to require several."""
-    kind: tuple[Kind, ...] = ()
-    """Only this kind. Repeat it to allow several."""
-    since: str | None = None
-    """Saved at or after this date (2026-03-31) or this long ago (7d)."""
-    until: str | None = None
-    """Saved before this date or time."""
-    origin: str | None = None
-    """Saved through this, such as cli, tui or opencode."""
-    source: str | None = None
-    """Only memories that came from this file, or from a file in this folder."""
-    pinned: bool = False
-    """Only pinned memories."""
-    never_used: bool = False
-    """Only memories that no agent has been given."""
-
-    def filters(self) -> Filters:
-        return Filters(
-            topic=self.topic,
-            tags=self.tag,
-            kinds=self.kind,
-            since=parse_moment(self.since) if self.since else None,
-            until=parse_moment(self.until) if self.until else None,
-            origin=self.origin,
-            source=self.source,
-            pinned=self.pinned,
-            never_used=self.never_used,
-        )
-
-
 COMMON = Common()
-NO_FILTERS = FilterOptions()
 
 
 def read_text(argument: str) -> str:
@@ -160,23 +135,11 @@ def cited(engine: Engine, patterns: Iterable[str]) -> list[str]:
             return pattern
         # A bare glob such as *.sql means any depth, here as at the root.
         deep = "**" if here != root and "/" not in pattern and "*" in pattern else ""
-        return posixpath.normpath(posixpath.join(here.as_posix(), deep, spelled)) + "/" * spelled.endswith(
-            "/"
-        )
+        path = posixpath.normpath(posixpath.join(here.as_posix(), deep, spelled))
+        return f"{path}/" if spelled.endswith("/") else path
 
     return [resolved(pattern) for pattern in patterns]
 
 
-def report_change(common: Common, changed: Changed, unchanged: str = "") -> None:
-    lines = [f"{changed.action.summary.capitalize()}. `vmem undo` takes it back."] if changed.action else []
-    if changed.proposed:
-        ids = ", ".join(map(short_id, changed.proposed))
-        lines.append(f"Only the user can change their own rule, so the change waits in their Inbox: {ids}.")
-    document = {**changed_document(changed), "proposed": changed.proposed}
-    common.report(document, lines or [unchanged or "Nothing changed: it was that way already."])
-
-
-def report_purge(common: Common, purged: Purged, noun: str = "memory") -> None:
-    lines = [f"Deleted {path}, which was too damaged to erase the text from." for path in purged.discarded]
-    lines += [f"Copies may remain in {place}." for place in purged.out_of_reach]
-    common.report(purged, [f"Purged {counted(purged.count, noun)}.", *lines])
+def _undoable(outcome: str) -> str:
+    return f"{outcome}. `vmem undo` takes it back."

@@ -3,12 +3,11 @@
 import logging
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from vmem.errors import InvalidInputError
-from vmem.model.progress import OnProgress, Progress
+from vmem.model.progress import Progress
 from vmem.text.display import visible
 
 if TYPE_CHECKING:
@@ -92,23 +91,16 @@ class _ProgressDisplay:
             self._bar = None
 
 
-@contextmanager
-def showing_progress() -> Iterator[OnProgress]:
-    display = _ProgressDisplay()
-    try:
-        yield display
-    finally:
-        display.close()
+def showing_progress() -> closing[_ProgressDisplay]:
+    return closing(_ProgressDisplay())
 
 
 def _start_bar(progress: Progress) -> "bars.Progress":
     from rich import progress as bars
     from rich.console import Console
 
-    columns: list[bars.ProgressColumn] = [
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-    ]
+    label = bars.TextColumn("{task.description}", markup=False)
+    columns: list[bars.ProgressColumn] = [label, bars.BarColumn()]
     if progress.unit == "bytes":
         columns += [bars.DownloadColumn(), bars.TimeRemainingColumn()]
     elif progress.total:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from vmem.cli.options import COMMON, Common, Ids, Text, read_text, report_change, report_purge
+from vmem.cli.options import COMMON, Common, Ids, Text, read_text
 from vmem.cli.output import confirm, warn
 from vmem.cli.search import memory_line
 from vmem.errors import InvalidInputError
@@ -14,7 +14,7 @@ from vmem.model.conflict import Choice, Conflict
 from vmem.model.health import Finding, Reason
 from vmem.model.memory import TRIGGERS
 from vmem.model.revision import counted
-from vmem.presentation.documents import action_document, candidate_document, memory_document
+from vmem.presentation.documents import candidate_document, finding_document
 from vmem.presentation.words import local_time, origin_name
 from vmem.text.display import one_line
 from vmem.text.secrets import unclosed_notice
@@ -44,7 +44,7 @@ def list_inbox(
         archived: The archive instead: minor ones, and those that were left for 30 days.
     """
     with common.engine() as engine:
-        scope_ids = None if all_scopes else engine.scopes.visible(common.scope)
+        scope_ids = common.scope_ids(engine, all_scopes)
         found = engine.inbox.list(scope_ids, source=source, archived=archived)
     lines = [line for candidate in found for line in _candidate_lines(candidate)]
     common.report(list(map(candidate_document, found)), lines or ["Nothing waits here."])
@@ -73,16 +73,16 @@ def approve(
     wording = _wording(text)
     with common.engine() as engine:
         if into is None:
-            report_change(common, engine.inbox.approve(ids, text=wording, scope=to))
+            common.report_change(engine.inbox.approve(ids, text=wording, scope=to))
         else:
-            report_change(common, engine.inbox.merge_into(ids, into, wording))
+            common.report_change(engine.inbox.merge_into(ids, into, wording))
 
 
 @inbox.command
 def reject(ids: Ids, /, *, common: Common = COMMON) -> None:
     """Turn the candidates down. They are not proposed again."""
     with common.engine() as engine:
-        report_change(common, engine.inbox.reject(ids))
+        common.report_change(engine.inbox.reject(ids))
 
 
 @inbox.command(name="purge")
@@ -91,7 +91,7 @@ def purge_candidates(ids: Ids, /, *, yes: bool = False, common: Common = COMMON)
     with common.engine() as engine:
         found = {engine.inbox.get(candidate_id).id for candidate_id in ids}
         confirm(f"Erase {counted(len(found), 'candidate')}? This cannot be undone.", already_agreed=yes)
-        report_purge(common, engine.eraser.purge_records(found, "candidate"), "candidate")
+        common.report_purge(engine.eraser.purge_records(found, "candidate"), "candidate")
 
 
 @conflicts.command(name="list")
@@ -102,7 +102,7 @@ def list_conflicts(*, all_scopes: bool = False, common: Common = COMMON) -> None
         all_scopes: From every scope.
     """
     with common.engine() as engine:
-        found = engine.conflicts.list(None if all_scopes else engine.scopes.visible(common.scope))
+        found = engine.conflicts.list(common.scope_ids(engine, all_scopes))
     common.report(
         found, [line for conflict in found for line in conflict_lines(conflict)] or ["No conflicts here."]
     )
@@ -110,12 +110,7 @@ def list_conflicts(*, all_scopes: bool = False, common: Common = COMMON) -> None
 
 @conflicts.command
 def resolve(
-    ids: Ids,
-    /,
-    *,
-    keep: Choice | None = None,
-    text: Text | None = None,
-    common: Common = COMMON,
+    ids: Ids, /, *, keep: Choice | None = None, text: Text | None = None, common: Common = COMMON
 ) -> None:
     """Resolve conflicts. A side that is not kept can be brought back.
 
@@ -127,8 +122,7 @@ def resolve(
         text: One merged text to take the place of both.
     """
     with common.engine() as engine:
-        action = engine.conflicts.resolve(ids, keep, text=_wording(text))
-    common.report(action_document(action), [f"{action.summary.capitalize()}. `vmem undo` takes it back."])
+        common.report_action(engine.conflicts.resolve(ids, keep, text=_wording(text)))
 
 
 @inbox.default
@@ -144,10 +138,8 @@ def _conflicts(*, common: Common = COMMON) -> None:
 def conflict_lines(conflict: Conflict) -> Iterator[str]:
     yield f"{conflict.short_id}  {conflict.kind}: {conflict.reason}"
     for name, side in zip(("left", "right"), conflict.sides, strict=True):
-        about = ", ".join(
-            filter(None, (local_time(side.at), side.scope, origin_name(side.origin), side.note))
-        )
-        yield f"  {name:<6}{one_line(side.text, 400)}  ({about})"
+        facts = filter(None, (local_time(side.at), side.scope, origin_name(side.origin), side.note))
+        yield f"  {name:<6}{one_line(side.text, 400)}  ({', '.join(facts)})"
     if conflict.advice:
         yield f"  The chat model says: {conflict.advice}"
 
@@ -212,18 +204,9 @@ def tidy(
         if fix:
             if named and not any(finding.fix for finding in findings):
                 raise InvalidInputError("There is no fix for that. `vmem tidy` lists what there is.")
-            report_change(common, engine.tidy.fix(findings), "There is nothing to fix.")
+            common.report_change(engine.tidy.fix(findings), "There is nothing to fix.")
             return
-    documents = [
-        {
-            **memory_document(f.memory),
-            "reason": f.reason,
-            "why": str(f.why),
-            "fix": f.fix,
-            "patterns": f.patterns,
-        }
-        for f in findings
-    ]
+    documents = [finding_document(finding) for finding in findings]
     fixing = " ".join(["vmem tidy --fix", *ids, *(f"--reason {each}" for each in reason)])
     common.report(
         documents, _lines(findings, common.in_scope(fixing)) if findings else ["Nothing needs a look."]

@@ -4,11 +4,10 @@ import shlex
 
 from cyclopts import App
 
-from vmem.cli.options import COMMON, Common, report_purge
+from vmem.cli.options import COMMON, Common
 from vmem.cli.output import confirm
 from vmem.model.query import Selection
 from vmem.model.revision import counted
-from vmem.presentation.documents import action_document
 
 scope = App(
     name="scope",
@@ -47,8 +46,7 @@ def join(*, yes: bool = False, common: Common = COMMON) -> None:
         if waiting := engine.scopes.pending_join():
             question = f'Let agents in this project read and write the notes of "{waiting.name}"?'
             confirm(question, already_agreed=yes)
-        action, name = engine.scopes.join(), engine.scopes.find().name
-    common.report(action_document(action), [f'This project now uses "{name}". `vmem undo` takes it back.'])
+        common.report_action(engine.scopes.join(), f'This project now uses "{engine.scopes.find().name}"')
 
 
 @scope.command(name="list")
@@ -70,16 +68,14 @@ def list_(*, common: Common = COMMON) -> None:
 def rename(name: str, new_name: str, /, *, common: Common = COMMON) -> None:
     """Rename a scope. Its old name keeps working."""
     with common.engine() as engine:
-        action = engine.scopes.rename(name, new_name)
-    common.report(action_document(action), [f'Renamed "{name}" to "{new_name}". `vmem undo` takes it back.'])
+        common.report_action(engine.scopes.rename(name, new_name), f'Renamed "{name}" to "{new_name}"')
 
 
 @scope.command
 def merge(name: str, into: str, /, *, common: Common = COMMON) -> None:
     """Merge one scope into another: its memories, its folders and its name."""
     with common.engine() as engine:
-        action = engine.scopes.merge(name, into)
-    common.report(action_document(action), [f'Merged "{name}" into "{into}". `vmem undo` takes it back.'])
+        common.report_action(engine.scopes.merge(name, into), f'Merged "{name}" into "{into}"')
 
 
 @scope.command
@@ -94,4 +90,4 @@ def purge(name: str, /, *, yes: bool = False, common: Common = COMMON) -> None:
         holds = counted(extent.memories, "memory")
         question = f'Erase the scope "{extent.scope.name}" and its {holds}? This cannot be undone.'
         confirm(question, already_agreed=yes)
-        report_purge(common, engine.eraser.purge_scope(name, agreed=None if yes else extent))
+        common.report_purge(engine.eraser.purge_scope(name, agreed=None if yes else extent))

@@ -3,29 +3,20 @@
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from cyclopts import CycloptsError, Parameter
+from cyclopts import CycloptsError, Group, Parameter
 from msgspec.structs import replace
 
-from vmem.cli.options import (
-    COMMON,
-    NO_FILTERS,
-    Common,
-    FilterOptions,
-    Ids,
-    Text,
-    Word,
-    cited,
-    read_text,
-    read_words,
-)
+from vmem.cli.options import COMMON, Common, Ids, Text, Word, cited, read_text, read_words
 from vmem.engine import Engine
 from vmem.errors import NotFoundError
+from vmem.model.clock import parse_moment
 from vmem.model.ids import short_id
 from vmem.model.injection import AgentAction, Receipt
-from vmem.model.memory import Memory
-from vmem.model.query import Hit, Order, Selection
+from vmem.model.memory import Kind, Memory
+from vmem.model.query import Filters, Hit, Order, Selection
 from vmem.model.scope import unreviewed_in
 from vmem.model.trigger import TRIGGER_KINDS
 from vmem.presentation.documents import block_document, hit_document, memory_document, receipt_document
@@ -33,6 +24,47 @@ from vmem.presentation.reasons import outcome, why_sent
 from vmem.presentation.words import age, local_time, origin_name
 from vmem.text.cleaning import clean
 from vmem.text.display import one_line
+
+
+@Parameter(name="*", group=Group("Filters", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class FilterOptions:
+    all_scopes: bool = False
+    """Look in every scope."""
+    topic: str | None = None
+    """Only this topic and those below it."""
+    tag: tuple[str, ...] = ()
+    """Only memories with this tag. Repeat it to require several."""
+    kind: tuple[Kind, ...] = ()
+    """Only this kind. Repeat it to allow several."""
+    since: str | None = None
+    """Saved at or after this date (2026-03-31) or this long ago (7d)."""
+    until: str | None = None
+    """Saved before this date or time."""
+    origin: str | None = None
+    """Saved through this, such as cli, tui or opencode."""
+    source: str | None = None
+    """Only memories that came from this file, or from a file in this folder."""
+    pinned: bool = False
+    """Only pinned memories."""
+    never_used: bool = False
+    """Only memories that no agent has been given."""
+
+    def filters(self) -> Filters:
+        return Filters(
+            topic=self.topic,
+            tags=self.tag,
+            kinds=self.kind,
+            since=parse_moment(self.since) if self.since else None,
+            until=parse_moment(self.until) if self.until else None,
+            origin=self.origin,
+            source=self.source,
+            pinned=self.pinned,
+            never_used=self.never_used,
+        )
+
+
+NO_FILTERS = FilterOptions()
 
 
 def recall(
@@ -54,8 +86,7 @@ def recall(
         why: Say why each one matched.
     """
     with common.engine() as engine:
-        scope_ids = None if only.all_scopes else engine.scopes.visible(common.scope)
-        selection = Selection(scope_ids, only.filters(), corpus="both")
+        selection = Selection(common.scope_ids(engine, only.all_scopes), only.filters(), corpus="both")
         hits = engine.searcher.recall(read_words(query, more), selection, limit)
     report_hits(common, hits, why)
 
@@ -211,7 +242,7 @@ def _hit_lines(hit: Hit, why: bool, common: Common) -> Iterator[str]:
 
 
 def _opened(engine: Engine, common: Common, given: str) -> tuple[str, object]:
-    """As text and as JSON."""
+    """Return what an id names, as text and as JSON."""
     try:
         memory = engine.catalog.get(*common.full_ids(engine, [given]))
     except NotFoundError:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from vmem.model.candidate import Candidate
+from vmem.model.health import Finding
 from vmem.model.injection import Block, Receipt
 from vmem.model.memory import Changed, Memory, Saved, Version
 from vmem.model.query import Hit
@@ -40,12 +41,7 @@ def hit_document(hit: Hit) -> Document:
 
 
 def saved_document(saved: Saved) -> Document:
-    outcome = {
-        "created": saved.created,
-        "conflicts": saved.conflicts,
-        "redacted": saved.redacted,
-        "queued": saved.queued,
-    }
+    outcome = {name: getattr(saved, name) for name in ("created", "conflicts", "redacted", "queued")}
     return {**memory_document(saved.memory), **outcome}
 
 
@@ -80,10 +76,14 @@ def receipt_document(receipt: Receipt) -> Document:
 def candidate_document(candidate: Candidate) -> Document:
     document: Document = msgspec.to_builtins(candidate, enc_hook=str)
     internal = ("key", "demote", "minor", "sets")
-    return {name: value for name, value in document.items() if name not in internal} | {
-        "untrusted": candidate.untrusted
-    }
+    public = {name: value for name, value in document.items() if name not in internal}
+    return {**public, "untrusted": candidate.untrusted}
 
 
 def recap_document(recap: Recap) -> Document:
     return {**msgspec.to_builtins(recap), "text": recap.text}
+
+
+def finding_document(finding: Finding) -> Document:
+    fix = {"fix": finding.fix, "patterns": finding.patterns}
+    return {**memory_document(finding.memory), "reason": finding.reason, "why": str(finding.why), **fix}

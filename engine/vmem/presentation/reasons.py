@@ -127,9 +127,7 @@ def _why_fired(trigger: Trigger) -> list[str]:
         else Message("Words in common with the failure: {pattern}.", pattern=pattern),
         "collection": Message("It is in the collection {pattern}.", pattern=pattern),
     }
-    guessed = (
-        [Message("vmem guessed that, and nobody set it.")]
-        if trigger.derived and trigger.kind != "words"
-        else []
-    )
-    return [sentences.get(trigger.kind, pattern), *guessed]
+    found = [sentences.get(trigger.kind, pattern)]
+    if trigger.derived and trigger.kind != "words":
+        found.append(Message("vmem guessed that, and nobody set it."))
+    return found

@@ -19,6 +19,7 @@ from vmem.text.display import one_line
 
 _WAIT_SECONDS = 15
 _PANES_KEPT = 50
+_FOCUS_WEZTERM = "wezterm cli activate-pane --pane-id {pane}"
 _ITERM_SCRIPT = """on run arguments
 tell application "iTerm2" to tell current session of current window
 split vertically with default profile command (item 1 of arguments)
@@ -30,8 +31,8 @@ class _Terminal(Struct, frozen=True):
     name: str
     variable: str
     split: Callable[[list[str], str], list[str]]
-    focus: Callable[[str], list[str]] | None = None
-    """Takes the pane's id, which `split` prints, and fails once that pane has closed."""
+    focus: str = ""
+    """The command that focuses `{pane}`, the id that `split` prints. It fails once that pane has closed."""
     instance: str = ""
     """The variable that tells one run of the terminal from the next, which reuses the ids."""
 
@@ -57,7 +58,7 @@ def focus_split(folder: str) -> bool:
     terminal = _current()
     if terminal and terminal.focus and (pane := _known_panes().get(_place(terminal, folder))):
         with suppress(VmemError):
-            _run(terminal, terminal.focus(pane))
+            _run(terminal, [word.format(pane=pane) for word in terminal.focus.split()])
             return True
     return False
 
@@ -113,10 +114,6 @@ def _tmux(program: list[str], folder: str) -> list[str]:
     return ["tmux", "split-window", "-h", "-P", "-F", "#{pane_id}", "-t", os.environ["TMUX_PANE"], *words]
 
 
-def _focus_tmux(pane: str) -> list[str]:
-    return ["tmux", "select-window", "-t", pane, ";", "select-pane", "-t", pane]
-
-
 def _zellij(program: list[str], folder: str) -> list[str]:
     options = ["--direction", "right", "--close-on-exit", "--name", "vmem", "--cwd", folder]
     return ["zellij", "run", *options, "--", *_with_settings(program)]
@@ -124,14 +121,6 @@ def _zellij(program: list[str], folder: str) -> list[str]:
 
 def _wezterm(program: list[str], folder: str) -> list[str]:
     return ["wezterm", "cli", "split-pane", "--right", "--cwd", folder, "--", *_with_settings(program)]
-
-
-def _focus_wezterm(pane: str) -> list[str]:
-    return ["wezterm", "cli", "activate-pane", "--pane-id", pane]
-
-
-def _focus_kitty(pane: str) -> list[str]:
-    return ["kitty", "@", "focus-window", "--match", f"id:{pane}"]
 
 
 def _kitty(program: list[str], folder: str) -> list[str]:
@@ -156,10 +145,10 @@ def _windows_terminal(program: list[str], folder: str) -> list[str]:
 
 # Multiplexers first: they run inside the others, and inherit their variables.
 _TERMINALS = (
-    _Terminal("tmux", "TMUX_PANE", _tmux, _focus_tmux, "TMUX"),
+    _Terminal("tmux", "TMUX_PANE", _tmux, "tmux select-window -t {pane} ; select-pane -t {pane}", "TMUX"),
     _Terminal("zellij", "ZELLIJ", _zellij),
-    _Terminal("WezTerm", "WEZTERM_PANE", _wezterm, _focus_wezterm, "WEZTERM_UNIX_SOCKET"),
-    _Terminal("kitty", "KITTY_WINDOW_ID", _kitty, _focus_kitty, "KITTY_PID"),
+    _Terminal("WezTerm", "WEZTERM_PANE", _wezterm, _FOCUS_WEZTERM, "WEZTERM_UNIX_SOCKET"),
+    _Terminal("kitty", "KITTY_WINDOW_ID", _kitty, "kitty @ focus-window --match id:{pane}", "KITTY_PID"),
     _Terminal("iTerm2", "ITERM_SESSION_ID", _iterm),
     _Terminal("Windows Terminal", "WT_SESSION", _windows_terminal),
 )

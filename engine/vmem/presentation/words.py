@@ -33,7 +33,7 @@ def local_time(moment: datetime) -> str:
 
 
 def sparkline(values: Sequence[int]) -> str:
-    """Only zero is drawn with the lowest bar."""
+    """Draw a bar for each value. Only zero gets the lowest."""
     highest = max(values, default=0) or 1
     return "".join(_BARS[-(-value * (len(_BARS) - 1) // highest)] for value in values)
 
@@ -49,16 +49,13 @@ def captured_sentence(captured: Captured) -> str:
 
 
 def trial_rows(done: Calibrated) -> list[tuple[str, str, str]]:
-    """A label, then the figure before and after."""
+    """Return a row for each figure of a calibration: its label, then its value before and after."""
 
     def figures(trial: Trial) -> list[str]:
         own = trial.calibration
         numbers = (own.offset, own.unrelated, own.paraphrase) if own else ()
-        return [
-            *([f"{n:.3f}" for n in numbers] or ["-"] * 3),
-            f"{trial.delivered:.0f}%",
-            f"{trial.false:.0f}%",
-        ]
+        thresholds = [f"{number:.3f}" for number in numbers] or ["-"] * 3
+        return [*thresholds, f"{trial.delivered:.0f}%", f"{trial.false:.0f}%"]
 
     labels = (Message("Gate offset"), Message("Unrelated texts"), Message("Paraphrases"))
     outcomes = (Message("Sample notes delivered"), Message("Sample false injections"))
@@ -68,9 +65,8 @@ def trial_rows(done: Calibrated) -> list[tuple[str, str, str]]:
 def saved_sentence(saved: Saved) -> str:
     if saved.queued:
         return f"The database is busy or away, so {saved.memory.short_id} waits on disk until it is free."
-    return (
-        f"{'Saved' if saved.created else 'Already saved as'} {saved.memory.short_id} in {saved.memory.scope}."
-    )
+    verb = "Saved" if saved.created else "Already saved as"
+    return f"{verb} {saved.memory.short_id} in {saved.memory.scope}."
 
 
 def chosen_language(setting: str) -> str:
