@@ -45,24 +45,24 @@ Weights = Mapping[str, float]
 
 # `python -m benchmarks.fit` refits these logistic scores.
 PROMPT: Weights = {
-    "cosine": 9.5,
-    "lead": 12.11,
-    "keywords": 5.59,
-    "prompt": -0.73,
-    "note": -0.82,
-    "bias": -5.34,
+    "cosine": 9.31,
+    "lead": 12.59,
+    "keywords": 5.68,
+    "prompt": -0.74,
+    "note": -0.85,
+    "bias": -5.2,
 }
 """How well a note fits a prompt. It passes the gate from zero."""
-PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.48, "bias": -1.74}
+PROMPT_BY_KEYWORDS: Weights = {"coverage": 3.46, "bias": -1.73}
 """The same without a calibrated model."""
 ACTION: Weights = {
-    "met": 0.68,
-    "chosen": 0.56,
-    "narrowness": 1.27,
-    "words": 4.03,
-    "task": 2.72,
+    "met": 0.66,
+    "chosen": 0.58,
+    "narrowness": 1.29,
+    "words": 3.97,
+    "task": 2.91,
     "crowd": -0.22,
-    "bias": -3.08,
+    "bias": -3.04,
 }
 """The log odds that a note bears on a task, when the agent edits a file that it may be about."""
 START: Weights = {"routine": 1.69, "names": -0.97, "bias": -0.35}
