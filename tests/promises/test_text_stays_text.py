@@ -87,18 +87,18 @@ async def test_every_screen(store, tmp_path, size):
         path = exported(other)
     async with running(store, size, review=str(path)) as ui:
         for tab, opened in (
-            ("6", ""),
+            ("5", ""),
             ("1", "H"),
             ("1", "e"),
             ("1", "D"),
             ("2", "e"),
-            ("3", "e"),
+            ("2", "je"),
+            ("3", ""),
             ("4", ""),
-            ("5", ""),
-            ("7", ""),
+            ("6", ""),
         ):
             await ui.press(tab, *opened)
-            if tab == "7":
+            if tab == "6":
                 await ui.sees("Config")
                 await ui.press("G")
             await ui.until(lambda: re.search(r"\[/?b\]", ui.text()))

@@ -43,6 +43,7 @@ from vmem.sessions.recaps import Recaps
 from vmem.sessions.sent import Conversation, conversation_key
 from vmem.sessions.trails import Trail
 from vmem.text.cleaning import clean, storable
+from vmem.text.secrets import redact
 
 _COMMAND_SHOWN = 20_000
 _MOST_POINTERS = 4
@@ -227,7 +228,9 @@ class Delivery:
             output=storable(action.output),
         )
         named, receipt = self._matcher.named_files(action.command), self._receipt(action.moment)
-        trail = self._trail.after(self._checkout.root, self._host_files.met_in(action, named))
+        # The trail is a file, so a path that holds a secret stays out of it.
+        met = [(path, how) for path, how in self._host_files.met_in(action, named) if redact(path) == path]
+        trail = self._trail.after(self._checkout.root, met)
         if self._keeps_words and self._key:
             step = self._describing(receipt, action, _error_lines(action.output) if action.failed else "")
             trail = replace(trail, actions=(step, *trail.actions))

@@ -10,7 +10,7 @@ from vmem.learning.transcripts import echoes
 from vmem.learning.transcripts.rows import MalformedError, patched_files
 from vmem.model.transcript import Message, Role, Route, Transcript
 from vmem.ports.hosts import Opening, ToolCall
-from vmem.text.cleaning import clean
+from vmem.text.cleaning import clean, storable
 from vmem.text.display import one_line
 from vmem.text.secrets import redact, redacted_ends
 
@@ -98,7 +98,7 @@ class TranscriptBuilder:
         return Transcript(
             clean(self.session_id or opening.session_id),
             host,
-            opening.folder or None,
+            storable(opening.folder or "") or None,
             self._said(self.title),
             tuple(self._messages.values()),
             tuple(self._notes),
