@@ -92,8 +92,9 @@ def test_projects_from_one_template_stay_apart_and_are_only_proposed_for_merging
 
 
 def test_a_folder_keeps_its_memories_through_git_init_but_a_later_repository_there_does_not_get_them(
-    tmp_path,
+    tmp_path, monkeypatch
 ):
+    monkeypatch.chdir(tmp_path)  # Windows cannot rename the current folder.
     folder = tmp_path / "project"
     save_in(folder)
     assert seen_from(repository(folder)) == ["note"]
@@ -235,7 +236,7 @@ def test_the_history_of_a_blobless_clone_is_read_without_fetching(tmp_path):
     commit(source, {"new.py": f"{lines}more\n"})
     git(source, "rm", "deleted.py"), commit(source, {})
     git(source, "config", "uploadpack.allowFilter", "true")
-    git(tmp_path, "clone", "-q", "--filter=blob:none", source.as_uri(), "clone")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", "--no-local", source, "clone")
     packs = sorted((tmp_path / "clone/.git/objects/pack").iterdir())
     checkout, since = GitCheckout(tmp_path / "clone"), datetime(2000, 1, 1, tzinfo=UTC)
     changes = [checkout.file_change(name, since) for name in ("moved.py", "deleted.py", "edited.py")]

@@ -13,7 +13,7 @@ RULE = "Regenerate the ledger with the schema tool"
 
 def write(name, text=""):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(text, encoding="utf-8")
+    Path(name).write_text(text, encoding="utf-8", newline="\n")
 
 
 def host(engine, name, folder=None):

@@ -1,6 +1,7 @@
 import json
 import sys
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -134,7 +135,9 @@ def test_a_summarizer_command_that_ends_a_turn_itself_is_called_once(tmp_path, s
         f"from vmem import Engine\nopen({str(calls)!r}, 'a').write('x')\n"
         f"Engine.open().learner.enqueue({str(inner)!r}, 'inner', '.')\nprint('[]')"
     )
-    command = f'chat.options.command=["{sys.executable}", "{(tmp_path / "agent.py").as_posix()}"]'
+    command = (
+        f'chat.options.command=["{Path(sys.executable).as_posix()}", "{(tmp_path / "agent.py").as_posix()}"]'
+    )
     with Engine.open(overrides=["learning.summarizer=llm", "chat=command", command]) as engine:
         engine.learner.enqueue(path, "s1", engine.config.folder)
         engine.maintenance.run()

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.cli import refusal, vmem, vmem_json
 from tests.support.store import bytes_under, texts
+from tests.support.systems import is_private
 from tests.support.transcripts import START, Call, claude_rows, write_claude_transcript, write_lines
 from vmem import Caller, Engine
 from vmem.errors import NotAllowedError
@@ -36,7 +37,7 @@ def test_what_was_said_is_found_with_the_turns_around_it(engine, capture, home, 
     [hit] = engine.conversations.search(query, engine.scopes.visible())
     assert (hit.said.text, hit.said.at) == (TURNS[2][1], from_millis(START + 3000))
     assert texts([*hit.before, *hit.after]) == [TURNS[0][1], TURNS[3][1]]
-    assert (engine.store_folder / "sessions.db").stat().st_mode & 0o077 == 0
+    assert is_private(engine.store_folder / "sessions.db")
 
 
 def test_tool_output_secrets_and_other_projects_stay_out(engine, capture, home):

@@ -1,4 +1,3 @@
-import shutil
 from datetime import timedelta
 
 import pytest
@@ -67,7 +66,7 @@ def test_another_branch_or_an_absent_checkout_is_not_a_deletion(engine, repo, tm
     commit(repo, {})
     assert proposed(engine) == []
     monkeypatch.chdir(tmp_path)
-    shutil.rmtree(repo)
+    repo.rename(tmp_path / "elsewhere")
     assert proposed(engine) == []
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import re
 import sqlite3
@@ -42,7 +43,8 @@ def change(path, statement):
 @OPENCODE
 def test_a_store_and_its_export_give_the_same_session(tmp_path, version):
     session = opencode_session([*TURNS, Call("read", {"filePath": "a.py"}, "x = 1")], version, folder="/shop")
-    stored = only(write_opencode_store(tmp_path / "odd #name?", session))
+    name = "odd #name%20" + "?" * (os.name != "nt")
+    stored = only(write_opencode_store(tmp_path / name, session))
     assert stored == only(write_opencode_export(tmp_path / "export", session))
     assert (stored.session_id, stored.host, stored.folder) == ("s1", "opencode", "/shop")
     assert said(stored) == [*TURNS, ("tool", "x = 1")]

@@ -1,8 +1,8 @@
 """Put the files of 0.2.0 where a test can open them, as if that release had just been replaced."""
 
 import json
+import shutil
 import sqlite3
-import subprocess
 import sysconfig
 from contextlib import closing
 from pathlib import Path
@@ -41,12 +41,9 @@ def derived_names(root, url, scope_id, own_file):
 def install_store(root, server=None, *, queued=False):
     """Put the project, the data folder and the sync folder in `root`. Return the database's URL, if any."""
     shop, backend = root / "shop", "postgres" if server else "sqlite"
-    subprocess.run(
-        ["git", "fast-import", "--quiet"],
-        input=(DATA / backend / "shop.fast-export").read_bytes(),
-        cwd=shop,
-        check=True,
-    )
+    # Read by git's own shell, since the git that stands in under Wine takes no input.
+    shutil.copy(DATA / backend / "shop.fast-export", shop / ".git/released")
+    git(shop, "-c", "alias.load=!git fast-import --quiet < .git/released", "load")
     git(shop, "checkout", "-qf", "main")
     made, url = read(f"{backend}/made.json"), server and server.url(database := server.new_database())
     moves = list(zip(made["names"], derived_names(root, url, made["scope"], made["own file"]), strict=True))

@@ -5,10 +5,12 @@ from contextlib import contextmanager
 
 import httpx2
 import psutil
+import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.servers.processes import VMEM
+from tests.support.systems import IN_WINE, is_private
 from vmem.servers.calls import MAX_REQUEST_BYTES
 
 
@@ -46,11 +48,18 @@ async def test_the_json_api_and_mcp_share_one_store(home, tmp_path):
                 assert [memory["id"] for memory in json.loads(result.content[0].text)["memories"]] == expected
 
 
+@pytest.mark.skipif(IN_WINE, reason="Wine does not tell which process has a socket")
+def test_it_listens_on_loopback_alone():
+    with serving() as (_, server):
+        # On Windows, a virtual environment's python.exe starts the real one.
+        processes = [parent := psutil.Process(server.pid), *parent.children()]
+        sockets = [each for process in processes for each in process.net_connections()]
+        assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
+
+
 def test_every_route_is_guarded(home):
-    with serving() as (api, server):
-        listening = [c.laddr.ip for c in psutil.Process(server.pid).net_connections() if c.status == "LISTEN"]
-        assert listening == ["127.0.0.1"]
-        assert (home / "http-token").stat().st_mode & 0o077 == 0
+    with serving() as (api, _):
+        assert is_private(home / "http-token")
         assert api.get("/health").json() == {"status": "ok"}
         for path in ("/v1/memory_list", "/mcp"):
             assert api.post(path).status_code == 401

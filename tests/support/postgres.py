@@ -22,7 +22,8 @@ PASSWORD = "s3cr3t-pw-for-tests"
 
 
 def is_installed():
-    return (PROGRAMS / "postgres").exists()
+    """The server is started in POSIX's way. Wine would find Linux's programs, and cannot run them."""
+    return os.name != "nt" and (PROGRAMS / "postgres").exists()
 
 
 def _free_port():
