@@ -16,7 +16,7 @@ from typing import Any
 from vmem import Engine
 from vmem.errors import ProviderError
 from vmem.ports.providers import Completion
-from vmem.providers.chat.command import CommandChat
+from vmem.providers.chat import CommandChat
 from vmem.text.terms import count_tokens
 
 

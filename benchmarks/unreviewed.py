@@ -25,7 +25,7 @@ from vmem.errors import ProviderError
 from vmem.model.clock import as_of, now
 from vmem.model.injection import Block, ReceiptLine
 from vmem.model.session import summary_id
-from vmem.providers.chat.command import CommandChat
+from vmem.providers.chat import CommandChat
 
 POINTER = "earlier session"
 

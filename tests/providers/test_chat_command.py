@@ -8,7 +8,7 @@ import pytest
 
 from vmem.config.paths import INSIDE_SUMMARIZER
 from vmem.errors import ProviderError, UnbilledError
-from vmem.providers.chat.command import CommandChat
+from vmem.providers.chat import CommandChat
 
 
 def run(code, *arguments, material="你好", **options):

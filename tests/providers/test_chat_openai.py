@@ -3,7 +3,7 @@ import pytest
 from tests.support.chat import Answer, MockServer, completion, refusal
 from vmem.errors import ProviderError
 from vmem.ports.providers import Completion
-from vmem.providers.chat.openai import OpenAiChat
+from vmem.providers.chat import OpenAiChat
 
 
 def ask(server, **options):

@@ -148,7 +148,7 @@ def test_a_wrong_url_is_refused_without_being_repeated(url):
 
 
 def test_httpx_is_not_imported_before_a_call():
-    code = "import sys, vmem.providers.chat.openai; sys.exit('httpx' in sys.modules)"
+    code = "import sys, vmem.providers.chat; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -302,7 +302,7 @@ class ClaudeCodeChat:
         from tempfile import TemporaryDirectory
 
         from vmem.chat.replies import refusal
-        from vmem.providers.chat.command import CommandChat
+        from vmem.providers.chat import CommandChat
 
         usual, wanted = (ClaudeCode().environment_in(folder) for folder in ("", self._folder))
         # Given as settings, these override the user's own. An empty one is unset.

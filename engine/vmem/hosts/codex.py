@@ -282,7 +282,7 @@ class CodexChat:
     def complete(self, instructions: str, material: str, max_tokens: int) -> Completion:
         from tempfile import TemporaryDirectory
 
-        from vmem.providers.chat.command import CommandChat
+        from vmem.providers.chat import CommandChat
 
         command = [self._program, "exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only"]
         command += [word for feature in _FEATURES_OFF for word in ("--disable", feature)]
@@ -329,7 +329,7 @@ class CodexChat:
 
     def _catalog(self) -> str:
         """Return Codex's list of models without their tools, which no setting turns off."""
-        from vmem.providers.chat.command import CommandChat
+        from vmem.providers.chat import CommandChat
 
         provider = [word for s in self._chosen() if s.startswith("model_provider=") for word in ("-c", s)]
         with suppress(ProviderError, MalformedError):  # A version without the list has no such tools.

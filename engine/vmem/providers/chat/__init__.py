@@ -1,1 +1,0 @@
-"""Adapters for chat models."""
