@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.curation.detection import PAIR_KINDS, pair_conflict
@@ -41,12 +42,11 @@ class Resolver(Protocol):
         """Return the changes that keep one side or both, or put `text` in their place, and close it."""
 
 
-class PairResolver:
+class PairResolver(Struct, frozen=True):
     """Two close memories that disagree, or say the same."""
 
-    def __init__(self, backend: VectorBackend, editor: Editor) -> None:
-        self._backend = backend
-        self._editor = editor
+    backend: VectorBackend
+    editor: Editor
 
     def sides(self, conflict: StoredConflict) -> tuple[Side, Side]:
         left, right = map(side_of, self._memories(conflict))
@@ -55,14 +55,14 @@ class PairResolver:
     def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
         memories = self._memories(conflict)
         if keep == "both":
-            changes = [change for m in memories for change in self._editor.changes(m, {"forgotten": False})]
+            changes = [change for m in memories for change in self.editor.changes(m, {"forgotten": False})]
             return [*changes, decision(conflict, sorted(memory.id for memory in memories))]
-        kept, changes = self._editor.merging(memories[::-1] if keep == "right" else memories, text)
+        kept, changes = self.editor.merging(memories[::-1] if keep == "right" else memories, text)
         return [*changes, decision(conflict, [kept.id])]
 
     def _memories(self, conflict: StoredConflict) -> list[Memory]:
         ids = [party.memory_id for party in conflict.parties]
-        found = self._backend.memories.get(ids)
+        found = self.backend.memories.get(ids)
         return [found[memory_id] for memory_id in ids]
 
 
@@ -78,12 +78,11 @@ def decision(conflict: StoredConflict, kept: Sequence[str]) -> Change:
     return Change(conflict.details.get("decision", conflict.id), DECISION, fields, (conflict.id,))
 
 
-class DocumentResolver:
+class DocumentResolver(Struct, frozen=True):
     """A document's sentence against a memory or another document. vmem never changes the file itself."""
 
-    def __init__(self, backend: VectorBackend, editor: Editor) -> None:
-        self._backend = backend
-        self._editor = editor
+    backend: VectorBackend
+    editor: Editor
 
     def sides(self, conflict: StoredConflict) -> tuple[Side, Side]:
         left, right = (_side(holder, key) for holder, key in self._parties(conflict))
@@ -95,7 +94,7 @@ class DocumentResolver:
         losers = {"both": [], "left": parties[1:], "right": parties[:1], None: parties}[keep]
         changes = []
         for memory in (holder for holder, _ in losers if not holder.citation):
-            changes += self._editor.changes(memory, {"forgotten": True} if text is None else {"text": text})
+            changes += self.editor.changes(memory, {"forgotten": True} if text is None else {"text": text})
         if text is not None and all(holder.citation for holder, _ in parties):
             fields = {"text": text, "scope": parties[0][0].scope_id, "origin": "kb"}
             changes.append(Change(new_id(), MEMORY, fields))
@@ -105,7 +104,7 @@ class DocumentResolver:
         return [*changes, Change(conflict.id, DECISION, resolution, (conflict.id,))]
 
     def _parties(self, conflict: StoredConflict) -> list[tuple[Memory, str]]:
-        found = self._backend.memories.get([party.memory_id for party in conflict.parties])
+        found = self.backend.memories.get([party.memory_id for party in conflict.parties])
         return [
             (found[p.memory_id], key)
             for p, key in zip(conflict.parties, conflict.details["keys"], strict=True)
@@ -121,29 +120,25 @@ def _side(holder: Memory, key: str) -> Side:
     return Side(text, holder.updated_at, str(holder.citation), holder.scope, note=note)
 
 
-class EditResolver:
+class EditResolver(Struct, frozen=True):
     """One memory, changed in two places at once. Left is what is in force, and right is what lost."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, editor: Editor, pairs: Resolver) -> None:
-        """`pairs` resolves a pair of memories again, when two machines decided it differently."""
-        self._backend = backend
-        self._journal = journal
-        self._editor = editor
-        self._pairs = pairs
+    backend: VectorBackend
+    journal: Journal
+    editor: Editor
+    pairs: Resolver
+    """Resolves a pair of memories again, when two machines decided it differently."""
 
     def sides(self, conflict: StoredConflict) -> tuple[Side, Side]:
         if "decision" in conflict.details:
-            return self._pairs.sides(conflict)
-        return edit_conflict_sides(*self._edit_conflict(conflict), self._backend.scopes.all())
+            return self.pairs.sides(conflict)
+        return edit_conflict_sides(*self._edit_conflict(conflict), self.backend.scopes.all())
 
     def resolve(self, conflict: StoredConflict, keep: Choice | None, text: str | None) -> list[Change]:
         record, edit_conflict = self._edit_conflict(conflict)
         if "decision" in conflict.details:
-            *changes, decided = self._pairs.resolve(conflict, keep, text)
-            return [
-                *changes,
-                Change(decided.record_id, decided.record_type, decided.fields, edit_conflict.ids),
-            ]
+            *changes, decided = self.pairs.resolve(conflict, keep, text)
+            return [*changes, replace(decided, resolves=edit_conflict.ids)]
         fields = edit_conflict.lost() if keep == "right" else _in_force(record, edit_conflict)
         extra = []
         if keep not in ("left", "right") and FORGOTTEN in fields:
@@ -159,14 +154,14 @@ class EditResolver:
                 for id_, own in ((record.id, {**record.fields, **fields}), (copy.record_id, copy.fields))
             ]
             extra = [copy, decision(pair_conflict("same", "", *both), sorted(each.id for each in both))]
-        memory = self._backend.memories.get([record.id])[record.id]
+        memory = self.backend.memories.get([record.id])[record.id]
         duplicates = [
-            change for change in self._editor.changes(memory, fields) if change.record_id != record.id
+            change for change in self.editor.changes(memory, fields) if change.record_id != record.id
         ]
         return [Change(record.id, MEMORY, fields, edit_conflict.ids), *duplicates, *extra]
 
     def _edit_conflict(self, conflict: StoredConflict) -> tuple[Record, EditConflict]:
-        for record in self._journal.records([conflict.details["of"]]).values():
+        for record in self.journal.records([conflict.details["of"]]).values():
             for edit_conflict in open_edit_conflicts(record):
                 if edit_conflict.id == conflict.id:
                     return record, edit_conflict

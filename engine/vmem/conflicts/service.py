@@ -7,6 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.chat.budget import BudgetedChat
@@ -53,22 +54,14 @@ def advise(chat: ChatProvider, a: str, b: str) -> str:
 _ADVISED_AT_ONCE = 5
 
 
-class Conflicts:
+class Conflicts(Struct, frozen=True):
     """Open conflicts of every kind: disagreements first, then newest first."""
 
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        resolvers: Mapping[str, Resolver],
-        indexer: Indexer,
-        policy: Policy,
-    ) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._resolvers = resolvers
-        self._indexer = indexer
-        self._policy = policy
+    backend: VectorBackend
+    journal: Journal
+    resolvers: Mapping[str, Resolver]
+    indexer: Indexer
+    policy: Policy
 
     def list(
         self,
@@ -78,8 +71,8 @@ class Conflicts:
         *,
         kinds: tuple[str, ...] = (),
     ) -> builtins.list[Conflict]:
-        with self._backend.snapshot():
-            conflicts = self._backend.conflicts.open(ConflictQuery(scope_ids, kinds), offset, limit)
+        with self.backend.snapshot():
+            conflicts = self.backend.conflicts.open(ConflictQuery(scope_ids, kinds), offset, limit)
             return [self._shown(stored) for stored in conflicts]
 
     def count(
@@ -89,17 +82,17 @@ class Conflicts:
         kinds: tuple[str, ...] = (),
         most: int | None = None,
     ) -> int:
-        return self._backend.conflicts.count_open(ConflictQuery(scope_ids, kinds), most)
+        return self.backend.conflicts.count_open(ConflictQuery(scope_ids, kinds), most)
 
     def get(self, conflict_id: str) -> Conflict:
-        with self._backend.snapshot():
+        with self.backend.snapshot():
             return self._shown(self._open(conflict_id))
 
     def involving(self, memory_ids: Sequence[str]) -> dict[str, builtins.list[Conflict]]:
         """The open conflicts of each of these that has any."""
         found = defaultdict(builtins.list)
-        with self._backend.snapshot():
-            for stored in self._backend.conflicts.open(ConflictQuery(involving=tuple(memory_ids))):
+        with self.backend.snapshot():
+            for stored in self.backend.conflicts.open(ConflictQuery(involving=tuple(memory_ids))):
                 shown = self._shown(stored)
                 for party in stored.parties:
                     found[party.memory_id].append(shown)
@@ -109,7 +102,7 @@ class Conflicts:
         self, memories: Sequence[Memory], scope_ids: tuple[str, ...] | None
     ) -> builtins.list[Hit]:
         """These memories, marked, and beside each those that disagree with it, newer first."""
-        others = Contradictions(self._backend, [memory.id for memory in memories], scope_ids)
+        others = Contradictions(self.backend, [memory.id for memory in memories], scope_ids)
         return others.together([Hit(memory, 0) for memory in memories])
 
     def resolve(
@@ -120,15 +113,15 @@ class Conflicts:
             raise InvalidInputError("Say which to --keep (left, right or both), or give a merged --text.")
         merged = None if text is None else checked_text(text)
         touched = []
-        with self._backend.transaction():
+        with self.backend.transaction():
             conflicts = {stored.id: stored for stored in map(self._open, conflict_ids)}
             if merged and len(conflicts) > 1:
                 raise InvalidInputError("A merged text resolves one conflict, not several.")
-            action = self._journal.new_action("resolved", "conflict", len(conflicts))
-            self._backend.actions.add(action)
+            action = self.journal.new_action("resolved", "conflict", len(conflicts))
+            self.backend.actions.add(action)
             for conflict_id in conflicts:
                 touched += self.resolve_within(action, conflict_id, keep, merged)
-        self._indexer.run(touched)
+        self.indexer.run(touched)
         return action
 
     def resolve_within(
@@ -136,9 +129,9 @@ class Conflicts:
     ) -> builtins.list[str]:
         """Resolve one inside the caller's transaction, and return the ids to index afresh."""
         # Resolving an earlier one may have closed it, by forgetting a side that they share.
-        for stored in self._backend.conflicts.open(ConflictQuery(id_prefix=conflict_id)):
-            changes = self._resolvers[stored.kind].resolve(stored, keep, text)
-            self._journal.write(action and replace(action, count=0), changes)
+        for stored in self.backend.conflicts.open(ConflictQuery(id_prefix=conflict_id)):
+            changes = self.resolvers[stored.kind].resolve(stored, keep, text)
+            self.journal.write(action and replace(action, count=0), changes)
             return [
                 *(change.record_id for change in changes),
                 *(party.memory_id for party in stored.parties),
@@ -148,8 +141,8 @@ class Conflicts:
     def seek_advice(self, chat: BudgetedChat, should_stop: Callable[[], bool]) -> None:
         """Have the chat model, if there is one, comment on pairs that have no advice yet."""
         query = ConflictQuery(kinds=PAIR_KINDS, unadvised=True)
-        with self._backend.snapshot():
-            unadvised = self._backend.conflicts.open(query, limit=_ADVISED_AT_ONCE) if chat.available else []
+        with self.backend.snapshot():
+            unadvised = self.backend.conflicts.open(query, limit=_ADVISED_AT_ONCE) if chat.available else []
             conflicts = [self._shown(stored) for stored in unadvised]
         for conflict in conflicts:
             if should_stop():
@@ -159,25 +152,20 @@ class Conflicts:
             self._set_advice(conflict.id, advise(chat, *(side.text for side in conflict.sides)))
 
     def _set_advice(self, conflict_id: str, advice: str) -> None:
-        with self._backend.transaction():
-            self._backend.conflicts.advise(conflict_id, advice)
+        with self.backend.transaction():
+            self.backend.conflicts.advise(conflict_id, advice)
 
     def _open(self, conflict_id: str) -> StoredConflict:
         return one_by_prefix(
             conflict_id,
-            lambda prefix: self._backend.conflicts.open(
-                ConflictQuery(self._policy.readable(), id_prefix=prefix), limit=10
+            lambda prefix: self.backend.conflicts.open(
+                ConflictQuery(self.policy.readable(), id_prefix=prefix), limit=10
             ),
             "open conflict",
             "vmem conflicts list",
         )
 
     def _shown(self, stored: StoredConflict) -> Conflict:
-        sides = self._resolvers[stored.kind].sides(stored)
-        return Conflict(
-            stored.id,
-            stored.kind,
-            stored_message(stored.reason, stored.details.get("parts")),
-            sides,
-            stored.advice or "",
-        )
+        sides = self.resolvers[stored.kind].sides(stored)
+        reason = stored_message(stored.reason, stored.details.get("parts"))
+        return Conflict(stored.id, stored.kind, reason, sides, stored.advice or "")

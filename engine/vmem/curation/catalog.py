@@ -6,6 +6,8 @@ import builtins
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from vmem.errors import AmbiguousIdError, NotFoundError
 from vmem.journal.journal import Journal
 from vmem.model.history import states
@@ -160,14 +162,13 @@ Finder = Callable[[str], Sequence[Reference]]
 """The references of one kind whose ids start with a prefix."""
 
 
-class References:
+class References(Struct, frozen=True):
     """Summaries, snapshots and documents' sections, by id."""
 
-    def __init__(self, finders: Sequence[Finder]) -> None:
-        self._finders = finders
+    finders: Sequence[Finder]
 
     def find(self, prefix: str) -> list[Reference]:
-        return [reference for finder in self._finders for reference in finder(prefix)]
+        return [reference for finder in self.finders for reference in finder(prefix)]
 
     def get(self, reference_id: str) -> Reference:
         return one_by_prefix(reference_id, self.find, "memory", "vmem list")

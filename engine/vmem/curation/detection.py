@@ -22,7 +22,7 @@ from vmem.model.ids import digest
 from vmem.model.memory import Memory
 from vmem.model.query import Corpus, Selection
 from vmem.model.scope import GLOBAL
-from vmem.ports.storage import VectorBackend, twin_ids
+from vmem.ports.storage import VectorBackend, memories_in, twin_ids
 from vmem.retrieval.embeddings import Embeddings
 from vmem.scopes.directory import visible_from
 from vmem.text.comparison import MIN_COSINE, compare
@@ -106,10 +106,8 @@ _PER_SENTENCE = 8
 _ALL = 2**31
 
 
-class DocumentScanner:
-    def __init__(self, backend: VectorBackend, embeddings: Embeddings) -> None:
-        self._backend = backend
-        self._embeddings = embeddings
+class DocumentScanner(Struct, frozen=True):
+    backend: VectorBackend
 
     def scan(self, scope_id: str, fresh: Sequence[Memory], replaced: set[str]) -> int:
         """Record what `fresh` passages contradict. Live passages of the `replaced` documents do not count."""
@@ -130,19 +128,19 @@ class DocumentScanner:
         conflicts += [
             conflict for pair in index.look_alikes(published) if (conflict := self._stored_conflict(*pair))
         ]
-        with self._backend.transaction():
-            record_conflicts(self._backend, conflicts)
+        with self.backend.transaction():
+            record_conflicts(self.backend, conflicts)
         return len(conflicts)
 
     def against_memories(self, memories: Sequence[Memory]) -> list[StoredConflict]:
         """Find the published sentences that contradict these new or changed memories."""
         conflicts: list[StoredConflict] = []
-        for memory in memories if memories and self._backend.keywords.population(None, "passages") else ():
+        for memory in memories if memories and self.backend.keywords.population(None, "passages") else ():
             selection = _around(memory.scope_id, "passages")
-            ids = self._backend.keywords.search(
+            ids = self.backend.keywords.search(
                 query_terms(memory.text[:2000]), selection, _PASSAGES_PER_MEMORY
             )
-            passages = self._backend.memories.get(ids).values()
+            passages = self.backend.memories.get(ids).values()
             conflicts += self._with_memory(
                 SentenceIndex(s for p in passages for s in sentences_of(p)), memory
             )
@@ -151,23 +149,22 @@ class DocumentScanner:
     def catch_up(self) -> None:
         """Scan the passages that were published without it, as by an import."""
         by_scope: dict[str, list[Memory]] = defaultdict(list)
-        for passage in self._backend.memories.unexamined(_ALL, corpus="passages"):
+        for passage in self.backend.memories.unexamined(_ALL, corpus="passages"):
             by_scope[passage.scope_id].append(passage)
         for scope_id, passages in by_scope.items():
             self.scan(scope_id, passages, set())
-            with self._backend.transaction():
-                self._backend.memories.mark_examined(passages)
+            with self.backend.transaction():
+                self.backend.memories.mark_examined(passages)
 
     def _near(self, sentences: Sequence[ComparedSentence], scope_id: str, corpus: Corpus) -> Iterator[Memory]:
-        """Yield the best keyword matches of each sentence, or all that is live if that is no more."""
-        keywords, selection = self._backend.keywords, _around(scope_id, corpus)
+        """Return the best keyword matches of each sentence, or all that is live if that is no more."""
+        keywords, selection = self.backend.keywords, _around(scope_id, corpus)
         if keywords.population(selection.scope_ids, corpus) <= _PER_SENTENCE * len(sentences):
-            ids = self._backend.memories.ids(selection, "oldest")
+            ids = self.backend.memories.ids(selection, "oldest")
         else:
             found = (keywords.search(sentence.terms, selection, _PER_SENTENCE) for sentence in sentences)
             ids = sorted({id_ for matches in found for id_ in matches})
-        for start in range(0, len(ids), 1000):
-            yield from self._backend.memories.get(ids[start : start + 1000]).values()
+        return memories_in(self.backend, ids)
 
     def _with_memory(self, index: SentenceIndex, memory: Memory) -> Iterator[StoredConflict]:
         for claim in sentences_of(memory):
@@ -211,32 +208,30 @@ _BATCH = 256
 _MIN_COVERAGE = 0.3
 
 
-class PairFinder:
-    def __init__(self, backend: VectorBackend, journal: Journal, embeddings: Embeddings) -> None:
-        self._journal = journal.as_system()
-        self._documents = DocumentScanner(backend, embeddings)
-        self._backend = backend
-        self._embeddings = embeddings
+class PairFinder(Struct, frozen=True):
+    backend: VectorBackend
+    journal: Journal
+    embeddings: Embeddings
 
     def examine(self, memory_ids: Sequence[str]) -> None:
         """Compare those of these that are new or changed with their neighbours."""
-        self._examine(self._backend.memories.unexamined(len(memory_ids), memory_ids))
+        self._examine(self.backend.memories.unexamined(len(memory_ids), memory_ids))
 
     def catch_up(self, should_stop: Callable[[], bool]) -> None:
         """Compare what arrived by other ways: an import, a merge of scopes, or a save without the model."""
-        if self._embeddings.model and not self._embeddings.is_installed():
+        if self.embeddings.model and not self.embeddings.is_installed():
             return
-        while not should_stop() and self._examine(self._backend.memories.unexamined(_BATCH)):
+        while not should_stop() and self._examine(self.backend.memories.unexamined(_BATCH)):
             pass
         if not should_stop():
-            self._documents.catch_up()
+            DocumentScanner(self.backend).catch_up()
 
     def close(
         self, memories: Sequence[Memory], floor: float = MIN_COSINE
     ) -> Iterator[tuple[Memory, Memory, float | None]]:
         """Yield each pair of one of these and a neighbour once: the newer, the older, and their cosine."""
         near = self._neighbours(memories, floor)
-        others = self._backend.memories.get({other for own in near.values() for other in own})
+        others = self.backend.memories.get({other for own in near.values() for other in own})
         seen: set[frozenset[str]] = set()
         for memory in memories:
             for other_id, cosine in near.get(memory.id, {}).items():
@@ -254,30 +249,30 @@ class PairFinder:
 
     def comparable(self, memories: Sequence[Memory]) -> list[Memory]:
         """Leave out those whose vectors are still to be made."""
-        model, ids = self._embeddings.model, [memory.id for memory in memories]
+        model, ids = self.embeddings.model, [memory.id for memory in memories]
         lacking = (
-            {m.id for m in self._backend.vectors.missing(model, len(ids), ids)} if model and ids else set()
+            {m.id for m in self.backend.vectors.missing(model, len(ids), ids)} if model and ids else set()
         )
         return [memory for memory in memories if memory.id not in lacking]
 
     def _examine(self, memories: Sequence[Memory]) -> int:
         """Return how many are done with. One compared without its vectors is compared again with them."""
-        conflicts, replaced = self._documents.against_memories(memories), []
+        conflicts, replaced = DocumentScanner(self.backend).against_memories(memories), []
         for newer, older, cosine in self.close(memories):
             if verdict := compare(older.text, newer.text, cosine, (older.title, newer.title)):
                 conflicts.append(pair_conflict(verdict.kind, verdict.reason, newer, older))
                 if older.unreviewed and self._replaces(newer, older, verdict.kind):
                     replaced.append(Change(older.id, CANDIDATE, {"status": "withdrawn"}))
         if (done := self.comparable(memories)) or conflicts:
-            with self._backend.transaction():
-                record_conflicts(self._backend, conflicts)
-                self._backend.memories.mark_examined(done)
-                self._journal.write(None, replaced)
+            with self.backend.transaction():
+                record_conflicts(self.backend, conflicts)
+                self.backend.memories.mark_examined(done)
+                self.journal.as_system().write(None, replaced)
         return len(done)
 
     def _replaces(self, newer: Memory, note: Memory, kind: str) -> bool:
         """Check for a later statement of the person's: a rule of theirs, or a note from another machine."""
-        is_own = newer.unreviewed or self._journal.author in newer.approved_by
+        is_own = newer.unreviewed or self.journal.author in newer.approved_by
         ends_sooner = kind == "same" and newer.expires_at and not note.expires_at
         is_later = note.updated_at < newer.dated_at
         return is_own and is_later and newer.scope_id == note.scope_id and not ends_sooner
@@ -287,18 +282,18 @@ class PairFinder:
         for memory in memories:
             by_scope[memory.scope_id].append(memory)
         near: dict[str, dict[str, float | None]] = {}
-        embeddings = self._embeddings
+        embeddings = self.embeddings
         for scope_id, own in by_scope.items():
             selection = Selection(None if scope_id == GLOBAL else visible_from(scope_id, unreviewed=True))
             if embeddings.model:
                 least = embeddings.from_default_scale(floor)
                 ids = [memory.id for memory in own]
-                found = self._backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, least)
+                found = self.backend.vectors.neighbours(embeddings.model, ids, selection, _NEIGHBOURS, least)
                 scaled = embeddings.default_scale()
                 for memory_id, cosines in found.items():
                     near[memory_id] = {other: scaled(cosine) for other, cosine in cosines.items()}
             for memory in (memory for memory in own if memory.id not in near):
-                matches = self._backend.keywords.search(
+                matches = self.backend.keywords.search(
                     query_terms(memory.text[:2000]), selection, _NEIGHBOURS + 1
                 )
                 near[memory.id] = {other: None for other, m in matches.items() if m.coverage >= _MIN_COVERAGE}
@@ -355,17 +350,16 @@ MOST_COMPARED_AT_ONCE = 200
 log = logging.getLogger(__name__)
 
 
-class Indexer:
+class Indexer(Struct, frozen=True):
     """Embeds and compares memories after a change is committed. Maintenance does whatever this could not."""
 
-    def __init__(self, embeddings: Embeddings, pairs: PairFinder) -> None:
-        self._embeddings = embeddings
-        self._pairs = pairs
+    embeddings: Embeddings
+    pairs: PairFinder
 
     def run(self, memory_ids: Iterable[str]) -> None:
         ids = list(dict.fromkeys(memory_ids))
-        self._embeddings.fill(ids)
+        self.embeddings.fill(ids)
         try:
-            self._pairs.examine(ids if len(ids) <= MOST_COMPARED_AT_ONCE else ())
+            self.pairs.examine(ids if len(ids) <= MOST_COMPARED_AT_ONCE else ())
         except StoreError as error:
             log.info("Looking for conflicts is put off: %s", error)

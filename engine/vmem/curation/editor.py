@@ -14,7 +14,7 @@ from vmem.curation.saver import Saver
 from vmem.errors import InvalidInputError, Message, NotFoundError, StaleEditError
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.candidate import CANDIDATE, Proposal, proposal_fields
+from vmem.model.candidate import CANDIDATE, Effect, Proposal, proposal_fields
 from vmem.model.ids import MIN_PREFIX_LENGTH, new_id, short_id
 from vmem.model.memory import (
     DEFAULTS,
@@ -105,33 +105,25 @@ _CONTENT = ("text", "title", "kind", "topic", "metadata", "importance")
 Wanted = Callable[[Memory, Record], Fields]
 
 
-class Editor:
+class Editor(Struct, frozen=True):
     """Changes memories. Each call is one action, acts on every duplicate, and changes all or nothing."""
 
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        catalog: Catalog,
-        scopes: Scopes,
-        indexer: Indexer,
-    ) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._catalog = catalog
-        self._scopes = scopes
-        self._indexer = indexer
+    backend: VectorBackend
+    journal: Journal
+    catalog: Catalog
+    scopes: Scopes
+    indexer: Indexer
 
     def edit(self, memory_id: str, edit: Edit, *, base: str | None = None, restore: bool = False) -> Changed:
         """Change one memory. A forgotten one is refused, unless it is to be restored too.
 
         With `base`, the version that the editor saw, it is refused if the memory has moved on.
         """
-        request = EditRequest(edit, {}, {}, self._scopes.project_root)
-        with self._backend.transaction():
-            memory = self._catalog.get(memory_id)
+        request = EditRequest(edit, {}, {}, self.scopes.project_root)
+        with self.backend.transaction():
+            memory = self.catalog.get(memory_id)
             if base is not None:
-                refuse_if_outdated(self._catalog, memory, base)
+                refuse_if_outdated(self.catalog, memory, base)
             changed = self._edit([memory], request, restore=restore)
         return self._indexed(changed)
 
@@ -144,9 +136,9 @@ class Editor:
         remove: Items | None = None,
     ) -> Changed:
         """Make one edit to each. `add` and `remove` map tags, files, commands, errors or cues to items."""
-        request = EditRequest(edit or Edit(), add or {}, remove or {}, self._scopes.project_root)
-        with self._backend.transaction():
-            memories = self._catalog.get_many(memory_ids)
+        request = EditRequest(edit or Edit(), add or {}, remove or {}, self.scopes.project_root)
+        with self.backend.transaction():
+            memories = self.catalog.get_many(memory_ids)
             if edit and edit.text is not None and len(memories) > 1:
                 raise InvalidInputError("A new text can be given for one memory at a time.")
             changed = self._edit(memories, request, restore=False)
@@ -154,10 +146,10 @@ class Editor:
 
     def rename_topic(self, scope: str | None, old: str, new: str) -> Changed:
         """Rename a topic and those below it in one scope, on forgotten and expired memories too."""
-        old, new, found = checked_topic(old), checked_topic(new), self._scopes.get(scope)
-        with self._backend.transaction():
+        old, new, found = checked_topic(old), checked_topic(new), self.scopes.get(scope)
+        with self.backend.transaction():
             selections = [Selection((found.id,), Filters(topic=old), state) for state in STATES if old]
-            if not (memories := [m for selection in selections for m in self._catalog.list(selection)]):
+            if not (memories := [m for selection in selections for m in self.catalog.list(selection)]):
                 template = 'No memory in "{scope}" has the topic "{topic}".'
                 raise NotFoundError(template, scope=found.name, topic=old)
             changed = self._apply(
@@ -167,7 +159,7 @@ class Editor:
 
     def replace(self, memory_id: str, old: str, new: str, *, everywhere: bool = False) -> Changed:
         """Replace a piece of the text, which must occur exactly once unless `everywhere`."""
-        memory = self._catalog.get(memory_id)
+        memory = self.catalog.get(memory_id)
         occurrences = memory.text.count(old) if old else 0
         if not occurrences:
             template = "The text of {id} does not contain that. Read it again."
@@ -179,7 +171,7 @@ class Editor:
 
     def revert(self, memory_id: str, version: str) -> Changed:
         """Bring back what an earlier version said. Its scope, pin and expiry stay as they are now."""
-        history = self._catalog.history(memory_id)
+        history = self.catalog.history(memory_id)
         wanted = named_version([step.revision for step in history], version)
         then = next(step.memory for step in history if step.revision is wanted)
         fields = {name: getattr(then, name) for name in _CONTENT}
@@ -195,10 +187,10 @@ class Editor:
     ) -> Changed:
         if scope is None and topic is None:
             raise InvalidInputError("Name the scope or the topic to move to.")
-        ids = [memory.id for memory in self._catalog.get_many(memory_ids)]
+        ids = [memory.id for memory in self.catalog.get_many(memory_ids)]
         fields: dict[str, Any] = {} if topic is None else {"topic": checked_topic(topic)}
         if scope is not None:
-            fields["scope"] = self._scopes.find_or_create(scope).id
+            fields["scope"] = self.scopes.find_or_create(scope).id
         return self.change("moved", ids, lambda *_: fields)
 
     def pin(self, memory_ids: Iterable[str], pinned: bool = True) -> Changed:
@@ -206,7 +198,7 @@ class Editor:
 
     def approve(self, memory_ids: Iterable[str]) -> Changed:
         """Adopt these memories' words as the person's own, so that an agent is given them as rules."""
-        author = self._journal.author
+        author = self.journal.author
         return self.change(
             "approved",
             memory_ids,
@@ -231,13 +223,13 @@ class Editor:
 
     def change(self, verb: str, memory_ids: Iterable[str], wanted: Wanted) -> Changed:
         """Set the stored fields that `wanted` gives for each memory and each of its records."""
-        with self._backend.transaction():
-            changed = self._apply(verb, self._catalog.get_many(memory_ids), wanted)
+        with self.backend.transaction():
+            changed = self._apply(verb, self.catalog.get_many(memory_ids), wanted)
         return self._indexed(changed)
 
     def changes(self, memory: Memory, fields: Fields) -> list[Change]:
         """Return, for a larger action, what setting these fields on a memory and its duplicates changes."""
-        records = self._journal.records(self._catalog.duplicate_ids(memory)).values()
+        records = self.journal.records(self.catalog.duplicate_ids(memory)).values()
         return [change for record in records if (change := _change(record, fields))]
 
     def merging(self, memories: Sequence[Memory], text: str | None) -> tuple[Memory, list[Change]]:
@@ -250,17 +242,17 @@ class Editor:
         others = [memory for memory in memories if memory is not kept]
         fields = united([fields_of(memory) for memory in (kept, *others)])
         fields |= {"text": text} if text else {"title": kept.title, "kind": kept.kind}
-        if commands := [c for memory in memories for c in confirmed_commands(self._backend, memory)]:
-            confirm_guards(self._backend, [replace(kept, guard=True, commands=tuple(commands))])
+        if commands := [c for memory in memories for c in confirmed_commands(self.backend, memory)]:
+            confirm_guards(self.backend, [replace(kept, guard=True, commands=tuple(commands))])
         forgetting = [change for other in others for change in self.changes(other, {"forgotten": True})]
         return kept, [*forgetting, *self.changes(kept, {**fields, "forgotten": False})]
 
     def _edit(self, memories: Sequence[Memory], request: EditRequest, *, restore: bool) -> Changed:
-        caller, author = self._journal.caller, self._journal.author
+        caller, author = self.journal.caller, self.journal.author
         wanted = {memory.id: dict(request.fields_for(memory)) for memory in memories}
         confirming = set()
         for memory in memories:
-            self._scopes.policy.check_fields(fields := wanted[memory.id])
+            self.scopes.policy.check_fields(fields := wanted[memory.id])
             if memory.forgotten and not restore:
                 template = "{id} is forgotten. Restore it before editing it."
                 raise InvalidInputError(template, id=memory.short_id)
@@ -271,51 +263,54 @@ class Editor:
             # A new title leaves the words the person's own.
             if fields.get("title", memory.title) != memory.title and author in memory.approved_by:
                 fields |= approval_fields(author, fields["title"], fields.get("text", memory.text))
-            if request.edit.guard or ("commands" in fields and confirmed_commands(self._backend, memory)):
+            if request.edit.guard or ("commands" in fields and confirmed_commands(self.backend, memory)):
                 confirming.add(memory.id)
         changed = self._apply("edited", memories, lambda memory, _: wanted[memory.id])
-        confirm_guards(self._backend, (memory for memory in changed.memories if memory.id in confirming))
+        confirm_guards(self.backend, (memory for memory in changed.memories if memory.id in confirming))
         return changed
 
     def _apply(self, verb: str, memories: Sequence[Memory], wanted: Wanted) -> Changed:
-        groups = self._catalog.duplicates_of(memories)
+        groups = self.catalog.duplicates_of(memories)
         shown_as = {id_: memory for memory in memories for id_ in groups[memory.id]}
         changes = [
             change
-            for record in self._journal.records(shown_as).values()
+            for record in self.journal.records(shown_as).values()
             if (change := _change(record, wanted(shown_as[record.id], record)))
         ]
         held = {}
         for change in changes:
             memory = shown_as[change.record_id]
-            if self._scopes.policy.must_propose(memory, change.fields):
-                held[memory.id] = _proposal(memory, change.fields, self._journal.caller.origin)
-        proposed = tuple(change.record_id for change in self._journal.write(None, list(held.values())))
+            if self.scopes.policy.must_propose(memory, change.fields):
+                effect: Effect = "forget" if change.fields.get("forgotten") else "update"
+                kept = {name: getattr(memory, name) for name in ("text", "kind", *LISTS)}
+                fields = {**kept, **change.fields, "scope": memory.scope_id}
+                held[memory.id] = _proposal(effect, memory, fields, [memory], self.journal.caller.origin)
+        proposed = tuple(change.record_id for change in self.journal.write(None, list(held.values())))
         if not (changes := [change for change in changes if shown_as[change.record_id].id not in held]):
             return Changed(tuple(memories), None, proposed)
-        action = self._journal.new_action(verb, "memory", len({shown_as[c.record_id].id for c in changes}))
+        action = self.journal.new_action(verb, "memory", len({shown_as[c.record_id].id for c in changes}))
         # A teammate's memory that is moved to global stays in its project, and the mover gets a copy.
-        copies = [c.record_id for c in self._journal.write(action, changes) if c.record_id not in shown_as]
-        now = self._catalog.get_many([*copies, *(memory.id for memory in memories)])
+        copies = [c.record_id for c in self.journal.write(action, changes) if c.record_id not in shown_as]
+        now = self.catalog.get_many([*copies, *(memory.id for memory in memories)])
         return Changed(tuple(m for m in now if not (copies and m.forgotten)), action, proposed)
 
     def _indexed(self, changed: Changed) -> Changed:
-        self._indexer.run(memory.id for memory in changed.memories)
+        self.indexer.run(memory.id for memory in changed.memories)
         return changed
 
 
-def _proposal(memory: Memory, fields: Fields, origin: str) -> Change:
+def _proposal(effect: Effect, rule: Memory, fields: Fields, targets: Sequence[Memory], origin: str) -> Change:
     """Return the candidate that takes the place of an agent's change to a person's rule."""
-    lists: dict[str, Any] = {name: tuple(fields.get(name, getattr(memory, name))) for name in LISTS}
+    lists: dict[str, Any] = {name: tuple(fields.get(name) or ()) for name in LISTS}
     proposal = Proposal(
-        fields.get("text", memory.text),
-        memory.scope_id,
+        fields["text"],
+        fields["scope"],
         "agent",
-        "forget" if fields.get("forgotten") else "update",
-        fields.get("kind", memory.kind),
-        memory.importance,
+        effect,
+        fields["kind"],
+        rule.importance,
         Message("An agent wants to change one of your rules."),
-        targets=(memory.id,),
+        targets=tuple(memory.id for memory in targets),
         origin=origin,
         **lists,
     )
@@ -379,8 +374,14 @@ class Replacer(Struct, frozen=True):
             everywhere = scope is None and any(memory.scope_id == GLOBAL for memory in old)
             scope_id = self.scopes.find_or_create(GLOBAL if everywhere else scope).id
             policy = self.scopes.policy
-            if any(map(policy.protects, old)):
-                self.journal.write(None, [self._proposal(old, draft, scope_id)])
+            if rule := next(filter(policy.protects, old), None):
+                fields = stored_fields(draft, self.scopes.project_root) | {
+                    "scope": scope_id,
+                    "kind": rule.kind,
+                }
+                self.journal.write(
+                    None, [_proposal("replace", rule, fields, old, self.journal.caller.origin)]
+                )
                 return Replaced(None)
             action = self.journal.new_action("replaced" if old else "saved", "memory", len(old) or 1)
             self.backend.actions.add(action)
@@ -395,21 +396,3 @@ class Replacer(Struct, frozen=True):
             new = self.catalog.get(new.id)
         self.indexer.run([new.id, *(memory.id for memory in old)])
         return Replaced(new, tuple(old))
-
-    def _proposal(self, old: Sequence[Memory], draft: Draft, scope_id: str) -> Change:
-        fields = stored_fields(draft, self.scopes.project_root)
-        lists: dict[str, Any] = {name: tuple(fields.get(name) or ()) for name in LISTS}
-        rule = next(memory for memory in old if self.scopes.policy.protects(memory))
-        proposal = Proposal(
-            fields["text"],
-            scope_id,
-            "agent",
-            "replace",
-            rule.kind,
-            rule.importance,
-            Message("An agent wants to change one of your rules."),
-            targets=tuple(memory.id for memory in old),
-            origin=self.journal.caller.origin,
-            **lists,
-        )
-        return Change(new_id(), CANDIDATE, proposal_fields(proposal))

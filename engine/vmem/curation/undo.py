@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.curation.detection import Indexer
@@ -20,68 +21,67 @@ from vmem.sessions.pauses import Pauses
 from vmem.validation import one_by_prefix
 
 
-class Actions:
+class Actions(Struct, frozen=True):
     """Lists what was done on this machine, and undoes it."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, indexer: Indexer, pauses: Pauses) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._indexer = indexer
-        self._pauses = pauses
+    backend: VectorBackend
+    journal: Journal
+    indexer: Indexer
+    pauses: Pauses
 
     def recent(self, limit: int = 20) -> list[Action]:
-        return self._backend.actions.recent(limit)
+        return self.backend.actions.recent(limit)
 
     def last(self, by: Actor = "person") -> Action | None:
         """Return what `undo` would take next."""
-        return self._backend.actions.last_undoable(by, self._journal.author)
+        return self.backend.actions.last_undoable(by, self.journal.author)
 
     def undo(self, action_id: str | None = None, *, by: Actor = "person") -> Undone:
         """Restore what an action changed: the one named, else the last one by the person or their agent."""
-        with self._backend.transaction():
+        with self.backend.transaction():
             action = (
-                one_by_prefix(action_id, self._backend.actions.matching, "action", "vmem history")
+                one_by_prefix(action_id, self.backend.actions.matching, "action", "vmem history")
                 if action_id
                 else self.last(by)
             )
             if action is None:
                 raise UndoError("There is nothing to undo.")
-            brought = imported_in(self._backend, action.id)
+            brought = imported_in(self.backend, action.id)
             outcome = None if brought else self._reverse(action)
         if outcome is None:
             # It is closed last, so that an undo that was cut short can be run again.
-            withdrawn, staying = withdraw(self._backend, brought, remember=True)
+            withdrawn, staying = withdraw(self.backend, brought, remember=True)
             self._close(action, undone=True)
             return Undone(action, tuple(withdrawn), tuple(staying))
         if isinstance(outcome, UndoError):
             raise outcome
-        self._indexer.run(outcome.record_ids)
+        self.indexer.run(outcome.record_ids)
         return outcome
 
     def _reverse(self, action: Action) -> Undone | UndoError:
         """Reverse an action. A refusal is returned, since the action must stay closed all the same."""
-        was_pause = self._pauses.undo(action.id)
+        was_pause = self.pauses.undo(action.id)
         # Closed even when refused, or it would block every older action for good.
         self._close(action, undone=was_pause)
         if was_pause:
             return Undone(action, (), ())
-        revisions = self._backend.revisions.of_action(action.id)
+        revisions = self.backend.revisions.of_action(action.id)
         changes, kept = self._reversal(revisions)
         if not changes:
             return UndoError(_refusal(action, revisions, kept))
-        self._journal.write(self._undoing(action, min(action.count, len(changes))), changes, undoes=action.id)
+        self.journal.write(self._undoing(action, min(action.count, len(changes))), changes, undoes=action.id)
         return Undone(action, tuple(change.record_id for change in changes), tuple(kept))
 
     def _close(self, action: Action, *, undone: bool) -> None:
-        with self._backend.transaction():
-            self._backend.actions.close(action.id)
+        with self.backend.transaction():
+            self.backend.actions.close(action.id)
             if undone:
-                self._backend.actions.add(self._undoing(action, action.count))
+                self.backend.actions.add(self._undoing(action, action.count))
 
     def _undoing(self, action: Action, count: int) -> Action:
         again = action.verb.removeprefix("undid: ")
         verb = f"undid: {again}" if again == action.verb else again
-        return replace(self._journal.new_action(verb, action.noun, count), undoable=False)
+        return replace(self.journal.new_action(verb, action.noun, count), undoable=False)
 
     def _reversal(self, revisions: Sequence[Revision]) -> tuple[list[Change], list[str]]:
         """Return the changes that reverse these revisions, and the records that later changes keep."""
@@ -89,7 +89,7 @@ class Actions:
         for revision in revisions:
             own[revision.record_id].append(revision)
         changes, kept = [], []
-        for record_id, log in self._backend.revisions.of_records(own).items():
+        for record_id, log in self.backend.revisions.of_records(own).items():
             current = fold(log)
             if current is None or current.purged:
                 kept.append(record_id)
@@ -135,17 +135,16 @@ def _refusal(action: Action, revisions: Sequence[Revision], kept: Sequence[str])
 _LAST_VISIT = ("visits", "last")
 
 
-class Visits:
+class Visits(Struct, frozen=True):
     """When the person last looked, so that what is new since can be shown."""
 
-    def __init__(self, backend: VectorBackend) -> None:
-        self._backend = backend
+    backend: VectorBackend
 
     def last(self) -> datetime | None:
-        millis = self._backend.local.get(*_LAST_VISIT)
+        millis = self.backend.local.get(*_LAST_VISIT)
         return None if millis is None else from_millis(millis)
 
     def record(self) -> None:
         """Best effort: browsing must work on a locked or read-only store."""
-        with suppress(StoreError), self._backend.transaction(wait=0.2):
-            self._backend.local.put(*_LAST_VISIT, to_millis(now()), about=())
+        with suppress(StoreError), self.backend.transaction(wait=0.2):
+            self.backend.local.put(*_LAST_VISIT, to_millis(now()), about=())

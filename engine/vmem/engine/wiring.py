@@ -193,7 +193,7 @@ def learner(engine: Engine) -> Learner:
     learning = engine._settings.learning
     capture = Capture(
         engine._backend,
-        engine._journal,
+        engine._journal.as_system(),
         engine._intake,
         engine._archive,
         engine.recaps,
@@ -221,7 +221,7 @@ def reflection(engine: Engine) -> Reflection:
 
     return Reflection(
         engine._backend,
-        engine._journal,
+        engine._journal.as_system(),
         engine.editor,
         Resemblance(engine.embeddings, engine.searcher),
         _lazily(engine, "promoter", engine._settings.learning.promoter),
@@ -380,16 +380,15 @@ def tidy(engine: Engine) -> Tidy:
 
 def maintenance(engine: Engine) -> Maintenance:
     from vmem.engine import upkeep
-    from vmem.health.maintenance import Maintenance
+    from vmem.health.maintenance import Maintenance, MaintenanceLock
 
-    tasks = upkeep.tasks(engine)
     return Maintenance(
-        engine.store_folder,
+        MaintenanceLock(engine.store_folder),
         engine._backend,
         engine.embeddings,
         engine.receipts,
         engine.problems,
-        tasks,
+        upkeep.tasks(engine),
         engine.config,
     )
 

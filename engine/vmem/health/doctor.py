@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from msgspec import Struct
+
 from vmem.config.layers import Config
 from vmem.errors import Message, ProviderError, VmemError
 from vmem.journal.reindex import is_current
@@ -13,37 +15,27 @@ from vmem.scopes.directory import Scopes
 from vmem.sessions.pauses import Pauses
 
 
-class Doctor:
-    def __init__(
-        self,
-        config: Config,
-        backend: VectorBackend,
-        embeddings: Embeddings,
-        scopes: Scopes,
-        pauses: Pauses,
-        problems: Problems,
-        more: Mapping[str, Callable[[], Iterable[Check]]],
-    ) -> None:
-        self._config = config
-        self._backend = backend
-        self._embeddings = embeddings
-        self._scopes = scopes
-        self._pauses = pauses
-        self._problems = problems
-        self._more = more
+class Doctor(Struct, frozen=True):
+    config: Config
+    backend: VectorBackend
+    embeddings: Embeddings
+    scopes: Scopes
+    pauses: Pauses
+    problems: Problems
+    more: Mapping[str, Callable[[], Iterable[Check]]]
 
     def checks(self) -> list[Check]:
         """Run every check. It reads the whole database and runs the model, so it can take seconds."""
         examinations: dict[str, Callable[[], Iterable[Check]]] = {
             "Config": self._check_config,
-            "Database": self._backend.checks,
+            "Database": self.backend.checks,
             "Indexes": self._check_indexes,
             "Model": self._check_model,
             "Vectors": self._check_vectors,
             "Scope": self._check_scope,
             "Pauses": self._check_pauses,
-            **self._more,
-            "Problems": lambda: problem_checks(self._problems),
+            **self.more,
+            "Problems": lambda: problem_checks(self.problems),
         }
         checks: list[Check] = []
         for name, examine in examinations.items():
@@ -55,42 +47,39 @@ class Doctor:
         return checks
 
     def _check_config(self) -> Iterator[Check]:
-        for warning in self._config.warnings:
+        for warning in self.config.warnings:
             yield Check("Config", "yellow", warning, "Remove or correct that setting.")
-        if not self._config.warnings:
-            yield Check(
-                "Config",
-                "green",
-                Message("Valid, with the {profile} profile.", profile=self._config.settings.profile),
-            )
+        if not self.config.warnings:
+            detail = Message("Valid, with the {profile} profile.", profile=self.config.settings.profile)
+            yield Check("Config", "green", detail)
 
     def _check_indexes(self) -> Iterator[Check]:
-        if not is_current(self._backend):
+        if not is_current(self.backend):
             detail = "An older vmem made some of them, so rules and triggers may be missed."
             yield Check("Indexes", "yellow", detail, "Run `vmem maintain`.")
 
     def _check_model(self) -> Iterator[Check]:
-        if not self._embeddings.model:
+        if not self.embeddings.model:
             yield Check("Model", "green", "Turned off in the config, so only keywords are searched.")
-        elif not self._embeddings.is_installed():
+        elif not self.embeddings.is_installed():
             yield Check(
                 "Model", "yellow", "Not installed, so only keywords are searched.", "Run `vmem maintain`."
             )
         else:
-            self._problems.clear(DOWNLOAD)
+            self.problems.clear(DOWNLOAD)
             try:
-                self._embeddings.check()
+                self.embeddings.check()
             except ProviderError as error:
                 yield Check("Model", "red", "It does not run, so only keywords are searched.", error.message)
             else:
-                yield Check("Model", "green", Message("{model} answers.", model=self._embeddings.model))
+                yield Check("Model", "green", Message("{model} answers.", model=self.embeddings.model))
 
     def _check_vectors(self) -> Iterator[Check]:
-        missing, model = self._embeddings.count_missing(), self._embeddings.model
-        if model and self._embeddings.is_installed() and not self._embeddings.calibration(model):
+        missing, model = self.embeddings.count_missing(), self.embeddings.model
+        if model and self.embeddings.is_installed() and not self.embeddings.calibration(model):
             detail = "This model's cosines are not calibrated, so keywords decide what is injected."
             yield Check("Calibration", "yellow", detail, "Run `vmem calibrate`.")
-        if former := self._embeddings.former_model:
+        if former := self.embeddings.former_model:
             detail = Message(
                 "The model has changed from {model}. Memories still to embed: {count:,}.",
                 model=former,
@@ -100,12 +89,12 @@ class Doctor:
         elif missing:
             detail = Message("Memories that can be found only by keyword so far: {count:,}.", count=missing)
             yield Check("Vectors", "yellow", detail, "Run `vmem maintain`, or leave vmem-tui open.")
-        elif self._embeddings.model:
+        elif self.embeddings.model:
             yield Check("Vectors", "green", "Every memory can be found by meaning.")
 
     def _check_scope(self) -> Iterator[Check]:
-        scope = self._scopes.find()
-        related = [other.name for other in self._scopes.related_to(scope)]
+        scope = self.scopes.find()
+        related = [other.name for other in self.scopes.related_to(scope)]
         detail = Message('This folder uses "{name}".', name=scope.name)
         if related:
             template = (
@@ -114,10 +103,10 @@ class Doctor:
             )
             detail = Message(template, name=scope.name, other=related[0])
         yield Check("Scope", "green", detail)
-        yield from self._scopes.checks()
+        yield from self.scopes.checks()
 
     def _check_pauses(self) -> Iterator[Check]:
-        for pause in self._pauses.in_force(self._scopes.find().id):
+        for pause in self.pauses.in_force(self.scopes.find().id):
             options = f"--{pause.activity}" + (" --here" if pause.level == "scope" else "")
             fix = Message("Run `vmem resume {options}`.", options=options)
             yield Check("Paused", "yellow", pause.sentence, fix)

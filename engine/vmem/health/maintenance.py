@@ -65,42 +65,33 @@ class Maintained(Struct, frozen=True):
     failures: tuple[str, ...]
 
 
+@dataclass
 class Maintenance:
-    def __init__(
-        self,
-        store_folder: Path,
-        backend: VectorBackend,
-        embeddings: Embeddings,
-        receipts: Receipts,
-        problems: Problems,
-        tasks: Sequence[Task],
-        config: Config,
-    ) -> None:
-        self._config = config
-        self._lock = MaintenanceLock(store_folder)
-        self._backend = backend
-        self._embeddings = embeddings
-        self._receipts = receipts
-        self._problems = problems
-        self._tasks = tasks
-        self._resting: dict[str, float] = {}
+    lock: "MaintenanceLock"
+    backend: VectorBackend
+    embeddings: Embeddings
+    receipts: Receipts
+    problems: Problems
+    tasks: Sequence[Task]
+    config: Config
+    _resting: dict[str, float] = field(default_factory=dict)
 
     def rebuild(self, on_progress: OnProgress = ignore_progress) -> None:
         """Derive the state and the indexes afresh from the revisions."""
-        rebuild(self._backend, on_progress)
-        self._embeddings.fill_all(on_progress, lambda: False)
+        rebuild(self.backend, on_progress)
+        self.embeddings.fill_all(on_progress, lambda: False)
 
     def run(self, on_progress: OnProgress = ignore_progress) -> Maintained:
         """Do all that is owed now, retrying what failed."""
-        self._receipts.drop_old()
-        installed = self._embeddings.install(on_progress, force=True)
+        self.receipts.drop_old()
+        installed = self.embeddings.install(on_progress, force=True)
         run = Round(on_progress, lambda: False, force=True)
-        self._work(run, self._tasks, wait=30)
-        return Maintained(installed, run.embedded, self._embeddings.count_missing(), tuple(run.failures))
+        self._work(run, self.tasks, wait=30)
+        return Maintained(installed, run.embedded, self.embeddings.count_missing(), tuple(run.failures))
 
     def run_eager(self, should_stop: Callable[[], bool], *, is_last: bool = False) -> None:
         """Do the queued work alone. It is left to a process that is at it, unless this one is ending."""
-        eager = [task for task in self._tasks if task.eager]
+        eager = [task for task in self.tasks if task.eager]
         with self._reporting():
             self._work(
                 Round(ignore_progress, should_stop, force=False, is_last=is_last), eager, wait=0.5 * is_last
@@ -113,29 +104,29 @@ class Maintenance:
         """
 
         def should_stop() -> bool:
-            return stop.is_set() or not self._config.is_current()
+            return stop.is_set() or not self.config.is_current()
 
         seen, last_pass = None, -float("inf")
         while not should_stop():
             with self._reporting(stop):
-                sequence, since = self._backend.sequence(), time.monotonic() - last_pass
+                sequence, since = self.backend.sequence(), time.monotonic() - last_pass
                 if since < (_WITHOUT_A_CHANGE_SECONDS if sequence == seen else _AFTER_A_CHANGE_SECONDS):
                     self.run_eager(should_stop)
                 else:
                     last_pass = time.monotonic()
                     if seen is None:
-                        self._receipts.drop_old()
-                    if not self._embeddings.is_installed():
+                        self.receipts.drop_old()
+                    if not self.embeddings.is_installed():
                         self.run_eager(should_stop)  # Queued work does not wait for a download.
-                        self._embeddings.install(on_progress)
-                    self._work(Round(on_progress, should_stop, force=False), self._tasks, wait=0)
+                        self.embeddings.install(on_progress)
+                    self._work(Round(on_progress, should_stop, force=False), self.tasks, wait=0)
                     seen = sequence
             stop.wait(_TICK_SECONDS)
 
     def _work(self, run: Round, tasks: Sequence[Task], wait: float) -> None:
         with ExitStack() as held:
             try:
-                held.enter_context(self._lock.held(wait))
+                held.enter_context(self.lock.held(wait))
             except StoreBusyError:
                 # The holder may be waiting for a chat model. Queued work is safe to do beside it.
                 if not run.is_last:
@@ -145,7 +136,7 @@ class Maintenance:
                     run.force or self._resting.get(task.name, 0) <= time.monotonic()
                 ):
                     self._do(task, run)
-        self._problems.clear(_AREA)
+        self.problems.clear(_AREA)
 
     def _do(self, task: Task, run: Round) -> None:
         """Run one task, whose failure stops no other."""
@@ -161,10 +152,10 @@ class Maintenance:
             run.failures.append(str(error))
             self._resting[task.name] = time.monotonic() + _AFTER_A_FAILURE_SECONDS
             reason = error.message if isinstance(error, VmemError) else str(error)
-            self._problems.report(Message("{what} upkeep", what=task.name), reason)
+            self.problems.report(Message("{what} upkeep", what=task.name), reason)
         else:
             self._resting[task.name] = time.monotonic() + task.seconds_between
-            self._problems.clear(f"{task.name} upkeep")
+            self.problems.clear(f"{task.name} upkeep")
 
     @contextmanager
     def _reporting(self, stop: threading.Event | None = None) -> Iterator[None]:
@@ -174,7 +165,7 @@ class Maintenance:
             log.debug("Maintenance is put off: %s", error)
         except VmemError as error:
             if not (stop and stop.is_set()):
-                self._problems.report(_AREA, error.message)
+                self.problems.report(_AREA, error.message)
             if stop:
                 stop.wait(_AFTER_A_FAILURE_SECONDS)
 

@@ -23,13 +23,12 @@ from vmem.model.memory import Changed, Memory
 from vmem.model.query import Filters, Selection
 from vmem.model.revision import Fields, Revision, fold
 from vmem.model.scope import GLOBAL
-from vmem.ports.storage import VectorBackend
+from vmem.ports.storage import VectorBackend, memories_in
 from vmem.scopes.directory import Scopes
 from vmem.scopes.history import GitCheckout
 
 DAYS = 90
 _OFTEN = 3
-_BATCH = 1000
 _LEFT = "left_untidy:"
 
 
@@ -86,7 +85,7 @@ class Tidy(Struct, frozen=True):
         if scope_id == GLOBAL or scope_id != self.scopes.find().id or not self.triggers.files():
             return
         is_here, checkout = cache(self._matches_a_file), GitCheckout(Path(self.scopes.project_root()))
-        for memory in self._memories(self.backend.memories.ids(Selection((scope_id,)), "oldest")):
+        for memory in memories_in(self.backend, self.backend.memories.ids(Selection((scope_id,)), "oldest")):
             absent = [p for p in memory.files if not p.startswith("!") and not is_here(p)]
             moved = {old: new for old in absent if (new := checkout.file_change(old, memory.created_at))}
             for old, new in moved.items():
@@ -107,7 +106,8 @@ class Tidy(Struct, frozen=True):
 
     def _unused(self, scope_ids: tuple[str, ...], sent: Mapping[str, int]) -> Iterator[Finding]:
         old = Selection(scope_ids, Filters(until=now() - timedelta(days=DAYS)))
-        for memory in self._memories([i for i in self.backend.memories.ids(old, "oldest") if i not in sent]):
+        unsent = [id_ for id_ in self.backend.memories.ids(old, "oldest") if id_ not in sent]
+        for memory in memories_in(self.backend, unsent):
             # A guard that never had to act has done its job, and a rule that was left out is listed as such.
             is_standing = memory.pinned or (
                 memory.protected and memory.kind == "preference" and not memory.has_triggers
@@ -116,11 +116,6 @@ class Tidy(Struct, frozen=True):
                 yield Finding(
                     memory, "unused", Message("It has not been sent in {days} days.", days=DAYS), "forget"
                 )
-
-    def _memories(self, ids: builtins.list[str]) -> Iterator[Memory]:
-        for start in range(0, len(ids), _BATCH):
-            found = self.backend.memories.get(batch := ids[start : start + _BATCH])
-            yield from (found[memory_id] for memory_id in batch if memory_id in found)
 
 
 def _was_left(finding: Finding, log: Sequence[Revision]) -> bool:

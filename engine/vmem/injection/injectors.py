@@ -1,3 +1,5 @@
+"""Adapters of the Injector port, which choose the notes to offer and the forms that each may take."""
+
 from collections.abc import Sequence
 from itertools import accumulate
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vmem.errors import message_parts
 from vmem.journal.passages import overruled_in, passage_entry, passages_of, sections_in
-from vmem.journal.purges import absorb_tombstones, let_in
+from vmem.journal.purges import absorb_tombstones, home_of, let_in
 from vmem.model.candidate import CANDIDATE, USABLE, unreviewed_note
 from vmem.model.conflict import (
     DECISION,
@@ -115,7 +115,7 @@ class Projection:
         self._backend.conflicts.remove([conflict.id for conflict in self._backend.conflicts.involving(gone)])
         memories.remove(gone)
         overruled = overruled_in(self._backend, record.id) if passages else ()
-        memories.put([passage_entry(passage, _home(record), overruled) for passage in passages])
+        memories.put([passage_entry(passage, home_of(record), overruled) for passage in passages])
 
     def _documents_ruled_on(self, decisions: Sequence[Record]) -> set[str]:
         earlier = self._backend.entries.get([record.id for record in decisions]).values()
@@ -178,7 +178,7 @@ class Projection:
         return memory_from(record, scope.id, scope.name)
 
     def _holder(self, record: Record, scopes: dict[str, Scope]) -> Scope:
-        scope_id = follow_merges(_home(record), scopes)
+        scope_id = follow_merges(home_of(record), scopes)
         if scope_id not in scopes:
             # Its scope was purged or has not arrived. The memory must stay within reach all the same.
             scopes[scope_id] = Scope(scope_id, short_id(scope_id))
@@ -203,7 +203,7 @@ def _told_apart(scope: Scope, scopes: Mapping[str, Scope]) -> Scope:
 
 def _is_private(record: Record) -> bool:
     placed = record.type == MEMORY or "scope" in record.fields
-    return not record.purged and (record.type == CANDIDATE or (placed and _home(record) == GLOBAL))
+    return not record.purged and (record.type == CANDIDATE or (placed and home_of(record) == GLOBAL))
 
 
 def _censored(record: Record) -> Iterator[Revision]:
@@ -213,15 +213,11 @@ def _censored(record: Record) -> Iterator[Revision]:
         yield from (shown for shown, whole in zip(public, record.revisions, strict=True) if shown != whole)
 
 
-def _home(record: Record) -> str:
-    return record.fields.get("scope") or GLOBAL
-
-
 def _entries(duplicates: Sequence[Memory], key: str, records: Mapping[str, Record]) -> Iterator[MemoryEntry]:
     shown = merge_duplicates(duplicates)
     searched = "\n".join((shown.content, shown.topic, *shown.tags, *shown.cues))
     terms = {} if shown.forgotten else index_terms(searched)
-    yield MemoryEntry(shown, _home(records[shown.id]), key, True, terms)
+    yield MemoryEntry(shown, home_of(records[shown.id]), key, True, terms)
     for duplicate in duplicates:
         if duplicate.id != shown.id:
-            yield MemoryEntry(duplicate, _home(records[duplicate.id]), key, False, {})
+            yield MemoryEntry(duplicate, home_of(records[duplicate.id]), key, False, {})

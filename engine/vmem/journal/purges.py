@@ -121,7 +121,7 @@ def tombstones_for_copies(backend: VectorBackend, incoming: Sequence[Revision]) 
     memories = [r for r in records if r.type == MEMORY and isinstance(r.fields.get("text"), str)]
     ours, made = _our_purges(backend, memories, scopes), []
     for record in memories:
-        place = follow_merges(_home(record), scopes), dedupe_key(record.fields["text"])
+        place = follow_merges(home_of(record), scopes), dedupe_key(record.fields["text"])
         cause = _latest([ours.get(record.id), theirs.get(place)])
         if cause and not _outlives(record, cause):
             made.append(_tombstone(record, cause))
@@ -152,7 +152,7 @@ def _our_purges(
 
     def marks(record: Record) -> Iterator[str]:
         key = dedupe_key(record.fields.get("text") or "")
-        for home in {_home(record), *merged[follow_merges(_home(record), scopes)]}:
+        for home in {home_of(record), *merged[follow_merges(home_of(record), scopes)]}:
             yield backend.purged.keyed(_duplicate_mark(home, key))
 
     return _causes(backend, {r.id: set(marks(r)) for r in memories}) if backend.purged.texts() else {}
@@ -203,7 +203,7 @@ def _duplicate_keys(log: Sequence[Revision]) -> set[tuple[str, str]]:
     older = (mark.partition(":") for revision in log for mark in members(revision.fields, DUPLICATE))
     copy = fold([revision for revision in log if not revision.is_tombstone])
     keys = {(home, key) for key, _, home in older}
-    return keys | {(_home(copy), dedupe_key(text)) for text in _texts(log)} if copy else keys
+    return keys | {(home_of(copy), dedupe_key(text)) for text in _texts(log)} if copy else keys
 
 
 def _duplicate_mark(home: str, key: str) -> str:
@@ -214,7 +214,8 @@ def _texts(log: Sequence[Revision]) -> set[str]:
     return {text for r in log if r.record_type == MEMORY and isinstance(text := r.fields.get("text"), str)}
 
 
-def _home(record: Record) -> str:
+def home_of(record: Record) -> str:
+    """Return the scope that a record names, before any merge is followed."""
     return record.fields.get("scope") or GLOBAL
 
 

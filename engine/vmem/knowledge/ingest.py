@@ -93,7 +93,7 @@ class Ingest:
         if unscanned := [each for each in waiting.values() if not each.scanned]:
             on_progress(Progress("Looking for conflicts"))
             fresh = [passage for each in waiting.values() for passage in self._staging.passages(each)]
-            DocumentScanner(self._backend, self._embeddings).scan(scope_id, fresh, set(waiting))
+            DocumentScanner(self._backend).scan(scope_id, fresh, set(waiting))
             with self._backend.transaction():
                 still_waiting = self._staging.all((scope_id,))
                 for each in (each for each in unscanned if still_waiting.get(each.id) == each):

@@ -131,7 +131,7 @@ class Library(Struct, frozen=True):
         if not count:
             return None
         self._embeddings.fill(self._backend.memories.passage_ids([each.id for each in waiting]), on_progress)
-        DocumentScanner(self._backend, self._embeddings).catch_up()
+        DocumentScanner(self._backend).catch_up()
         return replace(action, count=count)
 
     def discard(self, scope: str | None = None, *, only: Collection[str] | None = None) -> int:

@@ -4,13 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from vmem.journal.journal import Change, Journal
-from vmem.model.candidate import (
-    CANDIDATE,
-    Candidate,
-    Proposal,
-    candidate_from,
-    proposal_fields,
-)
+from vmem.model.candidate import CANDIDATE, Candidate, Proposal, candidate_from, proposal_fields
 from vmem.model.clock import after
 from vmem.model.ids import new_id, short_id
 from vmem.model.record import Entry, EntryQuery

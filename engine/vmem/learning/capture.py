@@ -39,29 +39,18 @@ class Session(Struct, frozen=True):
     scope_id: str
 
 
-class Capture:
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        intake: Intake,
-        archive: Archive,
-        recaps: Recaps,
-        inbox: Inbox,
-        indexer: Indexer,
-        models: ChatModels,
-        *,
-        auto_approve: bool,
-    ) -> None:
-        self._backend = backend
-        self._journal = journal.as_system()
-        self._intake = intake
-        self._archive = archive
-        self._recaps = recaps
-        self._inbox = inbox
-        self._indexer = indexer
-        self._models = models
-        self._auto_approve = auto_approve
+class Capture(Struct, frozen=True):
+    """It writes in vmem's own name, so it is given the system's journal."""
+
+    backend: VectorBackend
+    journal: Journal
+    intake: Intake
+    archive: Archive
+    recaps: Recaps
+    inbox: Inbox
+    indexer: Indexer
+    models: ChatModels
+    auto_approve: bool
 
     def reaches_back(self, end: Transcript, *, to_learn: bool) -> bool:
         """Check whether the end of a session holds all that is new, and some context."""
@@ -69,23 +58,19 @@ class Capture:
         return all(self._first_new(step, end) > _CONTEXT_MESSAGES for step in steps)
 
     def has_recorded(self, session: str) -> bool:
-        return self._backend.local.get(_RECORDED, session) is not None
-
-    def hiding(self, sessions: set[str]) -> set[str]:
-        """Return those of these sessions that were purged, or ever paused by name."""
-        return self._intake.hiding(sessions)
+        return self.backend.local.get(_RECORDED, session) is not None
 
     def admit(
         self, transcript: Transcript, scopes: Scopes, scope: str | None, *, from_start: bool = False
     ) -> Session | Captured:
         """Return the session, or else why there is nothing to do. `scopes` is as seen from its folder."""
-        if refusal := self._intake.refuses(transcript, scopes.find(scope).id):
+        if refusal := self.intake.refuses(transcript, scopes.find(scope).id):
             return refusal
         start = 0 if from_start else min(self._first_new(step, transcript) for step in (_RECORDED, _LEARNT))
         if start == len(transcript.messages):
             return Captured(sessions=1, skipped=transcript.skipped)
         scope_id = scopes.find_or_create(scope).id
-        return Session(self._intake.safe(transcript, scopes, scope_id), scope_id)
+        return Session(self.intake.safe(transcript, scopes, scope_id), scope_id)
 
     def record(self, session: Session, *, by_agent: bool, from_start: bool = False) -> Captured:
         """Keep the new messages, and bring the session's summary up to date."""
@@ -94,7 +79,7 @@ class Capture:
         transcript, scope_id, name = session.transcript, session.scope_id, session.transcript.session_id
         new = transcript.messages[self._first_new(_RECORDED, transcript) :]
         if new or from_start:
-            self._archive.add(
+            self.archive.add(
                 [
                     Said(
                         name,
@@ -111,12 +96,12 @@ class Capture:
                 typed=not (by_agent or transcript.scripted),
             )
             summary = outline(transcript)
-            if transcript.partial and (earlier := self._recaps.summary_of(name)):
+            if transcript.partial and (earlier := self.recaps.summary_of(name)):
                 summary = continued(earlier.outline, summary)
-            with self._backend.transaction():
-                self._models.note_use(transcript.account, scope_id)
-                self._recaps.update(transcript, scope_id, summary, with_words=self._archive.keeps_words)
-                self._backend.local.put(_RECORDED, name, transcript.messages[-1].id, about=())
+            with self.backend.transaction():
+                self.models.note_use(transcript.account, scope_id)
+                self.recaps.update(transcript, scope_id, summary, with_words=self.archive.keeps_words)
+                self.backend.local.put(_RECORDED, name, transcript.messages[-1].id, about=())
         count = len(transcript.messages if from_start else new)
         return Captured(sessions=1, messages=count, skipped=transcript.skipped)
 
@@ -134,7 +119,7 @@ class Capture:
 
         An agent can write a transcript, so nothing from one that is captured `by_agent` is used unreviewed.
         """
-        transcript, local, result = session.transcript, self._backend.local, Captured()
+        transcript, local, result = session.transcript, self.backend.local, Captured()
         name, messages = transcript.session_id, transcript.messages
         last_read, first_new = local.get(_LEARNT, name), self._first_new(_LEARNT, transcript)
         start = 0 if from_start else first_new
@@ -151,42 +136,42 @@ class Capture:
             facts = summarizer.summarize(so_far, start)
             changes = proposer.changes(facts, so_far, session.scope_id, guesses, by_agent=by_agent)
             changed = list(dict.fromkeys(change.record_id for change in changes))
-            with self._backend.transaction():
+            with self.backend.transaction():
                 overtaken = local.get(_LEARNT, name) != last_read  # Another process is reading it too.
-                if (overtaken and not from_start) or self._intake.exclusions.is_purged(name):
+                if (overtaken and not from_start) or self.intake.exclusions.is_purged(name):
                     return result
-                self._journal.write(None, changes)
-                approved = self._approve_safe_ones(changed) if self._auto_approve else []
+                self.journal.write(None, changes)
+                approved = self._approve_safe_ones(changed) if self.auto_approve else []
                 if end > first_new and not overtaken:
                     local.put(_LEARNT, name, last_read := messages[end - 1].id, about=())
                 if start == 0 and isinstance(summarizer, BatchSummarizer):
                     local.put(_READ_BY_MODEL, name, True, about=())
-            written = candidates_by_id(self._backend, changed)
-            self._indexer.run([*approved, *(candidate.id for candidate in written if candidate.in_use)])
+            written = candidates_by_id(self.backend, changed)
+            self.indexer.run([*approved, *(candidate.id for candidate in written if candidate.in_use)])
             result += Captured(candidates=tuple(c.id for c in written if c.status in ("waiting", "approved")))
             start = end
         return result
 
     def read_by_rules(self) -> set[str]:
         """Return the sessions that were learnt from, but not by a model from their start."""
-        return self._backend.local.all(_LEARNT).keys() - self._backend.local.all(_READ_BY_MODEL).keys()
+        return self.backend.local.all(_LEARNT).keys() - self.backend.local.all(_READ_BY_MODEL).keys()
 
     def rewind(self, session: str) -> None:
         """Have a session learnt from again, from its start."""
-        with self._backend.transaction():
-            self._backend.local.remove(_LEARNT, session)
+        with self.backend.transaction():
+            self.backend.local.remove(_LEARNT, session)
 
     def _first_new(self, step: str, transcript: Transcript) -> int:
-        last = self._backend.local.get(step, transcript.session_id)
+        last = self.backend.local.get(step, transcript.session_id)
         return next((n for n, message in enumerate(transcript.messages, 1) if clean(message.id) == last), 0)
 
     def _approve_safe_ones(self, candidate_ids: Sequence[str]) -> list[str]:
         """Approve new facts, except what rests on a tool's output or a web page, which waits for a person."""
         approved = []
-        for candidate in candidates_by_id(self._backend, candidate_ids):
+        for candidate in candidates_by_id(self.backend, candidate_ids):
             if candidate.status == "waiting" and candidate.effect == "add" and not candidate.untrusted:
-                action = self._journal.new_action("auto-approved", "candidate", 1)
-                fields = self._inbox.carry_out(candidate, action)
-                self._journal.write(action, [Change(candidate.id, CANDIDATE, fields)])
+                action = self.journal.new_action("auto-approved", "candidate", 1)
+                fields = self.inbox.carry_out(candidate, action)
+                self.journal.write(action, [Change(candidate.id, CANDIDATE, fields)])
                 approved.append(fields["became"])
         return approved

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.errors import AmbiguousIdError, NotFoundError
@@ -27,16 +28,13 @@ if TYPE_CHECKING:
 EXCERPT_LENGTH = 400
 
 
-class Conversations:
+class Conversations(Struct, frozen=True):
     """Wherever `scope_ids` is taken, None selects every scope."""
 
-    def __init__(
-        self, backend: VectorBackend, archive: Archive, recaps: Recaps, eraser: Callable[[], "Eraser"]
-    ) -> None:
-        self._backend = backend
-        self._archive = archive
-        self._recaps = recaps
-        self._eraser = eraser  # Building it loads every purge step, which a search has no use for.
+    backend: VectorBackend
+    archive: Archive
+    recaps: Recaps
+    eraser: Callable[[], "Eraser"]  # Building it loads every purge step, which a search has no use for.
 
     def search(
         self, query: str, scope_ids: tuple[str, ...] | None, limit: int = 10, *, each_side: int = 1
@@ -45,7 +43,7 @@ class Conversations:
         terms = set(query_terms(clean(query)[:2000]))
         # One Chinese character is in most messages, so it counts only where the query has no pair with it.
         terms -= {char for term in terms if len(term) == 2 and not term.isascii() for char in term}
-        found = self._archive.matching(sorted(terms), self._homes(scope_ids), 3 * limit) if terms else []
+        found = self.archive.matching(sorted(terms), self._homes(scope_ids), 3 * limit) if terms else []
         without_forks: dict[object, Said] = {}
         for said in found:
             without_forks.setdefault((said.at, said.text, said.scope_id), said)
@@ -60,31 +58,31 @@ class Conversations:
 
     def around(self, session: str, message: str, each_side: int = 3) -> list[Said]:
         """Return a message among its neighbours, in order, or nothing if it is not kept."""
-        return self._archive.around(session, message, max(each_side, 0), max(each_side, 0))
+        return self.archive.around(session, message, max(each_side, 0), max(each_side, 0))
 
     def read(self, session: str, limit: int = 1000) -> list[Said]:
         """Return a session's messages from its start."""
-        return self._archive.read(session, limit)
+        return self.archive.read(session, limit)
 
     def latest(self, scope_ids: tuple[str, ...] | None, limit: int = 200) -> list[KeptSession]:
-        return self._archive.sessions(self._homes(scope_ids), limit)
+        return self.archive.sessions(self._homes(scope_ids), limit)
 
     def resolve(self, ids: Iterable[str]) -> list[str]:
         """Return the sessions that these name, by the host's id or vmem's, or by a prefix of one."""
-        known = {kept.session for kept in self._archive.sessions(None)}
-        known |= {summary.session for summary in self._recaps.summaries()}
+        known = {kept.session for kept in self.archive.sessions(None)}
+        known |= {summary.session for summary in self.recaps.summaries()}
         return list(dict.fromkeys(_one_session(given, known) for given in ids))
 
     def purge(self, ids: Iterable[str]) -> Purged:
         """Erase sessions' text, summaries, snapshots and unapproved candidates, for good."""
         sessions = self.resolve(ids)
-        Exclusions(self._backend, self._archive).purge_sessions(sessions)
-        candidates = candidates_in(self._backend, self._backend.entries.select(EntryQuery(CANDIDATE)))
+        Exclusions(self.backend, self.archive).purge_sessions(sessions)
+        candidates = candidates_in(self.backend, self.backend.entries.select(EntryQuery(CANDIDATE)))
         quoting = [candidate for candidate in candidates if candidate.sessions.intersection(sessions)]
-        snapshots = self._backend.entries.select(EntryQuery(SNAPSHOT))
+        snapshots = self.backend.entries.select(EntryQuery(SNAPSHOT))
         doomed = [c.id for c in quoting if c.status != "approved"]
         doomed += [snapshot.id for snapshot in snapshots if snapshot.fields.get("session") in sessions]
-        purged = self._eraser().purge_sessions(sessions, doomed)
+        purged = self.eraser().purge_sessions(sessions, doomed)
         places = ["the agent's own transcript", *purged.out_of_reach]
         if any(candidate.status == "approved" for candidate in quoting):
             places.insert(0, "memories that you approved from it, with their quotations")
@@ -92,12 +90,12 @@ class Conversations:
 
     def drop_old(self) -> None:
         """Erase what has been kept for as long as the settings allow."""
-        self._archive.drop_old()
-        if not self._archive.keeps_words:
-            self._recaps.drop_words()
+        self.archive.drop_old()
+        if not self.archive.keeps_words:
+            self.recaps.drop_words()
 
     def _homes(self, scope_ids: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return None if scope_ids is None else with_merged(self._backend, scope_ids)
+        return None if scope_ids is None else with_merged(self.backend, scope_ids)
 
 
 def _one_session(given: str, known: Collection[str]) -> str:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.curation.catalog import Catalog
@@ -46,28 +47,17 @@ from vmem.validation import check_guard, checked_tags, checked_text, one_by_pref
 ARCHIVED_AFTER = timedelta(days=30)
 
 
-class Inbox:
+class Inbox(Struct, frozen=True):
     """Candidates, best first. Each answer is one action, for any number of them, and can be undone."""
 
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        scopes: Scopes,
-        catalog: Catalog,
-        saver: Saver,
-        editor: Editor,
-        searcher: Searcher,
-        indexer: Indexer,
-    ) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._scopes = scopes
-        self._catalog = catalog
-        self._saver = saver
-        self._editor = editor
-        self._searcher = searcher
-        self._indexer = indexer
+    backend: VectorBackend
+    journal: Journal
+    scopes: Scopes
+    catalog: Catalog
+    saver: Saver
+    editor: Editor
+    searcher: Searcher
+    indexer: Indexer
 
     def list(
         self,
@@ -79,32 +69,32 @@ class Inbox:
         """Return what waits, most often sent first. The archive has the minor and the long untouched."""
         queries = [query := self._query(scope_ids, archived)]
         queries += [EntryQuery(CANDIDATE, "archived", query.scope_ids)] if archived else []
-        entries = [entry for query in queries for entry in self._backend.entries.select(query)]
-        found = [c for c in candidates_in(self._backend, entries) if source in (None, c.source)]
-        sent = self._backend.uses.totals(date.min) if any(c.usable for c in found) else {}
+        entries = [entry for query in queries for entry in self.backend.entries.select(query)]
+        found = [c for c in candidates_in(self.backend, entries) if source in (None, c.source)]
+        sent = self.backend.uses.totals(date.min) if any(c.usable for c in found) else {}
         counted = (replace(c, times_sent=sent[c.id]) if c.id in sent else c for c in found)
         return sorted(counted, key=lambda candidate: -candidate.times_sent)
 
     def count(self, scope_ids: tuple[str, ...] | None = None) -> int:
-        return self._backend.entries.count(self._query(scope_ids, archived=False))
+        return self.backend.entries.count(self._query(scope_ids, archived=False))
 
     def get(self, candidate_id: str) -> Candidate:
         def find(prefix: str) -> builtins.list[Candidate]:
             queries = (EntryQuery(CANDIDATE, status, id_prefix=prefix) for status in UNANSWERED)
-            entries = [entry for query in queries for entry in self._backend.entries.select(query, limit=10)]
-            return candidates_in(self._backend, entries)
+            entries = [entry for query in queries for entry in self.backend.entries.select(query, limit=10)]
+            return candidates_in(self.backend, entries)
 
         return one_by_prefix(candidate_id, find, "waiting candidate", "vmem inbox list")
 
     def quotation(self, note: Memory) -> str:
         """Return the person's own words that an unreviewed note rests on."""
-        found = candidates_by_id(self._backend, [note.id])
+        found = candidates_by_id(self.backend, [note.id])
         said = [quote for candidate in found for quote in candidate.evidence if quote.role == "user"]
         return " ".join(quote.text for quote in said if quote.source_key == said[-1].source_key)
 
     def nearest(self, candidate: Candidate, limit: int = 3) -> builtins.list[Hit]:
         """Return the existing memories most like it."""
-        return self._searcher.nearest(candidate.text, Selection(visible_from(candidate.scope_id)), limit)
+        return self.searcher.nearest(candidate.text, Selection(visible_from(candidate.scope_id)), limit)
 
     def approve(
         self,
@@ -120,7 +110,7 @@ class Inbox:
         if text is not None and len(ids) != 1:
             raise InvalidInputError("A new text can be given for one candidate at a time.")
         wording = None if text is None else checked_text(text)
-        scope_id = None if scope is None else self._scopes.find_or_create(scope).id
+        scope_id = None if scope is None else self.scopes.find_or_create(scope).id
 
         def approve(candidate: Candidate, action: Action) -> Fields:
             if candidate.effect == "forget" and (wording or edit):
@@ -131,7 +121,7 @@ class Inbox:
             )
             own = replace(edit or Edit(), text=wording if candidate.sets else None)
             if own != Edit():
-                for memory in self._catalog.get_many(_results(candidate, fields)):
+                for memory in self.catalog.get_many(_results(candidate, fields)):
                     self._edit(memory, own, action, adopt=bool(candidate.sets))
             return fields
 
@@ -141,13 +131,13 @@ class Inbox:
         """Give an existing memory the merged `text`, or else its own text followed by the candidate's."""
 
         def merge(candidate: Candidate, action: Action) -> Fields:
-            memory = self._catalog.get(memory_id)
+            memory = self.catalog.get(memory_id)
             merged = checked_text(f"{memory.text}\n{candidate.text}" if text is None else text)
             lists = {name: getattr(candidate, name) for name in LISTS}
             gained = {**lists, "importance": candidate.importance, "triggers_by": "model"}
             fields = united([fields_of(memory), {**gained, "expires": fields_of(memory)["expires"]}])
             fields |= {"text": merged, "forgotten": False, **set_fields(SOURCE, _source_keys(candidate))}
-            self._journal.extend(action, self._editor.changes(memory, fields))
+            self.journal.extend(action, self.editor.changes(memory, fields))
             return _became(memory.id)
 
         return self._answer("merged", candidate_ids, merge)
@@ -157,22 +147,22 @@ class Inbox:
 
         def reject(candidate: Candidate, action: Action) -> Fields:
             for memory in self._targets(candidate) if candidate.source == "invalidator" else ():
-                self._journal.extend(action, self._editor.changes(memory, {"stale": False}))
+                self.journal.extend(action, self.editor.changes(memory, {"stale": False}))
             return {"status": "rejected"}
 
         return self._answer("rejected", candidate_ids, reject)
 
     def rescope(self, candidate_ids: Iterable[str], scope: str) -> Changed:
         """Move them to another scope, where they go on waiting."""
-        scope_id = self._scopes.find_or_create(scope).id
+        scope_id = self.scopes.find_or_create(scope).id
         return self._answer("rescoped", candidate_ids, lambda _candidate, _action: {"scope": scope_id})
 
     def daily_reminder(self) -> int:
         """Return how many wait here, or 0 if someone was told of this scope in the last day."""
-        visible = self._scopes.visible()
-        if not self._backend.local.get("reminders", visible[0]) and (waiting := self.count(visible)):
-            with suppress(StoreError), self._backend.transaction(wait=0.05):
-                self._backend.local.put("reminders", visible[0], True, after(timedelta(days=1)), about=())
+        visible = self.scopes.visible()
+        if not self.backend.local.get("reminders", visible[0]) and (waiting := self.count(visible)):
+            with suppress(StoreError), self.backend.transaction(wait=0.05):
+                self.backend.local.put("reminders", visible[0], True, after(timedelta(days=1)), about=())
                 return waiting
         return 0
 
@@ -183,63 +173,61 @@ class Inbox:
         targets = self._targets(candidate)
         # What the person said still holds when the memory that it would have changed is gone.
         if candidate.effect in ("add", "replace") or (candidate.usable and not targets):
-            memory = self._saver.save_within(action, _draft(candidate), candidate.scope_id)
-            is_new = self._journal.records([memory.id])[memory.id].revisions[0].action == action.id
+            memory = self.saver.save_within(action, _draft(candidate), candidate.scope_id)
+            is_new = self.journal.records([memory.id])[memory.id].revisions[0].action == action.id
             if is_new and not targets and candidate.said_at and candidate.said_at < memory.created_at:
                 self._set(memory, {"created": to_millis(candidate.said_at)}, action)
             if replaced := [target for target in self._targets(candidate) if target.id != memory.id]:
-                self._journal.extend(action, self._editor.merging([memory, *replaced], None)[1])
+                self.journal.extend(action, self.editor.merging([memory, *replaced], None)[1])
             return _became(memory.id)
-        if candidate.effect == "forget":
-            self._forget(targets, action)
+        for memory in targets if candidate.effect == "forget" else ():
+            self.journal.extend(action, self.editor.changes(memory, {"forgotten": True}))
         for memory in targets if candidate.effect == "update" else ():
             self._set(memory, _updated(candidate, memory), action)
         return {"status": "approved"}
 
     def _follow_file(self, candidate: Candidate, action: Action) -> Fields:
         if candidate.effect != "add":
-            self._journal.extend(action, [Change(id_, MEMORY, candidate.sets) for id_ in candidate.targets])
+            self.journal.extend(action, [Change(id_, MEMORY, candidate.sets) for id_ in candidate.targets])
             return {"status": "approved"}
         change = Change(new_id(), MEMORY, {**candidate.sets, "scope": candidate.scope_id})
-        self._journal.extend(action, [change])
+        self.journal.extend(action, [change])
         return _became(change.record_id)
 
     def _edit(self, memory: Memory, edit: Edit, action: Action, *, adopt: bool) -> None:
-        fields = stored_fields(edit, self._scopes.project_root)
+        fields = stored_fields(edit, self.scopes.project_root)
         if adopt and (edit.kind == "preference" or edit.guard):
             words = fields.get("title", memory.title), fields.get("text", memory.text)
-            fields |= approval_fields(self._journal.author, *words)
+            fields |= approval_fields(self.journal.author, *words)
         if edit.tags is not None:
             fields |= set_fields(TAG, checked_tags(edit.tags), memory.tags)
         self._set(memory, fields | ({"triggers_by": ""} if fields.keys() & set(TRIGGERS) else {}), action)
 
     def _set(self, memory: Memory, fields: Fields, action: Action) -> None:
         check_guard(fields.get("guard", memory.guard), fields.get("commands", memory.commands))
-        confirmed = fields.get("guard") or (
-            "commands" in fields and confirmed_commands(self._backend, memory)
-        )
-        self._journal.extend(action, self._editor.changes(memory, fields))
-        confirm_guards(self._backend, self._catalog.get_many([memory.id]) if confirmed else ())
+        confirmed = fields.get("guard") or ("commands" in fields and confirmed_commands(self.backend, memory))
+        self.journal.extend(action, self.editor.changes(memory, fields))
+        confirm_guards(self.backend, self.catalog.get_many([memory.id]) if confirmed else ())
 
     def _answer(
         self, verb: str, candidate_ids: Iterable[str], answer: Callable[[Candidate, Action], Fields]
     ) -> Changed:
         touched: builtins.list[str] = []
-        with self._backend.transaction():
+        with self.backend.transaction():
             candidates = {candidate.id: candidate for candidate in map(self.get, candidate_ids)}
-            action = self._journal.new_action(verb, "candidate", len(candidates))
-            self._backend.actions.add(action)
+            action = self.journal.new_action(verb, "candidate", len(candidates))
+            self.backend.actions.add(action)
             for candidate in candidates.values():
                 if verb == "approved":
                     self._refuse_if_overtaken(candidate)
                 fields = answer(candidate, action)
-                self._journal.extend(action, [Change(candidate.id, CANDIDATE, fields)])
+                self.journal.extend(action, [Change(candidate.id, CANDIDATE, fields)])
                 touched += _results(candidate, fields)
-        self._indexer.run(touched)
-        return Changed(tuple(self._backend.memories.get(touched).values()), action)
+        self.indexer.run(touched)
+        return Changed(tuple(self.backend.memories.get(touched).values()), action)
 
     def _refuse_if_overtaken(self, candidate: Candidate) -> None:
-        for record in self._journal.records(candidate.targets).values():
+        for record in self.journal.records(candidate.targets).values():
             if any(
                 "text" in r.fields and r.parents and r.at > candidate.created_at for r in record.revisions
             ):
@@ -249,20 +237,13 @@ class Inbox:
                     id=candidate.short_id,
                 )
 
-    def _forget(self, memories: Iterable[Memory], action: Action) -> None:
-        for memory in memories:
-            self._journal.extend(action, self._editor.changes(memory, {"forgotten": True}))
-
     def _targets(self, candidate: Candidate) -> builtins.list[Memory]:
-        return [
-            memory
-            for memory in self._backend.memories.get(candidate.targets).values()
-            if not memory.forgotten
-        ]
+        found = self.backend.memories.get(candidate.targets).values()
+        return [memory for memory in found if not memory.forgotten]
 
     def _query(self, scope_ids: tuple[str, ...] | None, archived: bool) -> EntryQuery:
         cutoff = now() - ARCHIVED_AFTER
-        homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
+        homes = None if scope_ids is None else with_merged(self.backend, scope_ids)
         return EntryQuery(CANDIDATE, "waiting", homes, *((None, cutoff) if archived else (cutoff, None)))
 
 

@@ -1,3 +1,5 @@
+"""Adapters of the Invalidator port, which propose what is out of date."""
+
 import re
 
 from vmem.errors import Message
@@ -17,24 +19,16 @@ class StalenessInvalidator:
 
     def examine(self, memory: Memory, checkout: Checkout | None) -> Proposal | None:
         if memory.expires_at and memory.expired:
-            return _proposal(
-                memory,
-                "forget",
-                Message("It expired on {day}.", day=f"{memory.expires_at:%Y-%m-%d}"),
-                importance=1,
-            )
+            reason: str = Message("It expired on {day}.", day=f"{memory.expires_at:%Y-%m-%d}")
+            return _proposal(memory, "forget", reason, importance=1)
         file_changes = (
             {path: checkout.file_change(path, memory.created_at) for path in cited_files(memory)}
             if checkout
             else {}
         )
         if deleted := [path for path, file_change in file_changes.items() if file_change is False]:
-            return _proposal(
-                memory,
-                "forget",
-                Message("It is stale: {files} was deleted.", files=", ".join(deleted)),
-                demote=True,
-            )
+            reason = Message("It is stale: {files} was deleted.", files=", ".join(deleted))
+            return _proposal(memory, "forget", reason, demote=True)
         if moved := {path: file_change for path, file_change in file_changes.items() if file_change}:
             moves = [Message("{old} moved to {new}.", old=old, new=new) for old, new in moved.items()]
             reason = moves[0] if len(moves) == 1 else "; ".join(move[:-1] for move in moves) + "."

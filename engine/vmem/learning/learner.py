@@ -33,40 +33,37 @@ from vmem.scopes.directory import Scopes
 from vmem.sessions.archive import Archive
 
 
+@dataclass
 class SummarizerChoice:
     """Chooses the summarizer for a session: a chat model that may read it, or else the configured one."""
 
-    def __init__(self, configured: Adapter, chat: BudgetedChat, models: ChatModels) -> None:
-        self._configured = configured
-        self._chat = chat
-        self._models = models
+    configured: Adapter
+    chat: BudgetedChat
+    models: ChatModels
 
     def with_account(self, transcript: Transcript, *, may_wait: bool = False) -> Transcript:
         """With `may_wait`, a session whose account is out of this process's reach is left for another."""
-        return replace(transcript, account=self._models.account_of(transcript, may_wait=may_wait))
-
-    def checked(self, account: Account, *, may_wait: bool) -> Account:
-        return self._models.checked(account, may_wait=may_wait)
+        return replace(transcript, account=self.models.account_of(transcript, may_wait=may_wait))
 
     def needs_model(self, account: Account) -> bool:
-        return self._models.reader_of(account) is not None
+        return self.models.reader_of(account) is not None
 
     def now(self, account: Account, *, force: bool = True) -> Summarizer | None:
         """Return the summarizer, or None if the sessions must wait for a model that cannot be asked now."""
         if not self.needs_model(account):
             return self._usual
-        chat = self._models.for_sessions(account, force=force)
+        chat = self.models.for_sessions(account, force=force)
         return None if chat is None else _with_model(chat)
 
     def best(self, account: Account) -> Summarizer:
         """Return the summarizer for a person who asks for a model's reading, whatever the setting."""
         if self.needs_model(account) and (summarizer := self.now(account)):
             return summarizer
-        return _with_model(self._chat) if self._chat.available else self._usual
+        return _with_model(self.chat) if self.chat.available else self._usual
 
     @cached_property
     def _usual(self) -> Summarizer:
-        summarizer: Summarizer = build_adapter("summarizer", self._configured, chat=self._chat)
+        summarizer: Summarizer = build_adapter("summarizer", self.configured, chat=self.chat)
         return summarizer
 
 
@@ -111,40 +108,28 @@ class _Run:
         return not self.force and job.queued_at + _WAIT_FOR_ACCOUNT > now()
 
 
+@dataclass
 class Learner:
-    def __init__(
-        self,
-        backend: VectorBackend,
-        queue: CaptureQueue,
-        capture: Capture,
-        scopes_at: Callable[[str | None], Scopes],
-        choice: SummarizerChoice,
-        new_proposer: Callable[[], Proposer],
-        problems: Problems,
-        quiet_for: timedelta,
-        *,
-        by_agent: bool,
-    ) -> None:
-        """`scopes_at` gives the scopes as seen from a folder, or from the engine's own for None."""
-        self._backend = backend
-        self._queue = queue
-        self._capture = capture
-        self._scopes_at = scopes_at
-        self._choice = choice
-        self._new_proposer = new_proposer
-        self._problems = problems
-        self._quiet_for = quiet_for
-        self._by_agent = by_agent
+    backend: VectorBackend
+    queue: CaptureQueue
+    steps: Capture
+    scopes_at: Callable[[str | None], Scopes]
+    """Gives the scopes as seen from a folder, or from the engine's own for None."""
+    choice: SummarizerChoice
+    new_proposer: Callable[[], Proposer]
+    problems: Problems
+    quiet_for: timedelta
+    by_agent: bool
 
     def enqueue(self, transcript: str | Path | None, session: str | None, folder: str) -> None:
         """Queue a session at the end of a turn. With no transcript, it is in opencode's store."""
-        self._queue.add(_located(transcript, session), session, folder, by_agent=self._by_agent)
+        self.queue.add(_located(transcript, session), session, folder, by_agent=self.by_agent)
 
     def mark_ended(self, session: str | None) -> None:
         """Let a chat model read a session that has ended, without waiting for it to go quiet."""
-        for job in self._queue.jobs():
+        for job in self.queue.jobs():
             if session and job.session == session and job.turn_at:
-                self._queue.update(replace(job, turn_at=None, said_at=job.turn_at))
+                self.queue.update(replace(job, turn_at=None, said_at=job.turn_at))
 
     def capture(
         self,
@@ -158,7 +143,7 @@ class Learner:
 
         What a chat model is to read stays queued if it fails, if it is out of reach, or without `wait`.
         """
-        run = _Run(self._new_proposer(), calls_left=float("inf") if wait else 0)
+        run = _Run(self.new_proposer(), calls_left=float("inf") if wait else 0)
         return self._noted(self._capture_file(_located(path, session), session, scope, run))
 
     def summarize(
@@ -167,15 +152,13 @@ class Learner:
         """Go through a session again from its start, with a chat model if there is one."""
         from vmem.learning.transcripts.reader import read_transcripts
 
-        result, proposer = Captured(), self._new_proposer()
-        for transcript in map(self._choice.with_account, read_transcripts(_located(path, session), session)):
-            found = self._capture.admit(transcript, self._scopes_of(transcript), scope, from_start=True)
+        result, proposer = Captured(), self.new_proposer()
+        for transcript in map(self.choice.with_account, read_transcripts(_located(path, session), session)):
+            found = self.steps.admit(transcript, self._scopes_of(transcript), scope, from_start=True)
             if isinstance(found, Session):
-                summarizer = self._choice.best(transcript.account)
-                result += self._capture.record(found, by_agent=self._by_agent, from_start=True)
-                found = self._capture.learn(
-                    found, summarizer, proposer, by_agent=self._by_agent, from_start=True
-                )
+                summarizer = self.choice.best(transcript.account)
+                result += self.steps.record(found, by_agent=self.by_agent, from_start=True)
+                found = self.steps.learn(found, summarizer, proposer, by_agent=self.by_agent, from_start=True)
             result += found
         return self._noted(result)
 
@@ -186,14 +169,14 @@ class Learner:
         @cache
         def scope_id_at(folder: str) -> str | None:
             try:
-                return self._scopes_at(folder).find().id
+                return self.scopes_at(folder).find().id
             except VmemError:  # Another project's broken config is not this one's concern.
                 return None
 
-        wanted = self._scopes_at(None).find(scope).id
+        wanted = self.scopes_at(None).find(scope).id
         return [
             past
-            for past in past_sessions(Path(self._scopes_at(None).project_root()))
+            for past in past_sessions(Path(self.scopes_at(None).project_root()))
             if past.folder and scope_id_at(past.folder) == wanted
         ]
 
@@ -214,8 +197,8 @@ class Learner:
 
     def worth_rereading(self, scope: str | None = None) -> list["PastSession"]:
         """Return the scope's sessions that only the rules have read, and that a chat model now could."""
-        hosts = {host.name for host in all_hosts() if self._choice.needs_model(Account(host.name))}
-        read = self._capture.read_by_rules() if hosts else set()
+        hosts = {host.name for host in all_hosts() if self.choice.needs_model(Account(host.name))}
+        read = self.steps.read_by_rules() if hosts else set()
         past = self.past_sessions(scope) if read else []
         return [each for each in past if each.session_id in read and each.host in hosts]
 
@@ -232,10 +215,10 @@ class Learner:
         With `again`, a chat model also reads those that only the rules have read.
         """
         for past in self.worth_rereading(scope) if again else ():
-            self._capture.rewind(past.session_id)
-        sessions, results, run = self.past_sessions(scope), [], _Run(self._new_proposer(), should_stop)
+            self.steps.rewind(past.session_id)
+        sessions, results, run = self.past_sessions(scope), [], _Run(self.new_proposer(), should_stop)
         # What a session keeps out must be known before a fork of it is read.
-        hiding = self._capture.hiding({past.session_id for past in sessions})
+        hiding = self.steps.intake.hiding({past.session_id for past in sessions})
         sessions.sort(key=lambda past: past.session_id in hiding)
         for done, past in enumerate(reversed(sessions)):
             on_progress(Progress("Reading past sessions", done, len(sessions)))
@@ -251,33 +234,34 @@ class Learner:
 
     def drain(self, should_stop: Callable[[], bool], *, force: bool = False, ask: bool = True) -> Captured:
         """Work through the queue. Without `force`, a model reads at most one quiet session."""
-        run = _Run(self._new_proposer(), should_stop, force, calls_left=float("inf") if force else int(ask))
+        run = _Run(self.new_proposer(), should_stop, force, calls_left=float("inf") if force else int(ask))
         results = []
-        for job in self._queue.jobs():
+        for job in self.queue.jobs():
             if not job.account and not should_stop() and (force or job.is_due):
                 results.append(self._work(job, run, may_ask=False))
         # The day's budget goes to the work in hand before any backlog.
         for job in sorted(
-            self._queue.jobs(), key=lambda j: j.said_at or j.turn_at or j.queued_at, reverse=True
+            self.queue.jobs(), key=lambda j: j.said_at or j.turn_at or j.queued_at, reverse=True
         ):
             if job.account and not should_stop() and (force or job.is_due):
                 if self._can_be_read(job, job.account, run):
                     results.append(self._work(job, run, may_ask=run.may_ask))
                 elif force and run.may_ask:  # Only its host's own server can ask, and is to do so at once.
-                    self._queue.update(replace(job, failures=0, retry_at=None, turn_at=None))
+                    self.queue.update(replace(job, failures=0, retry_at=None, turn_at=None))
         return Captured.total(results)
 
     def status(self) -> CaptureStatus:
-        jobs, success = self._queue.jobs(), self._backend.local.get(*_LAST_SUCCESS)
+        jobs, success = self.queue.jobs(), self.backend.local.get(*_LAST_SUCCESS)
         failing = [job for job in jobs if job.error]
         error, for_model = failing[-1].error if failing else "", sum(bool(job.host) for job in jobs)
         return CaptureStatus(len(jobs), len(failing), error, success and from_millis(success), for_model)
 
     def _can_be_read(self, job: Job, account: Account, run: _Run) -> bool:
-        if not self._choice.needs_model(account := self._choice.checked(account, may_wait=run.may_wait(job))):
+        account = self.choice.models.checked(account, may_wait=run.may_wait(job))
+        if not self.choice.needs_model(account):
             return True
-        is_quiet = run.force or job.turn_at is None or job.turn_at + self._quiet_for <= now()
-        return run.may_ask and is_quiet and self._choice.now(account, force=run.force) is not None
+        is_quiet = run.force or job.turn_at is None or job.turn_at + self.quiet_for <= now()
+        return run.may_ask and is_quiet and self.choice.now(account, force=run.force) is not None
 
     def _work(self, job: Job, run: _Run, *, may_ask: bool) -> Captured:
         """Take a job one step on. Without `may_ask`, a session that a model is to read is only recorded."""
@@ -285,59 +269,59 @@ class Learner:
 
         def enough(end: Transcript) -> bool:
             # A model's facts are checked against all that the session fetched, so it is then read whole.
-            if self._choice.needs_model(with_account(end).account):
-                return not may_ask and self._capture.reaches_back(end, to_learn=False)
-            return self._capture.reaches_back(end, to_learn=True)
+            if self.choice.needs_model(with_account(end).account):
+                return not may_ask and self.steps.reaches_back(end, to_learn=False)
+            return self.steps.reaches_back(end, to_learn=True)
 
-        with_account = partial(self._choice.with_account, may_wait=run.may_wait(job))
+        with_account = partial(self.choice.with_account, may_wait=run.may_wait(job))
         result, account = Captured(), Account("")
         try:
             for transcript in map(with_account, read_transcripts(Path(job.transcript), job.session, enough)):
-                found = self._capture.admit(transcript, self._scopes_at(job.folder), job.scope)
+                found = self.steps.admit(transcript, self.scopes_at(job.folder), job.scope)
                 account = transcript.account
-                must_wait = self._choice.needs_model(account) and not may_ask
-                reader = None if must_wait else self._choice.now(account, force=run.force)
+                must_wait = self.choice.needs_model(account) and not may_ask
+                reader = None if must_wait else self.choice.now(account, force=run.force)
                 result += self._advance(found, reader, run, by_agent=job.by_agent)
         except (InvalidInputError, NotFoundError) as error:
             # The host deleted it, or never wrote it. Waiting would not help.
             if Path(job.transcript).exists() and not isinstance(error, NoMessagesError):
-                self._problems.report(_AREA, error.message)
-            self._queue.finish(job)
+                self.problems.report(_AREA, error.message)
+            self.queue.finish(job)
             return Captured(skipped=(str(error),))
         except VmemError as error:
-            self._queue.postpone(job, error)
+            self.queue.postpone(job, error)
             return Captured(skipped=(str(error),))
         if result.paused and (job.host or job.has_backlog):
-            self._queue.postpone(job, None)
+            self.queue.postpone(job, None)
         elif result.waiting:
-            self._queue.update(replace(job, host=account.host, account=account))
+            self.queue.update(replace(job, host=account.host, account=account))
         else:
-            self._queue.finish(job)
+            self.queue.finish(job)
         if result.skipped:
-            self._problems.report(
+            self.problems.report(
                 _AREA, Message("Part of a session could not be read: {reason}", reason=result.skipped[0])
             )
         else:
-            self._problems.clear(_AREA)
+            self.problems.clear(_AREA)
         return self._noted(result)
 
     def _capture_file(self, path: Path, session: str | None, scope: str | None, run: _Run) -> Captured:
         from vmem.learning.transcripts.reader import read_transcripts
 
         def enough(end: Transcript) -> bool:
-            account = self._choice.with_account(end).account
-            return not self._choice.needs_model(account) and self._capture.reaches_back(end, to_learn=True)
+            account = self.choice.with_account(end).account
+            return not self.choice.needs_model(account) and self.steps.reaches_back(end, to_learn=True)
 
-        result, failure, is_new = Captured(), None, session and not self._capture.has_recorded(session)
+        result, failure, is_new = Captured(), None, session and not self.steps.has_recorded(session)
         transcripts = read_transcripts(path, session, None if is_new else enough)
-        for transcript in map(self._choice.with_account, transcripts):
+        for transcript in map(self.choice.with_account, transcripts):
             scopes, account = self._scopes_of(transcript), transcript.account
-            found = self._capture.admit(transcript, scopes, scope)
+            found = self.steps.admit(transcript, scopes, scope)
             summarizer = (
-                self._choice.now(account) if run.may_ask or not self._choice.needs_model(account) else None
+                self.choice.now(account) if run.may_ask or not self.choice.needs_model(account) else None
             )
             try:
-                done = self._advance(found, summarizer, run, by_agent=self._by_agent)
+                done = self._advance(found, summarizer, run, by_agent=self.by_agent)
             except ProviderError as error:
                 done, failure = Captured(waiting=1), error
             if not (transcript.messages or transcript.partial):
@@ -345,7 +329,7 @@ class Learner:
             if done.waiting and isinstance(found, Session):
                 place = (path, transcript.session_id, str(scopes.project_root()), found.scope_id, account)
                 said_at = max((m.at for m in transcript.messages if m.at), default=None)
-                self._queue.add(*place, said_at=said_at, by_agent=self._by_agent)
+                self.queue.add(*place, said_at=said_at, by_agent=self.by_agent)
             result += done
         if failure:
             raise failure
@@ -356,13 +340,13 @@ class Learner:
     ) -> Captured:
         if isinstance(found, Captured):
             return found
-        recorded = self._capture.record(found, by_agent=by_agent)
+        recorded = self.steps.record(found, by_agent=by_agent)
         if summarizer is None:
             return recorded + Captured(waiting=1)
-        if uses_model := self._choice.needs_model(found.transcript.account):
+        if uses_model := self.choice.needs_model(found.transcript.account):
             run.calls_left -= 1
         try:
-            learnt = self._capture.learn(
+            learnt = self.steps.learn(
                 found, summarizer, run.proposer, by_agent=by_agent, should_stop=run.should_stop
             )
         except ProviderError:
@@ -373,14 +357,14 @@ class Learner:
         return recorded + learnt
 
     def _scopes_of(self, transcript: Transcript) -> Scopes:
-        return self._scopes_at(
+        return self.scopes_at(
             transcript.folder if transcript.folder and Path(transcript.folder).is_dir() else None
         )
 
     def _noted(self, result: Captured) -> Captured:
         if result.messages:
-            with self._backend.transaction():
-                self._backend.local.put(*_LAST_SUCCESS, to_millis(now()), about=())
+            with self.backend.transaction():
+                self.backend.local.put(*_LAST_SUCCESS, to_millis(now()), about=())
         return result
 
 

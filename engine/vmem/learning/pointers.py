@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from heapq import nlargest
 from math import exp, log
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.model.candidate import source_key
@@ -42,11 +43,10 @@ _MOST_EXCHANGES = 3
 _RECEIPTS_SEARCHED = 500
 
 
-class Pointers:
-    def __init__(self, backend: VectorBackend, archive: Archive, recaps: Recaps) -> None:
-        self._backend = backend
-        self._archive = archive
-        self._recaps = recaps
+class Pointers(Struct, frozen=True):
+    backend: VectorBackend
+    archive: Archive
+    recaps: Recaps
 
     def find(self, prompt: str, scope_id: str, own_session: str | None) -> Pointer | None:
         """Return the project's session, other than the prompt's own, that it clearly matches."""
@@ -55,7 +55,7 @@ class Pointers:
         terms = [term for term in words if len(term) > 1 and term not in _EVERYDAY][:_MOST_TERMS]
         if len(terms) < _FEWEST_SHARED:
             return None
-        found = self._archive.postings(terms, with_merged(self._backend, (scope_id,)), own_session)
+        found = self.archive.postings(terms, with_merged(self.backend, (scope_id,)), own_session)
         count = found.sessions + _UNSEEN_SESSIONS
         usual_length = (found.length + _UNSEEN_SESSIONS * _UNSEEN_LENGTH) / count
         evidence: dict[str, dict[str, float]] = defaultdict(dict)
@@ -74,24 +74,24 @@ class Pointers:
         if (
             score < _BAR
             or len(evidence[session]) < _FEWEST_SHARED
-            or not self._recaps.summary_of(session)  # It opens by its summary, which a purge may have taken.
-            or not (said := self._archive.read(session))
+            or not self.recaps.summary_of(session)  # It opens by its summary, which a purge may have taken.
+            or not (said := self.archive.read(session))
         ):
             return None
         rows = nlargest(_MOST_EXCHANGES, exchanges, key=exchanges.__getitem__)
-        return Pointer(session, said[-1].at, self._opening(said), self._archive.message_ids(rows))
+        return Pointer(session, said[-1].at, self._opening(said), self.archive.message_ids(rows))
 
     def references(self, prefix: str) -> list[Reference]:
         """Return summaries and snapshots. A session that was pointed to shows the messages that matched."""
         return [
-            self._opened(each) if each.kind == "summary" else each for each in self._recaps.references(prefix)
+            self._opened(each) if each.kind == "summary" else each for each in self.recaps.references(prefix)
         ]
 
     def _opened(self, summary: Reference) -> Reference:
-        receipts = self._backend.receipts.page([summary.scope_id], 0, _RECEIPTS_SEARCHED)
+        receipts = self.backend.receipts.page([summary.scope_id], 0, _RECEIPTS_SEARCHED)
         lines = (line for receipt in receipts for line in receipt.sent if line.memory_id == summary.id)
         matched = next((line.messages for line in lines if line.messages), ())
-        said = self._archive.read(summary.session) if matched else []
+        said = self.archive.read(summary.session) if matched else []
         places = [place for place, each in enumerate(said) if each.message in matched]
         if not (shown := [each for at, each in enumerate(said) if any(abs(at - p) <= 1 for p in places)]):
             return summary
@@ -115,11 +115,11 @@ class Pointers:
         """Return a mark for each message whose statement no longer stands."""
         marks = {}
         keys = {f"{SOURCE}:{source_key(each.session, each.message)}": each.message for each in said}
-        for key, ids in self._backend.entries.linked(keys).items():
-            for entry in (entries := self._backend.entries.get(ids).values()):
+        for key, ids in self.backend.entries.linked(keys).items():
+            for entry in (entries := self.backend.entries.get(ids).values()):
                 # A model that rereads a message withdraws what the rules made of it, though that still holds.
                 is_reworded = any(e is not entry and e.created_at >= entry.updated_at for e in entries)
-                became = self._backend.memories.get([entry.fields.get("became") or ""]).values()
+                became = self.backend.memories.get([entry.fields.get("became") or ""]).values()
                 if entry.status == "rejected":
                     marks[keys[key]] = " (the user has since rejected a statement here)"
                 elif (entry.status == "withdrawn" and not is_reworded) or any(

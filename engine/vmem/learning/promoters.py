@@ -22,19 +22,11 @@ class RecurrencePromoter:
         items: list[Memory | Candidate] = [*memories, *candidates]
         scopes = {item.scope_id: item.scope for item in items}
         if len(scopes) >= self._projects and GLOBAL not in scopes:
-            scope_id, reason = (
-                GLOBAL,
-                Message(
-                    "It recurs in {count} projects: {names}.",
-                    count=len(scopes),
-                    names=", ".join(sorted(scopes.values())),
-                ),
-            )
+            scope_id, names = GLOBAL, ", ".join(sorted(scopes.values()))
+            reason = Message("It recurs in {count} projects: {names}.", count=len(scopes), names=names)
         elif len(scopes) == 1 and len(memories) >= self._cluster:
-            scope_id, reason = (
-                next(iter(scopes)),
-                Message("These {count} memories probably say the same thing.", count=len(memories)),
-            )
+            scope_id = next(iter(scopes))
+            reason = Message("These {count} memories probably say the same thing.", count=len(memories))
         else:
             return None
         fullest = max(items, key=lambda item: (len(query_terms(item.text)), item.text))

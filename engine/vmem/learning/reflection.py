@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from pathlib import Path
 
+from msgspec import Struct
+
 from vmem.curation.editor import Editor
 from vmem.journal.journal import Change, Journal
 from vmem.learning.candidates import already_proposed, candidates_in, new_candidate
@@ -15,7 +17,7 @@ from vmem.model.query import Selection
 from vmem.model.record import EntryQuery
 from vmem.model.revision import SOURCE, members
 from vmem.ports.learning import Invalidator, Promoter, Recurrence
-from vmem.ports.storage import VectorBackend
+from vmem.ports.storage import VectorBackend, memories_in
 from vmem.scopes.history import GitCheckout
 from vmem.scopes.project import known_checkouts
 from vmem.text.overlap import TermIndex, terms_of
@@ -23,58 +25,48 @@ from vmem.text.overlap import TermIndex, terms_of
 _AREA = "reflection"
 _LATEST_MEMORIES = 200
 _LARGEST_CLUSTER = 12
-_PAGE = 2000
 _INVALIDATE_EVERY = timedelta(hours=1)
 
 
-class Reflection:
-    def __init__(
-        self,
-        backend: VectorBackend,
-        journal: Journal,
-        editor: Editor,
-        resemblance: Resemblance,
-        promoter: Callable[[], Promoter],
-        invalidator: Callable[[], Invalidator],
-    ) -> None:
-        self._backend = backend
-        self._journal = journal.as_system()
-        self._editor = editor
-        self._resemblance = resemblance
-        self._promoter = promoter
-        self._invalidator = invalidator
+class Reflection(Struct, frozen=True):
+    backend: VectorBackend
+    journal: Journal
+    editor: Editor
+    resemblance: Resemblance
+    promoter: Callable[[], Promoter]
+    invalidator: Callable[[], Invalidator]
 
     def promote(self, should_stop: Callable[[], bool] = lambda: False) -> int:
         """Look for what recurs, starting from the latest changes. Return how many candidates it made."""
-        started, since = now(), from_millis(self._backend.local.get(_AREA, "promoted") or 0)
-        latest = self._backend.memories.page(Selection(), "updated", 0, _LATEST_MEMORIES)
+        started, since = now(), from_millis(self.backend.local.get(_AREA, "promoted") or 0)
+        latest = self.backend.memories.page(Selection(), "updated", 0, _LATEST_MEMORIES)
         waiting = [c for c in self._candidates("waiting") if c.effect == "add" and c.source != "file"]
         items: list[Memory | Candidate] = [*latest, *waiting]
         fresh = [item for item in items if item.updated_at >= since]
         if not fresh:
             return 0
-        promoter, made = self._promoter(), 0
+        promoter, made = self.promoter(), 0
         by_id, index = {candidate.id: candidate for candidate in waiting}, TermIndex[str]()
         for candidate in waiting:
             index.add(candidate.id, terms_of(candidate.text))
         for item in fresh:
             if should_stop():
                 return made
-            memories = self._resemblance.same_memories(item.text, Selection(), _LARGEST_CLUSTER)
+            memories = self.resemblance.same_memories(item.text, Selection(), _LARGEST_CLUSTER)
             near = [by_id[id_] for id_ in index.nearest(terms_of(item.text), _LARGEST_CLUSTER)]
-            alike = self._resemblance.among(item.text, [candidate.text for candidate in near])
+            alike = self.resemblance.among(item.text, [candidate.text for candidate in near])
             recurrence = Recurrence(memories, [near[found.place] for found in alike if found.same])
             if len(memories) + len(recurrence.candidates) > 1 and (proposal := promoter.promote(recurrence)):
                 made += self._propose_once(proposal)
-        with self._backend.transaction():
-            self._backend.local.put(_AREA, "promoted", to_millis(started), about=())
+        with self.backend.transaction():
+            self.backend.local.put(_AREA, "promoted", to_millis(started), about=())
         return made
 
     def invalidate(self, should_stop: Callable[[], bool] = lambda: False, *, force: bool = False) -> int:
         """Propose what is out of date, at most hourly without `force`. Return how many."""
-        if not force and self._backend.local.get(_AREA, "invalidated"):
+        if not force and self.backend.local.get(_AREA, "invalidated"):
             return 0
-        invalidator, checkouts = self._invalidator(), known_checkouts(self._backend)
+        invalidator, checkouts = self.invalidator(), known_checkouts(self.backend)
         histories = {scope_id: GitCheckout(Path(root)) for scope_id, root in checkouts.items()}
         made, standing, unchecked = 0, set(), set()
         for memory in self._unforgotten():
@@ -88,10 +80,10 @@ class Reflection:
             if checkout is None:
                 unchecked.add(memory.id)
             elif memory.stale and not (proposal and proposal.demote):
-                self._journal.write(None, self._editor.changes(memory, {"stale": False}))
-        with self._backend.transaction():
+                self.journal.write(None, self.editor.changes(memory, {"stale": False}))
+        with self.backend.transaction():
             self._withdraw_outdated(standing, unchecked)
-            self._backend.local.put(_AREA, "invalidated", True, after(_INVALIDATE_EVERY), about=())
+            self.backend.local.put(_AREA, "invalidated", True, after(_INVALIDATE_EVERY), about=())
         return made
 
     def _propose_once(self, proposal: Proposal) -> bool:
@@ -101,30 +93,30 @@ class Reflection:
         earlier = [candidate for candidate in earlier if candidate.status in ("waiting", "rejected")]
         if any(set(candidate.targets) & set(proposal.targets) for candidate in earlier):
             return False
-        if any(found.same for found in self._resemblance.among(proposal.text, [c.text for c in earlier])):
+        if any(found.same for found in self.resemblance.among(proposal.text, [c.text for c in earlier])):
             return False
-        with self._backend.transaction():
-            if already_proposed(self._backend, proposal.key) or not self._all_exist(proposal):
+        with self.backend.transaction():
+            if already_proposed(self.backend, proposal.key) or not self._all_exist(proposal):
                 return False
-            self._journal.write(None, [new_candidate(proposal)])
+            self.journal.write(None, [new_candidate(proposal)])
         return True
 
     def _propose_change(self, memory: Memory, proposal: Proposal) -> bool:
-        if already_proposed(self._backend, proposal.key):
+        if already_proposed(self.backend, proposal.key):
             return False
-        with self._backend.transaction():
+        with self.backend.transaction():
             if not self._all_exist(proposal):
                 return False
-            demotion = self._editor.changes(memory, {"stale": True}) if proposal.demote else []
-            self._journal.write(None, [new_candidate(proposal), *demotion])
+            demotion = self.editor.changes(memory, {"stale": True}) if proposal.demote else []
+            self.journal.write(None, [new_candidate(proposal), *demotion])
         return True
 
     def _withdraw_outdated(self, standing: set[str], unchecked: set[str]) -> None:
         """Take back what no longer holds. A verdict on files stands while their checkout is away."""
-        entries = self._backend.entries.select(EntryQuery(CANDIDATE, "waiting"))
+        entries = self.backend.entries.select(EntryQuery(CANDIDATE, "waiting"))
         outdated = []
-        for entry, candidate in zip(entries, candidates_in(self._backend, entries), strict=True):
-            targets = self._backend.memories.get(candidate.targets).values()
+        for entry, candidate in zip(entries, candidates_in(self.backend, entries), strict=True):
+            targets = self.backend.memories.get(candidate.targets).values()
             if candidate.source == "invalidator":
                 unverifiable = any(
                     m.id in unchecked and (m.stale or candidate.effect == "update") for m in targets
@@ -139,17 +131,15 @@ class Reflection:
                 )
             if not holds:
                 outdated.append(Change(candidate.id, CANDIDATE, {"status": "withdrawn"}))
-        self._journal.write(None, outdated)
+        self.journal.write(None, outdated)
 
     def _all_exist(self, proposal: Proposal) -> bool:
         """Check that none of the targets, which a proposal quotes, was purged since it was read."""
-        return len(self._backend.memories.get(proposal.targets)) == len(proposal.targets)
+        return len(self.backend.memories.get(proposal.targets)) == len(proposal.targets)
 
     def _candidates(self, status: str | None) -> list[Candidate]:
-        return candidates_in(self._backend, self._backend.entries.select(EntryQuery(CANDIDATE, status)))
+        return candidates_in(self.backend, self.backend.entries.select(EntryQuery(CANDIDATE, status)))
 
     def _unforgotten(self) -> Iterator[Memory]:
         for selection in (Selection(), Selection(state="expired")):
-            ids = self._backend.memories.ids(selection, "oldest")
-            for start in range(0, len(ids), _PAGE):
-                yield from self._backend.memories.get(ids[start : start + _PAGE]).values()
+            yield from memories_in(self.backend, self.backend.memories.ids(selection, "oldest"))

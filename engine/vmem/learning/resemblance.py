@@ -35,12 +35,11 @@ class Likeness(Struct, frozen=True):
         return self.same or self.overlap >= _ECHO_OVERLAP or (self.cosine or 0) >= _ECHO_COSINE
 
 
-class Resemblance:
+class Resemblance(Struct, frozen=True):
     """Compares a text with others that have no stored vectors."""
 
-    def __init__(self, embeddings: Embeddings, searcher: Searcher) -> None:
-        self._embeddings = embeddings
-        self._searcher = searcher
+    embeddings: Embeddings
+    searcher: Searcher
 
     def among(self, text: str, others: Sequence[str], *, min_overlap: float = _MIN_OVERLAP) -> list[Likeness]:
         """Judge the few that share most words with it. Only those are embedded."""
@@ -49,7 +48,7 @@ class Resemblance:
             (p for p, share in enumerate(overlaps) if share >= min_overlap), key=lambda p: -overlaps[p]
         )
         places = places[: _COMPARED if min_overlap else 20 * _COMPARED]
-        cosines = self._embeddings.similarities(text, [others[place] for place in places])
+        cosines = self.embeddings.similarities(text, [others[place] for place in places])
         return [
             Likeness(place, overlaps[place], cosine, _verdict(text, others[place], cosine))
             for place, cosine in zip(places, cosines, strict=True)
@@ -58,8 +57,8 @@ class Resemblance:
     def same_memories(self, text: str, selection: Selection, limit: int = _COMPARED) -> list[Memory]:
         return [
             hit.memory
-            for hit in self._searcher.nearest(text, selection, limit)
-            if _verdict(text, hit.memory.text, self._embeddings.default_scale()(hit.why.cosine)) == "same"
+            for hit in self.searcher.nearest(text, selection, limit)
+            if _verdict(text, hit.memory.text, self.embeddings.default_scale()(hit.why.cosine)) == "same"
         ]
 
 

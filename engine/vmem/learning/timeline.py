@@ -1,3 +1,5 @@
+"""Lists what was saved and said around a memory."""
+
 from datetime import datetime, timedelta
 
 from msgspec import Struct
@@ -21,31 +23,30 @@ class Moment(Struct, frozen=True):
     focus: bool = False
 
 
-class Timeline:
-    def __init__(self, backend: VectorBackend, catalog: Catalog, recaps: Recaps) -> None:
-        self._backend = backend
-        self._catalog = catalog
-        self._recaps = recaps
+class Timeline(Struct, frozen=True):
+    backend: VectorBackend
+    catalog: Catalog
+    recaps: Recaps
 
     def around(self, memory_id: str, each_side: int = 5) -> list[Moment]:
         """Return what came before and after a memory in its scope, oldest first."""
-        memory = self._catalog.get(memory_id)
+        memory = self.catalog.get(memory_id)
         scope_ids, then = (memory.scope_id,), memory.created_at
         # Both include its own millisecond, which a bulk save shares.
         earlier = Selection(scope_ids, Filters(until=then + timedelta(milliseconds=1)))
         ids = [
-            *reversed(self._catalog.ids(earlier, "newest")),
-            *self._catalog.ids(Selection(scope_ids, Filters(since=then)), "oldest"),
+            *reversed(self.catalog.ids(earlier, "newest")),
+            *self.catalog.ids(Selection(scope_ids, Filters(since=then)), "oldest"),
         ]
         ids = list(dict.fromkeys(ids))
-        place = ids.index(memory.id) if memory.id in ids else self._catalog.count(earlier)
+        place = ids.index(memory.id) if memory.id in ids else self.catalog.count(earlier)
         near = ids[max(place - each_side, 0) : place + each_side + 1]
-        found = self._catalog.existing(near) | {memory.id: memory}
+        found = self.catalog.existing(near) | {memory.id: memory}
         moments = [
             Moment(id_, "memory", found[id_].created_at, found[id_].content, id_ == memory.id)
             for id_ in dict.fromkeys([*near, memory.id])
         ]
-        recaps = (*self._recaps.summaries(scope_ids), *self._recaps.snapshots(scope_ids))
+        recaps = (*self.recaps.summaries(scope_ids), *self.recaps.snapshots(scope_ids))
         moments += [Moment(recap.id, recap.kind, recap.at, recap.headline) for recap in recaps]
         moments.sort(key=lambda moment: moment.at)
         focus = next(n for n, moment in enumerate(moments) if moment.focus)
@@ -53,11 +54,11 @@ class Timeline:
         return sorted([*self._quotations(memory), *shown], key=lambda moment: moment.at)
 
     def _quotations(self, memory: Memory) -> list[Moment]:
-        ids = self._backend.entries.linked([link := f"{ABOUT}:{memory.id}"]).get(link, [])
-        entries = [entry for entry in self._backend.entries.get(ids).values() if entry.type == CANDIDATE]
+        ids = self.backend.entries.linked([link := f"{ABOUT}:{memory.id}"]).get(link, [])
+        entries = [entry for entry in self.backend.entries.get(ids).values() if entry.type == CANDIDATE]
         return [
             Moment(candidate.id, "said", quote.at or candidate.created_at, f"{quote.role}: {quote.text}")
-            for candidate in candidates_in(self._backend, entries)
+            for candidate in candidates_in(self.backend, entries)
             for quote in candidate.evidence
             if quote.session and candidate.status == "approved"
         ]

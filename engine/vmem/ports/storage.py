@@ -419,6 +419,13 @@ class PurgeIndex(Protocol):
         """Return the texts that were purged, and have not been saved again on purpose."""
 
 
+def memories_in(backend: VectorBackend, ids: Sequence[str]) -> Iterator[Memory]:
+    """Yield those that exist, in order. They are read a batch at a time, since there may be very many."""
+    for start in range(0, len(ids), 1000):
+        found = backend.memories.get(batch := ids[start : start + 1000])
+        yield from (found[id_] for id_ in batch if id_ in found)
+
+
 def twin_ids(backend: VectorBackend, memory: Memory) -> list[str]:
     """Return the ids that a memory shows under, or may have: a duplicate with a lower id takes its place.
 

@@ -22,15 +22,14 @@ KEPT_FOR = timedelta(days=30)
 _PAGE = 200
 
 
-class Receipts:
-    def __init__(self, backend: VectorBackend) -> None:
-        self._backend = backend
+class Receipts(Struct, frozen=True):
+    backend: VectorBackend
 
     def list(
         self, scope_ids: Collection[str] | None = None, offset: int = 0, limit: int = 50
     ) -> list[Receipt]:
         """Newest first. None selects every scope."""
-        return self._backend.receipts.page(scope_ids, offset, limit)
+        return self.backend.receipts.page(scope_ids, offset, limit)
 
     def since(self, moment: datetime, scope_ids: Collection[str] | None) -> Iterator[Receipt]:
         """Yield those from this moment on, newest first."""
@@ -43,21 +42,21 @@ class Receipts:
             seen = {receipt.id for receipt in page}
 
     def count(self, scope_ids: Collection[str] | None = None) -> int:
-        return self._backend.receipts.count(scope_ids)
+        return self.backend.receipts.count(scope_ids)
 
     def add(self, receipt: Receipt) -> None:
-        with self._backend.transaction():
-            self._backend.receipts.add(receipt)
+        with self.backend.transaction():
+            self.backend.receipts.add(receipt)
             used = [
                 line.memory_id for line in receipt.sent if line.tier != "withdrawn" and line.kind == "memory"
             ]
-            self._backend.uses.add(used, receipt.at.date())
+            self.backend.uses.add(used, receipt.at.date())
             self.drop_old()
 
     def drop_old(self) -> None:
-        with self._backend.transaction():
-            self._backend.receipts.drop_before(now() - KEPT_FOR)
-            self._backend.local.drop_expired()
+        with self.backend.transaction():
+            self.backend.receipts.drop_before(now() - KEPT_FOR)
+            self.backend.local.drop_expired()
 
 
 _LOCK_WAIT_SECONDS = 0.05

@@ -30,13 +30,12 @@ class _Gap(Struct, frozen=True):
     end: datetime | None
 
 
-class Pauses:
+class Pauses(Struct, frozen=True):
     """Pauses are read from the store on every use, so running processes obey them at once."""
 
-    def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._scopes = scopes
+    backend: VectorBackend
+    journal: Journal
+    scopes: Scopes
 
     def pause(
         self,
@@ -50,7 +49,7 @@ class Pauses:
         until = None if duration is None else after(duration)
         pauses = [replace(pause, until=until) for pause in self._named(activities, scope, session)]
         if scope is not None:
-            self._scopes.find_or_create(scope)
+            self.scopes.find_or_create(scope)
         with self._undoable("paused"):
             self._start(pauses)
         return pauses
@@ -73,9 +72,9 @@ class Pauses:
 
     def undo(self, action_id: str) -> bool:
         """Reverse a pause or a resumption, inside the caller's transaction. Return whether it could."""
-        stored: object = self._backend.local.get(_UNDO, action_id) or ([], [])
+        stored: object = self.backend.local.get(_UNDO, action_id) or ([], [])
         started, ended = msgspec.convert(stored, tuple[list[Pause], list[Pause]])
-        self._backend.local.remove(_UNDO, action_id)
+        self.backend.local.remove(_UNDO, action_id)
         before = self._bare()
         self._end([pause for pause in started if pause in before])
         taken = {_key(pause) for pause in self._bare()}
@@ -103,17 +102,17 @@ class Pauses:
     @contextmanager
     def _undoable(self, verb: str) -> Iterator[None]:
         """Make what the block does to the pauses one action."""
-        with self._backend.transaction():
+        with self.backend.transaction():
             before = self._bare()
             yield
             started, ended = self._bare() - before, before - self._bare()
             if started or ended:
-                action = self._journal.new_action(verb, "activity", len(started or ended))
-                self._backend.actions.add(action)
-                self._backend.local.put(_UNDO, action.id, (started, ended), about=())
+                action = self.journal.new_action(verb, "activity", len(started or ended))
+                self.backend.actions.add(action)
+                self.backend.local.put(_UNDO, action.id, (started, ended), about=())
 
     def _start(self, pauses: Collection[Pause]) -> None:
-        local = self._backend.local
+        local = self.backend.local
         for pause in pauses:
             local.put(_AREA, _key(pause), replace(pause, label=""), pause.until, about=())
             if pause.activity == "capture":
@@ -124,7 +123,7 @@ class Pauses:
         ended = {_key(pause) for pause in pauses}
         for key, pause in self._stored().items():
             if _key(pause) in ended:
-                self._backend.local.remove(_AREA, key)
+                self.backend.local.remove(_AREA, key)
                 if pause.activity == "capture":
                     self._close_gaps(pause)
 
@@ -133,8 +132,8 @@ class Pauses:
         return {replace(pause, label="") for pause in self.all()}
 
     def _gaps(self) -> dict[str, _Gap]:
-        scopes = self._backend.scopes.all()
-        gaps = msgspec.convert(self._backend.local.all(_GAPS), dict[str, _Gap])
+        scopes = self.backend.scopes.all()
+        gaps = msgspec.convert(self.backend.local.all(_GAPS), dict[str, _Gap])
         return {key: replace(gap, target=follow_merges(gap.target, scopes)) for key, gap in gaps.items()}
 
     def _close_gaps(self, pause: Pause) -> None:
@@ -142,21 +141,17 @@ class Pauses:
             if (gap.level, gap.target) == (pause.level, pause.target) and (
                 gap.end is None or gap.end > now()
             ):
-                self._backend.local.put(_GAPS, key, replace(gap, end=now()), about=())
+                self.backend.local.put(_GAPS, key, replace(gap, end=now()), about=())
 
     def _stored(self) -> dict[str, Pause]:
-        stored = msgspec.convert(self._backend.local.all(_AREA), dict[str, Pause])
-        scopes = self._backend.scopes.all() if stored else {}
+        stored = msgspec.convert(self.backend.local.all(_AREA), dict[str, Pause])
+        scopes = self.backend.scopes.all() if stored else {}
         for key, pause in stored.items():
             # A paused project stays paused when its scope is merged into another.
-            target = follow_merges(pause.target, scopes) if pause.level == "scope" else pause.target
-            label = (
-                target
-                if pause.level != "scope"
-                else scopes[target].name
-                if target in scopes
-                else short_id(target)
-            )
+            target = label = pause.target
+            if pause.level == "scope":
+                target = follow_merges(target, scopes)
+                label = scopes[target].name if target in scopes else short_id(target)
             stored[key] = replace(pause, target=target, label=label)
         return stored
 
@@ -169,7 +164,7 @@ class Pauses:
             return [Pause(activity, "session", clean(session), clean(session)) for activity in activities]
         if scope is None:
             return [Pause(activity, "everywhere") for activity in activities]
-        found = self._scopes.find(scope)
+        found = self.scopes.find(scope)
         if found.id == GLOBAL:
             raise InvalidInputError(
                 "The global scope is part of every project. To pause everywhere, name no scope."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, NotFoundError
@@ -30,16 +31,15 @@ _RECENT_LENGTH = 600
 _MAX_SNAPSHOT_LENGTH = 20_000
 
 
-class Recaps:
-    def __init__(self, backend: VectorBackend, journal: Journal, scopes: Scopes) -> None:
-        self._backend = backend
-        self._journal = journal
-        self._scopes = scopes
+class Recaps(Struct, frozen=True):
+    backend: VectorBackend
+    journal: Journal
+    scopes: Scopes
 
     def summaries(self, scope_ids: tuple[str, ...] | None = None) -> list[Recap]:
         """Return the summaries, newest first."""
-        homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
-        found = msgspec.convert(list(self._backend.local.all(_SUMMARIES).values()), list[Recap])
+        homes = None if scope_ids is None else with_merged(self.backend, scope_ids)
+        found = msgspec.convert(list(self.backend.local.all(_SUMMARIES).values()), list[Recap])
         return sorted(
             (r for r in found if homes is None or r.scope_id in homes), key=lambda r: r.at, reverse=True
         )
@@ -56,17 +56,17 @@ class Recaps:
         return self._summary(summary_id(session))
 
     def snapshots(self, scope_ids: tuple[str, ...] | None = None, limit: int | None = None) -> list[Recap]:
-        homes = None if scope_ids is None else with_merged(self._backend, scope_ids)
+        homes = None if scope_ids is None else with_merged(self.backend, scope_ids)
         return [
             _snapshot(e)
-            for e in self._backend.entries.select(EntryQuery(SNAPSHOT, "live", homes), limit=limit)
+            for e in self.backend.entries.select(EntryQuery(SNAPSHOT, "live", homes), limit=limit)
         ]
 
     def get_snapshot(self, snapshot_id: str | None, scope: str | None = None) -> Recap:
         """Return the one named, or the scope's latest."""
         if snapshot_id:
             return one_by_prefix(snapshot_id, self.snapshots_starting, "snapshot", "vmem snapshot list")
-        if not (latest := self.snapshots((self._scopes.find(scope).id,), limit=1)):
+        if not (latest := self.snapshots((self.scopes.find(scope).id,), limit=1)):
             raise NotFoundError("This scope has no snapshot. Save one with `vmem snapshot`.")
         return latest[0]
 
@@ -79,7 +79,7 @@ class Recaps:
         given: Outline | None = None,
     ) -> Recap:
         """Fix where a session stands: the one named, else the scope's latest. `given` adds to that."""
-        summary = self.summary_of(session) if session else self._latest(self._scopes.find(scope).id, None)
+        summary = self.summary_of(session) if session else self._latest(self.scopes.find(scope).id, None)
         found, extra = summary.outline if summary else Outline(), given or Outline()
         outline = Outline(
             extra.goal or found.goal,
@@ -101,20 +101,20 @@ class Recaps:
             key: _safe(value) if isinstance(value, str) else list(map(_safe, value))
             for key, value in stored.items()
         }
-        fields |= {"scope": self._scopes.find_or_create(scope).id, "origin": self._journal.caller.origin}
+        fields |= {"scope": self.scopes.find_or_create(scope).id, "origin": self.journal.caller.origin}
         change = Change(new_id(), SNAPSHOT, {**fields, "session": summary.session if summary else ""})
-        self._journal.write(self._journal.new_action("saved", "snapshot", 1), [change])
+        self.journal.write(self.journal.new_action("saved", "snapshot", 1), [change])
         return self.get_snapshot(change.record_id)
 
     def forget_snapshot(self, snapshot_id: str) -> Recap:
         snapshot = self.get_snapshot(snapshot_id)
         change = Change(snapshot.id, SNAPSHOT, {"forgotten": True})
-        self._journal.write(self._journal.new_action("forgot", "snapshot", 1), [change])
+        self.journal.write(self.journal.new_action("forgot", "snapshot", 1), [change])
         return snapshot
 
     def references(self, prefix: str) -> list[Reference]:
-        summaries = msgspec.convert(list(self._backend.local.all(_SUMMARIES, prefix).values()), list[Recap])
-        scopes = self._backend.scopes.all()
+        summaries = msgspec.convert(list(self.backend.local.all(_SUMMARIES, prefix).values()), list[Recap])
+        scopes = self.backend.scopes.all()
         return [
             Reference(r.id, r.kind, r.text, r.at, follow_merges(r.scope_id, scopes), r.origin, (), r.session)
             for r in (*summaries, *self.snapshots_starting(prefix))
@@ -126,13 +126,13 @@ class Recaps:
         return [*filter(None, [summary]), *self.snapshots((scope_id,), limit=1)]
 
     def recent_messages(self, session: str) -> list[Message]:
-        messages = msgspec.convert(self._backend.local.get(_RECENT, session) or [], list[Message])
+        messages = msgspec.convert(self.backend.local.get(_RECENT, session) or [], list[Message])
         return [message for message in messages if message.at is None or message.at + RECENT_FOR > now()]
 
     def update(self, transcript: Transcript, scope_id: str, outline: Outline, *, with_words: bool) -> None:
         """Store a session's summary and its last messages, inside the caller's transaction."""
         outline = outline if with_words else Outline(files=outline.files)
-        local, session = self._backend.local, transcript.session_id
+        local, session = self.backend.local, transcript.session_id
         about = [f"session:{session}", scope_id]
         ended = max((message.at for message in transcript.messages if message.at), default=now())
         if outline != Outline():
@@ -155,26 +155,26 @@ class Recaps:
         """Take what was said out of the summaries, once the person has chosen to keep none of it."""
         for summary in self.summaries():
             if summary.outline != (bare := Outline(files=summary.outline.files)):
-                with self._backend.transaction():
+                with self.backend.transaction():
                     about = [f"session:{summary.session}", summary.scope_id]
-                    self._backend.local.put(
+                    self.backend.local.put(
                         _SUMMARIES, summary.id, replace(summary, outline=bare), about=about
                     )
-                    self._backend.local.remove(_RECENT, summary.session)
+                    self.backend.local.remove(_RECENT, summary.session)
 
     def _summary(self, summary_id: str) -> Recap | None:
-        stored = self._backend.local.get(_SUMMARIES, summary_id)
+        stored = self.backend.local.get(_SUMMARIES, summary_id)
         summary = msgspec.convert(stored, Recap) if stored else None
-        return summary if summary and self._scopes.policy.may_read(summary.scope_id) else None
+        return summary if summary and self.scopes.policy.may_read(summary.scope_id) else None
 
     def _latest(self, scope_id: str, other_than: str | None) -> Recap | None:
-        ids = (self._backend.local.get(_LATEST, home) for home in with_merged(self._backend, (scope_id,)))
+        ids = (self.backend.local.get(_LATEST, home) for home in with_merged(self.backend, (scope_id,)))
         found = [r for id_ in ids if id_ and (r := self._summary(id_)) and r.session != other_than]
         return max(found, key=lambda recap: recap.at, default=None)
 
     def snapshots_starting(self, prefix: str) -> Sequence[Recap]:
-        query = EntryQuery(SNAPSHOT, "live", self._scopes.policy.readable(), id_prefix=prefix)
-        return [_snapshot(entry) for entry in self._backend.entries.select(query, limit=10)]
+        query = EntryQuery(SNAPSHOT, "live", self.scopes.policy.readable(), id_prefix=prefix)
+        return [_snapshot(entry) for entry in self.backend.entries.select(query, limit=10)]
 
 
 def _snapshot(entry: Entry) -> Recap:

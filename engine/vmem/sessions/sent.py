@@ -78,24 +78,23 @@ def conversation_key(session: str, agent: str | None) -> str:
     return f"{session}\n{agent}" if agent else session
 
 
-class Sessions:
-    def __init__(self, backend: VectorBackend) -> None:
-        self._backend = backend
+class Sessions(Struct, frozen=True):
+    backend: VectorBackend
 
     def load(self, key: str) -> Conversation:
-        local = self._backend.local
+        local = self.backend.local
         return msgspec.convert(
             {**(local.get(_STATES, key) or {}), "sent": local.get(_SENT, key) or {}}, Conversation
         )
 
     def save(self, key: str, conversation: Conversation) -> None:
-        self._backend.local.put(_SENT, key, conversation.sent, after(_KEPT_FOR), about=())
-        self._backend.local.put(_STATES, key, replace(conversation, sent={}), after(_KEPT_FOR), about=())
+        self.backend.local.put(_SENT, key, conversation.sent, after(_KEPT_FOR), about=())
+        self.backend.local.put(_STATES, key, replace(conversation, sent={}), after(_KEPT_FOR), about=())
 
     def erase(self, memory_ids: Collection[str]) -> None:
         """Drop purged texts' digests. Their ids stay, so that each session is told to disregard them."""
         purged = set(memory_ids)
-        for key, stored in self._backend.local.all(_SENT).items():
+        for key, stored in self.backend.local.all(_SENT).items():
             if purged.intersection(stored):
                 had = self.load(key)
                 blank = {id_: replace(had.sent[id_], content_digest="") for id_ in purged & had.sent.keys()}
