@@ -44,7 +44,7 @@ class Item(Triggers, frozen=True):
     guard: bool = False
 
 
-class Checkout(Struct, frozen=True):
+class FollowedCheckout(Struct, frozen=True):
     """A repository, and the scope that holds the notes of its rule files."""
 
     root: str
@@ -54,7 +54,7 @@ class Checkout(Struct, frozen=True):
 
 
 class ImportedFiles(Struct, frozen=True):
-    checkout: Checkout
+    checkout: FollowedCheckout
     names: tuple[str, ...]
     record_ids: tuple[str, ...]
 

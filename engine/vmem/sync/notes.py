@@ -18,7 +18,7 @@ from vmem.model.clock import from_millis, tick
 from vmem.model.conflict import FORGOTTEN, value_of
 from vmem.model.ids import new_id
 from vmem.model.memory import MEMORY, TAG, TRIGGERS
-from vmem.model.plan import Checkout, ImportedFiles, Incoming
+from vmem.model.plan import FollowedCheckout, ImportedFiles, Incoming
 from vmem.model.query import Filters, Selection
 from vmem.model.revision import SOURCE, Fields, Record, Revision, fold, members, set_fields, with_ancestors
 from vmem.model.scope import GLOBAL, IDENTITY_KEY, SCOPE, Scope, follow_merges
@@ -174,7 +174,7 @@ class NoteReader:
 
     def _read_rules(self, rules: RuleFiles) -> ImportedFiles:
         scope = self._projects.scope_of(Note("", "", project=rules.project))
-        checkout = Checkout(rules.root, scope.id, rules.cited and scope.id != GLOBAL)
+        checkout = FollowedCheckout(rules.root, scope.id, rules.cited and scope.id != GLOBAL)
         follower = Follower(self._backend, self._journal, checkout)
         root, named = Path(rules.root), {file.name for file in rules.files}
         deleted = [

@@ -14,7 +14,7 @@ from vmem.journal.journal import Change, Journal
 from vmem.model.bundle import CLAUDE_MEMORY, Note, RuleFile
 from vmem.model.ids import digest, new_id
 from vmem.model.memory import MEMORY
-from vmem.model.plan import Checkout
+from vmem.model.plan import FollowedCheckout
 from vmem.model.revision import SOURCE, Caller
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import Scopes
@@ -75,7 +75,7 @@ class ClaudeMemory:
         with self._backend.transaction():
             state, changes = self._state(), list[Change]()
             if scopes and state.projects:
-                checkout = Checkout(str(folder), scopes.find_or_create().id, cited=False)
+                checkout = FollowedCheckout(str(folder), scopes.find_or_create().id, cited=False)
                 changes += self._changes(checkout, files, digest(state.id, folder.parent.name))
             self._journal.write(self._journal.new_action("saved", MEMORY, len(changes)), changes)
             self._save(replace(state, stamps=state.stamps | {str(folder): stamp}))
@@ -91,7 +91,7 @@ class ClaudeMemory:
                 file, written = followed_file(folder, path), datetime.fromtimestamp(path.stat().st_mtime, UTC)
                 yield RuleFile(file.name, (), ("paused",)) if was_paused(written) else file
 
-    def _changes(self, checkout: Checkout, files: list[RuleFile], mark: str) -> Iterator[Change]:
+    def _changes(self, checkout: FollowedCheckout, files: list[RuleFile], mark: str) -> Iterator[Change]:
         from vmem.sync.following.follower import Follower, note_digest
         from vmem.sync.importers.claude_code import TOOL
 

@@ -17,7 +17,7 @@ from vmem.model.bundle import SHARED_FILE, Note, RuleFile
 from vmem.model.conflict import FORGOTTEN, value_of
 from vmem.model.ids import digest, new_id, short_id
 from vmem.model.memory import LISTS, MEMORY, TAG, TRIGGERS
-from vmem.model.plan import Checkout
+from vmem.model.plan import FollowedCheckout
 from vmem.model.revision import SOURCE, Fields, Record, Revision, members, set_fields
 from vmem.ports.storage import VectorBackend
 from vmem.scopes.directory import with_merged
@@ -198,7 +198,7 @@ class Comparison(Struct):
 
 
 class Follower:
-    def __init__(self, backend: VectorBackend, journal: Journal, checkout: Checkout, mark: str = "") -> None:
+    def __init__(self, backend: VectorBackend, journal: Journal, checkout: FollowedCheckout, mark: str = "") -> None:
         """`mark` identifies a folder that is no repository."""
         self._backend = backend
         self._journal = journal

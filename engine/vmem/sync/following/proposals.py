@@ -17,7 +17,7 @@ from vmem.model.conflict import FORGOTTEN
 from vmem.model.document import named_id
 from vmem.model.ids import digest
 from vmem.model.memory import LISTS, MEMORY
-from vmem.model.plan import Checkout
+from vmem.model.plan import FollowedCheckout
 from vmem.model.record import ABOUT, Entry
 from vmem.model.revision import SOURCE, members
 from vmem.ports.storage import VectorBackend
@@ -123,7 +123,7 @@ class MainBranch:
     """
 
     def __init__(
-        self, backend: VectorBackend, journal: Journal, checkout: Checkout, base: str, main: str
+        self, backend: VectorBackend, journal: Journal, checkout: FollowedCheckout, base: str, main: str
     ) -> None:
         """`base` is the commit of the last look. With none, only the shared file has anything new."""
         self._backend = backend

@@ -16,7 +16,7 @@ from vmem.model.candidate import CANDIDATE, UNANSWERED
 from vmem.model.health import Check
 from vmem.model.ids import digest
 from vmem.model.memory import MEMORY
-from vmem.model.plan import Checkout
+from vmem.model.plan import FollowedCheckout
 from vmem.model.query import Filters, Selection
 from vmem.model.record import Entry, EntryQuery
 from vmem.model.revision import SOURCE, members
@@ -33,7 +33,7 @@ _HOOK_WAIT_SECONDS = 0.05
 
 
 class _Watch(msgspec.Struct, frozen=True):
-    checkout: Checkout
+    checkout: FollowedCheckout
     commit: str = ""
     """The commit of the main branch up to which changes have been proposed."""
     keys: frozenset[str] | None = None
@@ -99,7 +99,7 @@ class FollowedFiles(msgspec.Struct, frozen=True):
         ]
         return [trouble for watch in present for trouble in self._look(watch)]
 
-    def reviewed(self, checkout: Checkout, names: Collection[str]) -> None:
+    def reviewed(self, checkout: FollowedCheckout, names: Collection[str]) -> None:
         """Start to watch files that were just imported or written, and withdraw what that has answered."""
         self._look(replace(self._watch(checkout), checkout=checkout), names)
 
@@ -162,7 +162,7 @@ class FollowedFiles(msgspec.Struct, frozen=True):
         keys = frozenset(branch.keys | (known if base == main else known & asked))
         return replace(watch, commit=base if troubles else main, keys=keys, troubles=troubles), changes
 
-    def _restore_negations(self, checkout: Checkout, wait: float | None) -> None:
+    def _restore_negations(self, checkout: FollowedCheckout, wait: float | None) -> None:
         imported = Selection((checkout.scope_id,), Filters(origin="Markdown"))
         if self._backend.memories.count(imported):
             from vmem.sync.following.proposals import restored_negations
@@ -172,19 +172,19 @@ class FollowedFiles(msgspec.Struct, frozen=True):
                 with self._backend.transaction(wait):
                     system.write(system.new_action("edited", MEMORY, len(changes)), changes)
 
-    def _waiting(self, checkout: Checkout, statuses: Collection[str]) -> list[Entry]:
+    def _waiting(self, checkout: FollowedCheckout, statuses: Collection[str]) -> list[Entry]:
         scope_ids = with_merged(self._backend, (checkout.scope_id,))
         found = (
             self._backend.entries.select(EntryQuery(CANDIDATE, status, scope_ids)) for status in statuses
         )
         return [entry for entries in found for entry in entries if entry.fields.get("source") == "file"]
 
-    def _follower(self, checkout: Checkout) -> "Follower":
+    def _follower(self, checkout: FollowedCheckout) -> "Follower":
         from vmem.sync.following.follower import Follower
 
         return Follower(self._backend, self._journal, checkout)
 
-    def _watch(self, checkout: Checkout) -> _Watch:
+    def _watch(self, checkout: FollowedCheckout) -> _Watch:
         stored = self._backend.local.get(_AREA, _key(checkout))
         return msgspec.convert(stored, _Watch) if stored else _Watch(checkout)
 
@@ -192,10 +192,10 @@ class FollowedFiles(msgspec.Struct, frozen=True):
         return msgspec.convert(self._backend.local.all(_AREA), dict[str, _Watch])
 
 
-def own_checkout(scopes: Scopes) -> Checkout:
+def own_checkout(scopes: Scopes) -> FollowedCheckout:
     scope_id = scopes.find().id
-    return Checkout(str(scopes.project_root()), scope_id, cited=scope_id != GLOBAL)
+    return FollowedCheckout(str(scopes.project_root()), scope_id, cited=scope_id != GLOBAL)
 
 
-def _key(checkout: Checkout) -> str:
+def _key(checkout: FollowedCheckout) -> str:
     return digest(checkout.scope_id, identify(checkout.root).anchor)
