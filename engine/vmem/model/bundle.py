@@ -81,7 +81,7 @@ class RuleFile(Struct, frozen=True):
     skipped: tuple[str, ...] = ()
 
 
-class RuleFiles(Struct, frozen=True):
+class RepositoryRules(Struct, frozen=True):
     """Files of one repository, which their notes follow."""
 
     root: str
@@ -97,7 +97,7 @@ class Notes(Struct, frozen=True):
     tool: str
     notes: Sequence[Note]
     skipped: tuple[str, ...] = ()
-    rules: Sequence[RuleFiles] = ()
+    rules: Sequence[RepositoryRules] = ()
 
 
 class Export(Struct, frozen=True):

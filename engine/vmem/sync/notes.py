@@ -13,7 +13,7 @@ from vmem.curation.catalog import Catalog
 from vmem.errors import ConfigError, InvalidInputError, Message
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.bundle import Note, Notes, RuleFile, RuleFiles
+from vmem.model.bundle import Note, Notes, RuleFile, RepositoryRules
 from vmem.model.clock import from_millis, tick
 from vmem.model.conflict import FORGOTTEN, value_of
 from vmem.model.ids import new_id
@@ -172,7 +172,7 @@ class NoteReader:
             warnings=() if "vmem" in tools else tuple(projects.warnings()),
         )
 
-    def _read_rules(self, rules: RuleFiles) -> ImportedFiles:
+    def _read_rules(self, rules: RepositoryRules) -> ImportedFiles:
         scope = self._projects.scope_of(Note("", "", project=rules.project))
         checkout = FollowedCheckout(rules.root, scope.id, rules.cited and scope.id != GLOBAL)
         follower = Follower(self._backend, self._journal, checkout)
@@ -293,9 +293,9 @@ class NoteReader:
         return bool(value != (follow_merges(stored, self._projects.known) if name == "scope" else stored))
 
 
-def _by_repository(sources: Sequence[Notes]) -> list[RuleFiles]:
+def _by_repository(sources: Sequence[Notes]) -> list[RepositoryRules]:
     """Join each repository's files, so that one which was named twice is read once."""
-    joined: dict[str, RuleFiles] = {}
+    joined: dict[str, RepositoryRules] = {}
     for rules in (rules for notes in sources for rules in notes.rules):
         other = joined.get(rules.root, rules)
         files = {file.name: file for file in (*other.files, *rules.files)}

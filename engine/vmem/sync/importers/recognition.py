@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, Message
 from vmem.files import failures_named, is_markdown, markdown_files
-from vmem.model.bundle import Notes, RuleFile, RuleFiles
+from vmem.model.bundle import Notes, RuleFile, RepositoryRules
 from vmem.scopes.places import Place, identify
 from vmem.sync.formats.databases import is_database
 from vmem.sync.formats.markdown import INDEX, is_index
@@ -110,7 +110,7 @@ def read_project(folder: Path, own: Place) -> Notes | None:
     if not (names := find_rule_files(root)) or claude_code.holds(root) or basic_memory.holds(root):
         return None
     files, failures = _read_all(root, names)
-    rules = RuleFiles(str(root), files, cited=True, complete=True, project=None if is_own else str(root))
+    rules = RepositoryRules(str(root), files, cited=True, complete=True, project=None if is_own else str(root))
     return Notes(TOOL, (), (*failures, *links_leading_out(root)), [rules])
 
 
@@ -121,7 +121,7 @@ def _read_markdown(path: Path, own: Place, failures: Sequence[str]) -> Notes:
     place = identify(str(top))
     if is_folder and place.is_repository and place.anchor == own.anchor and top == place.root:
         # Its README and its docs are no rules. Any that it had have been deleted.
-        rules = RuleFiles(str(top), (), cited=True, complete=True)
+        rules = RepositoryRules(str(top), (), cited=True, complete=True)
         return Notes(TOOL, (), tuple(links_leading_out(top)), [rules])
     found = {top / path.name}
     if is_folder:
@@ -145,7 +145,7 @@ def _read_markdown(path: Path, own: Place, failures: Sequence[str]) -> Notes:
     else:
         files = [read_rule_file(root, name) for name in names]
         notes = gathered(TOOL, (item for file in plain for item in read(file)))
-    return replace(notes, rules=[RuleFiles(str(root), files, cited)] if files else [])
+    return replace(notes, rules=[RepositoryRules(str(root), files, cited)] if files else [])
 
 
 def _root_of(top: Path, place: Place, own: Place) -> tuple[Path, bool]:
