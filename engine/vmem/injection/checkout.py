@@ -22,7 +22,7 @@ _USUAL_CHECKOUT = 1000
 _LONGEST_PATH = 1024
 
 
-class Checkout:
+class CheckoutFiles:
     def __init__(self, root: PurePath) -> None:
         self.root = root
         self._counts: dict[Trigger, int] = {}
@@ -112,11 +112,11 @@ class Checkout:
             yield from (f"{prefix}/{name}".removeprefix("./") for name in names)
 
 
-def checkout_at(root: PurePath) -> Checkout:
+def checkout_at(root: PurePath) -> CheckoutFiles:
     """Return the checkout, whose listing may be two minutes old."""
     return _recent(root, int(time.monotonic() // _KEPT_SECONDS))
 
 
 @lru_cache(maxsize=8)
-def _recent(root: PurePath, _period: int) -> Checkout:
-    return Checkout(root)
+def _recent(root: PurePath, _period: int) -> CheckoutFiles:
+    return CheckoutFiles(root)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vmem.injection.cache import cached
-from vmem.injection.checkout import Checkout
+from vmem.injection.checkout import CheckoutFiles
 from vmem.model.command_patterns import COMMAND_ANCHOR, commands_in, line_anchors, may_run, named_files, runs
 from vmem.model.file_patterns import folded, matches
 from vmem.model.injection import AgentAction
@@ -62,7 +62,7 @@ class Match(Struct, frozen=True):
 
 class Matcher:
     def __init__(
-        self, backend: VectorBackend, scope_ids: tuple[str, ...], checkout: Checkout, folder: str
+        self, backend: VectorBackend, scope_ids: tuple[str, ...], checkout: CheckoutFiles, folder: str
     ) -> None:
         """`folder` is where the agent's commands run."""
         self._backend = backend

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from vmem.config.settings import Settings
 from vmem.injection.cache import cached
-from vmem.injection.checkout import Checkout
+from vmem.injection.checkout import CheckoutFiles
 from vmem.injection.composer import Composer
 from vmem.injection.first_block import Lineup, lineup, topics_left
 from vmem.injection.matcher import Match
@@ -72,7 +72,7 @@ class Planner(Struct, frozen=True):
     settings: Settings
     scope_ids: tuple[str, ...]
     author: str
-    checkout: Checkout
+    checkout: CheckoutFiles
     host_has: Callable[[Memory], bool]
     """Whether the host has loaded this note from its rule file."""
     max_tokens: int | None

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from vmem.injection.checkout import Checkout
+from vmem.injection.checkout import CheckoutFiles
 from vmem.injection.matcher import Match
 from vmem.model.injection import HeldBack, InjectedHit
 from vmem.model.memory import Memory
@@ -32,7 +32,7 @@ _NAME_SHOWN = 32
 
 
 class Ranker:
-    def __init__(self, checkout: Checkout, had: Conversation, shift: float) -> None:
+    def __init__(self, checkout: CheckoutFiles, had: Conversation, shift: float) -> None:
         """`shift` is the gate's level."""
         self._checkout = checkout
         self._had = had

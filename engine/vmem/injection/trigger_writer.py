@@ -15,7 +15,7 @@ from vmem.chat.budget import BackgroundChat, GivenUpError
 from vmem.chat.models import ChatModels
 from vmem.curation.editor import Editor
 from vmem.errors import InvalidInputError
-from vmem.injection.checkout import Checkout
+from vmem.injection.checkout import CheckoutFiles
 from vmem.journal.journal import Change, Journal
 from vmem.model.candidate import CANDIDATE
 from vmem.model.memory import LISTS, Edit, Memory
@@ -158,14 +158,14 @@ class TriggerWriter(Struct, frozen=True):
             while (chat := models.get(scope_id)) and not should_stop() and (waiting := waiting_in(scope_id)):
                 backlog.mark_done(memory for memory in waiting if not _is_open(memory))
                 if not self._ask_about(
-                    list(filter(_is_open, waiting)), Checkout(root), chat, backlog, should_stop
+                    list(filter(_is_open, waiting)), CheckoutFiles(root), chat, backlog, should_stop
                 ):
                     break
 
     def _ask_about(
         self,
         notes: list[Memory],
-        checkout: Checkout,
+        checkout: CheckoutFiles,
         chat: BackgroundChat,
         backlog: Backlog,
         should_stop: Callable[[], bool],
@@ -233,7 +233,7 @@ def _listed(notes: Iterable[Memory]) -> str:
     return "\n".join(json.dumps({k: v for k, v in row.items() if v}, ensure_ascii=False) for row in rows)
 
 
-def _checked(answer: Mapping[str, Any], note: Memory, checkout: Checkout) -> dict[str, list[str]]:
+def _checked(answer: Mapping[str, Any], note: Memory, checkout: CheckoutFiles) -> dict[str, list[str]]:
     """Keep the triggers and cues that are well formed, and the patterns that match a file."""
     found: dict[str, list[str]] = {name: [] for name in LISTS}
     for name in () if answer.get("start") is True else LISTS:
@@ -252,7 +252,7 @@ def _checked(answer: Mapping[str, Any], note: Memory, checkout: Checkout) -> dic
     return found
 
 
-def _fields(answer: Mapping[str, Any], note: Memory, checkout: Checkout) -> dict[str, Any]:
+def _fields(answer: Mapping[str, Any], note: Memory, checkout: CheckoutFiles) -> dict[str, Any]:
     """Return the fields that give a note the triggers of an answer. It keeps its exclusions and cues.
 
     A note that the model has answered for, and that has neither triggers nor cues, is for the first block.

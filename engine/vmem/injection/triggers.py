@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from vmem.curation.guards import confirmed_commands
-from vmem.injection.checkout import Checkout, checkout_at
+from vmem.injection.checkout import CheckoutFiles, checkout_at
 from vmem.injection.context import Context
 from vmem.injection.first_block import start_of
 from vmem.model.injection import Receipt, When
@@ -42,5 +42,5 @@ class TriggerInspector(Struct, frozen=True):
         """Preview a first block. Its held lines are the pins and the standing rules that do not fit."""
         return self.context.start(scope, preview=True).receipt
 
-    def _checkout(self) -> Checkout:
+    def _checkout(self) -> CheckoutFiles:
         return checkout_at(self.context.scopes.project_root())
