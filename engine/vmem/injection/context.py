@@ -21,7 +21,7 @@ from vmem.errors import StoreBusyError
 from vmem.injection.checkout import checkout_at
 from vmem.injection.host_files import HostFiles
 from vmem.injection.matcher import MAX_PATHS, Matcher, without_colours
-from vmem.injection.planner import Findings, Plan, Planner
+from vmem.injection.planner import Findings, PlannedBlock, Planner
 from vmem.injection.prompts import RESERVE_SECONDS, NextPrompt, PromptSearch, primed
 from vmem.injection.ranking import triggered_hit
 from vmem.injection.render import conversation_from
@@ -348,7 +348,7 @@ class Delivery:
         hits, snapshots = queue.take_primed(self._scope.id), queue.take_resumed(self._scope.id)
         return replace(found, primed=hits, resumed=snapshots) if hits or snapshots else found
 
-    def _commit(self, plan: Plan, had: Conversation, locked: bool) -> None:
+    def _commit(self, plan: PlannedBlock, had: Conversation, locked: bool) -> None:
         if self._turn.deadline.passed():
             # Rolled back, so that no receipt claims what the host has stopped waiting for.
             raise StoreBusyError("vmem missed its deadline, so the agent went on without notes.")

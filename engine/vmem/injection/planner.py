@@ -60,7 +60,7 @@ class Findings(Struct, frozen=True):
     resumed: Sequence[Recap] = ()
 
 
-class Plan(Struct, frozen=True):
+class PlannedBlock(Struct, frozen=True):
     block: Block
     after: Conversation
     """What the agent has been told once the block is sent."""
@@ -85,21 +85,21 @@ class Planner(Struct, frozen=True):
     def lineup(self) -> Lineup:
         return lineup(self.backend, self.scope_ids, self.author)
 
-    def plan(self, receipt: Receipt, had: Conversation, found: Findings) -> Plan:
+    def plan(self, receipt: Receipt, had: Conversation, found: Findings) -> PlannedBlock:
         """Return the block for the receipt's moment, for an agent that has been told `had`."""
         if receipt.paused:
-            return Plan(Block("", (), receipt), had)
+            return PlannedBlock(Block("", (), receipt), had)
         if receipt.moment == "start":
             first = self._first_block(had, receipt, reserved=0)
             block = self._block(replace(receipt, budget=self._start_budget), first, None)
-            return Plan(replace(block, first=not had.started), replace(had, sent=first.sent, started=True))
+            return PlannedBlock(replace(block, first=not had.started), replace(had, sent=first.sent, started=True))
         if receipt.moment == "prompt":
             return self._at_prompt(receipt, had, found)
         refusing, had = had.at_guards({hit.memory.id for hit in found.guards}, found.line, receipt.at)
         due = {hit.memory.id: hit for hit in found.guards if hit.memory.id in refusing}
         verdicts = [*((hit, None) for hit in (*due.values(), *found.primed)), *self._rank(found, had)]
         if not verdicts:
-            return Plan(Block("", (), receipt), had)
+            return PlannedBlock(Block("", (), receipt), had)
         # A guard's note is the reason for the refusal, so it is sent even if the agent has it.
         reasons = {sent_digest(hit.memory) for hit in due.values()}
         lacking = {
@@ -108,7 +108,7 @@ class Planner(Struct, frozen=True):
         composer = self._composer(self.budget, lacking, (hit.memory.id for hit, why in verdicts if not why))
         _place(composer, verdicts)
         after = replace(had, sent={**had.sent, **composer.sent})
-        return Plan(self._block(receipt, None, composer), after)
+        return PlannedBlock(self._block(receipt, None, composer), after)
 
     @property
     def _limit(self) -> int:
@@ -124,7 +124,7 @@ class Planner(Struct, frozen=True):
         sends = getattr(self.injector, "sends_first_block", True)
         return min(self._start_setting, self._limit) if sends else 0
 
-    def _at_prompt(self, receipt: Receipt, had: Conversation, found: Findings) -> Plan:
+    def _at_prompt(self, receipt: Receipt, had: Conversation, found: Findings) -> PlannedBlock:
         first = self._first_block(had, receipt, reserved=min(self.budget, self._limit // 3))
         after = replace(
             had,
@@ -140,7 +140,7 @@ class Planner(Struct, frozen=True):
         rest = self._matches(budget, after, found)
         receipt = replace(receipt, keyword_only=found.keyword_only, budget=budget + first.spent)
         block = replace(self._block(receipt, first, rest), first=bool(receipt.session) and not had.prompted)
-        return Plan(block, replace(after, sent=rest.sent, pointed=(*had.pointed, *rest.pointed)))
+        return PlannedBlock(block, replace(after, sent=rest.sent, pointed=(*had.pointed, *rest.pointed)))
 
     def _first_block(self, had: Conversation, receipt: Receipt, reserved: int) -> Composer:
         """`reserved` tokens of the host's cap are kept for the prompt. A subagent gets only the rules."""
