@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from vmem.chat.consent import Offer, lenders
+from vmem.chat.consent import ConsentOffer, lenders
 from vmem.hosts import registry
 from vmem.hosts.registry import Agent
 from vmem.model.session import Captured
@@ -68,10 +68,10 @@ def choose_lender(workbench: Workbench) -> None:
         return
     engine = workbench.engine
 
-    def read() -> tuple[list[Offer], list[Offer]]:
+    def read() -> tuple[list[ConsentOffer], list[ConsentOffer]]:
         return engine.chat_models.offers(), [engine.consents.offer(host) for host in lenders()]
 
-    def choose(found: tuple[list[Offer], list[Offer]]) -> None:
+    def choose(found: tuple[list[ConsentOffer], list[ConsentOffer]]) -> None:
         waiting, every = found
         if len(waiting) == 1:
             ask_to_lend(workbench, waiting[0])
@@ -86,7 +86,7 @@ def choose_lender(workbench: Workbench) -> None:
     workbench.fetch(read, choose)
 
 
-def ask_to_lend(workbench: Workbench, offer: Offer, then: Callable[[], None] = lambda: None) -> None:
+def ask_to_lend(workbench: Workbench, offer: ConsentOffer, then: Callable[[], None] = lambda: None) -> None:
     """Record a yes or a no. Escape leaves the question open."""
 
     def answered(yes: bool | None) -> None:

@@ -14,7 +14,7 @@ from vmem.policy import must_be_person
 from vmem.ports.hosts import Host, all_hosts, find_host
 
 
-class Offer(Struct, frozen=True):
+class ConsentOffer(Struct, frozen=True):
     """The question to put to a person, and their answer so far."""
 
     host: str
@@ -45,9 +45,9 @@ class Consents:
     def granted(self) -> list[str]:
         return [path.stem for path in sorted(self._folder.glob("*.json")) if self.answer(path.stem)]
 
-    def offer(self, host: str) -> Offer:
+    def offer(self, host: str) -> ConsentOffer:
         lender = _lender(host)
-        return Offer(
+        return ConsentOffer(
             host,
             lender.title,
             self.answer(host),

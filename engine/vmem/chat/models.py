@@ -16,7 +16,7 @@ from vmem.chat.budget import (
     failures,
     forget_tries,
 )
-from vmem.chat.consent import Consents, Offer
+from vmem.chat.consent import ConsentOffer, Consents
 from vmem.config.adapters import build_adapter
 from vmem.config.layers import Config
 from vmem.config.paths import find_program
@@ -123,7 +123,7 @@ class ChatModels:
             return self._ready(CONFIGURED, self._configured, "sessions", force)
         return self._ready(account.host, self._lent(account), "sessions", force)
 
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[ConsentOffer]:
         """Return the question for each host that is in use here and has had no answer."""
         used = {key.partition("/")[0] for key in self._backend.local.all(_USED_IN)}
         used |= {receipt.origin for receipt in self._backend.receipts.page(None, 0, _RECEIPTS_SEEN)}

@@ -20,7 +20,7 @@ from vmem.policy import must_be_person
 from vmem.presentation.documents import to_json
 
 if TYPE_CHECKING:
-    from vmem.chat.consent import Consents, Offer
+    from vmem.chat.consent import ConsentOffer, Consents
     from vmem.config.settings import Settings
     from vmem.engine import Engine
     from vmem.hosts.registry import Agent
@@ -135,7 +135,12 @@ def uninstall(host: HostName | None = None, /, *, yes: Yes = False, json: bool =
 
 
 def _ask(
-    agents: Sequence["Agent"], offers: Sequence["Offer"], notes: Path | None, *, is_settled: bool, quiet: bool
+    agents: Sequence["Agent"],
+    offers: Sequence["ConsentOffer"],
+    notes: Path | None,
+    *,
+    is_settled: bool,
+    quiet: bool,
 ) -> bool | None:
     """Explain, and ask one question. Return the answer to the offers, or raise if nothing is to be installed.
 

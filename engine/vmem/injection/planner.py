@@ -92,7 +92,9 @@ class Planner(Struct, frozen=True):
         if receipt.moment == "start":
             first = self._first_block(had, receipt, reserved=0)
             block = self._block(replace(receipt, budget=self._start_budget), first, None)
-            return PlannedBlock(replace(block, first=not had.started), replace(had, sent=first.sent, started=True))
+            return PlannedBlock(
+                replace(block, first=not had.started), replace(had, sent=first.sent, started=True)
+            )
         if receipt.moment == "prompt":
             return self._at_prompt(receipt, had, found)
         refusing, had = had.at_guards({hit.memory.id for hit in found.guards}, found.line, receipt.at)

@@ -13,7 +13,7 @@ from vmem.curation.catalog import Catalog
 from vmem.errors import ConfigError, InvalidInputError, Message
 from vmem.journal.journal import Change, Journal
 from vmem.model.authorship import approval_fields
-from vmem.model.bundle import Note, Notes, RuleFile, RepositoryRules
+from vmem.model.bundle import Note, Notes, RepositoryRules, RuleFile
 from vmem.model.clock import from_millis, tick
 from vmem.model.conflict import FORGOTTEN, value_of
 from vmem.model.ids import new_id

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 from textual.content import Content
 
-from vmem.chat.consent import Offer
+from vmem.chat.consent import ConsentOffer
 from vmem.model.candidate import Candidate
 from vmem.model.conflict import Choice as Side
 from vmem.model.conflict import Conflict
@@ -60,7 +60,7 @@ class InboxScreen(ListScreen[Waiting]):
     LEGEND = render.LEGEND
 
     _view = ""
-    _offers: Sequence[Offer] = ()
+    _offers: Sequence[ConsentOffer] = ()
     _findings: Sequence[Finding] = ()
     _rested_at = 0.0
     _will_look = False

@@ -198,7 +198,9 @@ class Comparison(Struct):
 
 
 class Follower:
-    def __init__(self, backend: VectorBackend, journal: Journal, checkout: FollowedCheckout, mark: str = "") -> None:
+    def __init__(
+        self, backend: VectorBackend, journal: Journal, checkout: FollowedCheckout, mark: str = ""
+    ) -> None:
         """`mark` identifies a folder that is no repository."""
         self._backend = backend
         self._journal = journal

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from vmem.errors import InvalidInputError, Message
 from vmem.files import failures_named, is_markdown, markdown_files
-from vmem.model.bundle import Notes, RuleFile, RepositoryRules
+from vmem.model.bundle import Notes, RepositoryRules, RuleFile
 from vmem.scopes.places import Place, identify
 from vmem.sync.formats.databases import is_database
 from vmem.sync.formats.markdown import INDEX, is_index
@@ -110,7 +110,9 @@ def read_project(folder: Path, own: Place) -> Notes | None:
     if not (names := find_rule_files(root)) or claude_code.holds(root) or basic_memory.holds(root):
         return None
     files, failures = _read_all(root, names)
-    rules = RepositoryRules(str(root), files, cited=True, complete=True, project=None if is_own else str(root))
+    rules = RepositoryRules(
+        str(root), files, cited=True, complete=True, project=None if is_own else str(root)
+    )
     return Notes(TOOL, (), (*failures, *links_leading_out(root)), [rules])
 
 
