@@ -81,12 +81,12 @@ class Archive:
 
     def postings(self, terms: Collection[str], scope_ids: Collection[str], but: str | None) -> Postings:
         """Look terms up in these scopes' typed sessions, but one. It does not wait long for a writer."""
+        if not self.path.exists():
+            return Postings(0, 0, {}, {})
         wanted = "typed AND instr(:scopes, ' ' || sessions.scope || ' ') AND session IS NOT :but"
         given = {**self._kept(scope_ids), "but": but}
-        with (
-            suppress(StoreError),
-            self._opened(wait=_PROMPTS_WAIT_SECONDS) as database,
-        ):  # The doctor reports it.
+        # A damaged file must not fail a prompt, and the doctor reports it.
+        with suppress(StoreError), self._opened(wait=_PROMPTS_WAIT_SECONDS) as database:
             totals = database.execute(f"SELECT count(*), total(length) FROM sessions WHERE {wanted}", given)
             count, total = totals.fetchone()
             found = Postings(count, total, {}, {})
