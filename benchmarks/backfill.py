@@ -1,7 +1,7 @@
-"""What past sessions cost: python -m benchmarks.past_sessions SESSIONS.json WORK [--sessions N]
+"""Times a backfill with no chat model: python -m benchmarks.backfill SESSIONS.json WORK [--sessions N]
 
 The sessions are Claude Code transcripts of ten exchanges each, drawn from those of `real_sessions`, with a
-file read in each exchange. It times their backfill with no chat model, a search, and then a prompt's hook.
+file read in each exchange.
 """
 
 import argparse
@@ -13,8 +13,7 @@ from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.hooks import against_python, warmed_up
-from benchmarks.stores import Server, sentences, store_of
+from benchmarks.stores import sentences, store_of
 from vmem.model.clock import now
 
 _EXCHANGES = 10
@@ -59,12 +58,6 @@ def main() -> None:
         start = time.perf_counter()
         store.run("backfill")
         print(f"Backfill of {options.sessions:,} sessions: {time.perf_counter() - start:.2f} s")
-        against_python("`vmem sessions search`", lambda _: store.run("sessions", "search", "table width"), 20)
-        with warmed_up(Server(store, mcp=True)):
-            against_python(
-                f"A prompt's hook, with a server and {options.sessions:,} sessions",
-                lambda n: store.hook("UserPromptSubmit", f"new{n // 10}", prompt=exchanges[n][0][:400]),
-            )
 
 
 if __name__ == "__main__":
