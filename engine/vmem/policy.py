@@ -151,6 +151,8 @@ class Policy:
         weighty = {name for name in fields if name not in _HARMLESS and not name.startswith(f"{TAG}:")}
         if not (weighty and self.protects(memory)):
             return False
+        if weighty == {"forgotten"} and _is_plain_fact(memory):
+            return False  # "Forget that" must work from inside the agent, and can be undone.
         if refused := weighty - _PROPOSABLE:
             template = "{id} is the user's own rule, so only they can change its {field}."
             raise NotAllowedError(template, id=memory.short_id, field=min(refused))
@@ -245,6 +247,12 @@ class GuardedEngine:
 
     def _refusal(self) -> NotAllowedError:
         return _refusal(_DEEDS.get(self._service, "do that"))
+
+
+def _is_plain_fact(memory: Memory) -> bool:
+    """Check that a project's note is a fact that nobody pinned or gave a trigger."""
+    is_aimed = memory.pinned or memory.guard or memory.has_triggers
+    return memory.kind == "fact" and memory.scope_id != GLOBAL and not is_aimed
 
 
 def _without_forgotten_words(item: Any) -> Any:

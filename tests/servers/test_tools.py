@@ -86,7 +86,7 @@ def test_an_edit_replaces_once_or_everywhere_or_moves(call, engine):
 
 
 def test_what_an_agent_forgets_is_hidden_from_it_and_the_person_can_restore_it(call, engine):
-    memory = engine.view(Caller("agent")).remember("Deploy on Tuesdays").memory
+    memory = engine.remember("Deploy on Tuesdays").memory
     call("memory_forget", ids=[memory.short_id])
     assert call("memory_get", ids=[memory.id])["memories"] == [{"id": memory.short_id, "state": "forgotten"}]
     assert engine.catalog.history(memory.id)[-1].revision.actor == "agent"
