@@ -23,6 +23,8 @@ class Message(Struct, frozen=True):
     failed: bool = False
     files: tuple[str, ...] = ()
     """The files that the call read or changed, as the host names them."""
+    removed: tuple[tuple[str, str], ...] = ()
+    """Each secret, and its kind, that went when a long output was cut. Intake hides them, and drops this."""
 
     @property
     def is_speech(self) -> bool:

@@ -70,10 +70,10 @@ def without_private(text: str, name: str) -> tuple[str, tuple[str, ...]]:
     return _without(sorted(private_spans(text)), text, True, None), (notice,) if notice else ()
 
 
-def redacted_ends(text: str, length: int) -> str:
+def redacted_ends(text: str, length: int, removed: list[Removed] | None = None) -> str:
     """Return a text's first and last `length` characters, redacted as if all of it had been read."""
     if _may_hide_ends(text, length):
-        text = redact(text)
+        text = redact(text, removed=removed)
     return text if len(text) <= 2 * length else f"{text[:length]}\n…\n{text[-length:]}"
 
 
