@@ -131,6 +131,7 @@ FILLER = [("user", "Look at the next module."), ("assistant", "It looks fine. " 
     ("hides", "repeats", "word"),
     [
         (("user", f"The db password is {PASSWORD}"), f"I connected with {PASSWORD}.", PASSWORD),
+        (Call("Bash", {"command": "env"}, f"{'A=1 ' * 900}DB_PASSWORD={PASSWORD}"), PASSWORD, PASSWORD),
         (("user", "The door's PIN: 4821"), "I entered 4821.", "4821."),
         (Call("Bash", {"command": "cat .env"}, f"DB_PASSWORD={PASSWORD}"), f"It is `{PASSWORD}`.", PASSWORD),
         (

@@ -73,19 +73,14 @@ class Intake:
 
         messages, removed = [], []
         for before, m in pairwise((*transcript.messages[:1], *transcript.messages)):
-            removed.append(taken := list[Removed]())
+            removed.append(taken := [Removed(*each) for each in m.removed])
             # A secret is named by the command that prints it, or by the agent's request for it.
             label = before.text if m.role == "user" and before.role == "assistant" else m.call
-            text, call, files = (
-                safe(m.text, label, taken),
-                safe(m.call, "", taken),
-                tuple(map(cited, m.files)),
-            )
-            messages.append(replace(m, id=clean(m.id), text=text, call=call, files=files))
-        is_new, hidden = (
-            note_hidden(self._backend, session, messages, removed),
-            hidden_in(self._backend, session),
-        )
+            text, call = safe(m.text, label, taken), safe(m.call, "", taken)
+            files = tuple(map(cited, m.files))
+            messages.append(replace(m, id=clean(m.id), text=text, call=call, files=files, removed=()))
+        is_new = note_hidden(self._backend, session, messages, removed)
+        hidden = hidden_in(self._backend, session)
         hide = partial(hidden.strike, mark=MARK)
         if is_new:
             self._archive.revise(lambda said: hide(said.text), session=session)

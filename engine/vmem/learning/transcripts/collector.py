@@ -12,7 +12,7 @@ from vmem.model.transcript import Message, Role, Route, Transcript
 from vmem.ports.hosts import Opening, ToolCall
 from vmem.text.cleaning import clean, storable
 from vmem.text.display import one_line
-from vmem.text.secrets import redact, redacted_ends
+from vmem.text.secrets import Removed, redact, redacted_ends
 
 _HOST_TAGS = (
     r"system[-_]reminder|(?:local-)?command-[a-z]{1,20}|bash-(?:input|stdout|stderr)|ide_[a-z_]{1,20}"
@@ -80,8 +80,9 @@ class TranscriptBuilder:
             self._add(Message(message_id, "tool", self._said(self._todos.checklist()), at, TODO_CALL))
         else:
             role: Role = "web" if _fetches(call) else "tool"
-            text, files = _clipped(self._said(_COLOUR.sub("", call.output))), tuple(map(clean, _files(call)))
-            self._add(Message(message_id, role, text, at, self._said(_label(call)), call.failed, files))
+            text, removed = _clipped(self._said(_COLOUR.sub("", call.output)))
+            label, files = self._said(_label(call)), tuple(map(clean, _files(call)))
+            self._add(Message(message_id, role, text, at, label, call.failed, files, removed))
 
     def sent_to(self, route: Route) -> None:
         if route.provider:
@@ -142,9 +143,12 @@ def _files(call: ToolCall) -> tuple[str, ...]:
     return () if call.failed else tuple(dict.fromkeys(path.strip() for path in paths if path))
 
 
-def _clipped(output: str) -> str:
+def _clipped(output: str) -> tuple[str, tuple[Removed, ...]]:
     """Keep the start and the end, which is where a command names its error."""
-    return output if len(output) <= 2 * KEPT_AT_EACH_END else redacted_ends(output, KEPT_AT_EACH_END)
+    removed: list[Removed] = []
+    if len(output) > 2 * KEPT_AT_EACH_END:
+        output = redacted_ends(output, KEPT_AT_EACH_END, removed)
+    return output, tuple(removed)
 
 
 class _TodoList:
