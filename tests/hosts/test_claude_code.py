@@ -69,8 +69,16 @@ def test_a_fork_is_not_sent_its_notes_again_and_a_rewind_is(claude, model, real_
     real_engine.remember(CENTS, files=["ledger.py"])
 
     def counts(*options):
-        model.script = [claude.read("ledger.py")]
-        requests = claude.ask("Go on", "--strict-mcp-config", *options)
+        prompt = f"Go on {len(options)}"
+
+        def read(_):
+            # A rewind shows in the transcript, which Claude Code writes sooner than a real model answers.
+            written, row = claude.home / ".claude/projects", f'"user","content":"{prompt}"'.encode()
+            wait_for(lambda: any(row in path.read_bytes() for path in written.glob("*/*.jsonl")))
+            return claude.read("ledger.py")
+
+        model.script = [read]
+        requests = claude.ask(prompt, "--strict-mcp-config", *options)
         return [
             [sent(request).count(text) for text in (PINNED, "<vmem-guide>", CENTS)] for request in requests
         ]
