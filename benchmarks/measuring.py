@@ -47,7 +47,8 @@ def command_costs(
 ) -> tuple[float, float]:
     """The seconds and the peak megabytes of one vmem command, on Linux."""
     started, peak = time.perf_counter(), 0.0
-    command = [python, "-m", "vmem", *map(str, arguments)]
+    # -P: a build leaves metadata in the checkout, which another release would take for its own.
+    command = [python, "-P", "-m", "vmem", *map(str, arguments)]
     with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
